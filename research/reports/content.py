@@ -1,0 +1,42 @@
+"""What a report consists of, whichever provider wrote it."""
+
+import re
+from dataclasses import dataclass
+
+MARKER = re.compile(r"\[cite: ?(\d{1,4}(?:, ?\d{1,4})*)\]")
+
+
+@dataclass(frozen=True)
+class Source:
+    number: int
+    url: str | None
+    title: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    mime: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Content:
+    """A report's words. All of it is the provider's, and so untrusted.
+
+    `text` is Markdown without the closing list of sources. It cites with `[cite: 1, 4]`, by
+    `Source.number`. The nth chart belongs at the character offset `chart_positions[n]`.
+    """
+
+    text: str
+    sources: tuple[Source, ...] = ()
+    chart_positions: tuple[int, ...] = ()
+
+
+def marker(numbers: list[int]) -> str:
+    return f"[cite: {', '.join(map(str, numbers))}]"
+
+
+def cited_numbers(text: str) -> list[int]:
+    """The source numbers that `text` cites, in order of first appearance."""
+    found = (int(number) for match in MARKER.finditer(text) for number in match[1].split(","))
+    return list(dict.fromkeys(found))
