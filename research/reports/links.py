@@ -1,0 +1,50 @@
+"""Which addresses a report may link to, and which site a source belongs to."""
+
+import re
+from urllib.parse import urlsplit
+
+from research.reports.content import Source
+
+REDIRECT_HOST = "vertexaisearch.cloud.google.com"
+WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f\\/][^\s\x00-\x1f\x7f\\]*", re.IGNORECASE)
+NOTE_URL = re.compile(r"/notes/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/")
+DOMAIN = re.compile(r"(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
+
+
+def is_web_url(url: str | None) -> bool:
+    return bool(host_of(url))
+
+
+def is_note_url(url: str | None) -> bool:
+    return bool(url and NOTE_URL.fullmatch(url))
+
+
+def host_of(url: str | None) -> str:
+    """The host of an http(s) address, in lower case and without "www."; otherwise ""."""
+    if not url or not WEB_URL.fullmatch(url) or not url[:5].isascii():
+        return ""
+    try:
+        host = urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+    return host.rstrip(".").removeprefix("www.")
+
+
+def domain_of(source: Source) -> str:
+    """The site that a source is on, or "" where that is unknown."""
+    host = host_of(source.url)
+    if host != REDIRECT_HOST:
+        return host
+    # Google hides the address behind its own redirect and names the site in the label.
+    label = source.title.strip().lower()
+    return label.removeprefix("www.") if DOMAIN.fullmatch(label) else ""
+
+
+def name_of(source: Source) -> str:
+    return " ".join(source.title.split()) or domain_of(source) or "Untitled source"
+
+
+def telling_domain(source: Source) -> str:
+    """The source's domain, unless its name already says as much."""
+    domain = domain_of(source)
+    return "" if name_of(source).lower().removeprefix("www.") == domain else domain

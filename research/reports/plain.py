@@ -1,0 +1,24 @@
+"""A report's words alone, for searching. Far quicker than parsing it, and a little rougher."""
+
+import re
+
+from research.reports.content import MARKER
+
+LINE_MARKUP = re.compile(
+    r"\n[ \t>]*+(?:(?:```|~~~).*|[-|:=*_ ]{3,}+(?=\n)|#{1,6} |[*+-] +|\d{1,3}[.)] +)?"
+)
+LINK = re.compile(r"\[([^\[\]]*+)\]\((?:[^\s()]|\([^\s()]*+\))*+\)")
+TAG = re.compile(r"<(?:br ?/?|/?cite[^<>]*+)>")
+UNDERSCORES = re.compile(r"_(?:(?<!\w_)_*+|_?(?!\w))")
+ESCAPE = re.compile(r"\\([^\w\s])")
+
+
+def plain_text(markdown: str) -> str:
+    """One line for each line of `markdown` that has words, without markers and markup."""
+    text = MARKER.sub("", f"\n{markdown}\n".replace(" [cite:", "[cite:"))
+    text = LINE_MARKUP.sub("\n", text)
+    text = LINK.sub(r"\1", text.replace("![", "["))
+    text = UNDERSCORES.sub("", TAG.sub(" ", text))
+    text = ESCAPE.sub(r"\1", text).replace("*", "").replace("`", "").replace("|", " ")
+    lines = (" ".join(line.split()) if "  " in line else line.strip() for line in text.split("\n"))
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,186 @@
+"""A report as HTML that is safe to put on a page."""
+
+import logging
+import re
+from collections import Counter
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from research.reports.content import Content, Source, cited_numbers
+from research.reports.links import is_note_url, is_web_url, name_of, telling_domain
+from research.reports.maths import to_mathml
+from research.reports.plain import plain_text
+from research.reports.sanitize import sanitize
+from research.reports.spans import element, printable
+from research.reports.tree import HEADINGS, Tree, parse, plain_tree, text_of
+
+__all__ = ["Heading", "Rendered", "is_web_url", "plain_text", "render"]
+
+logger = logging.getLogger(__name__)
+
+OUTBOUND = "noopener noreferrer nofollow"
+MAX_CARD_LENGTH = 160
+LONG_CELL = 40
+LONG_FORMULA = 20
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Rendered:
+    title: str
+    html: str
+    sources_html: str
+    headings: tuple[Heading, ...]
+
+
+def render(content: Content, chart_urls: tuple[str, ...] = (), prefix: str = "") -> Rendered:
+    """Never raises. Every id starts with `prefix` and then "section-" or "source-".
+
+    A chart's URL is a path on this site or a data URI.
+    """
+    try:
+        return _render(parse(content, len(chart_urls)), content, chart_urls, prefix)
+    except Exception as error:
+        logger.warning("A report is shown as plain paragraphs after a %s", type(error).__name__)
+        return _render(plain_tree(content, len(chart_urls)), content, chart_urls, prefix)
+
+
+def _render(tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: str) -> Rendered:
+    headings = _identify_headings(tree.body, prefix)
+    cards = {source.number: _card(source) for source in content.sources}
+    section = tree.title
+    for node in list(tree.body.iter()):
+        match node.tag:
+            case "a":
+                node.set("rel", OUTBOUND)
+            case "cite":
+                _draw_citation(node, cards, prefix)
+            case "figure":
+                _draw_chart(node, chart_urls, section)
+            case "pre":
+                _draw_code(node)
+            case "table":
+                _draw_table(node)
+            case "tex":
+                _draw_formula(node)
+            case tag if tag in HEADINGS:
+                section = text_of(node)
+    return Rendered(
+        title=tree.title,
+        html=sanitize("\n".join(map(_serialize, tree.body))),
+        sources_html=_source_list(content.sources, prefix),
+        headings=headings,
+    )
+
+
+def _serialize(node: Element) -> str:
+    return tostring(node, encoding="unicode", method="html")
+
+
+def _identify_headings(body: Element, prefix: str) -> tuple[Heading, ...]:
+    headings = []
+    seen: Counter[str] = Counter()
+    for node in body:
+        if node.tag in HEADINGS and (text := text_of(node)):
+            slug = "-".join(re.findall(r"[^\W_]+", text.lower()[:60]))
+            seen[slug] += 1
+            # No slug has an underscore, so a repeat cannot take another heading's id.
+            repeat = f"_{seen[slug]}" if seen[slug] > 1 else ""
+            heading = Heading(int(node.tag[1]), f"{prefix}section-{slug}{repeat}", text)
+            node.set("id", heading.id)
+            headings.append(heading)
+    return tuple(headings)
+
+
+def _become(node: Element, tag: str, attributes: dict[str, str], *children: Element) -> None:
+    node.tag, node.attrib, node.text = tag, attributes, ""
+    node[:] = children
+
+
+def _card(source: Source) -> str:
+    name = name_of(source)
+    if len(name) > MAX_CARD_LENGTH:
+        name = f"{name[:MAX_CARD_LENGTH]}…"
+    domain = telling_domain(source)[:MAX_CARD_LENGTH]
+    return printable(f"Source {source.number}: {name}" + (f" · {domain}" if domain else ""))
+
+
+def _draw_citation(node: Element, cards: dict[int, str], prefix: str) -> None:
+    numbers = cited_numbers(node.text or "")
+    if cards.keys().isdisjoint(numbers):
+        node.tag, node.attrib, node.text = "span", {"class": "unlisted"}, f" {node.text}"
+        return
+    links = [
+        # The stylesheet shows the label on hover and focus, so copied text stays clean.
+        element("a", str(n), {"href": f"#{prefix}source-{n}", "aria-label": cards[n]})
+        if n in cards
+        else element("span", str(n), {"class": "unlisted"})
+        for n in numbers
+    ]
+    for link in links[:-1]:
+        link.tail = ","
+    _become(node, "sup", {"class": "cite"}, *links)
+
+
+def _draw_chart(node: Element, chart_urls: tuple[str, ...], section: str) -> None:
+    n = int(node.attrib["n"])
+    url = chart_urls[n]
+    alt = f"Chart {n + 1}" + (f", on “{section}”" if section else "")
+    picture = Element("img", src=url, alt=alt)
+    if url.startswith("/"):
+        link = Element("a", href=url, title="Open the chart at full size")
+        link.append(picture)
+        picture = link
+    _become(node, "figure", {}, picture)
+
+
+def _draw_code(node: Element) -> None:
+    _become(node, "pre", {**node.attrib, "tabindex": "0"}, element("code", node.text or ""))
+
+
+def _draw_table(node: Element) -> None:
+    table = Element("table")
+    table.extend(node)
+    for header in table.iter("th"):
+        header.set("scope", "col")
+    for cell in table.iter("td"):
+        if len(text_of(cell)) > LONG_CELL:
+            cell.set("class", "prose")
+    scroller = {"class": "table-scroll", "tabindex": "0", "role": "group", "aria-label": "Table"}
+    _become(node, "div", scroller, table)
+
+
+def _draw_formula(node: Element) -> None:
+    tex, display = node.text or "", node.attrib["display"]
+    math = to_mathml(tex, display)
+    shown = element("code", tex, {"class": "tex"}) if math is None else math
+    if display == "block":
+        _become(node, "span", {"class": "formula", "tabindex": "0"}, shown)
+    else:
+        long = len("".join(shown.itertext())) > LONG_FORMULA
+        _become(node, "span", {"class": "long-formula"} if long else {}, shown)
+
+
+def _source_list(sources: tuple[Source, ...], prefix: str) -> str:
+    if not sources:
+        return ""
+    listing = Element("ol", {"class": "sources"})
+    for source in sources:
+        number, name = str(source.number), printable(name_of(source))
+        item = SubElement(listing, "li", id=f"{prefix}source-{number}", value=number)
+        if is_web_url(source.url):
+            item.append(element("a", name, {"href": printable(source.url or ""), "rel": OUTBOUND}))
+        elif is_note_url(source.url):
+            item.append(element("a", name, {"href": source.url or ""}))
+        else:
+            item.append(element("span", name))
+        if domain := telling_domain(source):
+            item[0].tail = " "
+            item.append(element("span", printable(domain), {"class": "domain"}))
+    return sanitize(_serialize(listing))

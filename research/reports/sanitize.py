@@ -1,0 +1,60 @@
+"""The allow-list that all of a report's HTML passes through. Nothing else calls bleach."""
+
+import re
+
+import bleach
+
+from research.reports.links import is_web_url
+
+HTML = {
+    "a": {"href", "rel", "title", "class", "aria-label"},
+    "code": {"class"},
+    "div": {"class", "tabindex", "role", "aria-label"},
+    "img": {"src", "alt"},
+    "li": {"id", "value"},
+    "ol": {"class", "start"},
+    "pre": {"tabindex", "data-language"},
+    "span": {"class", "tabindex"},
+    "sup": {"class"},
+    "td": {"align", "class"},
+    "th": {"align", "scope"},
+    **{f"h{level}": {"id"} for level in range(2, 7)},
+}
+BARE_HTML = {"blockquote", "br", "em", "figure", "hr", "p", "strong", "ul"}
+TABLES = {"table", "tbody", "thead", "tr"}
+MATHML = {
+    *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot"),
+    *("mrow", "mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext"),
+    *("mtr", "munder", "munderover"),
+}
+MATHML_ATTRIBUTES = {
+    *("accent", "columnalign", "display", "displaystyle", "fence", "form", "largeop"),
+    *("linethickness", "lspace", "mathvariant", "maxsize", "minsize", "movablelimits"),
+    *("notation", "rspace", "scriptlevel", "separator", "stretchy", "width"),
+}
+# A word or a small length, so that a formula cannot spread itself over the page.
+MATHML_VALUE = re.compile(r"[a-z -]+|\d(?:\.\d+)?(?:em|ex|pt|px)?")
+OWN_PATH = re.compile(r"/(?![/\\])\S*")
+EMBEDDED_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[\w+/=]*")
+
+
+def sanitize(html: str) -> str:
+    return bleach.clean(
+        html,
+        tags={*HTML, *BARE_HTML, *TABLES, *MATHML},
+        attributes=_is_allowed,
+        protocols={"http", "https", "data"},
+        strip=True,
+    )
+
+
+def _is_allowed(tag: str, name: str, value: str) -> bool:
+    if tag in MATHML:
+        return name in MATHML_ATTRIBUTES and bool(MATHML_VALUE.fullmatch(value))
+    if name not in HTML.get(tag, ()):
+        return False
+    if name == "href":
+        return value.startswith("#") or is_web_url(value) or bool(OWN_PATH.fullmatch(value))
+    if name == "src":
+        return bool(OWN_PATH.fullmatch(value) or EMBEDDED_IMAGE.fullmatch(value))
+    return True

@@ -1,0 +1,176 @@
+"""Reads a report into the one tree from which its page, evidence and exports are all made.
+
+The tree uses HTML's names, and raw HTML in the report is only ever text in it. Four are special:
+`cite` holds a marker, `tex` a formula, `pre` bare code, and `figure` stands for chart number `n`.
+"""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.extensions.sane_lists import SaneListExtension
+from markdown.extensions.tables import TableExtension
+from markdown.treeprocessors import InlineProcessor
+from markdown.util import AtomicString, Registry
+
+from research.reports.content import Content
+from research.reports.layout import Layout
+from research.reports.maths import spell_out
+from research.reports.spans import TICKET, Shelf, element, printable
+
+logger = logging.getLogger(__name__)
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCKS = {*HEADINGS, "p", "ul", "ol", "blockquote", "table", "pre", "hr", "figure"}
+MAX_EMPHASIS_MARKS = 600
+MAX_DEPTH = 80
+
+
+@dataclass(frozen=True)
+class Tree:
+    title: str
+    body: Element
+
+
+def parse(content: Content, charts: int = 0) -> Tree:
+    """Never raises. Charts that have no position go at the end."""
+    try:
+        body = _parse(content, charts)
+    except Exception as error:
+        # The message could quote the report, which must stay out of logs.
+        logger.warning("A report is shown as plain paragraphs after a %s", type(error).__name__)
+        return plain_tree(content, charts)
+    title = _take_title(body)
+    _start_headings_at_level_two(body)
+    return Tree(title, body)
+
+
+def plain_tree(content: Content, charts: int = 0) -> Tree:
+    body = Element("div")
+    paragraphs = (part.strip() for part in printable(content.text).split("\n\n"))
+    body.extend([element("p", paragraph) for paragraph in paragraphs if paragraph])
+    body.extend([element("figure", attributes={"n": str(n)}) for n in range(charts)])
+    return Tree("", body)
+
+
+def contents(node: Element) -> Iterator[Element | str]:
+    """The texts and elements directly inside `node`, in reading order."""
+    if node.text:
+        yield node.text
+    for child in node:
+        yield child
+        if child.tail:
+            yield child.tail
+
+
+def text_of(node: Element, *, markers: bool = False) -> str:
+    return " ".join("".join(_texts(node, markers)).split())
+
+
+def _texts(node: Element, markers: bool) -> Iterator[str]:
+    for part in contents(node):
+        if isinstance(part, str):
+            yield part
+        elif part.tag == "cite":
+            yield f" {part.text}" if markers else ""
+        elif part.tag == "tex":
+            yield spell_out(part.text or "")
+        elif part.tag == "br":
+            yield " "
+        elif part.get("class") == "aside":
+            yield f" ({part.text})"
+        else:
+            yield from _texts(part, markers)
+
+
+def _parse(content: Content, charts: int) -> Element:
+    text = content.text
+    lines = [_clean(line) for line in text.split("\n")]
+    positions = [*content.chart_positions, *[len(text) + 1] * charts][:charts]
+    chart_lines = [text.count("\n", 0, at - 1) + 1 if at > 0 else 0 for at in positions]
+    shelf = Shelf()
+    markdown = _markdown()
+    body = markdown.parser.parseDocument(Layout(lines, shelf).tidy(chart_lines)).getroot()
+    assert body is not None
+    for node in body.iter():
+        # Matching emphasis takes quadratic time, so an absurd amount of it is left as typed.
+        if node.text and node.text.count("*") + node.text.count("_") > MAX_EMPHASIS_MARKS:
+            node.text = AtomicString(node.text)
+    InlineProcessor(markdown).run(body)
+    _unshelve(body, shelf, depth=0)
+    _settle(body)
+    return body
+
+
+def _clean(line: str) -> str:
+    return printable(line.removesuffix("\r").removeprefix("\ufeff")).expandtabs(4)
+
+
+def _markdown() -> Markdown:
+    """A parser with raw HTML switched off, as is all else that `Layout` has dealt with."""
+    markdown = Markdown(extensions=[SaneListExtension(), TableExtension(use_align_attribute=True)])
+    markdown.preprocessors.deregister("html_block")
+    for name in ("code", "reference", "setextheader"):
+        markdown.parser.blockprocessors.deregister(name)
+    emphasis = markdown.inlinePatterns["em_strong"]
+    markdown.inlinePatterns = Registry()
+    markdown.inlinePatterns.register(emphasis, "em_strong", 0)
+    return markdown
+
+
+def _unshelve(node: Element, shelf: Shelf, depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    runs: list[list[str]] = [[]]
+    children = []
+    for part in contents(node):
+        if isinstance(part, str):
+            split = enumerate(TICKET.split(part))
+            pieces = [shelf.pieces[int(text)] if n % 2 else text for n, text in split]
+        else:
+            _unshelve(part, shelf, depth + 1)
+            pieces = [part]
+        for piece in pieces:
+            if isinstance(piece, str):
+                runs[-1].append(piece)
+            else:
+                children.append(piece)
+                runs.append([])
+    node[:] = children
+    node.text = "".join(runs[0])
+    for child, run in zip(children, runs[1:], strict=True):
+        child.tail = "".join(run)
+
+
+def _settle(body: Element) -> None:
+    """Make list items hold only blocks, and take code and charts out of their paragraphs."""
+    for item in list(body.iter("li")):
+        if item.text or (len(item) and item[0].tag not in BLOCKS):
+            paragraph = element("p", item.text or "")
+            paragraph.extend([child for child in item if child.tag not in BLOCKS])
+            item[:] = [paragraph, *(child for child in item if child.tag in BLOCKS)]
+            item.text = ""
+    for parent in [body, *body.iter("li"), *body.iter("blockquote")]:
+        blocks = (b[0] if b.tag == "p" and len(b) and b[0].tag in BLOCKS else b for b in parent)
+        parent[:] = [b for b in blocks if b.tag != "p" or len(b) or (b.text or "").strip()]
+
+
+def _take_title(body: Element) -> str:
+    first = next((block for block in body if block.tag != "figure"), None)
+    if first is None or first.tag != "h1":
+        return ""
+    body.remove(first)
+    return text_of(first)
+
+
+def _start_headings_at_level_two(body: Element) -> None:
+    headings = [node for node in body.iter() if node.tag in HEADINGS]
+    shift = 2 - min((int(heading.tag[1]) for heading in headings), default=2)
+    for heading in headings:
+        heading.tag = f"h{min(int(heading.tag[1]) + shift, 6)}"
+        if len(heading):
+            heading[-1].tail = (heading[-1].tail or "").rstrip()
+        else:
+            heading.text = (heading.text or "").rstrip()
