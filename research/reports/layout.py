@@ -47,7 +47,7 @@ class Layout:
             tidy += [*self._nested_block(line), ""]
         for _, n in reversed(charts):
             tidy += [self._chart(n), ""]
-        return tidy
+        return tidy[:-1]
 
     def _chart(self, n: int) -> str:
         return self.shelf.put(element("figure", attributes={"n": str(n)}))
@@ -139,7 +139,7 @@ class Layout:
         while quote := QUOTE.match(self._peek()):
             quoted.append(self._take()[quote.end() :])
         inner = Layout(quoted, self.shelf, self.quote_depth + 1).tidy()
-        return [f"> {line}" for line in inner[:-1] or [self.shelf.put("")]]
+        return [f"> {line}" for line in inner or [self.shelf.put("")]]
 
     def _table(self) -> list[str]:
         lines = [self._take(), self._take()]

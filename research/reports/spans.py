@@ -27,7 +27,7 @@ SPAN = re.compile(
     | [ ]?(?P<marker>{MARKER.pattern.replace(" ", "[ ]")})
     | !?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]
         \(<?(?P<target>(?:[^\s()<>]|\([^\s()]*+\))++)>?(?:[ ]"(?P<title>[^"\n]{{0,300}})")?\)
-    | <cite[ ]url=["'](?P<cited>[^\s"<>]+)["'][ ]?/?>
+    | [ ]?<cite[ ]url=["'](?P<cited>[^\s"<>]+)["'][ ]?/?>
     | (?P<ignored></cite>)
     | <(?P<angled>https?://[^\s<>]++)>
     | (?P<bare>https?://(?:[^\s<>()\[\]"`*|\\\u3000-\u303f\uff00-\uffef]|\([^\s()<>]*+\))++)

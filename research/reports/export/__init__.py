@@ -1,0 +1,78 @@
+"""A report as a file to keep or hand on.
+
+No converter is ever given the report's Markdown. Each format is written from the parsed tree, which
+has no way to name a file or to embed an address, and the converters are sandboxed besides.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import filetype
+
+from research.reports.content import Chart
+from research.reports.export.as_html import as_html
+from research.reports.export.as_markdown import as_markdown
+from research.reports.export.as_pdf import as_pdf
+from research.reports.export.as_word import as_word
+from research.reports.export.document import Document, Exported, ExportError
+from research.reports.spans import printable
+
+__all__ = ["FORMATS", "Document", "ExportError", "Exported", "documents_installed", "export"]
+
+FORMATS = ("md", "html", "docx", "pdf")
+WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+def documents_installed() -> bool:
+    return all(find_spec(name) for name in ("pypandoc", "typst", "fontTools"))
+
+
+def export(
+    document: Document, format: str, *, stylesheet: str = "", font_dirs: Sequence[Path] = ()
+) -> Exported:
+    if format not in FORMATS:
+        raise ExportError(f"Choose one of these formats: {', '.join(FORMATS)}.")
+    document = _cleaned(document)
+    if format == "md":
+        return Exported("text/markdown; charset=utf-8", ".md", as_markdown(document).encode())
+    if format == "html":
+        return Exported("text/html; charset=utf-8", ".html", as_html(document, stylesheet).encode())
+    if not documents_installed():
+        raise ExportError(
+            "Word and PDF need the optional extra “documents”. Ask the operator to run "
+            'pip install ".[documents]" in Nightbrief’s folder, or export as HTML or Markdown.'
+        )
+    if format == "docx":
+        return Exported(WORD, ".docx", as_word(document))
+    return Exported("application/pdf", ".pdf", as_pdf(document, font_dirs))
+
+
+def _cleaned(document: Document) -> Document:
+    """Without control characters, and with only those charts that are plain pictures.
+
+    The bytes decide a chart's type, since an SVG sent as "image/png" could name other files.
+    """
+    kinds = [filetype.guess_mime(chart.data) for chart in document.charts]
+    kept = [n for n, kind in enumerate(kinds) if kind in PICTURES]
+    notices = tuple(map(_line, document.notices))
+    if len(kept) < len(kinds):
+        notices += ("A chart was left out, because it is not a picture that can be exported.",)
+    positions = document.content.chart_positions
+    content = replace(
+        document.content,
+        chart_positions=tuple(positions[n] for n in kept if n < len(positions)),
+        sources=tuple(
+            replace(source, title=_line(source.title), url=source.url and printable(source.url))
+            for source in document.content.sources
+        ),
+    )
+    charts = tuple(Chart(kinds[n], document.charts[n].data) for n in kept)
+    title = _line(document.title) or "Report"
+    return Document(title, content, charts, _line(document.byline), notices)
+
+
+def _line(text: str) -> str:
+    return " ".join(printable(text).split())

@@ -1,0 +1,159 @@
+"""One Markdown file with footnotes and embedded charts.
+
+Other renderers pass HTML through and load images, so the report is written afresh from its tree,
+with everything escaped that they could take for either.
+"""
+
+import re
+from urllib.parse import quote
+from xml.etree.ElementTree import Element
+
+from research.reports.content import Source, cited_numbers
+from research.reports.export.document import Document, data_uri
+from research.reports.links import is_web_url, name_of, telling_domain
+from research.reports.maths import typesettable
+from research.reports.tree import contents, parse
+
+SPECIAL = re.compile(r"[\\`*\[\]{|$~]|(?<![^\W_])_|_(?![^\W_])|!$")
+STARTS_A_BLOCK = re.compile(r"^(?:(?=[#>+=:-])|\d+(?=[.)](?: |$)))")
+RISKY_CODE = re.compile(r"[<`|]|\]\(")
+RISKY_TEX = re.compile(r"[`$]|\\(?:href|url|includegraphics|html|style|class|css|require|unicode)")
+DIVIDERS = {"left": ":--", "center": ":-:", "right": "--:"}
+
+
+def as_markdown(document: Document) -> str:
+    tree = parse(document.content, len(document.charts))
+    writer = Writer(document)
+    blocks = [
+        f"# {_escape(tree.title or document.title)}",
+        _paragraph(_escape(document.byline)),
+        *(f"> **{_escape(notice)}**" for notice in document.notices),
+        *(writer.block(node, nested=False) for node in tree.body),
+    ]
+    sources = document.content.sources
+    if uncited := [source for source in sources if source.number not in writer.cited]:
+        blocks += ["## Further sources", "\n".join(f"- {_source(source)}" for source in uncited)]
+    blocks += [f"[^{s.number}]: {_source(s)}" for s in sources if s.number in writer.cited]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+class Writer:
+    def __init__(self, document: Document) -> None:
+        self.charts = document.charts
+        self.listed = {source.number for source in document.content.sources}
+        self.cited: set[int] = set()
+
+    def block(self, node: Element, *, nested: bool = True) -> str:
+        match node.tag:
+            case "p":
+                return _paragraph(self.inline(node))
+            case "ul" | "ol":
+                return self._list(node)
+            case "blockquote":
+                lines = "\n\n".join(map(self.block, node)).split("\n")
+                return "\n".join(f"> {line}".rstrip() for line in lines)
+            case "table":
+                return self._table(node)
+            case "pre":
+                return _code_block(node.text or "", node.get("data-language", ""), nested)
+            case "figure":
+                n = int(node.attrib["n"])
+                return f"![Chart {n + 1}]({data_uri(self.charts[n])})"
+            case "hr":
+                return "***"
+        return f"{'#' * int(node.tag[1])} {self.inline(node)}"
+
+    def _list(self, node: Element) -> str:
+        items = []
+        for number, item in enumerate(node, int(node.get("start", 1))):
+            bullet = (f"{number}. " if node.tag == "ol" else "- ").ljust(4)
+            first, *rest = "\n\n".join(map(self.block, item)).split("\n")
+            indented = (line and " " * len(bullet) + line for line in rest)
+            items.append("\n".join([bullet + first, *indented]))
+        return ("\n\n" if any("\n" in item for item in items) else "\n").join(items)
+
+    def _table(self, node: Element) -> str:
+        rows = [[self.inline(cell, in_table=True) for cell in row] for row in node.iter("tr")]
+        rows.insert(1, [DIVIDERS.get(cell.get("align", ""), "---") for cell in node.iter("th")])
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+    def inline(self, node: Element, *, in_table: bool = False) -> str:
+        written = [""]
+        for part in contents(node):
+            text = _escape(part) if isinstance(part, str) else self._span(part, in_table)
+            # Side by side, "[^1]" and "(x)" would be a link, and two code spans would be one.
+            seam = written[-1][-1:] + text[:1]
+            if seam in ("](", "``", "$$") or (seam == "]:" and node.tag == "p" and not node.text):
+                written.append("&#8288;")
+            written.append(text)
+        return "".join(written)
+
+    def _span(self, node: Element, in_table: bool) -> str:
+        text = node.text or ""
+        match node.tag:
+            case "em" | "strong":
+                mark = "*" if node.tag == "em" else "**"
+                return f"{mark}{self.inline(node, in_table=in_table)}{mark}"
+            case "a":
+                link = _link(text, node.attrib["href"])
+                return f" ({link})" if node.get("class") == "aside" else link
+            case "cite":
+                numbers = cited_numbers(text)
+                self.cited.update(numbers)
+                return "".join(
+                    f"[^{n}]" if n in self.listed else rf" \[cite: {n}\]" for n in numbers
+                )
+            case "tex":
+                return _formula(text, node.attrib["display"], in_table)
+            case "code":
+                return _code(text)
+        return "<br>"
+
+
+def _escape(text: str) -> str:
+    text = re.sub(r"&(?=#?\w+;)", "&amp;", text.replace("\n", " ")).replace("<", "&lt;")
+    return SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _paragraph(text: str) -> str:
+    return STARTS_A_BLOCK.sub(r"\g<0>\\", text.strip())
+
+
+def _entities(text: str) -> str:
+    return re.sub(r"[\n&<>\\`*_\[\]{|$~]", lambda found: f"&#{ord(found[0])};", text)
+
+
+def _code(code: str) -> str:
+    """Renderers disagree on where a code span ends, so risky code does not rely on being one."""
+    code = code.replace("\n", " ")
+    return f"<code>{_entities(code)}</code>" if RISKY_CODE.search(code) else f"`{code}`"
+
+
+def _code_block(code: str, language: str, nested: bool) -> str:
+    if nested and RISKY_CODE.search(code):
+        return f"<pre><code>{_entities(code)}</code></pre>"
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _formula(tex: str, display: str, in_table: bool) -> str:
+    ready = typesettable(tex)
+    if ready is None or RISKY_TEX.search(ready):
+        return _code(tex)
+    # A renderer that knows no maths reads this as ordinary Markdown.
+    ready = " ".join(ready.split()).replace("<", r"\lt ").replace("](", "] (")
+    if in_table:
+        ready = ready.replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+    dollars = "$$" if display == "block" else "$"
+    return f"{dollars}{ready.strip()}{dollars}"
+
+
+def _link(label: str, url: str) -> str:
+    return f"[{_escape(label)}]({quote(url, safe=':/?#@!&+,;=%')})"
+
+
+def _source(source: Source) -> str:
+    name, domain = name_of(source), telling_domain(source)
+    if not is_web_url(source.url):
+        return _paragraph(_escape(name))
+    return _link(name, source.url or "") + (f", {_escape(domain)}" if domain else "")

@@ -1,0 +1,102 @@
+"""A PDF: pandoc writes Typst markup, and the typesetter compiles it."""
+
+import re
+import sys
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from research.reports.content import Source
+from research.reports.export.document import Document
+from research.reports.export.pandoc_tree import PLAIN, Node, PandocTree, describe, node, words
+from research.reports.export.programs import pandoc, run
+from research.reports.tree import parse
+
+TYPESETTER = Path(__file__).with_name("typesetter.py")
+BETWEEN_FORMULAS = "\x1e"
+# Typst is a programming language that can import packages. This is all the code that pandoc needs
+# for spacing, large brackets and boxes, and a formula with any other is printed as it was typed.
+HARMLESS_CODE = re.compile(
+    r"\\.|#h\(-?[\d.]+em\)(?![.(\[])|#none(?![\w.(\[])"
+    r"|#scale\(x: \d+%, y: \d+%\)\[|#box\(stroke: black, inset: 3pt, \[\$"
+)
+CODE = re.compile(r"#|\bstd\b")
+# pandoc still writes the names that these symbols had before Typst 0.14.
+RENAMED = {
+    r"\bsect\b": "inter",
+    r"\b(plus|minus|times|dot|div|ast)\.circle\b": r"\1.o",
+    r"\bplanck\.reduce\b": "planck",
+    r"\bbracket\.([lr])\.double\b": r"bracket.stroked.\1",
+}
+
+
+def as_pdf(document: Document, font_dirs: Sequence[Path]) -> bytes:
+    tree = parse(document.content, len(document.charts))
+    writer = TypstTree(document.content.sources)
+    blocks = writer.blocks(tree.body) + writer.source_list()
+    job = {
+        "template": files("research.reports.export").joinpath("report.typ").read_text("utf-8"),
+        "body": pandoc(blocks, "typst").decode(),
+        "formulas": _typst_formulas(writer.maths),
+        "font_dirs": [str(folder) for folder in font_dirs],
+        "inputs": {
+            "title": tree.title or document.title,
+            "byline": document.byline,
+            "notices": document.notices,
+            "tex": writer.tex,
+        },
+    }
+    # This folder is all that Typst can read. The text itself only ever goes through pipes.
+    with TemporaryDirectory(prefix="nightbrief-") as root:
+        for n, chart in enumerate(document.charts):
+            Path(root, f"chart-{n}").write_bytes(chart.data)
+        return run([sys.executable, "-P", str(TYPESETTER), root], job)
+
+
+class TypstTree(PandocTree):
+    def __init__(self, sources: tuple[Source, ...]) -> None:
+        super().__init__(sources)
+        self.maths: list[Node] = []
+        self.tex: list[str] = []
+
+    def citation(self, sources: list[Source]) -> list[Node]:
+        return [_typst(f"#cites({', '.join(str(source.number) for source in sources)});")]
+
+    def formula(self, math: Node, tex: str) -> Node:
+        self.maths.append(math)
+        self.tex.append(tex)
+        return _typst(f"#formula({len(self.maths) - 1});")
+
+    def chart(self, n: int) -> Node:
+        return node("RawBlock", ["typst", f"#chart({n})"])
+
+    def source_list(self) -> list[Node]:
+        entries = [
+            node("Para", [_typst(f"#source({n})["), *describe(source, with_url=True), _typst("]")])
+            for n, source in self.sources.items()
+        ]
+        return [node("Header", [1, PLAIN, words("Sources")]), *entries] if entries else []
+
+
+def _typst(code: str) -> Node:
+    return node("RawInline", ["typst", code])
+
+
+def _typst_formulas(maths: list[Node]) -> list[str | None]:
+    if not maths:
+        return []
+    blocks = [node("Para", [math, _typst(BETWEEN_FORMULAS)]) for math in maths]
+    written = pandoc(blocks, "typst").decode().split(BETWEEN_FORMULAS)[:-1]
+    return [_checked(formula.strip()) for formula in written]
+
+
+def _checked(formula: str) -> str | None:
+    is_formula = formula.startswith("$") and formula.endswith("$") and "$<" not in formula[1:]
+    if not is_formula or CODE.search(HARMLESS_CODE.sub(" ", formula)):
+        return None
+    for old, new in RENAMED.items():
+        # Quoted parts are the formula's own words.
+        parts = re.split(r'("(?:[^"\\]|\\.)*")', formula)
+        formula = "".join(p if n % 2 else re.sub(old, new, p) for n, p in enumerate(parts))
+    return formula

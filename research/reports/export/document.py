@@ -1,0 +1,34 @@
+"""What goes into an export, and what comes out."""
+
+import base64
+from dataclasses import dataclass
+
+from research.reports.content import Chart, Content
+
+
+@dataclass(frozen=True)
+class Document:
+    """`title` is used if the text has none. `notices` are printed above the text."""
+
+    title: str
+    content: Content
+    charts: tuple[Chart, ...]
+    byline: str
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Exported:
+    """`suffix` includes its dot."""
+
+    mime: str
+    suffix: str
+    data: bytes
+
+
+class ExportError(Exception):
+    """The message tells the person what to do."""
+
+
+def data_uri(chart: Chart) -> str:
+    return f"data:{chart.mime};base64,{base64.b64encode(chart.data).decode()}"
