@@ -25,7 +25,7 @@ RUN_FIELDS = (
 
 
 def answer(simulator: "Simulator", request: Request) -> Reply:
-    # Any web page can post to a loopback port, and the demo's briefs are private.
+    # Any web page can post to a loopback port.
     host = request.headers.get("host", "").partition(":")[0]
     if "origin" in request.headers or host not in ("127.0.0.1", "localhost"):
         return Reply({"error": "The controls are not for browsers."}, 403)

@@ -63,7 +63,7 @@ class OpenAI(Vendor):
         return run
 
     def describe(self, run: Run, status: str) -> Json:
-        reply = responses.outline(run, status) | {
+        reply: Json = responses.outline(run, status) | {
             "background": run.background,
             "parallel_tool_calls": True,
             "tool_choice": run.body.get("tool_choice", "auto"),

@@ -20,7 +20,8 @@ class Simulator:
 
     `run_seconds` is how long a background run takes, and is fixed for each run as it starts.
     `latency` delays every answer, after the request has had its effect. With `portable`, any
-    other portable simulator can answer for this one's ids, and only recent runs are remembered.
+    other portable simulator can answer for this one's ids, only recent runs are remembered, and
+    there are no controls over HTTP.
     """
 
     def __init__(
@@ -160,7 +161,8 @@ class Simulator:
         return call
 
     def _answer(self, request: Request) -> Answer:
-        if request.path.startswith(control.PREFIX):
+        # The demo's briefs are real ones, and any local user can reach a loopback port.
+        if request.path.startswith(control.PREFIX) and not self._backend.portable:
             return control.answer(self, request)
         for vendor in self._vendors:
             if request.path.startswith(vendor.prefix + "/"):

@@ -54,7 +54,7 @@ def interaction(run: Run, status: str) -> Json:
 
 
 def _steps(run: Run, status: str, content: list[Json]) -> list[Json]:
-    steps = [{"type": "user_input", "content": [{"type": "text", "text": run.text}]}]
+    steps: list[Json] = [{"type": "user_input", "content": [{"type": "text", "text": run.text}]}]
     steps += _thought_steps(run) + _mcp_steps(run)
     steps += [{"type": "model_output", "content": [part]} for part in content]
     if content and run.kind is Kind.SEARCH and run.web_enabled:
