@@ -71,7 +71,7 @@ def send(address: str, *, title: str, body: str, allow_private: bool) -> None:
         ).stdout
         cause = "The service could not be reached, or did not accept the message."
     except subprocess.TimeoutExpired as expired:
-        output, cause = expired.stdout, "The service did not answer in time."
+        output, cause = expired.stdout or b"", "The service did not answer in time."
     except OSError:
         raise NotSent("The server could not start the sender.") from None
     progress = json.loads(output.splitlines()[-1]) if output else {}

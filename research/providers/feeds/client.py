@@ -1,0 +1,39 @@
+"""The feed scan as a provider."""
+
+from collections.abc import Sequence
+
+from research.providers.contract import Json, Outcome, Request, Status
+from research.providers.feeds.digest import Digest, explain_failure, write
+
+
+class FeedClient:
+    def __init__(self, *, default_feeds: Sequence[str], allow_private: bool) -> None:
+        self.default_feeds = tuple(default_feeds)
+        self.allow_private = allow_private
+
+    def create(self, request: Request) -> Outcome:
+        # Web processes list this provider but never scan, so they are spared the parsers.
+        from research.providers.feeds.scan import scan
+
+        digest = scan(request, default_feeds=self.default_feeds, allow_private=self.allow_private)
+        return self.parse(digest.to_json())
+
+    def parse(self, raw: Json) -> Outcome:
+        try:
+            digest = Digest.from_json(raw)
+        except (KeyError, TypeError):
+            return Outcome(Status.UNREADABLE, detail="This is not a feed scan's record.", raw=raw)
+        usage = {
+            "feeds": digest.feeds,
+            "dead_feeds": len(digest.dead),
+            "items": digest.items,
+            "reported": len(digest.matches) + len(digest.others),
+        }
+        if len(digest.dead) == digest.feeds:
+            return Outcome(Status.FAILED, detail=explain_failure(digest), usage=usage, raw=raw)
+        return Outcome(Status.FINISHED, content=write(digest), usage=usage, raw=raw)
+
+
+def reported_keys(raw: Json) -> frozenset[str]:
+    """What a later scan needs in `already_reported` to leave out this digest's items."""
+    return frozenset(raw.get("keys", ()))

@@ -1,0 +1,131 @@
+"""What a scan found, and the report that is written from it."""
+
+import re
+from dataclasses import asdict, dataclass
+from typing import Self
+
+from research.providers.contract import Json
+from research.reports.content import Content, Source, marker
+
+IN_FULL = 10
+# Entities rather than backslashes, because `\[` opens a formula and `\<` escapes nothing.
+MARKUP = re.compile(r"[\\`*\[\]<>$|~#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=//)|^[-+=]")
+NUMBERING = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    url: str | None
+    publisher: str
+    also: list[str]
+    date: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class Dead:
+    name: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Digest:
+    title: str
+    feeds: int
+    items: int
+    repeats: int
+    matches: list[Entry]
+    more_matches: int
+    others: list[Entry]
+    more_others: int
+    dead: list[Dead]
+    keys: list[str]
+
+    def to_json(self) -> Json:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, raw: Json) -> Self:
+        nested: Json = {
+            "matches": [Entry(**entry) for entry in raw["matches"]],
+            "others": [Entry(**entry) for entry in raw["others"]],
+            "dead": [Dead(**dead) for dead in raw["dead"]],
+        }
+        return cls(**raw | nested)
+
+
+def write(digest: Digest) -> Content:
+    entries = list(enumerate([*digest.matches, *digest.others], 1))
+    matches, others = entries[: len(digest.matches)], entries[len(digest.matches) :]
+    blocks = [f"# {_escape(digest.title) or 'Feed scan'}", _opening(digest)]
+    if matches:
+        blocks.append("## Top stories")
+    for number, entry in matches[:IN_FULL]:
+        blocks.append(f"### {_escape(entry.title)}")
+        if entry.summary:
+            blocks.append(f"*{_byline(entry)}*")
+            blocks.append(f"{_escape(entry.summary)} {marker([number])}")
+        else:
+            blocks.append(f"*{_byline(entry)}* {marker([number])}")
+    if matches[IN_FULL:]:
+        blocks += ["## More matches", _headlines(matches[IN_FULL:])]
+    if digest.more_matches:
+        blocks.append(f"Held for the next scan: {_count(digest.more_matches, 'weaker item')}.")
+    if others:
+        note = "These share no word with the objective, but may still matter."
+        blocks += ["## Also in your feeds", note, _headlines(others)]
+    if digest.more_others:
+        blocks.append(f"Not listed: {_count(digest.more_others, 'older item')}.")
+    if digest.dead:
+        lines = (f"- **{_escape(dead.name)}**: {_escape(dead.cause)}" for dead in digest.dead)
+        blocks += ["## Feeds that could not be read", "\n".join(lines)]
+    sources = tuple(Source(number, entry.url, entry.title) for number, entry in entries)
+    return Content("\n\n".join(blocks) + "\n", sources)
+
+
+def explain_failure(digest: Digest) -> str:
+    if not digest.feeds:
+        return (
+            "There are no feeds to scan. Add a feed or a site to the mission. A news search also "
+            "needs DEFAULT_FEEDS to be set, and an objective that names a subject."
+        )
+    causes = " ".join(f"{dead.name}: {dead.cause}" for dead in digest.dead[:5])
+    rest = f" And {len(digest.dead) - 5} more." if digest.dead[5:] else ""
+    return f"No feed could be read. {causes}{rest}"
+
+
+def _opening(digest: Digest) -> str:
+    if digest.matches:
+        verb = "matches" if len(digest.matches) == 1 else "match"
+        verdict = f"{_count(len(digest.matches), 'new item')} {verb} the objective."
+    else:
+        verdict = "No new item matches the objective." if digest.others else "Nothing new."
+    read = f"The scan read {_count(digest.items, 'item')}"
+    read += f" from {_count(digest.feeds - len(digest.dead), 'feed')}"
+    if digest.repeats:
+        read += f" and left out {digest.repeats} reported before"
+    dead = f" {_count(len(digest.dead), 'feed')} could not be read." if digest.dead else ""
+    return f"{verdict} {read}.{dead}"
+
+
+def _headlines(entries: list[tuple[int, Entry]]) -> str:
+    return "\n".join(
+        f"- {_escape(entry.title)} — *{_byline(entry)}* {marker([number])}"
+        for number, entry in entries
+    )
+
+
+def _byline(entry: Entry) -> str:
+    also = f"also in {', '.join(entry.also)}" if entry.also else ""
+    return _escape(" · ".join(filter(None, (entry.publisher, entry.date, also))))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _escape(text: str) -> str:
+    """`text` is a single line."""
+    text = MARKUP.sub(lambda match: f"&#{ord(match[0])};", text)
+    return NUMBERING.sub(r"\1\\\2", text)

@@ -1,0 +1,165 @@
+"""Reads a downloaded page: as a feed, or as a site that points to one."""
+
+import calendar
+import contextlib
+import html
+import io
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, urljoin, urlsplit
+from xml.sax import SAXException
+
+import feedparser
+from bs4 import BeautifulSoup
+from feedparser.encodings import convert_to_utf8
+
+from research.providers.feeds.fetch import DeadFeed, Page
+
+MAX_ITEMS = 200
+MAX_TEXT = 2000
+DAY = 86400
+FEED_TYPE = re.compile(r"application/(?:rss|atom|rdf)\+xml", re.IGNORECASE)
+USUAL_PLACES = ("/feed", "/rss.xml", "/feed.xml", "/atom.xml", "/index.xml")
+BLOCKS = ("p", "br", "div", "li", "td", "th", "h1", "h2", "h3", "h4", "blockquote")
+UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+LONG_ENTITY = re.compile(rb'<!ENTITY\s+\w+\s+"[^"]{16}')
+FEED_FOOTER = re.compile(r"\s*(?:The post .{1,300} appeared first on .{1,100}|Read more\W*)$")
+
+
+@dataclass(frozen=True)
+class Item:
+    """All of it is plain text."""
+
+    feed: str
+    id: str
+    title: str
+    url: str | None
+    publisher: str
+    published: int | None
+    text: str
+    tags: str
+    shares_url: bool  # as when every episode of a podcast links to its home page
+
+
+def read_feed(page: Page) -> list[Item] | None:
+    """None if the page is not a feed."""
+    data = convert_to_utf8({"content-type": page.content_type}, page.data, {})
+    # feedparser expands the entities that a feed declares, however much memory that takes.
+    if LONG_ENTITY.search(re.split(rb"<\w", data, maxsplit=1)[0]):
+        raise DeadFeed("It declares XML entities that are too long to expand safely.")
+    # A stream, because feedparser would try bytes as a file name.
+    parsed = feedparser.parse(io.BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
+    if not parsed.get("version"):
+        return None
+    if not parsed.entries and isinstance(parsed.get("bozo_exception"), SAXException):
+        raise DeadFeed("Its XML is broken.")
+    publisher = _field(parsed.feed, "title") or urlsplit(page.url).hostname or ""
+    ids = defaultdict(set)
+    for entry in parsed.entries:
+        ids[entry.get("link")].add(entry.get("id"))
+    newest = sorted(parsed.entries, key=lambda entry: -(_published(entry) or 0))[:MAX_ITEMS]
+    items = (_item(entry, page, publisher, len(ids[entry.get("link")]) > 1) for entry in newest)
+    return [item for item in items if item.title]
+
+
+def is_opml(page: Page) -> bool:
+    return b"<opml" in page.data[:2000].lower()
+
+
+def feed_addresses(page: Page) -> list[str]:
+    """Where the feed of this site may be, likeliest first."""
+    soup = BeautifulSoup(io.BytesIO(page.data), "html.parser")
+    base = soup.find("base", href=True)
+    links = [str(link["href"]).strip() for link in soup.find_all("link", type=FEED_TYPE, href=True)]
+    links.sort(key=lambda link: "comments" in link)
+    addresses = []
+    for link in links[:3] or USUAL_PLACES:
+        with contextlib.suppress(ValueError):
+            addresses.append(urljoin(urljoin(page.url, str(base["href"]) if base else ""), link))
+    return addresses
+
+
+def shorten(text: str, limit: int) -> str:
+    """Cut at the end of a sentence, or failing that of a word."""
+    if len(text) <= limit:
+        return text
+    ends = [match.end() for match in re.finditer(r"\w{3}[.!?][”\"]?(?= )|。", text[: limit + 1])]
+    if ends and ends[-1] > limit / 3:
+        return text[: ends[-1]]
+    return re.sub(r"[\s,;:–-]+\S{0,30}$", "", text[:limit]) + "…"
+
+
+def _item(entry: Any, page: Page, publisher: str, shares_url: bool) -> Item:
+    title = _field(entry, "title")
+    content = entry.get("content") or [{}]
+    text = FEED_FOOTER.sub("", _field(entry, "summary") or _plain(content[0]))
+    # News searches name the real publisher, and repeat it after the title and as the summary.
+    if source := _tidy(entry.get("source", {}).get("title", "")):
+        publisher, title = source, title.removesuffix(f" - {source}")
+    if title and text.startswith(title) and len(text) <= len(title) + len(publisher) + 3:
+        text = ""
+    return Item(
+        feed=page.url,
+        id=entry.get("id", ""),
+        title=shorten(title, 200) or shorten(text, 100),
+        url=_link(entry, page),
+        publisher=shorten(re.split(r" [-–—|] ", publisher)[0], 60),
+        published=_published(entry),
+        text=text,
+        tags=" ".join(tag.get("term") or "" for tag in entry.get("tags", []))[:MAX_TEXT],
+        shares_url=shares_url,
+    )
+
+
+def _link(entry: Any, page: Page) -> str | None:
+    link = entry.get("link", "").strip()
+    # feedparser passes off any bare id as the link.
+    if not link or link.startswith("#") or (link == entry.get("id") and "/" not in link):
+        return None
+    try:
+        parts = urlsplit(urljoin(page.url, link))
+    except ValueError:
+        return None
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        return None
+    url = _tidy(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
+    return re.sub(r'[\s<>"\\]', lambda match: quote(match[0]), url)
+
+
+def _published(entry: Any) -> int | None:
+    for name in ("published_parsed", "updated_parsed"):
+        if name in entry and entry[name] and 1970 < entry[name].tm_year < 9999:
+            stamp = calendar.timegm(entry[name])
+            # A date in the future would stay the freshest for ever.
+            if stamp < time.time() + DAY:
+                return stamp
+    return None
+
+
+def _field(node: Any, name: str) -> str:
+    return _plain(node.get(f"{name}_detail", {}))
+
+
+def _plain(detail: Any) -> str:
+    text = detail.get("value", "")[: 10 * MAX_TEXT]
+    if "html" in detail.get("type", ""):
+        text = _strip_tags(text) if "<" in text else html.unescape(text)
+    return _tidy(text)[:MAX_TEXT]
+
+
+def _strip_tags(markup: str) -> str:
+    soup = BeautifulSoup(
+        re.sub(rf"(?i)(?=</?(?:{'|'.join(BLOCKS)})\b)", " ", markup), "html.parser"
+    )
+    for caption in soup.find_all("figcaption"):
+        caption.clear()
+    return soup.get_text()
+
+
+def _tidy(text: str) -> str:
+    return " ".join(UNPRINTABLE.sub(" ", text).split())

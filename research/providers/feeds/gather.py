@@ -1,0 +1,104 @@
+"""Turns addresses into items, many at a time and by one deadline."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+from research.providers.feeds.documents import Item, feed_addresses, is_opml, read_feed
+from research.providers.feeds.fetch import DeadFeed, Page, fetch
+from research.providers.feeds.lists import MAX_FEEDS, FeedListError, normalise, read_opml
+
+logger = logging.getLogger(__name__)
+
+SCAN_SECONDS = 60.0
+THREADS = 25
+OUT_OF_TIME = "The scan ran out of time before it was read."
+
+
+@dataclass(frozen=True)
+class Reading:
+    address: str
+    own: bool  # the person's, rather than one of the site's default feeds
+    items: Sequence[Item] = ()
+    listed: Sequence[str] = ()  # the feeds of an OPML file
+    failure: str = ""
+
+
+def gather(own: Sequence[str], defaults: Sequence[str], *, allow_private: bool) -> list[Reading]:
+    """One reading for each feed. An OPML file's feeds take its place."""
+    reader = _Reader(time.monotonic() + SCAN_SECONDS, allow_private)
+    pool = ThreadPoolExecutor(THREADS)
+    readings: dict[str, Reading] = {}
+    pending: set[Future[Reading]] = set()
+
+    def start(address: str, *, own: bool, nested: bool) -> None:
+        if address not in readings:
+            readings[address] = Reading(address, own, failure=OUT_OF_TIME)
+            pending.add(pool.submit(reader.read, address, own=own, nested=nested))
+
+    for address in (*own, *defaults):
+        start(address, own=address in own, nested=False)
+    room = MAX_FEEDS + len(defaults)
+    while done := wait(pending, reader.deadline - time.monotonic(), FIRST_COMPLETED).done:
+        pending -= done
+        for reading in (future.result() for future in done):
+            if len(readings.keys() | reading.listed) - 1 > room and reading.listed:
+                failure = f"Its feeds would take the scan past {MAX_FEEDS}."
+                reading = Reading(reading.address, reading.own, failure=failure)
+            readings[reading.address] = reading
+            room += bool(reading.listed)
+            for address in reading.listed:
+                start(address, own=reading.own, nested=True)
+    pool.shutdown(wait=False, cancel_futures=True)
+    return [reading for reading in readings.values() if not reading.listed]
+
+
+class _Reader:
+    def __init__(self, deadline: float, allow_private: bool) -> None:
+        self.deadline = deadline
+        self.allow_private = allow_private
+        # Parsing on many threads is no faster, and would starve the downloads until they time out.
+        self.parsing = threading.Lock()
+
+    def read(self, address: str, *, own: bool, nested: bool) -> Reading:
+        try:
+            page = self.fetch(address)
+            if (items := self.parse(page)) is not None:
+                return Reading(address, own, items=items)
+            if not is_opml(page):
+                return Reading(address, own, items=self.discover(page))
+            if nested:
+                raise DeadFeed("It is an OPML file listed in another, which is not followed.")
+            return Reading(address, own, listed=read_opml(page.data))
+        except (DeadFeed, FeedListError) as error:
+            return Reading(address, own, failure=str(error))
+        except Exception as error:
+            # Lenient parsers fail in many ways, and one feed must not end the scan.
+            logger.warning("A feed was skipped after a %s", type(error).__name__)
+            return Reading(address, own, failure="It could not be read.")
+
+    def fetch(self, address: str) -> Page:
+        try:
+            address = normalise(address)
+        except ValueError as error:
+            raise DeadFeed(f"Its address {error}.") from None
+        return fetch(address, deadline=self.deadline, allow_private=self.allow_private)
+
+    def parse(self, page: Page) -> list[Item] | None:
+        with self.parsing:
+            if time.monotonic() > self.deadline:
+                raise DeadFeed(OUT_OF_TIME)
+            return read_feed(page)
+
+    def discover(self, page: Page) -> list[Item]:
+        with self.parsing:
+            addresses = feed_addresses(page)
+        for address in addresses:
+            with contextlib.suppress(DeadFeed):
+                if (items := self.parse(self.fetch(address))) is not None:
+                    return items
+        raise DeadFeed("It is not an RSS or Atom feed, and points to none that could be read.")

@@ -1,0 +1,112 @@
+"""Reads lists of feeds, as typed or as OPML."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from urllib.parse import urlsplit
+
+MAX_FEEDS = 100
+MAX_ADDRESS_LENGTH = 2000
+
+INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060]")
+OPML = re.compile(r"<(?:\?xml|opml|outline)\b", re.IGNORECASE)
+BULLET = re.compile(r"^\s*(?:[-*+•·–—◦▪]\s*|\d{1,3}[.)]\s+)")
+LABELLED_LINK = re.compile(r"\[[^\[\]]*\]\((\S+?)\)(?=[\s,;]|$)")
+# Commas and semicolons are legal in a path or query, so there they separate only before an address.
+SEPARATOR = re.compile(r"""[,;]+(?=["'<]?(?:(?:https?|feed)://|www\.))""", re.IGNORECASE)
+BEFORE_DOMAIN = re.compile(
+    r"[,;]+(?=(?:[\w-]+\.)+(?!xml|rss|rdf|atom|html?|php|aspx?)[a-z]{2,}(?:[/,;]|$))", re.IGNORECASE
+)
+WRAPPING = "\"'<>“”„‘’«»`,;"
+SCHEME = re.compile(r"[a-z][a-z0-9+-]*:(?!\d+(?:/|$))", re.IGNORECASE)
+HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|[0-9a-f:.]+")
+SITE = re.compile(r".+\.[^\W\d_][\w-]+\.?|(?:\d+\.){3}\d+|localhost|.*:.*")
+SCHEME_AND_LOGIN = re.compile(r"^(?:\w+://)?(?:[^/?]*@|[^/:]*:(?!\d+/).*@)?")
+
+
+class FeedListError(ValueError):
+    pass
+
+
+def read_feed_list(text: str) -> list[str]:
+    text = INVISIBLE.sub("", text)
+    if OPML.search(text):
+        return _addresses(_outlines(text))
+    return _addresses(_words(text))
+
+
+def read_opml(data: bytes) -> list[str]:
+    return _addresses(_outlines(data))
+
+
+def normalise(typed: str) -> str:
+    """A full http(s) address. The `ValueError` completes a sentence about what was typed."""
+    address = re.sub(r"^(?:feed|rss):(?://)?", "", typed.strip(), flags=re.IGNORECASE)
+    bare = not SCHEME.match(address)
+    if bare:
+        address = f"https://{address.removeprefix('//')}"
+    if len(address) > MAX_ADDRESS_LENGTH:
+        raise ValueError(f"is longer than {MAX_ADDRESS_LENGTH} characters")
+    try:
+        parts = urlsplit(address)
+        host, _ = parts.hostname or "", parts.port
+    except ValueError:
+        raise ValueError("has a mistyped host or port") from None
+    if parts.scheme not in ("http", "https"):
+        raise ValueError("must start with http:// or https://")
+    if not HOST.fullmatch(host) or (bare and (parts.username or not SITE.fullmatch(host))):
+        raise ValueError("is not a web address like example.com/feed")
+    return parts._replace(fragment="").geturl()
+
+
+def label(address: str) -> str:
+    """An address that is fit to show: no credentials, no query, no token in the path."""
+    shown = re.sub(r"[?#].*", "", SCHEME_AND_LOGIN.sub("", address[:MAX_ADDRESS_LENGTH]))
+    host, slash, path = shown.partition("/")
+    path = re.sub(r"(?=[\w-]*\d)[\w-]{16,}|[^\W_]{20,}", "…", path[:200])
+    return f"{host}{slash}{path}".rstrip("/")[:100]
+
+
+def _words(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.splitlines(), 1):
+        line = re.split(r"(?:^|\s)#", BULLET.sub("", line))[0]
+        for word in LABELLED_LINK.sub(r"\1", line).replace('"', " ").split():
+            for part in SEPARATOR.split(word):
+                for piece in [part] if "?" in part else BEFORE_DOMAIN.split(part):
+                    if address := piece.strip(WRAPPING):
+                        yield number, address
+
+
+def _outlines(document: bytes | str) -> list[tuple[int, str]]:
+    from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
+
+    # Exports are often not well-formed. The HTML parser forgives that, and expands no entities.
+    warnings.filterwarnings("ignore", category=XMLParsedAsHTMLWarning)
+    stream = io.BytesIO(document) if isinstance(document, bytes) else io.StringIO(document)
+    found = [
+        (outline.sourceline or 0, str(address))
+        for outline in BeautifulSoup(stream, "html.parser").find_all("outline")
+        if (address := outline.get("xmlurl") or outline.get("url") or outline.get("htmlurl"))
+    ]
+    if not found:
+        raise FeedListError(
+            "No feeds were found: this is not OPML, or no <outline> has an xmlUrl. "
+            "Export the subscriptions from your feed reader as OPML."
+        )
+    return found
+
+
+def _addresses(typed: Iterable[tuple[int, str]]) -> list[str]:
+    addresses: dict[str, None] = {}
+    for line, word in typed:
+        try:
+            addresses[normalise(word)] = None
+        except ValueError as error:
+            raise FeedListError(f"Line {line}: “{label(word)}” {error}.") from None
+        if len(addresses) > MAX_FEEDS:
+            raise FeedListError(
+                f"Line {line}: a mission takes at most {MAX_FEEDS} feeds. "
+                "Remove some, or split them between missions."
+            )
+    return list(addresses)

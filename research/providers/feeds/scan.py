@@ -1,0 +1,83 @@
+"""One scan: read the feeds, and choose what goes into the digest."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import zip_longest
+from urllib.parse import quote
+
+from research.providers.contract import Request
+from research.providers.feeds import objective, ranking, stories
+from research.providers.feeds.digest import Dead, Digest, Entry
+from research.providers.feeds.documents import shorten
+from research.providers.feeds.gather import gather
+from research.providers.feeds.lists import label
+from research.providers.feeds.stories import Story
+
+MAX_MATCHES = 30
+MAX_OTHERS = 15
+SUMMARY_LENGTH = 320
+
+
+def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool) -> Digest:
+    query = quote(objective.query(request.text), safe="")
+    defaults = [f.replace("{query}", query) for f in default_feeds if query or "{query}" not in f]
+    readings = gather(request.feeds, defaults, allow_private=allow_private)
+    items = [item for reading in readings for item in reading.items]
+    own = {item for reading in readings if reading.own for item in reading.items}
+    scores = ranking.score(items, objective.subject(request.text), now=time.time())
+
+    # The person's own feed leads a story, as a news search has no summary and no direct link.
+    found = stories.group(sorted(items, key=lambda item: (item not in own, -scores[item])))
+    matches, unmatched = [], []
+    for story in sorted(found, key=lambda story: -max(scores[item] for item in story.items)):
+        if not any(scores[item] for item in story.items):
+            if story.lead in own:
+                unmatched.append(story)
+        elif not story.is_among(request.already_reported):
+            matches.append(story)
+    others = _newest_of_each_feed(unmatched, request.already_reported)
+
+    shown = [*matches[:MAX_MATCHES], *others[:MAX_OTHERS]]
+    return Digest(
+        title=shorten(" ".join(request.text.split()), 100).rstrip("."),
+        feeds=len(readings),
+        items=len(items),
+        repeats=sum(story.is_among(request.already_reported) for story in found),
+        matches=[_entry(story) for story in matches[:MAX_MATCHES]],
+        more_matches=len(matches[MAX_MATCHES:]),
+        others=[_entry(story) for story in others[:MAX_OTHERS]],
+        more_others=len(others[MAX_OTHERS:]),
+        dead=[Dead(label(each.address), each.failure) for each in readings if each.failure],
+        keys=sorted({key for story in shown for key in story.fingerprints()}),
+    )
+
+
+def _newest_of_each_feed(unmatched: list[Story], reported: frozenset[str]) -> list[Story]:
+    """Feeds take turns, so a busy one cannot crowd out the rest."""
+    feeds = defaultdict(list)
+    for story in sorted(unmatched, key=lambda story: -(story.lead.published or 0)):
+        feeds[story.lead.feed].append(story)
+    queues = []
+    for feed in feeds.values():
+        # Stop at what was offered before, or a feed's archive would pass for news every night.
+        offered = [story.lead.published or 0 for story in feed if story.is_among(reported)]
+        unseen = [story for story in feed if not story.is_among(reported)]
+        since = max(offered, default=0)
+        queues.append([story for story in unseen if (story.lead.published or since) >= since])
+    return [story for turn in zip_longest(*queues) for story in turn if story]
+
+
+def _entry(story: Story) -> Entry:
+    lead = story.lead
+    day = datetime.fromtimestamp(lead.published, UTC) if lead.published else None
+    publishers = dict.fromkeys(item.publisher for item in story.items)
+    return Entry(
+        title=lead.title,
+        url=lead.url,
+        publisher=lead.publisher,
+        also=list(publishers)[1:4],
+        date=f"{day.day} {day:%B %Y}" if day else "",
+        summary=shorten(lead.text, SUMMARY_LENGTH) if lead.text != lead.title else "",
+    )

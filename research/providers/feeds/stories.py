@@ -1,0 +1,119 @@
+"""Groups the items that tell one story, and recognises a story from an earlier scan."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from research.providers.feeds.documents import DAY, Item
+from vault.search import terms
+
+TRACKING = re.compile(
+    r"(?:utm|mc|pk|mtm|at|ns|wt|_hs)[_.].*|(?:fb|g|d|ms|y|tw)cli?k?id|ref(?:_src)?|rss|cmp(?:id)?"
+    r"|ocid|oc|igshid|mkt_tok|xtor|smid|_hsenc|_hsmi",
+    re.IGNORECASE,
+)
+# Shorter titles, like "Release notes", are the same by chance.
+TELLING_TITLE = 3
+NEAR = 0.7
+SAME_STORY_SECONDS = 14 * DAY
+
+
+@dataclass
+class Story:
+    items: list[Item]
+
+    @property
+    def lead(self) -> Item:
+        return self.items[0]
+
+    def fingerprints(self) -> set[str]:
+        return {key for item in self.items for key in (*_identity(item), *_title_keys(item))}
+
+    def is_among(self, reported: frozenset[str]) -> bool:
+        for item in self.items:
+            if not reported.isdisjoint(_identity(item)):
+                return True
+            # A title that its own publisher uses again is a column's name, not a repeat.
+            if [key in reported for key in _title_keys(item)] == [True, False]:
+                return True
+        return False
+
+
+def group(items: Iterable[Item]) -> list[Story]:
+    """The first item of each story leads it."""
+    stories: list[Story] = []
+    titles: list[frozenset[str]] = []
+    by_key: dict[str, int] = {}
+    by_term: dict[str, list[int]] = defaultdict(list)
+    for item in items:
+        title, identity = frozenset(terms(item.title)), list(_identity(item))
+        found = next((by_key[key] for key in identity if key in by_key), None)
+        if found is None:
+            shared = Counter(n for term in title for n in by_term[term][-300:])
+            alike = (
+                n
+                for n, count in shared.items()
+                if count >= TELLING_TITLE and _near(title, titles[n])
+            )
+            found = min((n for n in alike if _may_join(item, stories[n])), default=None)
+        if found is None:
+            found = len(stories)
+            stories.append(Story([]))
+            titles.append(title)
+            for term in title:
+                by_term[term].append(found)
+        stories[found].items.append(item)
+        by_key.update(dict.fromkeys(identity, found))
+    return stories
+
+
+def _near(one: frozenset[str], other: frozenset[str]) -> bool:
+    """One title adds a little to the other. A swapped word or a new number is another story."""
+    short, long = sorted((one, other), key=len)
+    if not short <= long or len(short) < NEAR * len(long):
+        return False
+    return not any(term.isdigit() for term in long - short)
+
+
+def _may_join(item: Item, story: Story) -> bool:
+    dates = (item.published, story.lead.published)
+    if dates[0] and dates[1] and abs(dates[0] - dates[1]) > SAME_STORY_SECONDS:
+        return False
+    return all(
+        (item.feed, item.publisher) != (other.feed, other.publisher)
+        or (item.title, item.published) == (other.title, other.published)
+        for other in story.items
+    )
+
+
+def _identity(item: Item) -> Iterator[str]:
+    if item.url and not item.shares_url:
+        yield _key("link", _canonical(item.url))
+    if item.id:
+        yield _key("id", item.feed, item.id)
+    elif not item.url or item.shares_url:
+        yield _key("text", item.publisher, item.title, str(item.published))
+
+
+def _title_keys(item: Item) -> list[str]:
+    title = sorted(set(terms(item.title)))
+    if len(title) < TELLING_TITLE:
+        return []
+    return [_key("title", *title), _key("column", item.publisher, *title)]
+
+
+def _canonical(url: str) -> str:
+    parts = urlsplit(url)
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    query = urlencode(sorted(pair for pair in pairs if not TRACKING.fullmatch(pair[0])))
+    # A changelog tells its entries apart by fragment, and trackers write `#name=value`.
+    fragment = "" if "=" in parts.fragment else parts.fragment
+    host = parts.netloc.lower().removeprefix("www.")
+    return f"{host}{parts.path.rstrip('/')}?{query}#{fragment}"
+
+
+def _key(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,134 @@
+import html
+import json
+import re
+from pathlib import Path
+
+import markdown
+import pytest
+import time_machine
+
+from research.providers.contract import Status
+from research.providers.feeds import FeedClient
+from research.reports.content import cited_numbers
+from tests.research.feeds.making import item, rss, scan, titles
+
+SAMPLES = Path(__file__).parents[4] / "shared" / "samples" / "feeds"
+
+
+@time_machine.travel("2031-03-10 12:00 +0000")
+def test_items_are_ranked_by_relevance_and_freshness_and_cited(site):
+    feed = rss(
+        item("Ferry timetable changes", days=0),
+        item("Village pump restored"),
+        item("Heat pump grants paused", days=90),
+        item("Heat pump grants doubled", days=2, summary="<p>From <b>May</b>.</p><p>Apply</p>"),
+    )
+    outcome = scan(site.serve("/a", feed))
+    text = outcome.content.text
+    assert titles(outcome) == [
+        "Heat pump grants doubled",
+        "Heat pump grants paused",
+        "Village pump restored",
+        "Ferry timetable changes",
+    ]
+    assert text.startswith("# Track heat pump grants\n")
+    assert "*Harbour Post · 8 March 2031*\n\nFrom May. Apply [cite: 1]" in text
+    assert "Ferry" in text.partition("## Also in your feeds")[2]
+    assert cited_numbers(text) == [1, 2, 3, 4]
+
+
+def test_a_default_feed_is_searched_by_subject_and_gives_only_matches(site):
+    search = site.serve("/search", rss(item("Wärmepumpen boomen"), item("Ferry news")))
+    outcome = scan(
+        objective="Deep dive: track the latest news on Wärmepumpen in New York",
+        defaults=[search + "?q={query}"],
+    )
+    assert site.requests[0][0] == "/search?q=W%C3%A4rmepumpen%20New%20York"
+    assert titles(outcome) == ["Wärmepumpen boomen"]
+
+
+def test_one_story_from_several_feeds_is_told_once(site):
+    title = "Denmark doubles heat pump grants"
+    own = rss(item(title, link="https://paper.test/1?id=7"))
+    search = rss(
+        item("Grants up", link="http://www.paper.test/1/?utm_source=x&id=7&fbclid=1"),
+        item(f"{title} today - Wire", extra='<source url="https://wire.test">Wire</source>'),
+        item("Sweden doubles heat pump grants", link="https://paper.test/1?id=8"),
+        title="Search",
+    )
+    outcome = scan(site.serve("/a", own), defaults=[site.serve("/b", search)])
+    assert sorted(titles(outcome)) == [title, "Sweden doubles heat pump grants"]
+    assert "also in Wire" in outcome.content.text
+
+
+def test_a_later_scan_reports_only_what_is_new(site):
+    old = item("Denmark doubles heat pump grants")
+    first = scan(site.serve("/a", rss(old)))
+    copy = rss(item("Denmark Doubles Heat-Pump Grants!"), title="Wire")
+    second = scan(site.serve("/b", copy), after=[first])
+    third = scan(site.serve("/a", rss(old, item("Grants run out"))), after=[first, second])
+
+    assert (second.status, second.content.sources) == (Status.FINISHED, ())
+    assert "Nothing new." in second.content.text
+    assert titles(third) == ["Grants run out"]
+
+
+def test_a_column_that_keeps_its_title_and_link_is_new_each_time(site):
+    issues = [item("Heat pump market notes", days=n, extra=f"<guid>{n}</guid>") for n in range(3)]
+    first = scan(site.serve("/a", rss(*issues[1:])))
+    second = scan(site.serve("/a", rss(*issues)), after=[first])
+    assert (len(titles(first)), len(titles(second))) == (2, 1)
+
+
+def test_a_busy_feed_neither_crowds_out_a_quiet_one_nor_passes_off_its_archive_as_news(site):
+    busy = site.serve("/a", rss(*(item(f"Ferry {n}", days=n) for n in range(40))))
+    quiet = site.serve("/b", rss(item("Lighthouse", days=99)))
+    first = scan(busy, quiet)
+    assert titles(first)[:3] == ["Ferry 0", "Lighthouse", "Ferry 1"]
+    assert titles(scan(busy, quiet, after=[first])) == []
+
+
+def test_matches_that_do_not_fit_come_in_the_next_scan(site):
+    feed = site.serve("/a", rss(*(item(f"Grant {n}", days=n) for n in range(32))))
+    assert titles(scan(feed, after=[scan(feed)])) == ["Grant 30", "Grant 31"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"# pump [cite: 9] ![a](https://x.test) <img src=x> *b* _c_ `d` $e$ \(f\) &lt; a_b",
+        "2031. A pump",
+        "- pump",
+    ],
+)
+def test_feed_text_stays_text(site, words):
+    feed = rss(item("Pump", link="javascript:alert(1)", summary=html.escape(words)))
+    content = scan(site.serve("/a", feed)).content
+    page = markdown.markdown(content.text)
+    assert set(re.findall(r"<(\w+)", page)) == {"h1", "h2", "h3", "p", "em"}
+    assert words in html.unescape(page)
+    assert cited_numbers(content.text) == [1]
+    assert content.sources[0].url is None
+
+
+def test_a_scan_without_feeds_fails_but_an_empty_feed_is_no_change(site):
+    assert scan(site.serve("/a", rss())).status == Status.FINISHED
+    assert scan().status == Status.FAILED
+    assert "no feeds" in scan().detail
+
+
+def test_a_stored_scan_can_be_read_again(site):
+    outcome = scan(site.serve("/a", rss(item("Heat pumps"))), site.url + "/gone")
+    client = FeedClient(default_feeds=(), allow_private=False)
+    assert client.parse(json.loads(json.dumps(outcome.raw))) == outcome
+    assert client.parse({}).status == Status.UNREADABLE
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="no sample feeds")
+def test_real_feeds_give_a_digest_and_then_no_repeats(site):
+    feeds = [site.serve(f"/{path.name}", path.read_bytes()) for path in SAMPLES.iterdir()]
+    first = scan(*feeds, objective="Track credential privacy")
+    second = scan(*feeds, objective="Track credential privacy", after=[first])
+    assert "Credential" in titles(first)[0]
+    assert first.usage["dead_feeds"] == 0
+    assert set(titles(first)).isdisjoint(titles(second))

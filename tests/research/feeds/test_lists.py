@@ -1,0 +1,57 @@
+import pytest
+
+from research.providers.feeds import MAX_FEEDS, FeedListError, read_feed_list, read_opml
+
+BOTH = ["https://a.test/rss", "https://b.test"]
+OPML = """<?xml version="1.0"?>
+<opml><body><outline text="Küste & Meer">
+  <outline xmlUrl="https://a.test/rss" htmlUrl="https://a.test"/>
+  <outline xmlurl="b.test"/>
+</outline></body></opml>"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "https://a.test/rss\r\n\r\nhttps://b.test\r\n",
+        "a.test/rss,b.test",
+        "a.test/rss;https://b.test;",
+        "\ufeffa.test/rss\u00a0b.test a.test/rss",
+        "# Mine\n- feed://a.test/rss\n• feed:https://b.test  # weekly",
+        "1. <https://a.test/rss>\n2) [The B](https://b.test)",
+        '"a.test/rss","b.test"',
+        OPML,
+    ],
+)
+def test_a_list_is_read_however_it_was_typed(text):
+    assert read_feed_list(text) == BOTH
+
+
+@pytest.mark.parametrize(
+    "address", ["https://a.test/0,12,3.xml", "https://a.test/?sites=b.test,c.test;x=1"]
+)
+def test_commas_inside_an_address_stay(address):
+    assert read_feed_list(address) == [address]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a.test\nharbour news", "Line 2: “harbour” is not a web address"),
+        ("ftp://a.test", "Line 1: .* must start with http"),
+        ("https://ann:p/w@a.test/rss", "“a.test/rss”"),
+        ("ann@a.test", "is not a web address"),
+        ("https://ann:pw@a.test:port/", "“a.test:port” has a mistyped host or port"),
+        ("\n".join(f"a.test/{n}" for n in range(MAX_FEEDS + 1)), "Line 101: .* at most 100"),
+        (OPML.replace("b.test", "file:///notes"), "Line 4"),
+        ("<opml><body/></opml>", "No feeds were found"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(text, message):
+    with pytest.raises(FeedListError, match=message):
+        read_feed_list(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_opml_file_gives_the_feeds_in_its_folders(encoding):
+    assert read_opml(OPML.encode(encoding)) == BOTH
