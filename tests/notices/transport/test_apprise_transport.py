@@ -7,7 +7,7 @@ from aiosmtpd.controller import Controller
 
 from notices import apprise_transport
 from notices.addresses import AddressRefused
-from notices.apprise_transport import MaybeSent, NotSent, check_address, send
+from notices.apprise_transport import CHILD, MaybeSent, NotSent, check_address, send
 
 
 def notify(address, *, body="Three new items", allow_private=False):
@@ -58,7 +58,8 @@ def test_anything_else_is_refused_without_being_quoted(address, message, caplog)
     assert "hunter2" not in str(refusal.value) + caplog.text
 
 
-def test_a_private_host_needs_the_setting(hook):
+def test_a_private_host_needs_the_setting(hook, monkeypatch):
+    monkeypatch.setattr(apprise_transport, "CHILD", CHILD)
     address = f"json://127.0.0.1:{hook.server_port}"
     with pytest.raises(NotSent, match="ALLOW_PRIVATE_URLS"):
         notify(address)
