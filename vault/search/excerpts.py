@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Container, Iterator
 
 from vault.search import spelling
-from vault.search.index import MAX_QUERY_WORDS
 from vault.search.vocabulary import Vocabulary
-from vault.search.words import query_words, telling
+from vault.search.words import MAX_QUERY_WORDS, query_words, telling
 
 Span = tuple[int, int]
 
-_SENTENCE_END = re.compile(r"[.!?][\"'”’»)]*\s+|\n\s*|[。！？]\s*")
+_SENTENCE_END = re.compile(r"[.!?\n。！？](?:(?<![.!?])\s*|[\"'”’»)]*\s+)")
+_ENOUGH_SENTENCES = 100
 
 
 def passage(text: str, query: str, size: int = 1200) -> str:
@@ -80,15 +80,18 @@ def _matching(words: set[str], query: str) -> dict[str, dict[str, float]]:
 
 def _sentences(text: str, longest: int) -> Iterator[Span]:
     """Covers the text with sentences and lines, breaking long ones between words if it can."""
+    # In a long text, short sentences go together, which keeps the work and the memory down.
+    shortest = min(len(text) // _ENOUGH_SENTENCES, longest // 2)
     start = 0
-    for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
+    while start < len(text):
+        boundary = _SENTENCE_END.search(text, start + shortest)
+        end = boundary.end() if boundary else len(text)
         while end - start > longest:
             cut = text.rfind(" ", start + 1, start + longest) + 1 or start + longest
             yield start, cut
             start = cut
-        if end > start:
-            yield start, end
-            start = end
+        yield start, end
+        start = end
 
 
 def _hits(sentences: list[str], query: str) -> dict[int, dict[tuple[str, float], float]]:

@@ -10,6 +10,7 @@ from vault.search import spelling
 from vault.search.stopwords import STOP_WORDS
 
 LONGEST_WORD = 64
+MAX_QUERY_WORDS = 64
 
 
 class _Stemmers(threading.local):

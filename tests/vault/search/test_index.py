@@ -147,3 +147,22 @@ def test_threads_can_write_and_search_at_once():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(write_and_find, range(200))) == [[number] for number in range(200)]
+
+
+def test_a_common_word_is_ranked_afresh_after_a_change():
+    index = index_of(*["work day"] * 2000)
+    assert index.search("work", 2) == index.search("work", 2) == [0, 1]
+    index.add([("new", "Work", "day")])
+    index.discard([0])
+    assert index.search("work", 2) == ["new", 1]
+
+
+def test_documents_that_fail_to_load_leave_the_index_as_it_was():
+    def documents():
+        yield 0, "", "car"
+        raise OSError
+
+    index = index_of("boat")
+    with pytest.raises(OSError):  # noqa: PT011
+        index.add(documents())
+    assert (index.search("boat"), index.search("car")) == ([0], [])

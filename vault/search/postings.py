@@ -1,0 +1,82 @@
+"""Which numbered documents have which words, and how often."""
+
+from array import array
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+
+from vault.search import spelling
+
+_GAPS = bytes.maketrans(b'.,:;!?()[]"*', b" " * 12)
+
+
+class Occurrences:
+    """Collects a document's number once for each time it uses a word.
+
+    Texts are only cut into rough chunks, by loops that run in C. Each distinct chunk is then folded
+    once, however often it occurs.
+    """
+
+    def __init__(self) -> None:
+        self._by_chunk: defaultdict[bytes, list[int]] = defaultdict(list)
+
+    def collect(self, number: int, text: str, times: int = 1) -> None:
+        chunks = text.encode(errors="replace").lower().translate(_GAPS).split() * times
+        deque(map(list.append, map(self._by_chunk.__getitem__, chunks), repeat(number)), maxlen=0)
+
+    def by_word(self) -> dict[str, list[int]]:
+        by_word: defaultdict[str, list[int]] = defaultdict(list)
+        while self._by_chunk:
+            chunk, numbers = self._by_chunk.popitem()
+            for word in spelling.findable(chunk.decode()):
+                by_word[word] += numbers
+        return by_word
+
+
+class Postings:
+    def __init__(self) -> None:
+        # For each word: a document's number, how often it has the word, the next number...
+        self._arrays: dict[str, array[int]] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def extend(self, occurrences: Occurrences) -> None:
+        for word, numbers in occurrences.by_word().items():
+            entries = array("I", list(chain.from_iterable(Counter(numbers).items())))
+            if word in self._arrays:
+                self._arrays[word] += entries
+            else:
+                self._arrays[word] = entries
+
+    def renumber(self, numbers: dict[int, int]) -> None:
+        """Keep only these documents, under their new numbers."""
+        for word in list(self._arrays):
+            kept = [(numbers[old], count) for old, count in self._entries(word) if old in numbers]
+            if kept:
+                self._arrays[word] = array("I", chain.from_iterable(kept))
+            else:
+                del self._arrays[word]
+
+    def spread(self, word: str) -> int:
+        """How many documents have the word."""
+        return len(self._arrays.get(word, ())) // 2
+
+    def having(self, words: Iterable[str]) -> set[int]:
+        return set(chain.from_iterable(self._arrays[word][::2] for word in words))
+
+    def frequencies(self, weights: dict[str, float]) -> dict[int, float]:
+        """How often each document has any of these spellings of one word."""
+        counts: dict[int, float] = {}
+        for word in sorted(weights, key=lambda word: (-self.spread(word), word)):
+            weight = weights[word]
+            if not counts and weight == 1:
+                counts = dict(self._entries(word))
+                continue
+            for number, count in self._entries(word):
+                counts[number] = counts.get(number, 0) + weight * count
+        return counts
+
+    def _entries(self, word: str) -> Iterator[tuple[int, int]]:
+        entries = iter(self._arrays[word])
+        return zip(entries, entries, strict=True)
