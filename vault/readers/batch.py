@@ -1,0 +1,130 @@
+"""One import: its files, counted and checked before any is read."""
+
+import hashlib
+import re
+import stat
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from vault.readers import archives, folders, formats, limits
+from vault.readers.files import File, clean_path, is_clutter, unwrap
+from vault.readers.outcomes import ImportRefused, Note, Skipped, Unreadable
+
+_UNSTORABLE = re.compile("[\0\ufeff\ud800-\udfff]")
+_OVER_BUDGET = (
+    f"This import already came to {limits.MAX_UNPACKED_BYTES // limits.MB} MB of text. "
+    "Import the rest separately."
+)
+
+
+class Batch:
+    """Iterating reads one file at a time, and yields what came of it."""
+
+    def __init__(self, files: list[File]) -> None:
+        if not files:
+            raise ImportRefused("There are no files to import. Hidden files are left out.")
+        limits.check_totals(files=len(files), size=sum(file.size for file in files))
+        self._files = files
+        self.total = len(files)
+
+    def __iter__(self) -> Iterator[list[Note | Skipped]]:
+        reading = _Reading()
+        return (reading.read(file) for file in self._files)
+
+
+def open_path(path: Path) -> Batch:
+    """A file, a folder or a zip."""
+    try:
+        location = path.resolve()
+        status = location.stat()
+    except (OSError, RuntimeError, ValueError):
+        raise ImportRefused(f"{path}: {folders.CANNOT_OPEN}") from None
+    if stat.S_ISDIR(status.st_mode):
+        return Batch(folders.list_folder(location))
+    if not stat.S_ISREG(status.st_mode):
+        raise ImportRefused(f"{path} is not a file, a folder or a zip.")
+    limits.check_totals(files=1, size=status.st_size)
+    read = partial(folders.read_file, location, status.st_size)
+    file = File.at(clean_path(path.name), status.st_size, read)
+    return Batch(_unzipped(file, alone=True) if file.suffix == ".zip" else [file])
+
+
+def open_uploads(files: Sequence[tuple[str, bytes]]) -> Batch:
+    """(name, bytes) pairs, of which any may be a zip. A name may include its folders."""
+    uploads = [File.at(clean_path(name), len(data), partial(bytes, data)) for name, data in files]
+    wanted = [file for file in uploads if not is_clutter(file.path)]
+    clutter = [file.path for file in uploads if is_clutter(file.path)]
+    found: list[File] = []
+    size = 0
+    for upload in unwrap(sorted(wanted, key=lambda file: file.name), clutter):
+        inside = _unzipped(upload, alone=len(wanted) == 1) if upload.suffix == ".zip" else [upload]
+        found += inside
+        size += sum(file.size for file in inside)
+        limits.check_totals(files=len(found), size=size)
+    return Batch(found)
+
+
+def _unzipped(archive: File, *, alone: bool) -> list[File]:
+    try:
+        files = archives.list_zip(archive.read())
+    except Unreadable as error:
+        if alone:
+            raise ImportRefused(f"{archive.name}: {error}") from None
+        return [File.unreadable(archive.path, str(error))]
+    return files if alone else [replace(file, name=f"{archive.name}/{file.name}") for file in files]
+
+
+class _Reading:
+    """What holds for the notes of every format, over one pass through a batch."""
+
+    def __init__(self) -> None:
+        # PDF and Word files are compressed too, so their size says little about their text.
+        self._room = limits.MAX_UNPACKED_BYTES
+        self._identities: Counter[str] = Counter()
+        self._seen: set[tuple[str, bytes]] = set()
+
+    def read(self, file: File) -> list[Note | Skipped]:
+        outcomes: list[Note | Skipped] = []
+        try:
+            if self._room < 0:
+                raise Unreadable(_OVER_BUDGET)
+            for outcome in formats.read(file):
+                if isinstance(outcome, Note):
+                    outcomes.append(self._accept(outcome, file))
+                else:
+                    outcomes.append(replace(outcome, name=_line(outcome.name, 1000)))
+        except Unreadable as error:
+            outcomes.append(Skipped(file.name, str(error)))
+        except RecursionError:
+            outcomes.append(Skipped(file.name, limits.TOO_COMPLEX))
+        return outcomes or [Skipped(file.name, "It holds no notes. Export it again.")]
+
+    def _accept(self, note: Note, file: File) -> Note | Skipped:
+        title = _line(note.title, limits.MAX_TITLE_LENGTH) or "Untitled"
+        name = file.name if note.identity == file.identity else f"{file.name}: {title}"
+        body = _storable(note.body).replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
+        encoded = body.encode()
+        if len(encoded) > limits.MAX_RECORD_BYTES:
+            return Skipped(name, limits.TOO_MUCH_TEXT)
+        fingerprint = note.identity, hashlib.sha256(encoded).digest()
+        if fingerprint in self._seen:
+            return Skipped(name, "It is in this import twice. The first copy went in.")
+        self._seen.add(fingerprint)
+        self._room -= len(encoded)
+        self._identities[note.identity] += 1
+        numbered = f"{self._identities[note.identity]}:{_storable(note.identity)}"
+        identity = hashlib.sha256(numbered.encode()).hexdigest()
+        return replace(note, identity=identity, title=title, body=body)
+
+
+def _storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text)
+
+
+def _line(text: str, length: int) -> str:
+    line = " ".join(unicodedata.normalize("NFC", _storable(text[: 10 * length])).split())
+    return line if len(line) <= length else f"{line[: length - 1]}…"

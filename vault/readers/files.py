@@ -1,0 +1,67 @@
+"""A file waiting to be read, wherever it lies, and the rules for its name."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import NoReturn
+
+from vault.readers.outcomes import Unreadable
+
+LINK = "It is a link, and links are not followed. Import the file it points to."
+
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin", "@eadir"}
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    """As the person knows it."""
+    path: PurePosixPath
+    """Inside the imported folder, so the same however that folder was packed."""
+    size: int
+    read: Callable[[], bytes]
+    problem: str | None = None
+
+    @classmethod
+    def at(cls, path: PurePosixPath, size: int, read: Callable[[], bytes]) -> "File":
+        return cls(str(path), path, size, read)
+
+    @classmethod
+    def unreadable(cls, path: PurePosixPath, cause: str, size: int = 0) -> "File":
+        def read() -> NoReturn:
+            raise Unreadable(cause)
+
+        return cls(str(path), path, size, read, problem=cause)
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def identity(self) -> str:
+        return f"file:{self.path.parent}/{self.path.stem}{self.suffix}"
+
+
+def clean_path(name: str) -> PurePosixPath:
+    """One spelling for a relative path from any system. It is only ever a label."""
+    name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    parts = name.replace("\\", "/").replace("\0", "").split("/")
+    return PurePosixPath(*[part for part in parts if part not in {"", ".", ".."}] or ["unnamed"])
+
+
+def is_clutter(path: PurePosixPath) -> bool:
+    """Hidden files and folders, and what file managers and office programs leave behind."""
+    return any(part.startswith((".", "~$")) or part.lower() in _CLUTTER for part in path.parts)
+
+
+def unwrap(files: list[File], clutter: list[PurePosixPath]) -> list[File]:
+    """Drop a top folder that holds everything, as zipping or uploading a folder adds one.
+
+    It could also be the only subfolder of what was packed. Only settings beside it can show that.
+    """
+    tops = {file.path.parts[0] for file in files}
+    is_root = any(path.parts[0] in {".obsidian", ".git"} for path in clutter)
+    if is_root or len(tops) != 1 or any(len(file.path.parts) == 1 for file in files):
+        return files
+    return [replace(file, path=PurePosixPath(*file.path.parts[1:])) for file in files]

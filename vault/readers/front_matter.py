@@ -1,0 +1,82 @@
+"""Takes the fields off the top of a Markdown note, however carelessly they were typed."""
+
+import re
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+Fields = list[tuple[str, str]]
+
+_LONGEST = 64_000
+_DEEPEST = 20
+# The base loader builds only strings, so `title: No` and `date: 2024-02-30` stay as typed.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_HANDLER = YAMLHandler(re.compile(r"^(?:-{3,}|\+\+\+|\.\.\.)[^\S\n]*$", re.MULTILINE))
+_FIELD = re.compile(r"(\w[\w -]{0,40}?) ?[:=](?!//)(.*)")
+
+
+def split(text: str) -> tuple[Fields, str]:
+    """(name, value) pairs and the rest. A line that is not a field has an empty name."""
+    opening = text.lstrip()
+    if not opening.startswith(("---", "+++")) or not _HANDLER.detect(opening):
+        return [], text
+    try:
+        block, body = _HANDLER.split(opening)
+    except ValueError:
+        return [], text
+    if len(block) > _LONGEST:
+        return [], text
+    fields = _parsed(block) or _line_by_line(block)
+    if block.strip() and not any(name for name, _ in fields):
+        return [], text  # prose between two rules
+    return fields, body
+
+
+def _parsed(block: str) -> Fields:
+    try:
+        mapping = _HANDLER.load(block, Loader=_LOADER) if _is_tame(block) else None
+    except yaml.YAMLError:
+        return []
+    if not isinstance(mapping, dict):
+        return []
+    return [(name, _flat(value)) for name, value in mapping.items()]
+
+
+def _is_tame(block: str) -> bool:
+    """Aliases can multiply without end, and deep nesting overflows the C loader's stack."""
+    depth = 0
+    for event in yaml.parse(block, Loader=_LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > _DEEPEST or isinstance(event, yaml.AliasEvent):
+            return False
+    return True
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name}: {_flat(inner)}" for name, inner in value.items())
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(_flat, value)))
+    return value.strip()
+
+
+def _line_by_line(block: str) -> Fields:
+    """For what is not YAML: an unquoted colon, a tab, a missing quote, Hugo's TOML."""
+    fields: list[tuple[str, list[str]]] = []
+    for line in filter(str.strip, block.split("\n")):
+        if match := _FIELD.fullmatch(line):
+            fields.append((match[1], [match[2]]))
+        elif fields and line.lstrip().startswith("- "):
+            fields[-1][1].append(line.lstrip()[2:])
+        else:
+            fields.append(("", [line]))
+    return [(name, _flat([_unquoted(value) for value in values])) for name, values in fields]
+
+
+def _unquoted(value: str) -> str:
+    value = value.strip()
+    if value[:1] in {'"', "'"} and value[0] not in value[1:-1]:
+        return value.strip(value[0])
+    return value
