@@ -33,7 +33,7 @@ class CitedSource(NamedTuple):
 
 class DomainCount(NamedTuple):
     domain: str
-    count: int  # type: ignore[assignment]
+    count: int  # type: ignore[assignment]  # hides tuple.count, which nobody needs here
 
 
 class Avoided(NamedTuple):

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from research.reports.content import Source
 
 REDIRECT_HOST = "vertexaisearch.cloud.google.com"
-WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f\\/][^\s\x00-\x1f\x7f\\]*", re.IGNORECASE)
+WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f\\/][^\s\x00-\x1f\x7f\\]{0,4000}", re.IGNORECASE)
 NOTE_URL = re.compile(r"/notes/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/")
 DOMAIN = re.compile(r"(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
 

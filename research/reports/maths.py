@@ -17,6 +17,7 @@ MAX_NESTING = 40
 DEFINITION = re.compile(r"\\(?:[egx]?def|let|(?:re)?new[a-z]+|provide[a-z]+|Declare[A-Za-z]+)\b")
 COMMAND = re.compile(r"\\[a-zA-Z]+")
 DECORATION = re.compile(r"\\(?:math[a-z]+|text[a-z]*|operatorname|left|right)\{?([^{}\\]*)\}?")
+OPERANDS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3}
 ALPHABETS = {
     "bold": "BOLD",
     "bold-italic": "BOLD ITALIC",
@@ -29,10 +30,13 @@ ALPHABETS = {
 
 def typesettable(tex: str) -> str | None:
     """`tex` made ready for a converter, or None if it should be shown as it was typed."""
-    if len(tex) > MAX_LENGTH or DEFINITION.search(tex):
+    braces = re.sub(r"\\.", "", tex)
+    if len(tex) > MAX_LENGTH or DEFINITION.search(tex) or braces.count("{") != braces.count("}"):
         return None
     # Gemini rewrites an index such as A[2] into a marker. It cites nothing, but it stays visible.
     tex = MARKER.sub(lambda marker: rf"\text{{{marker[0]}}}", tex)
+    # The converters drop an equation's number or fail on it, and the text may refer to it.
+    tex = re.sub(r"\\tag\{([\w.]+)\}", r"\\qquad\\text{(\1)}", tex)
     # A report never means "%" as a comment, which would hide the rest of the line.
     return re.sub(r"(?<!\\)%", r"\\%", tex)
 
@@ -52,7 +56,7 @@ def to_mathml(tex: str, display: str) -> Element | None:
         return None
     for node in math.iter():
         node.text = printable(html.unescape(node.text or ""))
-        if COMMAND.search(node.text):
+        if COMMAND.search(node.text) or len(node) != OPERANDS.get(node.tag, len(node)):
             return None
         if alphabet := ALPHABETS.get(node.get("mathvariant", "")):
             node.text = "".join(_styled(letter, alphabet) for letter in node.text)

@@ -19,7 +19,7 @@ __all__ = ["Heading", "Rendered", "is_web_url", "plain_text", "render"]
 logger = logging.getLogger(__name__)
 
 OUTBOUND = "noopener noreferrer nofollow"
-MAX_CARD_LENGTH = 160
+MAX_LABEL = 160
 LONG_CELL = 40
 LONG_FORMULA = 20
 
@@ -54,7 +54,7 @@ def render(content: Content, chart_urls: tuple[str, ...] = (), prefix: str = "")
 def _render(tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: str) -> Rendered:
     headings = _identify_headings(tree.body, prefix)
     cards = {source.number: _card(source) for source in content.sources}
-    section = tree.title
+    section = tree.title[:MAX_LABEL]
     for node in list(tree.body.iter()):
         match node.tag:
             case "a":
@@ -70,7 +70,7 @@ def _render(tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: s
             case "tex":
                 _draw_formula(node)
             case tag if tag in HEADINGS:
-                section = text_of(node)
+                section = text_of(node)[:MAX_LABEL]
     return Rendered(
         title=tree.title,
         html=sanitize("\n".join(map(_serialize, tree.body))),
@@ -105,9 +105,9 @@ def _become(node: Element, tag: str, attributes: dict[str, str], *children: Elem
 
 def _card(source: Source) -> str:
     name = name_of(source)
-    if len(name) > MAX_CARD_LENGTH:
-        name = f"{name[:MAX_CARD_LENGTH]}…"
-    domain = telling_domain(source)[:MAX_CARD_LENGTH]
+    if len(name) > MAX_LABEL:
+        name = f"{name[:MAX_LABEL]}…"
+    domain = telling_domain(source)[:MAX_LABEL]
     return printable(f"Source {source.number}: {name}" + (f" · {domain}" if domain else ""))
 
 

@@ -1,6 +1,9 @@
 """The allow-list that all of a report's HTML passes through. Nothing else calls bleach."""
 
 import re
+from collections.abc import Iterator
+from typing import Any
+from xml.etree.ElementTree import Element
 
 import bleach
 
@@ -21,6 +24,7 @@ HTML = {
     **{f"h{level}": {"id"} for level in range(2, 7)},
 }
 BARE_HTML = {"blockquote", "br", "em", "figure", "hr", "p", "strong", "ul"}
+VOID = {"br", "hr", "img"}
 TABLES = {"table", "tbody", "thead", "tr"}
 MATHML = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot"),
@@ -34,18 +38,44 @@ MATHML_ATTRIBUTES = {
 }
 # A word or a small length, so that a formula cannot spread itself over the page.
 MATHML_VALUE = re.compile(r"[a-z -]+|\d(?:\.\d+)?(?:em|ex|pt|px)?")
+LONG_TEXT = re.compile(r">[^<>]{4000,}")
 OWN_PATH = re.compile(r"/(?![/\\])\S*")
 EMBEDDED_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[\w+/=]*")
 
 
 def sanitize(html: str) -> str:
-    return bleach.clean(
-        html,
+    cleaner = bleach.Cleaner(
         tags={*HTML, *BARE_HTML, *TABLES, *MATHML},
         attributes=_is_allowed,
         protocols={"http", "https", "data"},
         strip=True,
     )
+    # bleach's own walker searches an element's siblings each time it leaves one, which takes
+    # quadratic time: twenty seconds for a list of twenty thousand items.
+    cleaner.walker = _tokens_inside  # type: ignore[assignment]
+    return cleaner.clean(LONG_TEXT.sub(_in_portions, html))
+
+
+def _in_portions(text: re.Match[str]) -> str:
+    """bleach copies a text once for each entity in it. A comment starts a new text, then goes."""
+    return re.sub(r"(?:&[^&]*+){1,100}", r"<!---->\g<0>", text[0])
+
+
+def _tokens_inside(parent: Element) -> Iterator[dict[str, Any]]:
+    if parent.text:
+        yield {"type": "Characters", "data": parent.text}
+    for node in parent:
+        if isinstance(node.tag, str):  # A comment's tag is a function.
+            tag = {"name": node.tag.rpartition("}")[2], "namespace": None}
+            attributes = {(None, name): value for name, value in node.items()}
+            if tag["name"] in VOID:
+                yield {"type": "EmptyTag", "data": attributes, **tag}
+            else:
+                yield {"type": "StartTag", "data": attributes, **tag}
+                yield from _tokens_inside(node)
+                yield {"type": "EndTag", **tag}
+        if node.tail:
+            yield {"type": "Characters", "data": node.tail}
 
 
 def _is_allowed(tag: str, name: str, value: str) -> bool:

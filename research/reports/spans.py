@@ -36,7 +36,9 @@ SPAN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 TEX_SIGN = re.compile(r"\\[a-zA-Z]|[\^_={}+<>]")
-PRICE = re.compile(r"[\d.,]++[kKmMbB]?\+?(?:[*_)]*[ /-][^\W\d]{2}|[*)]*[,.;:]?\s+[(|\[*]|\*\*)")
+PRICE = re.compile(
+    r"[\d.,]++[kKmMbB]?\+?(?:[*_)]*[ /-](?:a )?[^\W\d]{2}|[*)]*[,.;:]?\s+[(|\[*]|\*\*)"
+)
 
 
 class Shelf:

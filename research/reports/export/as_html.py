@@ -2,9 +2,11 @@
 
 import base64
 import hashlib
+from dataclasses import replace
 from html import escape
 
 from research.reports.export.document import Document, data_uri
+from research.reports.links import is_note_url
 from research.reports.render import render
 
 PAGE_STYLE = """
@@ -22,7 +24,10 @@ header .notice {
 
 
 def as_html(document: Document, stylesheet: str) -> str:
-    report = render(document.content, tuple(map(data_uri, document.charts)))
+    # A link to one of the person's notes leads nowhere outside the site.
+    listed = (replace(s, url=None) if is_note_url(s.url) else s for s in document.content.sources)
+    content = replace(document.content, sources=tuple(listed))
+    report = render(content, tuple(map(data_uri, document.charts)))
     title = escape(report.title or document.title)
     notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in document.notices)
     sources = f"<h2>Sources</h2>\n{report.sources_html}" if report.sources_html else ""

@@ -9,7 +9,15 @@ from tempfile import TemporaryDirectory
 
 from research.reports.content import Source
 from research.reports.export.document import Document
-from research.reports.export.pandoc_tree import PLAIN, Node, PandocTree, describe, node, words
+from research.reports.export.pandoc_tree import (
+    PLAIN,
+    Node,
+    PandocTree,
+    describe,
+    has_long_cells,
+    node,
+    words,
+)
 from research.reports.export.programs import pandoc, run
 from research.reports.tree import parse
 
@@ -25,9 +33,9 @@ CODE = re.compile(r"#|\bstd\b")
 # pandoc still writes the names that these symbols had before Typst 0.14.
 RENAMED = {
     r"\bsect\b": "inter",
-    r"\b(plus|minus|times|dot|div|ast)\.circle\b": r"\1.o",
+    r"\b(plus|minus|times|dot|div|ast|backslash|perp|lt|gt)\.circle\b": r"\1.o",
     r"\bplanck\.reduce\b": "planck",
-    r"\bbracket\.([lr])\.double\b": r"bracket.stroked.\1",
+    r"\b(bracket|brace|paren)\.([lr])\.double\b": r"\1.stroked.\2",
 }
 
 
@@ -45,6 +53,7 @@ def as_pdf(document: Document, font_dirs: Sequence[Path]) -> bytes:
             "byline": document.byline,
             "notices": document.notices,
             "tex": writer.tex,
+            "has_long_cells": has_long_cells(tree.body),
         },
     }
     # This folder is all that Typst can read. The text itself only ever goes through pipes.
@@ -72,11 +81,12 @@ class TypstTree(PandocTree):
         return node("RawBlock", ["typst", f"#chart({n})"])
 
     def source_list(self) -> list[Node]:
-        entries = [
-            node("Para", [_typst(f"#source({n})["), *describe(source, with_url=True), _typst("]")])
-            for n, source in self.sources.items()
-        ]
-        return [node("Header", [1, PLAIN, words("Sources")]), *entries] if entries else []
+        if not self.sources:
+            return []
+        call = [_typst("#sources(")]
+        for n, source in self.sources.items():
+            call += [_typst(f"({n}, [#[];"), *describe(source, with_url=True), _typst("]),")]
+        return [node("Header", [1, PLAIN, words("Sources")]), node("Para", [*call, _typst(")")])]
 
 
 def _typst(code: str) -> Node:

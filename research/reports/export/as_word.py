@@ -12,6 +12,7 @@ from research.reports.export.pandoc_tree import (
     Node,
     PandocTree,
     describe,
+    has_long_cells,
     node,
     numbered,
     words,
@@ -21,6 +22,7 @@ from research.reports.tree import parse
 
 STYLE = re.compile(r'<w:style [^>]*w:styleId="(\w+)".*?</w:style>', re.DOTALL)
 DRAWING_SIZE = re.compile(r'(<(?:wp:extent|a:ext)) cx="(\d+)" cy="(\d+)"')
+DRAWN_RULE = re.compile(r"<w:r>\s*<w:pict>.*?</w:pict>\s*</w:r>", re.DOTALL)
 MAX_CHART_HEIGHT = 7_200_000  # 20 cm, in the 360,000ths of a centimetre that Word measures in
 RAISED = '<w:rPr><w:rStyle w:val="FootnoteReference"/></w:rPr>'
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -57,7 +59,9 @@ def as_word(document: Document) -> bytes:
             _styled("Bibliography", [numbered([[entry] for entry in entries])]),
         ]
     title = node("MetaInlines", words(tree.title or document.title))
-    return _restyled(pandoc(blocks, "docx", {"title": title}))
+    return _restyled(
+        pandoc(blocks, "docx", {"title": title}), whole_rows=not has_long_cells(tree.body)
+    )
 
 
 class WordTree(PandocTree):
@@ -98,13 +102,13 @@ def _styled(style: str, blocks: list[Node]) -> Node:
     return node("Div", [["", [], [["custom-style", style]]], blocks])
 
 
-def _restyled(docx: bytes) -> bytes:
+def _restyled(docx: bytes, *, whole_rows: bool) -> bytes:
     """Give pandoc's file our styles, an A4 page and page numbers, without a binary template."""
     with ZipFile(io.BytesIO(docx)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     edits = {
         "word/styles.xml": _with_our_styles,
-        "word/document.xml": _on_a4,
+        "word/document.xml": lambda xml: _laid_out(xml, whole_rows),
         "word/_rels/document.xml.rels": lambda xml: _appended(xml, FOOTER_RELATION),
         "[Content_Types].xml": lambda xml: _appended(xml, FOOTER_TYPE),
     }
@@ -129,11 +133,14 @@ def _with_our_styles(xml: str) -> str:
     return _appended(kept, "".join(ours.values()))
 
 
-def _on_a4(xml: str) -> str:
+def _laid_out(xml: str, whole_rows: bool) -> str:
     xml = re.sub(r"<w:sectPr\b.*</w:sectPr>|<w:sectPr ?/>", A4_WITH_FOOTER, xml, flags=re.DOTALL)
     # Word sets a paragraph that follows a table hard against it.
     gap = '<w:p><w:pPr><w:pStyle w:val="AfterTable"/></w:pPr></w:p>'
     xml = xml.replace("</w:tbl>", f"</w:tbl>{gap}")
+    xml = DRAWN_RULE.sub('<w:pPr><w:pStyle w:val="Rule"/></w:pPr>', xml)
+    if whole_rows:
+        xml = re.sub(r"<w:tr>(?=\s*<w:tc>)", "<w:tr><w:trPr><w:cantSplit/></w:trPr>", xml)
     return DRAWING_SIZE.sub(_no_taller_than_the_page, xml)
 
 

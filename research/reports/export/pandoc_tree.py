@@ -22,6 +22,7 @@ Node = dict[str, Any]
 
 PLAIN: list[Any] = ["", [], []]
 MAX_PRINTED_URL = 160
+LONG_CELL = 500
 
 
 def node(kind: str, content: Any = None) -> Node:
@@ -42,13 +43,18 @@ def numbered(items: list[list[Node]], start: int = 1) -> Node:
 
 
 def describe(source: Source, *, with_url: bool = False) -> list[Node]:
-    """A source's linked name, then where it is. A redirect's address would tell a reader nothing."""
+    """A source's linked name, then where it is. A redirect's address tells a reader nothing."""
     name, url = name_of(source), source.url or ""
     if not is_web_url(url):
         return words(f"{name} (private note)" if is_note_url(url) else name)
     readable = len(url) <= MAX_PRINTED_URL and host_of(url) != REDIRECT_HOST and url != name
     place = url if with_url and readable else telling_domain(source)
     return [link(name, url), *words(f", {place}" if place else "")]
+
+
+def has_long_cells(body: Element) -> bool:
+    """A row looks best kept on one page, but one that is taller than a page would be cut off."""
+    return any(len(text_of(cell)) > LONG_CELL for cell in body.iter("td"))
 
 
 class PandocTree(ABC):
@@ -132,4 +138,4 @@ def _weight(column: tuple[Element, ...]) -> float:
     """A column's share of the width: room for its longest word, and more the more it says."""
     texts = [text_of(cell) for cell in column]
     longest_word = max((len(word) for text in texts for word in text.split()), default=0)
-    return max(min(longest_word, 18) + 4, 2.6 * (sum(map(len, texts)) / len(texts)) ** 0.5)
+    return max(min(longest_word, 18) + 4, 1.5 * (sum(map(len, texts)) / len(texts)) ** 0.7)

@@ -33,6 +33,7 @@
   stroke: (x: none, y: 0.5pt + rule),
   fill: (_, y) => if y == 0 { rgb("#e9eefa") },
 )
+#set table.cell(breakable: job.has_long_cells)
 #set table.hline(stroke: 0.5pt + rule)
 #show table: set text(9.5pt)
 #show table: set par(leading: 0.5em)
@@ -41,20 +42,31 @@
 #let horizontalrule = line(length: 100%, stroke: 0.5pt + rule)
 #let divider() = horizontalrule
 
-#let cites(..numbers) = sym.wj + h(0.08em) + super(
+#let cites(..numbers) = sym.wj + super(
   typographic: false,
   size: 0.68em,
   numbers.pos().map(n => link(label("source-" + str(n)), str(n))).join(","),
 )
 
-#let source(n, body) = block(spacing: 0.7em, text(9.5pt)[
+#let source(n, body) = block(spacing: 0.7em)[
   #grid(columns: (1.7em, 1fr), gutter: 0.6em, align(right, text(muted)[#n.]), body)
   #label("source-" + str(n))
-])
+]
+
+// Sources that are named by their domain alone fit three abreast.
+#let sources(..entries) = context {
+  set text(9.5pt)
+  let entries = entries.pos()
+  let short = entries.all(((_, body)) => measure(text(9.5pt, body)).width < 4.3cm)
+  let across = if short and entries.len() in range(13, 130) { 3 } else { 1 }
+  let chunks = entries.chunks(calc.ceil(entries.len() / across))
+  let columns = chunks.map(chunk => chunk.map(entry => source(..entry)).join())
+  block(breakable: across == 1, grid(columns: (1fr,) * across, ..columns))
+}
 
 #let fitted(body, height) = layout(space => {
   let size = measure(body)
-  let factor = calc.min(1, space.width / calc.max(size.width, 1pt), height / calc.max(size.height, 1pt))
+  let factor = calc.min(1, space.width / (size.width + 0.1pt), height / (size.height + 0.1pt))
   align(center, scale(factor * 100%, reflow: true, box(width: size.width, body)))
 })
 

@@ -87,6 +87,10 @@
     <w:pPr><w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/><w:jc w:val="center"/></w:pPr>
     <w:rPr><w:rFonts w:ascii="Calibri" w:hAnsi="Calibri"/><w:color w:val="5B6270"/><w:sz w:val="17"/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Rule">
+    <w:name w:val="Rule"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="0" w:color="C9C4B8"/></w:pBdr><w:spacing w:after="240" w:line="120" w:lineRule="exact"/></w:pPr>
+  </w:style>
   <w:style w:type="character" w:styleId="Hyperlink">
     <w:name w:val="Hyperlink"/>
     <w:rPr><w:color w:val="31519B"/></w:rPr>
@@ -101,7 +105,6 @@
       <w:tblBorders><w:top w:val="single" w:sz="4" w:space="0" w:color="C9C4B8"/><w:bottom w:val="single" w:sz="4" w:space="0" w:color="C9C4B8"/><w:insideH w:val="single" w:sz="4" w:space="0" w:color="C9C4B8"/></w:tblBorders>
       <w:tblCellMar><w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar>
     </w:tblPr>
-    <w:trPr><w:cantSplit/></w:trPr>
     <w:tblStylePr w:type="firstRow">
       <w:rPr><w:b/></w:rPr>
       <w:tcPr><w:shd w:val="clear" w:color="auto" w:fill="E9EEFA"/></w:tcPr>
