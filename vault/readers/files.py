@@ -1,5 +1,7 @@
 """A file waiting to be read, wherever it lies, and the rules for its name."""
 
+import os
+import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,6 +12,8 @@ from vault.readers.outcomes import Unreadable
 
 LINK = "It is a link, and links are not followed. Import the file it points to."
 
+_CONTROLS = re.compile(r"[\0-\x0c\x0e-\x1f\x7f]")  # not the \r that marks a macOS icon file
+_ESCAPED_BYTES = re.compile(r"[\udc80-\udcff]+")
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin", "@eadir"}
 
 
@@ -45,8 +49,10 @@ class File:
 
 def clean_path(name: str) -> PurePosixPath:
     """One spelling for a relative path from any system. It is only ever a label."""
+    # Under an ASCII locale, the file system's names arrive with their bytes escaped.
+    name = _ESCAPED_BYTES.sub(lambda run: os.fsencode(run[0]).decode(errors="replace"), name)
     name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
-    parts = name.replace("\\", "/").replace("\0", "").split("/")
+    parts = _CONTROLS.sub("", name).replace("\\", "/").split("/")
     return PurePosixPath(*[part for part in parts if part not in {"", ".", ".."}] or ["unnamed"])
 
 

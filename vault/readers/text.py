@@ -14,7 +14,7 @@ def decode(data: bytes, *, is_html: bool = False) -> str:
     encodings = ["utf-8"] if is_html else ["utf-8", "windows-1252"]
     text = UnicodeDammit(data, user_encodings=encodings, is_html=is_html).unicode_markup or ""
     if "\0" in text.rstrip("\0"):
-        raise Unreadable("It does not look like text. Save it as UTF-8 text.")
+        raise Unreadable("It has NUL bytes, so it does not look like text. Save it as UTF-8 text.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -45,6 +45,7 @@ def test_a_folder_gives_each_note_its_own_identity_and_drops_clutter(folder):
         lambda name: f"Notes/{name}",
         lambda name: f"./Notes/{name}",
         lambda name: f"Notes/{name}".replace("/", "\\"),
+        lambda name: f"../{name}",
         lambda name: unicodedata.normalize("NFD", name),
     ],
 )

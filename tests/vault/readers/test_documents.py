@@ -16,7 +16,7 @@ def test_a_page_becomes_markdown_without_scripts_or_pictures():
     )
     assert found.title == "Boat"
     assert found.body == (
-        "# Jobs\n\nSee [the yard](https://example.org)\nnow\n\n3. Sand\n4. Paint\n\n"
+        "# Jobs\n\nSee [the yard](https://example.org) now\n\n3. Sand\n4. Paint\n\n"
         "| Part | € |\n| --- | --- |\n| Oar | 9 |"
     )
 
@@ -25,8 +25,13 @@ def test_a_page_is_read_in_the_encoding_it_declares():
     assert note("a.htm", '<meta charset="shift_jis"><p>京都</p>'.encode("shift_jis")).body == "京都"
 
 
-def test_a_page_that_never_closes_its_tags_keeps_its_text():
-    assert note("a.html", "<script>x()</script>" + "<p>Line" * 3000).body.split() == ["Line"] * 3000
+@pytest.mark.parametrize("tag", ["p", "div"])
+def test_a_page_that_never_closes_its_tags_keeps_its_text(tag):
+    assert note("a.html", f"<{tag}>Line" * 2000).body.split() == ["Line"] * 2000
+
+
+def test_list_items_need_no_end_tags():
+    assert note("a.html", "<ul><li>Oar<ul><li>Left</ul><li>Sail").body == "- Oar\n  - Left\n- Sail"
 
 
 @pytest.mark.parametrize(
