@@ -36,12 +36,13 @@ class Ranking:
 
     def best(self, asked: Counter[str], limit: int | None, require_all: bool) -> list[int]:
         excluded = self._dead
+        totals = [0.0] * len(self._damping)
         if require_all:
             wanted = self._having_all(asked)
             if not wanted:
                 return []
             excluded = excluded | (self._live - wanted)
-        totals = [0.0] * len(self._damping)
+            totals = [math.ulp(1)] * len(totals)  # found, even if only by parts that do not score
         for word in self._most_telling(asked):
             emphasis = 1 + math.log(asked[word])
             for number, score in zip(*self._scores(word), strict=True):
@@ -84,6 +85,8 @@ class Ranking:
         rarity = self._rarity(len(whole))
         numbers, scores = list(whole), self._saturated(whole, rarity)
         for part in (matches.first_parts, matches.last_parts):
+            if whole and sum(map(self._postings.spread, part)) >= _COMMON:
+                continue  # slow to score, and says next to nothing beside the word itself
             counts = self._postings.frequencies(dict.fromkeys(part, 1.0))
             # Capped, so that the parts together count for less than the word itself.
             share = PART * min(rarity, self._rarity(len(counts)))

@@ -166,3 +166,9 @@ def test_documents_that_fail_to_load_leave_the_index_as_it_was():
     with pytest.raises(OSError):  # noqa: PT011
         index.add(documents())
     assert (index.search("boat"), index.search("car")) == ([0], [])
+
+
+def test_common_parts_of_a_compound_satisfy_it_but_do_not_crowd_a_ranked_search():
+    index = index_of("Arbeitszeit", *["Arbeit und Zeit"] * 1500)
+    assert index.search("Arbeitszeit") == [0]
+    assert index.search("Arbeitszeit", 2, require_all=True) == [0, 1]
