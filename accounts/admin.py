@@ -1,0 +1,46 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.models import LogEntry
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from accounts import tokens
+from accounts.models import ApiToken, Site
+from accounts.operators import MetadataAdmin, audit
+
+
+@admin.register(Site)
+class SiteAdmin(admin.ModelAdmin[Site]):
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:accounts_site_change", Site.get().pk)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Site | None = None) -> bool:
+        return False
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(MetadataAdmin[ApiToken]):
+    list_display = ["id", "owner", "reads_private", "created_at", "last_used_at", "revoked_at"]
+    list_select_related = ["owner"]
+    search_fields = ["=owner__username"]
+    ordering = ["-created_at"]
+    actions = ["revoke"]
+
+    @admin.action(description="Revoke the selected tokens", permissions=["operate"])
+    def revoke(self, request: HttpRequest, chosen: QuerySet[ApiToken]) -> None:
+        audit(request, chosen, "Revoked.")
+        self.message_user(request, f"Revoked: {tokens.revoke_api_tokens(chosen)}.")
+
+
+@admin.register(LogEntry)
+class LogEntryAdmin(MetadataAdmin[LogEntry]):
+    list_display = ["action_time", "user", "content_type", "object_repr", "what"]
+    list_select_related = ["user", "content_type"]
+
+    def what(self, entry: LogEntry) -> str:
+        return entry.get_change_message() or entry.get_action_flag_display()

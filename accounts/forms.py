@@ -1,0 +1,92 @@
+"""What the site's forms share, and the forms about a person's own account."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+from django import forms
+from django.contrib.auth.forms import PasswordResetForm, UserCreationForm
+from django.core.cache import cache
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.http import HttpRequest
+
+from accounts.errors import Refusal
+from accounts.models import User, time_zones
+
+
+class Form(forms.Form):
+    def set_choices(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
+        cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
+
+    @contextmanager
+    def refusals(self, other: type[Exception] = Refusal) -> Iterator[None]:
+        """In a `clean_` method: show an action's refusal beside the field."""
+        try:
+            yield
+        except (Refusal, other) as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """In a view: do all of the block, or none of it and show why above the form."""
+        try:
+            with transaction.atomic():
+                yield
+        except Refusal as refusal:
+            self.add_error(None, str(refusal))
+
+
+def bound(request: HttpRequest) -> tuple[Any, Any]:
+    """A form's first arguments: what was posted, even if that is nothing."""
+    return (request.POST, request.FILES) if request.method == "POST" else (None, None)
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    """Any number of uploads, as names and bytes."""
+
+    widget = FilesInput
+
+    def clean(self, data: list[UploadedFile], initial: Any = None) -> list[tuple[str, bytes]]:
+        if self.required and not data:
+            raise forms.ValidationError("Choose at least one file.")
+        return [(file.name or "", file.read()) for file in data or ()]
+
+
+def time_zone_field(*, required: bool = True) -> forms.ChoiceField:
+    return forms.ChoiceField(required=required, choices=lambda: [(z, z) for z in time_zones()])
+
+
+class NewAccountForm(UserCreationForm[User]):
+    time_zone = time_zone_field(required=False)
+
+    class Meta:
+        model = User
+        fields = ["username", "email"]
+        help_texts = {"username": "", "email": "Optional. It lets you reset your password."}
+
+
+class AccountForm(forms.ModelForm[User]):
+    time_zone = time_zone_field()
+
+    class Meta:
+        model = User
+        fields = ["email", "time_zone"]
+        help_texts = {"email": "Used only to reset your password."}
+
+
+class ResetForm(PasswordResetForm):
+    def get_users(self, email: str) -> Iterator[Any]:
+        """One mail in five minutes, so that the form cannot be used to flood a mailbox."""
+        return (u for u in super().get_users(email) if cache.add(f"reset:{u.pk}", True, 300))
+
+
+class ApiTokenForm(Form):
+    name = forms.CharField(max_length=60, help_text="Where you will use it.")
+    reads_private = forms.BooleanField(
+        label="May read and follow up reports that drew on my notes", required=False
+    )

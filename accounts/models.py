@@ -1,0 +1,152 @@
+import uuid
+import zoneinfo
+from collections.abc import Sequence
+from functools import cache
+from typing import Self
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser, Group
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils import timezone
+
+from accounts.errors import NotFound
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})
+
+
+def validate_time_zone(name: str) -> None:
+    if name not in time_zones():
+        raise ValidationError("Name a time zone such as Europe/Berlin.")
+
+
+def site_time_zone() -> str:
+    return settings.TIME_ZONE
+
+
+class User(AbstractUser):
+    time_zone = models.CharField(
+        max_length=64, default=site_time_zone, validators=[validate_time_zone]
+    )
+    monthly_allowance = models.PositiveIntegerField(
+        default=0, help_text="Credits granted once in each calendar month."
+    )
+    erased_at = models.DateTimeField(null=True, editable=False)
+
+
+class Owned(models.Model):
+    """A row that only its owner may see."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.pk}"
+
+    @classmethod
+    def access(cls, owner: User, id: uuid.UUID | str, defer: Sequence[str] = ()) -> Self:
+        """The one way to load a row by an id that came from outside."""
+        try:
+            return cls._default_manager.defer(*defer).get(owner=owner, pk=id)
+        except (cls.DoesNotExist, ValidationError):
+            raise NotFound from None
+
+
+class ApiToken(Owned):
+    name = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    reads_private = models.BooleanField(default=False)
+    last_used_at = models.DateTimeField(null=True, editable=False)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "API token"
+
+
+class Site(models.Model):
+    """The switches that operators flip without a restart. There is one row."""
+
+    paused = models.BooleanField(
+        default=False, help_text="No new job starts. Running jobs finish and are delivered."
+    )
+    deep_research_enabled = models.BooleanField(
+        default=True, help_text="Off: no new deep jobs. Quick answers and feed scans go on."
+    )
+    context_access_enabled = models.BooleanField(
+        default=True, help_text="Off: no agent can read any note, from this moment."
+    )
+    is_restoring = models.BooleanField(default=False, editable=False)
+    monthly_spend_cap = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Credits that the site may commit in a calendar month."
+    )
+    max_group = models.ForeignKey(
+        Group,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name="limit Deep Research Max to",
+    )
+    private_group = models.ForeignKey(
+        Group,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name="limit private context to",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "site switches"
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_site")]
+
+    def __str__(self) -> str:
+        return "Site switches"
+
+    @classmethod
+    def get(cls) -> "Site":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def lock(cls) -> "Site":
+        """Take the site-wide lock, which makes a check against a cap and its use one step."""
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]
+
+    @property
+    def deep_research_on(self) -> bool:
+        return self.deep_research_enabled and settings.DEEP_RESEARCH_ENABLED
+
+    def allows_max(self, user: User) -> bool:
+        return self.max_group_id is None or user.groups.filter(pk=self.max_group_id).exists()
+
+    def allows_private(self, user: User) -> bool:
+        group = self.private_group_id
+        return group is None or user.groups.filter(pk=group).exists()
+
+
+class Counter(models.Model):
+    """A metric that only grows. It is kept here so that all processes share it."""
+
+    name = models.CharField(max_length=60)
+    label = models.CharField(max_length=60, blank=True)
+    value = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "label"], name="one_counter")]
+
+    def __str__(self) -> str:
+        return f"{self.name}{{{self.label}}}"
+
+    @classmethod
+    def add_one(cls, name: str, label: str = "") -> None:
+        counter = cls.objects.filter(name=name, label=label)
+        if not counter.update(value=models.F("value") + 1):
+            Counter.objects.bulk_create([Counter(name=name, label=label)], ignore_conflicts=True)
+            counter.update(value=models.F("value") + 1)

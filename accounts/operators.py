@@ -1,0 +1,44 @@
+"""What the apps' admin pages share."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.db.models import Model
+from django.http import HttpRequest
+
+M = TypeVar("M", bound=Model)
+
+
+def audit(request: HttpRequest, rows: Iterable[Model], what: str) -> None:
+    """Record an operator's action in the admin's own log, beside their edits."""
+    operator: Any = request.user
+    if rows := list(rows):
+        LogEntry.objects.log_actions(operator.pk, rows, CHANGE, what)
+
+
+class MetadataAdmin(admin.ModelAdmin[M]):
+    """Shows the listed columns and nothing else. Rows change only through actions."""
+
+    show_full_result_count = False
+    list_per_page = 50
+    view_on_site = False
+
+    def get_fields(self, request: HttpRequest, obj: M | None = None) -> Any:
+        return self.fields or self.list_display
+
+    def get_readonly_fields(self, request: HttpRequest, obj: M | None = None) -> Any:
+        return self.get_fields(request, obj)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def has_operate_permission(self, request: HttpRequest) -> bool:
+        return super().has_change_permission(request)

@@ -1,0 +1,54 @@
+"""Bearer secrets: random, prefixed so that scanners can spot them, and stored only as a hash."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+
+from accounts.models import ApiToken, User
+
+PREFIX = "nb_api_"
+
+
+def new_secret(prefix: str) -> str:
+    return prefix + secrets.token_urlsafe(32)
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def bearer(authorization: str) -> str:
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def is_service_key(candidate: str) -> bool:
+    # Digests, so that the time taken does not reveal the key's length either.
+    matches = constant_time_compare(digest(candidate), digest(settings.SERVICE_KEY))
+    return bool(settings.SERVICE_KEY) and matches
+
+
+def issue_api_token(owner: User, *, name: str, reads_private: bool = False) -> str:
+    secret = new_secret(PREFIX)
+    ApiToken.objects.create(
+        owner=owner, name=name, digest=digest(secret), reads_private=reads_private
+    )
+    return secret
+
+
+def find_api_token(secret: str) -> ApiToken | None:
+    live = ApiToken.objects.filter(revoked_at=None, owner__is_active=True)
+    token = live.select_related("owner").filter(digest=digest(secret)).first()
+    now = timezone.now()
+    if token and (token.last_used_at is None or now - token.last_used_at > timedelta(minutes=5)):
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token
+
+
+def revoke_api_tokens(tokens: QuerySet[ApiToken]) -> int:
+    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())

@@ -1,0 +1,43 @@
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts import tokens
+from accounts.forms import AccountForm, ApiTokenForm, bound
+from accounts.middleware import SignedIn
+from accounts.models import ApiToken
+
+
+def account(request: SignedIn) -> HttpResponse:
+    form = AccountForm(*bound(request), instance=request.user)
+    if form.is_valid():
+        form.save(commit=False).save(update_fields=form.Meta.fields)
+        messages.success(request, "Saved.")
+        return redirect("account")
+    return render(request, "accounts/account.html", {"form": form, "oidc": settings.OIDC_ISSUER})
+
+
+def api_tokens(request: SignedIn) -> HttpResponse:
+    form, secret = ApiTokenForm(*bound(request)), None
+    if form.is_valid():
+        form, secret = ApiTokenForm(), tokens.issue_api_token(request.user, **form.cleaned_data)
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": ApiToken.objects.filter(owner=request.user, revoked_at=None).order_by(
+            "created_at"
+        ),
+        "public_url": settings.PUBLIC_URL,
+    }
+    return render(request, "accounts/api_tokens.html", context)
+
+
+@require_POST
+def revoke_api_token(request: SignedIn, token_id: UUID) -> HttpResponse:
+    tokens.revoke_api_tokens(ApiToken.objects.filter(pk=ApiToken.access(request.user, token_id).pk))
+    messages.success(request, "The token is revoked.")
+    return redirect("api_tokens")

@@ -1,0 +1,16 @@
+from accounts import rest
+from credits import ledger
+from credits.models import Account
+
+router = rest.router("Account")
+
+
+class Credits(rest.Camel):
+    available: int
+    held: int
+    spent: int
+
+
+@router.get("/me/credits", response=rest.replies(ok=Credits))
+def get_credits(request: rest.ApiRequest) -> Account:
+    return ledger.balance(request.auth.user)

@@ -1,0 +1,98 @@
+"""Every movement of credits: an entry and the account's totals, in one transaction."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet, Sum
+
+from accounts.errors import Refusal
+from accounts.models import User
+from credits.models import SETTLEMENTS, Account, Entry, Kind
+
+TOTALS = ("granted", "available", "held", "spent")
+EFFECTS: dict[str, dict[str, int]] = {
+    Kind.GRANT: {"granted": +1, "available": +1},
+    Kind.WITHDRAWAL: {"granted": -1, "available": -1},
+    Kind.HOLD: {"available": -1, "held": +1},
+    Kind.CAPTURE: {"held": -1, "spent": +1},
+    Kind.RELEASE: {"held": -1, "available": +1},
+}
+
+
+class TooFewCredits(Refusal):
+    status = 402
+    code = "insufficient_credits"
+
+    def __init__(self, needed: int, available: int) -> None:
+        super().__init__(
+            f"This needs {needed:,} credits and {available:,} are available. "
+            "Nothing was held. An operator can add credits."
+        )
+
+
+def balance(user: User) -> Account:
+    return Account.objects.filter(user=user).first() or Account(user=user)
+
+
+@transaction.atomic
+def grant(
+    user: User, amount: int, *, note: str, actor: User | None = None, once_key: str = ""
+) -> bool:
+    """Add credits, or take some back. Returns False if this `once_key` has been used."""
+    account = _lock(user.pk)
+    if once_key and account.entries.filter(once_key=once_key).exists():
+        return False
+    kind = Kind.GRANT if amount >= 0 else Kind.WITHDRAWAL
+    _post(account, Entry(kind=kind, amount=abs(amount), note=note, actor=actor, once_key=once_key))
+    return True
+
+
+@transaction.atomic
+def hold(user: User, amount: int, *, job_id: UUID, note: str) -> None:
+    _post(_lock(user.pk), Entry(kind=Kind.HOLD, amount=amount, job_id=job_id, note=note))
+
+
+@transaction.atomic
+def settle(job_id: UUID, *, capture: bool) -> None:
+    """Capture or release the job's hold. The database refuses a second settlement."""
+    if held := Entry.objects.filter(job_id=job_id, kind=Kind.HOLD).first():
+        kind = Kind.CAPTURE if capture else Kind.RELEASE
+        entry = Entry(kind=kind, amount=held.amount, job_id=job_id, note=held.note)
+        _post(_lock(held.account_id), entry)
+
+
+def open_holds() -> QuerySet[Entry]:
+    settled = Entry.objects.filter(job_id=OuterRef("job_id"), kind__in=SETTLEMENTS)
+    return Entry.objects.filter(~Exists(settled), kind=Kind.HOLD)
+
+
+def differences() -> Iterator[str]:
+    """Where an account's totals are not the sum of its entries."""
+    sums: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for account_id, kind, amount in Entry.objects.values_list("account", "kind").annotate(
+        Sum("amount")
+    ):
+        sums[account_id].update({total: sign * amount for total, sign in EFFECTS[kind].items()})
+    for account in Account.objects.select_related("user"):
+        for total in TOTALS:
+            if (stored := getattr(account, total)) != (summed := sums[account.pk][total]):
+                yield f"{account}: {total} is {stored}, but the entries add up to {summed}"
+
+
+def _lock(user_id: int) -> Account:
+    return Account.objects.select_for_update().get_or_create(user_id=user_id)[0]
+
+
+def _post(account: Account, entry: Entry) -> None:
+    if entry.amount == 0:
+        return
+    effects = EFFECTS[entry.kind]
+    if effects.get("available") == -1 and entry.amount > account.available:
+        raise TooFewCredits(entry.amount, account.available)
+    for total, sign in effects.items():
+        setattr(account, total, getattr(account, total) + sign * entry.amount)
+    account.save()
+    entry.account = account
+    entry.save()
