@@ -1,0 +1,48 @@
+from datetime import datetime
+from typing import Annotated, Any
+from uuid import UUID
+
+from ninja import Query
+from pydantic import Field
+
+from accounts import rest
+from vault import audit
+
+router = rest.router("Context")
+
+
+class AuditQuery(rest.Page):
+    limit: int = Field(200, ge=1, le=1000)
+    mission_id: Annotated[UUID | None, Field(alias="missionId")] = None
+
+
+class AuditItem(rest.Camel):
+    task_id: UUID | None
+    tool: str
+    query: str
+    record_ids: list[UUID]
+    outcome: audit.Outcome
+    at: datetime
+
+
+class Audit(rest.Camel):
+    items: list[AuditItem]
+    count: int
+
+
+@router.get("/me/audit", response=rest.replies(ok=Audit))
+def get_audit(request: rest.ApiRequest, wanted: Query[AuditQuery]) -> dict[str, Any]:
+    """Every read of the caller's notes, newest first. The passages are shown in the browser."""
+    rows = audit.rows_of(request.auth.user, wanted.mission_id)
+    items = [
+        AuditItem(
+            task_id=line.row.receipt.job_id,
+            tool=line.row.tool,
+            query=line.query,
+            record_ids=line.row.record_ids,
+            outcome=audit.Outcome(line.row.outcome),
+            at=line.row.at,
+        )
+        for line in audit.read(wanted.of(rows))
+    ]
+    return {"items": items, "count": rows.count()}

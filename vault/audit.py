@@ -1,0 +1,131 @@
+"""Writing audit rows, and reading them back as a person's receipts."""
+
+import json
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+
+from accounts.downloads import csv_response
+from accounts.models import User
+from vault import crypto
+from vault.models import AuditRow, Receipt
+
+Outcome = AuditRow.Outcome
+
+
+def record(
+    receipt_id: UUID,
+    *,
+    owner_id: int,
+    key: bytes | None,
+    tool: str,
+    outcome: Outcome,
+    query: str = "",
+    sent: str = "",
+    record_ids: Sequence[UUID] = (),
+) -> None:
+    """Once a grant is gone there is no `key`, and a refusal is recorded without its query."""
+    row = AuditRow(
+        id=uuid.uuid4(),
+        receipt_id=receipt_id,
+        tool=tool,
+        outcome=outcome,
+        record_ids=[str(record_id) for record_id in record_ids],
+        needs_attention=outcome == Outcome.SCOPE_VIOLATION,
+    )
+    if key:
+        detail = json.dumps({"query": query, "sent": sent}, ensure_ascii=False)
+        row.sealed_detail = crypto.seal(
+            key, detail.encode(errors="replace"), owner=owner_id, row=row.pk, purpose="audit row"
+        )
+    row.save(force_insert=True)
+
+
+def mark_undelivered(receipt_id: UUID) -> None:
+    sent = AuditRow.objects.filter(receipt_id=receipt_id, outcome=Outcome.SENT)
+    sent.update(outcome=Outcome.UNDELIVERED)
+
+
+def erase(receipts: QuerySet[Receipt]) -> None:
+    """The queries and passages go. That there was a read, and when, stays on record."""
+    AuditRow.objects.filter(receipt__in=receipts).update(sealed_detail=b"")
+    receipts.update(sealed_key=b"")
+
+
+@dataclass(frozen=True)
+class Line:
+    """An audit row as its owner sees it. `sent` is exactly what the provider was given."""
+
+    row: AuditRow
+    query: str = ""
+    sent: str = ""
+
+    @property
+    def passages(self) -> list[dict[str, Any]]:
+        return json.loads(self.sent)["results"] if self.sent else []
+
+
+def rows_of(owner: User, mission_id: UUID | None = None) -> QuerySet[AuditRow]:
+    rows = AuditRow.objects.filter(receipt__owner=owner).select_related("receipt")
+    if mission_id:
+        rows = rows.filter(receipt__mission_id=mission_id)
+    return rows.order_by("-at", "pk")
+
+
+def read(rows: Iterable[AuditRow]) -> Iterator[Line]:
+    for row in rows:
+        if not row.sealed_detail or not row.receipt.sealed_key:
+            yield Line(row)
+            continue
+        receipt = row.receipt
+        detail = crypto.unseal(
+            receipt.key, row.sealed_detail, owner=receipt.owner_id, row=row.pk, purpose="audit row"
+        )
+        yield Line(row, **json.loads(detail))
+
+
+def as_csv(rows: QuerySet[AuditRow]) -> HttpResponse:
+    """A line for each passage that was sent, and one for each row that sent none."""
+    header = [
+        "time",
+        "mission",
+        "job",
+        "recipient",
+        "tool",
+        "outcome",
+        "query",
+        "record",
+        "title",
+        "passage",
+    ]
+
+    def lines() -> Iterator[list[object]]:
+        for line in read(rows.iterator()):
+            row, receipt = line.row, line.row.receipt
+            start = [row.at.isoformat(), receipt.mission_id, receipt.job_id, receipt.recipient]
+            for passage in line.passages or [{}]:
+                sent = [passage.get(name, "") for name in ("id", "title", "passage")]
+                yield [*start, row.tool, row.outcome, line.query, *sent]
+
+    return csv_response("receipts.csv", header, lines())
+
+
+@dataclass(frozen=True)
+class Tally:
+    read: int
+    in_scope: int
+
+
+def tally(job_id: UUID) -> Tally | None:
+    """How many records the job read, or None if it was given access to none."""
+    receipt = Receipt.objects.filter(job_id=job_id).order_by("created_at").last()
+    if receipt is None:
+        return None
+    sent = AuditRow.objects.filter(receipt__job_id=job_id, outcome=Outcome.SENT)
+    ids = {each for row in sent.values_list("record_ids", flat=True) for each in row}
+    return Tally(len(ids), receipt.records_in_scope)

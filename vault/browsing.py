@@ -1,0 +1,49 @@
+"""Searching and exporting one's own records."""
+
+import zipfile
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.text import slugify
+
+from accounts.models import User
+from vault import keyring, records
+from vault.indexes import PersonalIndexes
+from vault.models import Record
+
+_indexes = PersonalIndexes()
+
+
+def search(owner: User, query: str, among: QuerySet[Record]) -> list[UUID]:
+    mine, key = Record.objects.filter(owner=owner), keyring.user_key(owner.pk)
+
+    def load(ids: list[UUID]) -> Iterator[tuple[UUID, str, str]]:
+        for record in Record.objects.filter(pk__in=ids):
+            text = records.read(record, key)
+            yield record.pk, text.title, text.body
+
+    versions = dict(mine.values_list("pk", "updated_at"))
+    wanted = set(among.values_list("pk", flat=True))
+    return [pk for pk in _indexes.search(owner.pk, query, versions, load) if pk in wanted]
+
+
+def export(owner: User, archive: zipfile.ZipFile, folder: str = "") -> None:
+    """A Markdown file for each record, in a form that the import reads back."""
+    import frontmatter
+
+    key = keyring.user_key(owner.pk)
+    for collection in records.collections_of(owner):
+        for record in collection.records.iterator():
+            text = records.read(record, key)
+            fields = {"title": text.title, "date": record.date}
+            fields["type"] = record.kind if record.kind == Record.Kind.JOURNAL else None
+            fields["never_share"] = "yes" if record.never_share else None
+            post = frontmatter.Post(text.body)
+            post.metadata = {name: value for name, value in fields.items() if value}
+            name = f"{_safe(collection.name)}/{_safe(text.title)}-{record.pk.hex[:8]}.md"
+            archive.writestr(folder + name, frontmatter.dumps(post) + "\n")
+
+
+def _safe(name: str) -> str:
+    return slugify(name, allow_unicode=True)[:50] or "untitled"

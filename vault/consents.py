@@ -1,0 +1,91 @@
+"""Giving consent, and the one check that every disclosure passes."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from accounts.errors import Forbidden, Refusal
+from accounts.models import Site, User
+from vault.models import Collection, Consent, Grant, Record
+
+# Raise this whenever the consent form's words change their meaning.
+WORDING_VERSION = 1
+DEFAULT_DAYS = 30
+MAX_DAYS = 90
+
+
+class NoConsent(Forbidden):
+    code = "consent_required"
+
+
+@transaction.atomic
+def give(
+    owner: User,
+    *,
+    mission_id: UUID,
+    collections: Sequence[Collection],
+    recipient: str,
+    mode: str,
+    days: int = DEFAULT_DAYS,
+) -> Consent:
+    """Record a consent. Any earlier one for the mission must have been ended."""
+    if not collections or any(collection.owner_id != owner.pk for collection in collections):
+        raise Refusal("Choose at least one of your collections.")
+    if not 1 <= days <= MAX_DAYS:
+        raise Refusal(f"Consent lasts from 1 to {MAX_DAYS} days.")
+    if not Site.get().allows_private(owner):
+        raise NoConsent("Private context is not open to your account yet. Ask an operator.")
+    consent = Consent.objects.create(
+        owner=owner,
+        mission_id=mission_id,
+        recipient=recipient,
+        mode=mode,
+        wording_version=WORDING_VERSION,
+        expires_at=timezone.now() + timedelta(days=days),
+    )
+    consent.collections.set(collections)
+    return consent
+
+
+@transaction.atomic
+def end(consent: Consent) -> None:
+    Consent.objects.filter(pk=consent.pk, revoked_at=None).update(revoked_at=timezone.now())
+    Grant.objects.filter(consent=consent).only("pk").delete()
+
+
+def current(mission_id: UUID | None) -> Consent | None:
+    """The mission's consent unless it was revoked. It may have expired."""
+    unrevoked = Consent.objects.filter(revoked_at=None)
+    return unrevoked.filter(mission_id=mission_id).first() if mission_id else None
+
+
+def in_force() -> QuerySet[Consent]:
+    """The consents under which private text may leave at this moment."""
+    limited = Site.objects.filter(private_group__isnull=False)
+    return Consent.objects.live().filter(
+        ~Exists(Site.objects.filter(context_access_enabled=False)),
+        ~Exists(limited) | Exists(limited.filter(private_group__user=OuterRef("owner"))),
+        owner__is_active=True,
+    )
+
+
+def require(consent: Consent | None, *, recipient: str | None = None) -> Consent:
+    live = consent and in_force().filter(pk=consent.pk).first()
+    if live and recipient in (None, live.recipient):
+        return live
+    if live:
+        raise NoConsent("Your consent names another provider. Give it again for this one.")
+    if consent and Consent.objects.live().filter(pk=consent.pk).exists():
+        raise NoConsent("An operator has switched off private context, for the site or for you.")
+    raise NoConsent("This needs your consent, which you can give on the mission's Sharing tab.")
+
+
+def shareable_records(consent: Consent) -> QuerySet[Record]:
+    collections = Consent.collections.through.objects.filter(consent_id=consent.pk)
+    return Record.objects.filter(
+        collection__in=collections.values("collection_id"), never_share=False
+    )

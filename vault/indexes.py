@@ -1,0 +1,65 @@
+"""Search indexes over one person's texts. They hold plain words, so they live only in memory."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from vault import search
+
+MAX_PEOPLE = 8
+IDLE_SECONDS = 1800
+
+Loader = Callable[[list[UUID]], Iterable[tuple[UUID, str, str]]]
+
+
+@dataclass
+class _Entry:
+    index: search.Index[UUID] = field(default_factory=search.Index)
+    versions: Mapping[UUID, Hashable] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    used_at: float = 0
+
+
+class PersonalIndexes:
+    def __init__(self) -> None:
+        self._entries: dict[int, _Entry] = {}
+        self._lock = threading.Lock()
+
+    def search(
+        self, owner_id: int, query: str, versions: Mapping[UUID, Hashable], load: Loader
+    ) -> list[UUID]:
+        """`versions` lists what the person has now. Only what changed is loaded and decrypted."""
+        entry = self._entry(owner_id)
+        with entry.lock:
+            entry.index.discard(entry.versions.keys() - versions.keys())
+            known = entry.versions
+            stale = [
+                key
+                for key, version in versions.items()
+                if key not in known or known[key] != version
+            ]
+            entry.index.add(
+                document
+                for at in range(0, len(stale), 200)
+                for document in load(stale[at : at + 200])
+            )
+            entry.versions = versions
+            return entry.index.search(query, require_all=True)
+
+    def _entry(self, owner_id: int) -> _Entry:
+        now = time.monotonic()
+        with self._lock:
+            entry = self._entries.pop(owner_id, None) or _Entry()
+            entry.used_at = now
+            recent = [
+                pair for pair in self._entries.items() if now - pair[1].used_at < IDLE_SECONDS
+            ]
+            self._entries = dict([*recent, (owner_id, entry)][-MAX_PEOPLE:])
+        return entry
+
+
+def snippet(text: str, query: str) -> list[tuple[str, bool]]:
+    """A short passage in pieces, each with whether it matches the query."""
+    return search.highlight(" ".join(search.passage(text, query, 260).split()), query)

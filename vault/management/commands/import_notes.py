@@ -1,0 +1,40 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from accounts.commands import NightbriefCommand, user_named
+from accounts.errors import Refusal
+from vault import importing, readers, records
+from vault.models import Import
+
+
+class Command(NightbriefCommand):
+    help = "Import a file, a folder or a zip into a person's vault."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--collection", required=True)
+
+    def handle(self, name: str, path: Path, collection: str, **options: Any) -> None:
+        owner = user_named(name)
+        try:
+            batch = readers.open_path(Path(path))
+            job = Import(
+                owner=owner,
+                collection=records.collection_named(owner, collection),
+                files=batch.total,
+            )
+            importing.read_into(job, batch, self.show_progress)
+        except readers.ImportRefused as refusal:
+            raise Refusal(str(refusal)) from None
+        for file, cause in job.skipped:
+            self.stdout.write(f"Skipped {file!r}: {cause}")
+        self.stdout.write(
+            f"{job.created} added, {job.updated} updated, {job.unchanged} unchanged, "
+            f"{len(job.skipped)} skipped."
+        )
+
+    def show_progress(self, job: Import) -> None:
+        if self.stderr.isatty():
+            self.stderr.write(f"{job.files_read} of {job.files} files", str, ending="\r")

@@ -1,0 +1,15 @@
+from vault.models.keys import KeyCheck, UserKey
+from vault.models.records import Collection, Import, Record
+from vault.models.sharing import AuditRow, Consent, Grant, Receipt
+
+__all__ = [
+    "AuditRow",
+    "Collection",
+    "Consent",
+    "Grant",
+    "Import",
+    "KeyCheck",
+    "Receipt",
+    "Record",
+    "UserKey",
+]

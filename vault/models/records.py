@@ -1,0 +1,93 @@
+from dataclasses import dataclass
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.models import Owned
+from vault.sealed import Sealed
+
+
+class Collection(Owned):
+    sealed_name = models.BinaryField()
+    name = Sealed(str, empty="")
+
+
+class Record(Owned):
+    """A note, journal entry or profile field. `records.read` opens it.
+
+    It has a key of its own, so that a grant can hold the keys to some records and no others.
+    """
+
+    class Kind(models.TextChoices):
+        NOTE = "note"
+        JOURNAL = "journal", "Journal entry"
+        PROFILE = "profile", "Profile field"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="records")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.NOTE)
+    date = models.DateField(null=True)
+    profile_field = models.CharField(max_length=60, blank=True)  # "scope.name"
+    never_share = models.BooleanField(default=False)
+    origin = models.CharField(
+        max_length=64, blank=True
+    )  # a fingerprint of the imported file's name
+    sealed_key = models.BinaryField()
+    sealed_text = models.BinaryField()
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "-updated_at"])]
+        constraints = [
+            models.CheckConstraint(
+                condition=~Q(kind="journal", date=None), name="journal_entries_are_dated"
+            ),
+            models.UniqueConstraint(
+                fields=["owner", "origin"], condition=~Q(origin=""), name="imported_once"
+            ),
+            models.UniqueConstraint(
+                fields=["owner", "profile_field"],
+                condition=~Q(profile_field=""),
+                name="one_answer_per_profile_field",
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("record", args=[self.pk])
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    size: int
+
+
+class Import(Owned):
+    """Files on their way into a collection. They wait here, encrypted, for a worker."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        READING = "reading"
+        DONE = "done"
+        REFUSED = "refused"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    leased_until = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    files = models.PositiveIntegerField(default=0)
+    files_read = models.PositiveIntegerField(default=0)
+    created = models.PositiveIntegerField(default=0)
+    updated = models.PositiveIntegerField(default=0)
+    unchanged = models.PositiveIntegerField(default=0)
+    sealed_uploads = models.BinaryField(default=b"")
+    uploads = Sealed[tuple[Upload, ...]](tuple[Upload, ...], empty=())
+    sealed_data = models.BinaryField(default=b"")
+    data = Sealed(bytes, empty=b"")  # the uploads, end to end
+    sealed_skipped = models.BinaryField(default=b"")
+    skipped = Sealed[list[tuple[str, str]]](list[tuple[str, str]], empty=[])
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.READING)

@@ -1,0 +1,101 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.models import Owned
+from vault.models.records import Collection
+from vault.sealed import Sealed
+
+
+class ConsentQuerySet(models.QuerySet["Consent"]):
+    def live(self) -> Self:
+        return self.filter(revoked_at=None, expires_at__gt=timezone.now())
+
+
+class Consent(Owned):
+    """A person's permission for one mission to send some collections to one recipient."""
+
+    class Mode(models.TextChoices):
+        WEB_THEN_NOTES = "web_then_notes", "The web first, then my notes"
+        NOTES_ONLY = "notes_only", "Only my notes"
+        TOGETHER = "together", "The web and my notes together"
+
+    mission_id = models.UUIDField(db_index=True)
+    collections = models.ManyToManyField(Collection, related_name="+")
+    recipient = models.CharField(max_length=20)  # a vendor's id
+    mode = models.CharField(max_length=20, choices=Mode)
+    wording_version = models.PositiveSmallIntegerField()
+    expires_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
+
+    objects = ConsentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["mission_id"], condition=Q(revoked_at=None), name="one_consent_per_mission"
+            )
+        ]
+
+    @property
+    def is_live(self) -> bool:
+        return self.revoked_at is None and self.expires_at > timezone.now()
+
+
+class Receipt(Owned):
+    """The lasting half of a grant: its audit rows, and the key that its owner reads them with."""
+
+    mission_id = models.UUIDField(db_index=True)
+    job_id = models.UUIDField(null=True, db_index=True)
+    recipient = models.CharField(max_length=20)
+    records_in_scope = models.PositiveIntegerField()
+    sealed_key = models.BinaryField()
+    key = Sealed(bytes, empty=b"")
+
+
+class Grant(Owned):
+    """The keys to some records. The scope is part of the key, so editing it locks the grant."""
+
+    consent = models.ForeignKey(Consent, models.CASCADE, related_name="grants")
+    receipt = models.OneToOneField(Receipt, models.CASCADE, related_name="+")
+    mission_id = models.UUIDField()
+    job_id = models.UUIDField(null=True, db_index=True)
+    record_ids = models.JSONField()
+    tools = models.JSONField()
+    expires_at = models.DateTimeField()
+    context_key_id = models.CharField(max_length=16)
+    wrapped_data_key = models.BinaryField()
+    sealed_keys = models.BinaryField()
+
+
+class AuditRow(models.Model):
+    """One decryption, disclosure or refusal. The query and the passages are encrypted."""
+
+    class Outcome(models.TextChoices):
+        SENT = "ok", "Sent"
+        DECRYPTED = "decrypted", "Decrypted for searching; nothing sent"
+        UNDELIVERED = "undelivered", "Not sent: the provider could not be reached"
+        INVALID = "invalid_arguments", "Refused: invalid arguments"
+        SCOPE_VIOLATION = "scope_violation", "Refused: outside the scope"
+        RATE_LIMITED = "rate_limited", "Refused: too many calls"
+        BUDGET_SPENT = "budget_spent", "Refused: the size limit was reached"
+        NO_ACCESS = "no_access", "Refused: access had ended"
+
+    id = models.UUIDField(primary_key=True)
+    receipt = models.ForeignKey(Receipt, models.CASCADE, related_name="rows")
+    at = models.DateTimeField(default=timezone.now)
+    tool = models.CharField(max_length=40)
+    outcome = models.CharField(max_length=20, choices=Outcome)
+    record_ids = models.JSONField(default=list)
+    sealed_detail = models.BinaryField(default=b"")
+    needs_attention = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["at"], condition=Q(needs_attention=True), name="open_violations")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.tool}: {self.outcome}"

@@ -1,0 +1,95 @@
+"""Reading and writing a person's records and collections."""
+
+import json
+import unicodedata
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from accounts.errors import Refusal
+from accounts.models import User
+from vault import crypto, keyring
+from vault.models import Collection, Record
+
+MAX_NAME = 100
+
+
+@dataclass(frozen=True)
+class Text:
+    title: str
+    body: str
+
+
+def record_key(record: Record, user_key: bytes) -> bytes:
+    return crypto.unseal(
+        user_key, record.sealed_key, owner=record.owner_id, row=record.pk, purpose="record key"
+    )
+
+
+def open_with(record: Record, key: bytes) -> Text:
+    plain = crypto.unseal(
+        key, record.sealed_text, owner=record.owner_id, row=record.pk, purpose="record"
+    )
+    return Text(**json.loads(plain))
+
+
+def read(record: Record, user_key: bytes | None = None) -> Text:
+    return open_with(record, record_key(record, user_key or keyring.user_key(record.owner_id)))
+
+
+def write(record: Record, text: Text, user_key: bytes | None = None) -> None:
+    """Put `text` into the record, which the caller saves."""
+    user_key = user_key or keyring.user_key(record.owner_id)
+    if record.sealed_key:
+        key = record_key(record, user_key)
+    else:
+        key = crypto.new_key()
+        record.sealed_key = crypto.seal(
+            user_key, key, owner=record.owner_id, row=record.pk, purpose="record key"
+        )
+    plain = json.dumps(vars(text), ensure_ascii=False).encode(errors="replace")
+    record.sealed_text = crypto.seal(
+        key, plain, owner=record.owner_id, row=record.pk, purpose="record"
+    )
+    record.updated_at = timezone.now()
+
+
+def collections_of(owner: User) -> list[Collection]:
+    """By name, each with its `size` and the number of `shareable` records."""
+    counted = Collection.objects.filter(owner=owner).annotate(
+        size=Count("records"), shareable=Count("records", filter=Q(records__never_share=False))
+    )
+    return sorted(counted, key=lambda collection: _fold(collection.name))
+
+
+@transaction.atomic
+def collection_named(owner: User, name: str) -> Collection:
+    """The collection with this name, in any letter case. It is made if need be."""
+    # Names are encrypted, so a lock has to do the work of a unique constraint.
+    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    if collection := _find(owner.pk, name):
+        return collection
+    collection = Collection(owner=owner)
+    rename(collection, name)
+    return collection
+
+
+def rename(collection: Collection, name: str) -> None:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise Refusal(f"A collection needs a name of 1 to {MAX_NAME} characters.")
+    if _find(collection.owner_id, name) not in (None, collection):
+        raise Refusal("You already have a collection with that name.")
+    collection.name = name
+    collection.save()
+
+
+def _find(owner_id: int, name: str) -> Collection | None:
+    collections = Collection.objects.filter(owner_id=owner_id)
+    return next((each for each in collections if _fold(each.name) == _fold(name)), None)
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()

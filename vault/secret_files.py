@@ -1,0 +1,38 @@
+"""Key files: readable by their owner alone, and never seen half-written."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def create_secret(path: Path, text: str) -> str:
+    """Write the file unless it exists, and return what it holds. Safe when processes race."""
+    if not path.exists():
+        with _draft(path, text) as draft, suppress(FileExistsError):
+            os.link(draft, path)
+    return path.read_text().strip()
+
+
+def replace_secret(path: Path, text: str) -> None:
+    with _draft(path, text) as draft:
+        draft.replace(path)
+
+
+@contextmanager
+def _draft(path: Path, text: str) -> Iterator[Path]:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".", delete=False) as file:
+        file.write(text.strip() + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    try:
+        yield Path(file.name)
+    finally:
+        Path(file.name).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

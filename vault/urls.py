@@ -1,0 +1,28 @@
+from django.urls import path
+
+from vault.views import notes, receipts
+
+urlpatterns = [
+    path("notes/", notes.notes, name="notes"),
+    path("notes/new/", notes.edit, name="new_record"),
+    path("notes/profile/", notes.edit_profile, name="profile"),
+    path("notes/export/", notes.export, name="export_notes"),
+    path("notes/import/", notes.new_import, name="new_import"),
+    path("notes/import/<uuid:import_id>/", notes.import_progress, name="import"),
+    path("notes/<uuid:record_id>/", notes.record, name="record"),
+    path("notes/<uuid:record_id>/edit/", notes.edit, name="edit_record"),
+    path("notes/<uuid:record_id>/mark/", notes.mark, name="mark_record"),
+    path("notes/<uuid:record_id>/delete/", notes.delete, name="delete_record"),
+    path(
+        "collections/<uuid:collection_id>/rename/",
+        notes.rename_collection,
+        name="rename_collection",
+    ),
+    path(
+        "collections/<uuid:collection_id>/delete/",
+        notes.delete_collection,
+        name="delete_collection",
+    ),
+    path("receipts/", receipts.receipts, name="receipts"),
+    path("receipts.csv", receipts.receipts_csv, name="receipts_csv"),
+]

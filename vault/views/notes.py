@@ -1,0 +1,147 @@
+"""The vault's pages: records, collections, the profile and imports."""
+
+import io
+import zipfile
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.downloads import download
+from accounts.forms import bound
+from accounts.middleware import SignedIn
+from vault import browsing, importing, indexes, profile, records
+from vault.forms import ImportForm, ProfileForm, RecordForm
+from vault.models import Collection, Import, Record
+
+
+def notes(request: SignedIn) -> HttpResponse:
+    query, kind = request.GET.get("q", "").strip()[:500], request.GET.get("kind")
+    among = Record.objects.filter(owner=request.user)
+    collection = None
+    if collection_id := request.GET.get("collection"):
+        collection = Collection.access(request.user, collection_id)
+        among = among.filter(collection=collection)
+    if kind in Record.Kind.values:
+        among = among.filter(kind=kind)
+    newest = among.order_by("-date" if kind == Record.Kind.JOURNAL else "-updated_at", "pk")
+    ids: Any = (
+        browsing.search(request.user, query, among)
+        if query
+        else newest.values_list("pk", flat=True)
+    )
+    page = Paginator(ids, 30).get_page(request.GET.get("page"))
+    found = Record.objects.select_related("collection").in_bulk(list(page))
+    texts = [(found[pk], records.read(found[pk])) for pk in page if pk in found]
+    context = {
+        "page": page,
+        "rows": [(r, text.title, indexes.snippet(text.body, query)) for r, text in texts],
+        "collections": records.collections_of(request.user),
+        "collection": collection,
+        "kinds": Record.Kind.choices,
+    }
+    return render(request, "vault/notes.html", context)
+
+
+def record(request: SignedIn, record_id: UUID) -> HttpResponse:
+    record = Record.access(request.user, record_id)
+    return render(request, "vault/record.html", {"record": record, "text": records.read(record)})
+
+
+def edit(request: SignedIn, record_id: UUID | None = None) -> HttpResponse:
+    record = Record.access(request.user, record_id) if record_id else Record(owner=request.user)
+    if record.kind == Record.Kind.PROFILE:
+        return redirect("profile")
+    initial: dict[str, Any] = {
+        name: getattr(record, name) for name in ("kind", "date", "never_share")
+    }
+    if record_id:
+        initial |= vars(records.read(record)) | {"collection": record.collection.name}
+    form = RecordForm(*bound(request), initial=initial)
+    if form.is_valid():
+        data = form.cleaned_data
+        with form.attempt():
+            record.collection = records.collection_named(request.user, data["collection"])
+            record.kind, record.date, record.never_share = (
+                data["kind"],
+                data["date"],
+                data["never_share"],
+            )
+            records.write(record, records.Text(data["title"], data["body"]))
+            record.save()
+            return redirect(record)
+    context = {
+        "form": form,
+        "is_new": not record_id,
+        "collections": records.collections_of(request.user),
+    }
+    return render(request, "vault/edit.html", context)
+
+
+@require_POST
+def mark(request: SignedIn, record_id: UUID) -> HttpResponse:
+    record = Record.access(request.user, record_id)
+    record.never_share = request.POST.get("never_share") != "no"
+    record.save(update_fields=["never_share"])
+    return redirect(record)
+
+
+@require_POST
+def delete(request: SignedIn, record_id: UUID) -> HttpResponse:
+    Record.access(request.user, record_id).delete()
+    messages.success(request, "The record is deleted.")
+    return redirect("notes")
+
+
+@require_POST
+def rename_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
+    records.rename(Collection.access(request.user, collection_id), request.POST.get("name", ""))
+    return redirect("notes")
+
+
+@require_POST
+def delete_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
+    Collection.access(request.user, collection_id).delete()
+    messages.success(request, "The collection and its records are deleted.")
+    return redirect("notes")
+
+
+def edit_profile(request: SignedIn) -> HttpResponse:
+    form = ProfileForm(*bound(request), initial=profile.answers(request.user))
+    if form.is_valid():
+        profile.save_answers(request.user, form.cleaned_data)
+        messages.success(request, "Your profile is saved.")
+        return redirect("profile")
+    return render(request, "vault/profile.html", {"form": form})
+
+
+def new_import(request: SignedIn) -> HttpResponse:
+    form = ImportForm(*bound(request))
+    if form.is_valid():
+        data = form.cleaned_data
+        with form.attempt():
+            return redirect(
+                "import",
+                importing.queue_import(request.user, data["collection"], data["uploads"]).pk,
+            )
+    context = {"form": form, "collections": records.collections_of(request.user)}
+    return render(request, "vault/new_import.html", context)
+
+
+def import_progress(request: SignedIn, import_id: UUID) -> HttpResponse:
+    job = Import.access(request.user, import_id, defer=["sealed_data"])
+    if request.htmx and not job.is_live:
+        return HttpResponseClientRefresh()
+    return render(request, "vault/import.html", {"import": job})
+
+
+def export(request: SignedIn) -> HttpResponse:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        browsing.export(request.user, archive)
+    return download("notes.zip", "application/zip", data.getvalue())
