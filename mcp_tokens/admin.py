@@ -1,0 +1,30 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from accounts.operators import MetadataAdmin, audit
+from mcp_tokens import tokens
+from mcp_tokens.models import Token
+
+
+@admin.register(Token)
+class TokenAdmin(MetadataAdmin[Token]):
+    list_display = [
+        "id",
+        "owner",
+        "mission_id",
+        "job_id",
+        "allowed_tools",
+        "bytes_sent",
+        "expires_at",
+        "consumed_at",
+    ]
+    list_select_related = ["owner"]
+    search_fields = ["=owner__username"]
+    ordering = ["-created_at"]
+    actions = ["revoke"]
+
+    @admin.action(description="Revoke the selected tokens", permissions=["operate"])
+    def revoke(self, request: HttpRequest, chosen: QuerySet[Token]) -> None:
+        audit(request, chosen, "Revoked.")
+        self.message_user(request, f"Revoked: {tokens.consume(chosen)}.")

@@ -1,0 +1,33 @@
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Owned
+from vault.models import Grant, Receipt
+
+
+class TokenQuerySet(models.QuerySet["Token"]):
+    def live(self) -> Self:
+        return self.filter(consumed_at=None, expires_at__gt=timezone.now(), grant__isnull=False)
+
+
+class Token(Owned):
+    """The bearer secret that opens one grant over MCP. Only its hash is stored."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    mission_id = models.UUIDField(db_index=True)
+    job_id = models.UUIDField(null=True, db_index=True)
+    grant = models.OneToOneField(Grant, models.SET_NULL, null=True, related_name="+")
+    receipt = models.OneToOneField(Receipt, models.CASCADE, related_name="+")
+    allowed_tools = models.JSONField()
+    expires_at = models.DateTimeField()
+    consumed_at = models.DateTimeField(null=True)
+    window_started_at = models.DateTimeField(default=timezone.now)
+    calls_in_window = models.PositiveIntegerField(default=0)
+    bytes_sent = models.PositiveBigIntegerField(default=0)
+
+    objects = TokenQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "mission token"

@@ -1,0 +1,91 @@
+"""Issuing, verifying and ending mission tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts import tokens as secrets
+from accounts.errors import Refusal
+from accounts.models import User
+from mcp_tokens.models import Token
+from vault import consents, grants
+from vault.models import Consent, Grant
+
+PREFIX = "nb_ctx_"
+MIN_TTL = 3600
+MAX_TTL = 7 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Issued:
+    token: Token
+    secret: str = field(repr=False)
+
+
+def issue(
+    consent: Consent | None,
+    *,
+    ttl_seconds: float,
+    tools: Sequence[str] = grants.TOOLS,
+    job_id: UUID | None = None,
+) -> Issued:
+    consent = consents.require(consent)
+    if not tools or not set(tools) <= set(grants.TOOLS):
+        raise Refusal(f"allowedTools must name one or more of {', '.join(grants.TOOLS)}.")
+    ttl = timedelta(seconds=min(max(ttl_seconds, MIN_TTL), MAX_TTL))
+    secret = secrets.new_secret(PREFIX)
+    with transaction.atomic():
+        grant = grants.make_grant(
+            consent,
+            job_id=job_id,
+            tools=list(dict.fromkeys(tools)),
+            expires_at=timezone.now() + ttl,
+        )
+        token = Token.objects.create(
+            owner_id=grant.owner_id,
+            digest=secrets.digest(secret),
+            mission_id=grant.mission_id,
+            job_id=job_id,
+            grant=grant,
+            receipt=grant.receipt,
+            allowed_tools=grant.tools,
+            expires_at=grant.expires_at,
+        )
+    return Issued(token, secret)
+
+
+def find(secret: str) -> Token | None:
+    """The token with this secret, whether or not it still opens anything."""
+    return Token.objects.filter(digest=secrets.digest(secret)).first()
+
+
+def opens(token: Token) -> bool:
+    """Whether the token, its grant and its consent all stand at this moment."""
+    now = timezone.now()
+    if token.consumed_at or token.expires_at <= now or token.grant_id is None:
+        return False
+    return consents.in_force().filter(grants=token.grant_id, grants__expires_at__gt=now).exists()
+
+
+@transaction.atomic
+def consume(tokens: QuerySet[Token]) -> int:
+    """End the tokens, and destroy the keys that they open."""
+    consumed = tokens.filter(consumed_at=None)
+    grant_ids = list(consumed.values_list("grant", flat=True))
+    count = consumed.update(consumed_at=timezone.now())
+    Grant.objects.filter(pk__in=grant_ids).only("pk").delete()
+    return count
+
+
+def revoke(owner: User, token_id: UUID | str) -> None:
+    consume(Token.objects.filter(pk=Token.access(owner, token_id).pk))
+
+
+def end_access(job_id: UUID) -> None:
+    consume(Token.objects.filter(job_id=job_id))
+    Grant.objects.filter(job_id=job_id).only("pk").delete()  # an inline pass has no token

@@ -1,0 +1,72 @@
+"""Adding and testing a person's channels."""
+
+import uuid
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils import timezone
+
+from accounts.errors import Refusal, TooMany
+from accounts.models import User
+from notices import apprise_transport, delivery
+from notices.addresses import AddressRefused
+from notices.models import Channel, Delivery, Notice
+
+MAX_CHANNELS = 10
+TESTS_PER_HOUR = 20
+
+
+def add_channel(
+    owner: User,
+    address: str,
+    *,
+    daily: bool = False,
+    only_changes: bool = False,
+    names_missions: bool = False,
+) -> Channel:
+    existing = Channel.objects.filter(owner=owner)
+    if any(channel.address == address for channel in existing):
+        raise Refusal("You already have this address.")
+    if len(existing) >= MAX_CHANNELS:
+        raise Refusal(f"You can have {MAX_CHANNELS} addresses. Remove one first.")
+    channel = Channel(
+        owner=owner, daily=daily, only_changes=only_changes, names_missions=names_missions
+    )
+    channel.kind, channel.service = _identify(address)
+    channel.address = address
+    channel.save()
+    return channel
+
+
+def send_test(channel: Channel) -> Delivery:
+    now = timezone.now()
+    tests = Notice.objects.filter(owner=channel.owner, key__startswith="test:")
+    if tests.filter(created_at__gt=now - timedelta(hours=1)).count() >= TESTS_PER_HOUR:
+        raise TooMany(f"You can send {TESTS_PER_HOUR} tests in an hour.")
+    notice = Notice.objects.create(
+        owner=channel.owner, key=f"test:{uuid.uuid4()}", text="This is a test.", path="/"
+    )
+    test = Delivery.objects.create(notice=notice, channel=channel, due_at=now)
+    delivery.deliver(channel.pk)
+    test.refresh_from_db()
+    return test
+
+
+def _identify(address: str) -> tuple[str, str]:
+    if "://" in address:
+        try:
+            allowed = settings.ALLOW_PRIVATE_URLS
+            return Channel.Kind.APPRISE, apprise_transport.check_address(
+                address, allow_private=allowed
+            )
+        except AddressRefused as error:
+            raise Refusal(str(error)) from None
+    try:
+        validate_email(address)
+    except ValidationError:
+        raise Refusal("Give an email address, or an Apprise one such as ntfy://topic.") from None
+    if not settings.EMAIL_URL:
+        raise Refusal("This site sends no email yet. An operator can set EMAIL_URL.")
+    return Channel.Kind.EMAIL, "Email"

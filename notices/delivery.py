@@ -1,0 +1,108 @@
+"""Sending what is due. A message is sent again only when it provably did not arrive."""
+
+import logging
+import smtplib
+from contextlib import suppress
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.core import mail
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from notices import apprise_transport
+from notices.addresses import AddressRefused
+from notices.apprise_transport import MaybeSent, NotSent
+from notices.models import Channel, Delivery
+
+logger = logging.getLogger(__name__)
+State = Delivery.State
+
+LEASE = timedelta(minutes=5)
+RETRY_MINUTES = (1, 5, 30, 120)
+
+
+def due() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(
+        state__in=[State.PENDING, State.SENDING], due_at__lte=timezone.now()
+    )
+
+
+def deliver_next() -> bool:
+    """Serve the channel that has waited longest. Returns False when nothing is due."""
+    due().filter(state=State.SENDING).update(state=State.UNSURE, problem="The worker stopped.")
+    channel_id = due().order_by("due_at").values_list("channel", flat=True).first()
+    if channel_id:
+        deliver(channel_id)
+    return channel_id is not None
+
+
+def deliver(channel_id: UUID) -> None:
+    with transaction.atomic():
+        channel = Channel.objects.select_for_update().filter(pk=channel_id).first()
+        if channel is None:
+            return
+        waiting = due().filter(channel=channel, state=State.PENDING).select_related("notice")
+        batch = list(waiting.order_by("due_at", "pk")[: 200 if channel.daily else 1])
+        claimed = Delivery.objects.filter(pk__in=[delivery.pk for delivery in batch])
+        claimed.update(
+            state=State.SENDING, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
+        )
+    if not batch:
+        return
+    state, problem, due_at = State.SENT, "", timezone.now()
+    try:
+        _send(channel, *_compose(channel, batch))
+    except (NotSent, AddressRefused) as error:
+        state, problem = State.FAILED, str(error)
+        if (attempts := batch[0].attempts) < len(RETRY_MINUTES):
+            state, due_at = State.PENDING, due_at + timedelta(minutes=RETRY_MINUTES[attempts])
+    except MaybeSent as error:
+        state, problem = State.UNSURE, str(error)
+    except Exception:
+        logger.exception("delivery %s broke", batch[0].pk)
+        state, problem = State.UNSURE, "An internal error; the operator's log has more."
+    claimed.update(state=state, problem=problem[:200], due_at=due_at)
+
+
+def _compose(channel: Channel, batch: list[Delivery]) -> tuple[str, str]:
+    lines = []
+    for delivery in batch:
+        notice = delivery.notice
+        title = " ".join(notice.mission_title.split()) if channel.names_missions else ""
+        lines.append((f"{title}: {notice.text}" if title else notice.text, notice.path))
+    subject = lines[0][0] if len(lines) == 1 else f"{len(lines)} updates"
+    body = "\n\n".join(f"{text}\n{settings.PUBLIC_URL}{path}" for text, path in lines)
+    return f"Nightbrief: {subject}"[:200], body
+
+
+def _send(channel: Channel, subject: str, body: str) -> None:
+    if not channel.owner.is_active:
+        raise NotSent("The account is deactivated.")
+    if channel.kind == Channel.Kind.EMAIL:
+        _send_email(channel.address, subject, body)
+    else:
+        apprise_transport.send(
+            channel.address, title=subject, body=body, allow_private=settings.ALLOW_PRIVATE_URLS
+        )
+
+
+def _send_email(address: str, subject: str, body: str) -> None:
+    if not settings.EMAIL_URL:
+        raise NotSent("This site sends no email. An operator can set EMAIL_URL.")
+    connection = mail.get_connection()
+    try:
+        connection.open()
+    except OSError:
+        raise NotSent("The mail server could not be reached, or refused the sign-in.") from None
+    try:
+        mail.EmailMessage(subject, body, to=[address], connection=connection).send()
+    except (smtplib.SMTPResponseException, smtplib.SMTPRecipientsRefused):
+        raise NotSent("The mail server refused the message.") from None
+    except OSError:
+        raise MaybeSent("The mail server stopped answering.") from None
+    finally:
+        with suppress(OSError):
+            connection.close()

@@ -1,0 +1,62 @@
+from django.db import models
+
+from accounts.models import Owned
+from vault.sealed import Sealed
+
+
+class Channel(Owned):
+    """Somewhere that a person wants to be told."""
+
+    class Kind(models.TextChoices):
+        EMAIL = "email"
+        APPRISE = "apprise"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    service = models.CharField(max_length=60)
+    sealed_address = models.BinaryField()
+    address = Sealed(str, empty="")
+    daily = models.BooleanField(default=False)
+    only_changes = models.BooleanField(default=False)
+    names_missions = models.BooleanField(default=False)
+
+    @property
+    def label(self) -> str:
+        """An Apprise address holds a secret, so it is never shown again."""
+        return self.address if self.kind == self.Kind.EMAIL else self.service
+
+
+class Notice(Owned):
+    """Something that happened. Its text is ours, and never quotes a brief, report or note."""
+
+    key = models.CharField(max_length=120)
+    text = models.CharField(max_length=400)
+    path = models.CharField(max_length=200)
+    sealed_mission_title = models.BinaryField(default=b"")
+    mission_title = Sealed(str, empty="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "key"], name="told_once")]
+
+
+class Delivery(models.Model):
+    class State(models.TextChoices):
+        PENDING = "pending", "Waiting"
+        SENDING = "sending"
+        SENT = "sent"
+        FAILED = "failed"
+        UNSURE = "unsure", "May have arrived; not sent again"
+
+    notice = models.ForeignKey(Notice, models.CASCADE, related_name="deliveries")
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="deliveries")
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    due_at = models.DateTimeField()
+    attempts = models.PositiveSmallIntegerField(default=0)
+    problem = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        indexes = [models.Index(fields=["state", "due_at"])]
+        constraints = [models.UniqueConstraint(fields=["notice", "channel"], name="delivered_once")]
+
+    def __str__(self) -> str:
+        return f"delivery {self.pk}"
