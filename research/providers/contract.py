@@ -37,6 +37,7 @@ class Tools:
         return self.web_search or self.url_reading or self.code_execution or bool(self.file_stores)
 
 
+DEFAULT_TOOLS = Tools()
 NO_TOOLS = Tools(web_search=False, url_reading=False, code_execution=False, charts=False)
 
 
@@ -59,7 +60,7 @@ class Request:
     task: Task
     model: str
     text: str = field(repr=False)
-    tools: Tools = Tools()
+    tools: Tools = DEFAULT_TOOLS
     context_server: ContextServer | None = None
     files: tuple[File, ...] = ()
     previous_id: str | None = None
@@ -69,11 +70,21 @@ class Request:
 
 class Status(StrEnum):
     WORKING = "working"
+    WAITING = "waiting"  # for the client, which only a plan has reason to do
     FINISHED = "finished"  # with or without text
     CUT_SHORT = "cut_short"
     FAILED = "failed"
     CANCELLED = "cancelled"
     UNREADABLE = "unreadable"  # ended, in a shape that the parser does not know
+
+
+@dataclass(frozen=True)
+class Meter:
+    """The parts of a provider's usage that it bills for."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    searches: int = 0
 
 
 @dataclass(frozen=True)
@@ -87,6 +98,8 @@ class Outcome:
     thoughts: tuple[str, ...] = ()
     search_suggestions: tuple[str, ...] = ()
     usage: Json = field(default_factory=dict)
+    meter: Meter = Meter()
+    echo: str = field(default="", repr=False)  # the request's text, where the reply repeats it
     detail: str = ""  # the provider's own words on a failure; they may quote the brief
     raw: Json = field(default_factory=dict, repr=False)
 

@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from accounts.errors import Refusal
+from accounts.operators import MetadataAdmin, audit
+from research import lifecycle, offers, recovery
+from research.models import LIVE, FileStore, Job, ProviderSettings
+from research.providers.registry import PROVIDERS
+
+
+class ProviderFilter(admin.SimpleListFilter):
+    """The default filter would read every job to find the choices."""
+
+    title = parameter_name = "provider"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(id, id) for id in PROVIDERS]
+
+    def queryset(self, request: HttpRequest, jobs: QuerySet[Job]) -> QuerySet[Job]:
+        return jobs.filter(provider_id=self.value()) if self.value() in PROVIDERS else jobs
+
+
+@admin.register(Job)
+class JobAdmin(MetadataAdmin[Job]):
+    list_display = [
+        "id",
+        "owner",
+        "provider_id",
+        "kind",
+        "state",
+        "price",
+        "created_at",
+        "error_code",
+    ]
+    fields = [
+        *("id", "owner", "provider_id", "kind", "state", "price", "created_at", "error_code"),
+        *("explanation", "model", "mission_id", "is_private", "is_charged", "errand", "due_at"),
+        *("submitted_at", "polled_at", "finished_at", "erased_at", "usage"),
+    ]
+    list_select_related = ["owner"]
+    list_filter = ["state", ProviderFilter, "kind", "created_at"]
+    search_fields = ["=owner__username", "=id"]
+    ordering = ["-created_at", "-id"]
+    actions = ["cancel", "parse_again"]
+
+    @admin.action(description="Cancel and refund the selected jobs", permissions=["operate"])
+    def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
+        live = list(jobs.filter(state__in=LIVE))
+        for job in live:
+            with transaction.atomic():
+                lifecycle.cancel_job(job, by=Job.Canceller.OPERATOR)
+                audit(request, [job], "Cancelled.")
+        self.message_user(request, f"Cancelled: {len(live)}.")
+
+    @admin.action(description="Parse the stored replies again", permissions=["operate"])
+    def parse_again(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
+        for job in jobs:
+            try:
+                recovery.parse_again(job)
+                audit(request, [job], "Parsed the reply again.")
+                self.message_user(request, f"{job}: the report is stored.")
+            except Refusal as refusal:
+                self.message_user(request, f"{job}: {refusal}", messages.WARNING)
+
+
+@admin.register(ProviderSettings)
+class ProviderSettingsAdmin(admin.ModelAdmin[ProviderSettings]):
+    list_display = [
+        "id",
+        "configured",
+        "health",
+        "price",
+        "model",
+        "failures_in_a_row",
+        "last_success_at",
+        "last_failure_at",
+    ]
+    readonly_fields = ["id", "configured", "health"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ProviderSettings]:
+        return super().get_queryset(request).filter(pk__in=ProviderSettings.of_all()).order_by("pk")
+
+    @admin.display(boolean=True)
+    def configured(self, row: ProviderSettings) -> bool:
+        return offers.is_configured(PROVIDERS[row.pk])
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+admin.site.register(FileStore, list_display=["label", "name"])

@@ -1,0 +1,114 @@
+from typing import Any, Literal
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Header, Query, Status
+
+from accounts import rest
+from accounts.errors import NotFound
+from accounts.models import User
+from research import asking, exports, lifecycle, offers, schemas, steering
+from research.models import Job, ProviderSettings
+from research.providers.contract import CREATE_SECONDS
+from research.providers.registry import PROVIDERS
+from research.schemas import JobOut, QuickRequest, ResearchRequest
+
+router = rest.router("Research")
+internal = rest.router("Service to service", auth=rest.ServiceKey())
+
+IDEMPOTENCY_KEY = Header("", alias="Idempotency-Key", max_length=255)
+USER_ID = Header(..., alias="X-User-Id", max_length=150, description="An id or a username.")
+A_FILE = {"responses": {200: {"description": "The file.", "content": {"*/*": {}}}}}
+
+
+@router.post("/research/async", response=rest.replies(accepted=JobOut))
+def start_research(
+    request: rest.ApiRequest, body: ResearchRequest, key: str = IDEMPOTENCY_KEY
+) -> Status[Any]:
+    """Start a job and hold its price. The same Idempotency-Key gives the same job."""
+    return _start(request.auth, body, key)
+
+
+@router.get("/research/async", response=rest.replies(ok=schemas.JobPage))
+def list_jobs(request: rest.ApiRequest, page: Query[rest.Page]) -> dict[str, Any]:
+    jobs = Job.objects.filter(owner=request.auth.user, erased_at=None).order_by("-created_at")
+    slim = jobs.defer("sealed_order", "sealed_thoughts")
+    return {"items": [schemas.summary(job) for job in page.of(slim)], "count": jobs.count()}
+
+
+@router.get("/research/async/{taskId}", response=rest.replies(ok=JobOut))
+def get_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
+    return schemas.in_full(asking.access(request.auth, taskId))
+
+
+@router.post("/research/async/{taskId}/cancel", response=rest.replies(ok=JobOut))
+def cancel_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
+    """A job that has started is charged. One that is still queued is not."""
+    job = steering.access_job(request.auth.user, taskId)
+    return _shown_to(request.auth, lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
+
+
+@router.get("/research/async/{taskId}/export", response=rest.replies(), openapi_extra=A_FILE)
+def export_report(
+    request: rest.ApiRequest, taskId: str, format: Literal["md", "html", "docx", "pdf"] = "md"
+) -> HttpResponse:
+    return exports.as_download(asking.access(request.auth, taskId), format)
+
+
+@router.post("/research", response=rest.replies(ok=JobOut, accepted=JobOut))
+def research_now(
+    request: rest.ApiRequest, body: QuickRequest, key: str = IDEMPOTENCY_KEY
+) -> Status[Any]:
+    """Wait for a quick answer. 202 means that it is still under way: poll its taskId."""
+    ask = asking.Ask(body.query, body.provider, quick=True)
+    job = asking.wait_for(asking.start(request.auth, ask, idempotency_key=key), CREATE_SECONDS + 10)
+    return Status(202 if job.is_live else 200, schemas.in_full(job))
+
+
+@router.get("/providers", response=rest.replies(ok=list[schemas.ProviderOut]))
+def list_providers(request: rest.ApiRequest) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": id,
+            "label": PROVIDERS[id].label,
+            "kind": PROVIDERS[id].kind,
+            "price": stored.price,
+            "configured": offers.is_configured(PROVIDERS[id]),
+            "health": stored.health,
+            "paused_until": stored.paused_until if stored.is_paused else None,
+            "features": sorted(feature.name.lower() for feature in PROVIDERS[id].features),
+        }
+        for id, stored in ProviderSettings.of_all().items()
+    ]
+
+
+@internal.post("/research/async", response=rest.replies(accepted=JobOut))
+def start_research_for(
+    request: HttpRequest, body: ResearchRequest, user_id: str = USER_ID, key: str = IDEMPOTENCY_KEY
+) -> Status[Any]:
+    """The named user is charged."""
+    return _start(_caller(user_id), body, key)
+
+
+@internal.get("/research/async/{taskId}", response=rest.replies(ok=JobOut))
+def get_job_for(request: HttpRequest, taskId: str, user_id: str = USER_ID) -> dict[str, Any]:
+    return schemas.in_full(asking.access(_caller(user_id), taskId))
+
+
+def _start(caller: rest.Caller, body: ResearchRequest, key: str) -> Status[Any]:
+    ask = asking.Ask(body.query, body.provider, bool(body.plan_only), body.previous_task_id)
+    return Status(202, _shown_to(caller, asking.start(caller, ask, idempotency_key=key)))
+
+
+def _shown_to(caller: rest.Caller, job: Job) -> dict[str, Any]:
+    return schemas.in_full(job, with_content=caller.reads_private or not job.is_private)
+
+
+def _caller(id_or_name: str) -> rest.Caller:
+    """Digits are an id, so that nobody can take another's bills or jobs by choosing a username."""
+    is_id = id_or_name.isascii() and id_or_name.isdigit() and len(id_or_name) < 19
+    user = User.objects.filter(
+        is_active=True, **{"pk" if is_id else "username": id_or_name}
+    ).first()
+    if user is None:
+        raise NotFound("X-User-Id names no active user.")
+    return rest.Caller(user)

@@ -1,0 +1,114 @@
+"""Jobs without a mission, as programs ask for them: over REST, over MCP or from the shell."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import close_old_connections, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.errors import Forbidden, Refusal
+from accounts.models import Site, User
+from accounts.rest import Caller
+from research import intake, offers, steering
+from research.intake import Draft, Intent
+from research.models import LIVE, Job, Kind, Order, State
+from research.providers.description import Kind as ProviderKind
+
+REPEAT_WINDOW = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Ask:
+    query: str
+    provider: str | None = None
+    plan_only: bool = False
+    previous_id: str | None = None
+    quick: bool = False
+
+    def intent(self, key: str = "") -> Intent:
+        # A key promises the very same request. Without one, case and spacing may differ.
+        words = self.query if key else " ".join(self.query.casefold().split())
+        asked = (words, self.provider, self.plan_only, self.previous_id, self.quick)
+        return Intent(key and f"api:{key}", asked)
+
+
+def access(caller: Caller, job_id: object) -> Job:
+    """A job whose content this caller may read."""
+    job = steering.access_job(caller.user, job_id)
+    if job.is_private and not caller.reads_private:
+        raise Forbidden("This report drew on private notes. Use a token that may read those.")
+    return job
+
+
+def start(caller: Caller, ask: Ask, *, idempotency_key: str = "") -> Job:
+    user, brief = caller.user, intake.clean_brief(ask.query)
+    intent = ask.intent(idempotency_key)
+    if earlier := intent.job(user):  # first, since the provider may have been paused since
+        return earlier
+    provider = offers.named(ask.provider) if ask.provider is not None else None
+    if ask.quick:
+        if provider and provider.is_background:
+            raise offers.NotOffered(f"{provider.id} takes minutes. Use POST /research/async.")
+        draft = Draft(provider or offers.first_quick(), Order(brief), auto_routed=not provider)
+    elif ask.previous_id is None:
+        kind = Kind.PLAN if ask.plan_only else Kind.RESEARCH
+        draft = Draft(provider or offers.default_deep(), Order(brief), kind)
+    else:
+        parent = access(caller, ask.previous_id)
+        if parent.kind == Kind.PLAN:
+            if provider not in (None, parent.provider):
+                raise Refusal(
+                    f"This plan was made by {parent.provider_id}, which must carry it out."
+                )
+            return (steering.refine if ask.plan_only else steering.approve)(parent, brief, intent)
+        draft = steering.further(parent, brief, provider=provider, plan=ask.plan_only)
+    return intake.accept(user, draft, intent)
+
+
+@transaction.atomic
+def start_unless_repeated(caller: Caller, ask: Ask) -> Job:
+    """Assistants ask again when a call feels slow, and each repeat would be billed."""
+    Site.lock()
+    if ask.previous_id is not None:
+        access(caller, ask.previous_id)
+    # A lost job counts too: the provider may have billed it.
+    recent = Q(
+        state__in=[State.COMPLETED, State.LOST], finished_at__gt=timezone.now() - REPEAT_WINDOW
+    )
+    _, asked = ask.intent().fingerprints(caller.user)
+    same = Job.objects.filter(owner=caller.user, asked=asked, erased_at=None)
+    return same.filter(Q(state__in=LIVE) | recent).first() or start(caller, ask)
+
+
+@transaction.atomic
+def compare(owner: User, brief: str, provider_ids: Sequence[str], *, key: str) -> uuid.UUID:
+    """One job for each provider: all of them or none."""
+    brief, comparison_id = intake.clean_brief(brief), uuid.uuid4()
+    providers = [offers.named(each) for each in dict.fromkeys(provider_ids)]
+    if len(providers) < 2 or any(each.kind == ProviderKind.FEEDS for each in providers):
+        raise Refusal("Choose at least two providers to compare.")
+    for provider in providers:
+        draft = Draft(provider, Order(brief), comparison_id=comparison_id)
+        job = intake.accept(owner, draft, Intent(f"compare:{key}:{provider.id}:{brief}"))
+        comparison_id = job.comparison_id or comparison_id  # a double click finds the first one
+    return comparison_id
+
+
+def latest(job: Job) -> Job:
+    """The job as it is now, or the one that an auto-routed request has moved on to."""
+    job = Job.objects.get(pk=job.pk)
+    while job.replaced_by:
+        job = job.replaced_by
+    return job
+
+
+def wait_for(job: Job, seconds: float) -> Job:
+    deadline = time.monotonic() + seconds
+    while (job := latest(job)).is_live and time.monotonic() < deadline:
+        close_old_connections()  # hands the connection back to the pool
+        time.sleep(0.2)
+    return job

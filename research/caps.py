@@ -1,0 +1,70 @@
+"""The operator's limits on what the whole site may commit."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet, Sum
+from django.utils import timezone
+
+from accounts.errors import TooMany
+from accounts.models import Site
+from notices import outbox
+from research.models import Job, State
+
+WARNING_SHARE = 0.8
+
+
+class CapReached(TooMany):
+    code = "spend_cap_reached"
+
+
+@dataclass(frozen=True)
+class Cap:
+    name: str
+    limit: int
+    used: int
+
+    @property
+    def left(self) -> int:
+        return max(0, self.limit - self.used)
+
+    @property
+    def is_near(self) -> bool:
+        return self.used >= WARNING_SHARE * self.limit
+
+
+def month_start() -> datetime:
+    now = timezone.localtime(timezone=timezone.get_default_timezone())
+    return now.replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+
+
+def current(site: Site, *, with_queued: bool = True) -> list[Cap]:
+    """A refunded job counts too if it was submitted, since the provider may have billed it."""
+    queued = _total(Job.objects.filter(state=State.QUEUED)) if with_queued else 0
+    periods = [("daily", settings.DAILY_SPEND_CAP, timezone.now() - timedelta(hours=24))]
+    if site.monthly_spend_cap is not None:
+        periods.append(("monthly", site.monthly_spend_cap, month_start()))
+    return [
+        Cap(name, limit, queued + _total(Job.objects.filter(submitted_at__gte=since)))
+        for name, limit, since in periods
+    ]
+
+
+def make_room(site: Site, price: int) -> None:
+    """Raise unless the site may commit `price` more. Call with the site locked."""
+    for cap in current(site) if price else []:
+        if price > cap.left:
+            raise CapReached(
+                f"This needs {price:,} credits, and the site's {cap.name} cap leaves {cap.left:,}. "
+                "Nothing was held. Try again later, or ask an operator to raise the cap."
+            )
+        if not cap.is_near and cap.used + price >= WARNING_SHARE * cap.limit:
+            outbox.notify_operators(
+                key=f"cap:{cap.name}:{timezone.now():%F}",
+                text=f"The site has used {WARNING_SHARE:.0%} of its {cap.name} cap.",
+            )
+
+
+def _total(jobs: QuerySet[Job]) -> int:
+    return jobs.aggregate(total=Sum("price"))["total"] or 0

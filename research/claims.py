@@ -1,0 +1,89 @@
+"""Choosing which queued jobs start now, and taking the sole right to submit them."""
+
+import heapq
+from collections import Counter, defaultdict, deque
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from accounts.models import Site
+from research import caps
+from research.models import Job, ProviderSettings, State
+from research.providers.contract import CREATE_SECONDS
+
+SUBMIT_LEASE = timedelta(seconds=CREATE_SECONDS + 30)
+
+# A question must not wait behind an hour of research, so deep jobs have a lane of their own.
+Lane = tuple[str, bool]
+
+
+def claim(limit: int, among: Q) -> list[Job]:
+    """Committed before any POST, so a crash leaves a job that is lost, never one bought twice."""
+    waiting = Job.objects.filter(among, state=State.QUEUED, due_at__lte=timezone.now())
+    if limit <= 0 or not waiting.exists() or not _choose(Site.get(), waiting, 1):
+        return []  # the usual case, found without taking a lock
+    with transaction.atomic():
+        chosen = _choose(Site.lock(), waiting, limit)
+        won = [job_id for job_id in chosen if _take(job_id)]
+        return list(Job.objects.filter(pk__in=won).select_related("owner").order_by("created_at"))
+
+
+def _take(job_id: UUID) -> bool:
+    now = timezone.now()
+    still_queued = Job.objects.filter(pk=job_id, state=State.QUEUED)
+    return bool(
+        still_queued.update(state=State.SUBMITTING, submitted_at=now, due_at=now + SUBMIT_LEASE)
+    )
+
+
+def _choose(site: Site, waiting: QuerySet[Job], limit: int) -> list[UUID]:
+    """Within the caps and each lane's limit, whoever has the fewest jobs running goes first."""
+    if site.paused:
+        return []
+    by_lane: Counter[Lane] = Counter()
+    by_person: Counter[tuple[Lane, int]] = Counter()
+    started = Job.objects.filter(state__in=[State.SUBMITTING, State.RUNNING])
+    for provider, deep, owner, n in started.values_list("provider_id", "is_deep", "owner").annotate(
+        n=Count("*")
+    ):
+        by_lane[provider, deep] += n
+        by_person[(provider, deep), owner] = n
+
+    paused = ProviderSettings.objects.filter(paused_until__gt=timezone.now()).values("pk")
+    waiting = waiting.exclude(provider_id__in=paused)
+    if not site.deep_research_on:
+        waiting = waiting.filter(is_deep=False)
+    for (provider, deep), running in by_lane.items():
+        if running >= settings.MAX_RUNNING_JOBS:
+            waiting = waiting.exclude(provider_id=provider, is_deep=deep)
+    queues: defaultdict[tuple[Lane, int], deque[tuple[int, UUID, int]]] = defaultdict(deque)
+    rows = waiting.order_by("created_at").values_list(
+        "pk", "provider_id", "is_deep", "owner", "price"
+    )
+    for place, (job_id, provider, deep, owner, price) in enumerate(rows):
+        queues[(provider, deep), owner].append((place, job_id, price))
+    if not queues:
+        return []
+
+    credits_left = min(cap.left for cap in caps.current(site, with_queued=False))
+    turns = [(by_person[key], queue[0][0], key) for key, queue in queues.items()]
+    heapq.heapify(turns)
+    chosen: list[UUID] = []
+    while turns and len(chosen) < limit:
+        running, _, key = heapq.heappop(turns)
+        lane, queue = key[0], queues[key]
+        if by_lane[lane] >= settings.MAX_RUNNING_JOBS:
+            continue
+        _, job_id, price = queue.popleft()
+        if price <= credits_left:
+            chosen.append(job_id)
+            credits_left -= price
+            by_lane[lane] += 1
+            running += 1
+        if queue:
+            heapq.heappush(turns, (running, queue[0][0], key))
+    return chosen

@@ -1,0 +1,106 @@
+"""Leases that keep a long task from being run by several workers, and the clusters' heartbeats."""
+
+import socket
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import Error
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
+
+from accounts import workers
+from research.models import Duty
+
+LEASE = timedelta(seconds=15)
+RENEW_SECONDS = 1
+# Longer than the minute between pulses under a plain `qcluster`.
+SILENT_AFTER = timedelta(seconds=100)
+HEARTBEAT, STOP = "heartbeat", "stop"
+# Each cluster has one of these. Any other duty is held once on the whole site.
+PER_CLUSTER = {"sweep", HEARTBEAT, STOP}
+
+
+def this_cluster() -> str:
+    return settings.CLUSTER_ID or socket.gethostname()
+
+
+def beat() -> None:
+    if not _row(HEARTBEAT).update(renewed_at=timezone.now()):
+        _make(HEARTBEAT)
+
+
+def last_beat(cluster: str | None = None) -> datetime | None:
+    beats = Duty.objects.filter(name=HEARTBEAT, **({"cluster": cluster} if cluster else {}))
+    return beats.aggregate(last=Max("renewed_at"))["last"]
+
+
+def workers_answer() -> bool:
+    last = last_beat()
+    return last is not None and timezone.now() - last < SILENT_AFTER
+
+
+def ask_to_stop(cluster: str) -> None:
+    Duty.objects.get_or_create(name=STOP, cluster=cluster)
+
+
+def forget(cluster: str) -> None:
+    Duty.objects.filter(cluster=cluster).delete()
+
+
+def wake(name: str) -> None:
+    """Wake a worker for this task of `research.tasks`, unless one is at it already."""
+    # A web process belongs to no cluster, so for it any cluster's worker will do.
+    rows = _row(name) if settings.CLUSTER_ID else Duty.objects.filter(name=name)
+    if not rows.exclude(_vacant()).exists():
+        workers.wake(f"research.tasks.{name}")
+
+
+class Shift:
+    """A held duty. It ends with its time, when its cluster stops, or when the lease is lost."""
+
+    def __init__(self, name: str, seconds: float) -> None:
+        self.name = name
+        self.holder = uuid.uuid4()
+        self.ends = time.monotonic() + seconds
+        self.renew_at = 0.0
+
+    def goes_on(self) -> bool:
+        if self.renew_at <= time.monotonic() < self.ends:
+            held = _row(self.name).filter(holder=self.holder).update(renewed_at=timezone.now())
+            if not held or _row(STOP).exists():
+                self.ends = 0
+            self.renew_at = time.monotonic() + RENEW_SECONDS
+        return time.monotonic() < self.ends
+
+
+@contextmanager
+def shift(name: str, seconds: float) -> Iterator[Shift | None]:
+    """None if another worker has the duty. Nothing relies on it for safety, only for thrift."""
+    mine = Shift(name, seconds)
+    if not _row(name).exists():
+        _make(name)
+    if not _row(name).filter(_vacant()).update(holder=mine.holder, renewed_at=timezone.now()):
+        yield None
+        return
+    try:
+        yield mine
+    finally:
+        with suppress(Error):
+            _row(name).filter(holder=mine.holder).update(holder=None)
+
+
+def _row(name: str) -> QuerySet[Duty]:
+    return Duty.objects.filter(name=name, cluster=this_cluster() if name in PER_CLUSTER else "")
+
+
+def _make(name: str) -> None:
+    duty = Duty(name=name, cluster=this_cluster() if name in PER_CLUSTER else "")
+    Duty.objects.bulk_create([duty], ignore_conflicts=True)
+
+
+def _vacant() -> Q:
+    return Q(holder=None) | Q(renewed_at__lt=timezone.now() - LEASE)

@@ -1,0 +1,61 @@
+"""What a person is told when a job ends without a whole report."""
+
+from research.providers.description import Provider
+
+LOST = (
+    "The request may have reached {vendor}, but no answer to it is known. It was not sent again, "
+    "so that it cannot be paid for twice. You can start it anew."
+)
+FAILURES = {
+    "bad_key": "{vendor} refused the API key. An operator needs to correct {key}.",
+    "billing": "{vendor} refused for billing reasons. An operator needs to check the paid plan "
+    "and balance behind {key}.",
+    "forbidden": "{vendor} does not allow this. An operator needs to check what {key} may use.",
+    "not_found": "{vendor} does not know this agent or model, which may have been retired. An "
+    "operator needs to change the agent or model id of {id} in admin, under Providers.",
+    "refused": "{vendor} refused the request. If it names the agent or model, an operator needs to "
+    "change the id of {id} in admin, under Providers. Otherwise, change the brief.",
+    "unreachable": "{vendor} could not be reached, so nothing started. Try again later.",
+    "rate_limited": "{vendor} kept answering that it is too busy. Try again later.",
+    "not_configured": "This provider is no longer set up. An operator needs to set {key}.",
+    "no_tools": "The agent needs at least one tool. Choose one and start again.",
+    "no_consent": "Your consent had ended, or private context was switched off, so nothing was "
+    "sent. You can give consent again on the mission's page.",
+    "no_context_server": "The provider can no longer reach this site's context server, so nothing "
+    "was sent. Start again.",
+    "not_allowed": "Your account may no longer use this provider. Ask an operator.",
+    "internal": "The request could not be prepared, so nothing was sent. Tell an operator.",
+    "run_failed": "The research failed at {vendor}. Try again, perhaps with a narrower brief.",
+    "feeds_failed": "No feed could be read. Check the mission's feeds.",
+    "cut_short": "{vendor} stopped before the report was finished. Any text it gave is kept.",
+    "empty": "{vendor} finished without writing anything. Try again.",
+    "unreadable": "{vendor} answered in a form that Nightbrief cannot read. The reply is kept, and "
+    "an operator can have it read again after an upgrade.",
+    "waited_too_long": "The job waited for a day without being able to start. Ask an operator "
+    "whether the site is paused or at its cap.",
+    "deadline": "{vendor} did not finish in time. If a report turns up after all, it will appear "
+    "here at no charge.",
+}
+CANCELLERS = {
+    "owner": "You cancelled this job.",
+    "operator": "An operator cancelled this job.",
+    "provider": "The provider cancelled this job. You can start it anew.",
+}
+
+
+def of_failure(state: str, code: str, provider: Provider, price: int) -> str:
+    vendor = provider.vendor
+    template = LOST if state == "lost" else FAILURES.get(code, FAILURES["run_failed"])
+    key = next(iter(vendor.key_names), "the key")
+    text = template.format(vendor=vendor.name, key=key, id=provider.id)
+    return text[0].upper() + text[1:] + _refund(price)
+
+
+def of_cancel(by: str, price: int, *, charged: bool) -> str:
+    if charged and price:
+        return f"{CANCELLERS[by]} It had already started, so its {price:,} credits were charged."
+    return CANCELLERS[by] + _refund(price)
+
+
+def _refund(price: int) -> str:
+    return f" The {price:,} credits were refunded." if price else ""

@@ -1,0 +1,72 @@
+import uuid
+from datetime import datetime, time
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.forms import Form
+from research import intake, offers
+from research.intake import Intent
+from research.models import Job, State
+from research.providers import builtin
+from research.providers.registry import PROVIDERS
+
+
+def _day(label: str) -> forms.DateField:
+    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+
+
+class LibraryForm(Form):
+    q = forms.CharField(
+        label="Search briefs and reports", required=False, max_length=500, widget=forms.SearchInput
+    )
+    state = forms.ChoiceField(required=False, choices=[("", "Any"), *State.choices])
+    provider = forms.ChoiceField(
+        required=False, choices=[("", "Any"), *((id, each.label) for id, each in PROVIDERS.items())]
+    )
+    since = _day("From")
+    until = _day("To")
+
+    def narrow(self, jobs: QuerySet[Job]) -> QuerySet[Job]:
+        data, zone = self.cleaned_data, timezone.get_current_timezone()
+        filters = {"state": data.get("state"), "provider_id": data.get("provider")}
+        for name, lookup, at in (("since", "gte", time.min), ("until", "lte", time.max)):
+            if (day := data.get(name)) and 1970 < day.year < 9000:
+                filters[f"created_at__{lookup}"] = datetime.combine(day, at, zone)
+        return jobs.filter(**{name: value for name, value in filters.items() if value})
+
+
+class BriefForm(Form):
+    """Words for a provider. `key` is new on each page, so that a double click makes one job."""
+
+    text = forms.CharField(
+        label="Brief",
+        widget=forms.Textarea({"rows": 5}),
+        error_messages={"required": "The brief is empty. Say what you want to find out."},
+    )
+    key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
+
+    def clean_text(self) -> str:
+        with self.refusals():
+            return intake.clean_brief(self.cleaned_data["text"])
+
+    def intent(self, action: str) -> Intent:
+        return Intent(f"{action}:{self.cleaned_data['key']}:{self.cleaned_data['text']}")
+
+
+class CompareForm(BriefForm):
+    providers = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        offered = [each for each in offers.configured() if each != builtin.FEEDS]
+        self.prices = {each.id: offers.price(each) for each in offered}
+        self.set_choices(
+            "providers", [(p.id, f"{p.label} · {self.prices[p.id]:,} credits") for p in offered]
+        )
+
+    @property
+    def total(self) -> int:
+        return sum(self.prices.get(each, 0) for each in set(self["providers"].value() or ()))

@@ -1,0 +1,224 @@
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.models import Owned
+from research import explanations
+from research.providers.contract import DEFAULT_TOOLS, Task, Tools
+from research.providers.description import Provider
+from research.providers.registry import PROVIDERS
+from vault.models import Consent
+from vault.sealed import Sealed
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    SUBMITTING = "submitting", "Starting"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    TIMED_OUT = "timed_out", "Timed out"
+    LOST = "lost"
+
+
+LIVE = [State.QUEUED, State.SUBMITTING, State.RUNNING]
+ENDED_BADLY = [State.FAILED, State.TIMED_OUT, State.LOST]
+
+
+class Kind(models.TextChoices):
+    RESEARCH = "research"
+    PLAN = "plan"
+    NOTES = "notes", "Pass over notes"
+    QUESTION = "question"
+    REVIEW = "review"
+
+
+@dataclass(frozen=True)
+class Order:
+    """What was asked for. `prompts` adds the parent's report or the notes when it is sent."""
+
+    brief: str = ""
+    topic: str = ""  # the question alone, where the brief also carries instructions
+    tools: Tools = DEFAULT_TOOLS
+    attachment_ids: tuple[UUID, ...] = ()
+    avoid: tuple[str, ...] = ()
+    feeds: tuple[str, ...] = ()
+
+
+class Job(Owned):
+    """One paid piece of work at one provider. Only `intake` and `lifecycle` change its state."""
+
+    class Reads(models.TextChoices):
+        MCP = "mcp", "through the context server"
+        INLINE = "inline", "as passages in the request"
+
+    class Errand(models.TextChoices):
+        """What is left to do at the provider once the job has ended."""
+
+        CANCEL = "cancel"
+        DELETE = "delete"
+        RECOVER = "recover"
+        IDENTIFY = "identify"  # recover, once the run proves to be this job's
+        USAGE = "usage"
+
+    class Canceller(models.TextChoices):
+        OWNER = "owner"
+        OPERATOR = "operator"
+        PROVIDER = "provider"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.RESEARCH)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    provider_id = models.CharField("provider", max_length=40)
+    model = models.CharField(max_length=100, blank=True)
+    price = models.PositiveIntegerField()
+    is_deep = models.BooleanField(default=False)
+    auto_routed = models.BooleanField(default=False)
+
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
+    replaced_by = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
+    mission_id = models.UUIDField(null=True, db_index=True)
+    run_id = models.UUIDField(null=True, db_index=True)
+    comparison_id = models.UUIDField(null=True, db_index=True)
+    consent = models.ForeignKey(Consent, models.PROTECT, null=True, related_name="+")
+    reads_notes = models.CharField(max_length=6, choices=Reads, blank=True)
+
+    # Keyed fingerprints: of the reason that the job exists, and of what was asked.
+    intent = models.CharField(max_length=64, blank=True)
+    asked = models.CharField(max_length=64, blank=True)
+
+    sealed_title = models.BinaryField(default=b"")
+    title = Sealed(str, empty="")
+    sealed_order = models.BinaryField(default=b"")
+    order = Sealed(Order, empty=Order())
+    sealed_upstream_id = models.BinaryField(default=b"")
+    upstream_id = Sealed(str, empty="")
+    sealed_thoughts = models.BinaryField(default=b"")
+    thoughts = Sealed[tuple[str, ...]](tuple[str, ...], empty=())
+    sealed_stream_cursor = models.BinaryField(default=b"")
+    stream_cursor = Sealed(str, empty="")
+    sealed_error_detail = models.BinaryField(default=b"")
+    error_detail = Sealed(str, empty="")
+
+    # When a worker should next act. While one is acting, this is the end of its lease.
+    due_at = models.DateTimeField(null=True)
+    errand = models.CharField(max_length=10, choices=Errand, blank=True)
+    tries = models.PositiveIntegerField(default=0)  # of the current step, in a row
+    parent_forgotten = models.BooleanField(default=False)
+    cancelled_by = models.CharField(max_length=10, choices=Canceller, blank=True)
+    error_code = models.CharField("last error", max_length=40, blank=True)
+    needs_attention = models.BooleanField(default=False)
+    plan_discarded = models.BooleanField(default=False)
+    recovered = models.BooleanField(default=False)
+
+    # Empty as long as the provider cannot have billed anything.
+    submitted_at = models.DateTimeField(null=True)
+    polled_at = models.DateTimeField("last poll", null=True)
+    finished_at = models.DateTimeField(null=True)
+    read_at = models.DateTimeField(null=True)
+    delete_upstream_at = models.DateTimeField(null=True)
+    erased_at = models.DateTimeField(null=True)
+
+    usage = models.JSONField(default=dict)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    searches = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["-created_at", "-id"]),
+            models.Index(fields=["owner", "-created_at"]),
+            models.Index(fields=["owner", "asked"]),
+            models.Index(fields=["state", "due_at"]),
+            models.Index(fields=["due_at"]),
+            models.Index(fields=["submitted_at", "price"]),
+            models.Index(fields=["owner", "read_at", "-created_at"]),
+            models.Index(fields=["owner", "kind", "-created_at"]),
+            models.Index(fields=["owner", "finished_at", "-created_at"]),
+            models.Index(
+                fields=["finished_at"], condition=Q(needs_attention=True), name="jobs_to_attend"
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["owner", "intent"], condition=~Q(intent=""), name="one_job_per_intent"
+            ),
+            models.CheckConstraint(
+                condition=Q(state__in=LIVE, due_at__isnull=False, finished_at=None)
+                | (~Q(state__in=LIVE) & Q(finished_at__isnull=False)),
+                name="live_jobs_come_due",
+            ),
+            models.CheckConstraint(
+                condition=Q(reads_notes="") | Q(consent__isnull=False), name="notes_need_consent"
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+    @property
+    def provider(self) -> Provider:
+        return PROVIDERS[self.provider_id]
+
+    @property
+    def task(self) -> Task:
+        if self.kind in (Kind.QUESTION, Kind.REVIEW) or self.reads_notes == self.Reads.INLINE:
+            return Task.ANSWER
+        return Task.PLAN if self.kind == Kind.PLAN else Task.RESEARCH
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in LIVE
+
+    @property
+    def is_private(self) -> bool:
+        return self.consent_id is not None
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.provider_id == "demo"
+
+    @property
+    def status(self) -> str:
+        """The state as the API names it."""
+        return State.QUEUED if self.state == State.SUBMITTING else self.state
+
+    @property
+    def is_charged(self) -> bool:
+        if self.state == State.CANCELLED:
+            return self.cancelled_by == self.Canceller.OWNER and self.submitted_at is not None
+        return self.state == State.COMPLETED and not self.recovered
+
+    @property
+    def cost(self) -> int:
+        """The credits that it holds or was charged."""
+        return self.price if self.is_live or self.is_charged else 0
+
+    @property
+    def elapsed(self) -> timedelta:
+        exact = (self.finished_at or timezone.now()) - self.created_at
+        return timedelta(seconds=int(exact.total_seconds()))
+
+    @property
+    def explanation(self) -> str:
+        """Why it has no report, what became of the credits, and what to do."""
+        if self.state == State.CANCELLED:
+            return explanations.of_cancel(self.cancelled_by, self.price, charged=self.is_charged)
+        if self.state in ENDED_BADLY:
+            return explanations.of_failure(self.state, self.error_code, self.provider, self.price)
+        return ""
+
+
+class Attachment(Owned):
+    mission_id = models.UUIDField(db_index=True)
+    mime = models.CharField(max_length=40)
+    size = models.PositiveIntegerField()
+    sealed_name = models.BinaryField()
+    name = Sealed(str, empty="")
+    sealed_data = models.BinaryField()
+    data = Sealed(bytes, empty=b"")

@@ -1,0 +1,94 @@
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils import timezone
+
+from research.providers.description import Provider
+from research.providers.registry import PROVIDERS
+
+
+class ProviderSettings(models.Model):
+    """What operators can edit about a provider, and how it has been doing."""
+
+    id = models.CharField(primary_key=True, max_length=40, editable=False)
+    price = models.PositiveIntegerField(help_text="Credits for one research job.")
+    model = models.CharField("agent or model id", max_length=100, blank=True)
+    plan_price = models.PositiveIntegerField(default=25)
+    answer_price = models.PositiveIntegerField(
+        default=10, help_text="Credits for a question, a review or an inline pass over notes."
+    )
+    answer_model = models.CharField(max_length=100, blank=True)
+    input_rate = models.PositiveIntegerField(default=0, help_text="US cents per million tokens.")
+    output_rate = models.PositiveIntegerField(default=0, help_text="US cents per million tokens.")
+    search_rate = models.PositiveIntegerField(default=0, help_text="US cents per 1,000 searches.")
+    paused_until = models.DateTimeField(null=True, blank=True)
+    failures_in_a_row = models.PositiveIntegerField(default=0, editable=False)
+    last_success_at = models.DateTimeField(null=True, editable=False)
+    last_failure_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "provider"
+
+    def __str__(self) -> str:
+        return self.id
+
+    @classmethod
+    def of(cls, provider: Provider) -> "ProviderSettings":
+        defaults = {
+            "price": provider.price,
+            "model": provider.model,
+            "answer_model": provider.vendor.answer_model,
+            "input_rate": provider.rates.input_tokens,
+            "output_rate": provider.rates.output_tokens,
+            "search_rate": provider.rates.searches,
+        }
+        return cls.objects.get_or_create(pk=provider.id, defaults=defaults)[0]
+
+    @classmethod
+    def of_all(cls) -> dict[str, "ProviderSettings"]:
+        stored = cls.objects.in_bulk()
+        return {id: stored.get(id) or cls.of(provider) for id, provider in PROVIDERS.items()}
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_until is not None and self.paused_until > timezone.now()
+
+    @property
+    def health(self) -> str:
+        if self.is_paused:
+            return "paused"
+        if self.failures_in_a_row:
+            return "failing"
+        return "healthy" if self.last_success_at else "untried"
+
+
+class FileStore(models.Model):
+    """A Gemini File Search store that everyone on this site may search."""
+
+    label = models.CharField(max_length=100)
+    name = models.CharField(
+        max_length=200,
+        unique=True,
+        validators=[RegexValidator(r"^fileSearchStores/[\w-]+\Z", "Use fileSearchStores/NAME.")],
+    )
+
+    class Meta:
+        verbose_name = "File Search store"
+        ordering = ["label"]
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Duty(models.Model):
+    """A lease on a long-running task. A cluster's `heartbeat` row shows that it still works."""
+
+    name = models.CharField(max_length=20)
+    cluster = models.CharField(max_length=100, blank=True)
+    holder = models.UUIDField(null=True)
+    renewed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "cluster"], name="one_duty")]
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.cluster}"

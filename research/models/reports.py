@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.db import models
+
+from accounts.models import Owned
+from research.models.jobs import Job
+from research.reports.content import Content
+from vault.sealed import Sealed
+
+
+class Report(Owned):
+    job = models.OneToOneField(Job, models.CASCADE, related_name="report")
+    cut_short = models.BooleanField(default=False)
+    sealed_content = models.BinaryField()
+    content = Sealed(Content, empty=Content(""))
+    sealed_search_suggestions = models.BinaryField(default=b"")
+    search_suggestions = Sealed[tuple[str, ...]](tuple[str, ...], empty=())
+
+
+class Chart(Owned):
+    report = models.ForeignKey(Report, models.CASCADE, related_name="charts")
+    number = models.PositiveIntegerField()
+    mime = models.CharField(max_length=20)
+    sealed_data = models.BinaryField()
+    data = Sealed(bytes, empty=b"")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["report", "number"], name="one_nth_chart")]
+
+
+class Reply(Owned):
+    """The provider's last reply, kept so that a mended parser can read it again."""
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="reply")
+    sealed_body = models.BinaryField()
+    body = Sealed[dict[str, Any]](dict[str, Any], empty={})

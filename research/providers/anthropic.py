@@ -1,0 +1,122 @@
+"""Claude's Messages API with its web search tool."""
+
+import time
+
+from research.providers import replies
+from research.providers.contract import CreateError, Json, Meter, Outcome, Request, Status, Task
+from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+from research.providers.http import Api
+from research.providers.replies import count, mapping, objects, text
+from research.reports import citations
+
+VERSION = "2026-10-21"
+MAX_CONTINUATIONS = 4
+SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
+
+
+class Claude:
+    def __init__(self, connection: Connection) -> None:
+        headers = {"Authorization": f"Bearer {connection.key}", "anthropic-version": VERSION}
+        self.api = Api(connection, headers)
+
+    def create(self, request: Request) -> Outcome:
+        deadline = time.monotonic() + self.api.create_seconds
+        body = self.body(request)
+        reply = self.api.buy("/messages", body)
+        for _ in range(MAX_CONTINUATIONS):
+            seconds = deadline - time.monotonic()
+            if reply.get("stop_reason") != "pause_turn" or seconds <= 0:
+                break
+            so_far = {"role": "assistant", "content": objects(reply.get("content"))}
+            try:
+                more = self.api.buy(
+                    "/messages", body | {"messages": [*body["messages"], so_far]}, seconds
+                )
+            except CreateError:
+                break  # the first part is paid for, so the job must not look unstarted
+            reply = _joined(reply, more)
+        return self.parse(reply)
+
+    def body(self, request: Request) -> Json:
+        files = [
+            {
+                "type": "image" if file.mime.startswith("image/") else "document",
+                "source": {
+                    "type": "base64",
+                    "media_type": file.mime,
+                    "data": replies.encode(file.data),
+                },
+            }
+            for file in request.files
+        ]
+        content = [*files, {"type": "text", "text": request.text}] if files else request.text
+        return {
+            "model": request.model,
+            "max_tokens": 8000,
+            "messages": [{"role": "user", "content": content}],
+            **({} if request.task == Task.ANSWER else {"tools": [SEARCH]}),
+        }
+
+    def parse(self, raw: Json) -> Outcome:
+        whole, cited, after_search = "", [], False
+        for block in objects(raw.get("content")):
+            if block.get("type") != "text":
+                after_search = True
+                continue
+            # Blocks split a sentence at each citation, but a search starts a new paragraph.
+            whole += ("\n\n" if whole and after_search else "") + text(block.get("text"))
+            after_search = False
+            cited += [
+                citations.after(whole, len(whole), text(c.get("url")) or None, text(c.get("title")))
+                for c in objects(block.get("citations"))
+            ]
+        stop = text(raw.get("stop_reason"))
+        usage = mapping(raw.get("usage"))
+        return Outcome(
+            Status.FINISHED if stop in ("end_turn", "stop_sequence") else Status.CUT_SHORT,
+            content=citations.assemble(whole, cited) if whole.strip() else None,
+            usage=usage,
+            meter=_meter(usage),
+            detail=stop,
+            raw=replies.redact(raw),
+        )
+
+
+def _meter(usage: Json) -> Meter:
+    searches = mapping(usage.get("server_tool_use")).get("web_search_requests")
+    return Meter(
+        count(usage.get("input_tokens")), count(usage.get("output_tokens")), count(searches)
+    )
+
+
+def _joined(first: Json, second: Json) -> Json:
+    a, b = _meter(mapping(first.get("usage"))), _meter(mapping(second.get("usage")))
+    return second | {
+        "content": objects(first.get("content")) + objects(second.get("content")),
+        "usage": {
+            "input_tokens": a.input_tokens + b.input_tokens,
+            "output_tokens": a.output_tokens + b.output_tokens,
+            "server_tool_use": {"web_search_requests": a.searches + b.searches},
+        },
+    }
+
+
+WEB_SEARCH = Provider(
+    id="claude-web-search",
+    label="Claude with web search",
+    summary="A short cited answer within a minute or two.",
+    vendor=Vendor(
+        id="anthropic",
+        name="Anthropic",
+        key_names=("ANTHROPIC_API_KEY",),
+        base_url="https://api.anthropic.com/v1",
+        answer_model="claude-sonnet-5-6",
+        retention="Anthropic keeps a request under its commercial terms, and has no delete call.",
+    ),
+    kind=Kind.QUICK,
+    connect=Claude,
+    price=200,
+    model="claude-sonnet-5-6",
+    features=frozenset({Feature.ATTACHMENTS}),
+    rates=Meter(300, 1500, 1000),
+)

@@ -1,0 +1,53 @@
+"""The providers that need no key. Their code is loaded when it is first used."""
+
+from dataclasses import replace
+
+from research.providers import gemini
+from research.providers.contract import Client
+from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+
+DEMO_SECONDS = 9  # just under the default time between polls
+
+
+def _demo(connection: Connection) -> Client:
+    from simulator import Simulator
+
+    # Each process has a simulator of its own. Portable ids let any of them finish any run.
+    simulator = Simulator(run_seconds=DEMO_SECONDS, portable=True).start()
+    local = replace(connection, base_url=simulator.gemini_url, key="demo", proxy="")
+    return gemini.DeepResearch(local)
+
+
+def _feeds(connection: Connection) -> Client:
+    from research.providers.feeds import FeedClient
+
+    return FeedClient(
+        default_feeds=connection.default_feeds, allow_private=connection.allow_private_urls
+    )
+
+
+DEMO = Provider(
+    id="demo",
+    label="Demo (simulated)",
+    summary="A made-up report in seconds, to show how everything works. Nothing is researched.",
+    vendor=Vendor(
+        id="demo",
+        name="the simulator on this server",
+        answer_model=gemini.VENDOR.answer_model,
+        retention="It stores nothing, and nothing leaves this server.",
+    ),
+    kind=Kind.BACKGROUND,
+    connect=_demo,
+    price=300,
+    model=gemini.DEEP_RESEARCH.model,
+    features=frozenset(Feature),
+)
+FEEDS = Provider(
+    id="feeds",
+    label="Feed scan",
+    summary="A cited digest of news feeds, ranked against your objective.",
+    vendor=Vendor(id="feeds", name="the feeds' publishers"),
+    kind=Kind.FEEDS,
+    connect=_feeds,
+    price=0,
+)

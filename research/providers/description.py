@@ -1,0 +1,64 @@
+"""How a provider module describes itself to the registry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from research.providers.contract import CREATE_SECONDS, Client, Meter
+
+
+@dataclass(frozen=True)
+class Connection:
+    """The site's settings, as far as a client needs them."""
+
+    base_url: str = ""
+    key: str = field(default="", repr=False)
+    proxy: str = ""
+    create_seconds: float = CREATE_SECONDS
+    default_feeds: tuple[str, ...] = ()
+    allow_private_urls: bool = False
+
+
+@dataclass(frozen=True)
+class Vendor:
+    """A company that receives requests, and the recipient that a consent names."""
+
+    id: str
+    name: str
+    key_names: tuple[str, ...] = ()
+    base_url: str = ""
+    answer_model: str = ""  # an ordinary model, for work that needs no tools
+    retention: str = ""  # without one, the vendor is never sent private text
+
+
+class Kind(StrEnum):
+    BACKGROUND = "background"
+    QUICK = "quick"
+    FEEDS = "feeds"
+
+
+class Feature(StrEnum):
+    PLANS = "plan review"
+    ATTACHMENTS = "attachments"
+    FILE_STORES = "File Search stores"
+    TOOL_CHOICE = "a choice of tools"
+    THOUGHTS = "live thinking"
+
+
+@dataclass(frozen=True)
+class Provider:
+    id: str
+    label: str
+    summary: str
+    vendor: Vendor
+    kind: Kind
+    connect: Callable[[Connection], Client]
+    price: int
+    model: str = ""
+    features: frozenset[Feature] = frozenset()
+    # A first guess at US cents per million tokens and per thousand searches, for operators to edit.
+    rates: Meter = field(default_factory=Meter)
+
+    @property
+    def is_background(self) -> bool:
+        return self.kind == Kind.BACKGROUND

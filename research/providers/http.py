@@ -1,0 +1,132 @@
+"""JSON over HTTP, with each failure sorted by whether a run may have been bought."""
+
+import json
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from research.providers.contract import Json, MaybeStarted, NotStarted, Refused, Unavailable
+from research.providers.description import Connection
+
+CALL_SECONDS = 30
+CONNECT_SECONDS = 10
+MAX_REPLY_BYTES = 64_000_000
+NEVER_SENT = (
+    httpx.ConnectError,
+    httpx.ConnectTimeout,
+    httpx.PoolTimeout,
+    httpx.ProxyError,
+    httpx.UnsupportedProtocol,
+)
+REFUSALS = {400: "refused", 401: "bad_key", 402: "billing", 403: "forbidden", 404: "not_found"}
+# Vendors report these under several statuses, so their words decide.
+TELLTALES = {
+    "api_key_invalid": "bad_key",
+    "api key not valid": "bad_key",
+    "failed_precondition": "billing",
+    "insufficient_quota": "billing",
+    "credit balance": "billing",
+    "model_not_found": "not_found",
+}
+
+
+class Api:
+    def __init__(self, connection: Connection, headers: dict[str, str]) -> None:
+        self.create_seconds = connection.create_seconds
+        self.options: dict[str, Any] = {
+            "base_url": connection.base_url,
+            "headers": headers,
+            "proxy": connection.proxy or None,
+            "verify": httpx.create_ssl_context(),
+            "trust_env": False,  # the system's proxy look-up crashes forked workers on macOS
+        }
+        self._free = httpx.Client(**self.options, limits=httpx.Limits(max_connections=None))
+        # A kept connection can close just as we write to it, which would look like a lost run.
+        self._paid = httpx.Client(**self.options, limits=httpx.Limits(max_keepalive_connections=0))
+
+    def buy(self, path: str, body: Json, seconds: float | None = None) -> Json:
+        """POST once, whatever happens."""
+        try:
+            response, data = _send(self._paid, "POST", path, body, seconds or self.create_seconds)
+        except NEVER_SENT:
+            raise NotStarted("unreachable") from None
+        except httpx.HTTPError:
+            raise MaybeStarted("no_answer") from None
+        if response.is_success:
+            if isinstance(data, dict):
+                return data
+            raise MaybeStarted("unreadable")
+        status, detail = response.status_code, error_words(data)
+        told = json.dumps(data).lower()
+        code = next((code for words, code in TELLTALES.items() if words in told), None)
+        if status == 429 and code != "billing":
+            raise NotStarted("rate_limited", detail, _retry_after(response.headers))
+        if status == 429 or status in REFUSALS:
+            code = code or REFUSALS[status]
+            raise Refused(code, "" if code == "bad_key" else detail)  # that one can quote the key
+        raise MaybeStarted(f"http_{status}", detail)
+
+    def call(self, method: str, path: str) -> Json:
+        try:
+            response, data = _send(self._free, method, path, None, CALL_SECONDS)
+        except httpx.HTTPError:
+            raise Unavailable("unreachable") from None
+        if not response.is_success:
+            wait = _retry_after(response.headers)
+            raise Unavailable(f"http_{response.status_code}", error_words(data), wait)
+        if isinstance(data, dict):
+            return data
+        if method == "GET":
+            raise Unavailable("unreadable")
+        return {}
+
+
+def segment(upstream_id: str) -> str:
+    return quote(upstream_id, safe="")
+
+
+def load_json(text: bytes | str) -> Any:
+    """None unless it is JSON. Lone surrogates, which nothing can store or show, become "?"."""
+    try:
+        whole = json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
+        return json.loads(whole.encode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def error_words(error: Any) -> str:
+    """The messages in an error, an `{"error": …}` or a list of either."""
+    if isinstance(error, list):
+        return " ".join(dict.fromkeys(filter(None, map(error_words, error))))[:1000]
+    if isinstance(error, dict):
+        return error_words(error.get("error") or error.get("message") or error.get("code"))
+    return error[:1000] if isinstance(error, str) else ""
+
+
+def _send(
+    client: httpx.Client, method: str, path: str, body: Json | None, seconds: float
+) -> tuple[httpx.Response, Any]:
+    deadline = time.monotonic() + seconds
+    timeout = httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
+    received = bytearray()
+    with client.stream(method, path, json=body, timeout=timeout) as response:
+        for chunk in response.iter_bytes():
+            received += chunk
+            if len(received) > MAX_REPLY_BYTES or time.monotonic() > deadline:
+                raise httpx.ReadError("The reply is too large or too slow.")
+    return response, load_json(bytes(received))
+
+
+def _retry_after(headers: httpx.Headers) -> float | None:
+    wait = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return int(headers.get("retry-after-ms", "")) / 1000
+    with suppress(ValueError):
+        return int(wait)
+    with suppress(ValueError):
+        return parsedate_to_datetime(wait).timestamp() - time.time()
+    return None

@@ -1,0 +1,133 @@
+"""Jobs and providers as the REST API spells them."""
+
+import base64
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from accounts import rest
+from research import exports, storage
+from research.intake import MAX_BRIEF
+from research.models import ENDED_BADLY, Job, Kind, State
+from research.providers.description import Kind as ProviderKind
+from research.reports.citations import with_source_list
+from research.reports.render import is_web_url
+
+
+class QuickRequest(rest.Body):
+    query: str = Field(description=f"The brief: 1 to {MAX_BRIEF:,} characters.")
+    provider: str | None = None
+
+
+class ResearchRequest(QuickRequest):
+    plan_only: bool | None = Field(None, description="Ask for a plan, or for changes to one.")
+    previous_task_id: str | None = Field(
+        None, description="A plan to refine or approve, or a report to research further."
+    )
+
+
+class Citation(rest.Camel):
+    number: int
+    url: str | None
+    title: str
+
+
+class Visualization(rest.Camel):
+    mime: str
+    data: str = Field(description="Base64.")
+
+
+class Answer(rest.Camel):
+    answer: str = Field(description="The provider's Markdown. Treat it as untrusted.")
+    citations: list[Citation]
+    visualizations: list[Visualization]
+
+
+class Result(rest.Camel):
+    answer: Answer
+    usage: dict[str, Any]
+    notices: list[str]
+
+
+class JobSummary(rest.Camel):
+    task_id: UUID
+    status: Literal["queued", "running", "completed", "failed", "cancelled", "timed_out", "lost"]
+    provider_id: str
+    cost_credits: int = Field(description="The price. `charged` says whether it was captured.")
+    charged: bool
+    kind: Kind
+    simulated: bool
+    private: bool
+    mission_id: UUID | None
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class JobOut(JobSummary):
+    error: rest.Problem | None
+    result: Result | None
+
+
+class JobPage(rest.Camel):
+    items: list[JobSummary]
+    count: int
+
+
+class ProviderOut(rest.Camel):
+    id: str
+    label: str
+    kind: ProviderKind
+    price: int
+    configured: bool
+    health: Literal["untried", "healthy", "failing", "paused"]
+    paused_until: datetime | None
+    features: list[str]
+
+
+def summary(job: Job) -> dict[str, Any]:
+    return {
+        "task_id": job.pk,
+        "status": str(job.status),
+        "provider_id": job.provider_id,
+        "cost_credits": job.price,
+        "charged": job.is_charged,
+        "kind": job.kind,
+        "simulated": job.is_simulated,
+        "private": job.is_private,
+        "mission_id": job.mission_id,
+        "created_at": job.created_at,
+        "finished_at": job.finished_at,
+    }
+
+
+def in_full(job: Job, *, with_content: bool = True) -> dict[str, Any]:
+    error = None
+    if job.state in ENDED_BADLY:
+        detail = job.error_detail if with_content else ""
+        message = f"{job.explanation} The provider said: {detail}" if detail else job.explanation
+        error = rest.Problem(
+            code="lost" if job.state == State.LOST else job.error_code, message=message
+        )
+    return summary(job) | {"error": error, "result": result(job) if with_content else None}
+
+
+def result(job: Job) -> Result | None:
+    if job.is_live or (report := storage.report_of(job)) is None:
+        return None
+    content = report.content
+    answer = Answer(
+        answer=with_source_list(content),
+        citations=[
+            Citation(number=s.number, url=s.url if is_web_url(s.url) else None, title=s.title)
+            for s in content.sources
+        ],
+        visualizations=[
+            Visualization(mime=chart.mime, data=base64.b64encode(chart.data).decode())
+            for chart in exports.charts(report)
+        ],
+    )
+    return Result(
+        answer=answer, usage=job.usage, notices=list(exports.notices(job, report, content))
+    )

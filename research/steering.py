@@ -1,0 +1,150 @@
+"""Jobs that build on another: refining and approving a plan, questions, and further research."""
+
+from dataclasses import replace
+
+from django.db import transaction
+
+from accounts.errors import Conflict, NotFound
+from accounts.models import Site, User
+from research import intake, offers
+from research.intake import Draft, Intent
+from research.models import LIVE, Job, Kind, Order, Report, State
+from research.providers.contract import Tools
+from research.providers.description import Provider
+from vault import consents
+
+GO_AHEAD = "The plan is approved. Carry it out."
+
+
+def access_job(owner: User, job_id: object) -> Job:
+    job = Job.access(owner, str(job_id))
+    if job.erased_at:
+        raise NotFound
+    return job
+
+
+def descendants(job: Job) -> list[Job]:
+    """Everything that builds on the job, oldest first."""
+    found: list[Job] = []
+    generation = [job]
+    while generation := list(Job.objects.filter(parent__in=generation, erased_at=None)):
+        found += generation
+    return sorted(found, key=lambda each: each.created_at)
+
+
+def first_plan(plan: Job) -> Job:
+    while plan.parent and plan.parent.kind == Kind.PLAN:
+        plan = plan.parent
+    return plan
+
+
+def next_steps(plan: Job) -> list[Job]:
+    """The versions of this plan after its first, and the research that they led to."""
+    steps: list[Job] = []
+    plans = [first_plan(plan)]
+    while plans and (children := list(Job.objects.filter(parent__in=plans))):
+        steps += children
+        plans = [child for child in children if child.kind == Kind.PLAN]
+    return sorted(steps, key=lambda each: each.created_at)
+
+
+def approval_of(plan: Job) -> Job | None:
+    started = (step for step in next_steps(plan) if step.kind == Kind.RESEARCH)
+    return next((step for step in started if step.is_live or step.state == State.COMPLETED), None)
+
+
+@transaction.atomic
+def refine(plan: Job, changes: str, intent: Intent) -> Job:
+    Site.lock()
+    if earlier := intent.job(plan.owner):
+        return earlier
+    _require_open_plan(plan)
+    if approval_of(plan):
+        raise Conflict("This plan has been approved, so it can no longer be changed.")
+    return intake.accept(plan.owner, _after_plan(plan, Kind.PLAN, changes), intent)
+
+
+@transaction.atomic
+def approve(plan: Job, words: str = GO_AHEAD, intent: Intent = intake.ANY_NEW_JOB) -> Job:
+    """However often any version of a plan is approved, one job carries it out."""
+    Site.lock()
+    if earlier := intent.job(plan.owner) or approval_of(plan):
+        return earlier
+    _require_open_plan(plan)
+    return intake.accept(plan.owner, _after_plan(plan, Kind.RESEARCH, words), intent)
+
+
+@transaction.atomic
+def discard(plan: Job) -> None:
+    Site.lock()
+    steps = [first_plan(plan), *next_steps(plan)]
+    if plan.kind != Kind.PLAN or any(step.is_live for step in steps):
+        raise Conflict("A job for this plan is under way. Cancel that first.")
+    Job.objects.filter(pk__in=[step.pk for step in steps], kind=Kind.PLAN).update(
+        plan_discarded=True
+    )
+
+
+def question(job: Job, text: str) -> Draft:
+    """A question about the job's report, for an ordinary model. It knows the earlier ones."""
+    asked = [
+        each
+        for each in descendants(job)
+        if each.kind == Kind.QUESTION and each.state == State.COMPLETED and _subject(each) == job
+    ]
+    draft = _follow_up(job, offers.answerer(job.provider), Order(text))
+    return replace(draft, kind=Kind.QUESTION, parent=asked[-1] if asked else job)
+
+
+def further(job: Job, text: str, *, provider: Provider | None = None, plan: bool = False) -> Draft:
+    """New research that builds on the job's report. After a private one, it reads only notes."""
+    if provider is None:
+        keeps = job.provider.is_background or job.is_private
+        provider = offers.named(job.provider_id) if keeps else offers.default_deep()
+    if job.is_private:
+        if plan:
+            raise offers.NotOffered("Plan review is not offered after a private report.")
+        draft = _follow_up(job, provider, Order(text, tools=job.order.tools))
+        return replace(draft, kind=Kind.NOTES, reads_notes=True)
+    same = provider.vendor == job.provider.vendor and job.is_deep
+    order = Order(text, tools=job.order.tools if same else Tools(), avoid=job.order.avoid)
+    return replace(_follow_up(job, provider, order), kind=Kind.PLAN if plan else Kind.RESEARCH)
+
+
+def _subject(asked: Job) -> Job:
+    while asked.kind == Kind.QUESTION and asked.parent:
+        asked = asked.parent
+    return asked
+
+
+def _follow_up(job: Job, provider: Provider, order: Order) -> Draft:
+    if job.is_live or not Report.objects.filter(job=job).exists():
+        raise Conflict("That job has no report to build on.")
+    consent = None
+    if job.is_private:
+        consent = consents.require(
+            consents.current(job.mission_id), recipient=job.provider.vendor.id
+        )
+    return Draft(provider, order, parent=job, mission_id=job.mission_id, consent=consent)
+
+
+def _require_open_plan(plan: Job) -> None:
+    if plan.kind != Kind.PLAN or plan.state != State.COMPLETED:
+        raise Conflict("That job is not a finished plan.")
+    if Job.objects.filter(pk=plan.pk, plan_discarded=True).exists():
+        raise Conflict("This plan was discarded. Start anew.")
+    steps = next_steps(plan)
+    if any(step.kind == Kind.PLAN and step.state in LIVE for step in steps):
+        raise Conflict("The plan is being revised. Wait for the new version.")
+
+
+def _after_plan(plan: Job, kind: Kind, words: str) -> Draft:
+    return Draft(
+        offers.named(plan.provider_id),  # the agent must stay the same along the chain
+        replace(plan.order, brief=intake.clean_brief(words)),
+        kind=kind,
+        title=plan.title,
+        parent=plan,
+        mission_id=plan.mission_id,
+        run_id=plan.run_id,
+    )

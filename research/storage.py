@@ -1,0 +1,83 @@
+"""Storing what a provider produced, and erasing it again."""
+
+import re
+from dataclasses import replace
+
+from research.models import Chart, Job, Kind, Order, Reply, Report
+from research.providers.contract import Outcome
+from research.reports.content import Content, cited_numbers
+from research.reports.render import plain_text
+
+_TITLE = re.compile(r"\s*# +(.+)")
+
+
+def report_of(job: Job) -> Report | None:
+    return Report.objects.filter(job=job).first()
+
+
+def store(job: Job, outcome: Outcome, *, cut_short: bool = False) -> None:
+    """Call with the job locked, in the transaction that ends it."""
+    store_usage(job, outcome)
+    if job.erased_at:
+        return
+    if outcome.thoughts:
+        job.thoughts = outcome.thoughts
+    if outcome.raw:
+        Reply.objects.filter(job=job).delete()
+        reply = Reply(owner_id=job.owner_id, job=job)
+        reply.body = outcome.raw
+        reply.save(force_insert=True)
+    if outcome.content is None:
+        return
+    Report.objects.filter(job=job).delete()
+    report = Report(owner_id=job.owner_id, job=job, cut_short=cut_short)
+    report.content = _with_inherited_sources(job, outcome.content)
+    report.search_suggestions = outcome.search_suggestions
+    report.save(force_insert=True)
+    for number, image in enumerate(outcome.charts, start=1):
+        chart = Chart(owner_id=job.owner_id, report=report, number=number, mime=image.mime)
+        chart.data = image.data
+        chart.save(force_insert=True)
+    heading = _TITLE.match(outcome.content.text)
+    if heading and job.kind in (Kind.RESEARCH, Kind.NOTES):
+        job.title = plain_text(heading[1][:400]).strip()[:200] or job.title
+
+
+def store_usage(job: Job, outcome: Outcome) -> None:
+    if outcome.usage:
+        job.usage = _figures(outcome.usage)
+        job.input_tokens = outcome.meter.input_tokens
+        job.output_tokens = outcome.meter.output_tokens
+        job.searches = outcome.meter.searches
+
+
+def wipe(job: Job) -> None:
+    Report.objects.filter(job=job).delete()
+    Reply.objects.filter(job=job).delete()
+    job.title = job.error_detail = job.stream_cursor = ""
+    job.order = Order()
+    job.thoughts = ()
+
+
+def _with_inherited_sources(job: Job, content: Content) -> Content:
+    """A model that was shown a report cites by that report's numbers."""
+    wanted = set(cited_numbers(content.text)) - {source.number for source in content.sources}
+    sources, ancestor = list(content.sources), job.parent
+    while wanted and ancestor:
+        report = report_of(ancestor)
+        found = [s for s in report.content.sources if s.number in wanted] if report else []
+        sources += found
+        wanted -= {source.number for source in found}
+        ancestor = ancestor.parent if ancestor.kind == Kind.QUESTION else None
+    return replace(content, sources=tuple(sorted(sources, key=lambda source: source.number)))
+
+
+def _figures(usage: object) -> object:
+    """Usage is stored unencrypted, so only its numbers and short labels are kept."""
+    if isinstance(usage, dict):
+        return {key: _figures(value) for key, value in usage.items() if key.isidentifier()}
+    if isinstance(usage, list):
+        return [_figures(value) for value in usage]
+    if isinstance(usage, str):
+        return usage if usage.isidentifier() and len(usage) <= 30 else None
+    return usage

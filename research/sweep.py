@@ -1,0 +1,202 @@
+"""The sweep: it leases what is due, calls providers from threads, and saves what they say.
+
+Threads do HTTP and nothing else. Every database write happens in the sweep's own thread.
+"""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Self, cast
+from uuid import UUID
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from research import claims, errands, lifecycle, offers, submission
+from research.models import Job, State
+from research.providers.contract import (
+    BackgroundClient,
+    CreateError,
+    MaybeStarted,
+    Outcome,
+    Refused,
+    Status,
+    Unavailable,
+)
+
+logger = logging.getLogger(__name__)
+
+CREATE_THREADS = 32
+CALL_THREADS = 96
+CALL_LEASE = timedelta(seconds=45)
+MAX_WAIT = timedelta(days=1)
+ALL_JOBS = Q()
+DATABASE_DOWN = (OperationalError, InterfaceError)
+
+
+@dataclass(frozen=True)
+class Flight:
+    job: Job  # as it was when the call left
+    answer: Future[Any]
+
+    @property
+    def is_create(self) -> bool:
+        return self.job.state == State.SUBMITTING
+
+
+class Sweep:
+    def __init__(self, among: Q = ALL_JOBS) -> None:
+        self.among = among
+        self.threads = ThreadPoolExecutor(CREATE_THREADS + CALL_THREADS)
+        self.flights: dict[UUID, Flight] = {}
+        self.claimed: list[Job] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.threads.shutdown(wait=False, cancel_futures=True)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self.flights and not self.claimed
+
+    def launch(self) -> None:
+        creates = sum(flight.is_create for flight in self.flights.values())
+        calls = len(self.flights) - creates
+        self.claimed += claims.claim(CREATE_THREADS - creates - len(self.claimed), self.among)
+        self.submit_claimed()
+        for job in self._lease(CALL_THREADS - calls):
+            self._fly(job, self._call)
+
+    def submit_claimed(self) -> None:
+        while self.claimed:
+            if self.claimed[0].due_at <= timezone.now():  # type: ignore[operator]
+                self.claimed.pop(0)  # its lease ran out, so it may have been refunded as lost
+                continue
+            self._fly(self.claimed[0], self._create)
+            self.claimed.pop(0)  # only now, so that it is kept if the database is down
+
+    def land(self, seconds: float | None) -> None:
+        """Save the answers that arrive in this time. While the database is down, they are kept."""
+        wait([flight.answer for flight in self.flights.values()], seconds)
+        landed = [flight for flight in self.flights.values() if flight.answer.done()]
+        still_working = [flight.job.pk for flight in landed if _changes_nothing(flight)]
+        if still_working:
+            now = timezone.now()
+            Job.objects.filter(pk__in=still_working, state=State.RUNNING).update(
+                polled_at=now, due_at=now + timedelta(seconds=settings.POLL_SECONDS)
+            )
+        for flight in sorted(landed, key=lambda each: not each.is_create):
+            if flight.job.pk not in still_working:
+                _save(flight)
+            del self.flights[flight.job.pk]
+
+    def _lease(self, limit: int) -> list[Job]:
+        now = timezone.now()
+        due = Job.objects.filter(Q(state=State.RUNNING) | ~Q(errand=""), due_at__lte=now)
+        due = due.filter(self.among).exclude(pk__in=list(self.flights)).order_by("due_at")
+        if limit <= 0 or not due.exists():
+            return []
+        with transaction.atomic():
+            slim = due.defer("sealed_order", "sealed_thoughts", "usage")
+            jobs = list(slim.select_for_update(skip_locked=True, no_key=True)[:limit])
+            Job.objects.filter(pk__in=[job.pk for job in jobs]).update(due_at=now + CALL_LEASE)
+        return jobs
+
+    def _fly(self, job: Job, send: Callable[[Job], Future[Any]]) -> None:
+        try:
+            answer = send(job)
+        except DATABASE_DOWN:
+            raise
+        except Exception as error:
+            answer = Future()
+            if not isinstance(error, Refused):
+                logger.exception("job %s could not be prepared", job.pk)
+                error = Refused("internal")
+            answer.set_exception(error)
+        self.flights[job.pk] = Flight(job, answer)
+
+    def _create(self, job: Job) -> Future[Any]:
+        client, request = offers.client(job.provider), submission.prepare(job)
+        return self.threads.submit(client.create, request)
+
+    def _call(self, job: Job) -> Future[Any]:
+        client = cast(BackgroundClient, offers.client(job.provider))
+        if job.errand:
+            return self.threads.submit(errands.run, client, job.errand, job.upstream_id)
+        return self.threads.submit(client.poll, job.upstream_id)
+
+
+def run_once(among: Q = ALL_JOBS) -> bool:
+    """One round, to its end. Returns whether anything was due."""
+    end_overdue()
+    with Sweep(among) as sweep:
+        sweep.launch()
+        was_due = not sweep.is_idle
+        sweep.land(None)
+    return was_due
+
+
+def overdue() -> Q:
+    now = timezone.now()
+    interrupted = Q(state=State.SUBMITTING, due_at__lte=now)
+    return interrupted | Q(state=State.QUEUED, created_at__lte=now - MAX_WAIT)
+
+
+def end_overdue() -> None:
+    """End interrupted submits, and jobs that have waited for a day."""
+    for job_id in list(Job.objects.filter(overdue()).values_list("pk", flat=True)):
+        with lifecycle.locked(job_id) as job:
+            if not Job.objects.filter(overdue(), pk=job_id).exists():
+                continue
+            if job.state == State.SUBMITTING:
+                lifecycle.end(job, State.LOST, "interrupted")
+            else:
+                lifecycle.end(job, State.TIMED_OUT, "waited_too_long")
+
+
+def _changes_nothing(flight: Flight) -> bool:
+    """Most polls only find the run still working, and those are saved in one statement."""
+    job = flight.job
+    if job.state != State.RUNNING or job.error_code or flight.answer.exception():
+        return False
+    next_poll = timezone.now() + timedelta(seconds=settings.POLL_SECONDS)
+    return flight.answer.result().status == Status.WORKING and next_poll < lifecycle.deadline(job)
+
+
+def _save(flight: Flight) -> None:
+    """One job's trouble, in its reply or in saving it, never stops the others."""
+    job = flight.job
+    try:
+        outcome = flight.answer.result()
+        if flight.is_create:
+            submission.created(job.pk, outcome)
+        else:
+            _save_call(job, outcome)
+    except DATABASE_DOWN:
+        raise
+    except Exception as error:
+        if not isinstance(error, CreateError | Unavailable):
+            logger.exception("the reply for job %s could not be handled", job.pk)
+        if flight.is_create:
+            known = error if isinstance(error, CreateError) else MaybeStarted("unreadable")
+            submission.create_failed(job.pk, known)
+        else:
+            _save_call(job, error if isinstance(error, Unavailable) else Unavailable("unreadable"))
+
+
+def _save_call(leased: Job, answer: Outcome | Unavailable | None) -> None:
+    with lifecycle.locked(leased.pk) as job:
+        if (job.state, job.errand) != (leased.state, leased.errand):
+            return  # it was cancelled, or another sweep was faster
+        if isinstance(answer, Unavailable):
+            (errands.failed if job.errand else lifecycle.poll_failed)(job, answer)
+        elif job.errand:
+            errands.succeeded(job, answer)
+        elif answer:
+            lifecycle.observe(job, answer)

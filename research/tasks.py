@@ -1,0 +1,82 @@
+"""django-q2 tasks. Each may run twice or never."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from django.db import connection
+from django.db.models import Q
+from django.utils import timezone
+
+from research import duties, streams
+from research.models import LIVE, Job
+from research.providers.contract import CREATE_SECONDS
+from research.sweep import DATABASE_DOWN, Sweep, end_overdue
+
+logger = logging.getLogger(__name__)
+
+SHIFT_SECONDS = 150
+ROUND_SECONDS = 0.1
+# Two of the longest creates, and with the shift still below django-q2's time-out.
+DRAIN_SECONDS = 2 * CREATE_SECONDS + 60
+
+
+def has_work() -> bool:
+    return Job.objects.filter(Q(state__in=LIVE) | Q(due_at__lte=timezone.now())).exists()
+
+
+def sweep() -> None:
+    """Sweep for as long as jobs are live, then see the calls in flight through to the database."""
+    with Sweep() as current:
+        with duties.shift("sweep", SHIFT_SECONDS) as shift:
+            if shift is None:
+                return
+            ends, checked = time.monotonic() + SHIFT_SECONDS, 0.0
+
+            def one_round() -> bool:
+                nonlocal checked
+                if time.monotonic() - checked > 1:
+                    checked = time.monotonic()
+                    end_overdue()
+                    if current.is_idle and not has_work():
+                        return False
+                if not shift.goes_on():
+                    return False
+                current.launch()
+                if current.is_idle:
+                    time.sleep(2 * ROUND_SECONDS)
+                current.land(ROUND_SECONDS)
+                return True
+
+            _repeat(one_round, until=ends)
+            is_over = time.monotonic() >= ends
+        if is_over:
+            duties.wake("sweep")
+
+        def drain() -> bool:
+            current.submit_claimed()
+            current.land(ROUND_SECONDS)
+            return not current.is_idle
+
+        _repeat(drain, until=time.monotonic() + DRAIN_SECONDS)
+
+
+def stream() -> None:
+    with duties.shift("stream", SHIFT_SECONDS) as shift, streams.Listener() as listener:
+        while shift and shift.goes_on() and listener.listen(0.5):
+            pass
+
+
+def _repeat(step: Callable[[], bool], *, until: float) -> None:
+    """Nothing may end the task early, since an answer in flight can hold a run's only id."""
+    while time.monotonic() < until:
+        try:
+            if not step():
+                return
+        except DATABASE_DOWN:
+            logger.warning("the database does not answer; the sweep waits")
+            connection.close()
+            time.sleep(1)
+        except Exception:
+            logger.exception("a round of the sweep broke")
+            time.sleep(1)

@@ -1,0 +1,112 @@
+"""A job's page, what it embeds, and its buttons."""
+
+from uuid import UUID
+
+from csp.decorators import csp
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.errors import NotFound
+from accounts.middleware import SignedIn
+from credits import charts
+from research import exports, intake, lifecycle, pages, steering, storage
+from research.forms import BriefForm
+from research.models import Chart, Job, Report
+from research.reports import evidence
+
+SUGGESTIONS_POLICY = {
+    "default-src": ["'none'"],
+    "style-src": ["'unsafe-inline'"],
+    "frame-ancestors": ["'self'"],
+    "form-action": ["'none'"],
+    "sandbox": ["allow-popups", "allow-popups-to-escape-sandbox"],
+}
+
+
+def job(request: SignedIn, job_id: UUID) -> HttpResponse:
+    return render(
+        request, "research/job.html", pages.job_context(steering.access_job(request.user, job_id))
+    )
+
+
+def progress(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job = steering.access_job(request.user, job_id)
+    if not job.is_live or request.GET.get("stage", job.state) != job.state:
+        return HttpResponseClientRefresh()
+    if "quiet" in request.GET:  # a page that only waits for this job
+        return HttpResponse(status=204)
+    return render(request, "research/_progress_update.html", pages.progress(job, request.GET))
+
+
+def chart(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
+    chart = Chart.objects.filter(owner=request.user, report__job=job_id, number=number).first()
+    if chart is None:
+        raise NotFound
+    return HttpResponse(chart.data, chart.mime)
+
+
+@csp(SUGGESTIONS_POLICY)  # type: ignore[arg-type]
+@xframe_options_sameorigin
+def search_suggestions(request: SignedIn, job_id: UUID) -> HttpResponse:
+    """Google's own HTML, which its terms ask us to show unchanged. The sandbox contains it."""
+    suggestions = _report(steering.access_job(request.user, job_id)).search_suggestions
+    head = '<!doctype html><html lang="en"><title>Search suggestions</title><base target="_blank">'
+    return HttpResponse(head + "".join(suggestions))
+
+
+def check_evidence(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job = steering.access_job(request.user, job_id)
+    found = evidence.examine(_report(job).content, job.order.avoid)
+    context = {"job": job, "evidence": found, "domains": charts.bars(found.domains)}
+    return render(
+        request, "research/_evidence.html" if request.htmx else "research/evidence.html", context
+    )
+
+
+def export(request: SignedIn, job_id: UUID, format: str) -> HttpResponse:
+    return exports.as_download(steering.access_job(request.user, job_id), format)
+
+
+@require_POST
+def cancel(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job = steering.access_job(request.user, job_id)
+    return redirect(lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
+
+
+@require_POST
+def approve(request: SignedIn, job_id: UUID) -> HttpResponse:
+    return _show(steering.approve(steering.access_job(request.user, job_id)))
+
+
+@require_POST
+def discard(request: SignedIn, job_id: UUID) -> HttpResponse:
+    plan = steering.access_job(request.user, job_id)
+    steering.discard(plan)
+    return _show(plan)
+
+
+@require_POST
+def follow_up(request: SignedIn, job_id: UUID, action: str) -> HttpResponse:
+    job, form = steering.access_job(request.user, job_id), BriefForm(request.POST)
+    if form.is_valid():
+        text, intent = form.cleaned_data["text"], form.intent(action)
+        with form.attempt():
+            if action == "refine":
+                return _show(steering.refine(job, text, intent))
+            draft = steering.question if action == "ask" else steering.further
+            started = intake.accept(request.user, draft(job, text), intent)
+            return redirect(f"{job.get_absolute_url()}#turn-{started.pk}")
+    return render(request, "research/job.html", pages.job_context(job) | {"refused": form})
+
+
+def _show(job: Job) -> HttpResponse:
+    return redirect("mission", job.mission_id) if job.run_id else redirect(job)
+
+
+def _report(job: Job) -> Report:
+    if report := storage.report_of(job):
+        return report
+    raise NotFound
