@@ -1,0 +1,43 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from accounts.operators import MetadataAdmin, audit
+from missions import editing
+from missions.models import Mission, Run
+
+
+@admin.register(Mission)
+class MissionAdmin(MetadataAdmin[Mission]):
+    list_display = [
+        "id",
+        "owner",
+        "state",
+        "depth",
+        "provider_id",
+        "schedule",
+        "next_run_at",
+        "failures_in_a_row",
+        "pause_reason",
+    ]
+    list_select_related = ["owner"]
+    list_filter = ["state", "depth"]
+    search_fields = ["=owner__username", "=id"]
+    ordering = ["-created_at", "-id"]
+    actions = ["pause"]
+
+    @admin.action(description="Pause the selected missions", permissions=["operate"])
+    def pause(self, request: HttpRequest, missions: QuerySet[Mission]) -> None:
+        active = list(missions.filter(state=Mission.State.ACTIVE))
+        for mission in active:
+            editing.set_state(mission, Mission.State.PAUSED, "An operator paused it.")
+        audit(request, active, "Paused.")
+        self.message_user(request, f"Paused: {len(active)}.")
+
+
+@admin.register(Run)
+class RunAdmin(MetadataAdmin[Run]):
+    list_display = ["id", "owner", "mission_id", "status", "fell_back", "created_at", "remark"]
+    list_select_related = ["owner"]
+    list_filter = ["status", "fell_back"]
+    ordering = ["-created_at", "-id"]

@@ -1,0 +1,211 @@
+from collections import defaultdict
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Window
+from django.db.models.functions import RowNumber
+from ninja import Query, Status
+from pydantic import Field
+
+from accounts import rest
+from accounts.errors import Refusal
+from mcp_tokens import tokens
+from missions import editing, runs
+from missions.models import Depth, Mission, Run
+from research.models import Job
+from vault import consents, grants
+
+router = rest.router("Missions")
+
+RUNS_SHOWN = 100
+Title = Annotated[str, Field(max_length=200)]
+Cron = Annotated[str, Field(max_length=100)]
+Feeds = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100)]
+
+
+class MissionChanges(rest.Body):
+    title: Title | None = None
+    objective: str | None = None
+    depth: Depth | None = None
+    provider: str | None = None
+    cron: Cron | None = None
+    timezone: str | None = None
+    feeds: Feeds | None = None
+    state: Literal["active", "paused", "archived"] | None = None
+
+
+class NewMission(MissionChanges):
+    objective: str
+    depth: Depth
+
+
+class RunOut(rest.Camel):
+    id: UUID
+    status: Run.Status
+    task_ids: list[UUID]
+    remark: str
+    started_at: datetime
+
+
+class MissionOut(rest.Camel):
+    id: UUID
+    title: str
+    objective: str
+    depth: Depth
+    provider: str | None
+    cron: str | None
+    timezone: str
+    feeds: list[str]
+    state: Mission.State
+    pause_reason: str
+    next_run_at: datetime | None
+    runs: list[RunOut] = Field(description=f"The newest {RUNS_SHOWN}, newest first.")
+
+
+class MissionPage(rest.Camel):
+    items: list[MissionOut]
+    count: int
+
+
+@router.get("/missions", response=rest.replies(ok=MissionPage))
+def list_missions(request: rest.ApiRequest, page: Query[rest.Page]) -> dict[str, Any]:
+    missions = Mission.objects.filter(owner=request.auth.user).order_by("-created_at")
+    return {"items": _describe(page.of(missions)), "count": missions.count()}
+
+
+@router.post("/missions", response=rest.replies(created=MissionOut))
+def create_mission(request: rest.ApiRequest, body: NewMission) -> Status[Any]:
+    """Creating a mission starts no run."""
+    owner = request.auth.user
+    return Status(201, _change(Mission(owner=owner, time_zone=owner.time_zone), body))
+
+
+@router.get("/missions/{id}", response=rest.replies(ok=MissionOut))
+def get_mission(request: rest.ApiRequest, id: str) -> dict[str, Any]:
+    return _describe([Mission.access(request.auth.user, id)])[0]
+
+
+@router.patch("/missions/{id}", response=rest.replies(ok=MissionOut))
+def change_mission(request: rest.ApiRequest, id: str, body: MissionChanges) -> dict[str, Any]:
+    """A new objective, or a provider of another vendor, ends the mission's consent."""
+    return _change(Mission.access(request.auth.user, id), body)
+
+
+@router.delete("/missions/{id}", response=rest.replies(no_content=None))
+def delete_mission(request: rest.ApiRequest, id: str) -> Status[None]:
+    editing.delete(Mission.access(request.auth.user, id))
+    return Status(204, None)
+
+
+@router.post("/missions/{id}/run", response=rest.replies(accepted=MissionOut))
+def run_mission(request: rest.ApiRequest, id: str) -> Status[Any]:
+    """Start a run now. It is the first of `runs`."""
+    mission = Mission.access(request.auth.user, id)
+    runs.run_now(mission)
+    return Status(202, _describe([mission])[0])
+
+
+class TokenRequest(rest.Body):
+    mission_id: str
+    ttl_seconds: int | None = Field(None, description="Clamped to between an hour and seven days.")
+    allowed_tools: list[str] | None = None
+
+
+class TokenOut(rest.Camel):
+    id: UUID
+    token: str
+    expires_at: datetime
+    allowed_tools: list[str]
+
+
+@router.post("/me/ai-mission-mcp-token", response=rest.replies(created=TokenOut), tags=["Context"])
+def issue_mission_token(request: rest.ApiRequest, body: TokenRequest) -> Status[Any]:
+    """A token for /mcp/context. It needs a consent that was given in the browser."""
+    mission = Mission.access(request.auth.user, body.mission_id)
+    issued = tokens.issue(
+        consents.current(mission.pk),
+        ttl_seconds=tokens.MIN_TTL if body.ttl_seconds is None else body.ttl_seconds,
+        tools=grants.TOOLS if body.allowed_tools is None else body.allowed_tools,
+    )
+    token = issued.token
+    return Status(
+        201,
+        TokenOut(
+            id=token.pk,
+            token=issued.secret,
+            expires_at=token.expires_at,
+            allowed_tools=token.allowed_tools,
+        ),
+    )
+
+
+@transaction.atomic
+def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
+    from research.providers.feeds import FeedListError, read_feed_list
+
+    given = body.model_fields_set
+    if body.title is not None:
+        mission.title = body.title
+    if body.objective is not None:
+        mission.brief = replace(mission.brief, objective=body.objective)
+    if body.depth not in (None, mission.depth):
+        mission.depth, mission.provider_id = str(body.depth), ""
+    if "provider" in given:
+        mission.provider_id = body.provider or ""
+    if "cron" in given:
+        mission.cron, mission.every_hours = body.cron or "", None
+    if body.timezone is not None:
+        mission.time_zone = body.timezone
+    if "feeds" in given:
+        try:
+            feeds = read_feed_list("\n".join(body.feeds or ()))
+        except FeedListError as error:
+            raise Refusal(str(error)) from None
+        mission.brief = replace(mission.brief, feeds=tuple(feeds))
+    if given - {"state"}:
+        editing.save(mission)
+    if body.state:
+        editing.set_state(mission, body.state)
+    return _describe([Mission.objects.get(pk=mission.pk)])[0]
+
+
+def _describe(missions: list[Mission]) -> list[dict[str, Any]]:
+    place = Window(RowNumber(), partition_by="mission", order_by=F("created_at").desc())
+    ranked = Run.objects.filter(mission__in=missions).annotate(place=place)
+    recent = list(
+        ranked.filter(place__lte=RUNS_SHOWN).defer("sealed_findings").order_by("-created_at")
+    )
+    task_ids, runs_of = defaultdict(list), defaultdict(list)
+    jobs = Job.objects.filter(run_id__in=[run.pk for run in recent], erased_at=None)
+    for run_id, job_id in jobs.order_by("created_at").values_list("run_id", "pk"):
+        task_ids[run_id].append(job_id)
+    for run in recent:
+        runs_of[run.mission_id].append(
+            {
+                "id": run.pk,
+                "status": run.status,
+                "task_ids": task_ids[run.pk],
+                "remark": run.remark,
+                "started_at": run.created_at,
+            }
+        )
+    return [
+        {
+            "id": mission.pk,
+            "title": mission.title,
+            "objective": mission.brief.objective,
+            "depth": mission.depth,
+            "provider": mission.provider_id or None,
+            "cron": mission.cron or None,
+            "timezone": mission.time_zone,
+            "feeds": mission.brief.feeds,
+            "state": mission.state,
+            "pause_reason": mission.pause_reason,
+            "next_run_at": mission.next_run_at,
+            "runs": runs_of[mission.pk],
+        }
+        for mission in missions
+    ]

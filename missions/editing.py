@@ -1,0 +1,128 @@
+"""Creating, changing, pausing and deleting missions."""
+
+import copy
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.errors import Conflict, Forbidden, Refusal
+from accounts.models import Site
+from missions import routing, runs, sharing
+from missions.models import Mission, Run
+from notices.models import Notice
+from research import attachments, erasure, intake, offers, steering
+from research.models import Attachment, Job
+from research.providers import builtin, gemini
+from research.providers.contract import Tools
+from research.providers.description import Feature
+from vault import audit, consents
+from vault.models import Receipt
+
+State = Mission.State
+
+
+@transaction.atomic
+def save(mission: Mission, files: Sequence[tuple[str, bytes]] = ()) -> None:
+    """Store a new or edited mission. A new objective or recipient ends its consent."""
+    stored = None if mission._state.adding else runs.lock(mission.pk)
+    mission.brief = replace(mission.brief, objective=intake.clean_brief(mission.brief.objective))
+    mission.title = " ".join(mission.title.split()) or intake.title_from(mission.brief.objective)
+    mission.cron = " ".join(mission.cron.split())
+    attachments.attach(mission.owner, mission.pk, files)
+    validate(mission)
+    if stored:  # the tick may have changed these since the mission was loaded
+        for name in ("state", "pause_reason", "failures_in_a_row", "next_run_at", "notes_only"):
+            setattr(mission, name, getattr(stored, name))
+    if mission.state == State.ACTIVE and (stored is None or stored.schedule != mission.schedule):
+        mission.next_run_at = mission.schedule.next_after(timezone.now())
+    mission.save()
+    if stored:
+        sharing.end_if_outdated(
+            mission, objective_changed=stored.brief.objective != mission.brief.objective
+        )
+
+
+def validate(mission: Mission) -> None:
+    mission.schedule.validate(timezone.now())
+    provider = routing.researcher(mission)
+    if provider == gemini.DEEP_RESEARCH_MAX and not Site.get().allows_max(mission.owner):
+        raise Forbidden(f"{provider.label} is not open to your account. Ask an operator.")
+    if provider == builtin.FEEDS and mission.depth == "auto":
+        return  # the other options wait for an objective that asks for depth
+    tools = mission.brief.tools
+    needs = {
+        Feature.PLANS: mission.plan_first,
+        Feature.ATTACHMENTS: attachments.of_mission(mission.pk).exists(),
+        Feature.FILE_STORES: tools.file_stores,
+        Feature.TOOL_CHOICE: replace(tools, file_stores=()) != Tools(),
+    }
+    for feature in filter(needs.get, needs):
+        offers.require(provider, feature)
+    if not tools.any:
+        raise Refusal("Choose at least one tool. Given none, the agent would search the web.")
+
+
+@transaction.atomic
+def set_state(mission: Mission, state: str, reason: str = "") -> None:
+    mission = runs.lock(mission.pk)
+    if state == mission.state:
+        return
+    mission.state, mission.pause_reason, mission.next_run_at = state, reason, None
+    if state == State.ACTIVE:
+        consent = consents.current(mission.pk)
+        if mission.notes_only and mission.schedule.repeats:
+            consents.require(consent)
+        if consent and not consent.is_live:
+            sharing.revoke(mission)  # resuming without renewing means going on without notes
+        mission.failures_in_a_row = 0
+        mission.next_run_at = mission.schedule.next_after(timezone.now())
+    mission.save()
+
+
+@transaction.atomic
+def duplicate(mission: Mission) -> Mission:
+    """The copy has no consent and no history, and a schedule that waits to be resumed."""
+    twin = copy.copy(mission)
+    twin.pk, twin._state.adding, twin.created_at = uuid.uuid4(), True, timezone.now()
+    twin.title, twin.brief = f"{mission.title} (copy)"[:200], mission.brief
+    twin.state = State.PAUSED if mission.schedule.repeats else State.ACTIVE
+    twin.pause_reason, twin.next_run_at, twin.failures_in_a_row = "", None, 0
+    twin.save()
+    files = [(each.name, each.data) for each in attachments.of_mission(mission.pk)]
+    attachments.attach(twin.owner, twin.pk, files)
+    return twin
+
+
+@transaction.atomic
+def delete(mission: Mission, *, by: str = Job.Canceller.OWNER) -> None:
+    mission = runs.lock(mission.pk)
+    if consent := consents.current(mission.pk):
+        erasure.revoke_consent(consent, by=by)
+    erasure.erase(Job.objects.filter(mission_id=mission.pk).values_list("pk", flat=True))
+    audit.erase(Receipt.objects.filter(mission_id=mission.pk))
+    Attachment.objects.filter(mission_id=mission.pk).only("pk").delete()
+    paths = [
+        mission.get_absolute_url(),
+        *(run.get_absolute_url() for run in mission.runs.only("mission")),
+    ]
+    Notice.objects.filter(owner=mission.owner, path__in=paths).delete()
+    mission.delete()
+
+
+@transaction.atomic
+def delete_report(job: Job) -> None:
+    """Erase the job, all that was built on it, and what its run concluded from it."""
+    if job.run_id and Run.objects.filter(pk=job.run_id, status=Run.Status.RUNNING).exists():
+        raise Conflict("This belongs to a run that has not ended. Cancel the run first.")
+    erase_reports([each.pk for each in [job, *steering.descendants(job)]])
+
+
+@transaction.atomic
+def erase_reports(job_ids: list[uuid.UUID]) -> None:
+    erasure.erase(job_ids)
+    Run.objects.filter(report_job__in=job_ids).update(
+        report_job=None, sealed_findings=b"", sealed_feedback=b"", seen_at=timezone.now()
+    )

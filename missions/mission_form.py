@@ -1,0 +1,247 @@
+"""The form that makes or changes a mission."""
+
+import uuid
+from dataclasses import asdict
+from datetime import time
+from typing import Any
+
+from django import forms
+
+from accounts.errors import Refusal
+from accounts.forms import FilesField, Form, time_zone_field
+from accounts.models import Site, User
+from missions import routing
+from missions.briefs import SHAPES, Brief
+from missions.models import Depth, Mission
+from missions.schedules import WEEKDAYS
+from research import attachments, intake, offers
+from research.models import FileStore
+from research.providers import gemini
+from research.providers.contract import Tools
+from research.providers.description import Feature, Kind, Provider
+from research.providers.registry import PROVIDERS
+
+GUIDANCE = ["scope", "time_frame", "prefer", "avoid", "language", "shape"]
+TOOLS = {
+    "web_search": "Search the web",
+    "url_reading": "Read web pages",
+    "code_execution": "Run code",
+    "charts": "Draw charts",
+}
+MAX_OPML_BYTES = 1_000_000
+
+
+def _hint(label: str, example: str) -> forms.CharField:
+    widget = forms.TextInput({"placeholder": example})
+    return forms.CharField(label=label, required=False, max_length=1000, widget=widget)
+
+
+def depth_of(provider: Provider) -> Depth:
+    deep = Depth.MAX if provider == gemini.DEEP_RESEARCH_MAX else Depth.STANDARD
+    return {Kind.QUICK: Depth.QUICK, Kind.FEEDS: Depth.FEEDS}.get(provider.kind, deep)
+
+
+class MissionForm(Form):
+    objective = forms.CharField(
+        label="What do you want to find out?",
+        help_text="Say what you need it for and what you already know. A rich brief pays off.",
+        widget=forms.Textarea({"rows": 6, "autofocus": True}),
+        error_messages={"required": "The brief is empty. Say what you want to find out."},
+    )
+    title = forms.CharField(required=False, max_length=200, help_text="By default, the first line.")
+    scope = _hint("Scope", "Homes in Denmark and Austria, not industry")
+    time_frame = _hint("Time frame", "Since January 2025")
+    prefer = _hint("Sources to prefer", "Ministries, peer-reviewed studies")
+    avoid = _hint("Sources to avoid", "reddit.com, medium.com")
+    language = _hint("Language of the report", "The brief's own")
+    shape = forms.ChoiceField(
+        label="Shape of the answer",
+        required=False,
+        choices=[("", "Leave it to the agent"), *((key, key.title()) for key in SHAPES)],
+    )
+    provider = forms.ChoiceField(
+        label="How deep?",
+        widget=forms.RadioSelect,
+        error_messages={
+            "invalid_choice": "This site does not offer that provider. Choose one below."
+        },
+    )
+    plan_first = forms.BooleanField(label="Review the plan first", required=False)
+    tools = forms.MultipleChoiceField(
+        required=False, choices=TOOLS.items(), widget=forms.CheckboxSelectMultiple
+    )
+    file_stores = forms.MultipleChoiceField(
+        label="File Search stores", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    attachments = FilesField(required=False, help_text="PDFs and images, 20 MB in all.")
+    detach = forms.MultipleChoiceField(
+        label="Remove attachments", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    feeds = forms.CharField(
+        required=False,
+        max_length=MAX_OPML_BYTES,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Feed or site addresses, one on each line. They serve feed scans and fallbacks.",
+    )
+    opml = forms.FileField(label="Add feeds from an OPML file", required=False)
+    repeat = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("once", "Once, now"),
+            ("hours", "Every few hours"),
+            ("daily", "Daily"),
+            ("weekly", "Weekly"),
+            ("cron", "By a cron expression"),
+        ],
+    )
+    every_hours = forms.IntegerField(
+        label="Hours between runs", required=False, min_value=1, max_value=8760
+    )
+    weekday = forms.TypedChoiceField(required=False, coerce=int, choices=list(enumerate(WEEKDAYS)))
+    at = forms.TimeField(
+        label="Time of day",
+        required=False,
+        input_formats=["%H:%M", "%H:%M:%S", "%H.%M", "%I:%M %p", "%I %p"],
+        widget=forms.TimeInput({"type": "time"}, "%H:%M"),
+    )
+    cron = forms.CharField(
+        label="Cron expression", required=False, max_length=100, help_text="Such as 30 6 * * 1-5."
+    )
+    time_zone = time_zone_field(required=False)
+    run_now = forms.BooleanField(label="Also run it now", required=False)
+    monthly_budget = forms.IntegerField(
+        required=False, min_value=0, max_value=10**9, help_text="In credits. Empty: no limit."
+    )
+    review = forms.ChoiceField(
+        label="Have a model say what changed", required=False, choices=Mission.Review
+    )
+    key = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, mission: Mission, data: Any, files: Any) -> None:
+        super().__init__(data, files, initial=_initial(mission))
+        self.mission = mission
+        self.options = _options(mission.owner)
+        attached = [(str(each.pk), each.name) for each in attachments.of_mission(mission.pk)]
+        self.set_choices("provider", [(value, label) for value, label, *_ in self.options])
+        self.set_choices("file_stores", FileStore.objects.values_list("name", "label"))
+        self.set_choices("detach", attached)
+
+    def clean_objective(self) -> str:
+        with self.refusals():
+            return intake.clean_brief(self.cleaned_data["objective"])
+
+    def clean_feeds(self) -> list[str]:
+        from research.providers.feeds import FeedListError, read_feed_list
+
+        with self.refusals(FeedListError):
+            return read_feed_list(self.cleaned_data["feeds"])
+
+    def clean_opml(self) -> list[str]:
+        from research.providers.feeds import FeedListError, read_opml
+
+        file = self.cleaned_data["opml"]
+        with self.refusals(FeedListError):
+            if file and file.size > MAX_OPML_BYTES:
+                raise Refusal("An OPML file may have up to 1 MB.")
+            return read_opml(file.read()) if file else []
+
+    def clean(self) -> None:
+        from research.providers.feeds import MAX_FEEDS
+
+        data = self.cleaned_data
+        needs = {
+            "hours": ["every_hours"],
+            "daily": ["at"],
+            "weekly": ["at", "weekday"],
+            "cron": ["cron"],
+        }
+        for name in needs.get(data.get("repeat", ""), []):
+            if data.get(name) in (None, "") and name not in self.errors:
+                self.add_error(name, "This schedule needs it.")
+        if len({*data.get("feeds", ()), *data.get("opml", ())}) > MAX_FEEDS:
+            self.add_error("feeds", f"A mission takes up to {MAX_FEEDS} feeds.")
+
+    def choose(self, choice: str) -> None:
+        if choice in (Depth.AUTO, Depth.QUICK):
+            self.mission.depth, self.mission.provider_id = choice, ""
+        else:
+            self.mission.depth, self.mission.provider_id = depth_of(offers.named(choice)), choice
+
+    def fill(self) -> Mission:
+        """Put what is valid so far into the mission, without saving it."""
+        data, mission = self.cleaned_data, self.mission
+        chosen = {name: name in data.get("tools", ()) for name in TOOLS}
+        mission.title = data.get("title", "")
+        mission.brief = Brief(
+            objective=data.get("objective", ""),
+            tools=Tools(**chosen, file_stores=tuple(data.get("file_stores", ()))),
+            feeds=tuple(dict.fromkeys([*data.get("feeds", ()), *data.get("opml", ())])),
+            **{name: data.get(name, "") for name in GUIDANCE},
+        )
+        self.choose(data.get("provider") or self.options[0][0])
+        # The box is hidden for providers that cannot plan, so a tick left in it means nothing.
+        provider = PROVIDERS.get(mission.provider_id)
+        can_plan = Feature.PLANS in provider.features if provider else mission.depth == Depth.AUTO
+        mission.plan_first = can_plan and data.get("plan_first", False)
+        mission.review = data.get("review") or Mission.Review.REPEATS
+        mission.monthly_budget = data.get("monthly_budget")
+        mission.time_zone = data.get("time_zone") or mission.time_zone
+        repeat, at = data.get("repeat"), data.get("at")
+        mission.every_hours = data.get("every_hours") if repeat == "hours" else None
+        mission.cron = data.get("cron", "") if repeat == "cron" else ""
+        if at and repeat in ("daily", "weekly"):
+            day = data.get("weekday", "") if repeat == "weekly" else ""
+            mission.cron = f"{at.minute} {at.hour} * * {'*' if day == '' else day}"
+        return mission
+
+
+def _options(owner: User) -> list[tuple[str, str, str, str]]:
+    """Value, label, price and summary of each way to research."""
+    providers = offers.configured()
+    if not Site.get().allows_max(owner):
+        providers = [each for each in providers if each != gemini.DEEP_RESEARCH_MAX]
+    prices = {each: offers.price(each) for each in providers}
+    options = [
+        (each.id, each.label, f"{price:,} credits" if price else "free", each.summary)
+        for each, price in prices.items()
+    ]
+    quick = [price for each, price in prices.items() if each.kind == Kind.QUICK]
+    if quick:
+        span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)})) + " credits"
+        options.append(
+            (Depth.QUICK, "Any quick answer", span, "The first quick provider that works.")
+        )
+    summary = "Max if the brief asks for “deep research” or a “deep dive”. Otherwise a feed scan."
+    return [*options, (Depth.AUTO, "Auto", "by wording", summary)]
+
+
+def _choice_of(mission: Mission) -> str:
+    if mission.depth == Depth.AUTO or routing.is_auto_routed(mission):
+        return mission.depth
+    try:
+        return routing.researcher(mission).id
+    except Refusal:
+        return ""
+
+
+def _initial(mission: Mission) -> dict[str, Any]:
+    brief, clock = mission.brief, mission.schedule.as_clock()
+    hour, minute, weekday = clock or (6, 0, 1)
+    repeat = "cron" if mission.cron else "hours" if mission.every_hours else "once"
+    return asdict(brief) | {
+        "title": mission.title,
+        "provider": _choice_of(mission),
+        "plan_first": mission.plan_first,
+        "tools": [name for name in TOOLS if getattr(brief.tools, name)],
+        "file_stores": brief.tools.file_stores,
+        "feeds": "\n".join(brief.feeds),
+        "repeat": ("daily" if weekday is None else "weekly") if clock else repeat,
+        "every_hours": mission.every_hours or 12,
+        "weekday": weekday,
+        "at": time(hour, minute),
+        "cron": mission.cron,
+        "time_zone": mission.time_zone,
+        "monthly_budget": mission.monthly_budget,
+        "review": mission.review,
+        "key": uuid.uuid4(),
+    }

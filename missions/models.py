@@ -1,0 +1,124 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from accounts.models import Owned
+from missions.briefs import Brief
+from missions.findings import Findings
+from missions.schedules import Schedule
+from research.models import Job
+from vault.sealed import Sealed
+
+
+class Depth(models.TextChoices):
+    AUTO = "auto"
+    FEEDS = "feeds"
+    QUICK = "quick"
+    STANDARD = "standard"
+    MAX = "max"
+
+
+class Mission(Owned):
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        PAUSED = "paused"
+        ARCHIVED = "archived"
+
+    class Review(models.TextChoices):
+        REPEATS = "repeats", "When the mission repeats, except for feed scans"
+        ALWAYS = "always", "After every run"
+        NEVER = "never", "Never: a plain comparison is enough"
+
+    sealed_title = models.BinaryField(default=b"")
+    title = Sealed(str, empty="")
+    sealed_brief = models.BinaryField(default=b"")
+    brief = Sealed(Brief, empty=Brief())
+    depth = models.CharField(max_length=10, choices=Depth, default=Depth.STANDARD)
+    provider_id = models.CharField("provider", max_length=40, blank=True)
+    plan_first = models.BooleanField(default=False)
+    review = models.CharField(max_length=10, choices=Review, default=Review.REPEATS)
+    # Outlasts the consent that set it, so that the objective never reaches the web by surprise.
+    notes_only = models.BooleanField(default=False)
+    monthly_budget = models.PositiveIntegerField(null=True)
+
+    cron = models.CharField(max_length=100, blank=True)
+    every_hours = models.PositiveSmallIntegerField(null=True)
+    time_zone = models.CharField(max_length=64, default="UTC")
+    next_run_at = models.DateTimeField(null=True, db_index=True)
+    state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
+    pause_reason = models.CharField(max_length=200, blank=True)
+    failures_in_a_row = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["owner", "-created_at"]),
+            models.Index(fields=["-created_at", "-id"]),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(state="active") | Q(next_run_at=None), name="only_active_missions_run"
+            ),
+            models.CheckConstraint(condition=Q(cron="") | Q(every_hours=None), name="one_schedule"),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("mission", args=[self.pk])
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.cron, self.every_hours, self.time_zone)
+
+
+class Run(Owned):
+    """One turn of a mission. Its jobs carry its id."""
+
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        COMPLETED = "completed"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+        SKIPPED = "skipped"
+
+    mission = models.ForeignKey(Mission, models.CASCADE, related_name="runs")
+    slot = models.DateTimeField(null=True)  # empty when a person started it
+    status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
+    # Why it was skipped, failed or fell back, or left out a step. The words are ours alone.
+    remark = models.TextField(blank=True)
+    fell_back = models.BooleanField(default=False)
+    waiting_plan = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    jobs_handled = models.PositiveIntegerField(default=0)
+    report_job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    sealed_findings = models.BinaryField(default=b"")
+    findings = Sealed[Findings | None](Findings, empty=None)
+    closed_steps = models.JSONField(default=list)  # the next steps taken or dismissed, by index
+    sealed_feedback = models.BinaryField(default=b"")
+    feedback = Sealed(str, empty="")
+    finished_at = models.DateTimeField(null=True)
+    seen_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["mission", "-created_at"]),
+            models.Index(fields=["owner", "seen_at", "-created_at"]),
+            models.Index(fields=["status"]),
+            models.Index(fields=["-created_at", "-id"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["mission", "slot"], name="one_run_per_slot"),
+            models.UniqueConstraint(
+                fields=["mission"], condition=Q(status="running"), name="one_live_run"
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+    @property
+    def is_live(self) -> bool:
+        return self.status == self.Status.RUNNING
+
+    def jobs(self) -> list[Job]:
+        return list(Job.objects.filter(run_id=self.pk).order_by("created_at"))
+
+    def add_remark(self, text: str) -> None:
+        self.remark = f"{self.remark} {text}".strip()

@@ -1,0 +1,93 @@
+"""When a mission comes due. Cron is read on the person's wall clock."""
+
+import calendar
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from croniter import CroniterError, croniter
+
+from accounts.errors import Refusal
+from accounts.models import time_zones
+
+MONTH = timedelta(days=30)
+WEEKDAYS = [calendar.day_name[(day - 1) % 7] for day in range(7)]  # as cron counts: 0 is Sunday
+
+
+@dataclass(frozen=True)
+class Schedule:
+    cron: str = ""
+    every_hours: int | None = None
+    time_zone: str = "UTC"
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.cron or self.every_hours)
+
+    def validate(self, now: datetime) -> None:
+        if self.time_zone not in time_zones():
+            raise Refusal("Name a time zone such as Europe/Berlin.")
+        if not self.cron:
+            return
+        try:
+            # "R" asks croniter for a random time, which would give a slot that cannot be repeated.
+            if len(self.cron.split()) != 5 or any(
+                f.upper().startswith("R") for f in self.cron.split()
+            ):
+                raise ValueError
+            self.next_after(now)
+        except (CroniterError, ValueError):
+            raise Refusal(
+                "A cron schedule has five fields (minute, hour, day, month, weekday) and must "
+                "come due at some time, such as 30 6 * * 1-5."
+            ) from None
+
+    def next_after(self, now: datetime, last_slot: datetime | None = None) -> datetime | None:
+        """The first slot after `now`, so that slots missed before it collapse into one run.
+
+        A time that the clocks skip runs an hour later. A time that they repeat runs once.
+        """
+        if self.every_hours:
+            step, anchor = timedelta(hours=self.every_hours), (last_slot or now).astimezone(UTC)
+            return anchor + step * ((now - anchor) // step + 1)
+        if not self.cron:
+            return None
+        zone = ZoneInfo(self.time_zone)
+        wall_clock = croniter(self.cron, now.astimezone(zone).replace(tzinfo=None))
+        while True:
+            slot = wall_clock.get_next(datetime).replace(tzinfo=zone, fold=0).astimezone(UTC)
+            if slot > now:
+                return slot
+
+    def upcoming(self, now: datetime, count: int) -> list[datetime]:
+        slots: list[datetime] = []
+        while len(slots) < count and (slot := self.next_after(slots[-1] if slots else now)):
+            slots.append(slot)
+        return slots
+
+    def runs_in_a_month(self, now: datetime) -> int:
+        if not self.cron:
+            return MONTH // timedelta(hours=self.every_hours) if self.every_hours else 0
+        minutes, hours, *_ = croniter.expand(self.cron)[0]
+        per_day = (60 if minutes == ["*"] else len(minutes)) * (
+            24 if hours == ["*"] else len(hours)
+        )
+        days = Schedule(" ".join(["0", "0", *self.cron.split()[2:]]), None, self.time_zone)
+        return per_day * sum(slot <= now + MONTH for slot in days.upcoming(now, MONTH.days))
+
+    def as_clock(self) -> tuple[int, int, int | None] | None:
+        """Hour, minute and weekday, if this is a plain daily or weekly schedule."""
+        match self.cron.split():
+            case [minute, hour, "*", "*", day] if (minute + hour).isdecimal():
+                if day == "*" or day.isdecimal():
+                    return int(hour), int(minute), None if day == "*" else int(day) % 7
+        return None
+
+    def __str__(self) -> str:
+        if self.every_hours:
+            return "Every hour" if self.every_hours == 1 else f"Every {self.every_hours} hours"
+        if clock := self.as_clock():
+            hour, minute, day = clock
+            days = "Daily" if day is None else f"{WEEKDAYS[day]}s"
+            return f"{days} at {hour:02}:{minute:02} ({self.time_zone})"
+        return f"{self.cron} ({self.time_zone})" if self.cron else "Once"

@@ -1,0 +1,74 @@
+"""A mission's consent: giving it, and the ways in which it ends."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from accounts.errors import Conflict, Refusal
+from missions import endings, routing, runs
+from missions.models import Mission
+from research import erasure
+from research.models import LIVE, Job
+from vault import consents
+from vault.models import Collection, Consent
+
+
+@transaction.atomic
+def share(mission: Mission, *, collections: Sequence[Collection], mode: str, days: int) -> Consent:
+    mission = runs.lock(mission.pk)
+    reader = routing.notes_reader(mission)
+    if mode not in routing.modes(reader):
+        raise Refusal("That mode needs a context server that the provider can reach.")
+    if mission.plan_first and mode != Consent.Mode.WEB_THEN_NOTES:
+        raise Refusal("Plan review works only when the web comes first. Switch one of them off.")
+    if earlier := consents.current(mission.pk):
+        _end_when_idle(earlier)
+    mission.notes_only = mode == Consent.Mode.NOTES_ONLY
+    mission.save(update_fields=["notes_only"])
+    return consents.give(
+        mission.owner,
+        mission_id=mission.pk,
+        collections=collections,
+        recipient=reader.vendor.id,
+        mode=mode,
+        days=days,
+    )
+
+
+@transaction.atomic
+def revoke(mission: Mission, *, by: str = Job.Canceller.OWNER) -> None:
+    mission = runs.lock(mission.pk)
+    if consent := consents.current(mission.pk):
+        erasure.revoke_consent(consent, by=by)
+        if mission.notes_only:
+            endings.pause(mission, "It reads only your notes, and no longer has your consent.")
+
+
+@transaction.atomic
+def allow_the_web(mission: Mission) -> None:
+    """Turn a notes-only mission whose consent has ended into an ordinary one."""
+    if Consent.objects.live().filter(mission_id=mission.pk).exists():
+        raise Conflict("Revoke or change your consent first.")
+    Mission.objects.filter(pk=mission.pk).update(notes_only=False)
+
+
+def end_if_outdated(mission: Mission, *, objective_changed: bool) -> None:
+    """Consent was given for one objective and one recipient. Call with the mission locked."""
+    consent = consents.current(mission.pk)
+    if consent is None:
+        return
+    try:
+        same_recipient = routing.notes_reader(mission).vendor.id == consent.recipient
+    except Refusal:
+        same_recipient = False
+    if objective_changed or not same_recipient:
+        _end_when_idle(consent)
+        if mission.notes_only:
+            endings.pause(mission, "It reads only your notes, and needs your consent again.")
+
+
+def _end_when_idle(consent: Consent) -> None:
+    """An edit must not cancel, and so charge for, a job that the person wants to finish."""
+    if Job.objects.filter(consent=consent, state__in=LIVE).exists():
+        raise Conflict("A job that may read your notes is under way. Wait for it, or revoke first.")
+    erasure.revoke_consent(consent)

@@ -1,0 +1,40 @@
+from django.urls import include, path
+
+from missions.views import composing, consent, home, mission, run
+
+_of_a_mission = [
+    path("", mission.mission, name="mission"),
+    path("edit/", composing.edit, name="edit_mission"),
+    path("preview/", composing.preview, name="preview_mission"),
+    path("runs/", mission.timeline, name="timeline"),
+    path("compare/", mission.compare, name="compare_runs"),
+    path("run/", mission.run_now, name="run_now"),
+    path("pause/", mission.set_state, {"state": "paused"}, name="pause_mission"),
+    path("resume/", mission.set_state, {"state": "active"}, name="resume_mission"),
+    path("archive/", mission.set_state, {"state": "archived"}, name="archive_mission"),
+    path("duplicate/", mission.duplicate, name="duplicate_mission"),
+    path("delete/", mission.delete, name="delete_mission"),
+    path("consent/", consent.consent, name="consent"),
+    path("consent/revoke/", consent.revoke, name="revoke_consent"),
+    path("consent/allow-web/", consent.allow_the_web, name="allow_the_web"),
+    path("audit/", consent.receipts, name="mission_receipts"),
+    path("audit.csv", consent.receipts_csv, name="mission_receipts_csv"),
+]
+_of_a_run = [
+    path("", mission.run, name="run"),
+    path("progress/", run.progress, name="run_progress"),
+    path("cancel/", run.cancel, name="cancel_run"),
+    path("feedback/", run.feedback, name="run_feedback"),
+    path("steps/<int:index>/take/", run.take_step, name="take_step"),
+    path("steps/<int:index>/dismiss/", run.dismiss_step, name="dismiss_step"),
+]
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("seen/", home.mark_seen, name="mark_seen"),
+    path("missions/", home.all_missions, name="missions"),
+    path("missions/new/", composing.new, name="new_mission"),
+    path("missions/new/preview/", composing.preview, name="preview_new_mission"),
+    path("missions/<uuid:mission_id>/", include(_of_a_mission)),
+    path("runs/<uuid:run_id>/", include(_of_a_run)),
+    path("research/<uuid:job_id>/delete/", mission.delete_report, name="delete_report"),
+]

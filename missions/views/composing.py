@@ -1,0 +1,119 @@
+"""The form for a new or edited mission, with its live preview."""
+
+import uuid
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from accounts.errors import Refusal
+from accounts.forms import bound
+from accounts.middleware import SignedIn
+from accounts.models import Site, User
+from missions import editing, memory, routing, runs
+from missions.consent_form import ConsentForm
+from missions.mission_form import MissionForm
+from missions.models import Mission
+from missions.views.consent import terms
+from research import attachments
+from research.providers import builtin
+from research.providers.description import Feature
+from vault import consents, keyring
+
+
+def new(request: SignedIn) -> HttpResponse:
+    form, sharing = _forms(request, _blank(request.user))
+    if all([form.is_valid(), sharing.is_valid()]):
+        with form.attempt():
+            return redirect(_create(request.user, form, sharing))
+    return _page(request, form, sharing)
+
+
+def edit(request: SignedIn, mission_id: uuid.UUID) -> HttpResponse:
+    form, _ = _forms(request, Mission.access(request.user, mission_id))
+    if form.is_valid():
+        had_consent = consents.current(mission_id)
+        with form.attempt():
+            attachments.of_mission(mission_id).filter(pk__in=form.cleaned_data["detach"]).delete()
+            editing.save(form.fill(), form.cleaned_data["attachments"])
+            if had_consent and not consents.current(mission_id):
+                messages.info(request, "Saved. The change ended your consent, so we ask again.")
+                return redirect("consent", mission_id)
+            return redirect(form.mission)
+    return _page(request, form, None)
+
+
+@require_POST
+def preview(request: SignedIn, mission_id: uuid.UUID | None = None) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id) if mission_id else _blank(request.user)
+    form, sharing = _forms(request, mission)
+    context = _preview(form, None if mission_id else sharing)
+    return render(request, "missions/_preview_update.html", context)
+
+
+def _blank(owner: User) -> Mission:
+    return Mission(owner=owner, time_zone=owner.time_zone)
+
+
+def _forms(request: SignedIn, mission: Mission) -> tuple[MissionForm, ConsentForm]:
+    return MissionForm(mission, *bound(request)), ConsentForm(request.user, *bound(request))
+
+
+def _create(owner: User, form: MissionForm, sharing: ConsentForm) -> Mission:
+    """The id follows from what was sent, so a double click finds the first click's mission."""
+    sent = sorted(
+        (name, value) for name, value in form.data.items() if name != "csrfmiddlewaretoken"
+    )
+    digest = keyring.fingerprint(keyring.user_key(owner.pk), "mission", sent)
+    form.mission.pk = uuid.UUID(digest[:32]) if form.cleaned_data["key"] else uuid.uuid4()
+    Site.lock()
+    if first := Mission.objects.filter(pk=form.mission.pk).first():
+        return first
+    mission = form.fill()
+    editing.save(mission, form.cleaned_data["attachments"])
+    if sharing.chosen_mode:
+        sharing.give(mission)
+    if form.cleaned_data["run_now"] or not mission.schedule.repeats:
+        runs.run_now(mission)
+    return mission
+
+
+def _page(request: SignedIn, form: MissionForm, sharing: ConsentForm | None) -> HttpResponse:
+    if sharing:
+        form.mission = _blank(request.user)  # whatever was saved of it has been rolled back
+    return render(request, "missions/form.html", _preview(form, sharing))
+
+
+def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
+    """What would be sent, when, and for how much."""
+    form.is_valid()
+    mission = form.fill() if form.is_bound else form.mission
+    if not form.is_bound and sharing:
+        form.choose(form.options[0][0])
+    context: dict[str, Any] = {"form": form, "sharing": sharing, "mission": mission}
+    if sharing:
+        sharing.is_valid()
+        context |= terms(mission)
+    consent = None if sharing else consents.current(mission.pk)
+    mode = sharing.chosen_mode if sharing else (consent.mode if consent else None)
+    now = timezone.now()
+    try:
+        provider = routing.researcher(mission)
+        is_scan = provider == builtin.FEEDS
+        context["provider"] = provider
+        context["can_plan"] = Feature.PLANS in provider.features
+        context["text"] = (
+            mission.brief.objective if is_scan else memory.brief_with_memory(mission, None)
+        )
+        context["steps"] = routing.steps(mission, mode)
+        context["total"] = total = sum(step.price for step in context["steps"])
+        mission.schedule.validate(now)
+        context["upcoming"] = mission.schedule.upcoming(now, 3)
+        context["monthly"] = total * mission.schedule.runs_in_a_month(now)
+        editing.validate(mission)
+    except Refusal as refusal:
+        context["problem"] = str(refusal)
+    return context

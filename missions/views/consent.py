@@ -1,0 +1,80 @@
+"""Giving and revoking consent, and a mission's receipts."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.errors import Refusal
+from accounts.forms import bound
+from accounts.middleware import SignedIn
+from accounts.models import Site
+from missions import routing, sharing
+from missions.consent_form import ConsentForm
+from missions.models import Mission
+from missions.views.frame import header
+from research import offers
+from research.providers.registry import VENDORS
+from vault import audit, consents
+from vault.views.receipts import receipts_context
+
+
+def terms(mission: Mission) -> dict[str, Any]:
+    """Who would receive the notes, how, and what each mode would cost."""
+    try:
+        if not Site.get().allows_private(mission.owner):
+            raise Refusal("Private context is not open to your account yet. Ask an operator.")
+        reader = routing.notes_reader(mission)
+        modes = [(mode, routing.price(mission, mode)) for mode in routing.modes(reader)]
+    except Refusal as refusal:
+        return {"cannot_share": str(refusal)}
+    return {"recipient": reader.vendor, "modes": modes, "is_inline": not offers.context_url(reader)}
+
+
+def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    form = ConsentForm(request.user, *bound(request))
+    if form.is_valid():
+        with form.attempt():
+            if not form.chosen_mode:
+                raise Refusal("Nothing has changed, because the box is not ticked.")
+            form.give(mission)
+            messages.success(request, "Your consent is recorded. It applies from the next run.")
+            return redirect(mission)
+    current = consents.current(mission.pk)
+    context = header(mission) | {"sharing": form, "tab": "consent"}
+    if current:
+        context["current_recipient"] = VENDORS[current.recipient]
+    return render(request, "missions/consent.html", context | terms(mission))
+
+
+@require_POST
+def revoke(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    sharing.revoke(mission)
+    messages.success(
+        request,
+        "Consent is revoked, and access has ended. What was already sent cannot be recalled, "
+        "but the provider is asked to delete it.",
+    )
+    return redirect(mission)
+
+
+@require_POST
+def allow_the_web(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    sharing.allow_the_web(mission)
+    return redirect(mission)
+
+
+def receipts(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    context = receipts_context(request, mission.pk) | header(mission) | {"tab": "audit"}
+    return render(request, "missions/receipts.html", context)
+
+
+def receipts_csv(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    return audit.as_csv(audit.rows_of(request.user, Mission.access(request.user, mission_id).pk))

@@ -1,0 +1,29 @@
+"""The heading and buttons that a mission's pages share."""
+
+from typing import Any
+
+from accounts.errors import Refusal
+from missions import routing
+from missions.models import Mission, Run
+from research.models import Job, State
+from vault import consents
+
+
+def header(mission: Mission) -> dict[str, Any]:
+    consent = consents.current(mission.pk)
+    context = {
+        "mission": mission,
+        "consent": consent,
+        "is_running": mission.runs.filter(status=Run.Status.RUNNING).exists(),
+        "revoke_label": "Revoke consent",
+    }
+    started = Job.objects.filter(consent=consent, state__in=[State.SUBMITTING, State.RUNNING])
+    if consent and (price := sum(started.values_list("price", flat=True))):
+        context["revoke_label"] = f"Revoke consent and cancel ({price:,} credits are still charged)"
+    try:
+        if mission.notes_only:
+            consents.require(consent)
+        mode = consent.mode if consent and consent.is_live else None
+        return context | {"run_price": routing.price(mission, mode)}
+    except Refusal as refusal:
+        return context | {"cannot_run": str(refusal)}

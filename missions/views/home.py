@@ -1,0 +1,36 @@
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from accounts.middleware import SignedIn
+from missions import morning
+
+
+class SeenForm(forms.Form):
+    until = forms.DateTimeField()
+
+
+def home(request: SignedIn) -> HttpResponse:
+    context = {
+        "now": timezone.now(),
+        "morning": morning.morning(request.user),
+        "missions": list(morning.missions_of(request.user, archived=False)[: morning.SHOWN]),
+    }
+    return render(request, "missions/home.html", context)
+
+
+@require_POST
+def mark_seen(request: SignedIn) -> HttpResponse:
+    if (form := SeenForm(request.POST)).is_valid():
+        morning.mark_all_seen(request.user, form.cleaned_data["until"])
+    return redirect("home")
+
+
+def all_missions(request: SignedIn) -> HttpResponse:
+    archived = "archived" in request.GET
+    missions = Paginator(morning.missions_of(request.user, archived=archived), 50)
+    context = {"page": missions.get_page(request.GET.get("page")), "archived": archived}
+    return render(request, "missions/list.html", context)

@@ -1,0 +1,107 @@
+"""A mission's own pages, and the buttons on them."""
+
+from collections import defaultdict
+from contextlib import suppress
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.errors import NotFound
+from accounts.middleware import SignedIn
+from missions import editing, findings, routing, runs
+from missions.models import Mission, Run
+from missions.views.frame import header
+from missions.views.run import run_context
+from research import pages, steering
+from research.models import Job
+
+
+def mission(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    newest = mission.runs.order_by("-created_at")
+    run = newest.filter(status=Run.Status.RUNNING).first() or newest.first()
+    context = header(mission) | {"tab": "latest"} | (run_context(run) if run else {})
+    return render(request, "missions/mission.html", context)
+
+
+def run(request: SignedIn, run_id: UUID) -> HttpResponse:
+    run = Run.access(request.user, run_id)
+    return render(request, "missions/mission.html", header(run.mission) | run_context(run))
+
+
+def timeline(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    page = Paginator(mission.runs.order_by("-created_at"), 30).get_page(request.GET.get("page"))
+    jobs = defaultdict(list)
+    of_page = Job.objects.filter(run_id__in=[run.pk for run in page]).order_by("created_at")
+    for job in of_page.defer("sealed_order", "sealed_thoughts"):
+        jobs[job.run_id].append(job)
+    context = {
+        "tab": "timeline",
+        "page": page,
+        "rows": [(run, jobs[run.pk], sum(job.cost for job in jobs[run.pk])) for run in page],
+        "spent": routing.spent_this_month(mission),
+    }
+    return render(request, "missions/timeline.html", header(mission) | context)
+
+
+def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    chosen = {Run.access(request.user, run_id) for run_id in request.GET.getlist("run")[:3]}
+    if any(run.mission_id != mission.pk for run in chosen):
+        raise NotFound
+    pair = sorted(chosen, key=lambda run: run.created_at)
+    readings = [
+        pages.reading(run.report_job, f"r{n}-") for n, run in enumerate(pair) if run.report_job
+    ]
+    if len(pair) != 2 or len(readings) != 2 or not (readings[0] and readings[1]):
+        messages.error(request, "Tick exactly two runs to compare them.")
+        return redirect("timeline", mission.pk)
+    context = {
+        "tab": "timeline",
+        "readings": readings,
+        "findings": findings.compare(readings[0].content, readings[1].content),
+    }
+    return render(request, "missions/compare.html", header(mission) | context)
+
+
+@require_POST
+def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    with suppress(runs.AlreadyRunning):  # a double click
+        runs.run_now(mission)
+    return redirect(mission)
+
+
+@require_POST
+def set_state(request: SignedIn, mission_id: UUID, state: str) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    editing.set_state(mission, state)
+    return redirect(mission)
+
+
+@require_POST
+def duplicate(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    return redirect("edit_mission", editing.duplicate(Mission.access(request.user, mission_id)).pk)
+
+
+def delete(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    if request.method != "POST":
+        return render(request, "missions/delete.html", {"target": mission, "what": "mission"})
+    editing.delete(mission)
+    messages.success(request, "The mission and its reports are deleted.")
+    return redirect("home")
+
+
+def delete_report(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job = steering.access_job(request.user, job_id)
+    if request.method != "POST":
+        return render(request, "missions/delete.html", {"target": job, "what": "report"})
+    editing.delete_report(job)
+    messages.success(request, "The report is deleted.")
+    return redirect("library")

@@ -1,0 +1,89 @@
+"""One run: its progress, what it found, and what the person does about that."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.errors import Refusal
+from accounts.middleware import SignedIn
+from missions import reviews, runs
+from missions.models import Run
+from research import pages
+from research.models import Job, Kind, State
+
+MAX_FEEDBACK = 1000
+
+
+def _stage(run: Run, jobs: list[Job]) -> str:
+    """Changes whenever the page has more to show than the time."""
+    return f"{run.status}.{run.jobs_handled}.{len(jobs)}.{jobs[-1].state if jobs else ''}"
+
+
+def _job_to_show(jobs: list[Job]) -> Job | None:
+    """A report as soon as there is one, even while later steps go on. Otherwise the last word."""
+    jobs = [job for job in jobs if job.kind != Kind.REVIEW and not job.erased_at]
+    finished = [job for job in jobs if job.state == State.COMPLETED]
+    if finished and (finished[-1].kind != Kind.PLAN or jobs[-1].kind == Kind.PLAN):
+        return finished[-1]
+    return jobs[-1] if jobs else None
+
+
+def run_context(run: Run) -> dict[str, Any]:
+    jobs = run.jobs()
+    job = _job_to_show(jobs)
+    if not run.is_live and run.seen_at is None:
+        Run.objects.filter(pk=run.pk).update(seen_at=timezone.now())
+    return (pages.job_context(job) if job else {}) | {
+        "run": run,
+        "live": next((pages.progress(each, {}) for each in jobs if each.is_live), None),
+        "stage": _stage(run, jobs),
+        "next_steps": reviews.open_steps(run),
+    }
+
+
+def progress(request: SignedIn, run_id: UUID) -> HttpResponse:
+    run = Run.access(request.user, run_id)
+    jobs = run.jobs()
+    if request.GET.get("stage") != _stage(run, jobs):
+        return HttpResponseClientRefresh()
+    job = next((each for each in jobs if each.is_live), None)
+    if job is None:
+        return HttpResponse(status=204)
+    return render(request, "research/_progress_update.html", pages.progress(job, request.GET))
+
+
+@require_POST
+def cancel(request: SignedIn, run_id: UUID) -> HttpResponse:
+    run = Run.access(request.user, run_id)
+    runs.cancel(run)
+    return redirect(run.mission)
+
+
+@require_POST
+def feedback(request: SignedIn, run_id: UUID) -> HttpResponse:
+    run = Run.access(request.user, run_id)
+    text = " ".join(request.POST.get("feedback", "").split())
+    if len(text) > MAX_FEEDBACK:
+        raise Refusal(f"Feedback may have up to {MAX_FEEDBACK:,} characters.")
+    run.feedback = text
+    run.save(update_fields=["sealed_feedback"])
+    messages.success(request, "The next run will be told.")
+    return redirect(run)
+
+
+@require_POST
+def take_step(request: SignedIn, run_id: UUID, index: int) -> HttpResponse:
+    return redirect(reviews.take_step(Run.access(request.user, run_id), index))
+
+
+@require_POST
+def dismiss_step(request: SignedIn, run_id: UUID, index: int) -> HttpResponse:
+    run = Run.access(request.user, run_id)
+    reviews.close_step(run, index)
+    return redirect(run)
