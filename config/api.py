@@ -1,0 +1,78 @@
+"""The REST API, at /api/v1."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import re_path
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+import credits.api
+import mcp_tokens.api
+import missions.api
+import research.api
+import vault.api
+from accounts import rest
+from accounts.errors import NotFound, Refusal, explain_invalid
+
+api = NinjaAPI(
+    title="Nightbrief",
+    version="1",
+    urls_namespace="api",
+    auth=rest.PersonalToken(),
+    docs=Swagger(settings={"validatorUrl": None}),
+)
+for router in (
+    research.api.router,
+    missions.api.router,
+    credits.api.router,
+    vault.api.router,
+    mcp_tokens.api.router,
+):
+    api.add_router("", router)
+api.add_router("/internal", research.api.internal)
+
+
+def _error(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
+    return api.create_response(
+        request, {"error": {"code": code, "message": message}}, status=status
+    )
+
+
+@api.exception_handler(Refusal)
+def refused(request: HttpRequest, error: Refusal) -> HttpResponse:
+    return _error(request, error.status, error.code, str(error))
+
+
+@api.exception_handler(ValidationError)
+def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    # A location starts with where it is ("body") and ninja's name for it, which help nobody.
+    errors = [each | {"loc": each["loc"][2:] or each["loc"]} for each in error.errors]
+    return refused(request, Refusal(explain_invalid(errors)))
+
+
+@api.exception_handler(AuthenticationError)
+def unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    response = _error(request, 401, "unauthorized", "The token or key is missing, wrong or ended.")
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(HttpError)
+def unparsable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    return refused(request, Refusal("The body is not JSON that can be read."))
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return refused(request, NotFound("There is no such route."))
+
+
+def urls() -> tuple[list[Any], str, str]:
+    patterns, app, namespace = api.urls
+    patterns = [*patterns, re_path("", no_such_route)]
+    for pattern in patterns:  # each route checks a token or key of its own
+        login_not_required(pattern.callback)  # type: ignore[type-var]
+    return patterns, app, namespace

@@ -1,0 +1,68 @@
+"""The ASGI applications: the whole site, and the context server alone."""
+
+import json
+import os
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+os.environ.setdefault("NIGHTBRIEF_PROCESS", "web")
+
+from django.core.asgi import get_asgi_application
+from django.utils.module_loading import import_string
+
+Scope = Any
+Channel = Callable[..., Awaitable[Any]]
+
+django_application = get_asgi_application()
+
+# Imported at the first call, because the MCP SDK costs 40 MB and most of a second.
+CONTEXT_PATH = "/mcp/context"
+MCP_SERVERS = {
+    CONTEXT_PATH: "mcp_tokens.server.application",
+    "/mcp/research": "research.mcp_server.application",
+}
+# Django reads a whole body before it looks at the request, so sizes are checked here.
+MB = 1024 * 1024
+BODY_LIMITS = {"/notes/import/": 201 * MB, "/notes/": 32 * MB, "/missions/": 64 * MB, "": MB}
+
+
+async def application(scope: Scope, receive: Channel, send: Channel) -> None:
+    if scope["type"] != "http":
+        return
+    if server := MCP_SERVERS.get(scope["path"].rstrip("/")):
+        await import_string(server)(scope, receive, send)
+        return
+    limit = next(size for prefix, size in BODY_LIMITS.items() if scope["path"].startswith(prefix))
+    received = 0
+
+    async def too_large() -> None:
+        await _refuse(send, 413, "too_large", f"This request may have up to {limit // MB} MB.")
+
+    async def counted() -> Any:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            await too_large()
+            return {"type": "http.disconnect"}
+        return message
+
+    if int(dict(scope["headers"]).get(b"content-length", 0)) > limit:
+        await too_large()
+    else:
+        await django_application(scope, counted, send)
+
+
+async def context_application(scope: Scope, receive: Channel, send: Channel) -> None:
+    if scope["type"] == "http" and scope["path"].rstrip("/") != CONTEXT_PATH:
+        await _refuse(send, 404, "not_found", "There is no such route.")
+    else:
+        await application(scope, receive, send)
+
+
+async def _refuse(send: Channel, status: int, code: str, message: str) -> None:
+    headers = [(b"content-type", b"application/json")]
+    body = json.dumps({"error": {"code": code, "message": message}}).encode()
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})

@@ -1,0 +1,112 @@
+"""People in admin. Nobody's password or email can be set here, as either would open their notes."""
+
+import uuid
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+
+from accounts.models import User
+from accounts.operators import audit
+from credits import ledger
+from credits.models import Account
+from operations import invitations, people
+from operations.models import Invitation
+
+
+class UserForm(forms.ModelForm[User]):
+    add_credits = forms.IntegerField(
+        required=False,
+        min_value=-(10**9),
+        max_value=10**9,
+        help_text="A negative number takes credits back.",
+    )
+    reason = forms.CharField(
+        required=False, max_length=200, help_text="Shown on the person's credits page."
+    )
+    once_key = forms.UUIDField(required=False, initial=uuid.uuid4, widget=forms.HiddenInput)
+
+    def clean_add_credits(self) -> int:
+        amount = self.cleaned_data["add_credits"] or 0
+        if (available := ledger.balance(self.instance).available) + amount < 0:
+            raise forms.ValidationError(f"Only {available:,} credits are available.")
+        return amount
+
+
+@admin.register(User)
+class UserAdmin(admin.ModelAdmin[User]):
+    form = UserForm
+    list_display = [
+        "username",
+        "email",
+        "available",
+        "monthly_allowance",
+        "is_active",
+        "is_superuser",
+        "last_login",
+    ]
+    list_filter = ["is_active", "is_superuser", "groups"]
+    search_fields = ["username", "email"]
+    ordering = ["username"]
+    filter_horizontal = ["groups"]
+    fieldsets = [
+        (None, {"fields": ["username", "email", "last_login"]}),
+        (
+            "Credits",
+            {"fields": ["available", "add_credits", "reason", "once_key", "monthly_allowance"]},
+        ),
+        ("Access", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        balance = Account.objects.filter(user=OuterRef("pk")).values("available")
+        return (
+            super().get_queryset(request).filter(erased_at=None).annotate(balance=Subquery(balance))
+        )
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        fixed = ["username", "email", "last_login", "available"]
+        may_promote = request.user.is_superuser and obj != request.user
+        return fixed if may_promote else [*fixed, "is_active", "is_staff", "is_superuser"]
+
+    @admin.display(description="available credits", ordering="balance")
+    def available(self, user: Any) -> int:
+        return user.balance or 0
+
+    def save_model(self, request: Any, user: User, form: UserForm, change: bool) -> None:
+        user.save(update_fields=["monthly_allowance", "is_active", "is_staff", "is_superuser"])
+        if "is_active" in form.changed_data and not user.is_active:
+            people.deactivate(user)
+        people.grant_allowance(user)
+        data = form.cleaned_data
+        if amount := data["add_credits"]:
+            once_key = f"{data['once_key'] or uuid.uuid4()}:{amount}"
+            note = data["reason"] or "By an operator"
+            if ledger.grant(user, amount, note=note, actor=request.user, once_key=once_key):
+                audit(request, [user], f"Changed the balance by {amount:+,} credits.")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False  # people come by invitation, and choose their own password
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return False
+
+
+@admin.register(Invitation)
+class InvitationAdmin(admin.ModelAdmin[Invitation]):
+    list_display = ["note", "is_operator", "credits", "invited_by", "created_at", "used_at"]
+    list_select_related = ["invited_by"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [] if request.user.is_superuser else ["is_operator"]
+
+    def save_model(self, request: Any, invitation: Invitation, form: Any, change: bool) -> None:
+        invitation.invited_by = request.user
+        link = invitations.issue(invitation)
+        text = f"Send this link. It works once within a week, and is not shown again: {link}"
+        self.message_user(request, text, messages.WARNING)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

@@ -1,0 +1,142 @@
+"""What `doctor` looks at."""
+
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.conf import settings
+from django.core import checks
+from django.db import Error, connection
+
+from accounts.models import Site
+from operations import installation
+from research import duties, explanations, offers, reconciliation
+from research.models import ProviderSettings
+from research.providers.contract import NO_TOOLS, CreateError, Request, Task
+from research.providers.description import Provider
+from research.providers.registry import PROVIDERS
+from research.reports import export
+from vault import keyring, site_keys
+
+
+class Level(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    FAIL = "FAIL"
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Level
+    text: str
+
+
+def _either(is_fine: object, fine: str, otherwise: str, level: Level = Level.NOTE) -> Finding:
+    return Finding(Level.OK, fine) if is_fine else Finding(level, otherwise)
+
+
+def examine(*, live: bool) -> Iterator[Finding]:
+    yield from _settings()
+    try:
+        is_current = not installation.has_pending_migrations()
+    except Error as error:
+        yield Finding(Level.FAIL, f"The database does not answer: {str(error).splitlines()[0]}")
+        return
+    yield _either(
+        is_current,
+        f"The {connection.display_name} database is up to date.",
+        "The database needs migrating. Run `nightbrief serve`.",
+        Level.FAIL,
+    )
+    if not is_current:
+        return
+    yield from _keys()
+    yield _either(
+        duties.workers_answer(),
+        "Workers answer.",
+        "No worker answers. Run `nightbrief serve` or `nightbrief workers`.",
+    )
+    yield _either(
+        not reconciliation.differences(),
+        "The ledger agrees with the jobs.",
+        "The ledger differs from the jobs. Run `nightbrief reconcile`.",
+        Level.FAIL,
+    )
+    yield _either(
+        not Site.get().paused,
+        "The site takes new jobs.",
+        "The site is paused. Resume it in admin, under Site switches.",
+    )
+    for provider in PROVIDERS.values():
+        yield _provider(provider, live=live)
+
+
+def _settings() -> Iterator[Finding]:
+    is_https = settings.PUBLIC_URL.startswith("https:")
+    for message in checks.run_checks(include_deployment_checks=is_https):
+        yield Finding(Level.FAIL if message.is_serious() else Level.NOTE, str(message.msg))
+    yield _either(
+        is_https,
+        f"The site is at {settings.PUBLIC_URL}.",
+        "PUBLIC_URL is not https, which suits only this computer.",
+    )
+    yield _either(
+        settings.MCP_PUBLIC_URL,
+        f"Providers reach notes at {settings.MCP_PUBLIC_URL}.",
+        "MCP_PUBLIC_URL is not set, so shared notes go inline.",
+    )
+    yield _either(
+        settings.EMAIL_URL,
+        "Email is set up.",
+        "EMAIL_URL is not set: no email notices, and no password reset.",
+    )
+    yield _either(
+        export.documents_installed(),
+        "Word and PDF export are installed.",
+        'Word and PDF export need pip install ".[documents]".',
+    )
+
+
+def _keys() -> Iterator[Finding]:
+    try:
+        keyring.check_keys()
+    except site_keys.KeyProblem as problem:
+        yield Finding(Level.FAIL, str(problem))
+        return
+    is_settled = len(site_keys.master_keys()) == len(site_keys.context_keys()) == 1
+    yield _either(
+        is_settled,
+        "The keys belong to this database.",
+        "A key rotation is unfinished. Run `nightbrief rotate_keys`.",
+    )
+    for file in (settings.MASTER_KEY_FILE, settings.CONTEXT_KEY_FILE):
+        if file.exists() and file.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
+            yield Finding(Level.NOTE, f"Others can read {file}. Run chmod 600 on it.")
+
+
+def _provider(provider: Provider, *, live: bool) -> Finding:
+    stored, keys = ProviderSettings.of(provider), provider.vendor.key_names
+    if not offers.is_configured(provider):
+        return Finding(
+            Level.NOTE, f"{provider.id} is off" + (f": {keys[0]} is not set." if keys else ".")
+        )
+    if not (live and keys):
+        text = f"{provider.id} is set up, and {stored.health}."
+        return _either(stored.health in ("healthy", "untried"), text, text)
+    # A deep run costs dollars, so for those providers only the ordinary model is tried.
+    request = Request(Task.RESEARCH, stored.model, "What is today's date in UTC? One sentence.")
+    if provider.is_background:
+        request = Request(Task.ANSWER, stored.answer_model, "Answer with the word: ready", NO_TOOLS)
+    try:
+        outcome = offers.client(provider).create(request)
+    except CreateError as error:
+        said = explanations.of_failure("failed", error.code, provider, 0)
+        return Finding(Level.FAIL, f"{provider.id} ({error.code}): {said}")
+    if outcome.content is None:
+        return Finding(
+            Level.FAIL, f"{provider.id}: {request.model} gave no text ({outcome.status})."
+        )
+    found = f"{len(outcome.content.text)} characters and {len(outcome.content.sources)} sources"
+    untried = f" Deep research with {stored.model} was not tried." if provider.is_background else ""
+    return Finding(Level.OK, f"{provider.id}: {request.model} answered with {found}.{untried}")

@@ -1,0 +1,62 @@
+"""Links that make an account: for the first operator, and for everyone after."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import tokens
+from accounts.errors import NotFound
+from accounts.models import Site, User
+from operations import people
+from operations.models import Invitation
+
+LIFETIME = timedelta(days=7)
+
+
+def issue(invitation: Invitation) -> str:
+    """Save the invitation, and return its link, which cannot be shown again."""
+    secret = tokens.new_secret("")
+    invitation.digest = tokens.digest(secret)
+    invitation.save()
+    return f"{settings.PUBLIC_URL}/{'invite' if invitation.invited_by else 'setup'}/{secret}/"
+
+
+def first_operator_link() -> str | None:
+    if _has_operator():
+        return None
+    return issue(
+        Invitation(note="the first operator", is_operator=True, credits=settings.OPENING_CREDITS)
+    )
+
+
+def find(secret: str) -> Invitation:
+    unused = Invitation.objects.filter(used_at=None, created_at__gt=timezone.now() - LIFETIME)
+    invitation = unused.filter(digest=tokens.digest(secret)).first()
+    if invitation and (
+        invitation.invited_by.is_active if invitation.invited_by else not _has_operator()
+    ):
+        return invitation
+    raise NotFound
+
+
+@transaction.atomic
+def redeem(secret: str, user: User) -> None:
+    Site.lock()
+    invitation = find(secret)
+    user.monthly_allowance = invitation.monthly_allowance
+    people.add_person(
+        user,
+        operator=invitation.is_operator,
+        credits=invitation.credits,
+        actor=invitation.invited_by,
+    )
+    invitation.used_at = timezone.now()
+    invitation.save()
+    if invitation.invited_by is None:
+        Invitation.objects.filter(invited_by=None, used_at=None).delete()
+
+
+def _has_operator() -> bool:
+    return User.objects.filter(is_superuser=True, is_active=True).exists()

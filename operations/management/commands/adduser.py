@@ -1,0 +1,57 @@
+import getpass
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+from accounts.commands import NightbriefCommand
+from accounts.errors import Refusal
+from accounts.models import User
+from operations import installation, people
+
+
+class Command(NightbriefCommand):
+    help = "Make a user."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("--operator", action="store_true", help="may use the admin")
+        parser.add_argument(
+            "--credits",
+            type=int,
+            help="the opening balance (default: 0, or OPENING_CREDITS for an operator)",
+        )
+        parser.add_argument(
+            "--password-stdin", action="store_true", help="read the password from standard input"
+        )
+
+    def handle(
+        self, name: str, operator: bool, credits: int | None, password_stdin: bool, **options: Any
+    ) -> None:
+        if credits is None:
+            credits = settings.OPENING_CREDITS if operator else 0
+        if not 0 <= credits <= 10**12:
+            raise Refusal("--credits must be between 0 and a trillion.")
+        installation.prepare()
+        user = User(username=name)
+        user.set_password(_password(from_stdin=password_stdin))
+        try:
+            user.full_clean()
+        except ValidationError as error:
+            raise Refusal(" ".join(error.messages)) from None
+        people.add_person(user, operator=operator, credits=credits)
+        self.stdout.write(f"Made {user.username} with {credits} credits.")
+        if not user.has_usable_password():
+            self.stdout.write(f"To sign in, they need a password: nightbrief changepassword {name}")
+
+
+def _password(*, from_stdin: bool) -> str | None:
+    if not from_stdin:
+        return (
+            (getpass.getpass("Password (empty for none): ") or None) if sys.stdin.isatty() else None
+        )
+    if password := sys.stdin.readline().rstrip("\r\n"):
+        return password
+    raise Refusal("Standard input held no password.")

@@ -1,0 +1,109 @@
+import logging
+import os
+import time
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.db.models import Q
+
+from accounts.commands import NightbriefCommand, user_named
+from accounts.errors import Refusal
+from accounts.models import User
+from accounts.rest import Caller
+from operations import installation, people
+from research import asking, exports, schemas, sweep
+from research.models import Job, State
+
+PROGRESS_SECONDS = 10
+
+
+class Command(NightbriefCommand):
+    help = "Run one job, with or without a running server, and write its report as Markdown."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("brief")
+        parser.add_argument("--provider", metavar="ID")
+        parser.add_argument(
+            "--user",
+            metavar="NAME",
+            help="who pays (default: the only user, or the first operator)",
+        )
+        parser.add_argument(
+            "-o", "--output", type=Path, metavar="FILE", help="write here, with charts"
+        )
+
+    def handle(
+        self,
+        brief: str,
+        provider: str | None,
+        user: str | None,
+        output: Path | None,
+        **options: Any,
+    ) -> None:
+        if output and (
+            output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK)
+        ):
+            raise Refusal(f"{output} cannot be written. Nothing was started.")
+        logging.getLogger("research").setLevel(logging.WARNING)
+        installation.prepare()
+        owner = user_named(user) if user else _default_user()
+        job = asking.start(Caller(owner), asking.Ask(brief, provider))
+        self.tell(f"{job.provider.label}, for {job.price} credits of {owner}'s: job {job.pk}")
+        job = self.follow(job)
+        if result := schemas.result(job):
+            if output:
+                output.write_bytes(exports.as_file(job, "md").data)
+                self.tell(f"Wrote {output}")
+            else:
+                text = "\n\n".join(
+                    [*(f"> {each}" for each in result.notices), result.answer.answer]
+                )
+                # The text is the provider's, and must not drive the terminal.
+                self.stdout.write("".join(c for c in text if c in "\n\t" or not _is_control(c)))
+        if job.state != State.COMPLETED:
+            raise CommandError(job.explanation)
+
+    def follow(self, job: Job) -> Job:
+        """Sweep for this job alone. If a server's workers get to it first, that is just as good."""
+        told_state, told_at = "", 0.0
+        with sweep.Sweep(Q(pk=job.pk)) as mine:
+            try:
+                while job.is_live or not mine.is_idle:
+                    sweep.end_overdue()
+                    mine.launch()
+                    time.sleep(0.2)
+                    mine.land(0)
+                    job = asking.latest(job)
+                    if job.state != told_state or time.monotonic() - told_at > PROGRESS_SECONDS:
+                        told_state, told_at = job.state, time.monotonic()
+                        self.tell(f"{job.elapsed} {job.status}")
+            except KeyboardInterrupt:
+                self.tell("The job goes on at the provider. `nightbrief serve` will deliver it.")
+                mine.land(None)
+                raise CommandError("Interrupted.", returncode=130) from None
+        return job
+
+    def tell(self, text: str) -> None:
+        self.stderr.write(text, style_func=str)
+
+
+def _is_control(character: str) -> bool:
+    return character < " " or "\x7f" <= character <= "\x9f"
+
+
+def _default_user() -> User:
+    if not User.objects.exists():
+        user = User(username="local")
+        user.set_unusable_password()
+        return people.add_person(user, credits=settings.OPENING_CREDITS)
+    active = User.objects.filter(is_active=True).order_by("pk")
+    if (
+        chosen := active.first()
+        if active.count() == 1
+        else active.filter(is_superuser=True).first()
+    ):
+        return chosen
+    raise Refusal("Say who pays with --user NAME.")

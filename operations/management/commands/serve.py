@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from accounts.commands import NightbriefCommand
+from operations import installation, invitations, web
+from operations.supervisor import Supervisor
+from research import offers
+from research.providers import builtin
+
+
+class Command(NightbriefCommand):
+    help = "Migrate, then run the web server and the workers until SIGTERM or Ctrl-C."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        web.add_address_arguments(parser, 8000)
+        parser.add_argument(
+            "--demo", action="store_true", help="offer the simulator even when a key is set"
+        )
+        parser.add_argument("--no-workers", action="store_true", help="run only the web server")
+
+    def handle(self, host: str, port: int, no_workers: bool, **options: Any) -> None:
+        installation.prepare()
+        listener = web.listen(host, port)
+        self.stdout.write(
+            f"Nightbrief is at {settings.PUBLIC_URL} and keeps its data in {settings.DATA_DIR}"
+        )
+        if offers.is_configured(builtin.DEMO):
+            self.stdout.write(
+                "The demo provider is on. Real research needs a key such as GEMINI_API_KEY."
+            )
+        if link := invitations.first_operator_link():
+            self.stdout.write(f"Make the first operator with this one-time link:\n\n  {link}\n")
+        self.stdout.flush()
+        connection.close()
+        if no_workers:
+            web.run(settings.ASGI_APPLICATION, listener)
+            return
+        with Supervisor():
+            web.run(settings.ASGI_APPLICATION, listener)

@@ -1,0 +1,23 @@
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import User
+
+
+class Invitation(models.Model):
+    """A link that makes one account. Only its hash is stored."""
+
+    note = models.CharField("for", max_length=150, help_text="Who it is meant for.")
+    is_operator = models.BooleanField("make an operator", default=False)
+    credits = models.PositiveIntegerField("opening credits", default=0)
+    monthly_allowance = models.PositiveIntegerField(default=0)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    # Empty on the link for the first operator.
+    invited_by = models.ForeignKey(
+        User, models.PROTECT, null=True, editable=False, related_name="+"
+    )
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    used_at = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.note}"

@@ -1,0 +1,106 @@
+"""Adding and removing people, and their monthly allowances."""
+
+import uuid
+
+from django.apps import apps
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import tokens
+from accounts.errors import Conflict
+from accounts.models import ApiToken, User
+from credits import ledger
+from credits.models import Entry
+from missions import editing, sharing
+from missions.models import Mission
+from notices.models import Channel, Notice
+from research import caps, erasure, lifecycle
+from research.models import Job, State
+from vault import keyring
+from vault.models import Collection, Consent, Receipt
+
+
+@transaction.atomic
+def add_person(
+    user: User, *, operator: bool = False, credits: int = 0, actor: User | None = None
+) -> User:
+    user.is_staff = user.is_superuser = operator
+    user.save()
+    keyring.user_key(user.pk)
+    ledger.grant(user, credits, note="Opening credits", actor=actor)
+    grant_allowance(user)
+    return user
+
+
+def grant_allowances() -> int:
+    done = Entry.objects.filter(once_key=_allowance_key()).values("account")
+    waiting = User.objects.filter(is_active=True, monthly_allowance__gt=0).exclude(pk__in=done)
+    return sum(grant_allowance(user) for user in waiting)
+
+
+def grant_allowance(user: User) -> bool:
+    if not (user.is_active and user.monthly_allowance):
+        return False
+    note = f"Allowance for {caps.month_start():%B %Y}"
+    return ledger.grant(user, user.monthly_allowance, note=note, once_key=_allowance_key())
+
+
+@transaction.atomic
+def deactivate(user: User) -> None:
+    """Web research that has started is left to finish. Whatever reads notes stops."""
+    user.is_active = False
+    user.save(update_fields=["is_active"])
+    tokens.revoke_api_tokens(ApiToken.objects.filter(owner=user))
+    missions = Mission.objects.filter(owner=user)
+    for mission in missions.exclude(next_run_at=None):
+        editing.set_state(mission, Mission.State.PAUSED, "Your account was deactivated.")
+    for mission in missions.filter(
+        pk__in=Consent.objects.filter(revoked_at=None).values("mission_id")
+    ):
+        sharing.revoke(mission, by=Job.Canceller.OPERATOR)
+    for job in Job.objects.filter(owner=user, state=State.QUEUED):
+        lifecycle.cancel_job(job, by=Job.Canceller.OPERATOR)
+
+
+@transaction.atomic
+def erase(user: User) -> None:
+    """Delete an account. A nameless row stays, because the ledger refers to it."""
+    operators = User.objects.filter(is_superuser=True, is_active=True)
+    if list(operators) == [user] and User.objects.filter(is_active=True).count() > 1:
+        raise Conflict("You are the only operator. Make someone else one first.")
+    for mission in Mission.objects.filter(owner=user):
+        editing.delete(mission)
+    erasure.erase(Job.objects.filter(owner=user).values_list("pk", flat=True))
+    for model in (Collection, Receipt, Notice, Channel, ApiToken):
+        model._default_manager.filter(owner=user).delete()
+    if apps.is_installed("allauth"):
+        for label in ("socialaccount.SocialAccount", "account.EmailAddress"):
+            apps.get_model(label).objects.filter(user=user).delete()
+    user.username = f"deleted-{uuid.uuid4().hex[:12]}"
+    user.email = user.first_name = user.last_name = ""
+    user.is_active = user.is_staff = user.is_superuser = False
+    user.erased_at = timezone.now()
+    user.set_unusable_password()
+    user.save()
+    user.groups.clear()
+    about_them = LogEntry.objects.filter(
+        content_type=ContentType.objects.get_for_model(User), object_id=user.pk
+    )
+    about_them.update(object_repr=user.username)
+    _replace_key(user)
+
+
+def _replace_key(user: User) -> None:
+    """Destroy the key. A new one guards the provider's ids until it is told to delete them."""
+    errands = Job.objects.filter(owner=user).exclude(sealed_upstream_id=b"")
+    upstream_ids = [(job, job.upstream_id) for job in errands.only("owner", "sealed_upstream_id")]
+    keyring.destroy_user_key(user.pk)
+    for job, upstream_id in upstream_ids:
+        job.upstream_id = upstream_id
+        job.save(update_fields=["sealed_upstream_id"])
+
+
+def _allowance_key() -> str:
+    return f"allowance:{caps.month_start():%Y-%m}"

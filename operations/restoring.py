@@ -1,0 +1,39 @@
+"""Making a restored site safe. Anything may have happened since its backup was taken."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import Site
+from missions import endings
+from missions.models import Mission
+from notices.models import Delivery
+from research import lifecycle
+from research.models import Job, State
+from vault import consents
+from vault.models import Consent
+
+
+@transaction.atomic
+def settle() -> None:
+    """Does nothing unless a restore has left it to do. Every start calls it, in case of a crash."""
+    site = Site.lock()
+    if not site.is_restoring:
+        return
+    # Since then a message may have been sent, a waiting job submitted and a consent revoked.
+    unsure = Delivery.objects.filter(state__in=[Delivery.State.PENDING, Delivery.State.SENDING])
+    unsure.update(state=Delivery.State.UNSURE, problem="The site was restored from a backup.")
+    unsent = Job.objects.filter(state__in=[State.QUEUED, State.SUBMITTING])
+    for job_id in list(unsent.values_list("pk", flat=True)):
+        with lifecycle.locked(job_id) as job:
+            lifecycle.end(job, State.LOST, "restored")
+    for consent in Consent.objects.filter(revoked_at=None):
+        consents.end(consent)
+        for mission in Mission.objects.filter(pk=consent.mission_id):
+            endings.pause(
+                mission, "The site was restored from a backup, so give your consent again."
+            )
+    for mission in Mission.objects.filter(next_run_at__lte=timezone.now()):
+        mission.next_run_at = mission.schedule.next_after(timezone.now(), mission.next_run_at)
+        mission.save(update_fields=["next_run_at"])
+    site.is_restoring = False
+    site.save()

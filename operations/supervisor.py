@@ -1,0 +1,139 @@
+"""Running a django-q2 cluster, and replacing it when it dies or hangs.
+
+Killing the wrong worker leaves a cluster alive but deaf, so only its heartbeat is trusted.
+"""
+
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from contextlib import suppress
+from typing import Self
+
+from django.db import connection
+from django.utils import timezone
+from django_q.brokers import get_broker
+from django_q.tasks import async_task
+
+from research import duties
+from research.models import Job, State
+from research.providers.contract import CREATE_SECONDS
+
+logger = logging.getLogger(__name__)
+
+PULSE_SECONDS = 2
+SILENCE_SECONDS = 20
+GRACE_SECONDS = 6
+LONGEST_STOP_SECONDS = CREATE_SECONDS + 10
+MAX_WAITING_TASKS = 200
+
+
+class Cluster:
+    def __init__(self) -> None:
+        self.id = f"{socket.gethostname()[:80]}-{uuid.uuid4().hex[:8]}"
+        environment = os.environ | {
+            "NIGHTBRIEF_CLUSTER_ID": self.id,
+            "NIGHTBRIEF_PROCESS": "worker",
+            "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+        }
+        # The pipe closes when this process dies, however it dies, and the cluster then stops.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "config", "cluster"],
+            stdin=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,
+        )
+        self.last_beat: object = None
+        self.heard_at = self.retired_at = time.monotonic()
+        self.retired = timezone.now()
+
+    def is_silent(self) -> bool:
+        if (beat := duties.last_beat(self.id)) != self.last_beat:
+            self.last_beat, self.heard_at = beat, time.monotonic()
+        return time.monotonic() - self.heard_at > SILENCE_SECONDS
+
+    def retire(self) -> None:
+        self.retired, self.retired_at = timezone.now(), time.monotonic()
+        self.process.terminate()  # to the parent only: the whole group would die mid-task
+        with suppress(Exception):
+            duties.ask_to_stop(self.id)
+
+    def may_be_killed(self) -> bool:
+        """Not while a create of its own could be in flight: that would lose a paid run."""
+        waited = time.monotonic() - self.retired_at
+        if self.process.poll() == 0 or waited > LONGEST_STOP_SECONDS:
+            return True
+        if waited < GRACE_SECONDS:
+            return False
+        try:
+            return not Job.objects.filter(
+                state=State.SUBMITTING, submitted_at__lte=self.retired
+            ).exists()
+        except Exception:
+            return False
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+        with suppress(Exception):
+            duties.forget(self.id)
+
+
+class Supervisor(threading.Thread):
+    def __init__(self) -> None:
+        super().__init__(name="supervisor", daemon=True)
+        self.stopping = threading.Event()
+        self.cluster = Cluster()
+        self.retired: list[Cluster] = []
+
+    def run(self) -> None:
+        while not self.stopping.is_set():
+            try:
+                self._watch()
+            except Exception as error:
+                logger.warning(
+                    "the database or the queue does not answer: %s", type(error).__name__
+                )
+                self.cluster.heard_at = time.monotonic()  # its silence is not its fault
+                connection.close()
+            self.stopping.wait(PULSE_SECONDS)
+        self.cluster.retire()
+        self.retired.append(self.cluster)
+        while self._bury():
+            time.sleep(0.2)
+        connection.close()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stopping.set()
+        self.join(GRACE_SECONDS + PULSE_SECONDS)
+        if self.is_alive():
+            logger.warning("waiting for a provider to answer a paid request; Ctrl-C gives it up")
+            self.join()
+
+    def _watch(self) -> None:
+        if self.cluster.process.poll() is not None or self.cluster.is_silent():
+            logger.warning("cluster %s does not answer, and is replaced", self.cluster.id)
+            self.cluster.retire()
+            self.retired.append(self.cluster)
+            self.cluster = Cluster()
+        self._bury()
+        broker = get_broker()
+        if (broker.queue_size() or 0) < MAX_WAITING_TASKS:
+            async_task("operations.tasks.pulse", broker=broker)
+
+    def _bury(self) -> bool:
+        """Returns whether any retired cluster is left."""
+        for cluster in [each for each in self.retired if each.may_be_killed()]:
+            cluster.kill()
+            self.retired.remove(cluster)
+        return bool(self.retired)

@@ -1,0 +1,77 @@
+"""Everything that is stored about a person, as one zip."""
+
+import io
+import json
+import zipfile
+from dataclasses import asdict
+from typing import Any
+
+from django.utils.text import get_valid_filename
+
+from accounts.models import ApiToken, User
+from credits.exports import ledger_csv
+from credits.models import Entry
+from missions.models import Mission, Run
+from notices.models import Channel
+from research import exports, schemas
+from research.models import Attachment, Job
+from vault import audit, browsing
+from vault.models import Consent
+
+
+def takeout(user: User) -> bytes:
+    jobs = Job.objects.filter(owner=user, erased_at=None).order_by("created_at")
+    tables = {
+        "account": _fields(user, "username email time_zone date_joined monthly_allowance"),
+        "missions": [
+            _fields(each, "id title depth provider_id cron every_hours time_zone state")
+            | asdict(each.brief)
+            for each in Mission.objects.filter(owner=user)
+        ],
+        "runs": [
+            _fields(each, "id mission_id status remark feedback created_at")
+            | {"findings": each.findings and asdict(each.findings)}
+            for each in Run.objects.filter(owner=user)
+        ],
+        "jobs": [
+            schemas.summary(job) | _fields(job, "title thoughts usage") | {"brief": job.order.brief}
+            for job in jobs.iterator()
+        ],
+        "consents": [
+            _fields(
+                each, "mission_id recipient mode wording_version created_at expires_at revoked_at"
+            )
+            | {"collections": [collection.name for collection in each.collections.all()]}
+            for each in Consent.objects.filter(owner=user)
+        ],
+        "notifications": [
+            _fields(each, "address daily only_changes")
+            for each in Channel.objects.filter(owner=user)
+        ],
+        "api_tokens": [
+            _fields(each, "name created_at revoked_at")
+            for each in ApiToken.objects.filter(owner=user)
+        ],
+    }
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, table in tables.items():
+            archive.writestr(
+                f"{name}.json", json.dumps(table, default=str, ensure_ascii=False, indent=2)
+            )
+        archive.writestr("ledger.csv", ledger_csv(Entry.objects.filter(account_id=user.pk)).content)
+        archive.writestr("receipts.csv", audit.as_csv(audit.rows_of(user)).content)
+        browsing.export(user, archive, "notes/")
+        for job in jobs.filter(report__isnull=False).iterator():
+            archive.writestr(
+                f"reports/{exports.file_name(job)}-{job.pk}.md", exports.as_file(job, "md").data
+            )
+        for file in Attachment.objects.filter(owner=user).iterator(1):
+            archive.writestr(
+                f"attachments/{get_valid_filename(f'{file.pk}-{file.name}')}", file.data
+            )
+    return data.getvalue()
+
+
+def _fields(row: object, names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names.split()}

@@ -1,0 +1,75 @@
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_not_required
+from django.db import Error
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts import tokens
+from accounts.downloads import download
+from accounts.errors import NotFound, Refusal
+from accounts.forms import NewAccountForm, bound
+from accounts.middleware import SignedIn
+from operations import invitations, people
+from operations.takeout import takeout
+from research import duties, offers
+from research.providers.registry import VENDORS
+
+
+@login_not_required
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    try:
+        invitation = invitations.find(secret)
+    except NotFound:
+        reason = "This link has been used, or has expired. Sign in, or ask for a new one."
+        return render(request, "refused.html", {"reason": reason}, status=404)
+    form = NewAccountForm(*bound(request), initial={"time_zone": settings.TIME_ZONE})
+    if form.is_valid():
+        user = form.save(commit=False)
+        user.time_zone = form.cleaned_data["time_zone"] or settings.TIME_ZONE
+        invitations.redeem(secret, user)
+        auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+        return redirect("home")
+    return render(request, "operations/join.html", {"form": form, "invitation": invitation})
+
+
+def download_data(request: SignedIn) -> HttpResponse:
+    return download("nightbrief-data.zip", "application/zip", takeout(request.user))
+
+
+@require_POST
+def delete_account(request: SignedIn) -> HttpResponse:
+    if request.POST.get("username", "").strip() != request.user.username:
+        raise Refusal("Nothing was deleted, because that is not your username.")
+    people.erase(request.user)
+    auth.logout(request)
+    messages.success(request, "Your account is deleted, and its key is destroyed.")
+    return redirect("login")
+
+
+@login_not_required
+def privacy(request: HttpRequest) -> HttpResponse:
+    in_use = {provider.vendor.id for provider in offers.configured()}
+    vendors = [vendor for id, vendor in VENDORS.items() if id in in_use and vendor.retention]
+    return render(request, "operations/privacy.html", {"vendors": vendors})
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        health = {"database": True, "workers": duties.workers_answer()}
+    except Error:
+        health = {"database": False, "workers": False}
+    return JsonResponse(health, status=200 if all(health.values()) else 503)
+
+
+@login_not_required
+def metrics(request: HttpRequest) -> HttpResponse:
+    from operations.metrics import exposition
+
+    if not settings.SERVICE_KEY:
+        raise Http404
+    if not tokens.is_service_key(tokens.bearer(request.headers.get("Authorization", ""))):
+        return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
+    return HttpResponse(exposition(), "text/plain; version=0.0.4; charset=utf-8")

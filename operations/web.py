@@ -1,0 +1,44 @@
+"""Running an ASGI application under uvicorn."""
+
+import signal
+import socket
+from argparse import ArgumentParser
+from contextlib import suppress
+
+import uvicorn
+
+from accounts.errors import SetupProblem
+
+
+def add_address_arguments(parser: ArgumentParser, port: int) -> None:
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--port", type=int, default=port)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        raise SetupProblem(
+            f"Cannot listen on {host}:{port} ({error}). Try another --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def run(application: str, listener: socket.socket) -> None:
+    """Until SIGTERM or Ctrl-C. There is no access log, because URLs hold searches and secrets."""
+    module, _, name = application.rpartition(".")
+    config = uvicorn.Config(
+        f"{module}:{name}",
+        lifespan="off",
+        ws="none",
+        access_log=False,
+        log_config=None,
+        server_header=False,
+        timeout_graceful_shutdown=5,
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again at the end
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
