@@ -1,0 +1,21 @@
+// Three conveniences. Every page works without them.
+
+// A form that destroys something asks first.
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// A new account starts in the browser's time zone.
+const zone = document.querySelector("[data-guess-zone] [name=time_zone]");
+const guess = Intl.DateTimeFormat().resolvedOptions().timeZone;
+if (zone && [...zone.options].some((option) => option.value === guess)) zone.value = guess;
+
+// Files that are too large are refused before the upload, so that the rest of the form is kept.
+document.addEventListener("change", ({ target }) => {
+  const limit = target.closest("[data-max-mb]")?.dataset.maxMb;
+  if (!limit || !target.files) return;
+  const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
+  target.setCustomValidity(size > limit * 2 ** 20 ? `These files exceed ${limit} MB in all.` : "");
+  target.reportValidity();
+});
