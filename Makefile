@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test lint constraints
+
+run: .venv/.run
+	$(BIN)/nightbrief serve $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/nightbrief makemigrations --check --dry-run
+	NIGHTBRIEF_DATA_DIR=.mypy_cache/data $(BIN)/mypy
+
+# Pins whatever is newest within the ranges of pyproject.toml.
+constraints: .venv/.dev
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --upgrade --no-header \
+		--no-annotate --python-version 3.11 --quiet --output-file constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Nightbrief needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Nightbrief into .venv, which takes a minute or two."
+	$(PIP) --editable ".[documents]"
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Nightbrief and its test tools into .venv, which takes a few minutes."
+	$(PIP) --editable ".[documents,oidc,redis,dev]"
+	@touch $@ .venv/.run

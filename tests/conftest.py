@@ -1,0 +1,114 @@
+import threading
+import time
+from datetime import UTC, datetime
+
+import pytest
+import time_machine
+import uvicorn
+from django.core.cache import cache
+from django.db import connection
+
+from operations import web
+from research import reconciliation
+from simulator import Simulator
+from tests.real_site import RealSite
+from tests.support import Person, Work, empty_database
+
+
+@pytest.fixture
+def db(django_db_setup, django_db_blocker):
+    """Real commits, because the promises are about what is committed when."""
+    with django_db_blocker.unblock():
+        empty_database()
+        cache.clear()
+        yield
+
+
+@pytest.fixture
+def balanced(db):
+    """Whatever a test does to jobs, the ledger must agree with them afterwards."""
+    yield
+    assert reconciliation.differences() == []
+
+
+@pytest.fixture(scope="session")
+def _simulator():
+    with Simulator() as simulator:
+        yield simulator
+
+
+@pytest.fixture
+def sim(_simulator, settings):
+    """The simulator, with only Gemini's key set."""
+    _simulator.reset()
+    _simulator.run_seconds = _simulator.latency = 0
+    settings.VENDOR_URLS = {v: getattr(_simulator, f"{v}_url") for v in settings.VENDOR_URLS}
+    settings.VENDOR_KEYS = settings.VENDOR_KEYS | {"gemini": "test-key"}
+    return _simulator
+
+
+@pytest.fixture
+def all_vendors(sim, settings):
+    settings.VENDOR_KEYS = dict.fromkeys(settings.VENDOR_KEYS, "test-key")
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(datetime(2027, 3, 10, 12, tzinfo=UTC)) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def work(clock, balanced, sim):
+    return Work(clock)
+
+
+@pytest.fixture
+def ada(work):
+    return Person("ada")
+
+
+@pytest.fixture
+def ben(work):
+    return Person("ben")
+
+
+@pytest.fixture
+def operator(work):
+    return Person("olga", operator=True)
+
+
+@pytest.fixture(scope="session")
+def _asgi_server(django_db_setup):
+    listener = web.listen("127.0.0.1", 0)
+    config = uvicorn.Config("config.asgi:application", lifespan="off", log_config=None)
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    connection.settings_dict["CONN_MAX_AGE"] = 0  # as in a web process
+    thread.start()
+    while not server.started:
+        time.sleep(0.01)
+    yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+    server.should_exit = True
+    thread.join(10)
+
+
+@pytest.fixture
+def server(_asgi_server, db):
+    """The address of the real ASGI application, served from a thread of this process."""
+    return _asgi_server
+
+
+@pytest.fixture
+def context_server(server, settings):
+    """Providers are told to call this process for notes."""
+    settings.MCP_PUBLIC_URL = server
+    return f"{server}/mcp/context"
+
+
+@pytest.fixture
+def site(tmp_path, sim):
+    """Real processes, with a data folder and database of their own. Nothing is started yet."""
+    gemini = {"GEMINI_API_KEY": "test-key", "GEMINI_BASE_URL": sim.gemini_url}
+    with RealSite(tmp_path / "site", POLL_SECONDS="0.5", **gemini) as site:
+        yield site

@@ -1,0 +1,29 @@
+"""An environment in which nothing can reach a real provider, feed or data folder."""
+
+import os
+
+import pytest
+
+KEPT = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "SSL_CERT_FILE")
+NOWHERE = "http://127.0.0.1:9"
+VENDORS = ("GEMINI", "OPENAI", "PERPLEXITY", "ANTHROPIC")
+
+# A PostgreSQL server on which the tests may create databases. Empty: SQLite.
+DATABASE_URL = os.environ.get("TEST_DATABASE_URL", "")
+
+
+def isolated(data_dir):
+    return {
+        **{name: os.environ[name] for name in KEPT if name in os.environ},
+        **{f"{vendor}_BASE_URL": NOWHERE for vendor in VENDORS},
+        "NIGHTBRIEF_ENV_FILE": "",
+        "NIGHTBRIEF_DATA_DIR": str(data_dir),
+        "DEFAULT_FEEDS": "",
+    }
+
+
+def require(found, what):
+    """Skip the test where a program is missing, except in CI, which must run everything."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+    return found

@@ -1,0 +1,153 @@
+"""How tests act as people, as workers and as the clock."""
+
+import importlib
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.db import connection, transaction
+from django.db.models import Min
+from django.test import Client
+from django.utils import timezone
+
+from accounts import tokens
+from accounts.models import User
+from credits import ledger
+from missions.models import Mission
+from missions.tick import tick
+from notices import tasks as notices
+from operations import people
+from research import sweep
+from research.models import Job
+from vault import importing, keyring, records
+from vault.models import Record
+
+PASSWORD = "correct horse battery"
+SAMPLES = Path(__file__).parents[2] / "shared" / "samples"
+needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the recordings are absent")
+
+
+def empty_database():
+    guards = importlib.import_module("credits.migrations.0002_guards")
+    tables = [
+        model._meta.db_table
+        for model in apps.get_models(include_auto_created=True)
+        if model._meta.label not in ("auth.Permission", "contenttypes.ContentType")
+    ]
+    with transaction.atomic(), connection.cursor() as cursor:
+        for statement in [
+            *guards.REMOVE[connection.vendor],
+            *(f"DELETE FROM {table}" for table in set(tables)),
+        ]:
+            cursor.execute(statement)
+    with connection.cursor() as cursor:
+        for statement in guards.INSTALL[connection.vendor]:
+            cursor.execute(statement)
+    keyring.forget_keys()
+
+
+class Person:
+    """Somebody with a signed-in browser and an API token."""
+
+    def __init__(self, name, credits=5000, operator=False):
+        user = User(username=name, email=f"{name}@example.org")
+        user.set_password(PASSWORD)
+        self.user = people.add_person(user, operator=operator, credits=credits)
+        self.token = tokens.issue_api_token(user, name="tests", reads_private=True)
+        self.browser = Client()
+        self.browser.force_login(user, "django.contrib.auth.backends.ModelBackend")
+
+    def api(self, method, path, body=None, token=None, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        return getattr(Client(), method.lower())(
+            f"/api/v1{path}",
+            **({} if method == "GET" else {"data": body, "content_type": "application/json"}),
+            headers={"Authorization": f"Bearer {token or self.token}", **headers},
+        )
+
+    def ask(self, query="Heat pump grants in Denmark", **body):
+        """Start a job over REST, and return its id."""
+        response = self.api("POST", "/research/async", {"query": query, **body})
+        assert response.status_code == 202, response.content
+        return response.json()["taskId"]
+
+    def job(self, job_id):
+        return self.api("GET", f"/research/async/{job_id}").json()
+
+    def status(self, job_id):
+        return self.job(job_id)["status"]
+
+    def credits(self):
+        account = ledger.balance(self.user)
+        return account.available, account.held, account.spent
+
+    def read(self, path, **query):
+        response = self.browser.get(path, query, follow=True)
+        assert response.status_code == 200
+        return response.text
+
+    def submit(self, path, **fields):
+        return self.browser.post(path, fields, follow=True)
+
+    def mission_form(
+        self, objective="Heat pump grants in Denmark", path="/missions/new/", **fields
+    ):
+        defaults = {
+            "provider": "gemini-deep-research",
+            "tools": ["web_search", "url_reading", "code_execution", "charts"],
+        }
+        return self.submit(path, objective=objective, **defaults | fields)
+
+    def start_mission(self, *args, **fields):
+        """Send the form for new research, and return the mission."""
+        response = self.mission_form(*args, **fields)
+        assert response.redirect_chain, re.findall(r'(?:notice error|errorlist)".*', response.text)
+        return Mission.objects.get(pk=response.redirect_chain[-1][0].split("/")[2])
+
+    def note(self, title, body, collection="Notes", **fields):
+        collection = records.collection_named(self.user, collection)
+        record = Record(owner=self.user, collection=collection, **fields)
+        records.write(record, records.Text(title, body))
+        record.save()
+        return record
+
+    def sharing(self, mode="web_then_notes", collection="Notes", **fields):
+        """The consent form's fields."""
+        chosen = [records.collection_named(self.user, collection).pk]
+        return {"share_context": "on", "collections": chosen, "mode": mode, **fields}
+
+    def consent(self, mission, *args, **fields):
+        response = self.submit(f"/missions/{mission.pk}/consent/", **self.sharing(*args, **fields))
+        assert response.redirect_chain, re.findall(r'(?:notice error|errorlist)".*', response.text)
+
+
+class Work:
+    """The workers, run in step with the test."""
+
+    def __init__(self, clock):
+        self.clock = clock
+
+    def once(self):
+        """Do all that is due now."""
+        importing.import_next()
+        tick()
+        while sweep.run_once():
+            tick()
+        notices.deliver()
+
+    def wait(self, **duration):
+        self.clock.shift(timedelta(**duration))
+        self.once()
+
+    def until_idle(self, horizon=timedelta(hours=3)):
+        """Work, and skip to whatever is due next, until nothing is due within the horizon."""
+        end = timezone.now() + horizon
+        for _ in range(500):
+            self.once()
+            due = Job.objects.filter(due_at__gt=timezone.now()).aggregate(at=Min("due_at"))["at"]
+            if due is None or due > end:
+                return
+            self.clock.move_to(due + timedelta(milliseconds=1))
+        raise AssertionError("the work never ends")
