@@ -1,0 +1,1 @@
+"""Measurements of Nightbrief as real processes. Run them from the checkout."""

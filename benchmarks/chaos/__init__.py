@@ -1,0 +1,1 @@
+"""Paid jobs under random kills, judged by the simulator's own count."""

@@ -1,0 +1,115 @@
+"""Filling large tables by bulk inserts, with everything encrypted as the product does it."""
+
+import uuid
+from datetime import datetime, timedelta
+
+from django.db import connection, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from accounts.models import User
+from benchmarks import replies
+from benchmarks.prose import Writer
+from credits.models import Account, Entry
+from credits.models import Kind as Move
+from missions.briefs import Brief
+from missions.models import Mission, Run
+from research.models import Job, Order, Report, State
+
+BATCH = 2000
+YEAR = timedelta(days=365)
+PRICE = 300
+
+
+def history(jobs: int, missions: int) -> None:
+    """A year of ended jobs and their ledger entries, and weekly missions with a run each."""
+    owner, writer = User.objects.get(), Writer(jobs)
+    for start in range(0, jobs, BATCH):
+        _store([_job(owner, writer, n, jobs) for n in range(start, min(start + BATCH, jobs))])
+    made = [_mission(owner, writer, _moment(n, missions)) for n in range(missions)]
+    with transaction.atomic():
+        Mission.objects.bulk_create(made, BATCH)
+        Run.objects.bulk_create(map(_run, made), BATCH)
+    _analyse()
+
+
+def library(reports: int) -> None:
+    owner, writer = User.objects.get(), Writer(0)
+    for start in range(0, reports, 100):
+        numbers = range(start, min(start + 100, reports))
+        jobs = [_job(owner, writer, n, reports, fails=False) for n in numbers]
+        _store(jobs)
+        stored = [Report(owner=owner, job=job) for job in jobs]
+        for report in stored:
+            report.content = replies.report(writer)
+        Report.objects.bulk_create(stored)
+    _analyse()
+
+
+def _moment(number: int, of: int) -> datetime:
+    return timezone.now() - timedelta(hours=1) - YEAR * (1 - number / of)
+
+
+def _job(owner: User, writer: Writer, number: int, of: int, *, fails: bool = True) -> Job:
+    at = _moment(number, of)
+    ended = at + timedelta(minutes=10)
+    has_failed = fails and number % 50 == 0
+    job = Job(
+        owner=owner,
+        state=State.FAILED if has_failed else State.COMPLETED,
+        error_code="run_failed" if has_failed else "",
+        provider_id="gemini-deep-research",
+        price=PRICE,
+        is_deep=True,
+        asked=writer.randbytes(32).hex(),
+        created_at=at,
+        submitted_at=at,
+        finished_at=ended,
+        read_at=ended if number % 20 else None,
+    )
+    job.title, job.order = writer.words(6), Order(writer.paragraph(300))
+    job.upstream_id = uuid.uuid4().hex
+    return job
+
+
+@transaction.atomic
+def _store(jobs: list[Job]) -> None:
+    Job.objects.bulk_create(jobs)
+    Entry.objects.bulk_create(_entry(job, Move.HOLD) for job in jobs)
+    Entry.objects.bulk_create(
+        _entry(job, Move.CAPTURE if job.is_charged else Move.RELEASE) for job in jobs
+    )
+    spent = sum(job.cost for job in jobs)
+    Account.objects.update(available=F("available") - spent, spent=F("spent") + spent)
+
+
+def _entry(job: Job, kind: str) -> Entry:
+    return Entry(
+        account_id=job.owner_id, kind=kind, amount=PRICE, job_id=job.pk, created_at=job.created_at
+    )
+
+
+def _mission(owner: User, writer: Writer, at: datetime) -> Mission:
+    due = timezone.now() + timedelta(days=1)
+    mission = Mission(owner=owner, created_at=at, every_hours=168, next_run_at=due)
+    mission.title, mission.brief = writer.words(5), Brief(writer.paragraph(300))
+    return mission
+
+
+def _run(mission: Mission) -> Run:
+    at = mission.created_at
+    return Run(
+        owner_id=mission.owner_id,
+        mission=mission,
+        status=Run.Status.COMPLETED,
+        created_at=at,
+        finished_at=at,
+        seen_at=at,
+    )
+
+
+def _analyse() -> None:
+    """Autovacuum would have done this during the year. Nothing does it for SQLite."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM ANALYZE")

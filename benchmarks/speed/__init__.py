@@ -1,0 +1,1 @@
+"""Each benchmark takes a `Setup` and yields `Figure`s."""

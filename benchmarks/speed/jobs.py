@@ -1,0 +1,97 @@
+"""How soon a job reaches the provider, and how soon its report comes back."""
+
+import random
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
+from benchmarks.figures import Figure, p95, require
+from benchmarks.provider import Run
+from benchmarks.sites import Setup, Site
+from tests.real_site import eventually
+
+# The sweep ends within a second of its last job, and the next job has to wake a worker.
+UNTIL_IDLE_SECONDS = 1.2
+FINISHED = 200
+
+
+def dispatch(setup: Setup) -> Iterator[Figure]:
+    """Timed from before the request is sent, since the provider may have it before the 202 is."""
+    chance = random.Random(0)
+    idle = [f"Alone {n}" for n in range(setup.scaled(20, at_least=2))]
+    busy = [f"In company {n}" for n in range(setup.scaled(100, at_least=2))]
+    sent: dict[str, float] = {}
+    with setup.site(POLL_SECONDS="0.1") as site:
+        site.serve_with_workers()
+        for brief in idle:
+            time.sleep(UNTIL_IDLE_SECONDS + chance.uniform(0, 0.2))
+            sent[brief] = time.time()
+            site.finish_job(brief)
+        for brief in busy:
+            time.sleep(chance.expovariate(10))
+            sent[brief] = time.time()
+            site.start_job(brief)
+        eventually(lambda: site.count_jobs("completed") == len(sent))
+        received = {run.brief: run.started_at for run in site.provider.runs()}
+    for briefs, how in ((idle, "each to an idle site"), (busy, "about 0.1 s apart")):
+        waits = [received[brief] - sent[brief] for brief in briefs]
+        measure = f"request → provider, {len(briefs)} jobs, {how}, p95"
+        yield Figure(measure, p95(waits), "s", at_most=1)
+
+
+def delivery(setup: Setup) -> Iterator[Figure]:
+    yield from _in_flight(setup, setup.scaled(1000), poll_seconds=10, seconds=12)
+
+
+def crowd(setup: Setup) -> Iterator[Figure]:
+    yield from _in_flight(setup, setup.scaled(5000), poll_seconds=30, seconds=35, mib=500)
+
+
+def _in_flight(
+    setup: Setup, jobs: int, *, poll_seconds: int, seconds: int, mib: int | None = None
+) -> Iterator[Figure]:
+    """The runs that finish are extra, so the number in flight never falls below `jobs`."""
+    finishing = setup.scaled(FINISHED, at_least=10)
+    briefs = [f"Ferry times of island {n}" for n in range(jobs + finishing)]
+    with setup.site(POLL_SECONDS=str(poll_seconds)) as site:
+        site.provider.order("hold")
+        site.serve_with_workers()
+        with ThreadPoolExecutor(2) as clients:
+            job_ids = dict(zip(briefs, clients.map(site.start_job, briefs), strict=True))
+        eventually(lambda: site.count_jobs("running") == len(briefs), seconds=300, every=0.5)
+        chosen = random.Random(0).sample(site.provider.runs(), finishing)
+        read_at, memory = _finish_and_watch(site, chosen, poll_seconds)
+        runs = site.provider.runs()
+        require(len(runs) == len(briefs), "the provider did not bill one run for each job")
+        require(site.count_jobs("running") == jobs, "jobs ended that should be in flight")
+    waits = [read_at[job_ids[run.brief]] - run.finished_at for run in runs if run.finished_at]
+    load = f"{jobs:,} in flight, {poll_seconds} s polls"
+    yield Figure(f"finished → report read, {load}, p95 of {len(waits)}", p95(waits), "s", seconds)
+    yield Figure(f"peak PSS of all processes, {load}", memory, "MiB", mib)
+
+
+def _finish_and_watch(site: Site, runs: list[Run], period: int) -> tuple[dict[str, float], float]:
+    """Ends the runs evenly over one poll period, so that their polls fall at every phase of it."""
+    started = time.time()
+
+    def finish() -> None:
+        for index, run in enumerate(runs):
+            time.sleep(max(0, started + period * index / len(runs) - time.time()))
+            site.provider.order("finish", run=run.id)
+
+    read_at: dict[str, float] = {}
+    memory: dict[int, float] = {}  # by second
+    with ThreadPoolExecutor(1) as thread:
+        finishing = thread.submit(finish)
+        while len(read_at) < len(runs):
+            require(time.time() - started < 2 * period + 120, "some reports never arrived")
+            completed = site.column("SELECT id FROM research_job WHERE state = 'completed'")
+            for job_id in {str(UUID(str(each))) for each in completed} - read_at.keys():
+                require(site.has_report(job_id), "a completed job has no report")
+                read_at[job_id] = time.time()
+            if (second := int(time.time())) not in memory:
+                memory[second] = site.memory()
+            time.sleep(0.1)
+        finishing.result()
+    return read_at, max(memory.values())
