@@ -1,0 +1,92 @@
+"""The promises that hold only once the faults have stopped."""
+
+from collections import Counter
+
+from django.db.models import Min
+from django.utils import timezone
+
+from accounts.models import Site
+from missions import editing
+from missions.models import Mission, Run
+from research import reconciliation
+from research.models import LIVE, Job
+from simulator import Fault
+
+from .promises import receipts, require
+
+NO_READABLE_TEXT = {Fault.EMPTY_FOREVER, Fault.UNKNOWN_SHAPE}
+MAX_ROUNDS = 60
+
+
+def heal_and_check(world):
+    """Whatever the workers had in flight is dropped, as in a restart."""
+    world.process.expect(None)
+    world.process.is_offline = False
+    world.sim.heal()
+    Site.objects.update(paused=False, deep_research_enabled=True, context_access_enabled=True)
+    for mission in Mission.objects.all():
+        editing.set_state(mission, "paused")  # or new slots would keep coming
+    world.witness.known |= set(
+        Job.objects.exclude(sealed_upstream_id=b"").values_list("pk", flat=True)
+    )
+    work_resumes_in_time(world)
+    world.sim.finish()
+    everything_ends(world)
+    finished_reports_are_delivered(world)
+    receipts_claim_no_more_than_was_sent(world.witness)
+    assert reconciliation.differences() == []
+
+
+def work_resumes_in_time(world):
+    runs = dict(world.witness.billed())
+    polls = {job.pk: runs[job.pk].polls for job in Job.objects.filter(state="running")}
+    interrupted = list(Job.objects.filter(state="submitting").values_list("pk", flat=True))
+    if polls or interrupted:
+        world.round(seconds=60)
+    for job_id, before in polls.items():
+        require(5, runs[job_id].polls > before, "a running job was not polled within 60 s")
+    if interrupted:
+        world.round(seconds=120)
+    for job in Job.objects.filter(pk__in=interrupted):
+        require(5, job.state == "lost", f"an interrupted submit is {job.state} after 180 s")
+
+
+def everything_ends(world):
+    unfinished = Run.objects.filter(status="running", waiting_plan=None)
+    for _ in range(MAX_ROUNDS):
+        due = Job.objects.aggregate(at=Min("due_at"))["at"]
+        if due is None and not unfinished.exists():
+            return
+        seconds = (due - timezone.now()).total_seconds() if due and not _can_advance() else 1
+        # A job that is due and stays queued waits for a cap or a paused provider.
+        world.round(seconds if seconds > 0 else 3600)
+    left = list(Job.objects.exclude(due_at=None).values_list("state", "errand", "error_code"))
+    require(5, False, f"{unfinished.count()} runs and these jobs go on: {left}")
+
+
+def _can_advance():
+    busy = Job.objects.filter(state__in=LIVE).exclude(run_id=None).values("run_id")
+    return Run.objects.filter(status="running", waiting_plan=None).exclude(pk__in=busy).exists()
+
+
+def finished_reports_are_delivered(world):
+    witness = world.witness
+    given_up = witness.cancelled_by_owner | witness.cancelled_by_operator
+    for job_id, run in witness.billed():
+        job = Job.objects.get(pk=job_id)
+        is_wanted = not (
+            job_id in given_up or job.erased_at or (job.consent and job.consent.revoked_at)
+        )
+        has_text = run.status == "completed" and not run.faults & NO_READABLE_TEXT
+        if job_id in witness.known and is_wanted and has_text:
+            shown = world.owner_of(job).job(job_id)
+            delivered = shown["status"] == "completed" and shown["result"]
+            require(5, delivered, f"a finished {run.kind} is {job.state} ({job.error_code})")
+
+
+def receipts_claim_no_more_than_was_sent(witness):
+    """A crash between the row and the sending leaves the row, which errs on the safe side."""
+    disclosed = witness.disclosed()
+    for job_id, sent in receipts().items():
+        extra = set(sent - Counter(disclosed[job_id])) - {""}
+        require(8, not extra or job_id in witness.crashed_on, f"never received: {extra}")

@@ -1,0 +1,174 @@
+"""The promises that hold at every moment, checked without the product's own reconciliation."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from django.utils import timezone
+
+from accounts.models import Site
+from credits.models import Account, Entry
+from missions.models import Run
+from notices.models import Notice
+from research.models import Job, Report
+from vault import audit
+from vault.models import AuditRow
+
+from .witness import PLANTED, WITHHELD
+
+PROMISES = {
+    1: "one job per intent",
+    2: "at most one provider run per job",
+    3: "every hold is settled exactly once",
+    4: "no charge without a report",
+    5: "every job ends, and finished reports are delivered",
+    6: "nothing is shared without consent",
+    8: "no audit row, no read",
+    9: "nothing after revocation or expiry",
+    10: "private text stays away from the web, notices and logs",
+}
+
+
+class BrokenPromiseError(AssertionError):
+    pass
+
+
+def require(promise, holds, evidence):
+    if not holds:
+        raise BrokenPromiseError(f"Promise {promise}, {PROMISES[promise]}: {evidence}")
+
+
+def check(witness):
+    jobs = Job.objects.select_related("consent", "owner").in_bulk()
+    at_most_one_run_per_job(witness)
+    one_job_per_intent(witness, jobs)
+    holds_are_settled_once(witness, jobs)
+    charges_are_earned(witness, jobs)
+    reads_are_on_receipts(witness, jobs)
+    access_ends(witness, jobs)
+    private_text_stays_private(witness, jobs)
+    # The sweep and the tick survive their own bugs, and only log them.
+    assert not witness.tracebacks, witness.tracebacks[0]
+
+
+def one_job_per_intent(witness, jobs):
+    for key, ids in witness.answers.items():
+        require(1, len(ids) == 1, f"{key} was answered with {len(ids)} jobs")
+    bought = Counter(re.match(r"(request\d+)?", run.text)[0] for run in witness.sim.runs)
+    for key, count in bought.items():
+        require(1, not key or count == 1, f"{key} was bought {count} times")
+
+    steps, approvals = Counter(), Counter()
+    for job in jobs.values():
+        first_plan = job
+        while first_plan.parent_id and jobs[first_plan.parent_id].kind == "plan":
+            first_plan = jobs[first_plan.parent_id]
+        if first_plan is not job:
+            stands = job.is_live or (job.state == "completed" and not job.recovered)
+            approvals[first_plan.pk] += job.kind == "research" and stands
+        elif job.run_id and not job.replaced_by_id:
+            steps[job.run_id, job.kind, job.provider_id == "feeds"] += 1
+    require(1, max(approvals.values(), default=0) <= 1, "a plan is carried out twice")
+    require(1, max(steps.values(), default=0) <= 1, f"a run repeats a step: {steps}")
+    slots = Run.objects.exclude(slot=None).order_by("mission", "slot")
+    for (mission, slot), (same, later) in pairwise(slots.values_list("mission", "slot")):
+        require(1, mission != same or (later - slot).total_seconds() >= 3600, f"{slot} ran twice")
+
+
+def at_most_one_run_per_job(witness):
+    for job_id, count in Counter(job_id for job_id, _ in witness.billed()).items():
+        require(2, count == 1, f"job {job_id} was billed {count} times")
+
+
+def holds_are_settled_once(witness, jobs):
+    moves = defaultdict(list)
+    entries = Entry.objects.exclude(job_id=None).order_by("pk")
+    for job_id, *move in entries.values_list("job_id", "kind", "amount", "account"):
+        moves[job_id].append(tuple(move))
+    held, spent = Counter(), Counter()
+    for job in jobs.values():
+        found = moves.pop(job.pk, [])
+        hold, capture, release = (
+            (kind, job.price, job.owner_id) for kind in ("hold", "capture", "release")
+        )
+        allowed = [[hold]] if job.is_live else [[hold, capture], [hold, release]]
+        require(3, found in (allowed if job.price else [[]]), f"a {job.state} job has {found}")
+        held[job.owner_id] += job.price * job.is_live
+        spent[job.owner_id] += job.price * (capture in found)
+    require(3, not moves, f"entries without a job: {moves}")
+    for who, *totals in Account.objects.values_list("pk", "granted", "available", "held", "spent"):
+        granted = witness.granted[who]
+        expected = [granted, granted - held[who] - spent[who], held[who], spent[who]]
+        require(3, totals == expected, f"an account has {totals}, not {expected}")
+
+
+def charges_are_earned(witness, jobs):
+    runs = dict(witness.billed())
+    whole = set(Report.objects.filter(cut_short=False).values_list("job", flat=True))
+    for job_id in Entry.objects.filter(kind="capture").values_list("job_id", flat=True):
+        job = jobs[job_id]
+        require(4, job_id in runs, f"a {job.state} job was charged, and no provider ran it")
+        if job.state == "cancelled":
+            require(4, job_id in witness.cancelled_by_owner, "its owner did not cancel it")
+        else:
+            require(4, job_id in whole or job.erased_at, f"a {job.state} job has no report")
+
+
+def receipts():
+    """What each job's receipts say was sent. An erased row still counts, as an empty text."""
+    sent = defaultdict(Counter)
+    for line in audit.read(AuditRow.objects.filter(outcome="ok").select_related("receipt")):
+        sent[line.row.receipt.job_id][line.sent] += 1
+    return sent
+
+
+def reads_are_on_receipts(witness, jobs):
+    sent = receipts()
+    for job_id, texts in witness.disclosed().items():
+        missing = (Counter(texts) - sent[job_id]).total()
+        erased = sent[job_id][""] if jobs[job_id].erased_at else 0
+        require(8, missing <= erased, f"{missing} results for job {job_id} are on no receipt")
+
+
+def access_ends(witness, jobs):
+    reads = witness.reads_over_mcp()
+    for job_id, count in witness.reads_at_closing.items():
+        late = len(reads[job_id]) - count
+        require(9, not late, f"a {jobs[job_id].state} job read {late} times after its access ended")
+    for request in witness.received():
+        require(9, not request.attempt.access_had_ended, "a private job was sent all the same")
+
+    now, is_switched_on = timezone.now(), Site.get().context_access_enabled
+    witness.reads_at_closing = {
+        job.pk: len(reads[job.pk])
+        for job in jobs.values()
+        if job.consent
+        and (
+            job.consent_id in witness.revoked
+            or job.consent.revoked_at
+            or job.consent.expires_at <= now
+            or not job.is_live
+            or not is_switched_on
+        )
+    }
+
+
+def private_text_stays_private(witness, jobs):
+    reads = witness.reads_over_mcp()
+    for request in witness.received():
+        job = jobs[request.attempt.job_id]
+        if found := set(PLANTED.findall(" ".join([request.text, *reads[job.pk]]))):
+            require(6, job.consent, f"a {job.kind} job without consent got {found}")
+            require(6, job.consent.recipient == job.provider.vendor.id, "another vendor got notes")
+            require(6, WITHHELD not in found, "a collection that was not shared has left")
+            require(6, found == {f"planted{job.owner.username}"}, f"{job.owner} got {found}")
+    tainted = set()
+    for job_id, run in witness.billed():
+        if run.mcp_server or PLANTED.search(run.text) or run.parent_id in tainted:
+            tainted.add(run.id)
+            consent = jobs[job_id].consent
+            together = consent and consent.mode == "together"
+            require(10, together or not run.web_enabled, f"a {run.kind} had notes and the web")
+    told = [f"{notice.text} {notice.mission_title}" for notice in Notice.objects.all()]
+    for text in [*told, *witness.log]:
+        require(10, not PLANTED.search(text), text)

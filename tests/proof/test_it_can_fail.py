@@ -1,0 +1,119 @@
+"""Each safeguard is broken in turn, and the machine has to name the promise that this breaks."""
+
+import pytest
+from django.db import transaction
+
+from credits import ledger
+from mcp_tokens import tokens
+from research import claims, submission
+from research.models import Job
+from simulator import Fault
+from vault.disclosure import Reader
+
+from . import search
+from .machine import Machine, explore
+from .process import Crash
+from .promises import BrokenPromiseError
+
+
+def lease_in_place_of_the_claim(patch):
+    """As in an ordinary task queue, the job comes round again if no answer is saved in time."""
+    claim = claims.claim
+
+    def lease(limit, among):
+        with transaction.atomic():
+            jobs = claim(limit, among)
+            Job.objects.filter(pk__in=[job.pk for job in jobs]).update(state="queued")
+        return jobs
+
+    def once_answered(save):
+        @transaction.atomic
+        def saving(job_id, answer):
+            Job.objects.filter(pk=job_id, state="queued").update(state="submitting")
+            save(job_id, answer)
+
+        return saving
+
+    patch.setattr(claims, "claim", lease)
+    for name in ("created", "create_failed"):
+        patch.setattr(submission, name, once_answered(getattr(submission, name)))
+
+
+def settle_after_the_commit(patch):
+    settle = ledger.settle
+
+    def later(job_id, *, capture):
+        transaction.on_commit(lambda: settle(job_id, capture=capture))
+
+    patch.setattr(ledger, "settle", later)
+
+
+def charge_for_whatever_was_submitted(patch):
+    patch.setattr(Job, "is_charged", property(lambda job: job.submitted_at is not None))
+
+
+def audit_once_the_provider_has_answered(patch):
+    record, created, rows = Reader.record, submission.created, []
+
+    def save_with_rows(job_id, outcome):
+        while rows:
+            record(*rows.pop())
+        created(job_id, outcome)
+
+    patch.setattr(Reader, "record", lambda *row: rows.append(row))
+    patch.setattr(submission, "created", save_with_rows)
+
+
+def leave_ended_tokens_to_the_clean_up(patch):
+    patch.setattr(tokens, "end_access", lambda job_id: None)
+
+
+def step(name, mishap=None, rounds=0, **arguments):
+    return {"step": (name, arguments), "mishap": mishap, "rounds": rounds}
+
+
+AFTER_THE_POST, AFTER_THE_CANCEL = Crash(3), Crash(1)
+# The promise at stake, how the mission reads notes, and the steps that follow the start of its run.
+BREAKS = {
+    lease_in_place_of_the_claim: (2, None, [step("launch", AFTER_THE_POST, worker=0)]),
+    settle_after_the_commit: (3, None, [step("cancel", AFTER_THE_CANCEL, nth=0, by="operator")]),
+    charge_for_whatever_was_submitted: (4, None, [step("fail", rounds=2, fault=Fault.RUN_FAILS)]),
+    audit_once_the_provider_has_answered: (8, "inline", [step("launch", worker=0)]),
+    leave_ended_tokens_to_the_clean_up: (
+        9,
+        "mcp",
+        [step("tick", rounds=2), step("read_notes", nth=0)],
+    ),
+}
+each_break = pytest.mark.parametrize("damage", BREAKS, ids=lambda damage: damage.__name__)
+
+
+def play(sim, server, reads, steps):
+    machine = Machine(sim, server)
+    mission = ("start_mission", {"who": 0, "mode": reads and "notes_only"})
+    try:
+        machine.open_site(over_mcp=reads == "mcp", pace=0, mission=mission)
+        for each in steps:
+            machine.take(**each)
+    finally:
+        machine.teardown()
+
+
+@each_break
+def test_a_history_that_passes_fails_once_a_safeguard_is_broken(sim, server, monkeypatch, damage):
+    promise, reads, steps = BREAKS[damage]
+    play(sim, server, reads, steps)
+
+    damage(monkeypatch)
+
+    with pytest.raises(BrokenPromiseError, match=f"Promise {promise},"):
+        play(sim, server, reads, steps)
+
+
+@pytest.mark.skipif(not search.IS_LONG, reason="set PROOF_EXAMPLES for the long search")
+@each_break
+def test_the_search_finds_each_break_by_itself(sim, all_vendors, server, monkeypatch, damage):
+    damage(monkeypatch)
+
+    with pytest.raises(BrokenPromiseError, match=f"Promise {BREAKS[damage][0]},"):
+        explore(sim, server, shrink=False)

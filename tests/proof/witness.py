@@ -1,0 +1,86 @@
+"""What people did and what the simulator received, recorded apart from the product's books."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from vault.disclosure import NOTICE
+
+STAMP = re.compile(r"\(attempt (\d+)\)")
+PLANTED = re.compile(r"planted[a-z]+")
+WITHHELD = "plantedwithheld"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    job_id: UUID
+    access_had_ended: bool
+
+
+@dataclass(frozen=True)
+class Received:
+    """One create request, billed or refused."""
+
+    attempt: Attempt
+    text: str
+
+    @property
+    def passages(self):
+        return [line for line in self.text.split("\n") if line.startswith(f'{{"notice": "{NOTICE}')]
+
+
+class Witness(logging.Handler):
+    def __init__(self, sim):
+        super().__init__()
+        self.sim = sim
+        self.attempts = []
+        self.log, self.tracebacks = [], []
+        self.granted = Counter()
+        self.answers = defaultdict(set)  # the job ids that each Idempotency-Key was answered with
+        self.cancelled_by_owner, self.cancelled_by_operator = set(), set()
+        self.revoked = set()
+        self.known = set()  # jobs whose run's id reached a process that lived to save it
+        self.crashed_on = set()  # jobs that a dying process may have been reading notes for
+        self.reads_at_closing = {}  # for each job that may read no more, how often it had read
+
+    def emit(self, record):
+        self.log.append(self.format(record))
+        if record.exc_info:
+            self.tracebacks.append(self.log[-1])
+
+    def stamping(self, prepare):
+        """The jobs of a mission share its brief, so each request also gets a closing number."""
+
+        def stamped(job):
+            number = len(self.attempts)
+            self.attempts.append(Attempt(job.pk, job.pk in self.reads_at_closing))
+            request = prepare(job)
+            return replace(request, text=f"{request.text}\n\n(attempt {number})")
+
+        return stamped
+
+    def attempt_of(self, text):
+        return self.attempts[int(STAMP.findall(text)[-1])]
+
+    def billed(self):
+        """Each run that the simulator charged for, with its job's id."""
+        return [(self.attempt_of(run.text).job_id, run) for run in self.sim.runs]
+
+    def received(self):
+        texts = (body.get("input") or body["messages"][0]["content"] for body in self.sim.creates)
+        return [Received(self.attempt_of(text), text) for text in texts]
+
+    def reads_over_mcp(self):
+        reads = defaultdict(list)
+        for job_id, run in self.billed():
+            reads[job_id] += [call.text for call in run.mcp_calls if not call.is_error]
+        return reads
+
+    def disclosed(self):
+        """The search results that reached a provider for each job, by either way."""
+        texts = self.reads_over_mcp()
+        for request in self.received():
+            texts[request.attempt.job_id] += request.passages
+        return texts

@@ -1,0 +1,162 @@
+"""A fresh site with two people and its workers, checked after everything that happens to it."""
+
+import logging
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from unittest import mock
+
+import time_machine
+from django.core.cache import cache
+from django.test import override_settings
+
+from accounts.errors import Refusal
+from missions import editing, runs, sharing
+from missions.models import Mission
+from missions.tick import tick
+from notices.models import Channel
+from research import lifecycle, submission, sweep
+from research.models import LIVE, Job
+from tests.support import Person, empty_database
+from vault.models import Consent
+
+from . import promises
+from .process import InlineThreads, Process
+from .witness import WITHHELD, Witness
+
+CREDITS = {"ada": 20_000, "ben": 1500}
+EVENTS = ("again", "work", "stall", "cancel", "revoke", "delete")
+
+
+class World:
+    def __init__(self, sim, context_server=""):
+        self.sim, self.witness = sim, Witness(sim)
+        self.exits = ExitStack()
+        enter = self.exits.enter_context
+        sim.reset()
+        empty_database()
+        cache.clear()
+        self.clock = enter(time_machine.travel(datetime(2027, 3, 10, 12, tzinfo=UTC), tick=False))
+        enter(override_settings(MCP_PUBLIC_URL=context_server, MAX_RUNNING_JOBS=3))
+        enter(mock.patch.object(sweep, "ThreadPoolExecutor", InlineThreads))
+        enter(mock.patch.object(submission, "prepare", self.witness.stamping(submission.prepare)))
+        enter(mock.patch.object(logging.getLogger(), "handlers", [self.witness]))
+        self.process = Process(self.clock, self._overtake)
+        enter(self.process.watching())
+        self.people = [self._add_person(name, credits) for name, credits in CREDITS.items()]
+        self.workers = [sweep.Sweep(), sweep.Sweep()]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.exits.close()
+
+    def _add_person(self, name, credits):
+        person = Person(name, credits)
+        person.note("Tide pools", f"The tide pools by the pier hold planted{name} crabs.")
+        person.note("More tide pools", f"These tide pools are {WITHHELD}.", collection="Drawer")
+        channel = Channel(owner=person.user, kind="email", service="email", names_missions=True)
+        channel.address = person.user.email
+        channel.save()
+        self.witness.granted[person.user.pk] = credits
+        return person
+
+    def owner_of(self, row):
+        return next(person for person in self.people if person.user.pk == row.owner_id)
+
+    def check(self):
+        promises.check(self.witness)
+
+    def act(self, action, again=None):
+        """Run it in a process that may die. Returns whether the process lived."""
+        self._again = partial(_unless_refused, again or action)
+        lived = self.process.run(partial(_unless_refused, action))
+        if not lived:
+            self.witness.crashed_on |= _ids(Job.objects.filter(state="submitting"))
+        self.check()
+        return lived
+
+    def wait(self, seconds):
+        self.clock.shift(timedelta(seconds=seconds))
+        self.check()
+
+    # Workers
+
+    def launch(self, worker):
+        sweep.end_overdue()
+        worker.launch()
+
+    def land(self, worker):
+        flights = [each for each in worker.flights.values() if each.is_create]
+        worker.land(None)
+        self.witness.known |= {each.job.pk for each in flights if not each.answer.exception()}
+
+    def work(self):
+        worker = sweep.Sweep()
+        tick()
+        self.launch(worker)
+        self.land(worker)
+
+    def round(self, seconds=11):
+        self.clock.shift(timedelta(seconds=seconds))
+        promises.access_ends(self.witness, Job.objects.select_related("consent").in_bulk())
+        return self.act(self.work)
+
+    # The ways in which a job is stopped. Each is noted first, since a crash may follow its commit.
+
+    def note_cancels(self, by, **which):
+        live = self.aside(lambda: _ids(Job.objects.filter(state__in=LIVE, **which)))
+        getattr(self.witness, f"cancelled_by_{by}").update(live)
+
+    def aside(self, look):
+        """The test's own queries are no part of the process."""
+        with mock.patch.object(self.process, "is_running", False):
+            return look()
+
+    def cancel(self, job, by):
+        getattr(self.witness, f"cancelled_by_{by}").add(job.pk)
+        if by == "owner":
+            self.owner_of(job).api("POST", f"/research/async/{job.pk}/cancel")
+        else:
+            lifecycle.cancel_job(job, by=by)
+
+    def cancel_run(self, run, by):
+        self.note_cancels(by, run_id=run.pk)
+        runs.cancel(run, by=by)
+
+    def revoke(self, mission, by="owner"):
+        self.note_cancels(by, consent__mission_id=mission.pk)
+        given = self.aside(lambda: _ids(Consent.objects.filter(mission_id=mission.pk)))
+        sharing.revoke(mission, by=by)
+        self.witness.revoked |= given
+
+    def delete(self, mission):
+        self.note_cancels("owner", mission_id=mission.pk)
+        editing.delete(mission)
+
+    def _overtake(self, event):
+        if event == "again":  # a double click, or a task that was delivered twice
+            self._again()
+        elif event == "work":
+            self.work()
+        elif event == "stall":  # for longer than any lease
+            self.wait(200)
+            self.work()
+        elif event == "cancel":
+            for job in Job.objects.filter(state__in=LIVE).order_by("created_at"):
+                self.cancel(job, "owner")
+        else:
+            for mission in Mission.objects.order_by("created_at"):
+                getattr(self, event)(mission)
+        self.check()
+
+
+def _unless_refused(action):
+    # A mission can be deleted while a request for it is under way.
+    with suppress(Refusal, Mission.DoesNotExist):
+        action()
+
+
+def _ids(rows):
+    return set(rows.values_list("pk", flat=True))
