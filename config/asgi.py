@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -15,6 +16,8 @@ Scope = Any
 Channel = Callable[..., Awaitable[Any]]
 
 django_application = get_asgi_application()
+# WhiteNoise's files are small, so reading one whole does no harm.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 # Imported at the first call, because the MCP SDK costs 40 MB and most of a second.
 CONTEXT_PATH = "/mcp/context"

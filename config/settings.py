@@ -1,6 +1,7 @@
 """Every setting comes from the environment or from `.env`. See docs/settings.md."""
 
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -250,6 +251,31 @@ AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 
 OIDC_ISSUER = _address("OIDC_ISSUER")
+OIDC_CREATES_ACCOUNTS = env.bool("OIDC_CREATES_ACCOUNTS", False)
+if OIDC_ISSUER:
+    if find_spec("allauth") is None:
+        raise ImproperlyConfigured('OIDC_ISSUER needs an extra: pip install ".[oidc]"')
+    INSTALLED_APPS += [
+        "allauth",
+        "allauth.account",
+        "allauth.socialaccount",
+        "allauth.socialaccount.providers.openid_connect",
+    ]
+    MIDDLEWARE.append("allauth.account.middleware.AccountMiddleware")
+    # Browsers apply form-action to the redirect that follows the button, too.
+    _issuer_origin = "://".join(urlsplit(OIDC_ISSUER)[:2])
+    CONTENT_SECURITY_POLICY["DIRECTIVES"]["form-action"] += [_issuer_origin, "https:"]
+    SOCIALACCOUNT_ADAPTER = "operations.oidc.Adapter"
+    SOCIALACCOUNT_ONLY = True
+    ACCOUNT_EMAIL_VERIFICATION = "none"
+    _client = {
+        "provider_id": "sso",
+        "name": "single sign-on",
+        "client_id": env.str("OIDC_CLIENT_ID"),
+        "secret": env.str("OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": OIDC_ISSUER},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_client], "OAUTH_PKCE_ENABLED": True}}
 
 # Mail and logs
 

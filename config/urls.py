@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
@@ -16,3 +17,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls()),
 ]
+if settings.OIDC_ISSUER:
+    urlpatterns.append(path("accounts/", include("operations.oidc")))

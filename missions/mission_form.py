@@ -49,7 +49,7 @@ class MissionForm(Form):
         error_messages={"required": "The brief is empty. Say what you want to find out."},
     )
     title = forms.CharField(required=False, max_length=200, help_text="By default, the first line.")
-    scope = _hint("Scope", "Homes in Denmark and Austria, not industry")
+    scope = _hint("Scope", "Danish homes, not industry")
     time_frame = _hint("Time frame", "Since January 2025")
     prefer = _hint("Sources to prefer", "Ministries, peer-reviewed studies")
     avoid = _hint("Sources to avoid", "reddit.com, medium.com")

@@ -11,12 +11,25 @@ from django.db import connection
 from operations import web
 from research import reconciliation
 from simulator import Simulator
+from tests.feed_server import FeedServer
 from tests.real_site import RealSite
 from tests.support import Person, Work, empty_database
 
 
+@pytest.fixture(scope="session")
+def migrated_triggers(django_db_setup, django_db_blocker):
+    """As the migrations left them, before emptying the database puts them back."""
+    query = {
+        "sqlite": "SELECT name FROM sqlite_master WHERE type = 'trigger'",
+        "postgresql": "SELECT tgname FROM pg_trigger WHERE NOT tgisinternal",
+    }
+    with django_db_blocker.unblock(), connection.cursor() as cursor:
+        cursor.execute(query[connection.vendor])
+        return {name for (name,) in cursor.fetchall()}
+
+
 @pytest.fixture
-def db(django_db_setup, django_db_blocker):
+def db(migrated_triggers, django_db_blocker):
     """Real commits, because the promises are about what is committed when."""
     with django_db_blocker.unblock():
         empty_database()
@@ -112,3 +125,12 @@ def site(tmp_path, sim):
     gemini = {"GEMINI_API_KEY": "test-key", "GEMINI_BASE_URL": sim.gemini_url}
     with RealSite(tmp_path / "site", POLL_SECONDS="0.5", **gemini) as site:
         yield site
+
+
+@pytest.fixture
+def feed(settings):
+    """The site's default feed."""
+    with FeedServer() as server:
+        settings.DEFAULT_FEEDS, settings.ALLOW_PRIVATE_URLS = [server.url], True
+        yield server
+        server.shutdown()

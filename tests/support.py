@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
+from django.contrib import admin
 from django.db import connection, transaction
 from django.db.models import Min
 from django.test import Client
 from django.utils import timezone
+from django_q.models import OrmQ
 
 from accounts import tokens
 from accounts.models import User
@@ -57,7 +59,10 @@ class Person:
         self.user = people.add_person(user, operator=operator, credits=credits)
         self.token = tokens.issue_api_token(user, name="tests", reads_private=True)
         self.browser = Client()
-        self.browser.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        self.sign_in()
+
+    def sign_in(self):
+        self.browser.force_login(self.user, "django.contrib.auth.backends.ModelBackend")
 
     def api(self, method, path, body=None, token=None, **headers):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
@@ -84,7 +89,7 @@ class Person:
         return account.available, account.held, account.spent
 
     def read(self, path, **query):
-        response = self.browser.get(path, query, follow=True)
+        response = self.browser.get(path, query or None, follow=True)
         assert response.status_code == 200
         return response.text
 
@@ -144,10 +149,35 @@ class Work:
     def until_idle(self, horizon=timedelta(hours=3)):
         """Work, and skip to whatever is due next, until nothing is due within the horizon."""
         end = timezone.now() + horizon
-        for _ in range(500):
+        for rounds in range(200):
             self.once()
             due = Job.objects.filter(due_at__gt=timezone.now()).aggregate(at=Min("due_at"))["at"]
             if due is None or due > end:
                 return
-            self.clock.move_to(due + timedelta(milliseconds=1))
+            stride = timedelta(minutes=5 if rounds > 20 else 0)  # through an hour of polls
+            self.clock.move_to(due + timedelta(milliseconds=1) + stride)
         raise AssertionError("the work never ends")
+
+
+def database_dump():
+    """Every stored value as text, with the task queue's payloads unpacked."""
+    values = [str(each.task) for each in OrmQ.objects.all()]
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            cursor.execute(f"SELECT * FROM {table}")
+            values += [value for row in cursor.fetchall() for value in row]
+    return "\n".join(
+        bytes(each).decode("latin-1") if isinstance(each, bytes | memoryview) else str(each)
+        for each in values
+    )
+
+
+def admin_pages(operator):
+    """The text of every list, row and history page in admin."""
+    paths = ["/admin/", "/admin/money/", "/admin/money/ledger.csv", "/admin/attention/"]
+    for model in admin.site._registry:
+        listing = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        paths += [listing, f"{listing}?q=ada"]
+        for pk in model._default_manager.values_list("pk", flat=True):
+            paths += [f"{listing}{pk}/change/", f"{listing}{pk}/history/"]
+    return "\n".join(operator.read(path) for path in paths)
