@@ -7,6 +7,8 @@ from benchmarks.chaos.storm import LIVE, RESUME_SECONDS, SETTLE_SECONDS, Storm
 from benchmarks.figures import Figure
 from benchmarks.provider import LATENCY
 
+SAVE_SECONDS = 1
+
 
 def violations(storm: Storm) -> dict[str, list[str]]:
     """For each promise, the cases that break it."""
@@ -43,7 +45,15 @@ def figures(storm: Storm) -> Iterator[Figure]:
     yield Figure("Runs billed", len(runs))
     yield Figure("Jobs completed", completed, at_least=1)
     yield Figure("Jobs lost: killed while submitting, refunded and not sent again", lost)
+    # A kill explains a loss only if it came before the provider's answer could be saved.
+    unexplained = [
+        run
+        for run in runs
+        if not run.polls
+        and not any(-LATENCY <= at - run.started_at <= SAVE_SECONDS for at, _ in kills)
+    ]
     yield Figure("Billed runs without a report", len(runs) - completed)
+    yield Figure(f"Of those, with no kill within {SAVE_SECONDS} s of the request", len(unexplained))
     yield Figure("Jobs that ended otherwise", site.count_jobs("failed", "timed_out", "cancelled"))
 
     roles = Counter(role for _, role in kills).most_common()

@@ -16,7 +16,7 @@ from missions.briefs import Brief
 from missions.models import Mission, Run
 from research.models import Job, Order, Report, State
 
-BATCH = 2000
+BATCH = 10_000
 YEAR = timedelta(days=365)
 PRICE = 300
 
@@ -24,6 +24,8 @@ PRICE = 300
 def history(jobs: int, missions: int) -> None:
     """A year of ended jobs and their ledger entries, and weekly missions with a run each."""
     owner, writer = User.objects.get(), Writer(jobs)
+    if connection.vendor == "sqlite":  # random ids touch every index page; this connection only
+        connection.cursor().execute("PRAGMA cache_size = -300000")
     for start in range(0, jobs, BATCH):
         _store([_job(owner, writer, n, jobs) for n in range(start, min(start + BATCH, jobs))])
     made = [_mission(owner, writer, _moment(n, missions)) for n in range(missions)]
@@ -74,7 +76,7 @@ def _job(owner: User, writer: Writer, number: int, of: int, *, fails: bool = Tru
 
 @transaction.atomic
 def _store(jobs: list[Job]) -> None:
-    Job.objects.bulk_create(jobs)
+    Job.objects.bulk_create(jobs, 1000)
     Entry.objects.bulk_create(_entry(job, Move.HOLD) for job in jobs)
     Entry.objects.bulk_create(
         _entry(job, Move.CAPTURE if job.is_charged else Move.RELEASE) for job in jobs
