@@ -13,6 +13,7 @@ import threading
 import time
 import uuid
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Self
 
 from django.db import connection
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 PULSE_SECONDS = 2
 SILENCE_SECONDS = 20
+START_SECONDS = 60
 GRACE_SECONDS = 6
 LONGEST_STOP_SECONDS = CREATE_SECONDS + 10
 MAX_WAITING_TASKS = 200
@@ -50,31 +52,31 @@ class Cluster:
         )
         self.last_beat: object = None
         self.heard_at = self.retired_at = time.monotonic()
-        self.retired = timezone.now()
+        self.last_claim: datetime | None = None
 
     def is_silent(self) -> bool:
         if (beat := duties.last_beat(self.id)) != self.last_beat:
             self.last_beat, self.heard_at = beat, time.monotonic()
-        return time.monotonic() - self.heard_at > SILENCE_SECONDS
+        patience = SILENCE_SECONDS if self.last_beat else START_SECONDS
+        return time.monotonic() - self.heard_at > patience
 
     def retire(self) -> None:
-        self.retired, self.retired_at = timezone.now(), time.monotonic()
+        self.retired_at = time.monotonic()
         self.process.terminate()  # to the parent only: the whole group would die mid-task
         with suppress(Exception):
-            duties.ask_to_stop(self.id)
+            self._stop_claims()
 
     def may_be_killed(self) -> bool:
         """Not while a create of its own could be in flight: that would lose a paid run."""
         waited = time.monotonic() - self.retired_at
         if self.process.poll() == 0 or waited > LONGEST_STOP_SECONDS:
             return True
-        if waited < GRACE_SECONDS:
-            return False
         try:
-            return not Job.objects.filter(
-                state=State.SUBMITTING, submitted_at__lte=self.retired
-            ).exists()
+            last_claim = self._stop_claims()
+            creates = Job.objects.filter(state=State.SUBMITTING, submitted_at__lte=last_claim)
+            return timezone.now() > last_claim and not creates.exists()
         except Exception:
+            connection.close()  # or a broken connection would be tried until the time is up
             return False
 
     def kill(self) -> None:
@@ -83,6 +85,13 @@ class Cluster:
         self.process.communicate()
         with suppress(Exception):
             duties.forget(self.id)
+
+    def _stop_claims(self) -> datetime:
+        """The sweep takes a moment to notice. Returns the time by which it surely has."""
+        if self.last_claim is None:
+            duties.ask_to_stop(self.id)
+            self.last_claim = timezone.now() + timedelta(seconds=GRACE_SECONDS)
+        return self.last_claim
 
 
 class Supervisor(threading.Thread):
@@ -102,7 +111,9 @@ class Supervisor(threading.Thread):
                 )
                 self.cluster.heard_at = time.monotonic()  # its silence is not its fault
                 connection.close()
-            self.stopping.wait(PULSE_SECONDS)
+            # Any cluster may take a pulse, so one that has missed a few gets more chances.
+            is_overdue = time.monotonic() - self.cluster.heard_at > SILENCE_SECONDS / 2
+            self.stopping.wait(PULSE_SECONDS / 8 if is_overdue else PULSE_SECONDS)
         self.cluster.retire()
         self.retired.append(self.cluster)
         while self._bury():
@@ -115,14 +126,17 @@ class Supervisor(threading.Thread):
 
     def __exit__(self, *exception: object) -> None:
         self.stopping.set()
-        self.join(GRACE_SECONDS + PULSE_SECONDS)
-        if self.is_alive():
-            logger.warning("waiting for a provider to answer a paid request; Ctrl-C gives it up")
-            self.join()
+        with suppress(KeyboardInterrupt):
+            self.join(GRACE_SECONDS + PULSE_SECONDS)
+            if self.is_alive():
+                logger.warning("waiting for a paid request; Ctrl-C leaves that to the workers")
+                self.join()
 
     def _watch(self) -> None:
-        if self.cluster.process.poll() is not None or self.cluster.is_silent():
-            logger.warning("cluster %s does not answer, and is replaced", self.cluster.id)
+        has_exited = self.cluster.process.poll() is not None
+        if has_exited or self.cluster.is_silent():
+            trouble = "has exited" if has_exited else "does not answer"
+            logger.warning("cluster %s %s, and is replaced", self.cluster.id, trouble)
             self.cluster.retire()
             self.retired.append(self.cluster)
             self.cluster = Cluster()

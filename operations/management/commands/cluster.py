@@ -1,6 +1,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -43,3 +44,5 @@ class Command(NightbriefCommand):
         cluster.start()
         watch()
         cluster.sentinel.join()
+        if cluster.sentinel.exitcode:  # its workers may live on, and 0 says that none does
+            sys.exit(1)
