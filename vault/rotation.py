@@ -5,7 +5,6 @@ anew, and only then is the old key moved out.
 """
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from django.conf import settings
@@ -21,7 +20,7 @@ GRACE_SECONDS = 2
 
 
 def rotate() -> list[Path]:
-    """Returns the files that now hold the retired keys."""
+    """Returns every retired key's file, also those that an interrupted rotation wrote."""
     keyring.check_keys()
     masters, contexts = site_keys.master_texts, site_keys.context_texts
     if settings.MASTER_KEY and len(masters()) == 1:
@@ -38,7 +37,10 @@ def rotate() -> list[Path]:
             replace_secret(file, "\n".join([new().strip(), *texts().values()]))
     _wrap_anew()
     time.sleep(GRACE_SECONDS)
-    return [retired for file, texts, _ in files for retired in _retire(file, texts)]
+    folder = settings.KEYS_DIR / "retired"
+    for file, texts, _ in files:
+        _retire(file, texts(), folder)
+    return sorted(folder.glob("[!.]*"))
 
 
 @transaction.atomic
@@ -58,10 +60,8 @@ def _wrap_anew() -> None:
     check.save()
 
 
-def _retire(file: Path, texts: Callable[[], dict[str, str]]) -> list[Path]:
-    (_, current), *old = texts().items()
-    retired = [settings.KEYS_DIR / "retired" / f"{key_id}-{file.name}" for key_id, _ in old]
-    for path, (_, text) in zip(retired, old, strict=True):
-        create_secret(path, text)
+def _retire(file: Path, texts: dict[str, str], folder: Path) -> None:
+    (_, current), *old = texts.items()
+    for key_id, text in old:
+        create_secret(folder / f"{key_id}-{file.name}", text)
     replace_secret(file, current)
-    return retired

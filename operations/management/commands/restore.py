@@ -19,5 +19,6 @@ class Command(NightbriefCommand):
         self.stdout.write(
             f"Restored the site as it was at {manifest['made_at']}.\n"
             "Jobs that were waiting are lost and refunded, and every consent must be given again.\n"
+            "API tokens, passwords and accounts are as they were then: repeat any revocation.\n"
             "The site is paused. Resume it in admin, under Site switches."
         )
