@@ -4,11 +4,14 @@ from itertools import count
 
 import pytest
 
+from mcp_tokens import tokens
 from missions.models import Run
+from research import sweep
 
 from . import search
 from .ending import heal_and_check
 from .process import Crash, Meanwhile
+from .promises import BrokenPromiseError
 from .steps import Steps
 from .world import EVENTS, World
 
@@ -65,6 +68,22 @@ def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(new
         ((web, ("notes", "lost")), False),
         ((web, notes, ("review", "lost")), False),
     }
+
+
+@pytest.mark.xfail(raises=BrokenPromiseError, strict=True, reason="the token outlives its job")
+def test_a_job_lost_while_its_request_is_prepared_reads_no_notes(sim, server, monkeypatch):
+    issue = tokens.issue
+
+    def issue_after_a_stall(*arguments, **options):
+        world.wait(200)
+        sweep.end_overdue()
+        world.check()
+        return issue(*arguments, **options)
+
+    monkeypatch.setattr(tokens, "issue", issue_after_a_stall)
+    with World(sim, server) as world:
+        live_through(world, None)
+        assert outcome(world) == ([("research", "completed"), ("notes", "lost")], False)
 
 
 @pytest.mark.skipif(not search.IS_LONG, reason="set PROOF_EXAMPLES for the long search")

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from research.providers.contract import Status
@@ -51,9 +51,19 @@ def assert_harmless(outcome):
         content.text.encode()  # or it could not be stored
 
 
-@each_shape
+TAKES_THE_EARLIER_LINK = pytest.mark.xfail(strict=True, reason="it takes the link before")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        pytest.param(shape, marks=[TAKES_THE_EARLIER_LINK] * (shape is texts.openai_links_in_utf16))
+        for shape in texts.PARSERS
+    ],
+)
 @searched
 @given(claims=texts.claims)
+@example(claims=[texts.Claim(" Größe", texts.URLS[0]), texts.Claim(" 🦀", texts.URLS[0])])
 def test_each_marker_follows_its_claim_and_leads_to_its_source(shape, claims):
     expected, uncited = [], ""
     for claim in claims:
