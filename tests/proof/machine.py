@@ -1,8 +1,9 @@
 """The steps in any order, each with a mishap and some rounds of the workers after it."""
 
 import sys
+from collections import Counter
 
-from hypothesis import Phase, currently_in_test_context, event, seed
+from hypothesis import Phase, seed
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
@@ -97,8 +98,9 @@ any_step = one_of(
 class Machine(RuleBasedStateMachine):
     """`World` checks the promises after each action, and so more often than an invariant would."""
 
-    def __init__(self, sim, context_server):
+    def __init__(self, sim, context_server, reached=None):
         super().__init__()
+        self.reached = Counter() if reached is None else reached
         self.sim, self.context_server, self.world = sim, context_server, None
 
     @initialize(over_mcp=st.booleans(), pace=one_of(0, 30), mission=new_missions)
@@ -122,24 +124,21 @@ class Machine(RuleBasedStateMachine):
             with self.world:
                 if sys.exception() is None:  # or a second failure would hide the first
                     ending.heal_and_check(self.world)
-                    _count_what_was_reached(self.world)
-
-
-def _count_what_was_reached(world):
-    """For --hypothesis-show-statistics."""
-    if currently_in_test_context():
-        for job in Job.objects.all():
-            event(f"{job.kind} {job.reads_notes} {job.state}{' (recovered)' * job.recovered}")
-        event("crashes", min(world.process.deaths, 3))
+                    jobs = Job.objects.values_list("kind", "reads_notes", "state")
+                    self.reached.update(" ".join(filter(None, job)) for job in jobs)
+                    self.reached.update(crashes=self.world.process.deaths, histories=1)
 
 
 def explore(sim, context_server, shrink=search.IS_LONG):
     """Shrinking a history takes minutes, so the short search reports it as it was found."""
 
+    reached = Counter()
+
     @seed(search.SEED)
     def machine():
-        return Machine(sim, context_server)
+        return Machine(sim, context_server, reached)
 
     phases = [Phase.generate, Phase.shrink] if shrink else [Phase.generate]
     effort = search.effort(stateful_step_count=25, phases=phases)
     run_state_machine_as_test(machine, settings=effort)
+    return reached

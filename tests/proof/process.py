@@ -105,7 +105,7 @@ class Process:
             mock.patch.object(database, "commit", watched_commit),
             mock.patch.object(database, "set_autocommit", watched_begin),
             # Whoever overtakes the process borrows its connection, and must leave it open.
-            mock.patch.object(database, "close_if_unusable_or_obsolete", lambda: None),
+            mock.patch.object(database, "close_if_unusable_or_obsolete"),
             mock.patch.object(http, "_send", watched_send),
             database.execute_wrapper(self._statement),
         ):

@@ -2,4 +2,6 @@ from .machine import explore
 
 
 def test_the_promises_hold_through_any_history(sim, all_vendors, server):
-    explore(sim, server)
+    reached = explore(sim, server)
+
+    print(*(f"{count:6} {what}" for what, count in sorted(reached.items())), sep="\n")
