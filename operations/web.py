@@ -2,12 +2,17 @@
 
 import signal
 import socket
+import threading
+import time
 from argparse import ArgumentParser
 from contextlib import suppress
 
 import uvicorn
+from django.db import connection
 
 from accounts.errors import SetupProblem
+
+POOL_CHECK_SECONDS = 5
 
 
 def add_address_arguments(parser: ArgumentParser, port: int) -> None:
@@ -39,6 +44,15 @@ def run(application: str, listener: socket.socket) -> None:
         server_header=False,
         timeout_graceful_shutdown=5,
     )
+    threading.Thread(target=_drop_dead_connections, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again at the end
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _drop_dead_connections() -> None:
+    """Left to a request, each one after a PostgreSQL restart would double that request's wait."""
+    while pool := getattr(connection, "pool", None):
+        time.sleep(POOL_CHECK_SECONDS)
+        if not pool.closed:
+            pool.check()
