@@ -1,0 +1,24 @@
+import shutil
+
+import psycopg
+import pytest
+
+from tests.real_site import RealSite
+
+
+@pytest.fixture(scope="session")
+def _installed(tmp_path_factory):
+    with RealSite(tmp_path_factory.mktemp("installed")) as site:
+        yield site, site.add_user("ada", 1000, "--operator")
+
+
+@pytest.fixture
+def ada(site, _installed):
+    """API headers for an operator with 1,000 credits. Copying a site beats migrating one."""
+    original, headers = _installed
+    shutil.copytree(original.folder / "data", site.folder / "data")
+    if site.postgres:
+        with psycopg.connect(site.postgres, autocommit=True) as server:
+            server.execute(f"DROP DATABASE {site.database}")
+            server.execute(f"CREATE DATABASE {site.database} TEMPLATE {original.database}")
+    return headers
