@@ -92,12 +92,13 @@ def _search(http: httpx.Client, token: str, query: str) -> None:
 def _load(site: Site, tokens: list[str], seconds: float) -> tuple[int, float]:
     """The calls that were answered with hits, and the time until the last of them was."""
 
+    site.http.timeout = httpx.Timeout(120)  # a call may wait for several indexes to be built
+
     def keep_calling(seed: int) -> int:
         writer, calls = Writer(seed), 0
-        with httpx.Client(base_url=site.url, timeout=120, trust_env=False) as http:
-            while time.perf_counter() - started < seconds:
-                _search(http, writer.choice(tokens), writer.query(3))
-                calls += 1
+        while time.perf_counter() - started < seconds:
+            _search(site.http, writer.choice(tokens), writer.query(3))
+            calls += 1
         return calls
 
     started = time.perf_counter()
