@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
 from django.views.decorators.csrf import csrf_exempt
-from ninja import NinjaAPI, Swagger
+from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 import credits.api
@@ -16,13 +16,14 @@ import research.api
 import vault.api
 from accounts import rest
 from accounts.errors import NotFound, Refusal, explain_invalid
+from config.api_docs import Reference
 
 api = NinjaAPI(
     title="Nightbrief",
     version="1",
     urls_namespace="api",
     auth=rest.PersonalToken(),
-    docs=Swagger(settings={"validatorUrl": None}),
+    docs=Reference(),
 )
 for router in (
     research.api.router,

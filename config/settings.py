@@ -168,7 +168,6 @@ INSTALLED_APPS = [
     "axes",
     "django_htmx",
     "django_q",
-    "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -241,6 +240,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+SESSION_ENGINE = "accounts.sessions"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 AXES_FAILURE_LIMIT = 5
@@ -299,7 +299,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
         **{
-            app: {"level": env.str("LOG_LEVEL", "INFO")}
+            app: {"level": env.str("LOG_LEVEL", "INFO").upper()}
             for app in ("operations", "missions", "research", "mcp_tokens", "notices", "vault")
         },
     },

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import ManyToManyField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
 from accounts.models import User
@@ -50,7 +50,7 @@ class UserAdmin(admin.ModelAdmin[User]):
     list_filter = ["is_active", "is_superuser", "groups"]
     search_fields = ["username", "email"]
     ordering = ["username"]
-    filter_horizontal = ["groups"]
+    formfield_overrides = {ManyToManyField: {"widget": forms.CheckboxSelectMultiple}}
     fieldsets = [
         (None, {"fields": ["username", "email", "last_login"]}),
         (

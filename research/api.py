@@ -70,7 +70,7 @@ def list_providers(request: rest.ApiRequest) -> list[dict[str, Any]]:
         {
             "id": id,
             "label": PROVIDERS[id].label,
-            "kind": PROVIDERS[id].kind,
+            "kind": PROVIDERS[id].kind.value,
             "price": stored.price,
             "configured": offers.is_configured(PROVIDERS[id]),
             "health": stored.health,

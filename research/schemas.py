@@ -11,13 +11,14 @@ from accounts import rest
 from research import exports, storage
 from research.intake import MAX_BRIEF
 from research.models import ENDED_BADLY, Job, Kind, State
-from research.providers.description import Kind as ProviderKind
 from research.reports.citations import with_source_list
 from research.reports.render import is_web_url
 
 
 class QuickRequest(rest.Body):
-    query: str = Field(description=f"The brief: 1 to {MAX_BRIEF:,} characters.")
+    query: str = Field(
+        description=f"The brief: 1 to {MAX_BRIEF:,} characters.", examples=["Heat pump grants"]
+    )
     provider: str | None = None
 
 
@@ -78,7 +79,7 @@ class JobPage(rest.Camel):
 class ProviderOut(rest.Camel):
     id: str
     label: str
-    kind: ProviderKind
+    kind: Literal["background", "quick", "feeds"]
     price: int
     configured: bool
     health: Literal["untried", "healthy", "failing", "paused"]

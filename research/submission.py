@@ -27,12 +27,13 @@ from research.providers.contract import (
 )
 from research.reports.render import plain_text
 from vault import audit, consents, disclosure, grants
-from vault.models import Grant
+from vault.models import Receipt
 
 logger = logging.getLogger(__name__)
 
 MAX_TRIES = {True: 10, False: 4}  # by whether the job is deep; somebody is waiting for the others
 REMEMBERED_SCANS = 200
+NEVER_LEFT = ("unreachable", "internal")
 
 
 def prepare(job: Job) -> Request:
@@ -47,18 +48,14 @@ def prepare(job: Job) -> Request:
         server, excerpts = _open_notes(job, earlier) if job.is_private else (None, [])
     except consents.NoConsent:
         raise Refused("no_consent") from None
-    attachments = Attachment.objects.filter(owner=job.owner, pk__in=order.attachment_ids)
+    _require_still_wanted(job)
     return Request(
         task=job.task,
         model=job.model,
         text=prompts.compose(job, earlier=earlier, excerpts=excerpts),
         tools=order.tools,
         context_server=server,
-        files=()
-        if previous_id
-        else tuple(
-            File(each.name, each.mime, each.data) for each in attachments.order_by("created_at")
-        ),
+        files=() if previous_id else _files(job),
         previous_id=previous_id,
         feeds=order.feeds,
         already_reported=_already_reported(job),
@@ -88,10 +85,9 @@ def create_failed(job_id: UUID, error: CreateError) -> None:
         if isinstance(error, MaybeStarted):
             lifecycle.end(job, State.LOST, error.code, error.detail)
             return
+        if error.code in NEVER_LEFT:
+            _mark_undelivered(job)
         job.submitted_at = None
-        if error.code == "unreachable":
-            for receipt in Grant.objects.filter(job_id=job.pk).values_list("receipt", flat=True):
-                audit.mark_undelivered(receipt)
         if job.cancelled_by:
             lifecycle.end(job, State.CANCELLED)
         elif error.code in ("not_found", "refused") and _previous_id(job):
@@ -105,6 +101,32 @@ def create_failed(job_id: UUID, error: CreateError) -> None:
             _queue_again(job, error, min(max(back_off, error.retry_after or 0), 900))
         else:
             lifecycle.end(job, State.FAILED, error.code, error.detail)
+
+
+def _require_still_wanted(job: Job) -> None:
+    """Preparing takes time, in which the job can be cancelled or given up as lost.
+
+    Its ending would then have missed the token that was minted afterwards.
+    """
+    with transaction.atomic():
+        current = Job.objects.select_for_update(no_key=True).get(pk=job.pk)
+        if current.state == State.SUBMITTING and not current.cancelled_by:
+            return
+        _mark_undelivered(job)
+        tokens.end_access(job.pk)
+    raise Refused("interrupted")
+
+
+def _mark_undelivered(job: Job) -> None:
+    """Inline passages go on the receipt before they are sent, and this time they were not."""
+    if job.reads_notes == Job.Reads.INLINE and job.submitted_at:
+        attempts = Receipt.objects.filter(job_id=job.pk, created_at__gte=job.submitted_at)
+        audit.mark_undelivered(attempts)
+
+
+def _files(job: Job) -> tuple[File, ...]:
+    attached = Attachment.objects.filter(owner=job.owner, pk__in=job.order.attachment_ids)
+    return tuple(File(each.name, each.mime, each.data) for each in attached.order_by("created_at"))
 
 
 def _queue_again(job: Job, error: CreateError, seconds: float) -> None:

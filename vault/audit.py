@@ -46,8 +46,8 @@ def record(
     row.save(force_insert=True)
 
 
-def mark_undelivered(receipt_id: UUID) -> None:
-    sent = AuditRow.objects.filter(receipt_id=receipt_id, outcome=Outcome.SENT)
+def mark_undelivered(receipts: QuerySet[Receipt]) -> None:
+    sent = AuditRow.objects.filter(receipt__in=receipts, outcome=Outcome.SENT)
     sent.update(outcome=Outcome.UNDELIVERED)
 
 

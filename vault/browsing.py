@@ -36,8 +36,7 @@ def export(owner: User, archive: zipfile.ZipFile, folder: str = "") -> None:
     for collection in records.collections_of(owner):
         for record in collection.records.iterator():
             text = records.read(record, key)
-            fields = {"title": text.title, "date": record.date}
-            fields["type"] = record.kind if record.kind == Record.Kind.JOURNAL else None
+            fields = {"title": text.title, "date": record.date, "type": record.kind}
             fields["never_share"] = "yes" if record.never_share else None
             post = frontmatter.Post(text.body)
             post.metadata = {name: value for name, value in fields.items() if value}

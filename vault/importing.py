@@ -1,6 +1,5 @@
 """Putting files into a collection. Importing them again updates what they became."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -20,8 +19,6 @@ from vault.models.records import Upload
 BATCH_NOTES = 500
 LEASE = timedelta(minutes=3)
 MAX_ATTEMPTS = 3
-# As our own export writes it, so that a round trip cannot lose the mark.
-_NEVER_SHARE = re.compile(r"^never_share: *['\"]?(?:yes|true)\b.*\n?", re.MULTILINE | re.IGNORECASE)
 
 
 def queue_import(owner: User, collection_name: str, files: Sequence[tuple[str, bytes]]) -> Import:
@@ -102,13 +99,12 @@ def _store(job: Import, notes: list[readers.Note]) -> None:
     existing = {record.origin: record for record in stored}
     new = []
     for origin, note in by_origin.items():
-        body, is_marked = _NEVER_SHARE.subn("", note.body)
-        text = records.Text(note.title, body.strip() if is_marked else body)
+        text = records.Text(note.title, note.body)
         kind = Record.Kind.JOURNAL if note.is_journal else Record.Kind.NOTE
         record = existing.get(origin) or Record(
             owner_id=job.owner_id, collection_id=job.collection_id, origin=origin
         )
-        wanted = (kind, note.date, record.never_share or bool(is_marked))
+        wanted = (kind, note.date, record.never_share or note.never_share)
         if (
             origin in existing
             and wanted == (record.kind, record.date, record.never_share)

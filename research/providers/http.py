@@ -92,8 +92,8 @@ def segment(upstream_id: str) -> str:
 def load_json(text: bytes | str) -> Any:
     """None unless it is JSON. Lone surrogates, which nothing can store or show, become "?"."""
     try:
-        whole = json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
-        return json.loads(whole.encode(errors="replace"))
+        whole = json.dumps(json.loads(text), ensure_ascii=False)
+        return json.loads(whole.encode(errors="replace"), parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         return None
 

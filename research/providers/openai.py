@@ -136,7 +136,7 @@ def _citation(whole: str, base: int, note: Json) -> Citation:
     if _INLINE_LINK.fullmatch(whole, start, end):
         return Citation(url, title, start, end)
     # Offsets after an emoji may be UTF-16 units, and so point a little too far.
-    link = _INLINE_LINK.search(whole, max(base, start - 40), end)
+    *_, link = None, *_INLINE_LINK.finditer(whole, max(base, start - 40), end)
     if link and url and url in link[0]:
         return Citation(url, title, *link.span())
     return citations.after(whole, end, url, title)

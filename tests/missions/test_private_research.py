@@ -20,7 +20,7 @@ from research.models import Job, Reply
 from simulator import Fault
 from tests.environment import NOWHERE
 from tests.support import admin_pages, database_dump
-from vault import audit
+from vault import audit, grants
 from vault.models import Consent, Grant
 
 SECRET = "ZEBRAPLUM"
@@ -196,6 +196,7 @@ def test_markers_reach_no_web_request_dump_queue_log_notice_or_admin_page(
         "Tomatoes",
         "Diary",
         ada.token,
+        ada.browser.cookies["sessionid"].value,
         *bearers,
         *(run.id for run in sim.runs),
     ]
@@ -407,3 +408,20 @@ def test_an_operator_can_limit_private_context_to_a_group(ada):
     ada.user.groups.add(pilots)
 
     assert ada.start_mission(OBJECTIVE, **ada.sharing())
+
+
+def test_a_cancel_while_the_request_is_prepared_sends_nothing_and_is_free(
+    ada, sim, work, route, monkeypatch
+):
+    make_grant = grants.make_grant
+
+    def cancelled_meanwhile(*arguments, **options):
+        ada.api("POST", f"/research/async/{private_job().pk}/cancel")
+        return make_grant(*arguments, **options)
+
+    monkeypatch.setattr(grants, "make_grant", cancelled_meanwhile)
+    ada.start_mission(OBJECTIVE, **ada.sharing("notes_only"))
+    work.until_idle()
+
+    assert (sim.creates, ada.credits(), Grant.objects.count()) == ([], (5000, 0, 0), 0)
+    assert "ok" not in [item["outcome"] for item in ada.api("GET", "/me/audit").json()["items"]]

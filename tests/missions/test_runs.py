@@ -232,18 +232,16 @@ def test_a_review_that_fails_gives_way_to_a_plain_comparison(ada, sim, work, ans
 
 
 def test_the_plain_comparison_tells_new_changed_and_gone():
-    same = "Installers report long waiting lists across Jutland [cite: 1]."
-    earlier = Content(
-        f"{same} The pool holds 400 million kroner this year. Oil boilers remain."
-    )
+    same = "Installers report long waiting lists [cite: 1]."
+    earlier = Content(f"{same} The pool holds 400 million kroner this year. Oil boilers remain.")
     later = Content(
-        f"The pool holds 650 million kroner this year [cite: 2]. {same} Austria copied the scheme in May.",
+        f"The pool holds 650 million kroner this year [cite: 2]. {same} Austria copied it.",
         (Source(2, "https://ens.example/a", "Agency"),),
     )
 
     found = findings.compare(earlier, later)
 
-    assert found.new == (findings.Point("Austria copied the scheme in May."),)
+    assert found.new == (findings.Point("Austria copied it."),)
     assert found.changed == (findings.Point("The pool holds 650 million kroner this year.", (2,)),)
     assert found.dropped == (findings.Point("Oil boilers remain."),)
     assert "Newly cited: ens.example" in found.summary

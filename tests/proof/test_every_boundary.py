@@ -11,7 +11,6 @@ from research import sweep
 from . import search
 from .ending import heal_and_check
 from .process import Crash, Meanwhile
-from .promises import BrokenPromiseError
 from .steps import Steps
 from .world import EVENTS, World
 
@@ -70,7 +69,6 @@ def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(new
     }
 
 
-@pytest.mark.xfail(raises=BrokenPromiseError, strict=True, reason="the token outlives its job")
 def test_a_job_lost_while_its_request_is_prepared_reads_no_notes(sim, server, monkeypatch):
     issue = tokens.issue
 

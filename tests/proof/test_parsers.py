@@ -51,16 +51,7 @@ def assert_harmless(outcome):
         content.text.encode()  # or it could not be stored
 
 
-TAKES_THE_EARLIER_LINK = pytest.mark.xfail(strict=True, reason="it takes the link before")
-
-
-@pytest.mark.parametrize(
-    "shape",
-    [
-        pytest.param(shape, marks=[TAKES_THE_EARLIER_LINK] * (shape is texts.openai_links_in_utf16))
-        for shape in texts.PARSERS
-    ],
-)
+@pytest.mark.parametrize("shape", texts.PARSERS)
 @searched
 @given(claims=texts.claims)
 @example(claims=[texts.Claim(" Größe", texts.URLS[0]), texts.Claim(" 🦀", texts.URLS[0])])

@@ -262,7 +262,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("ok", "Sent"),
                             ("decrypted", "Decrypted for searching; nothing sent"),
-                            ("undelivered", "Not sent: the provider could not be reached"),
+                            ("undelivered", "Not sent: the request never left"),
                             ("invalid_arguments", "Refused: invalid arguments"),
                             ("scope_violation", "Refused: outside the scope"),
                             ("rate_limited", "Refused: too many calls"),

@@ -76,7 +76,7 @@ class AuditRow(models.Model):
     class Outcome(models.TextChoices):
         SENT = "ok", "Sent"
         DECRYPTED = "decrypted", "Decrypted for searching; nothing sent"
-        UNDELIVERED = "undelivered", "Not sent: the provider could not be reached"
+        UNDELIVERED = "undelivered", "Not sent: the request never left"
         INVALID = "invalid_arguments", "Refused: invalid arguments"
         SCOPE_VIOLATION = "scope_violation", "Refused: outside the scope"
         RATE_LIMITED = "rate_limited", "Refused: too many calls"

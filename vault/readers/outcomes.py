@@ -12,6 +12,7 @@ class Note:
     body: str
     date: datetime.date | None = None
     is_journal: bool = False
+    never_share: bool = False
 
 
 @dataclass(frozen=True)

@@ -20,20 +20,29 @@ def read(file: File) -> Iterator[Note]:
     if file.size > limits.MAX_RECORD_BYTES:
         raise Unreadable(limits.TOO_MUCH_TEXT)
     fields, body = front_matter.split(decode(file.read()))
-    values = {name.lower(): value for name, value in fields}
+    values = {_key(name): value for name, value in fields}
     title = values.get("title") or values.get("titel", "")
     written = values.get("date") or values.get("datum", "")
     stated, named = find_date(written), _date_in_name(file.path)
+    kinds = {values.get("type", "").lower(), values.get("kind", "").lower()}
+    # Any value but a plain no counts, since a misread must not make a note shareable.
+    never_share = values.get("never_share", "no").lower() not in ("no", "false", "nein", "0")
     # A date that could not be read stays in the text, where the person can still see it.
-    used = {"title": title, "titel": title}
+    used = {"title": title, "titel": title, "never_share": values.get("never_share", "")}
     used |= {"date": written, "datum": written} if stated else {}
-    body = with_fields(body, [field for field in fields if used.get(field[0].lower()) != field[1]])
+    used |= {"type": values["type"]} if values.get("type") in ("note", "journal") else {}
+    body = with_fields(body, [field for field in fields if used.get(_key(field[0])) != field[1]])
     if not title and not body.strip():
         raise Unreadable(EMPTY)
+    named = None if "note" in kinds else named
     date = stated or named or find_date(values.get("created", ""))
-    is_marked = "journal" in {values.get("type", "").lower(), values.get("kind", "").lower()}
-    is_journal = date is not None and (named is not None or is_marked)
-    yield Note(file.identity, title or _title(file.path.stem, body), body, date, is_journal)
+    is_journal = date is not None and (named is not None or "journal" in kinds)
+    title = title or _title(file.path.stem, body)
+    yield Note(file.identity, title, body, date, is_journal, never_share)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"never[ _-]?share", "never_share", name.lower())
 
 
 def _date_in_name(path: PurePosixPath) -> datetime.date | None:

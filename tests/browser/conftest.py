@@ -1,0 +1,40 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests import environment
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+# Nothing but loopback resolves, so that no test can leave this machine.
+OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+DROPPED = ("htmx:sendAbort", "htmx:sendError", "htmx:afterRequest")
+
+
+@pytest.fixture
+def page():
+    """The system's Chromium. Any console error, such as a CSP violation, fails the test."""
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = environment.require(next(filter(None, map(shutil.which, names)), None), "Chromium")
+    expect.set_options(timeout=60_000)
+    errors = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, OFFLINE])
+        page = browser.new_page(
+            viewport={"width": 1280, "height": 900}, timezone_id="Europe/Berlin"
+        )
+        page.set_default_timeout(60_000)
+        page.on("console", lambda message: message.type == "error" and errors.append(f"{message.text} {page.url}"))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page
+        browser.close()
+    # htmx reports a request that was dropped because its page was left.
+    errors = [each for each in errors if not each.startswith(DROPPED)]
+    assert not errors, "\n".join(errors)

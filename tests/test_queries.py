@@ -1,0 +1,60 @@
+"""Lists ask the database no more often when there is more to list."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from missions.tick import tick
+from simulator import Fault
+
+PAGES = [
+    "/",
+    "/missions/",
+    "/library/",
+    "/library/?q=topic",
+    "/credits/",
+    "/notes/",
+    "/receipts/",
+    "/admin/research/job/",
+    "/admin/missions/mission/",
+    "/admin/missions/run/",
+    "/admin/credits/entry/",
+    "/admin/vault/auditrow/",
+    "/admin/attention/",
+]
+
+
+def test_query_counts_do_not_grow(operator, sim, work):
+    def add_one_of_each(n):
+        operator.note(f"Topic {n}", "A note", collection=f"Collection {n}")
+        operator.start_mission(
+            f"Topic {n}",
+            repeat="daily",
+            at="06:00",
+            run_now="on",
+            **operator.sharing(collection=f"Collection {n}"),
+        )
+        operator.ask(f"Topic {n}", planOnly=True)
+        work.until_idle()
+        sim.fail(Fault.CREATE_500)
+        operator.start_mission(f"Lost topic {n}")
+        work.until_idle()
+        operator.ask(f"Topic {n}")
+        work.until_idle()
+
+    def counts():
+        actions = {path: lambda path=path: operator.read(path) for path in PAGES}
+        actions |= {"tick": tick, "missions over REST": lambda: operator.api("GET", "/missions")}
+        found = {}
+        for name, action in actions.items():
+            action()
+            with CaptureQueriesContext(connection) as queries:
+                action()
+            found[name] = len([each for each in queries if "vault_userkey" not in each["sql"]])
+        return found
+
+    add_one_of_each(0)
+    few = counts()
+    for n in range(1, 4):
+        add_one_of_each(n)
+
+    assert counts() == few
