@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint constraints
+.PHONY: run test lint proof chaos bench constraints
 
 run: .venv/.run
 	$(BIN)/nightbrief serve $(ARGS)
@@ -16,6 +16,15 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/nightbrief makemigrations --check --dry-run
 	NIGHTBRIEF_DATA_DIR=.mypy_cache/data $(BIN)/mypy
+
+proof: .venv/.dev
+	PROOF_EXAMPLES=$${PROOF_EXAMPLES:-300} $(BIN)/pytest tests/proof $(ARGS)
+
+chaos: .venv/.dev
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # Pins whatever is newest within the ranges of pyproject.toml.
 constraints: .venv/.dev

@@ -14,7 +14,7 @@ def _stored(session_key: str | None) -> str:
 
 class SessionStore(db.SessionStore):
     def _get_session_from_db(self) -> Any:
-        live = self.model.objects.filter(expire_date__gt=timezone.now())  # type: ignore[attr-defined]
+        live = self.model.objects.filter(expire_date__gt=timezone.now())
         session = live.filter(session_key=_stored(self.session_key)).first()
         if session is None:
             self._session_key = None

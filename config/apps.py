@@ -3,6 +3,7 @@ from django.contrib.admin import apps
 
 # django-q2's pages let an operator name any callable, and allauth's link any sign-in to any person.
 UNSAFE_APPS = {"django_q", "account", "socialaccount"}
+UNUSED_MODELS = {"axes.AccessLog", "axes.AccessFailureLog"}
 
 
 class AdminConfig(apps.AdminConfig):
@@ -10,4 +11,6 @@ class AdminConfig(apps.AdminConfig):
 
     def ready(self) -> None:
         super().ready()
-        admin.site.unregister([m for m in admin.site._registry if m._meta.app_label in UNSAFE_APPS])
+        for model in list(admin.site._registry):
+            if model._meta.app_label in UNSAFE_APPS or model._meta.label in UNUSED_MODELS:
+                admin.site.unregister(model)

@@ -18,3 +18,10 @@ class DiscreetFormatter(logging.Formatter):
             "".join(traceback.format_tb(link.__traceback__)) + type(link).__qualname__
             for link in reversed(chain)
         )
+
+
+class Unexpected(logging.Filter):
+    """We answer 503 on purpose, when the site is paused or no worker has started yet."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        return getattr(record, "status_code", None) != 503

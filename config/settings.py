@@ -293,11 +293,12 @@ LOGGING = {
             "format": "%(asctime)s %(levelname)s %(name)s %(message)s",
         }
     },
+    "filters": {"unexpected": {"()": "config.logs.Unexpected"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["unexpected"]},
         **{
             app: {"level": env.str("LOG_LEVEL", "INFO").upper()}
             for app in ("operations", "missions", "research", "mcp_tokens", "notices", "vault")

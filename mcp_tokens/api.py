@@ -6,6 +6,7 @@ from ninja import Status
 from ninja.errors import AuthenticationError
 
 from accounts import rest
+from accounts.tokens import digest
 from mcp_tokens import tokens
 
 router = rest.router("Context")
@@ -30,8 +31,8 @@ def revoke_mission_token(request: rest.ApiRequest, id: str) -> Status[None]:
 
 @router.post("/mcp-token/verify", response=rest.replies(ok=Verified), auth=rest.ServiceKey())
 def verify_mission_token(request: HttpRequest, body: Candidate) -> Verified:
-    token = tokens.find(body.token)
-    if token is None or not tokens.opens(token):
+    token = tokens.find(digest(body.token))
+    if token is None or not token.opens:
         raise AuthenticationError
     return Verified(
         user_id=token.owner_id,

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from accounts.errors import Refusal, explain_invalid
 from accounts.models import Counter
+from accounts.tokens import digest
 from mcp_tokens import readers, tokens, tools
 from mcp_tokens.models import Token
 from notices import outbox
@@ -34,8 +35,8 @@ REFUSALS = {
 
 def admit(secret: str) -> Token | None:
     """The token, if it opens its grant. The owner gets to see any later use of an ended one."""
-    token = tokens.find(secret)
-    if token is None or tokens.opens(token):
+    token = tokens.find(digest(secret))
+    if token is None or token.opens:
         return token
     _conclude(token, None, "connect", "", Outcome.NO_ACCESS)
     return None
@@ -77,7 +78,7 @@ def _conclude(
     found: Found | None = None,
 ) -> Outcome:
     """Decide under the token's lock, since access can end while a search runs."""
-    locked = Token.objects.select_for_update().filter(pk=token.pk).first()
+    locked = tokens.find(token.digest, lock=True)
     if locked is None:
         return Outcome.NO_ACCESS
     token, now = locked, timezone.now()
@@ -85,7 +86,7 @@ def _conclude(
     if calls_left < 0:
         return Outcome.RATE_LIMITED  # one row a minute tells of a flood; more would be one
     size = len(found.text.encode()) if found else 0
-    if not tokens.opens(token) or (reader and reader.expires_at <= now):
+    if not token.opens or (reader and reader.expires_at <= now):
         outcome = Outcome.NO_ACCESS
     elif calls_left == 0:
         outcome = Outcome.RATE_LIMITED

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import mcp_types
 from asgiref.sync import sync_to_async
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -35,7 +35,9 @@ async def with_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwa
         try:
             return function(*args, **kwargs)
         finally:
-            close_old_connections()
+            # This hands a connection back to the pool. SQLite has none, and opens slowly.
+            if connection.vendor != "sqlite":
+                close_old_connections()
 
     return await sync_to_async(run, thread_sensitive=False, executor=_threads)()
 

@@ -28,6 +28,7 @@ class Token(Owned):
     bytes_sent = models.PositiveBigIntegerField(default=0)
 
     objects = TokenQuerySet.as_manager()
+    opens: bool  # set by `tokens.find`
 
     class Meta:
         verbose_name = "mission token"

@@ -10,7 +10,7 @@ from vault.disclosure import Reader
 from vault.models import Grant
 
 MAX_GRANTS = 500
-MAX_RECORDS = 60_000
+MAX_RECORDS = 100_000  # about half a gigabyte of index for notes of 2 KB
 
 _readers: OrderedDict[UUID, Reader] = OrderedDict()
 _lock = threading.Lock()

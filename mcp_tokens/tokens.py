@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -19,6 +19,22 @@ from vault.models import Consent, Grant
 PREFIX = "nb_ctx_"
 MIN_TTL = 3600
 MAX_TTL = 7 * 24 * 3600
+
+# `vault.consents.in_force` for one token. Each call to the context server asks this twice, and
+# building it with the ORM took a third of the call.
+_FIND = """
+    SELECT token.*, token.consumed_at IS NULL AND token.expires_at > %(now)s AND EXISTS (
+        SELECT 1 FROM vault_grant the_grant
+        JOIN vault_consent consent ON consent.id = the_grant.consent_id
+        JOIN accounts_user person ON person.id = consent.owner_id
+        LEFT JOIN accounts_site site ON site.id = 1
+        WHERE the_grant.id = token.grant_id AND the_grant.expires_at > %(now)s
+        AND consent.revoked_at IS NULL AND consent.expires_at > %(now)s
+        AND person.is_active AND COALESCE(site.context_access_enabled, TRUE)
+        AND (site.private_group_id IS NULL OR site.private_group_id IN (
+            SELECT group_id FROM accounts_user_groups WHERE user_id = person.id))
+    ) AS opens
+    FROM mcp_tokens_token token WHERE token.digest = %(digest)s"""
 
 
 @dataclass(frozen=True)
@@ -59,17 +75,11 @@ def issue(
     return Issued(token, secret)
 
 
-def find(secret: str) -> Token | None:
-    """The token with this secret, whether or not it still opens anything."""
-    return Token.objects.filter(digest=secrets.digest(secret)).first()
-
-
-def opens(token: Token) -> bool:
-    """Whether the token, its grant and its consent all stand at this moment."""
-    now = timezone.now()
-    if token.consumed_at or token.expires_at <= now or token.grant_id is None:
-        return False
-    return consents.in_force().filter(grants=token.grant_id, grants__expires_at__gt=now).exists()
+def find(digest: str, *, lock: bool = False) -> Token | None:
+    """The token with this hash. Its `opens` says whether it, its grant and its consent all stand."""
+    suffix = " FOR UPDATE OF token" if lock and connection.features.has_select_for_update else ""
+    found = Token.objects.raw(_FIND + suffix, {"digest": digest, "now": timezone.now()})
+    return next(iter(found), None)
 
 
 @transaction.atomic

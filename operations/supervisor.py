@@ -41,6 +41,7 @@ class Cluster:
         environment = os.environ | {
             "NIGHTBRIEF_CLUSTER_ID": self.id,
             "NIGHTBRIEF_PROCESS": "worker",
+            "MALLOC_ARENA_MAX": "2",  # or each of the sweep's threads would keep memory of its own
             "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
         }
         # The pipe closes when this process dies, however it dies, and the cluster then stops.

@@ -117,7 +117,8 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
         order = replace(order, tools=replace(NO_TOOLS, charts=order.tools.charts))
     _check_request(job, order)
     check_switches(site, job)
-    ledger.hold(owner, job.price, job_id=job.pk, note=f"{draft.provider.label}: {job.kind}")
+    step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
+    ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.label + step)
     caps.make_room(site, job.price)
 
     job.intent, job.asked = intent.fingerprints(owner)

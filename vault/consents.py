@@ -84,8 +84,10 @@ def require(consent: Consent | None, *, recipient: str | None = None) -> Consent
     raise NoConsent("This needs your consent, which you can give on the mission's Sharing tab.")
 
 
-def shareable_records(consent: Consent) -> QuerySet[Record]:
-    collections = Consent.collections.through.objects.filter(consent_id=consent.pk)
-    return Record.objects.filter(
-        collection__in=collections.values("collection_id"), never_share=False
-    )
+def collection_ids(consent_id: UUID) -> set[UUID]:
+    shared = Consent.collections.through.objects.filter(consent_id=consent_id)
+    return set(shared.values_list("collection_id", flat=True))
+
+
+def shareable_records(collections: set[UUID]) -> QuerySet[Record]:
+    return Record.objects.filter(collection__in=collections, never_share=False)

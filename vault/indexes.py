@@ -1,5 +1,6 @@
 """Search indexes over one person's texts. They hold plain words, so they live only in memory."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -62,4 +63,14 @@ class PersonalIndexes:
 
 def snippet(text: str, query: str) -> list[tuple[str, bool]]:
     """A short passage in pieces, each with whether it matches the query."""
-    return search.highlight(" ".join(search.passage(text, query, 260).split()), query)
+    best = search.passage(_near_a_match(text, query), query, 260)
+    return search.highlight(" ".join(best.split()), query)
+
+
+def _near_a_match(text: str, query: str) -> str:
+    """Weighing every sentence of 20 long reports is slow. The word met last is likely rarest."""
+    lowered = text.lower()
+    at = max((lowered.find(word) for word in re.findall(r"\w+", query.lower())[:8]), default=0)
+    if at < 0:
+        return text  # it matches by inflection or spelling, which takes the full search
+    return text[max(text.rfind("\n", 0, at) + 1, at - 600) : at + 900]

@@ -14,18 +14,23 @@ from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site, User
 from missions import editing, memory, routing, runs
+from missions.briefs import Brief
 from missions.consent_form import ConsentForm
 from missions.mission_form import MissionForm
 from missions.models import Mission
 from missions.views.consent import terms
-from research import attachments
+from research import attachments, steering
 from research.providers import builtin
 from research.providers.description import Feature
 from vault import consents, keyring
 
 
 def new(request: SignedIn) -> HttpResponse:
-    form, sharing = _forms(request, _blank(request.user))
+    mission = _blank(request.user)
+    if job_id := request.GET.get("again"):
+        earlier = steering.access_job(request.user, job_id)
+        mission.brief = Brief("" if earlier.is_private else earlier.order.brief)
+    form, sharing = _forms(request, mission)
     if all([form.is_valid(), sharing.is_valid()]):
         with form.attempt():
             return redirect(_create(request.user, form, sharing))
@@ -82,7 +87,7 @@ def _create(owner: User, form: MissionForm, sharing: ConsentForm) -> Mission:
 
 
 def _page(request: SignedIn, form: MissionForm, sharing: ConsentForm | None) -> HttpResponse:
-    if sharing:
+    if sharing and form.is_bound:
         form.mission = _blank(request.user)  # whatever was saved of it has been rolled back
     return render(request, "missions/form.html", _preview(form, sharing))
 

@@ -447,7 +447,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(
-                fields=["owner", "kind", "-created_at"], name="research_jo_owner_i_97a933_idx"
+                fields=["owner", "kind", "-created_at", "erased_at"],
+                name="research_jo_owner_i_e1b365_idx",
             ),
         ),
         migrations.AddIndex(

@@ -138,7 +138,7 @@ class Job(Owned):
             models.Index(fields=["due_at"]),
             models.Index(fields=["submitted_at", "price"]),
             models.Index(fields=["owner", "read_at", "-created_at"]),
-            models.Index(fields=["owner", "kind", "-created_at"]),
+            models.Index(fields=["owner", "kind", "-created_at", "erased_at"]),
             models.Index(fields=["owner", "finished_at", "-created_at"]),
             models.Index(
                 fields=["finished_at"], condition=Q(needs_attention=True), name="jobs_to_attend"

@@ -1,9 +1,11 @@
 """JSON over HTTP, with each failure sorted by whether a run may have been bought."""
 
 import json
+import ssl
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -41,7 +43,7 @@ class Api:
             "base_url": connection.base_url,
             "headers": headers,
             "proxy": connection.proxy or None,
-            "verify": httpx.create_ssl_context(),
+            "verify": _tls(),
             "trust_env": False,  # the system's proxy look-up crashes forked workers on macOS
         }
         self._free = httpx.Client(**self.options, limits=httpx.Limits(max_connections=None))
@@ -83,6 +85,12 @@ class Api:
         if method == "GET":
             raise Unavailable("unreadable")
         return {}
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the certificates is slow, and each copy takes megabytes."""
+    return httpx.create_ssl_context()
 
 
 def segment(upstream_id: str) -> str:

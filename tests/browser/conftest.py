@@ -30,7 +30,10 @@ def page():
             viewport={"width": 1280, "height": 900}, timezone_id="Europe/Berlin"
         )
         page.set_default_timeout(60_000)
-        page.on("console", lambda message: message.type == "error" and errors.append(f"{message.text} {page.url}"))
+        page.on(
+            "console",
+            lambda message: message.type == "error" and errors.append(f"{message.text} {page.url}"),
+        )
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("dialog", lambda dialog: dialog.accept())
         yield page

@@ -10,6 +10,7 @@ from simulator import Fault
 from tests.world import furnish
 
 LOOKS = [(1280, "light"), (375, "dark")]
+FINISH_TRANSITIONS = "document.getAnimations().forEach(a => a.transitionProperty && a.finish())"
 EVERYONE = "/accounts/login/ /accounts/reset/ /privacy/ /api/v1/docs"
 ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /credits/ /notes/ /notes/new/
 /notes/profile/ /notes/import/ /receipts/ /mission-tokens/ /accounts/ /accounts/tokens/
@@ -59,6 +60,7 @@ def test_every_page_is_accessible_and_fits_its_window(paths, operator, server, p
         for width, scheme in LOOKS:
             page.set_viewport_size({"width": width, "height": 900})
             page.emulate_media(color_scheme=scheme)
+            page.evaluate(FINISH_TRANSITIONS)
             if folder := os.environ.get("SCREENSHOTS"):
                 slug = re.sub(r"[0-9a-f-]{36}|\W", "", path)
                 page.screenshot(

@@ -4,11 +4,12 @@ import json
 from datetime import date, datetime, timedelta
 
 import pytest
+from django.contrib.auth.models import Group
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from accounts.models import Site
+from accounts.models import Site, User
 from mcp_tokens import readers
 from mcp_tokens.models import Token
 from notices import channels
@@ -51,7 +52,7 @@ def titles(context_server, token):
 
 
 def outcomes(person):
-    return [each["outcome"] for each in reversed(person.api("GET", "/me/audit").json()["items"])]
+    return [row.outcome for row in audit.rows_of(person.user).reverse()]
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -198,6 +199,9 @@ ENDINGS = {
     ),
     "expired token": lambda person, mission, work: work.clock.shift(timedelta(minutes=61)),
     "expired consent": lambda *_: Consent.objects.update(expires_at=timezone.now()),
+    "limited to a group": lambda *_: Site.objects.update(private_group=Group.objects.create()),
+    "inactive owner": lambda *_: User.objects.update(is_active=False),
+    "expired grant": lambda *_: Grant.objects.update(expires_at=timezone.now()),
     "site switch": lambda *_: Site.objects.update(context_access_enabled=False),
     "new objective": lambda person, mission, work: person.api(
         "PATCH", f"/missions/{mission.pk}", {"objective": "Other"}
@@ -325,3 +329,9 @@ def test_cleanup_removes_ended_tokens_and_grants_but_keeps_the_receipt(ada, work
 
     assert (Token.objects.count(), Grant.objects.count()) == (0, 0)
     assert "Zwei Häuser" in ada.read("/receipts/")
+
+
+def test_a_member_of_the_chosen_group_keeps_access(ada, titles):
+    Site.objects.update(private_group=ada.user.groups.create(name="Pilots"))
+
+    assert titles(query="Haus") == ["Häuser"]

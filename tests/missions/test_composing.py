@@ -264,3 +264,16 @@ def test_the_home_page_leads_with_what_is_unread_including_jobs_without_a_missio
     assert ada.read("/").count("Unread<") == 1
     ada.read(f"/research/{late}/")
     assert "Nothing new since you last looked" in ada.read("/")
+
+
+def test_the_brief_of_a_job_that_failed_can_be_used_again(ada, ben, sim, work):
+    sim.refuse(400)
+    job = ada.ask("My long brief")
+    work.until_idle()
+    link = f"/missions/new/?again={job}"
+
+    assert link in ada.read(f"/research/{job}/")
+    assert (">\nMy long brief</textarea>" in ada.read(link), ben.browser.get(link).status_code) == (
+        True,
+        404,
+    )

@@ -5,15 +5,16 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from django.db import connections
+from django.urls import reverse
 from django_q.cluster import Cluster
 
-import operations.tasks  # noqa: F401  (loaded before the fork, so that the workers share it)
 from accounts.commands import NightbriefCommand
 from operations.supervisor import LONGEST_STOP_SECONDS
-from research import duties
+from research import duties, offers
 
 
 class Command(NightbriefCommand):
@@ -37,6 +38,7 @@ class Command(NightbriefCommand):
         def watch() -> None:
             threading.Thread(target=stop_with_the_supervisor, daemon=True).start()
 
+        _preload()
         connections.close_all()
         gc.freeze()  # or the collector would write to shared pages, and each worker copy them
         os.register_at_fork(after_in_child=watch)  # the leader may be killed too
@@ -46,3 +48,14 @@ class Command(NightbriefCommand):
         cluster.sentinel.join()
         if cluster.sentinel.exitcode:  # its workers may live on, and 0 says that none does
             sys.exit(1)
+
+
+def _preload() -> None:
+    """What is loaded before the fork is shared, instead of being loaded by each worker."""
+    for module in ("operations.tasks", "vault.tasks", "httpcore", "anyio._backends._asyncio"):
+        with suppress(ImportError):
+            import_module(module)
+    reverse("home")
+    for provider in offers.configured():
+        if provider.vendor.key_names:  # the demo would start a thread
+            offers.client(provider)

@@ -1,0 +1,61 @@
+"""Stores a site of this version as text, for later versions to open.
+
+    .venv/bin/pytest tests/stored/make.py
+
+Run it when a release changes what is stored. It never overwrites an earlier version's folder.
+"""
+
+import json
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+
+from accounts.models import User
+from operations import backups, invitations
+from operations.models import Invitation
+from research import streams
+from research.models import FileStore
+from research.providers.contract import Thought
+from simulator import Fault
+from tests.stored.contents import everything
+from tests.world import furnish
+
+
+def test_store_a_site(operator, sim, work, feed, tmp_path):
+    folder = Path(__file__).with_name(version("nightbrief"))
+    (folder / "keys").mkdir(parents=True)
+    furnish(operator, work)
+    feed.publish("Heat pump grants doubled")
+    operator.start_mission("Heat pump news", provider="feeds")
+    sim.fail(Fault.CREATE_500)
+    operator.ask("A lost job")
+    work.until_idle()
+    sim.hold()
+    running = operator.ask("A running job")
+    work.once()
+    streams._save(running, [Thought("A thought", "event-1")])
+    for name in ("photo.heic", "Waiting.md"):
+        work.once()
+        operator.submit(
+            "/notes/import/", uploads=SimpleUploadedFile(name, b"Text"), collection="Later"
+        )
+    invitations.issue(Invitation(note="Cleo", invited_by=User.objects.get()))
+    FileStore.objects.create(label="Policies", name="fileSearchStores/policies")
+
+    for key in (settings.MASTER_KEY_FILE, settings.CONTEXT_KEY_FILE):
+        shutil.copy(key, folder / "keys")
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as database:
+        (folder / "database.sql").write_text("\n".join(database.iterdump()) + "\n")
+    backups.back_up(tmp_path / "backup.zip")
+    with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
+        files = {name: backup.read(name).decode() for name in backup.namelist()}
+    for name, value in {"backup": files, "contents": everything()}.items():
+        (folder / f"{name}.json").write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n")
+    assert len(list(folder.iterdir())) == 4

@@ -1,0 +1,68 @@
+"""What any released version stored still opens, whole. The keys in `stored/` are test keys."""
+
+import json
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.real_site import RealSite
+from tests.stored.contents import sealed_attributes
+
+pytestmark = pytest.mark.processes
+
+CHECKOUT = Path(__file__).parents[1]
+VERSIONS = sorted(path.parent for path in (CHECKOUT / "tests/stored").glob("*/contents.json"))
+OPEN_EVERYTHING = "import json, tests.stored.contents as c; print(json.dumps(c.everything()))"
+
+
+def within(stored, opened):
+    """Later versions may add fields to a stored value, but lose or change none."""
+    if isinstance(stored, dict):
+        return all(key in opened and within(value, opened[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(opened) and all(map(within, stored, opened))
+    return stored == opened
+
+
+def check(site, version, *, apart_from=()):
+    stored = json.loads((version / "contents.json").read_text())
+    said = site.run("shell", "--no-imports", "-c", OPEN_EVERYTHING, PYTHONPATH=str(CHECKOUT))
+    opened = json.loads(said.stdout)
+    assert [kind for kind in stored if not within(stored[kind], opened[kind])] == list(apart_from)
+    site.run("reconcile")
+
+
+def test_the_newest_stored_site_has_one_of_everything():
+    stored = json.loads((VERSIONS[-1] / "contents.json").read_text())
+
+    kinds = [getattr(model, name).purpose for model, name in sealed_attributes()]
+    assert [kind for kind in [*kinds, "Record", "AuditRow", "Grant"] if not stored.get(kind)] == []
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_stored_data_folder_opens_after_migration(tmp_path, version):
+    with RealSite(tmp_path, postgres="") as site:
+        shutil.copytree(version / "keys", tmp_path / "data/keys")
+        with closing(sqlite3.connect(tmp_path / "data/nightbrief.sqlite3")) as database:
+            database.executescript((version / "database.sql").read_text())
+
+        site.run("migrate")
+
+        check(site, version)
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_stored_backup_restores(tmp_path, version):
+    with RealSite(tmp_path) as site:
+        shutil.copytree(version / "keys", tmp_path / "data/keys")
+        with zipfile.ZipFile(tmp_path / "backup.zip", "w") as backup:
+            for name, text in json.loads((version / "backup.json").read_text()).items():
+                backup.writestr(name, text)
+
+        site.run("restore", "backup.zip")
+
+        check(site, version, apart_from=["Grant"])  # a restore ends all access to notes
