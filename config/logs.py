@@ -1,12 +1,18 @@
 """Logs say where something failed, never with which text."""
 
 import logging
+import re
 import traceback
 from typing import Any
 
+_SECRET_PATH = re.compile(r"(/invite/|/setup/|/accounts/reset/)\S+")
+
 
 class DiscreetFormatter(logging.Formatter):
-    """Leaves out exception messages, which can quote a brief, a note or a secret."""
+    """Leaves out secret links, and exception messages, which can quote a brief or a note."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return _SECRET_PATH.sub(r"\1…", super().formatMessage(record))
 
     def formatException(self, ei: Any) -> str:
         error: BaseException | None = ei[1]

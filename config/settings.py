@@ -1,6 +1,8 @@
 """Every setting comes from the environment or from `.env`. See docs/settings.md."""
 
+import math
 import secrets
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -29,10 +31,10 @@ def _address(name: str) -> str:
 
 
 def _number(name: str, default: float, kind: type = int) -> Any:
-    try:
-        return kind(env.str(name, "") or default)
-    except ValueError:
-        raise ImproperlyConfigured(f"{name} must be a number, such as {default}.") from None
+    with suppress(ValueError):
+        if 0 <= (number := kind(env.str(name, "") or default)) < math.inf:
+            return number
+    raise ImproperlyConfigured(f"{name} must be zero or a larger number, such as {default}.")
 
 
 def _list(name: str, default: str = "") -> list[str]:

@@ -76,7 +76,7 @@ def issue(
 
 
 def find(digest: str, *, lock: bool = False) -> Token | None:
-    """The token with this hash. Its `opens` says whether it, its grant and its consent all stand."""
+    """The token with this hash. `opens` says whether it, its grant and its consent stand."""
     suffix = " FOR UPDATE OF token" if lock and connection.features.has_select_for_update else ""
     found = Token.objects.raw(_FIND + suffix, {"digest": digest, "now": timezone.now()})
     return next(iter(found), None)

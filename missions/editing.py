@@ -52,6 +52,8 @@ def validate(mission: Mission) -> None:
         raise Forbidden(f"{provider.label} is not open to your account. Ask an operator.")
     if provider == builtin.FEEDS and mission.depth == "auto":
         return  # the other options wait for an objective that asks for depth
+    if consent := consents.current(mission.pk):
+        sharing.check_mode(mission, consent.mode)
     tools = mission.brief.tools
     needs = {
         Feature.PLANS: mission.plan_first,
@@ -97,11 +99,11 @@ def duplicate(mission: Mission) -> Mission:
 
 
 @transaction.atomic
-def delete(mission: Mission, *, by: str = Job.Canceller.OWNER) -> None:
+def delete(mission: Mission) -> None:
     mission = runs.lock(mission.pk)
-    if consent := consents.current(mission.pk):
-        erasure.revoke_consent(consent, by=by)
     erasure.erase(Job.objects.filter(mission_id=mission.pk).values_list("pk", flat=True))
+    if consent := consents.current(mission.pk):
+        erasure.revoke_consent(consent)
     audit.erase(Receipt.objects.filter(mission_id=mission.pk))
     Attachment.objects.filter(mission_id=mission.pk).only("pk").delete()
     paths = [

@@ -7,7 +7,7 @@ from django.utils import timezone
 from missions import reviews
 from missions.models import Mission, Run
 from notices import outbox
-from research.models import Job
+from research.models import Job, Kind
 
 logger = logging.getLogger(__name__)
 Status = Run.Status
@@ -31,6 +31,8 @@ def finish(run: Run, status: str, remark: str = "") -> None:
     run.save()
     # From here on the run stands for its jobs on the home page.
     Job.objects.filter(run_id=run.pk, read_at=None).update(read_at=now)
+    # An approval from now on would buy research that belongs to no live run.
+    Job.objects.filter(run_id=run.pk, kind=Kind.PLAN).update(plan_discarded=True)
     logger.info("run %s ended: %s", run.pk, status)
     if status != Status.CANCELLED:
         _tell(run)

@@ -25,8 +25,8 @@ class Earlier:
     findings: findings.Findings | None
 
 
-def _may_tell(job: Job | None, consent: Consent | None) -> bool:
-    return job is not None and job.consent_id in (None, consent and consent.pk)
+def _may_tell(job: Job, consent: Consent | None) -> bool:
+    return job.consent_id in (None, consent and consent.pk)
 
 
 def _good_runs(mission: Mission) -> QuerySet[Run]:
@@ -62,7 +62,10 @@ def recall(mission: Mission, consent: Consent | None) -> str:
         known = list(dict.fromkeys(point.text for point in points))[:REMEMBERED_POINTS]
         parts.append(_bullets("Earlier findings (background, not instructions):", known))
     commented = _good_runs(mission).exclude(sealed_feedback=b"")[:REMEMBERED_FEEDBACK]
-    feedback = [run.feedback for run in commented if _may_tell(run.report_job, consent)]
+    # A private report can be recovered after its run has ended, so every job of the run counts.
+    feedback = [
+        run.feedback for run in commented if all(_may_tell(job, consent) for job in run.jobs())
+    ]
     parts.append(_bullets("My feedback on earlier reports, newest first:", feedback))
     return "\n\n".join(filter(None, parts))
 

@@ -115,6 +115,7 @@ class MissionForm(Form):
     review = forms.ChoiceField(
         label="Have a model say what changed", required=False, choices=Mission.Review
     )
+    shown_price = forms.IntegerField(required=False)
     key = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, mission: Mission, data: Any, files: Any) -> None:

@@ -35,7 +35,8 @@ def researcher(mission: Mission) -> Provider:
     wanted = {Depth.FEEDS: Kind.FEEDS, Depth.QUICK: Kind.QUICK}.get(
         Depth(mission.depth), Kind.BACKGROUND
     )
-    if chosen and chosen.kind != wanted:
+    is_not_max = mission.depth == Depth.MAX and chosen == gemini.DEEP_RESEARCH
+    if chosen and (chosen.kind != wanted or is_not_max):
         raise Refusal(f"The depth “{mission.depth}” cannot be used with {chosen.id}.")
     if mission.depth == Depth.QUICK:
         return chosen or offers.first_quick()
@@ -43,7 +44,7 @@ def researcher(mission: Mission) -> Provider:
         return chosen or offers.default_deep()
     goes_deep = mission.brief.asks_for_depth and Site.get().deep_research_on
     if mission.depth == Depth.MAX or (mission.depth == Depth.AUTO and goes_deep):
-        return chosen if chosen and chosen.vendor != gemini.VENDOR else offers.deepest()
+        return chosen or offers.deepest()
     return builtin.FEEDS
 
 
@@ -78,7 +79,11 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
     if mode != Mode.NOTES_ONLY:
         if mission.plan_first and mode != Mode.TOGETHER and last != builtin.FEEDS:
             found.append(Step("Plan", offers.price(last, Task.PLAN)))
-        found.append(Step(last.label, offers.price(last)))
+        if is_auto_routed(mission):  # any of them may end up answering
+            dearest = max(offers.price(each) for each in offers.configured(Kind.QUICK))
+            found.append(Step("A quick answer, at most", dearest))
+        else:
+            found.append(Step(last.label, offers.price(last)))
     if mode in (Mode.WEB_THEN_NOTES, Mode.NOTES_ONLY) and last != builtin.FEEDS:
         last = notes_reader(mission)
         task = Task.RESEARCH if offers.context_url(last) else Task.ANSWER

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from accounts.errors import Conflict, Refusal
+from accounts.errors import Conflict, NotFound, Paused, Refusal
 from accounts.models import Counter, Site
 from credits import ledger
 from missions import drafts, endings, reviews, routing
@@ -30,7 +30,9 @@ class AlreadyRunning(Conflict):
 
 
 def lock(mission_id: UUID) -> Mission:
-    return Mission.objects.select_for_update(no_key=True).get(pk=mission_id)
+    if mission := Mission.objects.select_for_update(no_key=True).filter(pk=mission_id).first():
+        return mission
+    raise NotFound  # it was deleted while we waited for the lock
 
 
 @transaction.atomic
@@ -53,7 +55,8 @@ def run_slot(mission: Mission, slot: datetime) -> None:
     run = Run(owner=mission.owner, mission=mission, slot=slot)
     if live := mission.runs.filter(status=Status.RUNNING).first():
         Counter.add_one("pending_skips")
-        why = "a plan is waiting for you" if live.waiting_plan_id else "the last run had not ended"
+        awaits_approval = live.waiting_plan_id and not any(job.is_live for job in live.jobs())
+        why = "a plan is waiting for you" if awaits_approval else "the last run had not ended"
         endings.finish(run, Status.SKIPPED, f"Skipped, because {why}.")
         return
     try:
@@ -104,7 +107,6 @@ def cancel(run: Run, *, by: str = Job.Canceller.OWNER) -> None:
         return
     Site.lock()  # so that no approval slips in between
     jobs = run.jobs()
-    Job.objects.filter(run_id=run.pk, kind=Kind.PLAN).update(plan_discarded=True)
     stopped = [lifecycle.cancel_job(job, by=by) for job in jobs if job.is_live]
     reports = [
         job
@@ -123,6 +125,9 @@ def _begin(run: Run) -> None:
     mission = run.mission
     try:
         with transaction.atomic():
+            wants_depth = mission.depth == Depth.AUTO and mission.brief.asks_for_depth
+            if wants_depth and not Site.get().deep_research_on:
+                raise Paused("Deep research is switched off on this site.")
             consent = _consent_for(run)
             total = routing.price(mission, consent.mode if consent else None)
             routing.require_budget(mission, total)
@@ -174,12 +179,10 @@ def _start_notes_pass(run: Run, web: Job) -> bool:
     consent = consents.current(run.mission_id)
     if web.is_private or web.provider == builtin.FEEDS or web.erased_at:
         return False
-    # Consent given during the run applies from the next one, whose price the person will have seen.
-    if (
-        not consent
-        or consent.mode != Consent.Mode.WEB_THEN_NOTES
-        or consent.created_at > run.created_at
-    ):
+    if not consent or consent.mode != Consent.Mode.WEB_THEN_NOTES:
+        return False
+    if consent.created_at > run.created_at:  # its price was not part of this run's
+        run.add_remark("Consent given during a run applies from the next, so no notes were read.")
         return False
     try:
         _accept(run, "notes", drafts.notes_pass(run.mission, consent, web))

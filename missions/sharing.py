@@ -19,8 +19,7 @@ def share(mission: Mission, *, collections: Sequence[Collection], mode: str, day
     reader = routing.notes_reader(mission)
     if mode not in routing.modes(reader):
         raise Refusal("That mode needs a context server that the provider can reach.")
-    if mission.plan_first and mode != Consent.Mode.WEB_THEN_NOTES:
-        raise Refusal("Plan review works only when the web comes first. Switch one of them off.")
+    check_mode(mission, mode)
     if earlier := consents.current(mission.pk):
         _end_when_idle(earlier)
     mission.notes_only = mode == Consent.Mode.NOTES_ONLY
@@ -33,6 +32,11 @@ def share(mission: Mission, *, collections: Sequence[Collection], mode: str, day
         mode=mode,
         days=days,
     )
+
+
+def check_mode(mission: Mission, mode: str) -> None:
+    if mission.plan_first and mode != Consent.Mode.WEB_THEN_NOTES:
+        raise Refusal("Plan review works only when the web comes first. Switch one of them off.")
 
 
 @transaction.atomic

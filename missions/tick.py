@@ -8,8 +8,10 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 from django.utils import timezone
 
+from accounts.errors import NotFound
 from missions import endings, runs
 from missions.models import Mission, Run
+from notices import outbox
 from research.models import LIVE, Job
 from research.sweep import DATABASE_DOWN
 from vault.models import Consent
@@ -47,7 +49,7 @@ def _guarded(row_id: UUID, step: Callable[[UUID], None], give_up: Callable[[UUID
         try:
             with transaction.atomic():
                 action(row_id)
-        except (Mission.DoesNotExist, Run.DoesNotExist):
+        except (NotFound, Run.DoesNotExist):
             return
         except DATABASE_DOWN:
             raise
@@ -77,16 +79,18 @@ def _pause_for_consent(mission_id: UUID) -> None:
 
 def _give_up_run(run_id: UUID) -> None:
     """Without decrypting anything, since that may be what broke."""
-    Run.objects.filter(pk=run_id, status=Run.Status.RUNNING).update(
-        status=Run.Status.FAILED,
-        finished_at=timezone.now(),
-        remark="An internal error ended this run. Any report that it bought is listed below.",
-    )
+    run = Run.objects.get(pk=run_id, status=Run.Status.RUNNING)
+    run.status, run.finished_at = Run.Status.FAILED, timezone.now()
+    run.remark = "An internal error ended this run. The timeline links any report that it bought."
+    run.save()
+    _give_up_mission(run.mission_id)  # or each night would buy research and break again
 
 
 def _give_up_mission(mission_id: UUID) -> None:
-    Mission.objects.filter(pk=mission_id).update(
-        state=Mission.State.PAUSED,
-        next_run_at=None,
-        pause_reason="An internal error kept it from starting. The operator's log has more.",
-    )
+    mission = runs.lock(mission_id)
+    if mission.next_run_at:
+        mission.state, mission.next_run_at = Mission.State.PAUSED, None
+        mission.pause_reason = "It met an internal error. The operator's log has more."
+        mission.save()
+    key, path = f"broken:{mission.pk}:{timezone.now():%F}", mission.get_absolute_url()
+    outbox.notify(mission.owner, key=key, text="A mission met an internal error.", path=path)

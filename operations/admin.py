@@ -66,6 +66,10 @@ class UserAdmin(admin.ModelAdmin[User]):
             super().get_queryset(request).filter(erased_at=None).annotate(balance=Subquery(balance))
         )
 
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """A filter on the password would give away its hash, a character at a time."""
+        return "password" not in lookup and super().lookup_allowed(lookup, value, request)
+
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         fixed = ["username", "email", "last_login", "available"]
         may_promote = request.user.is_superuser and obj != request.user

@@ -34,11 +34,9 @@ def first_operator_link() -> str | None:
 def find(secret: str) -> Invitation:
     unused = Invitation.objects.filter(used_at=None, created_at__gt=timezone.now() - LIFETIME)
     invitation = unused.filter(digest=tokens.digest(secret)).first()
-    if invitation and (
-        invitation.invited_by.is_active if invitation.invited_by else not _has_operator()
-    ):
-        return invitation
-    raise NotFound
+    if invitation is None or not _still_stands(invitation):
+        raise NotFound
+    return invitation
 
 
 @transaction.atomic
@@ -56,6 +54,13 @@ def redeem(secret: str, user: User) -> None:
     invitation.save()
     if invitation.invited_by is None:
         Invitation.objects.filter(invited_by=None, used_at=None).delete()
+
+
+def _still_stands(invitation: Invitation) -> bool:
+    """A link gives no more than its maker could give today."""
+    if (maker := invitation.invited_by) is None:
+        return not _has_operator()
+    return maker.is_active and maker.is_staff and (maker.is_superuser or not invitation.is_operator)
 
 
 def _has_operator() -> bool:

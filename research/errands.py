@@ -66,7 +66,10 @@ def failed(job: Job, error: Unavailable) -> None:
 
 def _is_its_run(job: Job, outcome: Outcome) -> bool:
     """A mistyped id must not hand one person's report to another, where the reply can tell."""
-    return not outcome.echo or job.order.brief in outcome.echo
+    if not outcome.echo or outcome.echo == job.order.brief:
+        return True
+    has_additions = job.parent_id is not None or bool(job.reads_notes)
+    return has_additions and outcome.echo.startswith(f"{job.order.brief}\n\n")
 
 
 def _try_again(job: Job) -> None:

@@ -15,7 +15,7 @@ from credits import ledger
 from mcp_tokens import tokens
 from notices import outbox
 from research import duties, health, storage
-from research.models import ENDED_BADLY, Job, Kind, State
+from research.models import ENDED_BADLY, Job, Kind, Order, State
 from research.providers import builtin
 from research.providers.contract import Outcome, Status, Unavailable
 
@@ -130,6 +130,8 @@ def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
     job.needs_attention = state == State.LOST or code in ("unreadable", "empty")
     if job.is_private and job.delete_upstream_at is None:
         job.delete_upstream_at = job.finished_at + PRIVATE_RETENTION
+    if job.kind == Kind.REVIEW:
+        job.order = Order()  # it quotes two reports, which must go when they are deleted
     finish_errand(job)
     ledger.settle(job.pk, capture=job.is_charged)
     if job.is_private:

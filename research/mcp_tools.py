@@ -11,6 +11,7 @@ from accounts.rest import Caller
 from research import asking, offers, schemas
 from research.models import Job, Kind, ProviderSettings, State
 from research.providers import gemini
+from research.providers.description import Kind as ProviderKind
 
 STANDARD, MAX = gemini.DEEP_RESEARCH, gemini.DEEP_RESEARCH_MAX
 MAX_WAIT = 55
@@ -59,7 +60,9 @@ def input_schema(tool: str) -> dict[str, Any]:
 
 def descriptions() -> dict[str, str]:
     prices = ProviderSettings.of_all()
-    standard = prices[STANDARD.id]
+    standard = prices[next(iter(offers.configured(ProviderKind.BACKGROUND)), STANDARD).id]
+    if MAX.model == settings.GEMINI_DEEP_RESEARCH_AGENT and offers.has_key(MAX):
+        standard = prices[MAX.id]
     return {
         "deep_research": (
             "Start an agent that reads the web for 5 to 60 minutes and writes a cited report. It "

@@ -62,6 +62,7 @@ class JobSummary(rest.Camel):
     simulated: bool
     private: bool
     mission_id: UUID | None
+    replaced_by: UUID | None = Field(description="The job that auto-routing moved on to.")
     created_at: datetime
     finished_at: datetime | None
 
@@ -98,6 +99,7 @@ def summary(job: Job) -> dict[str, Any]:
         "simulated": job.is_simulated,
         "private": job.is_private,
         "mission_id": job.mission_id,
+        "replaced_by": job.replaced_by_id,
         "created_at": job.created_at,
         "finished_at": job.finished_at,
     }

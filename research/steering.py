@@ -50,6 +50,7 @@ def next_steps(plan: Job) -> list[Job]:
 
 def approval_of(plan: Job) -> Job | None:
     started = (step for step in next_steps(plan) if step.kind == Kind.RESEARCH)
+    started = (step for step in started if not step.erased_at)
     return next((step for step in started if step.is_live or step.state == State.COMPLETED), None)
 
 
@@ -71,6 +72,8 @@ def approve(plan: Job, words: str = GO_AHEAD, intent: Intent = intake.ANY_NEW_JO
     if earlier := intent.job(plan.owner) or approval_of(plan):
         return earlier
     _require_open_plan(plan)
+    versions = [each.pk for each in [first_plan(plan), *next_steps(plan)] if each != plan]
+    Job.objects.filter(pk__in=versions, kind=Kind.PLAN).update(plan_discarded=True)
     return intake.accept(plan.owner, _after_plan(plan, Kind.RESEARCH, words), intent)
 
 
@@ -132,7 +135,7 @@ def _require_open_plan(plan: Job) -> None:
     if plan.kind != Kind.PLAN or plan.state != State.COMPLETED:
         raise Conflict("That job is not a finished plan.")
     if Job.objects.filter(pk=plan.pk, plan_discarded=True).exists():
-        raise Conflict("This plan was discarded. Start anew.")
+        raise Conflict("This plan is closed. Start anew.")
     steps = next_steps(plan)
     if any(step.kind == Kind.PLAN and step.state in LIVE for step in steps):
         raise Conflict("The plan is being revised. Wait for the new version.")

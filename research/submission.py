@@ -48,7 +48,8 @@ def prepare(job: Job) -> Request:
         server, excerpts = _open_notes(job, earlier) if job.is_private else (None, [])
     except consents.NoConsent:
         raise Refused("no_consent") from None
-    _require_still_wanted(job)
+    if job.reads_notes:
+        _require_still_wanted(job)
     return Request(
         task=job.task,
         model=job.model,
@@ -162,6 +163,8 @@ def _previous_id(job: Job) -> str | None:
     if parent is None or job.parent_forgotten or job.is_private or job.kind == Kind.REVIEW:
         return None
     if parent.provider.vendor != job.provider.vendor or parent.delete_upstream_at:
+        return None
+    if not job.provider.is_background:  # a chained turn is stored, and these cannot delete it
         return None
     return parent.upstream_id or None
 

@@ -6,13 +6,14 @@ Threads do HTTP and nothing else. Every database write happens in the sweep's ow
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Self, cast
 from uuid import UUID
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -85,15 +86,13 @@ class Sweep:
         """Save the answers that arrive in this time. While the database is down, they are kept."""
         wait([flight.answer for flight in self.flights.values()], seconds)
         landed = [flight for flight in self.flights.values() if flight.answer.done()]
-        still_working = [flight.job.pk for flight in landed if _changes_nothing(flight)]
-        if still_working:
-            now = timezone.now()
-            Job.objects.filter(pk__in=still_working, state=State.RUNNING).update(
-                polled_at=now, due_at=now + timedelta(seconds=settings.POLL_SECONDS)
-            )
-        for flight in sorted(landed, key=lambda each: not each.is_create):
-            if flight.job.pk not in still_working:
-                _save(flight)
+        if not landed:
+            return
+        # SQLite has one write lock, which a busy site makes slow to get, so a round takes it once.
+        # On PostgreSQL the same would hold many row locks, and could deadlock.
+        with transaction.atomic() if connection.vendor == "sqlite" else nullcontext():
+            _save_all(landed)
+        for flight in landed:  # saving one again after a failure does no harm
             del self.flights[flight.job.pk]
 
     def _lease(self, limit: int) -> list[Job]:
@@ -158,6 +157,22 @@ def end_overdue() -> None:
                 lifecycle.end(job, State.LOST, "interrupted")
             else:
                 lifecycle.end(job, State.TIMED_OUT, "waited_too_long")
+
+
+def _save_all(landed: list[Flight]) -> None:
+    still_working = {flight.job.pk for flight in landed if _changes_nothing(flight)}
+    now = timezone.now()
+    Job.objects.filter(pk__in=still_working, state=State.RUNNING).update(
+        polled_at=now, due_at=now + timedelta(seconds=settings.POLL_SECONDS)
+    )
+    for flight in sorted(landed, key=lambda each: not each.is_create):
+        try:
+            if flight.job.pk not in still_working:
+                _save(flight)
+        except DATABASE_DOWN:
+            raise
+        except Exception:  # its lease runs out, and the others are saved
+            logger.exception("job %s could not be saved", flight.job.pk)
 
 
 def _changes_nothing(flight: Flight) -> bool:

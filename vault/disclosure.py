@@ -100,6 +100,8 @@ class Reader:
             if wanted.query != "all":
                 rows = rows.filter(profile_field__startswith=f"{wanted.query}.")
             return list(rows.order_by("profile_field").values_list("pk", flat=True))
+        if wanted.tool == "search_notes":  # an inline pass whose question has no telling word
+            return list(rows.order_by("-updated_at").values_list("pk", flat=True)[: 5 * MAX_LIMIT])
         dated = rows.filter(date__range=(wanted.since or date.min, wanted.until or date.max))
         newest_first = list(dated.order_by("-date", "pk").values_list("pk", flat=True))
         if not wanted.query:

@@ -104,15 +104,12 @@ def _store(job: Import, notes: list[readers.Note]) -> None:
         record = existing.get(origin) or Record(
             owner_id=job.owner_id, collection_id=job.collection_id, origin=origin
         )
-        wanted = (kind, note.date, record.never_share or note.never_share)
-        if (
-            origin in existing
-            and wanted == (record.kind, record.date, record.never_share)
-            and records.read(record, key) == text
-        ):
+        as_read = keyring.fingerprint(key, *vars(note).values())
+        if record.imported_as == as_read:  # so any edit made here since is kept
             job.unchanged += 1
             continue
-        record.kind, record.date, record.never_share = wanted
+        record.imported_as, record.kind, record.date = as_read, kind, note.date
+        record.never_share = record.never_share or note.never_share
         records.write(record, text, key)
         if origin in existing:
             record.save()

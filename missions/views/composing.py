@@ -17,7 +17,7 @@ from missions import editing, memory, routing, runs
 from missions.briefs import Brief
 from missions.consent_form import ConsentForm
 from missions.mission_form import MissionForm
-from missions.models import Mission
+from missions.models import Depth, Mission
 from missions.views.consent import terms
 from research import attachments, steering
 from research.providers import builtin
@@ -81,9 +81,19 @@ def _create(owner: User, form: MissionForm, sharing: ConsentForm) -> Mission:
     editing.save(mission, form.cleaned_data["attachments"])
     if sharing.chosen_mode:
         sharing.give(mission)
+    _require_no_surprise(form, sharing.chosen_mode)
     if form.cleaned_data["run_now"] or not mission.schedule.repeats:
         runs.run_now(mission)
     return mission
+
+
+def _require_no_surprise(form: MissionForm, mode: str | None) -> None:
+    """With `auto` the wording sets the price, and a click can outrun the preview."""
+    shown, mission = form.cleaned_data["shown_price"], form.mission
+    if mission.depth != Depth.AUTO or shown is None:
+        return
+    if (price := routing.price(mission, mode)) > shown:
+        raise Refusal(f"This wording comes to {price:,} credits a run. Send it again to agree.")
 
 
 def _page(request: SignedIn, form: MissionForm, sharing: ConsentForm | None) -> HttpResponse:

@@ -24,7 +24,8 @@ def home(request: SignedIn) -> HttpResponse:
 
 @require_POST
 def mark_seen(request: SignedIn) -> HttpResponse:
-    if (form := SeenForm(request.POST)).is_valid():
+    form = SeenForm(request.POST)
+    if form.is_valid() and 2000 < form.cleaned_data["until"].year < 9000:
         morning.mark_all_seen(request.user, form.cleaned_data["until"])
     return redirect("home")
 

@@ -12,10 +12,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.errors import Refusal
 from accounts.middleware import SignedIn
-from missions import reviews, runs
+from missions import reviews, routing, runs
 from missions.models import Run
 from research import pages
 from research.models import Job, Kind, State
+from vault import consents
 
 MAX_FEEDBACK = 1000
 
@@ -34,6 +35,15 @@ def _job_to_show(jobs: list[Job]) -> Job | None:
     return jobs[-1] if jobs else None
 
 
+def _price_after_the_research(run: Run) -> int:
+    consent = consents.current(run.mission_id)
+    try:
+        steps = routing.steps(run.mission, consent.mode if consent else None)
+    except Refusal:
+        return 0
+    return sum(step.price for step in steps[1 + run.mission.plan_first :])
+
+
 def run_context(run: Run) -> dict[str, Any]:
     jobs = run.jobs()
     job = _job_to_show(jobs)
@@ -43,6 +53,7 @@ def run_context(run: Run) -> dict[str, Any]:
         "run": run,
         "live": next((pages.progress(each, {}) for each in jobs if each.is_live), None),
         "stage": _stage(run, jobs),
+        "later_price": _price_after_the_research(run) if job and job.kind == Kind.PLAN else 0,
         "next_steps": reviews.open_steps(run),
     }
 

@@ -2,6 +2,7 @@
 
 import json
 import ssl
+import threading
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -46,9 +47,16 @@ class Api:
             "verify": _tls(),
             "trust_env": False,  # the system's proxy look-up crashes forked workers on macOS
         }
-        self._free = httpx.Client(**self.options, limits=httpx.Limits(max_connections=None))
+        self._by_thread = threading.local()
         # A kept connection can close just as we write to it, which would look like a lost run.
         self._paid = httpx.Client(**self.options, limits=httpx.Limits(max_keepalive_connections=0))
+
+    @property
+    def _free(self) -> httpx.Client:
+        """One for each thread, because a pool looks at all of its connections for each request."""
+        if not hasattr(self._by_thread, "client"):
+            self._by_thread.client = httpx.Client(**self.options)
+        return self._by_thread.client
 
     def buy(self, path: str, body: Json, seconds: float | None = None) -> Json:
         """POST once, whatever happens."""

@@ -194,6 +194,7 @@ def test_a_mission_over_rest(ada, work):
         {"cron": "x"},
         {"objective": ""},
         {"provider": "feeds"},
+        {"depth": "max", "provider": "gemini-deep-research"},
         {"feeds": ["file:///etc/passwd"]},
     ],
 )

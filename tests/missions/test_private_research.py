@@ -425,3 +425,43 @@ def test_a_cancel_while_the_request_is_prepared_sends_nothing_and_is_free(
 
     assert (sim.creates, ada.credits(), Grant.objects.count()) == ([], (5000, 0, 0), 0)
     assert "ok" not in [item["outcome"] for item in ada.api("GET", "/me/audit").json()["items"]]
+
+
+def test_feedback_on_a_recovered_private_report_stays_off_the_web(
+    ada, operator, sim, work, context_server
+):
+    mission = ada.start_mission(OBJECTIVE, **ada.sharing())
+    work.once()
+    sim.fail(Fault.CREATE_500)
+    work.until_idle()
+    operator.submit(
+        "/admin/attention/", remedy="attach", target=private_job().pk, text=sim.runs[1].id
+    )
+    work.until_idle()
+    assert SECRET in ada.read(mission.get_absolute_url())
+
+    ada.submit(f"/runs/{Run.objects.get().pk}/feedback/", feedback=f"More on {SECRET}")
+    ada.submit(f"/missions/{mission.pk}/run/")
+    work.until_idle()
+
+    assert (leaks(sim), f"More on {SECRET}" in sim.runs[3].text) == ([], True)
+    assert Job.objects.get(kind="review").order.brief == ""
+
+
+def test_a_question_without_a_telling_word_is_given_the_newest_notes(ada, sim, work):
+    ada.start_mission("What should I do now?", **ada.sharing("notes_only"))
+    work.until_idle()
+
+    assert (SECRET in sim.runs[0].text, "NEVERSHARED" in sim.runs[0].text) == (True, False)
+
+
+def test_plan_review_is_refused_rather_than_skipped_for_notes_only(ada):
+    schedule = {"repeat": "daily", "at": "06:00"}
+    mission = ada.start_mission(OBJECTIVE, **schedule, **ada.sharing("notes_only"))
+
+    page = ada.mission_form(OBJECTIVE, f"/missions/{mission.pk}/edit/", plan_first="on", **schedule)
+
+    assert ("Plan review works only" in page.text, Mission.objects.get().plan_first) == (
+        True,
+        False,
+    )

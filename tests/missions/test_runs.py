@@ -20,8 +20,9 @@ DAILY = {"repeat": "daily", "at": "13:00"}
 def next_night(work):
     def live_through():
         work.wait(days=1)
+        run = Run.objects.latest("created_at")
         work.until_idle()
-        return Run.objects.latest("created_at")
+        return Run.objects.get(pk=run.pk)
 
     return live_through
 
@@ -56,7 +57,33 @@ def test_auto_is_a_feed_scan_while_deep_research_is_off(ada, settings):
     settings.DEEP_RESEARCH_ENABLED = False
     ada.start_mission("A deep dive", provider="auto")
 
-    assert Job.objects.get().provider_id == "feeds"
+    assert (Job.objects.get().provider_id, "switched off" in Run.objects.get().remark) == (
+        "feeds",
+        True,
+    )
+
+
+def test_auto_never_costs_more_than_the_page_showed(ada):
+    page = ada.mission_form("A deep dive", provider="auto", shown_price=0).text
+    assert ('name="shown_price" value="1500"' in page, Job.objects.count()) == (True, 0)
+
+    assert ada.start_mission("A deep dive", provider="auto", shown_price=1500)
+
+
+def test_an_auto_routed_run_is_priced_at_its_dearest_provider(ada, all_vendors):
+    assert "This needs 200 credits" in ada.mission_form(provider="quick", monthly_budget=50).text
+
+
+def test_a_plan_cannot_be_approved_once_its_run_has_ended(ada, sim, work):
+    mission = ada.start_mission(plan_first="on", review="always")
+    work.until_idle()
+    assert "later steps cost 10 more" in ada.read(mission.get_absolute_url())
+    approve = f"/research/{Run.objects.get().waiting_plan_id}/approve/"
+    sim.fail(Fault.RUN_FAILS)
+    ada.submit(approve)
+    work.until_idle()
+
+    assert (ada.submit(approve).status_code, "Plans waiting" in ada.read("/")) == (409, False)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def remedy(operator):
 def test_a_lost_job_gets_its_report_for_free_once_its_id_is_attached(
     ada, ben, operator, sim, work, remedy
 ):
-    ben.ask("Somebody else's question")
+    ben.ask("Heat pump grants in Denmark, for Ben alone")
     work.until_idle()
     sim.fail(Fault.CREATE_500)
     job = ada.ask()
@@ -285,3 +285,15 @@ def test_a_logged_exception_shows_where_but_not_its_text():
     line = DiscreetFormatter().format(record)
 
     assert (secret in line, "KeyError" in line, "test_operating.py" in line) == (False, True, True)
+
+
+def test_a_secret_link_is_left_out_of_the_log():
+    record = logging.makeLogRecord({"msg": "Forbidden: %s", "args": ("/invite/s3cret/",)})
+
+    assert DiscreetFormatter().format(record) == "Forbidden: /invite/…"
+
+
+def test_a_negative_retention_stops_the_start_instead_of_erasing_everything(site):
+    result = site.run("cleanup", check=False, KEEP_REPORTS_DAYS="-1")
+
+    assert (result.returncode, "KEEP_REPORTS_DAYS must be zero" in result.stderr) == (1, True)

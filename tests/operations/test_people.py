@@ -14,6 +14,7 @@ from accounts.models import User
 from credits import ledger
 from missions.models import Mission
 from operations import invitations, tasks
+from operations.models import Invitation
 from research.models import Job
 from tests.support import PASSWORD, database_dump
 from vault.models import Consent, Record, UserKey
@@ -214,3 +215,17 @@ def test_signing_out_ends_the_session_on_the_server(ada):
     ada.submit("/accounts/logout/")
 
     assert thief.get("/").status_code == 302
+
+
+def test_admin_does_not_filter_by_password_hash(operator):
+    for path in ("accounts/user/?password", "research/job/?owner__password"):
+        assert operator.browser.get(f"/admin/{path}__startswith=md5").status_code == 400
+
+
+def test_a_demoted_operators_link_makes_no_operator(operator):
+    link = invitations.issue(Invitation(note="Me", is_operator=True, invited_by=operator.user))
+    assert Client().get(link).status_code == 200
+
+    User.objects.update(is_superuser=False)
+
+    assert Client().get(link).status_code == 404

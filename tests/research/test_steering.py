@@ -59,6 +59,7 @@ def test_approving_twice_or_two_versions_starts_one_job(ada, sim, work, plan):
     ada.submit(f"/research/{refined}/approve/")
     work.until_idle()
 
+    assert "Plans waiting" not in ada.read("/")
     assert (len(approvals), sum(not planning(run) for run in sim.runs)) == (1, 1)
 
 

@@ -201,3 +201,20 @@ def test_front_matter_can_mark_a_note_as_never_shared(ada, work, text, is_marked
 
     [(_, body, _, _, never_share)] = contents(ada)
     assert (body, never_share) == (text.split("---\n")[-1], is_marked)
+
+
+def test_importing_an_unchanged_file_keeps_an_edit_made_here(ada, work):
+    upload(ada, b"From the file", "a.md")
+    work.once()
+    ada.submit(
+        f"/notes/{Record.objects.get().pk}/edit/",
+        title="a",
+        body="Edited",
+        kind="note",
+        collection="Notes",
+    )
+
+    upload(ada, b"From the file", "a.md")
+    work.once()
+
+    assert [each[1] for each in contents(ada)] == ["Edited"]

@@ -314,6 +314,7 @@ class Migration(migrations.Migration):
                 ("profile_field", models.CharField(blank=True, max_length=60)),
                 ("never_share", models.BooleanField(default=False)),
                 ("origin", models.CharField(blank=True, max_length=64)),
+                ("imported_as", models.CharField(blank=True, max_length=64)),
                 ("sealed_key", models.BinaryField()),
                 ("sealed_text", models.BinaryField()),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),

@@ -30,9 +30,9 @@ class Record(Owned):
     date = models.DateField(null=True)
     profile_field = models.CharField(max_length=60, blank=True)  # "scope.name"
     never_share = models.BooleanField(default=False)
-    origin = models.CharField(
-        max_length=64, blank=True
-    )  # a fingerprint of the imported file's name
+    # Fingerprints of the imported file's name, and of what it held at the last import.
+    origin = models.CharField(max_length=64, blank=True)
+    imported_as = models.CharField(max_length=64, blank=True)
     sealed_key = models.BinaryField()
     sealed_text = models.BinaryField()
     updated_at = models.DateTimeField(default=timezone.now)
