@@ -9,7 +9,12 @@ from typing import Any
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 os.environ.setdefault("NIGHTBRIEF_PROCESS", "web")
 
+from asgiref.sync import sync_to_async
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.core.asgi import get_asgi_application
+from django.db import connection
+from django.http import parse_cookie
 from django.utils.module_loading import import_string
 
 Scope = Any
@@ -37,7 +42,12 @@ async def application(scope: Scope, receive: Channel, send: Channel) -> None:
         await import_string(server)(scope, receive, send)
         return
     limit = next(size for prefix, size in BODY_LIMITS.items() if scope["path"].startswith(prefix))
-    received = 0
+    headers, received = dict(scope["headers"]), 0
+    length = int(headers.get(b"content-length", 0))
+    may_be_large = length > MB or b"transfer-encoding" in headers
+    if limit > MB and may_be_large and not await _is_signed_in(headers.get(b"cookie", b"")):
+        await _refuse(send, 403, "forbidden", "Sign in before you upload anything.")
+        return
 
     async def too_large() -> None:
         await _refuse(send, 413, "too_large", f"This request may have up to {limit // MB} MB.")
@@ -51,7 +61,7 @@ async def application(scope: Scope, receive: Channel, send: Channel) -> None:
             return {"type": "http.disconnect"}
         return message
 
-    if int(dict(scope["headers"]).get(b"content-length", 0)) > limit:
+    if length > limit:
         await too_large()
     else:
         await django_application(scope, counted, send)
@@ -62,6 +72,16 @@ async def context_application(scope: Scope, receive: Channel, send: Channel) -> 
         await _refuse(send, 404, "not_found", "There is no such route.")
     else:
         await application(scope, receive, send)
+
+
+@sync_to_async(thread_sensitive=False)
+def _is_signed_in(cookies: bytes) -> bool:
+    """Uploads are held in memory, which a stranger must not be able to fill."""
+    key = parse_cookie(cookies.decode("latin-1")).get(settings.SESSION_COOKIE_NAME)
+    try:
+        return SESSION_KEY in import_string(f"{settings.SESSION_ENGINE}.SessionStore")(key)
+    finally:
+        connection.close()
 
 
 async def _refuse(send: Channel, status: int, code: str, message: str) -> None:

@@ -45,3 +45,24 @@ def test_an_oversized_body_is_refused_before_anyone_is_asked_who_they_are(server
     )
 
     assert (response.status_code, response.json()["error"]["code"]) == (413, "too_large")
+
+
+def test_only_someone_signed_in_may_send_a_large_upload(ada, server):
+    token = "x" * 32
+
+    def upload(session):
+        return httpx.post(
+            f"{server}/notes/import/",
+            data={"collection": "Notes", "csrfmiddlewaretoken": token},
+            files={"uploads": ("big.md", b"word " * 300_000)},
+            headers={"Cookie": f"csrftoken={token}; sessionid={session}"},
+            trust_env=False,
+            timeout=60,
+        )
+
+    assert "Sign in before" in upload("y" * 32).text
+    assert (
+        upload(ada.browser.cookies["sessionid"].value)
+        .headers["Location"]
+        .startswith("/notes/import/")
+    )

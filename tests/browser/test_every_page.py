@@ -11,6 +11,8 @@ from tests.world import furnish
 
 LOOKS = [(1280, "light"), (375, "dark")]
 FINISH_TRANSITIONS = "document.getAnimations().forEach(a => a.transitionProperty && a.finish())"
+# Preloading makes axe inject styles of its own, which the CSP would report.
+AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
 EVERYONE = "/accounts/login/ /accounts/reset/ /privacy/ /api/v1/docs"
 ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /credits/ /notes/ /notes/new/
 /notes/profile/ /notes/import/ /receipts/ /mission-tokens/ /accounts/ /accounts/tokens/
@@ -70,7 +72,7 @@ def test_every_page_is_accessible_and_fits_its_window(paths, operator, server, p
                 )
             if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                 problems.append((path, width, "scrolls sideways"))
-            violations = Axe().run(page).response["violations"]
+            violations = Axe().run(page, options=AXE_OPTIONS).response["violations"]
             problems += [
                 (path, scheme, each["id"], each["nodes"][0]["html"][:200])
                 for each in violations

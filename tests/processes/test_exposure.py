@@ -162,10 +162,10 @@ def test_the_site_proxy_carries_sign_in_and_large_forms_and_logs_no_secret(site,
             assert browser.get("/notes/", params={"q": "boiler"}).status_code == 200
             upload = browser.post(
                 "/notes/import/",
-                data={"csrfmiddlewaretoken": browser.cookies["csrftoken"]},
-                files={"files": ("long.txt", b"word " * 1_000_000)},
+                data={"csrfmiddlewaretoken": browser.cookies["csrftoken"], "collection": "Notes"},
+                files={"uploads": ("long.txt", b"word " * 1_000_000)},
             )
-            assert upload.status_code in (200, 302)
+            assert upload.status_code == 302
 
     log = (tmp_path / "nightbrief.log").read_text() + site.output()
     assert "GET /notes 200" in log
