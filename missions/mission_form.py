@@ -118,6 +118,8 @@ class MissionForm(Form):
     shown_price = forms.IntegerField(required=False)
     key = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
+    planners = {Depth.AUTO, *(id for id, p in PROVIDERS.items() if Feature.PLANS in p.features)}
+
     def __init__(self, mission: Mission, data: Any, files: Any) -> None:
         super().__init__(data, files, initial=_initial(mission))
         self.mission = mission
@@ -181,9 +183,7 @@ class MissionForm(Form):
         )
         self.choose(data.get("provider") or self.options[0][0])
         # The box is hidden for providers that cannot plan, so a tick left in it means nothing.
-        provider = PROVIDERS.get(mission.provider_id)
-        can_plan = Feature.PLANS in provider.features if provider else mission.depth == Depth.AUTO
-        mission.plan_first = can_plan and data.get("plan_first", False)
+        mission.plan_first = data.get("provider") in self.planners and data.get("plan_first", False)
         mission.review = data.get("review") or Mission.Review.REPEATS
         mission.monthly_budget = data.get("monthly_budget")
         mission.time_zone = data.get("time_zone") or mission.time_zone

@@ -21,7 +21,6 @@ from missions.models import Depth, Mission
 from missions.views.consent import terms
 from research import attachments, steering
 from research.providers import builtin
-from research.providers.description import Feature
 from vault import consents, keyring
 
 
@@ -119,7 +118,6 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
         provider = routing.researcher(mission)
         is_scan = provider == builtin.FEEDS
         context["provider"] = provider
-        context["can_plan"] = Feature.PLANS in provider.features
         context["text"] = (
             mission.brief.objective if is_scan else memory.brief_with_memory(mission, None)
         )

@@ -124,3 +124,23 @@ def test_from_a_schedule_to_the_morning_page(page, site):
         feed.shutdown()
     press(page, "Mark all as read")
     expect(page.locator("main")).to_contain_text("Nothing new since you last looked")
+
+
+def test_a_late_preview_does_not_undo_what_was_ticked_meanwhile(page, site):
+    set_up(page, site, MCP_PUBLIC_URL=site.url)
+    page.goto(f"{site.url}/notes/new/")
+    page.get_by_label("Title").fill("A note")
+    press(page, "Save")
+    held = []
+    page.route("**/preview/", lambda route: held.append(route))
+    page.get_by_role("link", name="New research").click()
+    with page.expect_request("**/preview/"):
+        page.get_by_label("Share my context for this research").check()
+
+    page.get_by_label("Review the plan first").check()
+    page.get_by_label("Only my notes").check()
+    held[0].continue_()
+
+    expect(page.locator("#start")).to_contain_text("600 credits")
+    expect(page.get_by_label("Review the plan first")).to_be_checked()
+    expect(page.get_by_label("Only my notes")).to_be_checked()
