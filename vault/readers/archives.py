@@ -11,8 +11,8 @@ from vault.readers import limits
 from vault.readers.files import LINK, File, clean_path, is_clutter, unwrap
 from vault.readers.outcomes import ImportRefused, Unreadable
 
-DAMAGED = "The zip is damaged or incomplete. Create it again."
-
+_DAMAGED = "The zip is damaged or incomplete. Create it again."
+_UNPACK = "Unpack the zip and import the files themselves."
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _MOST_ENTRIES = 5 * limits.MAX_FILES  # folders and clutter included
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -25,7 +25,7 @@ def list_zip(data: bytes) -> list[File]:
     archive = open_zip(data)
     files, clutter = [], []
     for member in archive.infolist():
-        path = clean_path(_name(member))
+        path = clean_path(_name(member) or member.filename)
         if is_clutter(path):
             clutter.append(path)
         elif not member.filename.endswith(("/", "\\")):
@@ -42,34 +42,38 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(io.BytesIO(data))
     except _ZIP_ERRORS:
-        raise Unreadable(DAMAGED) from None
+        raise Unreadable(_DAMAGED) from None
 
 
 def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     """Never unpacks more than the declared size. A member that is larger fails its checksum."""
     if member.flag_bits & _ENCRYPTED:
-        raise Unreadable("The zip has a password. Unpack it and import the folder.")
+        raise Unreadable(f"The zip has a password. {_UNPACK}")
     # zipfile puts no bound on what the other methods unpack in one step.
     if member.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-        raise Unreadable("The zip uses an unusual compression. Unpack it and import the folder.")
+        raise Unreadable(f"The zip uses an unusual compression. {_UNPACK}")
     try:
         with archive.open(member) as stream:
             return stream.read(member.file_size + 1)
     except _ZIP_ERRORS:
-        raise Unreadable(DAMAGED) from None
+        raise Unreadable(_DAMAGED) from None
 
 
 def _file(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: PurePosixPath) -> File:
     if stat.S_ISLNK(member.external_attr >> 16):
         return File.unreadable(path, LINK)
+    if _name(member) is None:
+        cause = f"Its name is in an older encoding, and the zip does not say which. {_UNPACK}"
+        return File.unreadable(path, cause)
     return File.at(path, member.file_size, partial(read_member, archive, member))
 
 
-def _name(member: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 names without setting the flag that says so."""
-    if member.flag_bits & _UTF8_NAME:
+def _name(member: zipfile.ZipInfo) -> str | None:
+    """None unless the zip has it in UTF-8, which macOS writes without the flag that says so."""
+    is_from_unicode_field = member.filename != member.orig_filename
+    if member.flag_bits & _UTF8_NAME or is_from_unicode_field:
         return member.filename
     try:
         return member.filename.encode("cp437").decode()
     except UnicodeError:
-        return member.filename
+        return None

@@ -14,7 +14,8 @@ from vault.readers import archives, folders, formats, limits
 from vault.readers.files import File, clean_path, is_clutter, unwrap
 from vault.readers.outcomes import ImportRefused, Note, Skipped, Unreadable
 
-_UNSTORABLE = re.compile(r"[\0-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
+# A terminal's colour code goes whole, or "[32m" would be left of it.
+_UNSTORABLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
 _OVER_BUDGET = (
     f"This import already came to {limits.MAX_UNPACKED_BYTES // limits.MB} MB of text. "
     "Import the rest separately."

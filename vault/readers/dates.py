@@ -3,6 +3,11 @@
 import datetime
 import re
 
+UNDATED = (
+    "The text went in without a date, because its date is unclear: 01-02-2024, for one, "
+    "could be in January or February. Write it year first, as in 2024-02-01."
+)
+
 _MONTH_NAMES = (
     "january jan januar jänner",
     "february feb februar",
@@ -42,18 +47,25 @@ _EITHER_ORDER = re.compile(rf"(?<!\d)(\d\d?)([-_./ ])(\d\d?)\2{_YEAR}(?!\d)")
 
 def find_date(text: str) -> datetime.date | None:
     """The day as written: a time and its zone after it change nothing."""
+    readings = _readings(text)
+    return readings.pop() if len(readings) == 1 else None
+
+
+def is_ambiguous(text: str) -> bool:
+    return len(_readings(text)) > 1
+
+
+def _readings(text: str) -> set[datetime.date]:
     text = " ".join(text[:300].lower().replace("–", "-").split())
     for spelling in _SPELLINGS:
         if match := spelling.search(text):
             month = _MONTHS.get(match["month"]) or int(match["month"])
             if date := _date(int(match["year"]), month, int(match["day"])):
-                return date
+                return {date}
     if match := _EITHER_ORDER.search(text):
         year, first, second = int(match["year"]), int(match[1]), int(match[3])
-        readings = {_date(year, first, second), _date(year, second, first)} - {None}
-        if len(readings) == 1:
-            return readings.pop()
-    return None
+        return set(filter(None, [_date(year, first, second), _date(year, second, first)]))
+    return set()
 
 
 def _date(year: int, month: int, day: int) -> datetime.date | None:

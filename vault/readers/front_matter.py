@@ -12,8 +12,11 @@ _LONGEST = 64_000
 _DEEPEST = 20
 # The base loader builds only strings, so `title: No` and `date: 2024-02-30` stay as typed.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_HANDLER = YAMLHandler(re.compile(r"^(?:-{3,}|\+\+\+|\.\.\.)[^\S\n]*$", re.MULTILINE))
-_FIELD = re.compile(r"(\w[\w -]{0,40}?) ?[:=](?!//)(.*)")
+_RULE = re.compile(r"^(?:-{3,}|\+\+\+|\.\.\.)[^\S\n]*$", re.MULTILINE)
+_HANDLER = YAMLHandler(_RULE)
+_FIELD = re.compile(r"(\w[\w -]{0,40}?)\s*+[:=](?!//)(.*)")
+_BEFORE_COMMENT = re.compile(r"""("[^"]*"|'[^']*')\s+#""")
+_NEVER_SHARE = re.compile(r"""never[ _-]?share["']?\s*+[:=]([^\n#]*)""")
 
 
 def split(text: str) -> tuple[Fields, str]:
@@ -31,6 +34,17 @@ def split(text: str) -> tuple[Fields, str]:
     if block.strip() and not any(name for name, _ in fields):
         return [], text  # prose between two rules
     return fields, body
+
+
+def says_never_share(text: str) -> bool:
+    """A misread must not make a note shareable, so any value but a plain no counts.
+
+    So does front matter that `split` leaves as text: never closed, or below a title.
+    """
+    above, *blocks = _RULE.split(text.lstrip(), maxsplit=3)
+    block = "" if "\n" in above.strip() else next(filter(str.strip, blocks), "")
+    answers = map(_unquoted, _NEVER_SHARE.findall(block.lower()))
+    return any(answer not in ("no", "false", "nein", "0") for answer in answers)
 
 
 def _parsed(block: str) -> Fields:
@@ -77,6 +91,8 @@ def _line_by_line(block: str) -> Fields:
 
 def _unquoted(value: str) -> str:
     value = value.strip()
+    if quoted := _BEFORE_COMMENT.match(value):
+        value = quoted[1]
     if value[:1] in {'"', "'"} and value[0] not in value[1:-1]:
         return value.strip(value[0])
     return value

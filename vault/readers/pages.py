@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 
-from vault.readers import markup
-from vault.readers.dates import find_date
+from vault.readers import documents, markup
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Unreadable
-from vault.readers.text import EMPTY, decode
+from vault.readers.outcomes import Note, Skipped
+from vault.readers.text import decode
 
 
-def read(file: File) -> Iterator[Note]:
+def read(file: File) -> Iterator[Note | Skipped]:
     page = markup.convert(decode(file.read(), is_html=True))
-    if not page.markdown:
-        raise Unreadable(EMPTY)
-    stem = file.path.stem
-    yield Note(file.identity, page.title or stem, page.markdown, find_date(stem))
+    yield from documents.as_note(file, page.markdown, page.title)

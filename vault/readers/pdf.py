@@ -8,8 +8,7 @@ from collections.abc import Iterator
 import pypdf
 from pypdf.errors import FileNotDecryptedError, LimitReachedError
 
-from vault.readers import limits
-from vault.readers.dates import find_date
+from vault.readers import documents, limits
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped, Unreadable
 
@@ -37,7 +36,7 @@ def read(file: File) -> Iterator[Note | Skipped]:
         raise Unreadable("It is damaged or not a PDF. Save or download it again.") from None
     if not pages:
         raise Unreadable(f"It has no text, so it is probably a scan. {_USE_OCR}")
-    yield Note(file.identity, file.path.stem, "\n\n".join(pages), find_date(file.path.stem))
+    yield from documents.as_note(file, "\n\n".join(pages))
     if scanned:
         cause = f"The text went in, but {scanned} of its pages had only pictures. {_USE_OCR}"
         yield Skipped(file.name, cause)

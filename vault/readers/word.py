@@ -8,11 +8,9 @@ from xml.parsers import expat
 
 import mammoth
 
-from vault.readers import archives, limits, markup
-from vault.readers.dates import find_date
+from vault.readers import archives, documents, limits, markup
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Unreadable
-from vault.readers.text import EMPTY
+from vault.readers.outcomes import Note, Skipped, Unreadable
 
 _MOST_XML_BYTES = 50 * limits.MB
 _MOST_TAGS = 500_000
@@ -20,7 +18,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _DAMAGED = "It is damaged or not a Word document. Open it and save it again as .docx."
 
 
-def read(file: File) -> Iterator[Note]:
+def read(file: File) -> Iterator[Note | Skipped]:
     data = file.read()
     if data.startswith(_OLD_OFFICE):
         raise Unreadable("It has a password or is an old .doc. Save it as .docx, with no password.")
@@ -33,10 +31,7 @@ def read(file: File) -> Iterator[Note]:
         raise
     except Exception:  # mammoth has no error of its own
         raise Unreadable(_DAMAGED) from None
-    body = markup.convert(html).markdown
-    if not body:
-        raise Unreadable(EMPTY)
-    yield Note(file.identity, file.path.stem, body, find_date(file.path.stem))
+    yield from documents.as_note(file, markup.convert(html).markdown)
 
 
 def _xml_parts(data: bytes) -> dict[str, bytes]:

@@ -62,6 +62,13 @@ def test_names_that_macos_did_not_flag_as_utf8_keep_their_accents():
     assert found.title == "Café"
 
 
+def test_a_name_in_an_older_encoding_is_skipped_and_the_rest_goes_in():
+    packed = zip_of({"Plan.md": "Beans", "A.md": "Peas"}).replace(b"Plan", "План".encode("cp866"))
+    found, skipped = read("a.zip", packed)
+    assert found.body == "Peas"
+    assert "older encoding" in skipped.cause
+
+
 def test_identities_survive_edits_and_new_files(folder):
     before = {note.identity for note in outcomes(open_path(folder))}
     (folder / "home/todo.md").write_text("---\ntitle: Other\n---\nSand first")

@@ -21,8 +21,22 @@ def test_a_page_becomes_markdown_without_scripts_or_pictures():
     )
 
 
-def test_a_page_is_read_in_the_encoding_it_declares():
-    assert note("a.htm", '<meta charset="shift_jis"><p>京都</p>'.encode("shift_jis")).body == "京都"
+@pytest.mark.parametrize(
+    ("text", "declared", "saved"),
+    [
+        ("京都", "Shift_JIS", "shift_jis"),
+        ("Купить молоко", "windows-1251", "cp1251"),
+        ("“Größe” – 5 €", "ISO-8859-1", "cp1252"),
+        ("“Größe” – 5 €", "windows-1252", "cp1252"),
+        ("“Größe” – 5 €", "windows-1252", "utf-8"),
+    ],
+)
+def test_a_page_that_is_not_utf8_is_read_in_the_encoding_it_declares(text, declared, saved):
+    assert note("a.htm", f'<meta charset="{declared}"><p>{text}</p>'.encode(saved)).body == text
+
+
+def test_a_page_that_wrongly_declares_utf8_is_refused():
+    assert "UTF-8" in cause("a.htm", '<meta charset="utf-8"><p>Größe</p>'.encode("cp1252"))
 
 
 @pytest.mark.parametrize("tag", ["p", "div"])

@@ -1,8 +1,8 @@
 from datetime import date
-from pathlib import Path
 
 import pytest
 
+from tests.support import SAMPLES, needs_samples
 from tests.vault.readers.builders import (
     cause,
     evernote,
@@ -14,8 +14,6 @@ from tests.vault.readers.builders import (
     zip_of,
 )
 from vault.readers import Note, open_path
-
-SAMPLES = Path(__file__).parents[4] / "shared" / "samples"
 
 
 def test_a_day_one_entry_becomes_a_journal_entry():
@@ -122,7 +120,7 @@ def test_other_xml_is_skipped(content, why):
     assert why in cause("a.enex", content)
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="no sample exports here")
+@needs_samples
 def test_real_exports_are_read():
     found = outcomes(open_path(SAMPLES / "notes"))
     notes = [outcome for outcome in found if isinstance(outcome, Note)]

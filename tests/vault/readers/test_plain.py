@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tests.vault.readers.builders import cause, note
+from tests.vault.readers.builders import cause, note, read
 from vault.readers import MAX_RECORD_BYTES
 
 CLEAN = "---\ntitle: Größe\ndate: 2024-03-05\ntags:\n  - küche\n  - plan\n---\nOne.\n\nTwo – 5 €.\n"
@@ -19,7 +19,8 @@ def test_front_matter_gives_title_and_date_and_the_rest_stays_searchable():
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
+        CLEAN.encode("utf-32"),
+        CLEAN.replace("One.", "\x1b[1;32mOne.\x1b[0m"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         "\n\n" + CLEAN,
@@ -36,14 +37,55 @@ def test_a_note_reads_the_same_however_it_was_saved(saved):
     assert note("a.MD", saved) == note("a.md", CLEAN)
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN, "cp1252"),
+        ("Smørrebrød", "cp1252"),
+        ("Řeka a kůň", "cp1250"),
+        ("Купить молоко", "cp1251"),
+        ("Yarın süt al", "cp1254"),
+        ("Größe", "mac_roman"),
+        ("京都へ行く", "shift_jis"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "a.html"])
+def test_an_older_encoding_is_named_as_the_cause_and_never_guessed(name, text, encoding):
+    assert "save it as UTF-8" in cause(name, text.encode(encoding))
+    assert text.split()[-1] in note(name, text).body
+
+
+def test_a_note_that_is_only_partly_utf8_is_refused():
+    assert "UTF-8" in cause("a.md", "Größe ".encode("utf-8-sig") + "Küche".encode("cp1252"))
+
+
 @pytest.mark.parametrize("title", ["Re: the boiler", "No", "007", "2024-02-30", "@home", "*new*"])
 def test_a_title_stays_as_typed(title):
     assert note("a.md", f"---\ntitle: {title}\n---\nText").title == title
 
 
-def test_toml_front_matter_is_read():
-    found = note("a.md", '+++\ntitle = "Boat"\ndate = 2024-03-05\n+++\nText')
+@pytest.mark.parametrize("title", ['title = "Boat"', 'title   = "Boat"', 'title = "Boat" # mine'])
+def test_toml_front_matter_is_read(title):
+    found = note("a.md", f"+++\n{title}\ndate = 2024-03-05\n+++\nText")
     assert (found.title, found.date, found.body) == ("Boat", date(2024, 3, 5), "Text")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nnever_share: {}\n---\nText",
+        "---\nnever_share: '{}' # decided in May\n---\nText",
+        "---\nnever_share: {}\nText",
+        "---\n---\nnever_share: {}\n---\nText",
+        "# Diary\n\n---\nnever_share: {}\n---\nText",
+        '---\ntitle: Re: boiler\n"never_share": {}\n---\nText',
+        "+++\nnever_share   = {}\n+++\nText",
+        "+++\n[params]\n  neverShare = {}\n+++\nText",
+    ],
+)
+def test_careless_front_matter_still_keeps_a_note_from_being_shared(text):
+    marks = [note("a.md", text.format(answer)).never_share for answer in ("true", "false")]
+    assert marks == [True, False]
 
 
 @pytest.mark.parametrize("text", ["---\nJust a thought.\n---\nMore.", "---\ntitle: never closed"])
@@ -86,19 +128,30 @@ def test_a_dated_file_name_makes_a_journal_entry(name):
     assert (found.date, found.is_journal) == (date(2024, 3, 15), True)
 
 
-@pytest.mark.parametrize("name", ["01-02-2024", "2024-02-30", "2024 plans", "Order 2024031599"])
+@pytest.mark.parametrize("name", ["2024-02-30", "2024 plans", "Order 2024031599"])
 def test_a_name_with_no_certain_date_makes_a_plain_note(name):
     found = note(f"{name}.md", "Text")
     assert (found.title, found.date, found.is_journal) == (name, None, False)
 
 
-def test_an_ambiguous_date_field_is_left_in_the_text():
-    found = note("a.md", "---\ndate: 01/02/2024\n---\nText")
-    assert (found.date, found.body) == (None, "Text\n\ndate: 01/02/2024")
+@pytest.mark.parametrize("suffix", ["md", "html"])
+def test_an_ambiguous_date_in_a_name_is_pointed_out(suffix):
+    found, skipped = read(f"01-02-2024.{suffix}", "Text")
+    assert (found.title, found.date, found.is_journal) == ("01-02-2024", None, False)
+    assert "year first" in skipped.cause
 
 
-def test_front_matter_can_mark_a_journal_entry():
-    assert note("a.md", "---\ntype: journal\ndate: 2024-03-05\n---\nText").is_journal
+@pytest.mark.parametrize("field", ["date: 01/02/2024", "date: 5.3.24", "created: 01/02/2024"])
+def test_an_unclear_date_field_is_pointed_out_and_left_in_the_text(field):
+    found, skipped = read("a.md", f"---\n{field}\n---\nText")
+    assert (found.date, found.body) == (None, f"Text\n\n{field}")
+    assert "year first" in skipped.cause
+
+
+@pytest.mark.parametrize("kind", ["journal", "JOURNAL", "Journal.", "ｊｏｕｒｎａｌ"])
+def test_front_matter_can_mark_a_journal_entry(kind):
+    found = note("a.md", f"---\ntype: {kind}\ndate: 2024-03-05\n---\nText")
+    assert (found.is_journal, found.body) == (True, "Text")
 
 
 @pytest.mark.parametrize(
