@@ -11,6 +11,7 @@ MAX_ADDRESS_LENGTH = 2000
 
 INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060]")
 OPML = re.compile(r"<(?:\?xml|opml|outline)\b", re.IGNORECASE)
+BARE_AMPERSAND = re.compile(r"&(?!(?:amp|apos|gt|lt|quot|#\w+);)")
 BULLET = re.compile(r"^\s*(?:[-*+•·–—◦▪]\s*|\d{1,3}[.)]\s+)")
 LABELLED_LINK = re.compile(r"\[[^\[\]]*\]\((\S+?)\)(?=[\s,;]|$)")
 # Commas and semicolons are legal in a path or query, so there they separate only before an address.
@@ -37,7 +38,11 @@ def read_feed_list(text: str) -> list[str]:
 
 
 def read_opml(data: bytes) -> list[str]:
-    return _addresses(_outlines(data))
+    from bs4.dammit import EncodingDetector
+
+    data, marked = EncodingDetector.strip_byte_order_mark(data)
+    # Titles are not read, so an older encoding matters only where `normalise` finds its traces.
+    return _addresses(_outlines(data.decode(marked or "utf-8", errors="replace")))
 
 
 def normalise(typed: str) -> str:
@@ -48,6 +53,8 @@ def normalise(typed: str) -> str:
         address = f"https://{address.removeprefix('//')}"
     if len(address) > MAX_ADDRESS_LENGTH:
         raise ValueError(f"is longer than {MAX_ADDRESS_LENGTH} characters")
+    if "\N{REPLACEMENT CHARACTER}" in address:
+        raise ValueError("has a letter that was not saved as UTF-8")
     try:
         parts = urlsplit(address)
         host, _ = parts.hostname or "", parts.port
@@ -78,12 +85,13 @@ def _words(text: str) -> Iterator[tuple[int, str]]:
                         yield number, address
 
 
-def _outlines(document: bytes | str) -> list[tuple[int, str]]:
+def _outlines(document: str) -> list[tuple[int, str]]:
     from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
 
     # Exports are often not well-formed. The HTML parser forgives that, and expands no entities.
     warnings.filterwarnings("ignore", category=XMLParsedAsHTMLWarning)
-    stream = io.BytesIO(document) if isinstance(document, bytes) else io.StringIO(document)
+    # It would also read the bare ampersand of "&region=" as the start of "&reg;".
+    stream = io.StringIO(BARE_AMPERSAND.sub("&amp;", document))
     found = [
         (outline.sourceline or 0, str(address))
         for outline in BeautifulSoup(stream, "html.parser").find_all("outline")

@@ -1,7 +1,6 @@
 import html
 import json
 import re
-from pathlib import Path
 
 import markdown
 import pytest
@@ -11,8 +10,7 @@ from research.providers.contract import Status
 from research.providers.feeds import FeedClient
 from research.reports.content import cited_numbers
 from tests.research.feeds.making import item, rss, scan, titles
-
-SAMPLES = Path(__file__).parents[4] / "shared" / "samples" / "feeds"
+from tests.support import SAMPLES, needs_samples
 
 
 @time_machine.travel("2031-03-10 12:00 +0000")
@@ -124,9 +122,10 @@ def test_a_stored_scan_can_be_read_again(site):
     assert client.parse({}).status == Status.UNREADABLE
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="no sample feeds")
+@needs_samples
 def test_real_feeds_give_a_digest_and_then_no_repeats(site):
-    feeds = [site.serve(f"/{path.name}", path.read_bytes()) for path in SAMPLES.iterdir()]
+    paths = (SAMPLES / "feeds").iterdir()
+    feeds = [site.serve(f"/{path.name}", path.read_bytes()) for path in paths]
     first = scan(*feeds, objective="Track credential privacy")
     second = scan(*feeds, objective="Track credential privacy", after=[first])
     assert "Credential" in titles(first)[0]
