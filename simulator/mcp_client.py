@@ -4,7 +4,6 @@ import ipaddress
 import json
 import re
 import ssl
-from typing import Any
 
 import httpx
 
@@ -125,7 +124,7 @@ def _ask(
     return response.status_code, None, text
 
 
-def _object(text: str) -> dict[str, Any]:
+def _object(text: str) -> Json:
     if not text.lstrip().startswith("{"):
         return {}
     try:

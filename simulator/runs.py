@@ -17,6 +17,7 @@ ENDINGS = {
     Fault.CANCELLED_BY_PROVIDER: "cancelled",
 }
 ENDLESS = frozenset({Fault.NEVER_FINISHES, Fault.NO_PROGRESS})
+ENDINGS_WITH_TEXT = ("completed", "incomplete", "budget_exceeded")
 FAILURE = "The simulated run failed, as ordered."
 
 
@@ -120,7 +121,7 @@ class Run:
     def shows_text(self, status: str) -> bool:
         early = Fault.EMPTY_AT_FIRST in self.faults and self.polls_since_end <= 1
         empty = early or Fault.EMPTY_FOREVER in self.faults
-        return status in ("completed", "incomplete", "budget_exceeded") and not empty
+        return status in ENDINGS_WITH_TEXT and not empty
 
     def shows_usage(self, status: str) -> bool:
         late = Fault.LATE_USAGE in self.faults and self.polls_since_end <= 1

@@ -71,9 +71,10 @@ class Claude:
                 for c in objects(block.get("citations"))
             ]
         stop = text(raw.get("stop_reason"))
+        status = Status.FINISHED if stop in ("end_turn", "stop_sequence") else Status.CUT_SHORT
         usage = mapping(raw.get("usage"))
         return Outcome(
-            Status.FINISHED if stop in ("end_turn", "stop_sequence") else Status.CUT_SHORT,
+            status if isinstance(raw.get("content"), list) else Status.UNREADABLE,
             content=citations.assemble(whole, cited) if whole.strip() else None,
             usage=usage,
             meter=_meter(usage),
@@ -84,9 +85,7 @@ class Claude:
 
 def _meter(usage: Json) -> Meter:
     searches = mapping(usage.get("server_tool_use")).get("web_search_requests")
-    return Meter(
-        count(usage.get("input_tokens")), count(usage.get("output_tokens")), count(searches)
-    )
+    return replies.meter(usage, count(searches))
 
 
 def _joined(first: Json, second: Json) -> Json:

@@ -1,9 +1,6 @@
 """Reading an Interaction, as `steps` or in the older `outputs` shape."""
 
 import base64
-import binascii
-
-import filetype
 
 from research.providers import replies
 from research.providers.contract import Json, Meter, Outcome, Status
@@ -11,7 +8,7 @@ from research.providers.http import error_words
 from research.providers.replies import count, mapping, objects, text
 from research.reports import citations
 from research.reports.citations import Citation
-from research.reports.content import MARKER, Chart, Content
+from research.reports.content import MARKER, Chart, Content, chart_from
 
 STATUSES = {
     "completed": Status.FINISHED,
@@ -21,7 +18,6 @@ STATUSES = {
     "budget_exceeded": Status.CUT_SHORT,
     "requires_action": Status.WAITING,
 }
-CHART_TYPES = {"image/png", "image/jpeg", "image/gif", "image/webp"}
 MISSING_CHART = "\n\n*The provider made a chart that it did not include as a readable image.*"
 
 
@@ -132,11 +128,9 @@ def _locate(
 
 def _chart(item: Json) -> Chart | None:
     try:
-        data = base64.b64decode(text(item.get("data")))
-    except (binascii.Error, ValueError):
+        return chart_from(base64.b64decode(text(item.get("data"))))
+    except ValueError:
         return None
-    mime = filetype.guess_mime(data) if data else None
-    return Chart(mime, data) if mime in CHART_TYPES else None
 
 
 def _has_unknown_text(raw: Json) -> bool:

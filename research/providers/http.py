@@ -44,7 +44,7 @@ class Api:
             "base_url": connection.base_url,
             "headers": headers,
             "proxy": connection.proxy or None,
-            "verify": _tls(),
+            "verify": tls(),
             "trust_env": False,  # the system's proxy look-up crashes forked workers on macOS
         }
         self._by_thread = threading.local()
@@ -96,7 +96,7 @@ class Api:
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls() -> ssl.SSLContext:
     """Loading the certificates is slow, and each copy takes megabytes."""
     return httpx.create_ssl_context()
 

@@ -42,12 +42,10 @@ class Responses:
         return body
 
     def parse(self, raw: Json) -> Outcome:
-        status = STATUSES.get(text(raw.get("status")), Status.WORKING)
+        status = status_of(raw)
         if status == Status.WORKING:
             return Outcome(status, id=text(raw.get("id")))
         output = raw.get("output")
-        if status == Status.FINISHED and not isinstance(output, list):
-            status = Status.UNREADABLE
         whole, cited = "", []
         for message in objects(output, "message"):
             whole += "\n\n" if whole else ""
@@ -60,19 +58,14 @@ class Responses:
             s for item in objects(output, "reasoning") for s in objects(item.get("summary"))
         )
         usage = mapping(raw.get("usage"))
-        searches = len(objects(output, "web_search_call"))
         return Outcome(
             status,
             id=text(raw.get("id")),
             content=citations.assemble(whole, cited) if whole.strip() else None,
             thoughts=tuple(filter(None, (text(each.get("text")) for each in summaries))),
             usage=usage,
-            meter=Meter(
-                count(usage.get("input_tokens")), count(usage.get("output_tokens")), searches
-            ),
-            detail=error_words(
-                [raw.get("error"), mapping(raw.get("incomplete_details")).get("reason")]
-            ),
+            meter=replies.meter(usage, len(objects(output, "web_search_call"))),
+            detail=detail_of(raw),
             raw=replies.redact(raw),
         )
 
@@ -98,6 +91,17 @@ class BackgroundResponses(Responses):
 
     def delete(self, upstream_id: str) -> None:
         self.api.call("DELETE", f"/responses/{segment(upstream_id)}")
+
+
+def status_of(raw: Json) -> Status:
+    status = STATUSES.get(text(raw.get("status")), Status.WORKING)
+    if status == Status.FINISHED and not isinstance(raw.get("output"), list):
+        return Status.UNREADABLE
+    return status
+
+
+def detail_of(raw: Json) -> str:
+    return error_words([raw.get("error"), mapping(raw.get("incomplete_details")).get("reason")])
 
 
 def _input(request: Request) -> str | list[Json]:

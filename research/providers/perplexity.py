@@ -1,13 +1,12 @@
-"""Perplexity's Agent API."""
+"""Perplexity's Agent API, whose replies have the outline of OpenAI's."""
 
 import re
 
-from research.providers import replies
+from research.providers import openai, replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
 from research.providers.description import Connection, Kind, Provider, Vendor
-from research.providers.http import Api, error_words
-from research.providers.openai import STATUSES
-from research.providers.replies import count, mapping, objects, text
+from research.providers.http import Api
+from research.providers.replies import mapping, objects, text
 from research.reports import citations
 from research.reports.citations import Citation
 
@@ -34,21 +33,17 @@ class Perplexity:
         output = raw.get("output")
         searches = objects(output, "search_results")
         results = [each for search in searches for each in objects(search.get("results"))]
-        whole = "".join(
-            text(part.get("text"))
-            for message in objects(output, "message")
-            for part in objects(message.get("content"), "output_text")
+        whole = "\n\n".join(
+            "".join(text(part.get("text")) for part in objects(each.get("content"), "output_text"))
+            for each in objects(output, "message")
         )
-        status = STATUSES.get(text(raw.get("status")), Status.WORKING)
         usage = mapping(raw.get("usage"))
         return Outcome(
-            Status.FAILED if raw.get("error") else status,
+            Status.FAILED if raw.get("error") else openai.status_of(raw),
             content=citations.assemble(whole, _cited(whole, results)) if whole.strip() else None,
             usage=usage,
-            meter=Meter(
-                count(usage.get("input_tokens")), count(usage.get("output_tokens")), len(searches)
-            ),
-            detail=error_words(raw.get("error")),
+            meter=replies.meter(usage, len(searches)),
+            detail=openai.detail_of(raw),
             raw=replies.redact(raw),
         )
 

@@ -4,7 +4,7 @@ import base64
 from dataclasses import replace
 from typing import Any
 
-from research.providers.contract import Json, MaybeStarted, Outcome, Status
+from research.providers.contract import Json, MaybeStarted, Meter, Outcome, Status
 
 _ECHOES = {"tools", "headers", "input", "instructions"}
 # Their results are part of the answer: the sources, and Google's search suggestions.
@@ -27,6 +27,11 @@ def text(value: Any) -> str:
 
 def count(value: Any) -> int:
     return value if type(value) is int and 0 <= value < 2**53 else 0
+
+
+def meter(usage: Json, searches: int) -> Meter:
+    """Every vendor but Google gives its token counts these names."""
+    return Meter(count(usage.get("input_tokens")), count(usage.get("output_tokens")), searches)
 
 
 def encode(data: bytes) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from research.reports.content import MARKER, Content, Source, cited_numbers, marker
+from research.reports.links import domain_of
 
 _LIST_LABEL = re.compile(r"^\*\*Sources:\*\*[ \t]*\r?\n", re.MULTILINE)
 _LIST_ITEM = re.compile(r"(\d{1,4})\. +(.+)")
@@ -158,7 +159,5 @@ def with_source_list(content: Content) -> str:
 def _titled(source: Source) -> Source:
     if source.title:
         return source
-    host = (source.url or "").partition("//")[2].partition("/")[0].removeprefix("www.")
-    is_redirect = host == "vertexaisearch.cloud.google.com"
-    title = host if host and not is_redirect else f"Source {source.number}"
+    title = domain_of(source) or f"Source {source.number}"
     return Source(source.number, source.url, title)

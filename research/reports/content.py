@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+import filetype
+
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 MARKER = re.compile(r"\[cite: ?(\d{1,4}(?:, ?\d{1,4})*)\]")
 
 
@@ -30,6 +33,12 @@ class Content:
     text: str
     sources: tuple[Source, ...] = ()
     chart_positions: tuple[int, ...] = ()
+
+
+def chart_from(data: bytes) -> Chart | None:
+    """None unless it is a plain picture. An SVG sent as "image/png" could name other files."""
+    mime = filetype.guess_mime(data) if data else None
+    return Chart(mime, data) if mime in PICTURES else None
 
 
 def marker(numbers: list[int]) -> str:

@@ -7,7 +7,7 @@ from simulator.backend import Backend, Recording
 from simulator.faults import Fault
 from simulator.gemini.content import content_of
 from simulator.gemini.replies import outline
-from simulator.runs import FAILURE, Run
+from simulator.runs import ENDINGS_WITH_TEXT, FAILURE, Run
 from simulator.wire import Dropped, Json, Stream, invalid
 from simulator.writing.topics import thoughts_so_far
 
@@ -111,7 +111,7 @@ def _timeline(run: Run) -> list[Json]:
     if status == "in_progress":
         return events
     events.append({"event_type": "step.stop", "index": 0})
-    if status in ("completed", "incomplete", "budget_exceeded"):
+    if status in ENDINGS_WITH_TEXT:
         events += _output(run)
     elif status == "failed":
         events.append(_error(FAILURE))

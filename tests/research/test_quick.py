@@ -37,6 +37,16 @@ def test_each_quick_provider_gives_a_cited_report_at_its_price(ada, sim, answer,
     assert (sim.billed_runs, Job.objects.get().sealed_upstream_id) == (1, b"")
 
 
+@pytest.mark.parametrize("provider", QUICK)
+def test_each_quick_provider_fails_loudly_on_an_unknown_shape(ada, sim, answer, provider):
+    sim.fail(Fault.UNKNOWN_SHAPE)
+
+    job = answer(provider=provider).json()
+
+    assert (job["error"]["code"], ada.credits()) == ("unreadable", (5000, 0, 0))
+    assert Job.objects.get().needs_attention
+
+
 def test_routing_moves_on_only_past_providers_that_provably_did_not_start(
     ada, sim, answer, settings
 ):

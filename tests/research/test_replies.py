@@ -209,6 +209,20 @@ def test_perplexitys_markers_are_linked_only_on_an_exact_match():
     assert [source.title for source in content.sources] == ["A", "B"]
 
 
+@pytest.mark.parametrize("provider", ["openai-responses", "perplexity-sonar"])
+def test_two_messages_are_two_paragraphs_and_a_cut_gives_its_reason(provider):
+    output = [
+        {"type": "message", "content": [{"type": "output_text", "text": words}]}
+        for words in ("I will look.", "# Findings")
+    ]
+    cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+
+    outcome = parse(provider, cut | {"output": output})
+
+    assert outcome.content.text == "I will look.\n\n# Findings"
+    assert (outcome.status, outcome.detail) == (Status.CUT_SHORT, "max_output_tokens")
+
+
 def test_claudes_citation_covers_its_whole_block():
     cited = [{"url": "https://a.example/", "title": "A"}] * 2
     blocks = [

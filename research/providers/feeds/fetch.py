@@ -3,8 +3,6 @@
 import asyncio
 import base64
 import contextlib
-import functools
-import ssl
 import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +11,7 @@ from dataclasses import dataclass
 import httpx
 
 from notices.addresses import AddressRefused, resolve
+from research.providers.http import tls
 
 FETCH_SECONDS = 15.0
 CONNECT_SECONDS = 5.0
@@ -63,7 +62,7 @@ async def _follow(url: httpx.URL, allow_private: bool) -> Page:
         if url.scheme not in ("http", "https") or not url.host:
             raise DeadFeed("It leads to something that is not a web address.")
         # A bare transport uses no proxy, keeps no cookies, and does not log the address.
-        async with httpx.AsyncHTTPTransport(verify=_tls()) as transport:
+        async with httpx.AsyncHTTPTransport(verify=tls()) as transport:
             response = await _get(transport, url, allow_private)
             if response.is_success:
                 content_type = response.headers.get("Content-Type", "")
@@ -119,8 +118,3 @@ async def _read(response: httpx.Response) -> bytes:
         if max(len(data), response.num_bytes_downloaded) > MAX_BYTES:
             raise DeadFeed(f"It is larger than {MAX_BYTES // 1_000_000} MB.")
     return bytes(data)
-
-
-@functools.cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()

@@ -9,9 +9,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-import filetype
-
-from research.reports.content import Chart
+from research.reports.content import chart_from
 from research.reports.export.as_html import as_html
 from research.reports.export.as_markdown import as_markdown
 from research.reports.export.as_pdf import as_pdf
@@ -23,7 +21,6 @@ __all__ = ["FORMATS", "Document", "ExportError", "Exported", "documents_installe
 
 FORMATS = ("md", "html", "docx", "pdf")
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 def documents_installed() -> bool:
@@ -51,14 +48,11 @@ def export(
 
 
 def _cleaned(document: Document) -> Document:
-    """Without control characters, and with only those charts that are plain pictures.
-
-    The bytes decide a chart's type, since an SVG sent as "image/png" could name other files.
-    """
-    kinds = [filetype.guess_mime(chart.data) for chart in document.charts]
-    kept = [n for n, kind in enumerate(kinds) if kind in PICTURES]
+    """Without control characters, and with only those charts that are plain pictures."""
+    pictures = (chart_from(chart.data) for chart in document.charts)
+    kept = {n: chart for n, chart in enumerate(pictures) if chart}
     notices = tuple(map(_line, document.notices))
-    if len(kept) < len(kinds):
+    if len(kept) < len(document.charts):
         notices += ("A chart was left out, because it is not a picture that can be exported.",)
     positions = document.content.chart_positions
     content = replace(
@@ -69,9 +63,8 @@ def _cleaned(document: Document) -> Document:
             for source in document.content.sources
         ),
     )
-    charts = tuple(Chart(kinds[n], document.charts[n].data) for n in kept)
     title = _line(document.title) or "Report"
-    return Document(title, content, charts, _line(document.byline), notices)
+    return Document(title, content, tuple(kept.values()), _line(document.byline), notices)
 
 
 def _line(text: str) -> str:
