@@ -16,6 +16,7 @@ from research.providers import builtin
 from research.reports import export
 from research.reports.content import Chart, Content
 
+STYLESHEETS = ("tokens.css", "report.css")
 SIMULATED = "This report is simulated. Nothing was researched, and none of it is a finding."
 CUT_SHORT = "This report was cut short. The provider stopped before it had finished."
 NO_SOURCES = "This report cites no sources, so there is nothing to check it against."
@@ -46,7 +47,7 @@ def as_file(job: Job, format: str) -> export.Exported:
         byline=f"{job.provider.label} · {day.day} {day:%B %Y}",
         notices=notices(job, report, content),
     )
-    styles = (Path(str(finders.find(name))).read_text() for name in ("tokens.css", "report.css"))
+    styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
     try:
         return export.export(
             document, format, stylesheet="\n".join(styles), font_dirs=settings.EXPORT_FONT_DIRS

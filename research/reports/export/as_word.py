@@ -23,7 +23,8 @@ from research.reports.tree import parse
 STYLE = re.compile(r'<w:style [^>]*w:styleId="(\w+)".*?</w:style>', re.DOTALL)
 DRAWING_SIZE = re.compile(r'(<(?:wp:extent|a:ext)) cx="(\d+)" cy="(\d+)"')
 DRAWN_RULE = re.compile(r"<w:r>\s*<w:pict>.*?</w:pict>\s*</w:r>", re.DOTALL)
-MAX_CHART_HEIGHT = 7_200_000  # 20 cm, in the 360,000ths of a centimetre that Word measures in
+# A chart that does not fit moves to the next page, and leaves a gap of up to its own height.
+MAX_CHART_HEIGHT = 12 * 360_000  # half a page: 12 cm, in the units that Word measures in
 RAISED = '<w:rPr><w:rStyle w:val="FootnoteReference"/></w:rPr>'
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 A4_WITH_FOOTER = (
@@ -141,10 +142,10 @@ def _laid_out(xml: str, whole_rows: bool) -> str:
     xml = DRAWN_RULE.sub('<w:pPr><w:pStyle w:val="Rule"/></w:pPr>', xml)
     if whole_rows:
         xml = re.sub(r"<w:tr>(?=\s*<w:tc>)", "<w:tr><w:trPr><w:cantSplit/></w:trPr>", xml)
-    return DRAWING_SIZE.sub(_no_taller_than_the_page, xml)
+    return DRAWING_SIZE.sub(_capped, xml)
 
 
-def _no_taller_than_the_page(size: re.Match[str]) -> str:
+def _capped(size: re.Match[str]) -> str:
     width, height = int(size[2]), int(size[3])
     scale = MAX_CHART_HEIGHT / max(height, MAX_CHART_HEIGHT)
     return f'{size[1]} cx="{round(width * scale)}" cy="{round(height * scale)}"'

@@ -1,7 +1,9 @@
 import pytest
 
 from research.reports.content import Content, Source
-from research.reports.evidence import domain_of, examine, sentences
+from research.reports.evidence import examine
+from research.reports.links import domain_of
+from research.reports.sentences import sentences
 
 from .pages import SOURCES
 

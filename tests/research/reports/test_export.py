@@ -2,7 +2,9 @@ import base64
 import hashlib
 import io
 import socket
+import struct
 import tempfile
+import zlib
 from dataclasses import replace
 from zipfile import ZipFile
 
@@ -13,9 +15,10 @@ from pypdf import PdfReader
 from research.reports import export as exports
 from research.reports.content import Chart, Content, Source
 from research.reports.export import FORMATS, Document, ExportError, export, programs
+from tests.support import needs_samples
 
 from .pages import SOURCES, soup, texts
-from .samples import needs_samples, recorded_with_charts
+from .samples import recorded_with_charts
 
 needs_documents = pytest.mark.skipif(
     not exports.documents_installed(), reason="the documents extra is not installed"
@@ -119,6 +122,17 @@ def test_word_has_one_real_footnote_for_each_cited_source_and_refers_back_to_it(
     assert ["".join(field.itertext()) for field in body.findall(".//{*}fldSimple")] == ["2", "2"]
     assert all(body.find(f".//{{*}}{tag}") is not None for tag in ("tbl", "oMath", "drawing"))
     assert "".join(body.itertext()).count(SOURCES[0].url) == 1
+
+
+@needs_documents
+def test_a_tall_chart_takes_half_a_page_in_word_and_keeps_its_shape():
+    header = b"IHDR" + struct.pack(">II", 1600, 3200) + DOT.data[24:29]
+    tall = DOT.data[:12] + header + struct.pack(">I", zlib.crc32(header)) + DOT.data[33:]
+
+    parts = word_parts(replace(DOCUMENT, charts=(Chart("image/png", tall),)))
+
+    size = ElementTree.fromstring(parts["word/document.xml"]).find(".//{*}extent")
+    assert [round(int(size.get(side)) / 360_000, 1) for side in ("cx", "cy")] == [6, 12]
 
 
 @needs_documents

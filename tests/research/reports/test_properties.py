@@ -9,7 +9,8 @@ from research.reports import tree
 from research.reports.content import Content, Source
 from research.reports.evidence import examine
 from research.reports.export import Document, export
-from research.reports.render import plain_text, render
+from research.reports.plain import plain_text
+from research.reports.render import render
 
 from .pages import SOURCES, active_content, soup
 

@@ -3,10 +3,13 @@ from markdown_it import MarkdownIt
 
 from research.reports import tree
 from research.reports.content import Content, Source
-from research.reports.render import Heading, is_web_url, plain_text, render
+from research.reports.links import is_web_url
+from research.reports.plain import plain_text
+from research.reports.render import Heading, render
+from tests.support import needs_samples
 
 from .pages import NOTE, SOURCES, active_content, page, soup, texts
-from .samples import TEXTS, needs_samples, recorded_text, recorded_with_charts
+from .samples import TEXTS, recorded_text, recorded_with_charts
 
 
 def test_a_leading_heading_is_the_title_and_the_rest_start_at_level_two():
