@@ -1,6 +1,7 @@
 """JSON over HTTP, with each failure sorted by whether a run may have been bought."""
 
 import json
+import logging
 import ssl
 import threading
 import time
@@ -14,6 +15,8 @@ import httpx
 
 from research.providers.contract import Json, MaybeStarted, NotStarted, Refused, Unavailable
 from research.providers.description import Connection
+
+logger = logging.getLogger(__name__)
 
 CALL_SECONDS = 30
 CONNECT_SECONDS = 10
@@ -48,8 +51,6 @@ class Api:
             "trust_env": False,  # the system's proxy look-up crashes forked workers on macOS
         }
         self._by_thread = threading.local()
-        # A kept connection can close just as we write to it, which would look like a lost run.
-        self._paid = httpx.Client(**self.options, limits=httpx.Limits(max_keepalive_connections=0))
 
     @property
     def _free(self) -> httpx.Client:
@@ -59,12 +60,18 @@ class Api:
         return self._by_thread.client
 
     def buy(self, path: str, body: Json, seconds: float | None = None) -> Json:
-        """POST once, whatever happens."""
+        """POST once, whatever happens.
+
+        It has a client of its own, since a pooled connection can be closed under it: by the
+        server, or by another thread that tidies the pool. Either would lose a paid run.
+        """
         try:
-            response, data = _send(self._paid, "POST", path, body, seconds or self.create_seconds)
+            with httpx.Client(**self.options) as client:
+                response, data = _send(client, "POST", path, body, seconds or self.create_seconds)
         except NEVER_SENT:
             raise NotStarted("unreachable") from None
-        except httpx.HTTPError:
+        except httpx.HTTPError as error:
+            logger.warning("a paid request got no answer: %s", type(error).__name__)
             raise MaybeStarted("no_answer") from None
         if response.is_success:
             if isinstance(data, dict):

@@ -9,7 +9,6 @@ import psycopg
 import pytest
 import redis
 
-from research.sweep import CREATE_THREADS
 from tests import environment, postgres
 from tests.processes.support import credits, ended, start, statuses
 from tests.real_site import RealSite, eventually, free_port
@@ -100,11 +99,9 @@ def test_200_jobs_are_billed_once_each_while_a_cluster_dies_and_postgresql_resta
         eventually(lambda: not count(site, "research_job WHERE finished_at IS NULL"), 300, every=1)
         for web in webs:
             assert site.http.get(f"{web}/healthz").is_success
-        # The restart can cut off the commit of one round of claims, and those jobs are then lost.
-        ends = Counter(statuses(site, ada).values())
-        assert (ends["completed"] + ends["lost"], ends["lost"] <= CREATE_THREADS) == (JOBS, True)
-        assert ends["completed"] <= len({run.text for run in sim.runs}) == sim.billed_runs
-        assert credits(site, ada) == (ends["lost"] * 300, 0, ends["completed"] * 300)
+        assert Counter(statuses(site, ada).values()) == {"completed": JOBS}
+        assert len({run.text for run in sim.runs}) == sim.billed_runs == JOBS
+        assert credits(site, ada) == (0, 0, JOBS * 300)
         site.run("reconcile")
 
 
