@@ -21,23 +21,33 @@ SUBMIT_LEASE = timedelta(seconds=CREATE_SECONDS + 30)
 Lane = tuple[str, bool]
 
 
-def claim(limit: int, among: Q) -> list[Job]:
+def claim(claim_id: UUID, limit: int, among: Q) -> list[Job]:
     """Committed before any POST, so a crash leaves a job that is lost, never one bought twice."""
     waiting = Job.objects.filter(among, state=State.QUEUED, due_at__lte=timezone.now())
     if limit <= 0 or not waiting.exists() or not _choose(Site.get(), waiting, 1):
         return []  # the usual case, found without taking a lock
     with transaction.atomic():
-        chosen = _choose(Site.lock(), waiting, limit)
-        won = [job_id for job_id in chosen if _take(job_id)]
-        return list(Job.objects.filter(pk__in=won).select_related("owner").order_by("created_at"))
+        for job_id in _choose(Site.lock(), waiting, limit):
+            now = timezone.now()
+            Job.objects.filter(pk=job_id, state=State.QUEUED).update(
+                state=State.SUBMITTING,
+                claim_id=claim_id,
+                submitted_at=now,
+                due_at=now + SUBMIT_LEASE,
+            )
+        return _won_by(claim_id)
 
 
-def _take(job_id: UUID) -> bool:
-    now = timezone.now()
-    still_queued = Job.objects.filter(pk=job_id, state=State.QUEUED)
-    return bool(
-        still_queued.update(state=State.SUBMITTING, submitted_at=now, due_at=now + SUBMIT_LEASE)
-    )
+@transaction.atomic
+def look_up(claim_id: UUID) -> list[Job]:
+    """The jobs of a claim that the database may have committed without saying so."""
+    Site.lock()  # that commit can still be under way
+    return _won_by(claim_id)
+
+
+def _won_by(claim_id: UUID) -> list[Job]:
+    won = Job.objects.filter(state=State.SUBMITTING, claim_id=claim_id)
+    return list(won.select_related("owner").order_by("created_at"))
 
 
 def _choose(site: Site, waiting: QuerySet[Job], limit: int) -> list[UUID]:

@@ -2,7 +2,6 @@
 
 import logging
 from datetime import timedelta
-from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -42,6 +41,8 @@ def prepare(job: Job) -> Request:
         raise Refused("not_configured")
     if not intake.is_allowed(Site.get(), job):
         raise Refused("not_allowed")
+    if job.reads_notes:
+        _withdraw_notes(job)  # an outage may have cut short an earlier try
     order, previous_id = job.order, _previous_id(job)
     earlier = "" if previous_id or job.kind == Kind.REVIEW else prompts.earlier_turns(job)
     try:
@@ -63,8 +64,8 @@ def prepare(job: Job) -> Request:
     )
 
 
-def created(job_id: UUID, outcome: Outcome) -> None:
-    with lifecycle.locked(job_id) as job:
+def created(claimed: Job, outcome: Outcome) -> None:
+    with lifecycle.locked(claimed.pk) as job:
         if job.state == State.SUBMITTING:
             lifecycle.start(job, outcome)
         elif job.state == State.LOST:  # the answer outlasted the lease
@@ -78,10 +79,11 @@ def created(job_id: UUID, outcome: Outcome) -> None:
 
 
 @transaction.atomic
-def create_failed(job_id: UUID, error: CreateError) -> None:
+def create_failed(claimed: Job, error: CreateError) -> None:
     Site.lock()  # handing over accepts a job, and this lock always comes before a job's
-    with lifecycle.locked(job_id) as job:
-        if job.state != State.SUBMITTING:
+    with lifecycle.locked(claimed.pk) as job:
+        # An outage has this saved twice, and by then another worker may be submitting the job.
+        if (job.state, job.claim_id) != (State.SUBMITTING, claimed.claim_id):
             return
         if isinstance(error, MaybeStarted):
             lifecycle.end(job, State.LOST, error.code, error.detail)
@@ -113,9 +115,13 @@ def _require_still_wanted(job: Job) -> None:
         current = Job.objects.select_for_update(no_key=True).get(pk=job.pk)
         if current.state == State.SUBMITTING and not current.cancelled_by:
             return
-        _mark_undelivered(job)
-        tokens.end_access(job.pk)
+        _withdraw_notes(job)
     raise Refused("interrupted")
+
+
+def _withdraw_notes(job: Job) -> None:
+    _mark_undelivered(job)
+    tokens.end_access(job.pk)
 
 
 def _mark_undelivered(job: Job) -> None:

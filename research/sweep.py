@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Self, cast
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
@@ -55,6 +55,7 @@ class Sweep:
         self.threads = ThreadPoolExecutor(CREATE_THREADS + CALL_THREADS)
         self.flights: dict[UUID, Flight] = {}
         self.claimed: list[Job] = []
+        self.claim_in_doubt: UUID | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -64,17 +65,22 @@ class Sweep:
 
     @property
     def is_idle(self) -> bool:
-        return not self.flights and not self.claimed
+        return not (self.flights or self.claimed or self.claim_in_doubt)
 
     def launch(self) -> None:
+        self.submit_claimed()  # whatever an outage has left over
         creates = sum(flight.is_create for flight in self.flights.values())
         calls = len(self.flights) - creates
-        self.claimed += claims.claim(CREATE_THREADS - creates - len(self.claimed), self.among)
+        self.claim_in_doubt = uuid4()
+        self.claimed = claims.claim(self.claim_in_doubt, CREATE_THREADS - creates, self.among)
+        self.claim_in_doubt = None
         self.submit_claimed()
         for job in self._lease(CALL_THREADS - calls):
             self._fly(job, self._call)
 
     def submit_claimed(self) -> None:
+        if self.claim_in_doubt:
+            self.claimed, self.claim_in_doubt = claims.look_up(self.claim_in_doubt), None
         while self.claimed:
             if self.claimed[0].due_at <= timezone.now():  # type: ignore[operator]
                 self.claimed.pop(0)  # its lease ran out, so it may have been refunded as lost
@@ -190,7 +196,7 @@ def _save(flight: Flight) -> None:
     try:
         outcome = flight.answer.result()
         if flight.is_create:
-            submission.created(job.pk, outcome)
+            submission.created(job, outcome)
         else:
             _save_call(job, outcome)
     except DATABASE_DOWN:
@@ -200,7 +206,7 @@ def _save(flight: Flight) -> None:
             logger.exception("the reply for job %s could not be handled", job.pk)
         if flight.is_create:
             known = error if isinstance(error, CreateError) else MaybeStarted("unreadable")
-            submission.create_failed(job.pk, known)
+            submission.create_failed(job, known)
         else:
             _save_call(job, error if isinstance(error, Unavailable) else Unavailable("unreadable"))
 

@@ -217,6 +217,7 @@ class Migration(migrations.Migration):
                 ("sealed_stream_cursor", models.BinaryField(default=b"")),
                 ("sealed_error_detail", models.BinaryField(default=b"")),
                 ("due_at", models.DateTimeField(null=True)),
+                ("claim_id", models.UUIDField(null=True)),
                 (
                     "errand",
                     models.CharField(

@@ -11,7 +11,7 @@ from research.models import Job
 from simulator import Fault
 
 from . import ending, search
-from .process import Crash, Meanwhile
+from .process import Crash, Meanwhile, Outage
 from .steps import Steps
 from .world import EVENTS, World
 
@@ -86,6 +86,7 @@ worker_steps = st.one_of(
 mishaps = st.one_of(
     st.none(),
     st.builds(Crash, one_of(*range(4), *range(20))),
+    st.builds(Outage, one_of(*range(12))),
     st.builds(Meanwhile, one_of(*range(40)), one_of(*EVENTS)),
 )
 
@@ -126,7 +127,10 @@ class Machine(RuleBasedStateMachine):
                     ending.heal_and_check(self.world)
                     jobs = Job.objects.values_list("kind", "reads_notes", "state")
                     self.reached.update(" ".join(filter(None, job)) for job in jobs)
-                    self.reached.update(crashes=self.world.process.deaths, histories=1)
+                    process = self.world.process
+                    self.reached.update(
+                        crashes=process.deaths, outages=process.outages, histories=1
+                    )
 
 
 def explore(sim, context_server, shrink=search.IS_LONG):

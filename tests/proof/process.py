@@ -1,4 +1,4 @@
-"""A process that can die at any commit or HTTP call, or be overtaken between transactions."""
+"""A process that can die or lose its database at any boundary, or be overtaken between them."""
 
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from datetime import timedelta
 from unittest import mock
 
 import httpx
-from django.db import connections
+from django.db import OperationalError, connections
 
 from research.providers import http
 
@@ -22,6 +22,13 @@ class Killed(BaseException):
 @dataclass(frozen=True)
 class Crash:
     """Die at this boundary. Each commit and each HTTP call has one before it and one after."""
+
+    at: int
+
+
+@dataclass(frozen=True)
+class Outage:
+    """A sweep loses its database at this boundary of a commit, or at its next one, and lives on."""
 
     at: int
 
@@ -56,8 +63,8 @@ class Process:
     def __init__(self, clock, overtake):
         self.clock, self.overtake = clock, overtake
         self.database = connections["default"]
-        self.is_offline = self.is_running = self.is_dead = False
-        self.deaths = 0
+        self.is_offline = self.is_running = self.is_dead = self.is_sweeping = False
+        self.deaths = self.outages = 0
         self.expect(None)
 
     def expect(self, mishap):
@@ -74,6 +81,17 @@ class Process:
         finally:
             self.is_running = self.is_dead = False
         return True
+
+    def sweep(self, step):
+        """As the sweep's task does, try again after an outage. Another worker is back sooner."""
+        try:
+            with mock.patch.object(self, "is_sweeping", True):
+                step()
+        except OperationalError:
+            if not self.outages:
+                raise
+            self._give_way("later work")
+            step()
 
     @contextmanager
     def watching(self):
@@ -137,14 +155,22 @@ class Process:
             self.database.connection.rollback()
             self.database.run_on_commit = []
             raise Killed
-        if self.is_running:
-            self.boundaries.append(name)
+        if not self.is_running:
+            return
+        self.boundaries.append(name)
+        is_due = isinstance(self.mishap, Outage) and self.mishap.at < len(self.boundaries)
+        if is_due and self.is_sweeping and name.endswith("commit"):
+            self.mishap, self.outages = None, self.outages + 1
+            raise OperationalError("the connection is lost")
 
     def _gap(self):
         if not self.is_running or self.is_dead:
             return
         self.gaps += 1
         if isinstance(self.mishap, Meanwhile) and self.mishap.at == self.gaps - 1:
-            self.is_running = False
-            self.overtake(self.mishap.event)
-            self.is_running = True
+            self._give_way(self.mishap.event)
+
+    def _give_way(self, event):
+        self.is_running = False
+        self.overtake(event)
+        self.is_running = True

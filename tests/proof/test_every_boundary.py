@@ -7,12 +7,15 @@ import pytest
 from mcp_tokens import tokens
 from missions.models import Run
 from research import sweep
+from research.models import Job
 
 from . import search
 from .ending import heal_and_check
-from .process import Crash, Meanwhile
+from .process import Crash, Meanwhile, Outage
 from .steps import Steps
 from .world import EVENTS, World
+
+WEB, NOTES, REVIEW = ((kind, "completed") for kind in ("research", "notes", "review"))
 
 
 @pytest.fixture(params=["over MCP", "inline"])
@@ -27,6 +30,7 @@ def live_through(world, mishap):
     world.process.expect(mishap)
     for number in range(5):
         world.round()
+        steps.land(1)
         if number == 2:
             steps.read_notes(0)
     boundaries, gaps = world.process.boundaries, world.process.gaps
@@ -41,14 +45,9 @@ def outcome(world):
 
 
 def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(new_world):
-    web, notes, review = (
-        ("research", "completed"),
-        ("notes", "completed"),
-        ("review", "completed"),
-    )
     with new_world() as world:
         boundaries, _ = live_through(world, None)
-        assert outcome(world) == ([web, notes, review], True)
+        assert outcome(world) == ([WEB, NOTES, REVIEW], True)
         assert "plantedada" in Run.objects.get().report_job.report.content.text
     assert boundaries.count("after POST") == 3
 
@@ -62,11 +61,40 @@ def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(new
             outcomes.append(outcome(world))
 
     assert {(tuple(jobs), reviewed) for jobs, reviewed in outcomes} == {
-        ((web, notes, review), True),
+        ((WEB, NOTES, REVIEW), True),
         ((("research", "lost"),), False),
-        ((web, ("notes", "lost")), False),
-        ((web, notes, ("review", "lost")), False),
+        ((WEB, ("notes", "lost")), False),
+        ((WEB, NOTES, ("review", "lost")), False),
     }
+
+
+def test_an_outage_at_any_commit_of_the_sweep_costs_nothing(new_world):
+    for at in count():
+        print(Outage(at))
+        with new_world() as world:
+            live_through(world, Outage(at))
+            assert outcome(world) == ([WEB, NOTES, REVIEW], True)
+            assert world.sim.billed_runs == 3
+        if not world.process.outages:
+            break
+    assert at > 10
+
+
+@pytest.mark.parametrize("at", range(2))
+def test_a_refusal_that_is_saved_twice_does_not_undo_another_workers_claim(db, sim, at):
+    with World(sim) as world:
+        steps = Steps(world)
+        steps.ask(0, "gemini-deep-research")
+        steps.fail(429)
+        steps.launch(0)
+
+        world.process.expect(Outage(at))
+        steps.land(0)
+        world.round(60)
+        steps.land(1)
+
+        heal_and_check(world)
+        assert (world.process.outages, Job.objects.get().state) == (1, "completed")
 
 
 def test_a_job_lost_while_its_request_is_prepared_reads_no_notes(sim, server, monkeypatch):
@@ -81,7 +109,7 @@ def test_a_job_lost_while_its_request_is_prepared_reads_no_notes(sim, server, mo
     monkeypatch.setattr(tokens, "issue", issue_after_a_stall)
     with World(sim, server) as world:
         live_through(world, None)
-        assert outcome(world) == ([("research", "completed"), ("notes", "lost")], False)
+        assert outcome(world) == ([WEB, ("notes", "lost")], False)
 
 
 @pytest.mark.skipif(not search.IS_LONG, reason="set PROOF_EXAMPLES for the long search")

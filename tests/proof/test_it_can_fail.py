@@ -20,17 +20,17 @@ def lease_in_place_of_the_claim(patch):
     """As in an ordinary task queue, the job comes round again if no answer is saved in time."""
     claim = claims.claim
 
-    def lease(limit, among):
+    def lease(*arguments):
         with transaction.atomic():
-            jobs = claim(limit, among)
+            jobs = claim(*arguments)
             Job.objects.filter(pk__in=[job.pk for job in jobs]).update(state="queued")
         return jobs
 
     def once_answered(save):
         @transaction.atomic
-        def saving(job_id, answer):
-            Job.objects.filter(pk=job_id, state="queued").update(state="submitting")
-            save(job_id, answer)
+        def saving(job, answer):
+            Job.objects.filter(pk=job.pk, state="queued").update(state="submitting")
+            save(job, answer)
 
         return saving
 
@@ -55,10 +55,10 @@ def charge_for_whatever_was_submitted(patch):
 def audit_once_the_provider_has_answered(patch):
     record, created, rows = Reader.record, submission.created, []
 
-    def save_with_rows(job_id, outcome):
+    def save_with_rows(job, outcome):
         while rows:
             record(*rows.pop())
-        created(job_id, outcome)
+        created(job, outcome)
 
     patch.setattr(Reader, "record", lambda *row: rows.append(row))
     patch.setattr(submission, "created", save_with_rows)

@@ -84,12 +84,12 @@ class World:
     # Workers
 
     def launch(self, worker):
-        sweep.end_overdue()
-        worker.launch()
+        self.process.sweep(sweep.end_overdue)
+        self.process.sweep(worker.launch)
 
     def land(self, worker):
         flights = [each for each in worker.flights.values() if each.is_create]
-        worker.land(None)
+        self.process.sweep(partial(worker.land, None))
         self.witness.known |= {each.job.pk for each in flights if not each.answer.exception()}
 
     def work(self):
@@ -140,6 +140,9 @@ class World:
             self._again()
         elif event == "work":
             self.work()
+        elif event == "later work":  # after any back-off, and with its answers still to be saved
+            self.wait(11)
+            self.launch(self.workers[1])
         elif event == "stall":  # for longer than any lease
             self.wait(200)
             self.work()

@@ -1,6 +1,10 @@
 """Promises 2 to 5 through races, crashes and odd replies."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
+from uuid import uuid4
 
 import pytest
 from django.db.models import Q
@@ -10,13 +14,14 @@ from accounts.models import Site
 from research import claims, offers, submission, sweep
 from research.models import Job, Reply
 from research.providers import gemini, gemini_replies
+from research.providers.contract import Request, Task
 from simulator import Fault
 
 
 def test_a_worker_that_dies_after_its_claim_leaves_a_lost_job_within_three_minutes(ada, sim, work):
     job = ada.ask()
-    assert len(claims.claim(5, Q())) == 1
-    assert claims.claim(5, Q()) == []
+    assert len(claims.claim(uuid4(), 5, Q())) == 1
+    assert claims.claim(uuid4(), 5, Q()) == []
 
     work.wait(seconds=140)
     assert ada.status(job) == "queued"
@@ -27,15 +32,27 @@ def test_a_worker_that_dies_after_its_claim_leaves_a_lost_job_within_three_minut
 
 def test_an_answer_that_outlasts_the_lease_still_brings_the_report(ada, sim, work):
     job = ada.ask()
-    [claimed] = claims.claim(1, Q())
+    [claimed] = claims.claim(uuid4(), 1, Q())
     outcome = offers.client(claimed.provider).create(submission.prepare(claimed))
     work.wait(minutes=5)
     assert ada.status(job) == "lost"
 
-    submission.created(claimed.pk, outcome)
+    submission.created(claimed, outcome)
     work.until_idle()
 
     assert (ada.status(job), sim.billed_runs, ada.credits()) == ("completed", 1, (5000, 0, 0))
+
+
+def test_creates_that_leave_together_never_cut_each_other_off(sim, request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-5)  # with a shared pool, about one in 500 was then lost
+    client = offers.client(gemini.DEEP_RESEARCH)
+    requests = [Request(Task.RESEARCH, gemini.DEEP_RESEARCH.model, f"{n}?") for n in range(2000)]
+
+    with ThreadPoolExecutor(sweep.CREATE_THREADS) as threads:
+        ids = {outcome.id for outcome in threads.map(client.create, requests)}
+
+    assert len(ids) == sim.billed_runs == len(requests)
 
 
 def test_polling_resumes_within_a_minute_of_a_crash(ada, work):
