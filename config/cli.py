@@ -3,17 +3,39 @@
 import argparse
 import os
 import sys
+from importlib import import_module
+from importlib.metadata import version
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+
+USAGE = """\
+Usage: nightbrief COMMAND [--help]
+
+  Run it     serve, workers, context_server
+  Research   ask, import_notes, jobs
+  People     adduser, changepassword, apitoken
+  Upkeep     doctor, reconcile, cleanup, backup, restore, rotate_keys
+
+Start with `nightbrief serve`. `nightbrief help` also lists Django's own commands."""
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    if sys.argv[1:2] == ["context_server"]:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["--version"]):
+        print(version("nightbrief") if arguments == ["--version"] else USAGE)
+        return
+    if arguments[0] in ("serve", "context_server"):
         os.environ["NIGHTBRIEF_PROCESS"] = "web"
-    if sys.argv[1:2] == ["serve"]:
-        _describe_server(sys.argv[2:])
-    execute_from_command_line(["nightbrief", *sys.argv[1:]])
+    if arguments[0] == "serve":
+        _describe_server(arguments[1:])
+    try:
+        import_module(os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings"))
+    except ImproperlyConfigured as problem:
+        sys.exit(str(problem))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}. Check NIGHTBRIEF_DATA_DIR and who owns it.")
+    execute_from_command_line(["nightbrief", *arguments])
 
 
 def _describe_server(arguments: list[str]) -> None:
@@ -26,6 +48,5 @@ def _describe_server(arguments: list[str]) -> None:
     host = "127.0.0.1" if options.host in ("0.0.0.0", "::") else options.host
     host = f"[{host}]" if ":" in host else host
     os.environ["NIGHTBRIEF_SERVED_URL"] = f"http://{host}:{options.port}"
-    os.environ["NIGHTBRIEF_PROCESS"] = "web"
     if options.demo:
         os.environ["NIGHTBRIEF_DEMO"] = "true"

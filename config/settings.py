@@ -1,75 +1,53 @@
 """Every setting comes from the environment or from `.env`. See docs/settings.md."""
 
-import math
 import secrets
-from contextlib import suppress
-from importlib.util import find_spec
+import zoneinfo
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
+from environ import Env
 
+from config import environment as env
+from research.providers import gemini
 from research.providers.registry import VENDORS
 from vault.secret_files import create_secret
 
 django_stubs_ext.monkeypatch()
-
-env = environ.Env()
-if (_env_file := Path(env.str("NIGHTBRIEF_ENV_FILE", ".env"))).is_file():
-    env.read_env(_env_file, encoding="utf-8-sig")
-
-
-def _address(name: str) -> str:
-    address: str = env.str(name, "").rstrip("/")
-    if address and not address.startswith(("http://", "https://")):
-        raise ImproperlyConfigured(f"{name} must start with http:// or https://.")
-    return address
-
-
-def _number(name: str, default: float, kind: type = int) -> Any:
-    with suppress(ValueError):
-        if 0 <= (number := kind(env.str(name, "") or default)) < math.inf:
-            return number
-    raise ImproperlyConfigured(f"{name} must be zero or a larger number, such as {default}.")
-
-
-def _list(name: str, default: str = "") -> list[str]:
-    return [item.strip() for item in env.str(name, default).split(",") if item.strip()]
-
+env.read_file()
 
 # Files and keys
 
 HERE = Path(__file__).resolve().parent
 ASSETS = HERE / "_assets" if (HERE / "_assets").is_dir() else HERE.parent
-DATA_DIR = Path(env.str("NIGHTBRIEF_DATA_DIR", "") or platformdirs.user_data_dir("nightbrief"))
+DATA_DIR = Path(env.text("NIGHTBRIEF_DATA_DIR") or platformdirs.user_data_dir("nightbrief"))
 DATA_DIR = DATA_DIR.expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 KEYS_DIR = DATA_DIR / "keys"
-MASTER_KEY = env.str("NIGHTBRIEF_MASTER_KEY", "")
-MASTER_KEY_FILE = Path(env.str("NIGHTBRIEF_MASTER_KEY_FILE", "") or KEYS_DIR / "master.key")
-CONTEXT_KEY_FILE = Path(env.str("NIGHTBRIEF_CONTEXT_KEY_FILE", "") or KEYS_DIR / "context.pem")
-SECRET_KEY = env.str("SECRET_KEY", "") or create_secret(
+MASTER_KEY = env.text("NIGHTBRIEF_MASTER_KEY")
+MASTER_KEY_FILE = Path(env.text("NIGHTBRIEF_MASTER_KEY_FILE") or KEYS_DIR / "master.key")
+CONTEXT_KEY_FILE = Path(env.text("NIGHTBRIEF_CONTEXT_KEY_FILE") or KEYS_DIR / "context.pem")
+SECRET_KEY = env.text("SECRET_KEY") or create_secret(
     KEYS_DIR / "secret.key", secrets.token_urlsafe(50)
 )
 
 # Addresses
 
-DEBUG = env.bool("DEBUG", False)
+DEBUG = env.flag("DEBUG", False)
 LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "::1"]
-SERVED_URL = _address("NIGHTBRIEF_SERVED_URL")
-PUBLIC_URL = _address("PUBLIC_URL") or SERVED_URL or "http://127.0.0.1:8000"
-MCP_PUBLIC_URL = _address("MCP_PUBLIC_URL")
+SERVED_URL = env.address("NIGHTBRIEF_SERVED_URL")
+PUBLIC_URL = env.address("PUBLIC_URL") or SERVED_URL or "http://127.0.0.1:8000"
+MCP_PUBLIC_URL = env.address("MCP_PUBLIC_URL")
 if MCP_PUBLIC_URL.startswith("http:") and urlsplit(MCP_PUBLIC_URL).hostname not in LOOPBACK_HOSTS:
     raise ImproperlyConfigured("MCP_PUBLIC_URL must be https, because notes travel over it.")
 _hosts = [*LOOPBACK_HOSTS, *(urlsplit(url).hostname for url in (PUBLIC_URL, SERVED_URL) if url)]
 ALLOWED_HOSTS = [f"[{host}]" if ":" in host else host for host in _hosts if host]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SERVICE_KEY = env.str("SERVICE_KEY", "")
-ALLOW_PRIVATE_URLS = env.bool("ALLOW_PRIVATE_URLS", False)
+SERVICE_KEY = env.text("SERVICE_KEY")
+ALLOW_PRIVATE_URLS = env.flag("ALLOW_PRIVATE_URLS", False)
 
 if PUBLIC_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -82,38 +60,41 @@ if PUBLIC_URL.startswith("https:"):
 
 _keyed = [vendor for vendor in VENDORS.values() if vendor.key_names]
 VENDOR_KEYS = {
-    vendor.id: next(filter(None, (env.str(name, "").strip() for name in vendor.key_names)), "")
+    vendor.id: next(filter(None, (env.text(name) for name in vendor.key_names)), "")
     for vendor in _keyed
 }
-VENDOR_URLS = {v.id: _address(f"{v.id.upper()}_BASE_URL") or v.base_url for v in _keyed}
-PROVIDER_PROXY = env.str("PROVIDER_PROXY", "")
-DEMO = env.bool("NIGHTBRIEF_DEMO", False)
-DEEP_RESEARCH_ENABLED = env.bool("DEEP_RESEARCH_ENABLED", True)
-GEMINI_DEEP_RESEARCH_AGENT = env.str("GEMINI_DEEP_RESEARCH_AGENT", "deep-research-preview-04-2026")
-DAILY_SPEND_CAP: int = _number("DAILY_SPEND_CAP", 10_000)
-MAX_RUNNING_JOBS: int = _number("MAX_RUNNING_JOBS", 10)
-POLL_SECONDS: float = _number("POLL_SECONDS", 10, float)
-JOB_DEADLINE_SECONDS: float = _number("JOB_DEADLINE_SECONDS", 5400, float)
-CREATE_TIMEOUT_SECONDS: float = _number("CREATE_TIMEOUT_SECONDS", 120, float)
-OPENING_CREDITS: int = _number("OPENING_CREDITS", 5000)
-DEFAULT_FEEDS = _list("DEFAULT_FEEDS", "https://news.google.com/rss/search?q={query}")
-EXPORT_FONT_DIRS = [Path(folder) for folder in _list("EXPORT_FONT_DIRS")]
-CONTEXT_CALLS_PER_MINUTE: int = _number("CONTEXT_CALLS_PER_MINUTE", 120)
-CONTEXT_BYTES_PER_TOKEN: int = _number("CONTEXT_BYTES_PER_TOKEN", 2_000_000)
+VENDOR_URLS = {v.id: env.address(f"{v.id.upper()}_BASE_URL") or v.base_url for v in _keyed}
+PROVIDER_PROXY = env.text("PROVIDER_PROXY")
+DEMO = env.flag("NIGHTBRIEF_DEMO", False)
+DEEP_RESEARCH_ENABLED = env.flag("DEEP_RESEARCH_ENABLED", True)
+_agents = [gemini.DEEP_RESEARCH.model, gemini.DEEP_RESEARCH_MAX.model]
+GEMINI_DEEP_RESEARCH_AGENT = env.choice("GEMINI_DEEP_RESEARCH_AGENT", _agents[0], _agents)
+DAILY_SPEND_CAP: int = env.number("DAILY_SPEND_CAP", 10_000)
+MAX_RUNNING_JOBS: int = env.number("MAX_RUNNING_JOBS", 10)
+POLL_SECONDS: float = env.number("POLL_SECONDS", 10, float)
+JOB_DEADLINE_SECONDS: float = env.number("JOB_DEADLINE_SECONDS", 5400, float)
+CREATE_TIMEOUT_SECONDS: float = env.number("CREATE_TIMEOUT_SECONDS", 120, float)
+OPENING_CREDITS: int = env.number("OPENING_CREDITS", 5000)
+DEFAULT_FEEDS = env.items("DEFAULT_FEEDS", "https://news.google.com/rss/search?q={query}")
+EXPORT_FONT_DIRS = [Path(folder) for folder in env.items("EXPORT_FONT_DIRS")]
+CONTEXT_CALLS_PER_MINUTE: int = env.number("CONTEXT_CALLS_PER_MINUTE", 120)
+CONTEXT_BYTES_PER_TOKEN: int = env.number("CONTEXT_BYTES_PER_TOKEN", 2_000_000)
 
 # Retention, in days. Zero keeps for ever.
-KEEP_REPORTS_DAYS: int = _number("KEEP_REPORTS_DAYS", 0)
-KEEP_RECEIPTS_DAYS: int = _number("KEEP_RECEIPTS_DAYS", 0)
-KEEP_REPLIES_DAYS: int = _number("KEEP_REPLIES_DAYS", 90)
-KEEP_NOTICES_DAYS: int = _number("KEEP_NOTICES_DAYS", 90)
+KEEP_REPORTS_DAYS: int = env.number("KEEP_REPORTS_DAYS", 0)
+KEEP_RECEIPTS_DAYS: int = env.number("KEEP_RECEIPTS_DAYS", 0)
+KEEP_REPLIES_DAYS: int = env.number("KEEP_REPLIES_DAYS", 90)
+KEEP_NOTICES_DAYS: int = env.number("KEEP_NOTICES_DAYS", 90)
 
 # Database and workers
 
-_is_web = env.str("NIGHTBRIEF_PROCESS", "") == "web"
-_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3"}
-_database["NAME"] = DATA_DIR / "nightbrief.sqlite3"
-if env.str("DATABASE_URL", ""):
-    _database = env.db("DATABASE_URL")
+_is_web = env.text("NIGHTBRIEF_PROCESS") == "web"
+_database: dict[str, Any] = env.url(
+    "DATABASE_URL",
+    Env.db_url_config,
+    ["postgres", "postgresql", "psql", "pgsql", "sqlite"],
+    "postgres://user:password@host/name",
+) or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "nightbrief.sqlite3"}
 # Under ASGI each request has a thread of its own, so only workers can keep a connection.
 _database |= {"CONN_MAX_AGE": 0 if _is_web else 60, "CONN_HEALTH_CHECKS": True}
 _options = _database.setdefault("OPTIONS", {})
@@ -131,11 +112,13 @@ else:
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CLUSTER_ID = env.str("NIGHTBRIEF_CLUSTER_ID", "")
-REDIS_URL = env.str("REDIS_URL", "")
+CLUSTER_ID = env.text("NIGHTBRIEF_CLUSTER_ID")
+REDIS_URL = env.text("REDIS_URL")
+if REDIS_URL:
+    env.require_extra("REDIS_URL", "redis", "redis")
 Q_CLUSTER = {
     "name": "nightbrief",
-    "workers": max(4, _number("WORKERS", 4)),
+    "workers": max(4, env.number("WORKERS", 4)),
     "queue_limit": 1,
     "timeout": 600,
     "retry": 900,
@@ -215,7 +198,10 @@ FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler
 FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE = 2**28  # config.asgi sets the limits
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 LANGUAGE_CODE = "en-gb"
-TIME_ZONE = env.str("TIME_ZONE", "UTC")
+TIME_ZONE = "UTC"
+if env.text("TIME_ZONE"):  # listing the zones takes a while
+    _zones = zoneinfo.available_timezones()
+    TIME_ZONE = env.choice("TIME_ZONE", "UTC", _zones, "a zone such as Europe/Berlin")
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -252,11 +238,12 @@ AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 
-OIDC_ISSUER = _address("OIDC_ISSUER")
-OIDC_CREATES_ACCOUNTS = env.bool("OIDC_CREATES_ACCOUNTS", False)
+OIDC_ISSUER = env.address("OIDC_ISSUER")
+OIDC_CREATES_ACCOUNTS = env.flag("OIDC_CREATES_ACCOUNTS", False)
 if OIDC_ISSUER:
-    if find_spec("allauth") is None:
-        raise ImproperlyConfigured('OIDC_ISSUER needs an extra: pip install ".[oidc]"')
+    env.require_extra("OIDC_ISSUER", "oidc", "allauth")
+    if not (env.text("OIDC_CLIENT_ID") and env.text("OIDC_CLIENT_SECRET")):
+        raise ImproperlyConfigured("OIDC_ISSUER needs OIDC_CLIENT_ID and OIDC_CLIENT_SECRET.")
     INSTALLED_APPS += [
         "allauth",
         "allauth.account",
@@ -273,19 +260,23 @@ if OIDC_ISSUER:
     _client = {
         "provider_id": "sso",
         "name": "single sign-on",
-        "client_id": env.str("OIDC_CLIENT_ID"),
-        "secret": env.str("OIDC_CLIENT_SECRET"),
+        "client_id": env.text("OIDC_CLIENT_ID"),
+        "secret": env.text("OIDC_CLIENT_SECRET"),
         "settings": {"server_url": OIDC_ISSUER},
     }
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_client], "OAUTH_PKCE_ENABLED": True}}
 
 # Mail and logs
 
-EMAIL_URL = env.str("EMAIL_URL", "")
-globals().update(env.email_url_config(EMAIL_URL or "dummymail://"))
+EMAIL_URL = env.text("EMAIL_URL")
+globals().update(
+    env.url("EMAIL_URL", Env.email_url_config, Env.EMAIL_SCHEMES, "smtp+tls://user:password@host")
+    or Env.email_url_config("dummymail://")
+)
 EMAIL_TIMEOUT = 20
-DEFAULT_FROM_EMAIL = env.str("DEFAULT_FROM_EMAIL", f"nightbrief@{urlsplit(PUBLIC_URL).hostname}")
+DEFAULT_FROM_EMAIL = env.text("DEFAULT_FROM_EMAIL", f"nightbrief@{urlsplit(PUBLIC_URL).hostname}")
 
+_level = env.choice("LOG_LEVEL", "INFO", ["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"])
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -302,7 +293,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR", "filters": ["unexpected"]},
         **{
-            app: {"level": env.str("LOG_LEVEL", "INFO").upper()}
+            app: {"level": _level}
             for app in ("operations", "missions", "research", "mcp_tokens", "notices", "vault")
         },
     },

@@ -8,6 +8,7 @@ from enum import StrEnum
 from django.conf import settings
 from django.core import checks
 from django.db import Error, connection
+from django_q.brokers import get_broker
 
 from accounts.models import Site
 from operations import installation
@@ -38,20 +39,23 @@ def _either(is_fine: object, fine: str, otherwise: str, level: Level = Level.NOT
 
 def examine(*, live: bool) -> Iterator[Finding]:
     yield from _settings()
+    database = f"The {connection.display_name} database {connection.settings_dict['NAME']}"
     try:
         is_current = not installation.has_pending_migrations()
     except Error as error:
-        yield Finding(Level.FAIL, f"The database does not answer: {str(error).splitlines()[0]}")
+        yield Finding(Level.FAIL, f"{database} does not answer: {str(error).splitlines()[0]}")
         return
     yield _either(
         is_current,
-        f"The {connection.display_name} database is up to date.",
-        "The database needs migrating. Run `nightbrief serve`.",
+        f"{database} is up to date.",
+        f"{database} is new, or needs migrating. If it is the right one, run `nightbrief serve`.",
         Level.FAIL,
     )
     if not is_current:
         return
     yield from _keys()
+    if settings.REDIS_URL:
+        yield _redis()
     yield _either(
         duties.workers_answer(),
         "Workers answer.",
@@ -96,6 +100,14 @@ def _settings() -> Iterator[Finding]:
         "Word and PDF export are installed.",
         'Word and PDF export need pip install ".[documents]".',
     )
+
+
+def _redis() -> Finding:
+    try:
+        get_broker().queue_size()
+    except Exception as error:  # the client's own errors cannot be imported without the extra
+        return Finding(Level.FAIL, f"Redis does not answer ({type(error).__name__}).")
+    return Finding(Level.OK, "Redis answers.")
 
 
 def _keys() -> Iterator[Finding]:

@@ -22,12 +22,18 @@ def replace_secret(path: Path, text: str) -> None:
 
 @contextmanager
 def _draft(path: Path, text: str) -> Iterator[Path]:
+    nearest = next(each for each in (path, *path.parents) if each.exists()).stat()
+    is_new_folder = not path.parent.exists()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".", delete=False) as file:
         file.write(text.strip() + "\n")
         file.flush()
         os.fsync(file.fileno())
     try:
+        if os.geteuid() == 0:  # or a command run by root would lock the service out of its keys
+            for made in [file.name, *[str(path.parent)] * is_new_folder]:
+                with suppress(OSError):  # a network share or a container may not allow it
+                    os.chown(made, nearest.st_uid, nearest.st_gid)
         yield Path(file.name)
     finally:
         Path(file.name).unlink(missing_ok=True)

@@ -111,5 +111,8 @@ def test_a_job_finishes_with_redis_as_the_queue(redis_url, site, ada, sim):
 
     assert ended(site, ada, start(site, ada))["status"] == "completed"
     assert sim.billed_runs == 1
+    assert "Redis answers" in site.run("doctor").stdout
+    down = site.run("doctor", check=False, REDIS_URL="redis://127.0.0.1:9/0")
+    assert (down.returncode, "Redis does not answer" in down.stdout) == (1, True)
     with redis.from_url(redis_url) as queue:
         assert queue.info("commandstats")["cmdstat_rpush"]["calls"]
