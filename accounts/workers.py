@@ -1,7 +1,27 @@
-"""Waking a django-q2 worker."""
+"""Declaring a django-q2 task, and waking a worker for it."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
 
 from django.db import transaction
 from django_q.tasks import async_task
+
+logger = logging.getLogger(__name__)
+
+
+def task(work: Callable[[], None]) -> Callable[[], None]:
+    """django-q2 logs and stores a failure's message, which can quote a brief or a note."""
+
+    @wraps(work)
+    def discreetly() -> None:
+        try:
+            work()
+        except Exception as error:
+            logger.exception("the task %s broke", work.__name__)
+            raise RuntimeError(type(error).__name__) from None
+
+    return discreetly
 
 
 def wake(task: str) -> None:

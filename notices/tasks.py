@@ -2,6 +2,7 @@
 
 import time
 
+from accounts import workers
 from notices import delivery
 from notices.models import Delivery
 
@@ -16,6 +17,7 @@ def has_work() -> bool:
     return delivery.due().exists() and not on_its_way.exists()
 
 
+@workers.task
 def deliver() -> None:
     ends = time.monotonic() + SHIFT_SECONDS
     while time.monotonic() < ends and delivery.deliver_next():

@@ -9,6 +9,7 @@ from research import tasks as research
 from vault import importing
 
 
+@workers.task
 def pulse() -> None:
     """Show that this cluster works, and wake whatever has something to do."""
     duties.beat()
@@ -25,6 +26,7 @@ def pulse() -> None:
             tick()
 
 
+@workers.task
 def housekeeping() -> None:
     people.grant_allowances()
     cleanup.clean()

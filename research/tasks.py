@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
+from accounts import workers
 from research import duties, streams
 from research.models import LIVE, Job
 from research.providers.contract import CREATE_SECONDS
@@ -25,6 +26,7 @@ def has_work() -> bool:
     return Job.objects.filter(Q(state__in=LIVE) | Q(due_at__lte=timezone.now())).exists()
 
 
+@workers.task
 def sweep() -> None:
     """Sweep for as long as jobs are live, then see the calls in flight through to the database."""
     with Sweep() as current:
@@ -61,6 +63,7 @@ def sweep() -> None:
         _repeat(drain, until=time.monotonic() + DRAIN_SECONDS)
 
 
+@workers.task
 def stream() -> None:
     with duties.shift("stream", SHIFT_SECONDS) as shift, streams.Listener() as listener:
         while shift and shift.goes_on() and listener.listen(0.5):

@@ -1,7 +1,9 @@
 """django-q2 tasks. Each may run twice or never."""
 
+from accounts import workers
 from vault import importing
 
 
+@workers.task
 def import_next() -> None:
     importing.import_next()

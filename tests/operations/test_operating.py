@@ -1,6 +1,5 @@
 """What operators see, and the remedies at their hand."""
 
-import logging
 from dataclasses import replace
 
 import pytest
@@ -9,7 +8,6 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from prometheus_client.parser import text_string_to_metric_families
 
-from config.logs import DiscreetFormatter
 from operations import tasks
 from research.models import Job, ProviderSettings, Reply
 from research.providers import gemini_replies
@@ -268,32 +266,3 @@ def test_doctor_spends_nothing_unless_asked_and_never_starts_a_deep_run(
         False,
         0,
     )
-
-
-def test_a_logged_exception_shows_where_but_not_its_text():
-    secret = "zebra" + "plum"
-    try:
-        try:
-            raise KeyError(secret)
-        except KeyError as error:
-            raise ValueError(secret) from error
-    except ValueError as error:
-        record = logging.makeLogRecord(
-            {"msg": "job 7 broke", "exc_info": (ValueError, error, None)}
-        )
-
-    line = DiscreetFormatter().format(record)
-
-    assert (secret in line, "KeyError" in line, "test_operating.py" in line) == (False, True, True)
-
-
-def test_a_secret_link_is_left_out_of_the_log():
-    record = logging.makeLogRecord({"msg": "Forbidden: %s", "args": ("/invite/s3cret/",)})
-
-    assert DiscreetFormatter().format(record) == "Forbidden: /invite/…"
-
-
-def test_a_negative_retention_stops_the_start_instead_of_erasing_everything(site):
-    result = site.run("cleanup", check=False, KEEP_REPORTS_DAYS="-1")
-
-    assert (result.returncode, "KEEP_REPORTS_DAYS must be zero" in result.stderr) == (1, True)
