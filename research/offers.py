@@ -30,6 +30,11 @@ def has_key(provider: Provider) -> bool:
     return not provider.vendor.key_names or bool(settings.VENDOR_KEYS[provider.vendor.id])
 
 
+def reachable() -> list[str]:
+    """The ids of the providers that this process can call. Another may have more keys."""
+    return [id for id, provider in PROVIDERS.items() if has_key(provider)]
+
+
 def configured(kind: Kind | None = None) -> list[Provider]:
     return [
         each for each in PROVIDERS.values() if is_configured(each) and kind in (None, each.kind)

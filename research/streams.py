@@ -26,7 +26,7 @@ MAX_RECONNECT_SECONDS = 60
 
 
 def thinking() -> QuerySet[Job]:
-    streaming = [id for id, each in PROVIDERS.items() if Feature.THOUGHTS in each.features]
+    streaming = [id for id in offers.reachable() if Feature.THOUGHTS in PROVIDERS[id].features]
     return Job.objects.filter(state=State.RUNNING, provider_id__in=streaming)
 
 

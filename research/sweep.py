@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 CREATE_THREADS = 32
 CALL_THREADS = 96
 CALL_LEASE = timedelta(seconds=45)
+KEYLESS_WAIT = timedelta(minutes=1)
 MAX_WAIT = timedelta(days=1)
 ALL_JOBS = Q()
 DATABASE_DOWN = (OperationalError, InterfaceError)
@@ -72,7 +73,7 @@ class Sweep:
         creates = sum(flight.is_create for flight in self.flights.values())
         calls = len(self.flights) - creates
         self.claim_in_doubt = uuid4()
-        self.claimed = claims.claim(self.claim_in_doubt, CREATE_THREADS - creates, self.among)
+        self.claimed = claims.claim(self.claim_in_doubt, CREATE_THREADS - creates, self._mine())
         self.claim_in_doubt = None
         self.submit_claimed()
         for job in self._lease(CALL_THREADS - calls):
@@ -101,10 +102,15 @@ class Sweep:
         for flight in landed:  # saving one again after a failure does no harm
             del self.flights[flight.job.pk]
 
+    def _mine(self) -> Q:
+        """Without a job's key, leave it to others. If none takes it, it still has to end."""
+        is_neglected = Q(due_at__lte=timezone.now() - KEYLESS_WAIT)
+        return self.among & (Q(provider_id__in=offers.reachable()) | is_neglected)
+
     def _lease(self, limit: int) -> list[Job]:
         now = timezone.now()
         due = Job.objects.filter(Q(state=State.RUNNING) | ~Q(errand=""), due_at__lte=now)
-        due = due.filter(self.among).exclude(pk__in=list(self.flights)).order_by("due_at")
+        due = due.filter(self._mine()).exclude(pk__in=list(self.flights)).order_by("due_at")
         if limit <= 0 or not due.exists():
             return []
         with transaction.atomic():
@@ -120,7 +126,7 @@ class Sweep:
             raise
         except Exception as error:
             answer = Future()
-            if not isinstance(error, Refused):
+            if not isinstance(error, Refused | Unavailable):
                 logger.exception("job %s could not be prepared", job.pk)
                 error = Refused("internal")
             answer.set_exception(error)
@@ -131,6 +137,8 @@ class Sweep:
         return self.threads.submit(client.create, request)
 
     def _call(self, job: Job) -> Future[Any]:
+        if not offers.has_key(job.provider):
+            raise Unavailable("not_configured")
         client = cast(BackgroundClient, offers.client(job.provider))
         if job.errand:
             return self.threads.submit(errands.run, client, job.errand, job.upstream_id)

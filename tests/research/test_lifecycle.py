@@ -83,6 +83,31 @@ def test_two_sweeps_that_both_see_the_report_charge_once(ada, work):
     assert (ada.status(job), ada.credits()) == ("completed", (4700, 0, 300))
 
 
+def test_a_worker_without_the_key_leaves_jobs_to_one_that_has_it(ada, sim, work, settings):
+    with_key, without = settings.VENDOR_KEYS, dict.fromkeys(settings.VENDOR_KEYS, "")
+    job, seen = ada.ask(), []
+
+    for settings.VENDOR_KEYS in (without, with_key, without, with_key):
+        work.wait(seconds=11)
+        seen.append(ada.status(job))
+
+    assert (seen, sim.runs[0].polls) == (["queued", "running", "running", "completed"], 1)
+
+
+def test_jobs_end_unsent_and_refunded_once_nobody_has_their_key(ada, sim, work, settings):
+    running = ada.ask()
+    work.once()
+    queued = ada.ask("Tidal power")
+    settings.VENDOR_KEYS = dict.fromkeys(settings.VENDOR_KEYS, "")
+
+    work.wait(minutes=2)
+    assert (ada.job(queued)["error"]["code"], ada.status(running)) == ("not_configured", "running")
+
+    work.wait(hours=2)
+    assert (ada.status(running), sim.runs[0].polls) == ("timed_out", 0)
+    assert (len(sim.creates), ada.credits()) == (1, (5000, 0, 0))
+
+
 def test_wiping_the_queue_loses_nothing(ada, work):
     job = ada.ask()
     assert OrmQ.objects.all().delete()[0] == 1
