@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from accounts import tokens
-from accounts.models import ApiToken, Site
+from accounts.models import ApiToken, CommandEntry, Site
 from accounts.operators import MetadataAdmin, audit
 
 
@@ -44,3 +44,9 @@ class LogEntryAdmin(MetadataAdmin[LogEntry]):
 
     def what(self, entry: LogEntry) -> str:
         return entry.get_change_message() or entry.get_action_flag_display()
+
+
+@admin.register(CommandEntry)
+class CommandEntryAdmin(MetadataAdmin[CommandEntry]):
+    list_display = ["at", "login", "command", "person", "what"]
+    list_select_related = ["person"]

@@ -131,6 +131,22 @@ class Site(models.Model):
         return group is None or user.groups.filter(pk=group).exists()
 
 
+class CommandEntry(models.Model):
+    """An operator's command. Admin's own log needs a signed-in user, which a shell lacks."""
+
+    at = models.DateTimeField(default=timezone.now)
+    command = models.CharField(max_length=40)
+    login = models.CharField("system login", max_length=100)
+    person = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    what = models.CharField(max_length=200)
+
+    class Meta:
+        verbose_name_plural = "command entries"
+
+    def __str__(self) -> str:
+        return f"{self.command} at {self.at:%F %R}"
+
+
 class Counter(models.Model):
     """A metric that only grows. It is kept here so that all processes share it."""
 

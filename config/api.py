@@ -1,5 +1,7 @@
 """The REST API, at /api/v1."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -71,9 +73,22 @@ def no_such_route(request: HttpRequest) -> HttpResponse:
     return refused(request, NotFound("There is no such route."))
 
 
+def _with_405_as_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def answer(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        response = view(request, **arguments)
+        if response.status_code == 405:
+            allowed = response["Allow"]
+            response = _error(request, 405, "method_not_allowed", f"This route takes {allowed}.")
+            response["Allow"] = allowed
+        return response
+
+    return answer
+
+
 def urls() -> tuple[list[Any], str, str]:
     patterns, app, namespace = api.urls
     patterns = [*patterns, re_path("", no_such_route)]
     for pattern in patterns:  # each route checks a token or key of its own
-        login_not_required(pattern.callback)  # type: ignore[type-var]
+        pattern.callback = login_not_required(_with_405_as_json(pattern.callback))
     return patterns, app, namespace

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter, ValidationError
 
 from research.reports.content import Content, cited_numbers
-from research.reports.evidence import domain_of, sentences
-from research.reports.render import plain_text
+from research.reports.links import domain_of
+from research.reports.plain import plain_text
+from research.reports.sentences import sentences
 from vault.search import terms
 
 MAX_POINTS = 8

@@ -38,6 +38,8 @@ Manifest = dict[str, Any]
 def back_up(path: Path) -> Manifest:
     if path.exists():
         raise Refusal(f"{path} exists already. Choose another name, so that no backup is lost.")
+    if not os.access(path.parent, os.W_OK):
+        raise Refusal(f"{path} cannot be written. Choose a folder that exists, and is yours.")
     draft = tempfile.NamedTemporaryFile(dir=path.parent, prefix=".backup-", delete=False)  # noqa: SIM115
     try:
         with draft:

@@ -44,11 +44,11 @@ def redeem(secret: str, user: User) -> None:
     Site.lock()
     invitation = find(secret)
     user.monthly_allowance = invitation.monthly_allowance
+    credits = invitation.credits
+    if invitation.invited_by is None and (stand_in := people.stand_in()):
+        user.pk, credits = stand_in.pk, 0  # the first operator keeps what they asked for before
     people.add_person(
-        user,
-        operator=invitation.is_operator,
-        credits=invitation.credits,
-        actor=invitation.invited_by,
+        user, operator=invitation.is_operator, credits=credits, actor=invitation.invited_by
     )
     invitation.used_at = timezone.now()
     invitation.save()

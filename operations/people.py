@@ -3,6 +3,7 @@
 import uuid
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
@@ -21,6 +22,8 @@ from research.models import Job, State
 from vault import keyring
 from vault.models import Collection, Consent, Receipt
 
+STAND_IN = "local"
+
 
 @transaction.atomic
 def add_person(
@@ -32,6 +35,19 @@ def add_person(
     ledger.grant(user, credits, note="Opening credits", actor=actor)
     grant_allowance(user)
     return user
+
+
+def add_stand_in() -> User:
+    """Who pays for `ask` on a site that has nobody yet."""
+    user = User(username=STAND_IN)
+    user.set_unusable_password()
+    return add_person(user, credits=settings.OPENING_CREDITS)
+
+
+def stand_in() -> User | None:
+    """That user, as long as nobody has made them their own by setting a password."""
+    user = User.objects.filter(username=STAND_IN, is_active=True, last_login=None).first()
+    return user if user and not user.has_usable_password() else None
 
 
 def grant_allowances() -> int:

@@ -12,7 +12,8 @@ FAILURES = {
     "and balance behind {key}.",
     "forbidden": "{vendor} does not allow this. An operator needs to check what {key} may use.",
     "not_found": "{vendor} does not know this agent or model, which may have been retired. An "
-    "operator needs to change the agent or model id of {id} in admin, under Providers.",
+    "operator needs to change the agent or model id of {id} in admin, under Providers, or to "
+    "correct {base_url} if that is set.",
     "refused": "{vendor} refused the request. If it names the agent or model, an operator needs to "
     "change the id of {id} in admin, under Providers. Otherwise, change the brief.",
     "unreachable": "{vendor} could not be reached, so nothing started. Try again later.",
@@ -26,7 +27,8 @@ FAILURES = {
     "not_allowed": "Your account may no longer use this provider. Ask an operator.",
     "internal": "The request could not be prepared, so nothing was sent. Tell an operator.",
     "run_failed": "The research failed at {vendor}. Try again, perhaps with a narrower brief.",
-    "feeds_failed": "No feed could be read. Check the mission's feeds.",
+    "feeds_failed": "No feed could be read. Check the mission's feeds, or ask an operator about "
+    "DEFAULT_FEEDS.",
     "cut_short": "{vendor} stopped before the report was finished. Any text it gave is kept.",
     "empty": "{vendor} finished without writing anything. Try again.",
     "unreadable": "{vendor} answered in a form that Nightbrief cannot read. The reply is kept, and "
@@ -47,7 +49,8 @@ def of_failure(state: str, code: str, provider: Provider, price: int) -> str:
     vendor = provider.vendor
     template = LOST if state == "lost" else FAILURES.get(code, FAILURES["run_failed"])
     key = next(iter(vendor.key_names), "the key")
-    text = template.format(vendor=vendor.name, key=key, id=provider.id)
+    base_url = f"{vendor.id.upper()}_BASE_URL"
+    text = template.format(vendor=vendor.name, key=key, id=provider.id, base_url=base_url)
     return text[0].upper() + text[1:] + _refund(price)
 
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from accounts.models import User
 from research.models import Job, Kind, Report
-from research.reports.render import plain_text
+from research.reports.plain import plain_text
 from vault.indexes import PersonalIndexes
 
 _indexes = PersonalIndexes()

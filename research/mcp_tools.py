@@ -1,6 +1,7 @@
 """The research server's tools: what assistants are told, and what each call does."""
 
 import json
+from contextlib import suppress
 from typing import Any, Literal
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from accounts.rest import Caller
 from research import asking, offers, schemas
 from research.models import Job, Kind, ProviderSettings, State
 from research.providers import gemini
-from research.providers.description import Kind as ProviderKind
+from research.providers.description import Provider
 
 STANDARD, MAX = gemini.DEEP_RESEARCH, gemini.DEEP_RESEARCH_MAX
 MAX_WAIT = 55
@@ -60,9 +61,9 @@ def input_schema(tool: str) -> dict[str, Any]:
 
 def descriptions() -> dict[str, str]:
     prices = ProviderSettings.of_all()
-    standard = prices[next(iter(offers.configured(ProviderKind.BACKGROUND)), STANDARD).id]
-    if MAX.model == settings.GEMINI_DEEP_RESEARCH_AGENT and offers.has_key(MAX):
-        standard = prices[MAX.id]
+    standard = prices[STANDARD.id]
+    with suppress(Refusal):  # the tool is described even where no deep provider is set up
+        standard = prices[_provider_of(None).id]
     return {
         "deep_research": (
             "Start an agent that reads the web for 5 to 60 minutes and writes a cited report. It "
@@ -88,20 +89,15 @@ def descriptions() -> dict[str, str]:
 
 
 def start_research(caller: Caller, given: DeepResearch) -> Job:
-    agent = given.agent or (
-        None if given.previous_interaction_id else settings.GEMINI_DEEP_RESEARCH_AGENT
-    )
-    providers = {None: lambda: None, STANDARD.model: offers.default_deep, MAX.model: offers.deepest}
-    if agent not in providers:
-        raise Refusal(f"GEMINI_DEEP_RESEARCH_AGENT must be {STANDARD.model} or {MAX.model}.")
-    provider = providers[agent]()
-    ask = asking.Ask(
-        given.query,
-        provider.id if provider else None,
-        given.plan_only,
-        given.previous_interaction_id or None,
-    )
+    previous = given.previous_interaction_id or None
+    provider_id = _provider_of(given.agent).id if given.agent or not previous else None
+    ask = asking.Ask(given.query, provider_id, given.plan_only, previous)
     return asking.start_unless_repeated(caller, ask)
+
+
+def _provider_of(agent: str | None) -> Provider:
+    is_max = (agent or settings.GEMINI_DEEP_RESEARCH_AGENT) == MAX.model
+    return offers.deepest() if is_max else offers.default_deep()
 
 
 def start_search(caller: Caller, given: GoogleSearch) -> Job:
@@ -119,8 +115,8 @@ def handle(job: Job) -> dict[str, Any]:
 def describe(job: Job) -> tuple[dict[str, Any], list[schemas.Visualization]]:
     described = handle(job) | {"url": settings.PUBLIC_URL + job.get_absolute_url()}
     if job.is_live:
-        progress = {"elapsed_seconds": job.elapsed.seconds, "latest_thoughts": job.thoughts[-3:]}
-        return described | progress, []
+        elapsed = int(job.elapsed.total_seconds())
+        return described | {"elapsed_seconds": elapsed, "latest_thoughts": job.thoughts[-3:]}, []
     if (result := schemas.result(job)) is None:
         return described, []
     described |= {

@@ -15,7 +15,8 @@ from accounts.models import Site
 from research import exports, intake, offers, steering, storage
 from research.models import Job, Kind, ProviderSettings, State
 from research.reports.content import Content
-from research.reports.render import Rendered, plain_text, render
+from research.reports.plain import plain_text
+from research.reports.render import Rendered, render
 from vault import audit
 
 _render = lru_cache(maxsize=64)(render)

@@ -12,7 +12,7 @@ from research import exports, storage
 from research.intake import MAX_BRIEF
 from research.models import ENDED_BADLY, Job, Kind, State
 from research.reports.citations import with_source_list
-from research.reports.render import is_web_url
+from research.reports.links import is_web_url
 
 
 class QuickRequest(rest.Body):

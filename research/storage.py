@@ -6,7 +6,7 @@ from dataclasses import replace
 from research.models import Chart, Job, Kind, Order, Reply, Report
 from research.providers.contract import Outcome
 from research.reports.content import Content, cited_numbers
-from research.reports.render import plain_text
+from research.reports.plain import plain_text
 
 _TITLE = re.compile(r"\s*# +(.+)")
 

@@ -24,7 +24,7 @@ from research.providers.contract import (
     Request,
     Status,
 )
-from research.reports.render import plain_text
+from research.reports.plain import plain_text
 from vault import audit, consents, disclosure, grants
 from vault.models import Receipt
 

@@ -66,3 +66,10 @@ def test_only_someone_signed_in_may_send_a_large_upload(ada, server):
         .headers["Location"]
         .startswith("/notes/import/")
     )
+
+
+def test_a_wrong_method_is_an_error_like_any_other(ada):
+    response = ada.api("PUT", "/me/credits")
+
+    assert (response.status_code, response["Allow"]) == (405, "GET")
+    assert response.json()["error"]["code"] == "method_not_allowed"

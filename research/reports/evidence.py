@@ -10,10 +10,8 @@ from xml.etree.ElementTree import Element
 
 from research.reports.content import MARKER, Content, Source, cited_numbers
 from research.reports.links import DOMAIN, REDIRECT_HOST, domain_of, host_of
-from research.reports.sentences import passage_text, passages, sentences, sentences_of
+from research.reports.sentences import passage_text, passages, sentences_of
 from research.reports.tree import HEADINGS, contents, parse
-
-__all__ = ["Evidence", "domain_of", "examine", "sentences"]
 
 # Amounts, shares and measurements. Years, versions and the numbers of sections are not figures.
 FIGURE = re.compile(

@@ -9,12 +9,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from research.reports.content import Content, Source, cited_numbers
 from research.reports.links import is_note_url, is_web_url, name_of, telling_domain
 from research.reports.maths import to_mathml
-from research.reports.plain import plain_text
 from research.reports.sanitize import sanitize
 from research.reports.spans import element, printable
 from research.reports.tree import HEADINGS, Tree, parse, plain_tree, text_of
-
-__all__ = ["Heading", "Rendered", "is_web_url", "plain_text", "render"]
 
 logger = logging.getLogger(__name__)
 

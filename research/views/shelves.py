@@ -14,7 +14,7 @@ from accounts.middleware import SignedIn
 from research import asking, library, pages
 from research.forms import CompareForm, LibraryForm
 from research.models import Job
-from research.reports.evidence import domain_of
+from research.reports.links import domain_of
 from vault import indexes
 
 

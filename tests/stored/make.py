@@ -15,6 +15,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.db import connection
 
 from accounts.models import User
@@ -47,6 +48,7 @@ def test_store_a_site(operator, sim, work, feed, tmp_path):
             "/notes/import/", uploads=SimpleUploadedFile(name, b"Text"), collection="Later"
         )
     invitations.issue(Invitation(note="Cleo", invited_by=User.objects.get()))
+    call_command("apitoken", operator.user.username)
     FileStore.objects.create(label="Policies", name="fileSearchStores/policies")
 
     for key in (settings.MASTER_KEY_FILE, settings.CONTEXT_KEY_FILE):

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 
 from accounts.commands import NightbriefCommand
@@ -36,15 +37,24 @@ class Command(NightbriefCommand):
             raise Refusal("--credits must be between 0 and a trillion.")
         installation.prepare()
         user = User(username=name)
-        user.set_password(_password(from_stdin=password_stdin))
+        password = _password(from_stdin=password_stdin)
+        user.set_password(password)
         try:
             user.full_clean()
         except ValidationError as error:
             raise Refusal(" ".join(error.messages)) from None
+        if twin := User.objects.filter(username__iexact=user.username).first():
+            raise Refusal(f"A user named {twin} already exists.")
         people.add_person(user, operator=operator, credits=credits)
+        self.audit(f"Made {'an operator' if operator else 'a user'}: {credits:,} credits.", user)
         self.stdout.write(f"Made {user.username} with {credits} credits.")
-        if not user.has_usable_password():
+        if password is None:
             self.stdout.write(f"To sign in, they need a password: nightbrief changepassword {name}")
+            return
+        try:
+            validate_password(password, user)
+        except ValidationError as weak:
+            self.stderr.write(f"Warning: {' '.join(weak.messages)}")
 
 
 def _password(*, from_stdin: bool) -> str | None:

@@ -5,7 +5,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError
 from django.db.models import Q
 
@@ -16,6 +15,7 @@ from accounts.rest import Caller
 from operations import installation, people
 from research import asking, exports, schemas, sweep
 from research.models import Job, State
+from research.reports import export
 
 PROGRESS_SECONDS = 10
 
@@ -32,7 +32,11 @@ class Command(NightbriefCommand):
             help="who pays (default: the only user, or the first operator)",
         )
         parser.add_argument(
-            "-o", "--output", type=Path, metavar="FILE", help="write here, with charts"
+            "-o",
+            "--output",
+            type=Path,
+            metavar="FILE",
+            help="write here, with charts: as Markdown, or as .html, .docx or .pdf",
         )
 
     def handle(
@@ -43,19 +47,17 @@ class Command(NightbriefCommand):
         output: Path | None,
         **options: Any,
     ) -> None:
-        if output and (
-            output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK)
-        ):
-            raise Refusal(f"{output} cannot be written. Nothing was started.")
+        format = _format_of(output) if output else ""
         logging.getLogger("research").setLevel(logging.WARNING)
         installation.prepare()
         owner = user_named(user) if user else _default_user()
         job = asking.start(Caller(owner), asking.Ask(brief, provider))
+        self.audit(f"Started job {job.pk}.", owner)
         self.tell(f"{job.provider.label}, for {job.price} credits of {owner}'s: job {job.pk}")
         job = self.follow(job)
         if result := schemas.result(job):
             if output:
-                output.write_bytes(exports.as_file(job, "md").data)
+                output.write_bytes(exports.as_file(job, format).data)
                 self.tell(f"Wrote {output}")
             else:
                 text = "\n\n".join(
@@ -90,20 +92,25 @@ class Command(NightbriefCommand):
         self.stderr.write(text, style_func=str)
 
 
+def _format_of(output: Path) -> str:
+    """Checked first, so that nobody pays for a report that cannot be written."""
+    if output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise Refusal(f"{output} cannot be written. Nothing was started.")
+    suffix = output.suffix.lower().removeprefix(".")
+    if suffix in ("docx", "pdf") and not export.documents_installed():
+        raise Refusal('Word and PDF need pip install ".[documents]". Nothing was started.')
+    return suffix if suffix in export.FORMATS else "md"
+
+
 def _is_control(character: str) -> bool:
     return character < " " or "\x7f" <= character <= "\x9f"
 
 
 def _default_user() -> User:
     if not User.objects.exists():
-        user = User(username="local")
-        user.set_unusable_password()
-        return people.add_person(user, credits=settings.OPENING_CREDITS)
+        return people.add_stand_in()
     active = User.objects.filter(is_active=True).order_by("pk")
-    if (
-        chosen := active.first()
-        if active.count() == 1
-        else active.filter(is_superuser=True).first()
-    ):
+    candidates = active if active.count() == 1 else active.filter(is_superuser=True)
+    if chosen := candidates.first():
         return chosen
     raise Refusal("Say who pays with --user NAME.")

@@ -17,6 +17,7 @@ class Command(NightbriefCommand):
 
     def handle(self, file: Path, **options: Any) -> None:
         manifest = backups.back_up(Path(file))
+        self.audit("Took a backup.")
         self.stdout.write(
             f"Wrote {file}. It cannot be read without these keys. Keep a copy of them elsewhere:\n"
             f"  {site_keys.master_source()} (id {', '.join(manifest['master_keys'])})\n"

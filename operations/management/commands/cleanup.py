@@ -16,3 +16,5 @@ class Command(NightbriefCommand):
             self.stdout.write(f"{count:>7}  {name}")
         if dry_run:
             self.stdout.write("This was a dry run, and nothing has changed.")
+        else:
+            self.audit("Cleaned up.")

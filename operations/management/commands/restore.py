@@ -16,6 +16,7 @@ class Command(NightbriefCommand):
         with installation.exclusively():
             manifest = backups.load(Path(file))
         installation.prepare()
+        self.audit(f"Restored the backup of {manifest['made_at']}.")
         self.stdout.write(
             f"Restored the site as it was at {manifest['made_at']}.\n"
             "Jobs that were waiting are lost and refunded, and every consent must be given again.\n"

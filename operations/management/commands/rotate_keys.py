@@ -11,6 +11,7 @@ class Command(NightbriefCommand):
     def handle(self, **options: Any) -> None:
         with installation.exclusively():
             retired = rotation.rotate()
+        self.audit("Replaced the site keys.")
         self.stdout.write(
             "The keys are replaced. Copy the new key files to a safe place, and take a backup.\n"
             "Older backups need the keys that they were made with. Keep these beside them, and put "

@@ -6,6 +6,7 @@ from django.utils import timezone
 from accounts.commands import NightbriefCommand
 from research.models import LIVE, Job
 
+SECOND = timedelta(seconds=1)
 ROW = "{:36}  {:12}  {:24}  {:10}  {:>8}  {:>11}  {}"
 
 
@@ -21,8 +22,9 @@ class Command(NightbriefCommand):
             ROW.format("JOB", "USER", "PROVIDER", "STATE", "AGE", "LAST POLL", "LAST ERROR")
         )
         for job in jobs:
-            ago = job.polled_at and timedelta(seconds=(timezone.now() - job.polled_at).seconds)
-            polled = "never" if ago is None else f"{ago} ago"
+            polled = "never"
+            if job.polled_at:
+                polled = f"{SECOND * ((timezone.now() - job.polled_at) // SECOND)} ago"
             cells = [
                 job.pk,
                 job.owner,

@@ -63,7 +63,7 @@ def test_characters_that_cannot_be_stored_are_dropped():
 
 @pytest.mark.parametrize(
     ("content", "why"),
-    [("[1]", "not a Day One"), ("{", "line 1"), ("[" * 5000, "nested"), (journal(), "no notes")],
+    [("[1]", "not a Day One"), ("{", "line 1"), ("[" * 500_000, "nested"), (journal(), "no notes")],
     ids=["other", "damaged", "deep", "empty"],
 )
 def test_other_json_is_skipped(content, why):

@@ -12,7 +12,7 @@ class Command(NightbriefCommand):
     help = "Import a file, a folder or a zip into a person's vault."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name")
+        parser.add_argument("name", metavar="USER")
         parser.add_argument("path", type=Path)
         parser.add_argument("--collection", required=True)
 
@@ -28,6 +28,7 @@ class Command(NightbriefCommand):
             importing.read_into(job, batch, self.show_progress)
         except readers.ImportRefused as refusal:
             raise Refusal(str(refusal)) from None
+        self.audit(f"Imported records: {job.created} added, {job.updated} updated.", owner)
         for file, cause in job.skipped:
             self.stdout.write(f"Skipped {file!r}: {cause}")
         self.stdout.write(
