@@ -1,9 +1,27 @@
-// Three conveniences. Every page works without them.
+// Conveniences. Every page works without them.
 
 // A form that destroys something asks first.
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+});
+
+// A form that comes back with errors starts at the first of them.
+const wrong = document.querySelector(".field:has(.errorlist) :is(input, select, textarea)");
+if (wrong) {
+  document.querySelector("[autofocus]")?.removeAttribute("autofocus");
+  wrong.focus();
+}
+
+// An open menu closes on a click elsewhere, and on Escape.
+document.addEventListener("click", ({ target }) => {
+  if (!target.closest(".menu")) document.querySelector(".menu[open]")?.removeAttribute("open");
+});
+document.addEventListener("keydown", ({ key }) => {
+  const menu = key === "Escape" && document.querySelector(".menu[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
 });
 
 // A new account starts in the browser's time zone.

@@ -35,6 +35,7 @@ def write_brief(page, objective):
 def test_from_set_up_through_a_plan_and_live_thoughts_to_a_question_and_an_export(page, site, sim):
     set_up(page, site)
     write_brief(page, "Heat pump grants in Denmark")
+    page.locator("summary", has_text="Aim it").click()
     page.get_by_label("Sources to avoid").fill("example.com")
     page.get_by_label("Review the plan first").check()
     expect(page.locator("#preview")).to_contain_text("Do not use these sources: example.com")
@@ -67,6 +68,11 @@ def test_from_set_up_through_a_plan_and_live_thoughts_to_a_question_and_an_expor
     with page.expect_download() as download:
         page.get_by_role("link", name="PDF").click()
     assert download.value.path().read_bytes().startswith(b"%PDF")
+    page.emulate_media(media="print")
+    expect(report).to_be_visible()
+    expect(page.get_by_role("button").or_(page.get_by_role("navigation"))).to_have_count(0)
+    source = report.locator(".sources a").first
+    assert "https://" in source.evaluate("link => getComputedStyle(link, '::after').content")
     assert (sim.billed_runs, sim.runs[1].text) == (4, "Add Austria")
 
 
@@ -112,9 +118,18 @@ def test_from_a_schedule_to_the_morning_page(page, site):
         expect(page.locator("#preview")).to_contain_text(re.compile(r"\d,\d{3} credits a month"))
         page.get_by_role("radio", name="free Feed scan").check()
         page.locator("summary", has_text="feeds").click()
-        page.get_by_label("Feeds", exact=True).fill(feed.url)
+        feeds = page.get_by_label("Feeds", exact=True)
+        feeds.fill("no address")
+        press(page, "Save the schedule · free")
+        expect(feeds).to_have_attribute("aria-invalid", "true")
+        expect(feeds).to_be_focused()
+        feeds.fill(feed.url)
         press(page, "Save the schedule · free")
         expect(page.locator(".mission-head")).to_contain_text("Daily at 06:30 (Europe/Berlin)")
+        page.locator("summary", has_text="More").press("Enter")
+        expect(page.get_by_role("button", name="Archive")).to_be_visible()
+        page.keyboard.press("Escape")
+        expect(page.get_by_role("button", name="Archive")).to_be_hidden()
 
         page.get_by_role("link", name="Nightbrief").click()
         site.run("shell", "-c", BRING_THE_NIGHT_FORWARD)
