@@ -2,39 +2,63 @@
 
 import os
 import re
+import uuid
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client, RequestFactory
+from django.views.defaults import server_error
 
+from operations import invitations
+from operations.models import Invitation
 from simulator import Fault
+from tests.support import Person
 from tests.world import furnish
 
-LOOKS = [(1280, "light"), (375, "dark")]
+FOLDER = os.environ.get("SCREENSHOTS")
+# The other two looks double the time, and mix the same widths and colours.
+LOOKS = [(1280, "light"), (375, "dark")] + ([(375, "light"), (1280, "dark")] if FOLDER else [])
 FINISH_TRANSITIONS = "document.getAnimations().forEach(a => a.transitionProperty && a.finish())"
 # Preloading makes axe inject styles of its own, which the CSP would report.
 AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
-EVERYONE = "/accounts/login/ /accounts/reset/ /privacy/ /api/v1/docs"
+SERIOUS = """async options => (await axe.run(options)).violations
+    .filter(each => ["serious", "critical"].includes(each.impact))
+    .map(each => [each.id, each.nodes[0].html.slice(0, 200)])"""
+STRANGERS = """/accounts/login/ /accounts/reset/ /accounts/reset/sent/ /accounts/reset/MQ/expired/
+/privacy/ /api/v1/docs /admin/login/"""
 ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /credits/ /notes/ /notes/new/
 /notes/profile/ /notes/import/ /receipts/ /mission-tokens/ /accounts/ /accounts/tokens/
-/accounts/notifications/ /accounts/password/ /admin/ /admin/money/ /admin/attention/"""
+/accounts/notifications/ /admin/ /admin/money/ /admin/attention/"""
+BARE = "/missions/?archived /accounts/password/ /accounts/password/done/"
+NOT_RUN = "/missions/{0}/ /missions/{0}/runs/ /missions/{0}/consent/ /missions/{0}/audit/"
 FURNISHED = """/missions/{mission}/ /missions/{mission}/edit/ /missions/{mission}/runs/
 /missions/{mission}/compare/?run={runs[0]}&run={runs[1]} /missions/{mission}/consent/
-/missions/{mission}/audit/ /missions/{mission}/delete/ /research/{job}/ /research/{job}/evidence/
-/research/{plan}/ /research/{lost}/ /research/{live}/ /compare/{comparison}/ /notes/{record}/
-/notes/import/{import_}/ /library/?q=option /admin/research/job/
-/admin/accounts/user/{user}/change/"""
+/missions/{mission}/audit/ /missions/{mission}/delete/ /missions/{scan}/ /research/{job}/
+/research/{job}/evidence/ /research/{plan}/ /research/{lost}/ /research/{live}/
+/compare/{comparison}/ /notes/{record}/ /notes/?collection={collection} /notes/import/{import_}/
+/library/?q=option /admin/research/job/ /admin/research/job/{lost}/change/
+/admin/accounts/user/{user}/change/ /admin/research/providersettings/"""
+
+
+def fetch(browser, paths):
+    pages = [(path, browser.get(path, follow=True)) for path in paths.split()]
+    assert [path for path, response in pages if response.status_code != 200] == []
+    return pages
 
 
 @pytest.fixture
-def empty():
-    return EVERYONE.split() + ALWAYS.split()
+def empty(operator):
+    pages = fetch(Client(), STRANGERS) + fetch(operator.browser, f"{ALWAYS} {BARE}")
+    waiting = operator.start_mission(repeat="daily", at="06:00")
+    return pages + fetch(operator.browser, NOT_RUN.format(waiting.pk))
 
 
 @pytest.fixture
 def full(operator, sim, work, feed):
     ids = vars(furnish(operator, work))
     feed.publish("Denmark doubles its heat pump pool")
-    operator.start_mission(
+    scan = operator.start_mission(
         "Danish heat pump news", provider="feeds", repeat="daily", at="06:00", run_now="on"
     )
     sim.fail(Fault.CREATE_500)
@@ -43,40 +67,89 @@ def full(operator, sim, work, feed):
     sim.hold()
     ids["live"] = operator.ask("District heating prices")
     work.once()
-    return ALWAYS.split() + FURNISHED.format(**ids).split()
+    return fetch(operator.browser, f"{ALWAYS} {FURNISHED.format(scan=scan.pk, **ids)}")
 
 
-@pytest.fixture(params=["empty", "full"])
-def paths(request, operator):
+@pytest.fixture
+def trouble(operator, sim, work):
+    """Error pages, forms that were sent wrongly, and research that went wrong."""
+    stranger, send = Client(), operator.submit
+    invitation = invitations.issue(Invitation(invited_by=operator.user, credits=500))
+    guesses = [
+        stranger.post("/accounts/login/", {"username": "ada", "password": "wrong"})
+        for _ in range(5)
+    ]
+    operator.note("Our heat pump", "The installer quoted 9,000 euros.")
+    sim.fail(Fault.RUN_FAILS)
+    failed = operator.start_mission(f"Grants, as listed at https://example.org/{'long' * 30}")
+    work.until_idle()
+    sim.fail(Fault.INCOMPLETE)
+    partial = operator.ask("Boiler bans in Europe")
+    work.until_idle()
+    skipping = send("/notes/import/", uploads=SimpleUploadedFile("a.jpg", b"?"), collection="Notes")
+    work.once()
+    paused = operator.start_mission(repeat="daily", at="06:00")
+    wrong = {"repeat": "cron", "cron": "often", "feeds": "no address"}
+    invitee = {"note": "Ben", "credits": 0, "monthly_allowance": 0}
+    return [
+        ("expired form", Client(enforce_csrf_checks=True).post("/accounts/login/")),
+        ("forbidden", operator.browser.get("/admin/credits/entry/add/")),
+        ("bad request", stranger.get("/", headers={"Host": "elsewhere.example"})),
+        ("not found", operator.browser.get("/nowhere/")),
+        ("server error", server_error(RequestFactory().get("/"))),
+        ("wrong password", guesses[0]),
+        ("locked out", guesses[-1]),
+        ("used invitation", stranger.get("/invite/used/")),
+        ("weak password", stranger.post(invitation, {"password1": "ada", "password2": "ada"})),
+        ("refusal", send("/accounts/delete/", username="ada")),
+        ("wrong mission", operator.mission_form("", share_context="on", **wrong)),
+        ("wrong schedule", operator.mission_form(repeat="daily")),
+        ("wrong consent", send(f"/missions/{failed.pk}/consent/", share_context="on", days=999)),
+        ("wrong address", send("/accounts/notifications/", address="nowhere")),
+        ("wrong note", send("/notes/new/", kind="journal")),
+        ("wrong comparison", send("/compare/", text="Boilers", key=uuid.uuid4())),
+        ("too few credits", Person("ben", credits=10).mission_form()),
+        ("skipped files", operator.browser.get(skipping.redirect_chain[-1][0])),
+        ("paused mission", send(f"/missions/{paused.pk}/pause/")),
+        ("archived mission", send(f"/missions/{paused.pk}/archive/")),
+        ("new invitation", send("/admin/operations/invitation/add/", **invitee)),
+        ("new token", send("/accounts/tokens/", name="Laptop")),
+        *fetch(operator.browser, f"/ /missions/{failed.pk}/ /research/{partial}/ /library/?q=zzz"),
+    ]
+
+
+@pytest.fixture(params=["empty", "full", "trouble"])
+def pages(request, operator):
     """Made before the browser starts, because Django refuses to query inside its event loop."""
     return request.param, request.getfixturevalue(request.param)
 
 
-def test_every_page_is_accessible_and_fits_its_window(paths, operator, server, page):
-    name, paths = paths
+def show(page, url, response):
+    """With its own headers, so that the CSP applies, but as a 200, which the console ignores."""
+    reply = {"body": response.content, "headers": dict(response.headers)}
+    page.route(url, lambda route: route.fulfill(**reply), times=1)
+    page.goto(url)
+
+
+def test_every_page_is_accessible_and_fits_its_window(pages, operator, server, page):
+    group, pages = pages
     session = operator.browser.cookies["sessionid"].value
     page.context.add_cookies([{"name": "sessionid", "value": session, "url": server}])
-    problems = []
-    for number, path in enumerate(paths):
-        assert page.goto(server + path).ok
+    axe, problems = Axe().axe_script, []
+    for number, (name, response) in enumerate(pages):
+        show(page, f"{server}/page-{number}/", response)
+        page.evaluate(axe)
         for width, scheme in LOOKS:
             page.set_viewport_size({"width": width, "height": 900})
             page.emulate_media(color_scheme=scheme)
             page.evaluate(FINISH_TRANSITIONS)
-            if folder := os.environ.get("SCREENSHOTS"):
-                slug = re.sub(r"[0-9a-f-]{36}|\W", "", path)
-                page.screenshot(
-                    path=f"{folder}/{name}-{width}-{number:02}-{slug}.png",
-                    full_page=True,
-                    caret="initial",
-                )
+            if FOLDER:
+                slug = re.sub(r"[0-9a-f-]{36}|\W", "", name)
+                path = f"{FOLDER}/{group}-{width}-{scheme}-{number:02}-{slug}.png"
+                page.screenshot(path=path, full_page=True, caret="initial")
             if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-                problems.append((path, width, "scrolls sideways"))
-            violations = Axe().run(page, options=AXE_OPTIONS).response["violations"]
-            problems += [
-                (path, scheme, each["id"], each["nodes"][0]["html"][:200])
-                for each in violations
-                if each["impact"] in ("serious", "critical")
-            ]
+                problems.append((name, width, "scrolls sideways"))
+            violations = page.evaluate(SERIOUS, AXE_OPTIONS)
+            problems += [(name, width, scheme, *each) for each in violations]
 
     assert not problems, "\n".join(map(str, problems))
