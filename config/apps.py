@@ -11,6 +11,7 @@ class AdminConfig(apps.AdminConfig):
 
     def ready(self) -> None:
         super().ready()
+        self.apps.get_app_config("axes").verbose_name = "Failed sign-ins"  # type: ignore[union-attr]
         for model in list(admin.site._registry):
             if model._meta.app_label in UNSAFE_APPS or model._meta.label in UNUSED_MODELS:
                 admin.site.unregister(model)

@@ -18,6 +18,11 @@ Usage: nightbrief COMMAND [--help]
   Upkeep     doctor, reconcile, cleanup, backup, restore, rotate_keys
 
 Start with `nightbrief serve`. `nightbrief help` also lists Django's own commands."""
+# Workers are forked from this process, and these are read only when a program starts.
+FOR_WORKERS = {
+    "MALLOC_ARENA_MAX": "2",  # or each of the sweep's threads would keep memory of its own
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+}
 
 
 def main() -> None:
@@ -25,6 +30,8 @@ def main() -> None:
     if arguments in ([], ["-h"], ["--help"], ["--version"]):
         print(version("nightbrief") if arguments == ["--version"] else USAGE)
         return
+    if arguments[0] in ("serve", "workers") and not os.environ.keys() >= FOR_WORKERS.keys():
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], FOR_WORKERS | os.environ)
     if arguments[0] in ("serve", "context_server"):
         os.environ["NIGHTBRIEF_PROCESS"] = "web"
     if arguments[0] == "serve":

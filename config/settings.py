@@ -96,7 +96,8 @@ _database: dict[str, Any] = env.url(
     "postgres://user:password@host/name",
 ) or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "nightbrief.sqlite3"}
 # Under ASGI each request has a thread of its own, so only workers can keep a connection.
-_database |= {"CONN_MAX_AGE": 0 if _is_web else 60, "CONN_HEALTH_CHECKS": True}
+WORKER_CONN_MAX_AGE = 60
+_database |= {"CONN_MAX_AGE": 0 if _is_web else WORKER_CONN_MAX_AGE, "CONN_HEALTH_CHECKS": True}
 _options = _database.setdefault("OPTIONS", {})
 if "sqlite" in _database["ENGINE"]:
     # IMMEDIATE does the work of row locks. FULL keeps a claim through a power cut.
@@ -112,7 +113,6 @@ else:
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CLUSTER_ID = env.text("NIGHTBRIEF_CLUSTER_ID")
 REDIS_URL = env.text("REDIS_URL")
 if REDIS_URL:
     env.require_extra("REDIS_URL", "redis", "redis")
@@ -198,6 +198,7 @@ FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler
 FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE = 2**28  # config.asgi sets the limits
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 LANGUAGE_CODE = "en-gb"
+FORMAT_MODULE_PATH = "config.formats"
 TIME_ZONE = "UTC"
 if env.text("TIME_ZONE"):  # listing the zones takes a while
     _zones = zoneinfo.available_timezones()

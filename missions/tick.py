@@ -23,7 +23,7 @@ BATCH = 200
 
 def tick() -> None:
     now = timezone.now()
-    for run in _runs_to_advance():
+    for run in runs_to_advance():
         _guarded(run.pk, _advance, _give_up_run)
     expired = Consent.objects.filter(revoked_at=None, expires_at__lte=now).values("mission_id")
     scheduled = Mission.objects.exclude(next_run_at=None)
@@ -34,7 +34,7 @@ def tick() -> None:
         _guarded(mission_id, _start, _give_up_mission)
 
 
-def _runs_to_advance() -> list[Run]:
+def runs_to_advance() -> list[Run]:
     jobs = Job.objects.filter(run_id=OuterRef("pk"))
     job_count = Subquery(jobs.values("run_id").annotate(n=Count("*")).values("n"))
     abandoned = jobs.filter(Q(plan_discarded=True) | Q(erased_at__isnull=False))

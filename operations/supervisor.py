@@ -4,11 +4,7 @@ Killing the wrong worker leaves a cluster alive but deaf, so only its heartbeat 
 """
 
 import logging
-import os
-import signal
 import socket
-import subprocess
-import sys
 import threading
 import time
 import uuid
@@ -21,9 +17,9 @@ from django.utils import timezone
 from django_q.brokers import get_broker
 from django_q.tasks import async_task
 
+from operations.cluster import LONGEST_STOP_SECONDS, Processes
 from research import duties
 from research.models import Job, State
-from research.providers.contract import CREATE_SECONDS
 
 logger = logging.getLogger(__name__)
 
@@ -31,26 +27,13 @@ PULSE_SECONDS = 2
 SILENCE_SECONDS = 20
 START_SECONDS = 60
 GRACE_SECONDS = 6
-LONGEST_STOP_SECONDS = CREATE_SECONDS + 10
 MAX_WAITING_TASKS = 200
 
 
 class Cluster:
-    def __init__(self) -> None:
+    def __init__(self, *, fork: bool) -> None:
         self.id = f"{socket.gethostname()[:80]}-{uuid.uuid4().hex[:8]}"
-        environment = os.environ | {
-            "NIGHTBRIEF_CLUSTER_ID": self.id,
-            "NIGHTBRIEF_PROCESS": "worker",
-            "MALLOC_ARENA_MAX": "2",  # or each of the sweep's threads would keep memory of its own
-            "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
-        }
-        # The pipe closes when this process dies, however it dies, and the cluster then stops.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "config", "cluster"],
-            stdin=subprocess.PIPE,
-            env=environment,
-            start_new_session=True,
-        )
+        self.processes = Processes(self.id, fork=fork)
         self.last_beat: object = None
         self.heard_at = self.retired_at = time.monotonic()
         self.last_claim: datetime | None = None
@@ -63,14 +46,14 @@ class Cluster:
 
     def retire(self) -> None:
         self.retired_at = time.monotonic()
-        self.process.terminate()  # to the parent only: the whole group would die mid-task
+        self.processes.stop()
         with suppress(Exception):
             self._stop_claims()
 
     def may_be_killed(self) -> bool:
         """Not while a create of its own could be in flight: that would lose a paid run."""
         waited = time.monotonic() - self.retired_at
-        if self.process.poll() == 0 or waited > LONGEST_STOP_SECONDS:
+        if self.processes.status() == 0 or waited > LONGEST_STOP_SECONDS:
             return True
         try:
             last_claim = self._stop_claims()
@@ -81,9 +64,7 @@ class Cluster:
             return False
 
     def kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
+        self.processes.kill()
         with suppress(Exception):
             duties.forget(self.id)
 
@@ -97,9 +78,10 @@ class Cluster:
 
 class Supervisor(threading.Thread):
     def __init__(self) -> None:
+        """Make it before any thread is started."""
         super().__init__(name="supervisor", daemon=True)
         self.stopping = threading.Event()
-        self.cluster = Cluster()
+        self.cluster = Cluster(fork=True)
         self.retired: list[Cluster] = []
 
     def run(self) -> None:
@@ -134,16 +116,17 @@ class Supervisor(threading.Thread):
                 self.join()
 
     def _watch(self) -> None:
-        has_exited = self.cluster.process.poll() is not None
+        broker = get_broker()
+        waiting = broker.queue_size() or 0  # first, since a new cluster needs the queue too
+        has_exited = self.cluster.processes.status() is not None
         if has_exited or self.cluster.is_silent():
             trouble = "has exited" if has_exited else "does not answer"
             logger.warning("cluster %s %s, and is replaced", self.cluster.id, trouble)
-            self.cluster.retire()
-            self.retired.append(self.cluster)
-            self.cluster = Cluster()
+            failed, self.cluster = self.cluster, Cluster(fork=False)
+            failed.retire()
+            self.retired.append(failed)
         self._bury()
-        broker = get_broker()
-        if (broker.queue_size() or 0) < MAX_WAITING_TASKS:
+        if waiting < MAX_WAITING_TASKS:
             async_task("operations.tasks.pulse", broker=broker)
 
     def _bury(self) -> bool:

@@ -11,6 +11,13 @@ from vault import importing
 
 @workers.task
 def pulse() -> None:
+    call_workers()
+    with duties.shift("tick", 0) as shift:
+        if shift:
+            tick()
+
+
+def call_workers() -> None:
     """Show that this cluster works, and wake whatever has something to do."""
     duties.beat()
     if research.has_work():
@@ -21,9 +28,6 @@ def pulse() -> None:
         workers.wake("vault.tasks.import_next")
     if notices.has_work():
         workers.wake("notices.tasks.deliver")
-    with duties.shift("tick", 0) as shift:
-        if shift:
-            tick()
 
 
 @workers.task

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db import Error
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
@@ -22,10 +21,16 @@ SILENT_AFTER = timedelta(seconds=100)
 HEARTBEAT, STOP = "heartbeat", "stop"
 # Each cluster has one of these. Any other duty is held once on the whole site.
 PER_CLUSTER = {"sweep", HEARTBEAT, STOP}
+_cluster_id = ""
+
+
+def join_cluster(cluster_id: str) -> None:
+    global _cluster_id
+    _cluster_id = cluster_id
 
 
 def this_cluster() -> str:
-    return settings.CLUSTER_ID or socket.gethostname()
+    return _cluster_id or socket.gethostname()
 
 
 def beat() -> None:
@@ -54,7 +59,7 @@ def forget(cluster: str) -> None:
 def wake(name: str) -> None:
     """Wake a worker for this task of `research.tasks`, unless one is at it already."""
     # A web process belongs to no cluster, so for it any cluster's worker will do.
-    rows = _row(name) if settings.CLUSTER_ID else Duty.objects.filter(name=name)
+    rows = _row(name) if _cluster_id else Duty.objects.filter(name=name)
     if not rows.exclude(_vacant()).exists():
         workers.wake(f"research.tasks.{name}")
 

@@ -14,8 +14,7 @@ WEIGHTS = {
     "worker": 50,
     "pusher": 9,
     "monitor": 9,
-    "sentinel": 8,
-    "cluster leader": 11,
+    "sentinel": 19,
     "serve": 9,
     "everything": 4,
 }
@@ -69,8 +68,6 @@ class Killer:
             return "serve"
         group, parent = os.getpgid(process.pid), process.parent()
         if group == process.pid:
-            return "cluster leader"
-        if self._roles.get(parent) == "cluster leader":
             return "sentinel"
         if self._roles.get(parent) == "sentinel":
             siblings = Counter(self._roles.get(child) for child in parent.children())

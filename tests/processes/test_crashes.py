@@ -1,4 +1,5 @@
 import signal
+import socket
 
 import psutil
 import pytest
@@ -13,9 +14,8 @@ WORKERS = 4
 
 
 def cluster_of(server):
-    """The leader's child that guards the cluster, and the workers, which it forks first."""
-    (leader,) = psutil.Process(server.pid).children()
-    (sentinel,) = leader.children()
+    """The process that guards the cluster, and the workers, which it forks first."""
+    (sentinel,) = psutil.Process(server.pid).children()
     return sentinel, sorted(sentinel.children(), key=lambda p: (p.create_time(), p.pid))[:WORKERS]
 
 
@@ -85,7 +85,9 @@ def test_workers_whose_server_is_killed_save_their_create_and_exit(site, ada, si
     server, job_id = start_a_slow_create(site, ada, sim, seconds=2)
 
     server.kill()
+    server.wait()
 
+    socket.create_server(("127.0.0.1", site.port)).close()  # a new server could have the port
     eventually(lambda: not site.processes())
     assert state_in_the_job_list(site, job_id) == "running"
 

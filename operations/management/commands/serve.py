@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
@@ -38,5 +39,6 @@ class Command(NightbriefCommand):
         if no_workers:
             web.run(settings.ASGI_APPLICATION, listener)
             return
+        os.register_at_fork(after_in_child=listener.close)  # or workers would keep the port
         with Supervisor():
             web.run(settings.ASGI_APPLICATION, listener)
