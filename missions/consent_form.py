@@ -26,6 +26,7 @@ class ConsentForm(Form):
     days = forms.IntegerField(
         label="Consent ends after this many days",
         required=False,
+        help_text=f"Up to {consents.MAX_DAYS}.",
         min_value=1,
         max_value=consents.MAX_DAYS,
         initial=consents.DEFAULT_DAYS,

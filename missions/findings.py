@@ -65,8 +65,8 @@ def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | N
     return Findings(
         summary=_short(found.summary),
         new=tidy(found.new, listed),
-        changed=tidy(found.changed, listed),
-        dropped=tidy(found.dropped, set()),
+        changed=() if is_first else tidy(found.changed, listed),
+        dropped=() if is_first else tidy(found.dropped, set()),
         next_steps=tuple(step for step in steps if step.title and step.brief)[:MAX_NEXT_STEPS],
         by_model=True,
         is_first=is_first,

@@ -6,6 +6,7 @@ from datetime import time
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 
 from accounts.errors import Refusal
 from accounts.forms import FilesField, Form, time_zone_field
@@ -13,7 +14,7 @@ from accounts.models import Site, User
 from missions import routing
 from missions.briefs import SHAPES, Brief
 from missions.models import Depth, Mission
-from missions.schedules import WEEKDAYS
+from missions.schedules import WEEKDAYS, Schedule
 from research import attachments, intake, offers
 from research.models import FileStore
 from research.providers import gemini
@@ -66,7 +67,11 @@ class MissionForm(Form):
             "invalid_choice": "This site does not offer that provider. Choose one below."
         },
     )
-    plan_first = forms.BooleanField(label="Review the plan first", required=False)
+    plan_first = forms.BooleanField(
+        label="Review the plan first",
+        required=False,
+        help_text="You pay for the plan now, and for the research once you approve it.",
+    )
     tools = forms.MultipleChoiceField(
         required=False, choices=TOOLS.items(), widget=forms.CheckboxSelectMultiple
     )
@@ -161,6 +166,11 @@ class MissionForm(Form):
         for name in needs.get(data.get("repeat", ""), []):
             if data.get(name) in (None, "") and name not in self.errors:
                 self.add_error(name, "This schedule needs it.")
+        if data.get("repeat") == "cron" and data.get("cron"):
+            try:
+                Schedule(data["cron"]).validate(timezone.now())
+            except Refusal as refusal:
+                self.add_error("cron", str(refusal))
         if len({*data.get("feeds", ()), *data.get("opml", ())}) > MAX_FEEDS:
             self.add_error("feeds", f"A mission takes up to {MAX_FEEDS} feeds.")
 

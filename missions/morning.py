@@ -52,9 +52,7 @@ def morning(owner: User) -> Morning:
         ~Exists(taken_up), kind=Kind.PLAN, state=State.COMPLETED, plan_discarded=False
     )
     is_report = Q(kind__in=[Kind.RESEARCH, Kind.NOTES], state=State.COMPLETED)
-    shown_above = [job.pk for job in unread] + [
-        run.report_job_id for run in runs if run.report_job_id
-    ]
+    shown_above = Q(pk__in=[job.pk for job in unread]) | Q(run_id__in=[run.pk for run in runs])
     running = Run.objects.filter(status=Run.Status.RUNNING, owner=owner, waiting_plan=None)
     return Morning(
         changed=[run for run in completed if run not in unchanged],
@@ -70,7 +68,7 @@ def morning(owner: User) -> Morning:
         ),
         live=list(jobs.filter(finished_at=None)[:SHOWN]),
         is_concluding=running.exists(),
-        earlier=list(jobs.filter(is_report).exclude(pk__in=shown_above)[:10]),
+        earlier=list(jobs.filter(is_report).exclude(shown_above)[:10]),
     )
 
 

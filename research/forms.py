@@ -57,7 +57,11 @@ class BriefForm(Form):
 
 
 class CompareForm(BriefForm):
-    providers = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    providers = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Two or more.",
+        error_messages={"required": "Choose at least two providers to compare."},
+    )
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)

@@ -37,3 +37,13 @@ document.addEventListener("change", ({ target }) => {
   target.setCustomValidity(size > limit * 2 ** 20 ? `These files exceed ${limit} MB in all.` : "");
   target.reportValidity();
 });
+
+// A part of the page that refreshes itself keeps the keyboard's place.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const link = document.activeElement.closest("a[href]");
+  if (!link || !detail.target.id || !detail.target.contains(link)) return;
+  const same = `#${detail.target.id} a[href="${CSS.escape(link.getAttribute("href"))}"]`;
+  const place = [...document.querySelectorAll(same)].indexOf(link);
+  const restore = () => document.querySelectorAll(same)[place]?.focus({ preventScroll: true });
+  document.addEventListener("htmx:afterSwap", restore, { once: true });
+});

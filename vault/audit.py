@@ -16,6 +16,13 @@ from vault import crypto
 from vault.models import AuditRow, Receipt
 
 Outcome = AuditRow.Outcome
+ACTIONS = {
+    "search_notes": "Search of your notes",
+    "search_journal": "Search of your journal",
+    "search_kontext": "Look at your profile",
+    "decrypt": "Preparation",
+    "connect": "Connection",
+}
 
 
 def record(
@@ -64,6 +71,10 @@ class Line:
     row: AuditRow
     query: str = ""
     sent: str = ""
+
+    @property
+    def action(self) -> str:
+        return ACTIONS.get(self.row.tool, "Call to an unknown tool")
 
     @property
     def passages(self) -> list[dict[str, Any]]:

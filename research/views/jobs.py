@@ -17,6 +17,10 @@ from research.forms import BriefForm
 from research.models import Chart, Job, Report
 from research.reports import evidence
 
+SUGGESTIONS_HEAD = (
+    '<!doctype html><html lang="en"><title>Search suggestions</title><base target="_blank">'
+    '<meta name="color-scheme" content="light dark">'
+)
 SUGGESTIONS_POLICY = {
     "default-src": ["'none'"],
     "style-src": ["'unsafe-inline'"],
@@ -53,8 +57,7 @@ def chart(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
 def search_suggestions(request: SignedIn, job_id: UUID) -> HttpResponse:
     """Google's own HTML, which its terms ask us to show unchanged. The sandbox contains it."""
     suggestions = _report(steering.access_job(request.user, job_id)).search_suggestions
-    head = '<!doctype html><html lang="en"><title>Search suggestions</title><base target="_blank">'
-    return HttpResponse(head + "".join(suggestions))
+    return HttpResponse(SUGGESTIONS_HEAD + "".join(suggestions))
 
 
 def check_evidence(request: SignedIn, job_id: UUID) -> HttpResponse:

@@ -18,8 +18,8 @@ def write_report(run: Run) -> Draft:
 def _summary(run: Run) -> Draft:
     return [
         f"# {run.topic}\n\n"
-        "> **This report is simulated.** No research was done — every finding, figure and source "
-        "below is a placeholder, there to show what a real report looks like.\n\n"
+        "> Every finding, figure and source below is a placeholder from the **simulator** — there "
+        "to show what a real report looks like.\n\n"
         "## Summary\n\n"
         f"You asked about “{run.topic}”. A real report opens with its answer, and ",
         Claim("ties each claim to the page that it came from", (OVERVIEW,)),

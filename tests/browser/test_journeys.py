@@ -159,3 +159,18 @@ def test_a_late_preview_does_not_undo_what_was_ticked_meanwhile(page, site):
     expect(page.locator("#start")).to_contain_text("600 credits")
     expect(page.get_by_label("Review the plan first")).to_be_checked()
     expect(page.get_by_label("Only my notes")).to_be_checked()
+
+
+def test_the_home_page_keeps_the_keyboards_place_as_it_refreshes(page, site, sim):
+    sim.hold()
+    set_up(page, site)
+    write_brief(page, "Heat pump grants in Denmark")
+    press(page, "Start · 300 credits")
+    page.goto(site.url)
+    link = page.get_by_role("link", name="All missions")
+    link.focus()
+    before = link.element_handle()
+
+    eventually(lambda: not before.evaluate("link => link.isConnected"))
+
+    expect(link).to_be_focused()

@@ -245,6 +245,14 @@ def test_deleting_a_report_erases_its_follow_ups_and_its_runs_findings(ada, sim,
     assert "has no report" in ada.read(mission.get_absolute_url())
 
 
+def test_an_unread_runs_web_report_is_not_also_listed_as_an_earlier_one(ada, work):
+    ada.note("Heat pumps", "Ours is loud.")
+    ada.start_mission(**ada.sharing())
+    work.until_idle()
+
+    assert "Earlier reports" not in ada.read("/")
+
+
 def test_the_home_page_leads_with_what_is_unread_including_jobs_without_a_mission(ada, work):
     read, _ = ada.ask("Read already"), ada.ask("Still unread")
     ada.start_mission("From a mission")

@@ -258,6 +258,15 @@ def test_a_review_that_fails_gives_way_to_a_plain_comparison(ada, sim, work, ans
     assert ("plain comparison stands in" in page, "The options compared" in page) == (True, True)
 
 
+@pytest.mark.parametrize("is_first", [True, False])
+def test_nothing_has_changed_or_gone_in_a_first_report(is_first):
+    answer = review(changed=[{"text": "It rose."}], dropped=[{"text": "It fell."}])
+
+    found = findings.from_review(answer, Content("A report."), is_first=is_first)
+
+    assert len(found.changed + found.dropped) == (0 if is_first else 2)
+
+
 def test_the_plain_comparison_tells_new_changed_and_gone():
     same = "Installers report long waiting lists [cite: 1]."
     earlier = Content(f"{same} The pool holds 400 million kroner this year. Oil boilers remain.")

@@ -29,7 +29,7 @@ def test_annotations_sit_on_the_first_part_and_count_bytes_of_the_whole_text(gem
 def test_the_report_is_titled_by_the_first_line_and_says_that_it_is_simulated(gemini):
     title, _, notice, *_ = gemini.text(gemini.result(input="kelp " * 40 + "\nMore")).splitlines()
     assert title == "# " + "kelp " * 15 + "kelp…"
-    assert "This report is simulated" in notice
+    assert "a placeholder from the **simulator**" in notice
 
 
 def test_the_chart_is_a_whole_png(gemini):

@@ -30,10 +30,10 @@ class Command(NightbriefCommand):
             raise Refusal(str(refusal)) from None
         self.audit(f"Imported records: {job.created} added, {job.updated} updated.", owner)
         for file, cause in job.skipped:
-            self.stdout.write(f"Skipped {file!r}: {cause}")
+            self.stdout.write(f"{file!r}: {cause}")
         self.stdout.write(
             f"{job.created} added, {job.updated} updated, {job.unchanged} unchanged, "
-            f"{len(job.skipped)} skipped."
+            f"{len(job.skipped)} skipped or partly read."
         )
 
     def show_progress(self, job: Import) -> None:
