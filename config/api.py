@@ -88,7 +88,7 @@ def _with_405_as_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpRe
 
 def urls() -> tuple[list[Any], str, str]:
     patterns, app, namespace = api.urls
-    patterns = [*patterns, re_path("", no_such_route)]
-    for pattern in patterns:  # each route checks a token or key of its own
+    routes: list[Any] = [*patterns, re_path("", no_such_route)]
+    for pattern in routes:  # each route checks a token or key of its own
         pattern.callback = login_not_required(_with_405_as_json(pattern.callback))
-    return patterns, app, namespace
+    return routes, app, namespace
