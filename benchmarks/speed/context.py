@@ -5,12 +5,14 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from itertools import product
 
 import httpx
 
 from benchmarks.figures import Figure, p95, require, seconds_of
 from benchmarks.prose import Writer
 from benchmarks.sites import PERSON, PLENTY, Setup, Site
+from tests.real_site import eventually, free_port
 
 NOTES = 10_000
 FEWEST_NOTES = 3000  # with fewer, a small grant has no hit for some queries
@@ -27,7 +29,7 @@ def notes(setup: Setup) -> Iterator[Figure]:
         site.serve_with_workers()
         [token] = site.inside("sharing.tokens_for_all_notes", count=1)
         first, *later = (
-            seconds_of(_search, site.http, token, writer.query(3))
+            seconds_of(_search, site, site.url, token, writer.query(3))
             for _ in range(1 + setup.scaled(300, at_least=20))
         )
         _check_audit(site, 1 + len(later))
@@ -40,19 +42,30 @@ def many_tokens(setup: Setup) -> Iterator[Figure]:
     with _unlimited_site(setup) as site:
         _import_notes(site, count)
         site.serve_with_workers()
+        small = site.inside("sharing.tokens_for_shares_of_the_notes", count=SMALL_GRANTS)
+        whole = site.inside("sharing.tokens_for_all_notes", count=WHOLE_GRANTS)
+        site.http.timeout = httpx.Timeout(120)  # a call may wait for several indexes to be built
         calls = 0
-        for function, grants, each in (
-            ("sharing.tokens_for_shares_of_the_notes", SMALL_GRANTS, count // SMALL_GRANTS),
-            ("sharing.tokens_for_all_notes", WHOLE_GRANTS, count),
+        for tokens, each, servers in (
+            (small, count // SMALL_GRANTS, [site.url]),
+            (small, count // SMALL_GRANTS, [site.url, _second_server(site)]),
+            (whole, count, [site.url]),
         ):
-            tokens = site.inside(function, count=grants)
-            for token in tokens:
-                _search(site.http, token, Writer(0).query(3))
-            made, elapsed = _load(site, tokens, seconds)
-            calls += len(tokens) + made
+            for server, token in product(servers, tokens):
+                _search(site, server, token, Writer(0).query(3))
+            made, elapsed = _load(site, servers, tokens, seconds)
+            calls += len(servers) * len(tokens) + made
             _check_audit(site, calls)
-            measure = f"{grants} tokens of {each:,} notes each, {CONNECTIONS} connections"
+            measure = f"{len(tokens)} tokens of {each:,} notes each, processes: {len(servers)}"
             yield Figure(measure, made / elapsed, "calls/s", at_least=200)
+
+
+def _second_server(site: Site) -> str:
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    site.start("context_server", "--port", port)
+    eventually(lambda: site.http.get(url))
+    return url
 
 
 def _unlimited_site(setup: Setup) -> AbstractContextManager[Site]:
@@ -73,10 +86,10 @@ def _import_notes(site: Site, count: int) -> float:
     return time.perf_counter() - started
 
 
-def _search(http: httpx.Client, token: str, query: str) -> None:
+def _search(site: Site, server: str, token: str, query: str) -> None:
     call = {"name": "search_notes", "arguments": {"query": query}}
-    reply = http.post(
-        "/mcp/context",
+    reply = site.http.post(
+        f"{server}/mcp/context",
         json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
         headers={
             "Authorization": f"Bearer {token}",
@@ -89,15 +102,13 @@ def _search(http: httpx.Client, token: str, query: str) -> None:
     require(not result.get("isError") and json.loads(text)["results"], f"no hits: {text[:200]}")
 
 
-def _load(site: Site, tokens: list[str], seconds: float) -> tuple[int, float]:
+def _load(site: Site, servers: list[str], tokens: list[str], seconds: float) -> tuple[int, float]:
     """The calls that were answered with hits, and the time until the last of them was."""
-
-    site.http.timeout = httpx.Timeout(120)  # a call may wait for several indexes to be built
 
     def keep_calling(seed: int) -> int:
         writer, calls = Writer(seed), 0
         while time.perf_counter() - started < seconds:
-            _search(site.http, writer.choice(tokens), writer.query(3))
+            _search(site, writer.choice(servers), writer.choice(tokens), writer.query(3))
             calls += 1
         return calls
 
