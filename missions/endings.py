@@ -75,16 +75,15 @@ def _count_failures(run: Run) -> None:
 
 
 def _tell(run: Run) -> None:
-    quiet = bool(run.findings and run.findings.nothing_changed) and not run.fell_back
     if run.status != Status.COMPLETED:
         text = "A run failed." if run.status == Status.FAILED else "A run was skipped."
     elif run.fell_back:
         text = "A feed scan is ready, in place of the research."
     else:
-        text = "A run found no change." if quiet else "A report is ready."
+        text = "A run found no change." if run.is_unchanged else "A report is ready."
     if run.report_job and run.report_job.is_simulated:
         text += " (Simulated.)"
-    _notify(run, f"run:{run.pk}", text, nothing_changed=quiet)
+    _notify(run, f"run:{run.pk}", text, nothing_changed=run.is_unchanged)
 
 
 def _notify(run: Run, key: str, text: str, *, nothing_changed: bool = False) -> None:

@@ -117,6 +117,15 @@ class Run(Owned):
     def is_live(self) -> bool:
         return self.status == self.Status.RUNNING
 
+    @property
+    def has_no_news(self) -> bool:
+        return bool(self.findings and self.findings.nothing_changed)
+
+    @property
+    def is_unchanged(self) -> bool:
+        """An empty feed scan in place of the research says nothing about what changed."""
+        return self.has_no_news and not self.fell_back
+
     def jobs(self) -> list[Job]:
         return list(Job.objects.filter(run_id=self.pk).order_by("created_at"))
 

@@ -41,10 +41,7 @@ def morning(owner: User) -> Morning:
             : 2 * SHOWN
         ]
     )
-    completed = [run for run in runs if run.status == Run.Status.COMPLETED]
-    unchanged = [
-        r for r in completed if r.findings and r.findings.nothing_changed and not r.fell_back
-    ]
+    changed = [run for run in runs if run.status == Run.Status.COMPLETED and not run.has_no_news]
     jobs = Job.objects.filter(owner=owner, erased_at=None).defer(*_LARGE).order_by("-created_at")
     unread = list(_unread_jobs(jobs).exclude(kind=Kind.PLAN, state=State.COMPLETED)[: 2 * SHOWN])
     taken_up = Job.objects.filter(parent=OuterRef("pk"), state__in=[*LIVE, State.COMPLETED])
@@ -55,11 +52,11 @@ def morning(owner: User) -> Morning:
     shown_above = Q(pk__in=[job.pk for job in unread]) | Q(run_id__in=[run.pk for run in runs])
     running = Run.objects.filter(status=Run.Status.RUNNING, owner=owner, waiting_plan=None)
     return Morning(
-        changed=[run for run in completed if run not in unchanged],
-        unchanged=unchanged,
+        changed=changed,
+        unchanged=[run for run in runs if run.is_unchanged],
         reports=[job for job in unread if job.state == State.COMPLETED],
         plans=list(plans[:SHOWN]),
-        troubled_runs=[run for run in runs if run not in completed],
+        troubled_runs=[run for run in runs if run not in changed and not run.is_unchanged],
         troubled_jobs=[job for job in unread if job.state != State.COMPLETED],
         paused=list(
             Mission.objects.filter(owner=owner, state=Mission.State.PAUSED).exclude(

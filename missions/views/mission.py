@@ -100,8 +100,9 @@ def delete(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 def delete_report(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = steering.access_job(request.user, job_id)
+    what = job.noun
     if request.method != "POST":
-        return render(request, "missions/delete.html", {"target": job, "what": "report"})
+        return render(request, "missions/delete.html", {"target": job, "what": what})
     editing.delete_report(job)
-    messages.success(request, "The report is deleted.")
+    messages.success(request, f"The {what} is deleted.")
     return redirect("library")

@@ -190,6 +190,12 @@ class Job(Owned):
         return State.QUEUED if self.state == State.SUBMITTING else self.state
 
     @property
+    def noun(self) -> str:
+        if self.state != State.COMPLETED:
+            return "job"
+        return "plan" if self.kind == Kind.PLAN else "report"
+
+    @property
     def is_charged(self) -> bool:
         if self.state == State.CANCELLED:
             return self.cancelled_by == self.Canceller.OWNER and self.submitted_at is not None

@@ -226,6 +226,16 @@ def test_deleting_a_mission_erases_it_here_and_at_the_provider_but_not_in_the_le
     assert ada.credits() == (4400, 0, 600)
 
 
+def test_the_delete_page_calls_a_job_by_what_it_holds(ada, sim, work):
+    jobs = {"report": ada.ask(), "plan": ada.ask(planOnly=True)}
+    work.until_idle()
+    jobs["job"] = ada.ask()
+
+    for noun, job in jobs.items():
+        assert f"Delete this {noun}?" in ada.read(f"/research/{job}/delete/")
+        assert f"The {noun} is deleted." in ada.submit(f"/research/{job}/delete/").text
+
+
 def test_deleting_a_report_erases_its_follow_ups_and_its_runs_findings(ada, sim, work):
     mission = ada.start_mission(review="always")
     work.until_idle()

@@ -116,6 +116,19 @@ def test_a_scheduled_run_falls_back_to_the_feeds_and_says_why(
     )
 
 
+def test_an_empty_scan_in_place_of_the_research_is_not_called_no_change(ada, sim, feed, next_night):
+    mission = ada.start_mission(**DAILY)
+    sim.fail(Fault.RUN_FAILS)
+
+    next_night()
+
+    home, timeline = ada.read("/"), ada.read(f"/missions/{mission.pk}/runs/")
+    assert home.index("Needs a look") < home.index("Feeds only") < home.index("scan stands in")
+    assert "Feeds only" in timeline
+    assert "No change" not in home + timeline
+    assert "Read the report" not in home
+
+
 def test_an_unaffordable_scheduled_run_falls_back(work, feed, next_night):
     Person("poor", credits=10).start_mission(**DAILY)
 
