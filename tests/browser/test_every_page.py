@@ -3,13 +3,18 @@
 import os
 import re
 import uuid
+from datetime import timedelta
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.contrib.auth.tokens import default_token_generator as reset_tokens
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client, RequestFactory
+from django.utils.encoding import force_bytes
+from django.utils.http import urlsafe_base64_encode
 from django.views.defaults import server_error
 
+from accounts.models import User
 from operations import invitations
 from operations.models import Invitation
 from simulator import Fault
@@ -118,7 +123,35 @@ def trouble(operator, sim, work):
     ]
 
 
-@pytest.fixture(params=["empty", "full", "trouble"])
+@pytest.fixture
+def rare(operator, sim, work, feed, clock):
+    """Quiet and failing nights, long lists, and work that an operator must see to."""
+    operator.start_mission("Heat pump news", provider="feeds", repeat="daily", at="06:00")
+    operator.start_mission("Boiler bans in Europe", repeat="daily", at="06:00")
+    for _ in range(3):
+        sim.fail(Fault.RUN_FAILS)
+        work.wait(days=1)
+        work.until_idle()
+    for fault in (Fault.CREATE_500, Fault.UNKNOWN_SHAPE):
+        sim.fail(fault)
+        job = operator.ask()
+        work.until_idle()
+    operator.ask("District heating prices", provider="gemini-deep-research-max")
+    clock.shift(timedelta(minutes=10))
+    operator.sign_in()
+    notes = [operator.note(f"Visit {number}", "The installer came.") for number in range(65)]
+    upload = SimpleUploadedFile("Loan.md", b"The loan runs for ten years.")
+    user = User.objects.get(pk=operator.user.pk)
+    reset = f"{urlsafe_base64_encode(force_bytes(user.pk))}/{reset_tokens.make_token(user)}"
+    return [
+        ("waiting import", operator.submit("/notes/import/", uploads=upload, collection="Notes")),
+        ("new password", Client().get(f"/accounts/reset/{reset}/", follow=True)),
+        *fetch(operator.browser, f"/ /admin/attention/ /research/{job}/delete/"),
+        *fetch(operator.browser, f"/notes/?page=2 /notes/{notes[0].pk}/edit/"),
+    ]
+
+
+@pytest.fixture(params=["empty", "full", "trouble", "rare"])
 def pages(request, operator):
     """Made before the browser starts, because Django refuses to query inside its event loop."""
     return request.param, request.getfixturevalue(request.param)
