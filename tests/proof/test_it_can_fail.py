@@ -1,5 +1,7 @@
 """Each safeguard is broken in turn, and the machine has to name the promise that this breaks."""
 
+from collections import defaultdict
+
 import pytest
 from django.db import transaction
 
@@ -9,6 +11,7 @@ from research import claims, submission
 from research.models import Job
 from simulator import Fault
 from vault.disclosure import Reader
+from vault.models import Receipt
 
 from . import search
 from .machine import Machine, explore
@@ -53,14 +56,16 @@ def charge_for_whatever_was_submitted(patch):
 
 
 def audit_once_the_provider_has_answered(patch):
-    record, created, rows = Reader.record, submission.created, []
+    record, created = Reader.record, submission.created
+    rows = defaultdict(list)  # by receipt, or one history's rows would be saved in the next
 
     def save_with_rows(job, outcome):
-        while rows:
-            record(*rows.pop())
+        for receipt in Receipt.objects.filter(job_id=job.pk):
+            for row in rows.pop(receipt.pk, ()):
+                record(*row)
         created(job, outcome)
 
-    patch.setattr(Reader, "record", lambda *row: rows.append(row))
+    patch.setattr(Reader, "record", lambda *row: rows[row[0].receipt_id].append(row))
     patch.setattr(submission, "created", save_with_rows)
 
 

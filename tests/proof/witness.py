@@ -8,7 +8,7 @@ from uuid import UUID
 
 from vault.disclosure import NOTICE
 
-STAMP = re.compile(r"\(attempt (\d+)\)")
+STAMP = re.compile(r"\n\n\(attempt (\d+)\)")
 PLANTED = re.compile(r"planted[a-z]+")
 WITHHELD = "plantedwithheld"
 
@@ -61,6 +61,15 @@ class Witness(logging.Handler):
             return replace(request, text=f"{request.text}\n\n(attempt {number})")
 
         return stamped
+
+    def unstamping(self, run_errand):
+        """A recovered run is known by the echo of its request, of which the number is no part."""
+
+        def unstamped(*arguments):
+            outcome = run_errand(*arguments)
+            return outcome and replace(outcome, echo=STAMP.sub("", outcome.echo))
+
+        return unstamped
 
     def attempt_of(self, text):
         return self.attempts[int(STAMP.findall(text)[-1])]

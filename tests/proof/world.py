@@ -15,7 +15,7 @@ from missions import editing, runs, sharing
 from missions.models import Mission
 from missions.tick import tick
 from notices.models import Channel
-from research import lifecycle, submission, sweep
+from research import errands, lifecycle, submission, sweep
 from research.models import LIVE, Job
 from tests.support import Person, empty_database
 from vault.models import Consent
@@ -40,6 +40,7 @@ class World:
         enter(override_settings(MCP_PUBLIC_URL=context_server, MAX_RUNNING_JOBS=3))
         enter(mock.patch.object(sweep, "ThreadPoolExecutor", InlineThreads))
         enter(mock.patch.object(submission, "prepare", self.witness.stamping(submission.prepare)))
+        enter(mock.patch.object(errands, "run", self.witness.unstamping(errands.run)))
         enter(mock.patch.object(logging.getLogger(), "handlers", [self.witness]))
         self.process = Process(self.clock, self._overtake)
         enter(self.process.watching())
