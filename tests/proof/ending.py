@@ -23,6 +23,7 @@ def heal_and_check(world):
     world.process.expect(None)
     world.process.is_offline = False
     world.sim.heal()
+    world.sim.run_seconds = 0  # for the jobs that are yet to be submitted
     Site.objects.update(paused=False, deep_research_enabled=True, context_access_enabled=True)
     for mission in Mission.objects.all():
         editing.set_state(mission, "paused")  # or new slots would keep coming
