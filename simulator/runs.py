@@ -79,6 +79,7 @@ class Run:
     cancelled: bool = False
     deleted: bool = False
     forgotten: bool = False
+    shown_over: bool = False  # a reply has said how it ended
     polls: int = 0
     polls_since_end: int = 0
     cancel_requests: int = 0

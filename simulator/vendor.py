@@ -117,6 +117,7 @@ class Vendor(ABC):
 
     def show(self, run: Run, status: str) -> Json:
         over = status not in ("queued", "in_progress")
+        run.shown_over |= over
         if over and isinstance(run.script, dict) and not run.cancelled:
             return run.script | {"id": run.id}
         return self.describe(run, status)

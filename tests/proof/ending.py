@@ -8,14 +8,16 @@ from django.utils import timezone
 from accounts.models import Site
 from missions import editing
 from missions.models import Mission, Run
-from research import reconciliation
+from research import errands, reconciliation
 from research.models import LIVE, Job
 from simulator import Fault
 
 from .promises import receipts, require
 
 NO_READABLE_TEXT = {Fault.EMPTY_FOREVER, Fault.UNKNOWN_SHAPE}
-MAX_ROUNDS = 60
+# A run that waits for input is polled until its deadline, and then ignores each cancel.
+CLOSE_ROUNDS = 20
+MAX_ROUNDS = 60 + max(errands.MAX_TRIES.values())
 
 
 def heal_and_check(world):
@@ -54,13 +56,13 @@ def work_resumes_in_time(world):
 
 def everything_ends(world):
     unfinished = Run.objects.filter(status="running", waiting_plan=None)
-    for _ in range(MAX_ROUNDS):
+    for turn in range(MAX_ROUNDS):
         due = Job.objects.aggregate(at=Min("due_at"))["at"]
         if due is None and not unfinished.exists():
             return
         seconds = (due - timezone.now()).total_seconds() if due and not _can_advance() else 1
         # A job that is due and stays queued waits for a cap or a paused provider.
-        world.round(seconds if seconds > 0 else 3600)
+        world.round(seconds if seconds > 0 and turn < CLOSE_ROUNDS else max(seconds, 3600))
     left = list(Job.objects.exclude(due_at=None).values_list("state", "errand", "error_code"))
     require(5, False, f"{unfinished.count()} runs and these jobs go on: {left}")
 
@@ -79,7 +81,8 @@ def finished_reports_are_delivered(world):
             job_id in given_up or job.erased_at or (job.consent and job.consent.revoked_at)
         )
         has_text = run.status == "completed" and not run.faults & NO_READABLE_TEXT
-        if job_id in witness.known and is_wanted and has_text:
+        in_reach = run.background or run.shown_over  # a quick answer cannot be fetched later
+        if job_id in witness.known and is_wanted and has_text and in_reach:
             shown = world.owner_of(job).job(job_id)
             delivered = shown["status"] == "completed" and shown["result"]
             require(5, delivered, f"a finished {run.kind} is {job.state} ({job.error_code})")

@@ -27,6 +27,9 @@ def step(name, **arguments):
 nth, who, worker = one_of(0, 1, 2, 3), one_of(0, 0, 1), one_of(0, 1)
 by, plan, days = one_of("owner", "operator"), one_of(False, False, True), one_of(30, 1)
 MODES = ("web_then_notes", "notes_only", "together")
+PLANNER = "gemini-deep-research"
+OTHERS = ("openai-deep-research", "gemini-grounding", "perplexity-sonar", "claude-web-search")
+PROVIDERS = (PLANNER, *OTHERS)
 # A hang takes real time, and ends as a reset does. Streams never decide state.
 FAULTS = [each for each in Fault if "HANGS" not in each.name and "STREAM" not in each.name]
 CREATE_FAULTS = [each for each in FAULTS if "CREATE" in each.name]
@@ -40,14 +43,8 @@ new_missions = st.one_of(
     )
 )
 requests = st.one_of(
-    step("ask", who=who, provider=st.just("gemini-deep-research"), plan=plan),
-    step(
-        "ask",
-        who=who,
-        provider=one_of(
-            "openai-deep-research", "gemini-grounding", "perplexity-sonar", "claude-web-search"
-        ),
-    ),
+    step("ask", who=who, provider=st.just(PLANNER), plan=plan),
+    step("ask", who=who, provider=one_of(*OTHERS)),
     step("build_on", nth=nth, plan=plan),
     step("replay", nth=nth),
     step("question", nth=nth),
