@@ -13,6 +13,7 @@ from research.providers import http
 
 WRITES = ("INSERT", "UPDATE", "DELETE")
 UNWINDING = ("ROLLBACK TO SAVEPOINT", "RELEASE SAVEPOINT")
+OUTAGE = "the connection is lost"
 
 
 class Killed(BaseException):
@@ -161,7 +162,7 @@ class Process:
         is_due = isinstance(self.mishap, Outage) and self.mishap.at < len(self.boundaries)
         if is_due and self.is_sweeping and name.endswith("commit"):
             self.mishap, self.outages = None, self.outages + 1
-            raise OperationalError("the connection is lost")
+            raise OperationalError(OUTAGE)
 
     def _gap(self):
         if not self.is_running or self.is_dead:

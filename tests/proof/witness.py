@@ -8,6 +8,8 @@ from uuid import UUID
 
 from vault.disclosure import NOTICE
 
+from .process import OUTAGE
+
 STAMP = re.compile(r"\n\n\(attempt (\d+)\)")
 PLANTED = re.compile(r"planted[a-z]+")
 WITHHELD = "plantedwithheld"
@@ -48,7 +50,10 @@ class Witness(logging.Handler):
     def emit(self, record):
         self.log.append(self.format(record))
         # The context server tidies up on a real timer, even while no test allows the database.
-        if record.exc_info and record.funcName != "_forget_ended_grants":
+        is_tidying = record.funcName == "_forget_ended_grants"
+        # A task is only a hint, so an outage that keeps one from being queued is merely logged.
+        is_lost_hint = "calling wake" in self.log[-1] and self.log[-1].endswith(OUTAGE)
+        if record.exc_info and not (is_tidying or is_lost_hint):
             self.tracebacks.append(self.log[-1])
 
     def stamping(self, prepare):
