@@ -130,6 +130,18 @@ class Machine(RuleBasedStateMachine):
                     )
 
 
+def play(sim, server, reads, steps):
+    """One chosen history. `reads` is how its mission reads notes: "mcp", "inline" or None."""
+    machine = Machine(sim, server)
+    mission = ("start_mission", {"who": 0, "mode": reads and "notes_only"})
+    try:
+        machine.open_site(over_mcp=reads == "mcp", pace=0, mission=mission)
+        for each in steps:
+            machine.take(**each)
+    finally:
+        machine.teardown()
+
+
 def explore(sim, context_server, shrink=search.IS_LONG):
     """Shrinking a history takes minutes, so the short search reports it as it was found."""
 

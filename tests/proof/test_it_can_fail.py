@@ -14,7 +14,7 @@ from vault.disclosure import Reader
 from vault.models import Receipt
 
 from . import search
-from .machine import Machine, explore
+from .machine import explore, play
 from .process import Crash
 from .promises import BrokenPromiseError
 
@@ -91,17 +91,6 @@ BREAKS = {
     ),
 }
 each_break = pytest.mark.parametrize("damage", BREAKS, ids=lambda damage: damage.__name__)
-
-
-def play(sim, server, reads, steps):
-    machine = Machine(sim, server)
-    mission = ("start_mission", {"who": 0, "mode": reads and "notes_only"})
-    try:
-        machine.open_site(over_mcp=reads == "mcp", pace=0, mission=mission)
-        for each in steps:
-            machine.take(**each)
-    finally:
-        machine.teardown()
 
 
 @each_break
