@@ -127,7 +127,7 @@ def trouble(operator, sim, work):
 def rare(operator, sim, work, feed, clock):
     """Quiet and failing nights, long lists, and work that an operator must see to."""
     operator.start_mission("Heat pump news", provider="feeds", repeat="daily", at="06:00")
-    operator.start_mission("Boiler bans in Europe", repeat="daily", at="06:00")
+    failing = operator.start_mission("Boiler bans in Europe", repeat="daily", at="06:00")
     for _ in range(3):
         sim.fail(Fault.RUN_FAILS)
         work.wait(days=1)
@@ -148,6 +148,7 @@ def rare(operator, sim, work, feed, clock):
         ("new password", Client().get(f"/accounts/reset/{reset}/", follow=True)),
         *fetch(operator.browser, f"/ /admin/attention/ /research/{job}/delete/"),
         *fetch(operator.browser, f"/notes/?page=2 /notes/{notes[0].pk}/edit/"),
+        *fetch(operator.browser, f"/missions/{failing.pk}/runs/"),
     ]
 
 
