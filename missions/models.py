@@ -119,7 +119,8 @@ class Run(Owned):
 
     @property
     def has_no_news(self) -> bool:
-        return bool(self.findings and self.findings.nothing_changed)
+        findings = self.findings  # each reading decrypts them
+        return bool(findings and findings.nothing_changed)
 
     @property
     def is_unchanged(self) -> bool:

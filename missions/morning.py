@@ -42,6 +42,7 @@ def morning(owner: User) -> Morning:
         ]
     )
     changed = [run for run in runs if run.status == Run.Status.COMPLETED and not run.has_no_news]
+    unchanged = [run for run in runs if run not in changed and run.is_unchanged]
     jobs = Job.objects.filter(owner=owner, erased_at=None).defer(*_LARGE).order_by("-created_at")
     unread = list(_unread_jobs(jobs).exclude(kind=Kind.PLAN, state=State.COMPLETED)[: 2 * SHOWN])
     taken_up = Job.objects.filter(parent=OuterRef("pk"), state__in=[*LIVE, State.COMPLETED])
@@ -53,10 +54,10 @@ def morning(owner: User) -> Morning:
     running = Run.objects.filter(status=Run.Status.RUNNING, owner=owner, waiting_plan=None)
     return Morning(
         changed=changed,
-        unchanged=[run for run in runs if run.is_unchanged],
+        unchanged=unchanged,
         reports=[job for job in unread if job.state == State.COMPLETED],
         plans=list(plans[:SHOWN]),
-        troubled_runs=[run for run in runs if run not in changed and not run.is_unchanged],
+        troubled_runs=[run for run in runs if run not in changed and run not in unchanged],
         troubled_jobs=[job for job in unread if job.state != State.COMPLETED],
         paused=list(
             Mission.objects.filter(owner=owner, state=Mission.State.PAUSED).exclude(
