@@ -7,6 +7,7 @@ import pytest
 KEPT = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "SSL_CERT_FILE")
 NOWHERE = "http://127.0.0.1:9"
 VENDORS = ("GEMINI", "OPENAI", "PERPLEXITY", "ANTHROPIC")
+SOURCES = ("TAVILY", "WIKIPEDIA", "OPENALEX", "ARXIV", "EUROPEPMC")
 
 # A PostgreSQL server on which the tests may create databases. Empty: SQLite.
 DATABASE_URL = os.environ.get("TEST_DATABASE_URL", "")
@@ -15,10 +16,11 @@ DATABASE_URL = os.environ.get("TEST_DATABASE_URL", "")
 def isolated(data_dir):
     return {
         **{name: os.environ[name] for name in KEPT if name in os.environ},
-        **{f"{vendor}_BASE_URL": NOWHERE for vendor in VENDORS},
+        **{f"{name}_BASE_URL": NOWHERE for name in (*VENDORS, *SOURCES)},
         "NIGHTBRIEF_ENV_FILE": "",
         "NIGHTBRIEF_DATA_DIR": str(data_dir),
         "DEFAULT_FEEDS": "",
+        "SEARCH_SOURCES": "",
     }
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Protocol, runtime_checkable
 
+from research.providers.filters import NO_FILTERS, Filters
 from research.reports.content import Chart, Content
 
 Json = dict[str, Any]
@@ -66,6 +67,7 @@ class Request:
     previous_id: str | None = None
     feeds: tuple[str, ...] = ()
     already_reported: frozenset[str] = frozenset()
+    filters: Filters = NO_FILTERS
 
 
 class Status(StrEnum):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from research.providers.contract import CREATE_SECONDS, Client, Meter
+from research.providers.filters import Filter, Filters
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Feature(StrEnum):
     THOUGHTS = "live thinking"
 
 
+def enforces_none(filters: Filters) -> tuple[Filter, ...]:
+    return ()
+
+
 @dataclass(frozen=True)
 class Provider:
     id: str
@@ -58,6 +63,8 @@ class Provider:
     features: frozenset[Feature] = frozenset()
     # A first guess at US cents per million tokens and per thousand searches, for operators to edit.
     rates: Meter = field(default_factory=Meter)
+    # Which of these filters it is bound by. The others reach it only as words in the brief.
+    enforced: Callable[[Filters], tuple[Filter, ...]] = enforces_none
 
     @property
     def is_background(self) -> bool:

@@ -1,0 +1,1 @@
+"""The language model: any server that speaks OpenAI's chat completions."""

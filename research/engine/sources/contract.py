@@ -1,0 +1,76 @@
+"""What the engine may ask of a search source."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Protocol, runtime_checkable
+
+from openweb.pages import Page
+from research.providers.filters import NO_FILTERS, Filters
+
+
+@dataclass(frozen=True)
+class Query:
+    """`words` are plain words with spaces between them. A source passes on what filters it can."""
+
+    words: str
+    language: str = "en"  # of the words, as an ISO 639-1 code
+    filters: Filters = NO_FILTERS
+
+
+@dataclass(frozen=True)
+class Paper:
+    """What a scholarly index knows about a work."""
+
+    authors: tuple[str, ...] = ()
+    doi: str = ""  # in lower case, without "https://doi.org/"
+    venue: str = ""
+    abstract: str = ""
+    full_text_url: str = ""  # an open copy, as HTML or PDF
+    is_preprint: bool = False
+    is_retracted: bool = False
+
+
+@dataclass(frozen=True)
+class Hit:
+    """All of it is untrusted plain text. A snippet helps to choose pages, and is never quoted."""
+
+    url: str
+    title: str
+    snippet: str = ""
+    published: date | None = None
+    paper: Paper | None = None
+
+
+@dataclass(frozen=True)
+class Results:
+    """`warning` is a sentence on what went wrong although there was an answer."""
+
+    hits: tuple[Hit, ...] = ()
+    warning: str = ""
+
+
+class SourceFailed(Exception):
+    """The cause as a sentence for a report's reader, and the `cure` as one for an operator."""
+
+    def __init__(self, cause: str, cure: str = "") -> None:
+        super().__init__(cause)
+        self.cure = cure
+
+
+class Source(Protocol):
+    """Safe to share between threads and jobs. It paces its own requests."""
+
+    id: str
+    name: str
+    is_scholarly: bool
+
+    def search(self, query: Query) -> Results:
+        """The best hits first. Raises only `SourceFailed`."""
+
+
+@runtime_checkable
+class Library(Protocol):
+    """A source that serves its hits' text itself, so that their pages need not be fetched."""
+
+    def open(self, hit: Hit) -> Page:
+        """Raises only `openweb.pages.Unreadable`."""

@@ -1,0 +1,1 @@
+"""Real programs that tests and benchmarks start on loopback."""
