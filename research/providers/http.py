@@ -2,17 +2,16 @@
 
 import json
 import logging
-import ssl
 import threading
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from functools import cache
 from typing import Any
 from urllib.parse import quote
 
 import httpx
 
+from openweb.tls import tls
 from research.providers.contract import Json, MaybeStarted, NotStarted, Refused, Unavailable
 from research.providers.description import Connection
 
@@ -100,12 +99,6 @@ class Api:
         if method == "GET":
             raise Unavailable("unreadable")
         return {}
-
-
-@cache
-def tls() -> ssl.SSLContext:
-    """Loading the certificates is slow, and each copy takes megabytes."""
-    return httpx.create_ssl_context()
 
 
 def segment(upstream_id: str) -> str:
