@@ -1,0 +1,143 @@
+"""A model behind any server that speaks OpenAI's chat completions."""
+
+import threading
+from contextlib import suppress
+from dataclasses import replace
+
+from research.engine.llm import answers, discovery, request, tokens, truncation
+from research.engine.llm.answers import Answer
+from research.engine.llm.contract import Completion, ModelFailed, Prompt, PromptTooLong
+from research.engine.llm.discovery import Software
+from research.engine.llm.failures import error_in
+from research.engine.llm.transport import Client, Server
+
+__all__ = ["Chat", "Server"]
+
+DEFAULT_CONTEXT_TOKENS = 4096
+THINKING_TOKENS = 8192  # the most that is added to `max_tokens` for a model that thinks
+
+
+class Chat:
+    """Keep one for each server, since it remembers what it learns.
+
+    Threads may share it. Each thing that it remembers is replaced whole, so a race costs at most
+    one repeated question, and no thread waits for another's request.
+    """
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self._name = server.model
+        self._software: Software | None = None
+        self._context: int | None = None
+        self._has_no_context = False
+        self._quirks = request.Quirks()
+        self._thinks = False
+
+    def name(self) -> str:
+        return self._find_name(Client(self.server))
+
+    def context_tokens(self) -> int:
+        return self.server.context_tokens or self.stated_context() or DEFAULT_CONTEXT_TOKENS
+
+    def stated_context(self) -> int | None:
+        """What the server says, whatever the setting. Never raises."""
+        return self._find_context(Client(self.server))
+
+    def complete(self, prompt: Prompt, stop: threading.Event | None = None) -> Completion:
+        client = Client(self.server, stop)
+        thinks = self._thinks
+        replies = [self._ask(client, prompt, thinks)]
+        if replies[0].has_thought and (replies[0].is_cut or not replies[0].text):
+            self._thinks = True
+            if not thinks and not replies[0].text:
+                replies.append(self._ask(client, prompt, thinks=True))
+        answer = replies[-1]
+        if not answer.text and answer.has_thought:
+            raise ModelFailed(
+                "The model used all of its room for thinking, and gave no answer.",
+                "Give the server a longer context, or set LLM_MODEL to a model that thinks less.",
+            )
+        if not answer.text:
+            cure = "If this goes on, set LLM_MODEL to another model."
+            raise ModelFailed("The model gave an empty answer.", cure, may_pass=True)
+        return Completion(
+            answer.text,
+            sum(each.input_tokens for each in replies),
+            sum(each.output_tokens for each in replies),
+            answer.is_cut,
+        )
+
+    def _ask(self, client: Client, prompt: Prompt, thinks: bool) -> Answer:
+        """It sends again only after a refusal, which no server charges for."""
+        name, software = self._find_name(client), self._identify(client, prompt)
+        if thinks:
+            prompt = self._with_room_to_think(client, prompt)
+        quirks = known = self._quirks
+        while True:
+            body = request.build(prompt, name, software, quirks, thinking_off=thinks)
+            reply = client.send(f"{client.base}/chat/completions", body)
+            if not (error := error_in(reply)):
+                break
+            if not (adapted := request.adapt(quirks, body, error)):
+                failure = error.failure()
+                if isinstance(failure, PromptTooLong):
+                    self._context = failure.context_tokens or self._context
+                raise failure
+            quirks = adapted
+        if quirks != known:  # only an answer proves that the right field was blamed
+            self._quirks = quirks
+        answer = answers.read(reply.data)
+        self._raise_if_cut(client, prompt, answer.input_tokens)
+        return answer
+
+    def _with_room_to_think(self, client: Client, prompt: Prompt) -> Prompt:
+        context = self.server.context_tokens or self._find_context(client) or DEFAULT_CONTEXT_TOKENS
+        spare = context - tokens.size(prompt) - prompt.max_tokens
+        return replace(prompt, max_tokens=prompt.max_tokens + max(0, min(spare, THINKING_TOKENS)))
+
+    def _raise_if_cut(self, client: Client, prompt: Prompt, counted: int) -> None:
+        if counted < truncation.MIN_COUNT:
+            return
+        remembered = self._context
+        stated = self._find_context(client)
+        if not truncation.is_suspect(prompt, counted, stated):
+            return
+        if remembered:  # the server may have been restarted with another length
+            stated = self._find_context(client, afresh=True)
+        assumed = self.server.context_tokens or DEFAULT_CONTEXT_TOKENS
+        if truncation.was_cut(prompt, counted, stated, assumed):
+            raise PromptTooLong(stated or counted)
+
+    def _find_name(self, client: Client) -> str:
+        if not self._name:
+            listed = discovery.list_models(client)
+            if len(listed) != 1:
+                raise ModelFailed(
+                    "No model has been chosen.",
+                    f"Set LLM_MODEL, since the server lists {len(listed)} models."
+                    + ("" if listed else " With Ollama, fetch one first with `ollama pull`."),
+                )
+            self._name = listed[0]
+        return self._name
+
+    def _identify(self, client: Client, prompt: Prompt | None = None) -> Software:
+        """A public prompt goes ahead even if the server's other routes fail.
+
+        A private one does not, since the server might be a relay to OpenRouter, which would then
+        not be told to keep it from hosts that collect data.
+        """
+        try:
+            self._software = self._software or discovery.identify(client)
+        except ModelFailed:
+            if prompt is None or prompt.is_private:
+                raise
+        return self._software or Software.OTHER
+
+    def _find_context(self, client: Client, *, afresh: bool = False) -> int | None:
+        if afresh or not (self._context or self._has_no_context):
+            with suppress(ModelFailed):
+                software = self._identify(client)
+                found = discovery.find_context(client, software, self._find_name(client))
+                self._context = found or self._context
+                self._has_no_context = software == Software.OTHER and not found
+        return self._context

@@ -1,0 +1,101 @@
+"""What a model server's error means, in our own words."""
+
+import re
+
+from research.engine.llm.contract import ModelFailed, PromptTooLong
+from research.engine.llm.transport import Reply
+from research.providers.http import error_words
+from research.providers.replies import count, mapping, objects, text
+
+CHECK_ADDRESS = "Check that LLM_BASE_URL is the chat server's address, up to and including /v1."
+SEE_LOG = "Look at the model server's log."
+
+_TOO_LONG = re.compile(
+    r"context[ _](?:length|size|window|limit)|maximum model length|max_model_len|n_ctx"
+    r"|(?:prompt|input) (?:is )?too long"
+)
+_LIMIT = re.compile(
+    r"(?:context (?:length|size|window)|model length|n_ctx|tokens >)"
+    r"(?: is| of| only|[ :(=])*(\d[\d,]{2,10})"
+)
+
+
+class Error:
+    """The error in a reply. Its words are only searched, and never passed on."""
+
+    def __init__(self, status: int, error: object) -> None:
+        fields = mapping(error)
+        self.status = (count(fields.get("code")) or 500) if status == 200 else status
+        self.context_tokens = count(fields.get("n_ctx"))
+        relayed = mapping(fields.get("metadata")).get("raw")  # OpenRouter's provider said this
+        parts = [error, relayed, *(fields.get(name) for name in ("type", "code", "param"))]
+        self.words = " ".join(map(error_words, parts)).lower()
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, self.words) is not None
+
+    def is_about_context(self) -> bool:
+        is_other = self.status in (401, 402, 403, 429) or self.says("memory|failed to load")
+        return not is_other and (self.status == 413 or _TOO_LONG.search(self.words) is not None)
+
+    def failure(self) -> ModelFailed:
+        if self.is_about_context():
+            stated = _LIMIT.search(self.words)
+            limit = self.context_tokens or (int(stated[1].replace(",", "")) if stated else 0)
+            return PromptTooLong(limit or None)
+        if self.status == 401 or self.says("api key not valid|invalid_api_key"):
+            return ModelFailed("The model server did not accept the key.", "Check LLM_API_KEY.")
+        if self.status == 402 or self.says("insufficient_quota|credit balance"):
+            return ModelFailed(
+                "The account at the model server has run out of credit.",
+                "Add credit to the account that LLM_API_KEY belongs to.",
+            )
+        if self.status == 403:
+            return ModelFailed(
+                "The model server did not allow the request.",
+                "Check that LLM_API_KEY may use this model, and that the server accepts requests "
+                "from this machine.",
+            )
+        if self.status == 429:
+            return ModelFailed(
+                "The model server is getting too many requests.",
+                "Wait, or raise the account's rate limit.",
+                may_pass=True,
+            )
+        if self.says("data policy"):
+            return ModelFailed(
+                "No host of this model promises not to keep what it is sent.",
+                "Set LLM_MODEL to a model with a host that does not collect data.",
+            )
+        if self.says("more system memory|out of memory|insufficient system resources"):
+            return ModelFailed(
+                "The model server has too little memory for the model.",
+                "Choose a smaller model, or give the server a shorter context length.",
+            )
+        if self.status >= 500 or self.status in (408, 409):
+            state = "is still loading the model" if self.says(r"\bloading model") else "failed"
+            return ModelFailed(f"The model server {state}.", SEE_LOG, may_pass=True)
+        if self.says("not a valid model|invalid model|no models? loaded|model_not_found") or (
+            self.status == 404 and self.says("model|no endpoints")
+        ):
+            return ModelFailed(
+                "The model server does not have the model.",
+                "Set LLM_MODEL to a model that the server lists. With Ollama, fetch it first with "
+                "`ollama pull`.",
+            )
+        if self.status < 400 or self.status in (404, 405):
+            cure = f"{CHECK_ADDRESS} Check LLM_MODEL too."
+            return ModelFailed("No chat server answered at the model's address.", cure)
+        return ModelFailed(f"The model server refused the request (HTTP {self.status}).", SEE_LOG)
+
+
+def error_in(reply: Reply) -> Error | None:
+    """OpenRouter sends its status before the model starts, so its errors can come with 200."""
+    data = mapping(reply.data[0] if isinstance(reply.data, list) and reply.data else reply.data)
+    choice = next(iter(objects(data.get("choices"))), {})
+    error = data.get("error") or choice.get("error")
+    if reply.status == 200 and not error and choice.get("finish_reason") != "error":
+        return None
+    if "unexpected endpoint" in text(error).lower():  # LM Studio's 404, which it sends with 200
+        return Error(404, "")
+    return Error(reply.status, error or (str(data["detail"]) if "detail" in data else data))
