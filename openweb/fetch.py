@@ -1,0 +1,156 @@
+"""Downloads one address, bounded in time, size and redirects, behind the address guard."""
+
+import asyncio
+import base64
+import contextlib
+import time
+import zlib
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+
+import httpx
+
+from notices.addresses import AddressRefused, resolve
+from openweb.tls import tls
+
+CONNECT_SECONDS = 5.0
+MAX_REDIRECTS = 5
+
+Turn = Callable[[httpx.URL], AbstractContextManager[object]]
+
+
+class DownloadFailed(Exception):
+    """The cause as a sentence. It never quotes the address."""
+
+
+class TooManyRedirects(DownloadFailed):
+    pass
+
+
+class ErrorStatus(DownloadFailed):
+    def __init__(self, status: int, headers: httpx.Headers) -> None:
+        phrase = httpx.codes.get_reason_phrase(status)
+        super().__init__(f"It answered HTTP {status} {phrase}".strip() + ".")
+        self.status = status
+        self.headers = headers
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    content_type: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Downloader:
+    """`max_bytes` is given the answer's content type, and may raise to refuse it unread."""
+
+    headers: Mapping[str, str]
+    seconds: float
+    max_bytes: Callable[[str], int]
+    allow_private: bool
+    truncate: bool = False  # whether to keep the start of an answer that is too large
+
+    def get(self, address: str, *, turn: Turn = contextlib.nullcontext) -> Download:
+        """Each request is made inside `turn(url)`, which may wait, or raise to prevent it.
+
+        Time spent waiting there does not count against `seconds`.
+        """
+        try:
+            return self._follow(httpx.URL(address), turn)
+        except AddressRefused as refusal:
+            raise DownloadFailed(str(refusal)) from None
+        except (TimeoutError, httpx.TimeoutException):
+            raise DownloadFailed("It did not answer in time.") from None
+        except (httpx.InvalidURL, ValueError, OverflowError):
+            raise DownloadFailed(
+                "Its address, or one that it redirects to, is not valid."
+            ) from None
+        except httpx.ConnectError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise DownloadFailed("Its TLS certificate is not valid.") from None
+            raise DownloadFailed("The connection failed.") from None
+        except (httpx.HTTPError, OSError, zlib.error):
+            raise DownloadFailed("Its answer broke off or was garbled.") from None
+
+    def _follow(self, url: httpx.URL, turn: Turn) -> Download:
+        seconds = self.seconds
+        for _ in range(MAX_REDIRECTS + 1):
+            if url.scheme not in ("http", "https") or not url.host:
+                raise DownloadFailed("It leads to something that is not a web address.")
+            if not 0 <= (url.port or 0) <= 65535:
+                raise httpx.InvalidURL("The port is out of range.")
+            with turn(url):
+                started = time.monotonic()
+                # Socket time-outs start again with every byte; only cancelling stops a drip.
+                answer = asyncio.run(asyncio.wait_for(self._ask(url), seconds))
+                seconds -= time.monotonic() - started
+            if isinstance(answer, Download):
+                return answer
+            if answer.netloc == url.netloc and answer.scheme in (url.scheme, "https"):
+                answer = answer.copy_with(userinfo=answer.userinfo or url.userinfo)
+            url = answer
+        raise TooManyRedirects(f"It redirects more than {MAX_REDIRECTS} times.")
+
+    async def _ask(self, url: httpx.URL) -> Download | httpx.URL:
+        """The document, or the address to which it redirects."""
+        # A bare transport uses no proxy, keeps no cookies, and does not log the address.
+        async with httpx.AsyncHTTPTransport(verify=tls()) as transport:
+            response = await self._send(transport, url)
+            if response.has_redirect_location:
+                return url.join(response.headers["Location"])
+            if not response.is_success:
+                raise ErrorStatus(response.status_code, response.headers)
+            content_type = response.headers.get("Content-Type", "")
+            data = await self._read(response, self.max_bytes(content_type))
+            return Download(str(url), content_type, data)
+
+    async def _send(self, transport: httpx.AsyncHTTPTransport, url: httpx.URL) -> httpx.Response:
+        host = url.raw_host.decode()
+        headers = {**self.headers, "Accept-Encoding": "gzip", "Host": url.netloc.decode()}
+        if url.userinfo:
+            credentials = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+            headers["Authorization"] = f"Basic {credentials}"
+        extensions = {"sni_hostname": host, "timeout": {"connect": CONNECT_SECONDS}}
+        *earlier, last = (
+            httpx.Request("GET", url.copy_with(host=ip), headers=headers, extensions=extensions)
+            for ip in await _look_up(host, url.port, self.allow_private)
+        )
+        for request in earlier:
+            with contextlib.suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return await transport.handle_async_request(request)
+        return await transport.handle_async_request(last)
+
+    async def _read(self, response: httpx.Response, limit: int) -> bytes:
+        too_large = f"It is larger than {limit // 1_000_000} MB."
+        if int(response.headers.get("Content-Length", 0)) > limit and not self.truncate:
+            raise DownloadFailed(too_large)
+        # httpx would inflate each chunk in full before its size could be checked.
+        encoding = response.headers.get("Content-Encoding", "").lower()
+        packed = encoding in ("gzip", "x-gzip", "deflate")
+        inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+        data = bytearray()
+        async for chunk in response.aiter_raw():
+            data += inflater.decompress(chunk, limit + 1 - len(data)) if packed else chunk
+            if max(len(data), response.num_bytes_downloaded) > limit:
+                if self.truncate:
+                    return bytes(data[:limit])
+                if response.num_bytes_downloaded <= limit:
+                    too_large = too_large.removesuffix(".") + " once unpacked."
+                raise DownloadFailed(too_large)
+        return bytes(data)
+
+
+async def _look_up(host: str, port: int | None, allow_private: bool) -> list[str]:
+    # Not the loop's own executor, for which `asyncio.run` would wait while a look-up hangs.
+    executor = ThreadPoolExecutor(1)
+    try:
+        answer = executor.submit(resolve, host, port, allow_private=allow_private)
+        return await asyncio.wrap_future(answer)
+    except OSError:
+        raise DownloadFailed("Its host name was not found.") from None
+    finally:
+        executor.shutdown(wait=False)

@@ -1,0 +1,68 @@
+"""HTML tables as rows of text, with each cell in its column."""
+
+from collections.abc import Callable
+
+from lxml.html import HtmlElement
+
+MAX_COLUMNS = 100
+MAX_REPEATED = 200  # a longer cell that spans others is written once
+MAX_DATA_CELL = 1500
+
+
+def holds_data(table: HtmlElement) -> bool:
+    """False for a table that only lays out the page."""
+    rows = [_cells(row) for row in _rows(table)]
+    if table.get("role") in ("presentation", "none") or max(map(len, rows), default=0) < 2:
+        return False
+    cells = [cell for row in rows for cell in row]
+    if any(cell.tag == "th" for cell in cells):
+        return True
+    has_structure = next(table.iterdescendants("table", "h1", "h2", "pre"), None) is not None
+    is_wordy = any(len(cell.text_content()) > MAX_DATA_CELL for cell in cells)
+    return len(rows) > 1 and not has_structure and not is_wordy
+
+
+def table_lines(table: HtmlElement, read_cell: Callable[[HtmlElement], str]) -> list[str]:
+    rows = _rows(table)
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    for top, row in enumerate(rows):
+        left = 0
+        for cell in _cells(row):
+            while left in grid[top]:
+                left += 1
+            text = read_cell(cell).replace("|", "¦")
+            right = min(left + (_span(cell, "colspan") or 1), MAX_COLUMNS)
+            for below in range(top, min(top + (_span(cell, "rowspan") or len(rows)), len(rows))):
+                if rows[below].getparent() is not row.getparent():
+                    break
+                for column in range(left, right):
+                    grid[below][column] = text
+                    text = text if len(text) <= MAX_REPEATED else ""
+            left = right
+    columns = sorted({column for cells in grid for column, text in cells.items() if text})
+    lines = [[cells.get(column, "") for column in columns] for cells in grid]
+    # A header of several rows becomes one, so that the first line names each column in full.
+    depth = next((index for index, row in enumerate(rows) if not _is_header(row)), 0)
+    if depth > 1:
+        stacks = zip(*lines[:depth], strict=True)
+        lines[:depth] = [[" ".join(dict.fromkeys(filter(None, stack))) for stack in stacks]]
+    return [f"| {' | '.join(line)} |" for line in lines if any(line)]
+
+
+def _rows(table: HtmlElement) -> list[HtmlElement]:
+    paths = ("thead/tr", "tr | tbody/tr | form/tr | tbody/form/tr", "tfoot/tr")
+    return [row for path in paths for row in table.xpath(path)]
+
+
+def _cells(row: HtmlElement) -> list[HtmlElement]:
+    return list(row.iterchildren("td", "th"))
+
+
+def _is_header(row: HtmlElement) -> bool:
+    filled = [cell for cell in _cells(row) if cell.text_content().strip()]
+    return row.getparent().tag == "thead" or all(cell.tag == "th" for cell in filled)
+
+
+def _span(cell: HtmlElement, name: str) -> int:
+    value = cell.get(name, "").strip()
+    return int(value) if value.isdecimal() and len(value) < 6 else 1

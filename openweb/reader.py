@@ -1,0 +1,141 @@
+"""Reads web pages and PDFs: filters, robots.txt, pacing, the download, then the parsers."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from email.message import Message
+from typing import Self
+
+import httpx
+
+from openweb.fetch import Download, Downloader, DownloadFailed, ErrorStatus
+from openweb.pacing import Pacer
+from openweb.pages import Page, Unreadable
+from openweb.parsing import causes
+from openweb.parsing.pool import ParserPool
+from openweb.robots import Robots
+
+FETCH_SECONDS = 20.0
+MAX_PAGE_BYTES = 5_000_000
+MAX_PDF_BYTES = 20_000_000
+ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.9, text/*;q=0.8, */*;q=0.1"
+# Google's terms forbid a program to collect the links of grounded answers.
+GROUNDING_HOST = "vertexaisearch.cloud.google.com"
+FORMATS = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/plain": "plain",
+    "text/markdown": "markdown",
+    "text/x-markdown": "markdown",
+    "application/pdf": "pdf",
+    "application/x-pdf": "pdf",
+}
+# Servers send PDFs under these types too, so the first bytes decide.
+UNLABELLED = {
+    "",
+    "application/octet-stream",
+    "binary/octet-stream",
+    "application/download",
+    "application/x-download",
+    "application/force-download",
+}
+STATUS_CAUSES = {
+    401: "It needs a login (HTTP 401).",
+    402: "It is behind a paywall (HTTP 402).",
+    403: "Its site refused access (HTTP 403).",
+    429: "Its site is getting too many requests (HTTP 429).",
+}
+
+
+class Reader:
+    """One for each process, shared by its threads, so that a host's pace holds across jobs."""
+
+    def __init__(self, *, user_agent: str, allow_private: bool, pace_seconds: float = 0.25) -> None:
+        self._pace_seconds = pace_seconds
+        self._downloader = Downloader(
+            headers={"User-Agent": user_agent, "Accept": ACCEPT},
+            seconds=FETCH_SECONDS,
+            max_bytes=_max_bytes,
+            allow_private=allow_private,
+        )
+        self._robots = Robots(user_agent=user_agent, allow_private=allow_private)
+        self._pacer = Pacer()
+        self._parsers = ParserPool()
+
+    def read(self, url: str, *, allowed: Callable[[str], bool] = lambda url: True) -> Page:
+        """Raises `Unreadable`. `allowed` is asked about each address before it is contacted."""
+        try:
+            download = self._downloader.get(url, turn=lambda hop: self._turn(hop, allowed))
+        except ErrorStatus as error:
+            if error.headers.get("cf-mitigated") == "challenge":
+                raise Unreadable(causes.BOT_CHECK) from None
+            raise Unreadable(STATUS_CAUSES.get(error.status, str(error))) from None
+        except DownloadFailed as failure:
+            raise Unreadable(str(failure)) from None
+        header = Message()
+        header["Content-Type"] = download.content_type
+        return self._parsers.parse(
+            download.data,
+            url=_bare(httpx.URL(download.url)),
+            format=_format(download),
+            charset=header.get_content_charset(""),
+        )
+
+    def close(self) -> None:
+        """End the parser processes."""
+        self._parsers.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _turn(self, url: httpx.URL, allowed: Callable[[str], bool]) -> AbstractContextManager[None]:
+        def robots_turn(hop: httpx.URL) -> AbstractContextManager[None]:
+            if hop.netloc != url.netloc:
+                _check_filters(hop, allowed)
+            return self._pacer.turn(hop.netloc.decode(), self._pace_seconds)
+
+        _check_filters(url, allowed)
+        crawl_delay = self._robots.check(url, turn=robots_turn)
+        return self._pacer.turn(url.netloc.decode(), max(self._pace_seconds, crawl_delay))
+
+
+def _check_filters(url: httpx.URL, allowed: Callable[[str], bool]) -> None:
+    if url.host.rstrip(".") == GROUNDING_HOST:
+        raise Unreadable("It is a Google grounding link, which a program may not follow.")
+    if not allowed(_bare(url)):
+        raise Unreadable("It leads to a site that the filters leave out.")
+
+
+def _bare(url: httpx.URL) -> str:
+    return str(url.copy_with(userinfo=b"", fragment=None))
+
+
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].partition(",")[0].strip().lower()
+
+
+def _max_bytes(content_type: str) -> int:
+    media_type = _media_type(content_type)
+    if media_type in UNLABELLED or FORMATS.get(media_type) == "pdf":
+        return MAX_PDF_BYTES
+    if media_type in FORMATS:
+        return MAX_PAGE_BYTES
+    raise Unreadable(causes.UNSUPPORTED)
+
+
+def _format(download: Download) -> str:
+    start = download.data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    declared = FORMATS.get(_media_type(download.content_type))
+    if start.startswith(b"%pdf-") or (declared == "pdf" and not start.startswith(b"<")):
+        return "pdf"
+    if len(download.data) > MAX_PAGE_BYTES:
+        raise Unreadable(f"It is larger than {MAX_PAGE_BYTES // 1_000_000} MB.")
+    if declared in (None, "pdf") and start.startswith(b"<"):
+        return "html"  # such as a login page in place of a paper
+    if declared in (None, "plain") and httpx.URL(download.url).path.endswith((".md", ".markdown")):
+        return "markdown"
+    if declared is None and download.content_type:
+        raise Unreadable(causes.UNSUPPORTED)
+    return declared or "plain"
