@@ -1,0 +1,90 @@
+"""Turns the fields of a reply, which may hold anything, into those of a hit."""
+
+import html
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from email.utils import parsedate_to_datetime
+from itertools import islice
+from urllib.parse import quote, urlsplit
+
+from research.engine.sources.contract import Hit, Paper
+from research.providers.replies import text
+
+HITS = 10
+MAX_TITLE = 300
+MAX_SNIPPET = 500
+MAX_ABSTRACT = 10_000
+MAX_NAME = 100
+MAX_AUTHORS = 100
+MAX_URL = 2000
+
+# An attribute must have a value, so that "x<y and z>3" is not taken for a tag.
+_TAG = re.compile(
+    r"""</?([a-z][\w:-]*)(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*\s*/?>""", re.I
+)
+_ESCAPED_STYLE = re.compile(r"&lt;(/?(?:i|b|em|strong|sub|sup))&gt;")
+_EXPONENT = re.compile(r"(?<=\d)<sup>(?=[-−+]?\d)")
+_BREAKS = {"p", "br", "div", "li", "td", "tr", "title", "sec", *(f"h{n}" for n in range(1, 7))}
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
+_DOI = re.compile(r"10\.\d{4,9}/\S{1,200}$")
+
+
+def line(value: object, limit: int) -> str:
+    """Plain text on one line."""
+    marked = _ESCAPED_STYLE.sub(r"<\1>", text(value)[: limit * 20])
+    marked = _EXPONENT.sub("^", marked)  # or ten to the sixth would read as 106
+    bare = _TAG.sub(lambda tag: " " * (tag[1].lower().split(":")[-1] in _BREAKS), marked)
+    with suppress(ValueError):  # an entity with thousands of digits
+        bare = html.unescape(bare)
+    whole = " ".join(_UNPRINTABLE.sub(" ", bare).split())
+    return whole if len(whole) <= limit else whole[: limit - 1].rstrip() + "…"
+
+
+def web_address(value: object) -> str:
+    """Empty unless it is an http or https address."""
+    url = text(value).strip().replace(" ", "%20")
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        if is_web and url.isprintable() and len(url) <= MAX_URL:
+            return url
+    return ""
+
+
+def past_date(value: object) -> date | None:
+    """Indexes give the date of a journal's coming issue, which is no date of publication yet."""
+    day = None
+    try:
+        day = date.fromisoformat(text(value)[:10])
+    except ValueError:
+        with suppress(ValueError, OverflowError):
+            day = parsedate_to_datetime(text(value)[:100]).date()
+    return day if day and day <= datetime.now(UTC).date() else None
+
+
+def doi(value: object) -> str:
+    found = _DOI.search(text(value).strip().lower()[:300])
+    return found[0] if found and found[0].isprintable() else ""
+
+
+def doi_link(doi: str) -> str:
+    return f"https://doi.org/{quote(doi, safe='/():;')}" if doi else ""
+
+
+def names(values: Iterable[object]) -> tuple[str, ...]:
+    return tuple(islice(filter(None, (line(each, MAX_NAME) for each in values)), MAX_AUTHORS))
+
+
+def hit(
+    url: object, title: object, snippet: object, published: object, paper: Paper | None = None
+) -> Hit | None:
+    if not (address := web_address(url)):
+        return None
+    name = line(title, MAX_TITLE) or address[:MAX_TITLE]
+    return Hit(address, name, line(snippet, MAX_SNIPPET), past_date(published), paper)
+
+
+def best(hits: Iterable[Hit | None], limit: int = HITS) -> tuple[Hit, ...]:
+    return tuple(islice(filter(None, hits), limit))

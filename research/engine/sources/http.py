@@ -1,0 +1,164 @@
+"""Requests to a search service, paced, and bounded in time and size.
+
+The operator names these servers, so they are not behind the address guard. No cause quotes a
+request or a reply, since either can hold the key or the query.
+"""
+
+import asyncio
+import base64
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import httpx
+
+from openweb.tls import tls
+from research.engine.sources.access import Access
+from research.engine.sources.contract import SourceFailed
+from research.engine.sources.pacing import NoTurn, Pace
+from research.providers.contract import Json
+from research.providers.http import _retry_after, load_json
+
+CALL_SECONDS = 20.0
+MAX_REPLY_BYTES = 8_000_000
+MAX_REDIRECTS = 3
+MAX_RETRY_SECONDS = 5
+MAX_PAUSE_SECONDS = 300
+
+Params = Mapping[str, str | int]
+
+
+@dataclass(frozen=True)
+class Service:
+    """`refusals` gives the cause and the cure for each status that has a known meaning."""
+
+    name: str
+    url_setting: str
+    access: Access
+    pace: Pace
+    refusals: Mapping[int, tuple[str, str]] | None = None
+
+    def get(self, url: str, params: Params) -> bytes:
+        return self._call(url, params, None, retried=(429, 503))
+
+    def get_json(self, url: str, params: Params) -> Json:
+        return self._json(self.get(url, params))
+
+    def buy(self, url: str, body: Json) -> Json:
+        """A paid POST. Only a 429 shows that it was not billed, so nothing else is sent again."""
+        return self._json(self._call(url, {}, body, retried=(429,)))
+
+    def listed(self, value: object) -> list[Json]:
+        """The objects in a reply's list of hits. Without that list it is some other reply."""
+        if not isinstance(value, list):
+            raise self.unreadable()
+        return [item for item in value if isinstance(item, dict)]
+
+    def unreadable(self) -> SourceFailed:
+        return self._failure("gave an answer that could not be read")
+
+    def _failure(self, what: str) -> SourceFailed:
+        cure = f"Check that {self.url_setting} is right, and that this machine can reach it."
+        return SourceFailed(f"{self.name} {what}.", cure)
+
+    def _json(self, data: bytes) -> Json:
+        if isinstance(reply := load_json(data), dict):
+            return reply
+        raise self.unreadable()
+
+    def _call(self, url: str, params: Params, body: Json | None, retried: tuple[int, ...]) -> bytes:
+        for _ in range(2):
+            response, data = self._send(url, params, body)
+            if response.is_success:
+                return data
+            wait = _seconds_to_wait(response)
+            if wait is not None:
+                self.pace.pause(wait)
+            if wait is None or wait > MAX_RETRY_SECONDS or response.status_code not in retried:
+                break
+        status = response.status_code
+        if self.refusals and status in self.refusals:
+            raise SourceFailed(*self.refusals[status])
+        if status == 429:
+            raise SourceFailed(f"{self.name} is limiting our requests.", "Try again later.")
+        if status >= 500:
+            raise SourceFailed(f"{self.name} failed with HTTP {status}.", "Try again later.")
+        if response.has_redirect_location:
+            raise self._failure("answered with a redirect that was not followed")
+        raise self._failure(f"answered HTTP {status}")
+
+    def _send(self, url: str, params: Params, body: Json | None) -> tuple[httpx.Response, bytes]:
+        try:
+            target = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
+            if not 0 < (target.port or 80) < 2**16:
+                raise httpx.InvalidURL("The port is out of range.")
+            with self.pace.turn():
+                # Socket time-outs start again with every byte, so only cancelling bounds the time.
+                return asyncio.run(asyncio.wait_for(self._follow(target, body), CALL_SECONDS))
+        except NoTurn:
+            cause = f"{self.name} allows no more requests for now."
+            raise SourceFailed(cause, "Try again later.") from None
+        except TimeoutError:
+            raise self._failure("did not answer in time") from None
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, ValueError):
+            cure = f"Check {self.url_setting}, the key and the proxy for typing mistakes."
+            raise SourceFailed(f"{self.name} is not set up correctly.", cure) from None
+        except (httpx.ConnectError, httpx.ProxyError):
+            raise self._failure("could not be reached") from None
+        except (httpx.HTTPError, OSError, zlib.error):
+            raise self._failure("gave an answer that broke off or was garbled") from None
+
+    async def _follow(self, url: httpx.URL, body: Json | None) -> tuple[httpx.Response, bytes]:
+        headers = {"User-Agent": self.access.user_agent or "Nightbrief", "Accept-Encoding": "gzip"}
+        headers["Accept"] = "*/*"
+        if body is not None:
+            headers["Authorization"] = f"Bearer {self.access.key}"
+        elif url.userinfo:
+            credentials = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+            headers["Authorization"] = f"Basic {credentials}"
+        method, proxy = "GET" if body is None else "POST", self.access.proxy or None
+        for _ in range(MAX_REDIRECTS + 1):
+            request = httpx.Request(method, url, headers=headers, json=body)
+            # Unlike a client, a bare transport keeps no cookies and does not log the address.
+            async with httpx.AsyncHTTPTransport(tls(), trust_env=False, proxy=proxy) as transport:
+                response = await transport.handle_async_request(request)
+                if response.is_success:
+                    return response, await self._read(response)
+            if body is not None or not response.has_redirect_location:
+                break
+            target = url.join(response.headers["Location"])
+            if not _is_same_server(url, target):
+                break
+            url = target
+        return response, b""
+
+    async def _read(self, response: httpx.Response) -> bytes:
+        # httpx would inflate each chunk in full before its size could be checked.
+        is_packed = response.headers.get("Content-Encoding", "").lower() == "gzip"
+        inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+        data = bytearray()
+        async for chunk in response.aiter_raw():
+            room = MAX_REPLY_BYTES + 1 - len(data)
+            data += inflater.decompress(chunk, room) if is_packed else chunk
+            if max(len(data), response.num_bytes_downloaded) > MAX_REPLY_BYTES:
+                raise self._failure("gave an answer that was too large")
+        return bytes(data)
+
+
+def endpoint(base_url: str, path: str) -> str:
+    """The base may be given with or without the endpoint's own path."""
+    return base_url.rstrip("/").removesuffix(path) + path
+
+
+def _is_same_server(url: httpx.URL, target: httpx.URL) -> bool:
+    return target.netloc == url.netloc and target.scheme in (url.scheme, "https")
+
+
+def _seconds_to_wait(response: httpx.Response) -> float | None:
+    if response.status_code not in (429, 503):
+        return None
+    try:
+        wait = _retry_after(response.headers)
+    except OverflowError:
+        return None
+    return None if wait is None else min(wait, MAX_PAUSE_SECONDS)

@@ -1,0 +1,52 @@
+"""Tavily, a hosted web search that bills each request."""
+
+from research.engine.sources import fields, words
+from research.engine.sources.access import Access
+from research.engine.sources.contract import Query, Results
+from research.engine.sources.http import Service, endpoint
+from research.engine.sources.pacing import Pace
+from research.providers.contract import Json
+from research.providers.filters import Filters
+
+MAX_INCLUDED = 300
+MAX_EXCLUDED = 150
+SECONDS_APART = 0.6  # a development key allows 100 requests a minute
+REFUSALS = {
+    401: ("Tavily did not accept the key.", "Check TAVILY_API_KEY."),
+    432: ("Tavily's plan is used up.", "Raise the plan's or the key's limit at Tavily."),
+    433: ("Tavily's spending limit is reached.", "Raise the pay-as-you-go limit at Tavily."),
+}
+
+
+class Tavily:
+    id = "tavily"
+    name = "Tavily"
+    is_scholarly = False
+
+    def __init__(self, access: Access) -> None:
+        self.url = endpoint(access.base_url, "/search")
+        pace = Pace(at_once=4, seconds_apart=SECONDS_APART)
+        self.service = Service(self.name, "TAVILY_BASE_URL", access, pace, REFUSALS)
+
+    def search(self, query: Query) -> Results:
+        if not (plain := " ".join(words.plain(query.words))):
+            return Results()
+        # The depth is named because an advanced search costs twice as much.
+        body = {"query": plain, "max_results": fields.HITS, "search_depth": "basic"}
+        reply = self.service.buy(self.url, body | _filters(query.filters))
+        hits = (
+            fields.hit(
+                item.get("url"), item.get("title"), item.get("content"), item.get("published_date")
+            )
+            for item in self.service.listed(reply.get("results"))
+        )
+        return Results(fields.best(hits))
+
+
+def _filters(filters: Filters) -> Json:
+    sent = {
+        "include_domains": filters.include_domains[:MAX_INCLUDED],
+        "exclude_domains": filters.exclude_domains[:MAX_EXCLUDED],
+        "start_date": filters.since and filters.since.isoformat(),
+    }
+    return {name: value for name, value in sent.items() if value}
