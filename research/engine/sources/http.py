@@ -7,7 +7,7 @@ request or a reply, since either can hold the key or the query.
 import asyncio
 import base64
 import zlib
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass
 
 import httpx
@@ -26,6 +26,7 @@ MAX_RETRY_SECONDS = 5
 MAX_PAUSE_SECONDS = 300
 
 Params = Mapping[str, str | int]
+Reply = tuple[httpx.Response, bytes]
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,13 @@ class Service:
             raise self._failure("answered with a redirect that was not followed")
         raise self._failure(f"answered HTTP {status}")
 
-    def _send(self, url: str, params: Params, body: Json | None) -> tuple[httpx.Response, bytes]:
+    def _send(self, url: str, params: Params, body: Json | None) -> Reply:
         try:
             target = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
             if not 0 < (target.port or 80) < 2**16:
                 raise httpx.InvalidURL("The port is out of range.")
             with self.pace.turn():
-                # Socket time-outs start again with every byte, so only cancelling bounds the time.
-                return asyncio.run(asyncio.wait_for(self._follow(target, body), CALL_SECONDS))
+                return _in_time(self._follow(target, body))
         except NoTurn:
             cause = f"{self.name} allows no more requests for now."
             raise SourceFailed(cause, "Try again later.") from None
@@ -108,7 +108,7 @@ class Service:
         except (httpx.HTTPError, OSError, zlib.error):
             raise self._failure("gave an answer that broke off or was garbled") from None
 
-    async def _follow(self, url: httpx.URL, body: Json | None) -> tuple[httpx.Response, bytes]:
+    async def _follow(self, url: httpx.URL, body: Json | None) -> Reply:
         headers = {"User-Agent": self.access.user_agent or "Nightbrief", "Accept-Encoding": "gzip"}
         headers["Accept"] = "*/*"
         if body is not None:
@@ -150,6 +150,16 @@ def endpoint(base_url: str, path: str) -> str:
     return base_url.rstrip("/").removesuffix(path) + path
 
 
+def _in_time(request: Awaitable[Reply]) -> Reply:
+    """Socket time-outs start again with every byte, so only cancelling bounds the whole time."""
+    loop = asyncio.new_event_loop()  # `asyncio.run` would wait for a name look-up that hangs
+    try:
+        return loop.run_until_complete(asyncio.wait_for(request, CALL_SECONDS))
+    finally:
+        loop.run_until_complete(loop.shutdown_asyncgens())
+        loop.close()
+
+
 def _is_same_server(url: httpx.URL, target: httpx.URL) -> bool:
     return target.netloc == url.netloc and target.scheme in (url.scheme, "https")
 
@@ -161,4 +171,4 @@ def _seconds_to_wait(response: httpx.Response) -> float | None:
         wait = _retry_after(response.headers)
     except OverflowError:
         return None
-    return None if wait is None else min(wait, MAX_PAUSE_SECONDS)
+    return None if wait is None else max(0, min(wait, MAX_PAUSE_SECONDS))
