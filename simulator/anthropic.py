@@ -18,6 +18,7 @@ from simulator.wire import (
     require,
     require_known,
     string,
+    strings,
 )
 from simulator.writing.compose import compose
 from simulator.writing.draft import Claim, claims_of, sources_of
@@ -30,6 +31,7 @@ PARAMETERS = {
 }
 BLOCKS = ("document", "image", "thinking", "server_tool_use", "web_search_tool_result")
 SEARCH_TOOLS = ("web_search_20250305", "web_search_20260209", "web_search_20260318")
+DOMAIN_LISTS = ("allowed_domains", "blocked_domains")
 STOP_REASONS = {"completed": "end_turn", "failed": "refusal", "requires_action": "tool_use"}
 ERROR_TYPES = {
     400: "invalid_request_error",
@@ -77,6 +79,10 @@ class Anthropic(Vendor):
         for tool in tools:
             known = tool.get("type") in SEARCH_TOOLS and tool.get("name") == "web_search"
             require(known, f"The tool '{tool.get('type')}' is not supported.")
+            lists = [name for name in DOMAIN_LISTS if tool.get(name) is not None]
+            require(len(lists) < 2, "Give 'allowed_domains' or 'blocked_domains', not both.")
+            for name in lists:
+                strings(tool[name], name)
         texts = texts_in(messages, "messages", BLOCKS) + texts_in(body.get("system"), "system", ())
         return Run(
             vendor=self.name,

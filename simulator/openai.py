@@ -52,6 +52,7 @@ class OpenAI(Vendor):
             kind = string(tool, "type")
             require(kind in TOOLS, f"The tool type '{kind}' is not supported.")
             if kind in WEB_TOOLS:
+                _check_filters(section(tool, "filters"))
                 run.web_enabled = True
             elif kind == "code_interpreter":
                 require(tool.get("container"), "code_interpreter needs a 'container'.")
@@ -89,6 +90,12 @@ class OpenAI(Vendor):
                 "total_tokens": read + written,
             }
         return reply
+
+
+def _check_filters(filters: Json) -> None:
+    require_known(filters, {"allowed_domains"}, "filters.")
+    domains = strings(filters.get("allowed_domains") or [], "allowed_domains")
+    require(len(domains) <= 100, "'allowed_domains' holds at most 100 domains.")
 
 
 def _cited_text(run: Run) -> Json:

@@ -1,9 +1,22 @@
 """Perplexity's Agent API. A citation is a bare [n] that matches the id of a search result."""
 
+import re
+
 from simulator import responses
 from simulator.runs import Run
 from simulator.vendor import Vendor
-from simulator.wire import Answer, Json, Refusal, Request, objects, require, require_known, string
+from simulator.wire import (
+    Answer,
+    Json,
+    Refusal,
+    Request,
+    objects,
+    require,
+    require_known,
+    section,
+    string,
+    strings,
+)
 from simulator.writing.compose import compose
 from simulator.writing.draft import claims_of, sources_of
 
@@ -14,6 +27,10 @@ PARAMETERS = {
     *("stream", "tools", "tool_choice", "max_output_tokens", "max_steps", "reasoning"),
     *("language_preference", "previous_response_id", "response_format", "temperature", "top_p"),
 }
+DATE_FILTERS = (
+    *("search_after_date_filter", "search_before_date_filter"),
+    *("last_updated_after_filter", "last_updated_before_filter"),
+)
 
 
 class Perplexity(Vendor):
@@ -41,9 +58,11 @@ class Perplexity(Vendor):
         require(bundled or model or body.get("models"), "Give an 'effort' or a 'model'.")
         require(not effort or effort in EFFORTS, f"'{effort}' is not an effort.")
         require(not model or "/" in model, f"The model '{model}' is not supported.")
-        tools = [string(tool, "type") for tool in objects(body.get("tools"), "tools")]
+        tools = objects(body.get("tools"), "tools")
         for tool in tools:
-            require(tool in ("web_search", "fetch_url"), f"The tool '{tool}' is not supported.")
+            kind = string(tool, "type")
+            require(kind in ("web_search", "fetch_url"), f"The tool '{kind}' is not supported.")
+            _check_filters(section(tool, "filters"))
         # An effort brings its own search tool, whatever the request lists.
         searches = bundled or bool(tools)
         run = responses.read(body, self.name, model or MODEL, has_tools=searches)
@@ -70,6 +89,18 @@ class Perplexity(Vendor):
         if status != "queued" and run.shows_usage(status):
             reply["usage"] = _usage(run)
         return reply
+
+
+def _check_filters(filters: Json) -> None:
+    known = {"search_domain_filter", "search_recency_filter", *DATE_FILTERS}
+    require_known(filters, known, "filters.")
+    domains = strings(filters.get("search_domain_filter") or [], "search_domain_filter")
+    require(len(domains) <= 20, "'search_domain_filter' holds at most 20 domains.")
+    signs = {domain.startswith("-") for domain in domains}
+    require(len(signs) < 2, "'search_domain_filter' either allows domains or denies them.")
+    for name in DATE_FILTERS:
+        day = string(filters, name)
+        require(not day or re.fullmatch(r"\d\d?/\d\d?/\d{4}", day), f"'{name}' is MM/DD/YYYY.")
 
 
 def _usage(run: Run) -> Json:

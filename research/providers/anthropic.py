@@ -5,6 +5,7 @@ import time
 from research.providers import replies
 from research.providers.contract import CreateError, Json, Meter, Outcome, Request, Status, Task
 from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+from research.providers.filters import Filter, Filters
 from research.providers.http import Api
 from research.providers.replies import count, mapping, objects, text
 from research.reports import citations
@@ -54,7 +55,7 @@ class Claude:
             "model": request.model,
             "max_tokens": 8000,
             "messages": [{"role": "user", "content": content}],
-            **({} if request.task == Task.ANSWER else {"tools": [SEARCH]}),
+            **({} if request.task == Task.ANSWER else {"tools": [_search(request.filters)]}),
         }
 
     def parse(self, raw: Json) -> Outcome:
@@ -81,6 +82,21 @@ class Claude:
             detail=stop,
             raw=replies.redact(raw),
         )
+
+
+def enforced(filters: Filters) -> tuple[Filter, ...]:
+    """The two lists cannot be combined, and the sites to use are the narrower limit."""
+    if filters.include_domains:
+        return (Filter.INCLUDE_DOMAINS,)
+    return (Filter.EXCLUDE_DOMAINS,) if filters.exclude_domains else ()
+
+
+def _search(filters: Filters) -> Json:
+    if Filter.INCLUDE_DOMAINS in enforced(filters):
+        return SEARCH | {"allowed_domains": list(filters.include_domains)}
+    if Filter.EXCLUDE_DOMAINS in enforced(filters):
+        return SEARCH | {"blocked_domains": list(filters.exclude_domains)}
+    return SEARCH
 
 
 def _meter(usage: Json) -> Meter:
@@ -118,4 +134,5 @@ WEB_SEARCH = Provider(
     model="claude-sonnet-5-6",
     features=frozenset({Feature.ATTACHMENTS}),
     rates=Meter(300, 1500, 1000),
+    enforced=enforced,
 )

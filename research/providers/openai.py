@@ -5,6 +5,7 @@ import re
 from research.providers import replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
 from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+from research.providers.filters import Filter, Filters
 from research.providers.http import Api, error_words, segment
 from research.providers.replies import count, mapping, objects, text
 from research.reports import citations
@@ -17,6 +18,7 @@ STATUSES = {
     "incomplete": Status.CUT_SHORT,
 }
 MAX_TOOL_CALLS = 60
+MAX_DOMAINS = 100
 _INLINE_LINK = re.compile(r"\(\[[^\[\]]*\]\((?:[^\s()]|\([^\s()]*\))*\)\)")
 
 
@@ -117,8 +119,16 @@ def _input(request: Request) -> str | list[Json]:
     return [{"role": "user", "content": parts}]
 
 
+def enforced(filters: Filters) -> tuple[Filter, ...]:
+    """A list that is too long is not sent at all, since a part of it would be another filter."""
+    return (Filter.INCLUDE_DOMAINS,) if 0 < len(filters.include_domains) <= MAX_DOMAINS else ()
+
+
 def _tools(request: Request) -> list[Json]:
-    tools: list[Json] = [{"type": "web_search"}] if request.tools.web_search else []
+    search: Json = {"type": "web_search"}
+    if Filter.INCLUDE_DOMAINS in enforced(request.filters):
+        search["filters"] = {"allowed_domains": list(request.filters.include_domains)}
+    tools = [search] if request.tools.web_search else []
     if server := request.context_server:
         tools.append(
             {
@@ -165,6 +175,7 @@ DEEP_RESEARCH = Provider(
     model="gpt-6.2-sol",
     features=frozenset({Feature.ATTACHMENTS}),
     rates=Meter(500, 3000, 1000),
+    enforced=enforced,
 )
 RESPONSES = Provider(
     id="openai-responses",
@@ -177,4 +188,5 @@ RESPONSES = Provider(
     model="gpt-6.2-sol",
     features=frozenset({Feature.ATTACHMENTS}),
     rates=DEEP_RESEARCH.rates,
+    enforced=enforced,
 )

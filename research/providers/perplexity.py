@@ -5,12 +5,14 @@ import re
 from research.providers import openai, replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
 from research.providers.description import Connection, Kind, Provider, Vendor
+from research.providers.filters import Filter, Filters
 from research.providers.http import Api
 from research.providers.replies import mapping, objects, text
 from research.reports import citations
 from research.reports.citations import Citation
 
 EFFORTS = {"fast", "low", "medium", "high", "xhigh"}
+MAX_DOMAINS = 20
 _MARKERS = re.compile(r"`+[^`]*`+|((?:\[(?:web:)?\d{1,4}\])+)(?!\()")
 
 
@@ -25,9 +27,11 @@ class Perplexity:
     def body(self, request: Request) -> Json:
         if request.task == Task.ANSWER:
             return {"model": request.model, "input": request.text}
-        if request.model in EFFORTS:  # an effort brings its own model and search
-            return {"effort": request.model, "input": request.text}
-        return {"model": request.model, "input": request.text, "tools": [{"type": "web_search"}]}
+        filters = _search_filters(request.filters)
+        tools = {"tools": [{"type": "web_search", **({"filters": filters} if filters else {})}]}
+        if request.model in EFFORTS:  # an effort brings its own model and an unfiltered search
+            return {"effort": request.model, "input": request.text, **(tools if filters else {})}
+        return {"model": request.model, "input": request.text, **tools}
 
     def parse(self, raw: Json) -> Outcome:
         output = raw.get("output")
@@ -46,6 +50,27 @@ class Perplexity:
             detail=openai.detail_of(raw),
             raw=replies.redact(raw),
         )
+
+
+def enforced(filters: Filters) -> tuple[Filter, ...]:
+    """One list holds either the sites to use or those to leave out, and it is never cut short."""
+    lists = {
+        Filter.INCLUDE_DOMAINS: filters.include_domains,
+        Filter.EXCLUDE_DOMAINS: filters.exclude_domains,
+    }
+    fitting = [name for name, domains in lists.items() if 0 < len(domains) <= MAX_DOMAINS]
+    return (*fitting[:1], *([Filter.SINCE] if filters.since else []))
+
+
+def _search_filters(filters: Filters) -> Json:
+    sent: Json = {}
+    if Filter.INCLUDE_DOMAINS in enforced(filters):
+        sent["search_domain_filter"] = list(filters.include_domains)
+    if Filter.EXCLUDE_DOMAINS in enforced(filters):
+        sent["search_domain_filter"] = [f"-{domain}" for domain in filters.exclude_domains]
+    if filters.since:
+        sent["search_after_date_filter"] = f"{filters.since:%m/%d/%Y}"
+    return sent
 
 
 def _cited(whole: str, results: list[Json]) -> list[Citation]:
@@ -79,4 +104,5 @@ SONAR = Provider(
     price=50,
     model="fast",
     rates=Meter(20, 100, 100),
+    enforced=enforced,
 )
