@@ -71,7 +71,34 @@ services:
     healthcheck:
       test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8001))"]
 
+  # Search of the general web for the engine. Start it with `--profile searxng`, and put
+  # SEARXNG_URL=http://searxng:8080 and a random SEARXNG_SECRET in .env.
+  searxng:
+    profiles: [searxng]
+    image: searxng/searxng:latest  # old versions soon stop working with the engines that they ask
+    restart: unless-stopped
+    environment:
+      # SearXNG refuses to start with this default. A required variable would also stop
+      # everyone who does not use the profile.
+      SEARXNG_SECRET: ${SEARXNG_SECRET:-ultrasecretkey}
+    volumes:
+      - ./deploy/searxng.yml:/etc/searxng/settings.yml:ro
+
+  # A model for the engine. Start it with `--profile ollama`, run
+  # `docker compose exec ollama ollama pull MODEL`, and put LLM_BASE_URL=http://ollama:11434/v1,
+  # LLM_MODEL=MODEL and LLM_IS_LOCAL=true in .env.
+  ollama:
+    profiles: [ollama]
+    image: ollama/ollama:latest
+    restart: unless-stopped
+    environment:
+      OLLAMA_NO_CLOUD: "1"  # or a cloud model could be reached through this port
+      OLLAMA_CONTEXT_LENGTH: "16384"
+    volumes:
+      - ollama:/root/.ollama
+
 volumes:
   database:
   data:
   context-key:
+  ollama:
