@@ -13,8 +13,7 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from openweb.pages import Page, Unreadable
-
-NICENESS = 10
+from openweb.parsing.pool import NICENESS
 
 
 def main(memory_bytes: int, seconds: float) -> None:

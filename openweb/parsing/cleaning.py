@@ -5,7 +5,7 @@ import re
 from lxml import etree
 from lxml.html import HtmlElement
 
-from openweb.parsing.text import one_line
+from openweb.parsing.text import SUPERSCRIPTS, one_line
 
 NOT_TEXT = (
     "head", "title", "script", "style", "noscript", "template", "svg", "canvas", "iframe", "object",
@@ -24,7 +24,6 @@ HIDING_CLASSES = {
 SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
 PERMALINK_SIGNS = {"¶", "#", "§", "🔗", "↩", "↩\ufe0e", ""}
 FOOTNOTE_MARK = re.compile(r"(?:\[[^\]]{1,25}\]\W*)+")
-SUPERSCRIPTS = str.maketrans("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -65,6 +64,8 @@ def spell_out(tree: HtmlElement) -> None:
         if text := one_line(whole):
             written = _raised(element, text) if element.tag == "sup" else _lowered(element, text)
             _set_text(element, written + " " * whole[-1].isspace())
+    for cell in tree.xpath("//tr[count(*) > 1]/*[.//img/@alt][not(normalize-space())]"):
+        _set_text(cell, " ".join(cell.xpath(".//img/@alt")))  # such as a tick for "yes"
     for quotation in tree.iter("q"):
         quotation.text = "“" + (quotation.text or "")
         quotation.tail = "”" + (quotation.tail or "")

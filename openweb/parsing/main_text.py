@@ -22,7 +22,8 @@ FURNITURE_WORDS = (
     r"(?:(?:sub|site|top|main)?(?:nav|menu)(?:bar|box|igation|header|footer)?|breadcrumbs?|footer"
     r"|sidebar|cookies?|consent|gdpr|onetrust|comments?|commentlist|disqus|share|sharing|social"
     r"|related|newsletter|promo|ads?|advert(?:isement)?|sponsored|pagination|toolbar|catlinks"
-    r"|printfooter|modal|popup)(?![a-z])"
+    r"|printfooter|modal|popup|author-(?:bio|box|tooltip)|(?:login|register|signup)-?form"
+    r"|(?:affiliate|product|advertiser)-dis(?:closure|claimer))(?![a-z])"
 )
 FURNITURE_CLASS = re.compile(rf"(?<![a-z]){FURNITURE_WORDS}")
 FURNITURE_ID = re.compile(rf"(?:(?:site|page|main)[-_])?{FURNITURE_WORDS}")
@@ -31,6 +32,7 @@ DESCRIBING_CLASS = re.compile(r"(?<!\S)(?:tag|category|has|no|with)-\S+")
 NOTE_CLASS = re.compile("note|admonition|callout|topic|aside--")
 CORE_SHARE = 0.9
 LONG = 1500
+MAX_OPENING = 8
 
 
 def choose_main_text(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
@@ -60,18 +62,18 @@ def choose_main_text(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
         return _without_empty_sections(blocks)
 
     # The core is the innermost element around nearly all that was found.
-    middle = max(found, key=lambda block: (block.size, block.text))
+    middle = max((block for block in blocks if block in found), key=lambda block: block.size)
     enough = CORE_SHARE * sum(block.size for block in found)
     core = next((each for each in lineages[middle][1:] if weights[each] >= enough), tree)
+    # A teaser above a paywall is often missed, so a short find is widened to its article.
+    if total < LONG:
+        core = next((each for each in lineages[middle] if each.tag == "article"), core)
     first = next(index for index, block in enumerate(blocks) if block in found)
-    headlines = [i for i, block in enumerate(blocks[: first + 1]) if block.element.tag == "h1"]
+    found |= set(_opening(blocks[: first + 1]))
     kept: list[Block] = []
-    for index, block in enumerate(blocks):
-        is_opening = bool(headlines) and headlines[-1] <= index < first
-        if (
-            block in found
-            or (is_opening and (index == headlines[-1] or _is_sentence(block)))
-            or (core in lineages[block] and _belongs(block, kept[-1] if kept else None))
+    for block in blocks:
+        if block in found or (
+            core in lineages[block] and _belongs(block, kept[-1] if kept else None)
         ):
             kept.append(block)
     return _without_empty_sections(kept)
@@ -90,10 +92,23 @@ def _found_by_trafilatura(tree: HtmlElement, blocks: list[Block]) -> set[Block]:
     return {block for number, block in enumerate(blocks) if str(number) in numbers}
 
 
+def _opening(blocks: list[Block]) -> list[Block]:
+    """The headline, and what stands between it and the last of these blocks."""
+    headings = [block for block in reversed(blocks) if block.kind == "heading"]
+    if not headings:
+        return []
+    headline = min(headings, key=lambda block: block.element.tag)
+    between = [block for block in blocks[blocks.index(headline) + 1 :] if not _is_links(block)]
+    # If much stands between, the heading is probably the site's name above its widgets.
+    return [headline, *(between if len(between) <= MAX_OPENING else filter(_is_sentence, between))]
+
+
 def _is_furniture(element: HtmlElement) -> bool:
     if element.tag in ("html", "body", "article", "pre", "dt", "dd") or element.tag[1:].isdigit():
         return False
     classes = element.get("class", "")
+    if element.find("p[@class='sidebar-title']") is not None:  # a box in a Sphinx manual's text
+        return False
     if element.tag in FURNITURE_TAGS:
         return not NOTE_CLASS.search(classes) and element.getparent().tag != "blockquote"
     return (
@@ -114,18 +129,19 @@ def _is_links(block: Block) -> bool:
 
 
 def _is_sentence(block: Block) -> bool:
-    return block.text.rstrip("\"'”’)").endswith((".", "!", "?", ":", "。")) and not _is_links(block)
+    return block.text.rstrip("\"'”’)").endswith((".", "!", "?", ":", "。"))
 
 
 def _is_list_of_links(blocks: list[Block], found: set[Block]) -> bool:
     """A table of contents or an index, whose links are its text."""
-    prose = sum(block.size for block in found if not _is_links(block))
-    return prose < LONG and sum(block.size for block in blocks if _is_links(block)) > 2 * prose
+    links = sum(block.size for block in blocks if _is_links(block))
+    rest = sum(block.size for block in blocks) - links
+    return links > 2 * rest and sum(block.size for block in found if not _is_links(block)) < LONG
 
 
 def _belongs(block: Block, previous: Block | None) -> bool:
     """Whether a block that lies among the main text, and was left out, is part of it."""
-    if not _is_links(block) or block.kind in ("table", "code"):
+    if not _is_links(block) or block.kind in ("table", "code") or block.size > LONG:
         return True
     if previous is None:
         return False

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import accumulate
 
 import pypdfium2 as pdfium
 
@@ -31,23 +32,18 @@ def read_pdf(data: bytes, url: str) -> Page:
     except pdfium.PdfiumError as error:
         is_locked = error.err_code == pdfium.raw.FPDF_ERR_PASSWORD
         raise Unreadable(causes.PASSWORD if is_locked else causes.DAMAGED) from None
-    pages = write_pages(lines)
-    written, is_cut = text.within_limit(block for page in pages for block in page)
+    blocks, starts = write_pages(lines)
+    written, is_cut = text.within_limit(blocks)
     if not any(re.search(r"[^\W\d]", block) for block in written):
         raise Unreadable(causes.SCANNED)
     whole = "\n\n".join(written)
-    starts, offset = [], 0
-    for page in pages:
-        if offset < len(whole):
-            starts.append(offset)
-        offset += sum(len(block) + 2 for block in page)
     return Page(
         url=url,
         title=_title(info["Title"], written[0], url),
         text=whole,
         authors=real_names(_split_names(info["Author"])),
         doi=find_doi([info["Subject"], info["Keywords"], info["doi"]]),
-        page_starts=tuple(starts),
+        page_starts=tuple(start for start in starts if start < len(whole)),
         is_cut=is_cut or has_more,
     )
 
@@ -55,10 +51,8 @@ def read_pdf(data: bytes, url: str) -> Page:
 def _info(document: pdfium.PdfDocument) -> dict[str, str]:
     info = dict.fromkeys(["Title", "Author", "Subject", "Keywords", "doi"], "")
     for key in info:
-        try:
+        with suppress(UnicodeError):
             info[key] = document.get_metadata_value(key)
-        except UnicodeError:
-            continue
     return info
 
 
@@ -75,21 +69,43 @@ def _pages(document: pdfium.PdfDocument) -> Iterator[list[Line]]:
 
 def _lines(layer: pdfium.PdfTextPage) -> Iterator[Line]:
     whole = layer.get_text_range(errors="replace")
-    position = counted = 0
-    for match in LINE.finditer(whole):
-        # PDFium counts in UTF-16 units.
-        position += len(whole[counted : match.start()].encode("utf-16-le")) // 2
-        counted = match.start()
+    # PDFium counts in UTF-16 units, and has more characters than it puts in the text.
+    positions = list(accumulate((1 + (ord(each) > 0xFFFF) for each in whole), initial=0))
+
+    def index(offset: int) -> int:
+        return pdfium.raw.FPDFText_GetCharIndexFromTextIndex(layer, positions[offset])
+
+    def raise_figure(match: re.Match[str]) -> str:
+        """Otherwise 10³ would read 103, and a footnote's mark would join the figure before it."""
+        offset = match.start()
+        before = offset - 1
+        while before > 0 and whole[before].isspace():
+            before -= 1
+        if offset and _is_raised(layer, index(offset), index(before), before in raised):
+            raised.add(offset)
+            return match[0].translate(text.SUPERSCRIPTS)
+        return match[0]
+
+    raised: set[int] = set()
+    for match in LINE.finditer(re.sub(r"[0-9−-]", raise_figure, whole)):
         words = text.one_line(match[0].replace(LINE_END_HYPHEN, "-").translate(LIGATURES))
-        span = len(match[0].rstrip().encode("utf-16-le")) // 2
-        first, last = (
-            pdfium.raw.FPDFText_GetCharIndexFromTextIndex(layer, index)
-            for index in (position, position + span - 1)
-        )
+        first, last = index(match.start()), index(match.start() + len(match[0].rstrip()) - 1)
         if words and min(first, last) >= 0:
-            boxes = [layer.get_charbox(index, loose=True) for index in (first, last)]
-            sizes = sorted(_size(layer, index) for index in (first, (first + last) // 2, last))
+            boxes = [layer.get_charbox(each, loose=True) for each in (first, last)]
+            sizes = sorted(_size(layer, each) for each in (first, (first + last) // 2, last))
             yield Line(words, boxes[0][0], boxes[1][2], min(boxes[0][1], boxes[1][1]), sizes[1])
+
+
+def _is_raised(layer: pdfium.PdfTextPage, index: int, before: int, before_is_raised: bool) -> bool:
+    if min(index, before) < 0:
+        return False
+    size, size_before = _size(layer, index), _size(layer, before)
+    if size > 0.85 * size_before and not (before_is_raised and size == size_before):
+        return False
+    box, box_before = (layer.get_charbox(each, loose=True) for each in (index, before))
+    lift = (box[1] - box_before[1]) / (size_before or 1)
+    is_next_to_it = abs(box[0] - box_before[2]) < size / 2
+    return is_next_to_it and (abs(lift) < 0.1 if before_is_raised else 0.2 < lift < 0.9)
 
 
 def _size(layer: pdfium.PdfTextPage, index: int) -> float:
@@ -109,7 +125,7 @@ def _title(declared: str, first_block: str, url: str) -> str:
 
 def _split_names(names: str) -> list[str]:
     """A comma parts "Ada Byron, Ben Okri" but not "Byron, Ada"."""
-    found = []
+    found: list[str] = []
     for group in re.split(r";|,? and ", names):
         parts = group.split(",")
         found += parts if all(" " in part.strip() for part in parts) else [group]

@@ -10,6 +10,7 @@ from openweb.parsing import text
 
 BULLET = re.compile(r"[•◦▪●‣\uf0b7] ?|[-–] ")
 SENTENCE_END = re.compile(r"[.!?:。][\"'”’)]?$")
+DOT_LEADER = re.compile(r"(?:\. ?){4}\d+$")
 HEADING_SCALE = 1.15
 
 
@@ -22,8 +23,8 @@ class Line:
     size: float
 
 
-def write_pages(pages: list[list[Line]]) -> list[list[str]]:
-    """The blocks of each page."""
+def write_pages(pages: list[list[Line]]) -> tuple[list[str], list[int]]:
+    """The document's blocks, and the offset in their text at which each page starts."""
     pages = _without_running_lines(pages)
     sizes: Counter[float] = Counter()
     words: set[str] = set()
@@ -40,7 +41,26 @@ def write_pages(pages: list[list[Line]]) -> list[list[str]]:
         if not SENTENCE_END.search(above.text) and len(above.text) > 30
     ]
     leading = median_low(steps) if steps else 1.3
-    return [_blocks(_paragraphs(page, leading), body_size, words) for page in pages]
+    blocks: list[str] = []
+    starts, offset = [], 0
+    for page in pages:
+        new = _blocks(_paragraphs(page, leading), body_size, words)
+        start = offset
+        if blocks and new and _goes_on(blocks[-1], new[0]):
+            before, rest = blocks[-1], new.pop(0)
+            blocks[-1] = _join(before, rest, words)
+            offset += len(blocks[-1]) - len(before)
+            start = offset - 2 - len(rest)
+        starts.append(start)
+        blocks += new
+        offset += sum(len(block) + 2 for block in new)
+    return blocks, starts
+
+
+def _goes_on(last: str, first: str) -> bool:
+    """Whether a sentence runs over the end of a page."""
+    is_open = len(last) > 50 and not last.startswith("#") and not SENTENCE_END.search(last)
+    return is_open and first[0].islower()
 
 
 def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
@@ -84,10 +104,11 @@ def _starts_paragraph(above: Line, line: Line, leading: float, margin: float) ->
         return False  # the same line goes on, as after a raised figure
     if BULLET.match(line.text) or abs(above.size - line.size) > 0.12 * size:
         return True
-    if step > 1.2 * leading * size:
-        return True
     ends_sentence = bool(SENTENCE_END.search(above.text))
-    if line.text[0].islower() and not ends_sentence:
+    is_mid_sentence = line.text[0].islower() and not ends_sentence
+    if step > (1.4 if is_mid_sentence else 1.2) * leading * size or DOT_LEADER.search(above.text):
+        return True
+    if is_mid_sentence:
         return False
     if step < 0:  # the top of the next column
         return True
@@ -102,6 +123,7 @@ def _blocks(paragraphs: list[list[Line]], body_size: float, words: set[str]) -> 
         joined = lines[0].text
         for line in lines[1:]:
             joined = _join(joined, line.text, words)
+        joined = re.sub(r" (?=[⁰¹²³⁴-⁹⁻])", "", joined)  # PDFium can break the line before these
         if (bullet := BULLET.match(joined)) and (item := joined[bullet.end() :]):
             if blocks and blocks[-1].startswith("- "):
                 blocks[-1] += f"\n- {item}"

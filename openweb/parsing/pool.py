@@ -16,6 +16,7 @@ from openweb.pages import Link, Page, Unreadable
 from openweb.parsing import causes
 
 MAX_CHILDREN = 2
+NICENESS = 10
 PARSE_SECONDS = 30.0
 MAX_WAIT_SECONDS = 120.0
 MEMORY_BYTES = 768 * 2**20
@@ -27,7 +28,7 @@ ENVIRONMENT = {
     "PYTHONUTF8": "1",
     "MALLOC_ARENA_MAX": "1",  # each further arena would use 64 MiB of the address space
 }
-CLOSED = "Reading was stopped before its turn came."
+CLOSED = "Reading was stopped before it was done."
 
 
 class ParserPool:
@@ -45,6 +46,10 @@ class ParserPool:
             child = self._take()
             try:
                 reply = child.ask({"url": url, "format": format, "charset": charset}, data)
+            except Unreadable:
+                if self._closed:
+                    raise Unreadable(CLOSED) from None
+                raise
             finally:
                 self._give_back(child)
         finally:

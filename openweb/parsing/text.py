@@ -14,6 +14,7 @@ INVISIBLE = re.compile(
     "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
 MARKUP_START = re.compile(r"#{1,6} |\| |```")
+SUPERSCRIPTS = str.maketrans("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")
 WORD_JOINER = "\u2060"
 
 
