@@ -47,6 +47,14 @@ def choice(name: str, default: str, among: Collection[str], hint: str = "") -> s
     raise ImproperlyConfigured(f"{name} must be {hint or 'one of ' + ', '.join(among)}.")
 
 
+def choices(name: str, among: Collection[str]) -> list[str]:
+    """Some of these, in any letter case. Unset means all of them, and empty none."""
+    chosen = " ".join(items(name, ",".join(among))).lower().split()
+    if not set(chosen) <= set(among):
+        raise ImproperlyConfigured(f"{name} must list some of {', '.join(among)}.")
+    return list(dict.fromkeys(chosen))
+
+
 def number(name: str, default: float, kind: type = int) -> Any:
     with suppress(ValueError):
         if 0 <= (value := kind(text(name) or default)) < math.inf:

@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
 from config import environment as env
+from research.engine.sources.catalogue import LISTINGS
 from research.providers import gemini
 from research.providers.registry import VENDORS
 from vault.secret_files import create_secret
@@ -79,6 +80,19 @@ DEFAULT_FEEDS = env.items("DEFAULT_FEEDS", "https://news.google.com/rss/search?q
 EXPORT_FONT_DIRS = [Path(folder) for folder in env.items("EXPORT_FONT_DIRS")]
 CONTEXT_CALLS_PER_MINUTE: int = env.number("CONTEXT_CALLS_PER_MINUTE", 120)
 CONTEXT_BYTES_PER_TOKEN: int = env.number("CONTEXT_BYTES_PER_TOKEN", 2_000_000)
+
+# The engine
+
+LLM_BASE_URL = env.address("LLM_BASE_URL")
+LLM_MODEL = env.text("LLM_MODEL")
+LLM_API_KEY = env.text("LLM_API_KEY")
+LLM_CONTEXT_TOKENS: int = env.number("LLM_CONTEXT_TOKENS", 0)
+LLM_IS_LOCAL = env.flag("LLM_IS_LOCAL", False)
+LLM_CONCURRENCY: int = env.number("LLM_CONCURRENCY", 2)
+SEARCH_SOURCES = env.choices("SEARCH_SOURCES", LISTINGS)
+SOURCE_URLS = {id: env.address(s.url_setting) or s.default_url for id, s in LISTINGS.items()}
+SOURCE_KEYS = {id: s.key_setting and env.text(s.key_setting) for id, s in LISTINGS.items()}
+ENGINE_CONTACT = env.text("ENGINE_CONTACT", PUBLIC_URL)
 
 # Retention, in days. Zero keeps for ever.
 KEEP_REPORTS_DAYS: int = env.number("KEEP_REPORTS_DAYS", 0)
@@ -185,7 +199,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "credits.views.balance_in_context",
             ],
-            "builtins": ["django.contrib.humanize.templatetags.humanize"],
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "credits.wording"],
         },
     }
 ]

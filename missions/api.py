@@ -1,6 +1,6 @@
 from collections import defaultdict
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import asdict, replace
+from datetime import date, datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
@@ -15,7 +15,9 @@ from accounts.errors import Refusal
 from mcp_tokens import tokens
 from missions import editing, runs
 from missions.models import Depth, Mission, Run
+from research import filtering
 from research.models import Job
+from research.schemas import Aims
 from vault import consents, grants
 
 router = rest.router("Missions")
@@ -26,7 +28,7 @@ Cron = Annotated[str, Field(max_length=100)]
 Feeds = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100)]
 
 
-class MissionChanges(rest.Body):
+class MissionChanges(Aims):
     title: Title | None = None
     objective: str | None = None
     depth: Depth | None = None
@@ -59,6 +61,12 @@ class MissionOut(rest.Camel):
     cron: str | None
     timezone: str
     feeds: list[str]
+    include_domains: list[str]
+    exclude_domains: list[str]
+    since: date | None
+    scholarly: bool
+    language: str | None
+    urls: list[str]
     state: Mission.State
     pause_reason: str
     next_run_at: datetime | None
@@ -165,6 +173,11 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
         except FeedListError as error:
             raise Refusal(str(error)) from None
         mission.brief = replace(mission.brief, feeds=tuple(feeds))
+    mission.brief = replace(mission.brief, filters=body.changed(mission.brief.filters))
+    if "language" in given:
+        mission.brief = replace(mission.brief, language=body.language_line)
+    if "urls" in given:
+        mission.brief = replace(mission.brief, urls=filtering.read_urls(body.urls or ()))
     if given - {"state"}:
         editing.save(mission)
     if body.state:
@@ -196,12 +209,15 @@ def _describe(missions: list[Mission]) -> list[dict[str, Any]]:
         {
             "id": mission.pk,
             "title": mission.title,
-            "objective": mission.brief.objective,
+            "objective": (brief := mission.brief).objective,
             "depth": mission.depth,
             "provider": mission.provider_id or None,
             "cron": mission.cron or None,
             "timezone": mission.time_zone,
-            "feeds": mission.brief.feeds,
+            "feeds": brief.feeds,
+            **asdict(brief.filters),
+            "language": brief.language or None,
+            "urls": brief.urls,
             "state": mission.state,
             "pause_reason": mission.pause_reason,
             "next_run_at": mission.next_run_at,

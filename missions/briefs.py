@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from research import filtering
 from research.providers.contract import DEFAULT_TOOLS, Tools
+from research.providers.filters import NO_FILTERS, Filters
 
 SHAPES = {
     "report": "A full report with a summary first, then sections, and charts where figures allow.",
@@ -28,6 +30,8 @@ class Brief:
     shape: str = ""
     tools: Tools = DEFAULT_TOOLS
     feeds: tuple[str, ...] = ()
+    filters: Filters = NO_FILTERS
+    urls: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -36,6 +40,7 @@ class Brief:
             "Time frame": self.time_frame,
             "Prefer these sources": self.prefer,
             "Do not use these sources": self.avoid,
+            **filtering.guidance(self.filters, self.urls),
             "Write in this language": self.language,
             "Shape of the answer": SHAPES.get(self.shape, ""),
         }

@@ -55,4 +55,8 @@ def _order(mission: Mission, consent: Consent | None) -> Order:
         tools=brief.tools,
         attachment_ids=tuple(attachments.of_mission(mission.pk).values_list("pk", flat=True)),
         avoid=brief.avoided,
+        feeds=brief.feeds,
+        filters=brief.filters,
+        language=brief.language,
+        urls=brief.urls,
     )

@@ -2,7 +2,7 @@
 
 import uuid
 from dataclasses import asdict
-from datetime import time
+from datetime import date, time
 from typing import Any
 
 from django import forms
@@ -10,19 +10,20 @@ from django.utils import timezone
 
 from accounts.errors import Refusal
 from accounts.forms import FilesField, Form, time_zone_field
-from accounts.models import Site, User
-from missions import routing
+from missions import provider_choices
 from missions.briefs import SHAPES, Brief
 from missions.models import Depth, Mission
+from missions.provider_choices import depth_of
 from missions.schedules import WEEKDAYS, Schedule
-from research import attachments, intake, offers
+from research import attachments, engine_settings, filtering, intake, offers
 from research.models import FileStore
-from research.providers import gemini
 from research.providers.contract import Tools
-from research.providers.description import Feature, Kind, Provider
+from research.providers.description import Feature
+from research.providers.filters import Filters
 from research.providers.registry import PROVIDERS
 
 GUIDANCE = ["scope", "time_frame", "prefer", "avoid", "language", "shape"]
+FILTERS = ["include_domains", "exclude_domains", "since", "scholarly"]
 TOOLS = {
     "web_search": "Search the web",
     "url_reading": "Read web pages",
@@ -32,14 +33,9 @@ TOOLS = {
 MAX_OPML_BYTES = 1_000_000
 
 
-def _hint(label: str, example: str) -> forms.CharField:
+def _hint(label: str, example: str, max_length: int = 1000) -> forms.CharField:
     widget = forms.TextInput({"placeholder": example})
-    return forms.CharField(label=label, required=False, max_length=1000, widget=widget)
-
-
-def depth_of(provider: Provider) -> Depth:
-    deep = Depth.MAX if provider == gemini.DEEP_RESEARCH_MAX else Depth.STANDARD
-    return {Kind.QUICK: Depth.QUICK, Kind.FEEDS: Depth.FEEDS}.get(provider.kind, deep)
+    return forms.CharField(label=label, required=False, max_length=max_length, widget=widget)
 
 
 class MissionForm(Form):
@@ -53,13 +49,30 @@ class MissionForm(Form):
     scope = _hint("Scope", "Danish homes, not industry")
     time_frame = _hint("Time frame", "Since January 2025")
     prefer = _hint("Sources to prefer", "Ministries, peer-reviewed studies")
-    avoid = _hint("Sources to avoid", "reddit.com, medium.com")
+    avoid = _hint("Sources to avoid", "Forums, press releases")
     language = _hint("Language of the report", "The brief's own")
     shape = forms.ChoiceField(
         label="Shape of the answer",
         required=False,
         choices=[("", "Leave it to the agent"), *((key, key.title()) for key in SHAPES)],
     )
+    include_domains = _hint("Only these sites", "europa.eu, gov.uk", 10_000)
+    exclude_domains = _hint("Never these sites", "reddit.com, medium.com", 10_000)
+    since = forms.DateField(
+        label="Nothing published before",
+        required=False,
+        help_text="An undated page is kept, and marked as undated.",
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+    )
+    scholarly = forms.BooleanField(label="Scholarly sources only", required=False)
+    urls = forms.CharField(
+        label="Pages to read",
+        required=False,
+        max_length=100_000,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="Addresses of web pages or PDFs, one on each line.",
+    )
+
     provider = forms.ChoiceField(
         label="How deep?",
         widget=forms.RadioSelect,
@@ -86,7 +99,7 @@ class MissionForm(Form):
         required=False,
         max_length=MAX_OPML_BYTES,
         widget=forms.Textarea({"rows": 3}),
-        help_text="Feed or site addresses, one on each line. They serve feed scans and fallbacks.",
+        help_text="Feed or site addresses, one on each line. For feed scans and the engine.",
     )
     opml = forms.FileField(label="Add feeds from an OPML file", required=False)
     repeat = forms.ChoiceField(
@@ -128,7 +141,10 @@ class MissionForm(Form):
     def __init__(self, mission: Mission, data: Any, files: Any) -> None:
         super().__init__(data, files, initial=_initial(mission))
         self.mission = mission
-        self.options = _options(mission.owner)
+        self.options = provider_choices.options(mission.owner)
+        self.about_the_engine = engine_settings.description()
+        if mission._state.adding:
+            self.initial["provider"] = self.options[0][0]
         attached = [(str(each.pk), each.name) for each in attachments.of_mission(mission.pk)]
         self.set_choices("provider", [(value, label) for value, label, *_ in self.options])
         self.set_choices("file_stores", FileStore.objects.values_list("name", "label"))
@@ -137,6 +153,22 @@ class MissionForm(Form):
     def clean_objective(self) -> str:
         with self.refusals():
             return intake.clean_brief(self.cleaned_data["objective"])
+
+    def clean_include_domains(self) -> tuple[str, ...]:
+        with self.refusals():
+            return filtering.read_domains([self.cleaned_data["include_domains"]])
+
+    def clean_exclude_domains(self) -> tuple[str, ...]:
+        with self.refusals():
+            return filtering.read_domains([self.cleaned_data["exclude_domains"]])
+
+    def clean_since(self) -> date | None:
+        with self.refusals():
+            return filtering.read_since(self.cleaned_data["since"])
+
+    def clean_urls(self) -> tuple[str, ...]:
+        with self.refusals():
+            return filtering.read_urls([self.cleaned_data["urls"]])
 
     def clean_feeds(self) -> list[str]:
         from research.providers.feeds import FeedListError, read_feed_list
@@ -189,6 +221,8 @@ class MissionForm(Form):
             objective=data.get("objective", ""),
             tools=Tools(**chosen, file_stores=tuple(data.get("file_stores", ()))),
             feeds=tuple(dict.fromkeys([*data.get("feeds", ()), *data.get("opml", ())])),
+            filters=Filters(**{name: data[name] for name in FILTERS if name in data}),
+            urls=data.get("urls", ()),
             **{name: data.get(name, "") for name in GUIDANCE},
         )
         self.choose(data.get("provider") or self.options[0][0])
@@ -206,46 +240,22 @@ class MissionForm(Form):
         return mission
 
 
-def _options(owner: User) -> list[tuple[str, str, str, str]]:
-    """Value, label, price and summary of each way to research."""
-    providers = offers.configured()
-    if not Site.get().allows_max(owner):
-        providers = [each for each in providers if each != gemini.DEEP_RESEARCH_MAX]
-    prices = {each: offers.price(each) for each in providers}
-    options = [
-        (each.id, each.label, f"{price:,} credits" if price else "free", each.summary)
-        for each, price in prices.items()
-    ]
-    quick = [price for each, price in prices.items() if each.kind == Kind.QUICK]
-    if quick:
-        span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)})) + " credits"
-        options.append(
-            (Depth.QUICK, "Any quick answer", span, "The first quick provider that works.")
-        )
-    summary = "Max if the brief asks for “deep research” or a “deep dive”. Otherwise a feed scan."
-    return [*options, (Depth.AUTO, "Auto", "by wording", summary)]
-
-
-def _choice_of(mission: Mission) -> str:
-    if mission.depth == Depth.AUTO or routing.is_auto_routed(mission):
-        return mission.depth
-    try:
-        return routing.researcher(mission).id
-    except Refusal:
-        return ""
-
-
 def _initial(mission: Mission) -> dict[str, Any]:
     brief, clock = mission.brief, mission.schedule.as_clock()
     hour, minute, weekday = clock or (6, 0, 1)
     repeat = "cron" if mission.cron else "hours" if mission.every_hours else "once"
     return asdict(brief) | {
         "title": mission.title,
-        "provider": _choice_of(mission),
+        "provider": provider_choices.choice_of(mission),
         "plan_first": mission.plan_first,
         "tools": [name for name in TOOLS if getattr(brief.tools, name)],
         "file_stores": brief.tools.file_stores,
         "feeds": "\n".join(brief.feeds),
+        "urls": "\n".join(brief.urls),
+        "include_domains": ", ".join(brief.filters.include_domains),
+        "exclude_domains": ", ".join(brief.filters.exclude_domains),
+        "since": brief.filters.since,
+        "scholarly": brief.filters.scholarly,
         "repeat": ("daily" if weekday is None else "weekly") if clock else repeat,
         "every_hours": mission.every_hours or 12,
         "weekday": weekday,

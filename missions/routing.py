@@ -11,7 +11,7 @@ from accounts.models import Site
 from missions.models import Depth, Mission
 from research import offers
 from research.models import Job
-from research.providers import builtin, gemini
+from research.providers import builtin, gemini, own
 from research.providers.contract import Task
 from research.providers.description import Kind, Provider
 from vault.models import Consent
@@ -35,7 +35,7 @@ def researcher(mission: Mission) -> Provider:
     wanted = {Depth.FEEDS: Kind.FEEDS, Depth.QUICK: Kind.QUICK}.get(
         Depth(mission.depth), Kind.BACKGROUND
     )
-    is_not_max = mission.depth == Depth.MAX and chosen == gemini.DEEP_RESEARCH
+    is_not_max = mission.depth == Depth.MAX and chosen in (gemini.DEEP_RESEARCH, own.STANDARD)
     if chosen and (chosen.kind != wanted or is_not_max):
         raise Refusal(f"The depth “{mission.depth}” cannot be used with {chosen.id}.")
     if mission.depth == Depth.QUICK:
@@ -53,12 +53,17 @@ def is_auto_routed(mission: Mission) -> bool:
 
 
 def notes_reader(mission: Mission) -> Provider:
-    """The provider that may be given notes. Its vendor is the recipient that a consent names."""
-    candidates = offers.configured(Kind.QUICK) if is_auto_routed(mission) else [researcher(mission)]
+    """The provider that may be given notes."""
+    candidates = offers.automatic(Kind.QUICK) if is_auto_routed(mission) else [researcher(mission)]
     for provider in candidates:
-        if provider.vendor.retention:
+        if offers.recipient(provider).retention:
             return provider
     raise Refusal("Notes cannot be shared with this kind of research. Choose another depth.")
+
+
+def recipient_id(mission: Mission) -> str:
+    """Whom a consent for this mission must name."""
+    return offers.recipient(notes_reader(mission)).id
 
 
 def modes(reader: Provider) -> list[Mode]:
@@ -67,6 +72,8 @@ def modes(reader: Provider) -> list[Mode]:
 
 
 def wants_review(mission: Mission, provider: Provider, *, is_first: bool) -> bool:
+    if provider.runs_here and not offers.has_model(provider):
+        return False
     if mission.review != Mission.Review.REPEATS:
         return mission.review == Mission.Review.ALWAYS
     return provider != builtin.FEEDS and (mission.schedule.repeats or not is_first)
@@ -80,7 +87,7 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
         if mission.plan_first and mode != Mode.TOGETHER and last != builtin.FEEDS:
             found.append(Step("Plan", offers.price(last, Task.PLAN)))
         if is_auto_routed(mission):  # any of them may end up answering
-            dearest = max(offers.price(each) for each in offers.configured(Kind.QUICK))
+            dearest = max(offers.price(each) for each in offers.automatic(Kind.QUICK))
             found.append(Step("A quick answer, at most", dearest))
         else:
             found.append(Step(last.label, offers.price(last)))

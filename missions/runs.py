@@ -145,7 +145,7 @@ def _consent_for(run: Run) -> Consent | None:
     if consent is None and not mission.notes_only:
         return None
     try:
-        return consents.require(consent, recipient=routing.notes_reader(mission).vendor.id)
+        return consents.require(consent, recipient=routing.recipient_id(mission))
     except Refusal as refusal:
         if mission.notes_only:
             raise

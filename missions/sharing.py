@@ -28,7 +28,7 @@ def share(mission: Mission, *, collections: Sequence[Collection], mode: str, day
         mission.owner,
         mission_id=mission.pk,
         collections=collections,
-        recipient=reader.vendor.id,
+        recipient=routing.recipient_id(mission),
         mode=mode,
         days=days,
     )
@@ -62,7 +62,7 @@ def end_if_outdated(mission: Mission, *, objective_changed: bool) -> None:
     if consent is None:
         return
     try:
-        same_recipient = routing.notes_reader(mission).vendor.id == consent.recipient
+        same_recipient = routing.recipient_id(mission) == consent.recipient
     except Refusal:
         same_recipient = False
     if objective_changed or not same_recipient:

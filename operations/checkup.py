@@ -2,8 +2,6 @@
 
 import stat
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import StrEnum
 
 from django.conf import settings
 from django.core import checks
@@ -11,7 +9,8 @@ from django.db import Error, connection
 from django_q.brokers import get_broker
 
 from accounts.models import Site
-from operations import installation
+from operations import engine_checkup, installation
+from operations.findings import Finding, Level
 from research import duties, explanations, offers, reconciliation
 from research.models import ProviderSettings
 from research.providers.contract import NO_TOOLS, CreateError, Request, Task
@@ -19,18 +18,6 @@ from research.providers.description import Provider
 from research.providers.registry import PROVIDERS
 from research.reports import export
 from vault import keyring, site_keys
-
-
-class Level(StrEnum):
-    OK = "ok"
-    NOTE = "note"
-    FAIL = "FAIL"
-
-
-@dataclass(frozen=True)
-class Finding:
-    level: Level
-    text: str
 
 
 def _either(is_fine: object, fine: str, otherwise: str, level: Level = Level.NOTE) -> Finding:
@@ -74,6 +61,7 @@ def examine(*, live: bool) -> Iterator[Finding]:
     )
     for provider in PROVIDERS.values():
         yield _provider(provider, live=live)
+    yield from engine_checkup.examine(live=live)
 
 
 def _settings() -> Iterator[Finding]:
@@ -98,7 +86,7 @@ def _settings() -> Iterator[Finding]:
     yield _either(
         export.documents_installed(),
         "Word and PDF export are installed.",
-        'Word and PDF export need pip install ".[documents]".',
+        'Word and PDF export, and the engine\'s charts, need pip install ".[documents]".',
     )
 
 

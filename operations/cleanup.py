@@ -17,7 +17,7 @@ from notices.models import Notice
 from operations import invitations
 from operations.models import Invitation
 from research import sweep
-from research.models import Duty, Job, Reply, State
+from research.models import ON_THE_ENGINE, Duty, Job, Reply, State
 from research.providers import builtin
 from vault.models import Grant, Import, Receipt, UserKey
 
@@ -70,7 +70,9 @@ def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
             lambda _: sweep.end_overdue(),
         ),
         "jobs past their deadline": (
-            Job.objects.filter(state=State.RUNNING, submitted_at__lte=now - deadline),
+            Job.objects.filter(
+                ~ON_THE_ENGINE, state=State.RUNNING, submitted_at__lte=now - deadline
+            ),
             _poll_one_last_time,
         ),
         "old reports": (_older(reports, settings.KEEP_REPORTS_DAYS), _erase),

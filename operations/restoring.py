@@ -8,7 +8,7 @@ from missions import endings
 from missions.models import Mission
 from notices.models import Delivery
 from research import lifecycle
-from research.models import Job, State
+from research.models import ON_THE_ENGINE, Job, State
 from vault import consents
 from vault.models import Consent
 
@@ -22,7 +22,7 @@ def settle() -> None:
     # Since then a message may have been sent, a waiting job submitted and a consent revoked.
     unsure = Delivery.objects.filter(state__in=[Delivery.State.PENDING, Delivery.State.SENDING])
     unsure.update(state=Delivery.State.UNSURE, problem="The site was restored from a backup.")
-    unsent = Job.objects.filter(state__in=[State.QUEUED, State.SUBMITTING])
+    unsent = Job.objects.filter(~ON_THE_ENGINE, state__in=[State.QUEUED, State.SUBMITTING])
     for job_id in list(unsent.values_list("pk", flat=True)):
         with lifecycle.locked(job_id) as job:
             lifecycle.end(job, State.LOST, "restored")

@@ -14,7 +14,7 @@ from credits.models import Entry
 from missions.models import Mission, Run
 from notices.models import Channel
 from research import exports, schemas
-from research.models import Attachment, Job
+from research.models import Attachment, Job, Snapshot
 from vault import audit, browsing
 from vault.models import Consent
 
@@ -66,6 +66,9 @@ def takeout(user: User) -> bytes:
             archive.writestr(
                 f"reports/{exports.file_name(job)}-{job.pk}.md", exports.as_file(job, "md").data
             )
+        for saved in Snapshot.objects.filter(owner=user).select_related("report").iterator(20):
+            name = f"snapshots/{saved.report.job_id}/{saved.number}.json"
+            archive.writestr(name, Snapshot.document.adapter.dump_json(saved.document, indent=2))
         for file in Attachment.objects.filter(owner=user).iterator(1):
             archive.writestr(
                 f"attachments/{get_valid_filename(f'{file.pk}-{file.name}')}", file.data

@@ -6,6 +6,7 @@ from notices import tasks as notices
 from operations import cleanup, people
 from research import duties, streams
 from research import tasks as research
+from research.worker import process
 from vault import importing
 
 
@@ -22,6 +23,8 @@ def call_workers() -> None:
     duties.beat()
     if research.has_work():
         duties.wake("sweep")
+    if process.due().exists():
+        duties.wake(process.DUTY)
     if streams.thinking().exists():
         duties.wake("stream")
     if importing.waiting().exists():

@@ -13,7 +13,7 @@ from accounts.forms import NewAccountForm, bound
 from accounts.middleware import SignedIn
 from operations import invitations, people
 from operations.takeout import takeout
-from research import duties, offers
+from research import duties, engine_settings, offers
 from research.providers.registry import VENDORS
 
 
@@ -52,7 +52,10 @@ def delete_account(request: SignedIn) -> HttpResponse:
 def privacy(request: HttpRequest) -> HttpResponse:
     in_use = {provider.vendor.id for provider in offers.configured()}
     vendors = [vendor for id, vendor in VENDORS.items() if id in in_use and vendor.retention]
-    return render(request, "operations/privacy.html", {"vendors": vendors})
+    context = {"vendors": vendors, "sources": engine_settings.listings()}
+    return render(
+        request, "operations/privacy.html", context | {"model": engine_settings.recipient()}
+    )
 
 
 @login_not_required

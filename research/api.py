@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any, Literal
 
 from django.http import HttpRequest, HttpResponse
@@ -6,7 +7,7 @@ from ninja import Header, Query, Status
 from accounts import rest
 from accounts.errors import NotFound
 from accounts.models import User
-from research import asking, exports, lifecycle, offers, schemas, steering
+from research import asking, exports, filtering, lifecycle, offers, schemas, steering
 from research.models import Job, ProviderSettings
 from research.providers.contract import CREATE_SECONDS
 from research.providers.registry import PROVIDERS
@@ -49,7 +50,9 @@ def cancel_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
 
 @router.get("/research/async/{taskId}/export", response=rest.replies(), openapi_extra=A_FILE)
 def export_report(
-    request: rest.ApiRequest, taskId: str, format: Literal["md", "html", "docx", "pdf"] = "md"
+    request: rest.ApiRequest,
+    taskId: str,
+    format: Literal["md", "html", "docx", "pdf", "bib", "ris"] = "md",
 ) -> HttpResponse:
     return exports.as_download(asking.access(request.auth, taskId), format)
 
@@ -59,7 +62,7 @@ def research_now(
     request: rest.ApiRequest, body: QuickRequest, key: str = IDEMPOTENCY_KEY
 ) -> Status[Any]:
     """Wait for a quick answer. 202 means that it is still under way: poll its taskId."""
-    ask = asking.Ask(body.query, body.provider, quick=True)
+    ask = replace(_ask(body), quick=True)
     job = asking.wait_for(asking.start(request.auth, ask, idempotency_key=key), CREATE_SECONDS + 10)
     return Status(202 if job.is_live else 200, schemas.in_full(job))
 
@@ -94,8 +97,18 @@ def get_job_for(request: HttpRequest, taskId: str, user_id: str = USER_ID) -> di
     return schemas.in_full(asking.access(_caller(user_id), taskId))
 
 
+def _ask(body: QuickRequest) -> asking.Ask:
+    return asking.Ask(
+        body.query,
+        body.provider,
+        filters=body.changed(),
+        language=body.language_line,
+        urls=filtering.read_urls(body.urls) if body.urls else (),
+    )
+
+
 def _start(caller: rest.Caller, body: ResearchRequest, key: str) -> Status[Any]:
-    ask = asking.Ask(body.query, body.provider, bool(body.plan_only), body.previous_task_id)
+    ask = replace(_ask(body), plan_only=bool(body.plan_only), previous_id=body.previous_task_id)
     return Status(202, _shown_to(caller, asking.start(caller, ask, idempotency_key=key)))
 
 

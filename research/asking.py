@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import timedelta
 
 from django.db import close_old_connections, transaction
@@ -17,6 +17,7 @@ from research import intake, offers, steering
 from research.intake import Draft, Intent
 from research.models import LIVE, Job, Kind, Order, State
 from research.providers.description import Kind as ProviderKind
+from research.providers.filters import NO_FILTERS, Filters
 
 REPEAT_WINDOW = timedelta(minutes=10)
 
@@ -28,12 +29,21 @@ class Ask:
     plan_only: bool = False
     previous_id: str | None = None
     quick: bool = False
+    filters: Filters = NO_FILTERS
+    language: str = ""
+    urls: tuple[str, ...] = ()
+
+    @property
+    def is_aimed(self) -> bool:
+        return bool(self.filters.in_use or self.language or self.urls)
 
     def intent(self, key: str = "") -> Intent:
         # A key promises the very same request. Without one, case and spacing may differ.
         words = self.query if key else " ".join(self.query.casefold().split())
         asked = (words, self.provider, self.plan_only, self.previous_id, self.quick)
-        return Intent(key and f"api:{key}", asked)
+        # Only where there are any, so that the keys of stored jobs still match.
+        aims = (astuple(self.filters), self.language, self.urls) if self.is_aimed else ()
+        return Intent(key and f"api:{key}", (*asked, *aims))
 
 
 def access(caller: Caller, job_id: object) -> Job:
@@ -50,13 +60,14 @@ def start(caller: Caller, ask: Ask, *, idempotency_key: str = "") -> Job:
     if earlier := intent.job(user):  # first, since the provider may have been paused since
         return earlier
     provider = offers.named(ask.provider) if ask.provider is not None else None
+    order = steering.aimed(brief, ask.filters, ask.language, ask.urls)
     if ask.quick:
         if provider and provider.is_background:
             raise offers.NotOffered(f"{provider.id} takes minutes. Use POST /research/async.")
-        draft = Draft(provider or offers.first_quick(), Order(brief), auto_routed=not provider)
+        draft = Draft(provider or offers.first_quick(), order, auto_routed=not provider)
     elif ask.previous_id is None:
         kind = Kind.PLAN if ask.plan_only else Kind.RESEARCH
-        draft = Draft(provider or offers.default_deep(), Order(brief), kind)
+        draft = Draft(provider or offers.default_deep(), order, kind)
     else:
         parent = access(caller, ask.previous_id)
         if parent.kind == Kind.PLAN:
@@ -64,8 +75,13 @@ def start(caller: Caller, ask: Ask, *, idempotency_key: str = "") -> Job:
                 raise Refusal(
                     f"This plan was made by {parent.provider_id}, which must carry it out."
                 )
+            if ask.is_aimed:
+                raise Refusal("A plan keeps the filters that it began with. Leave them out here.")
             return (steering.refine if ask.plan_only else steering.approve)(parent, brief, intent)
         draft = steering.further(parent, brief, provider=provider, plan=ask.plan_only)
+        if ask.is_aimed:  # in place of those that it would inherit
+            order = replace(order, tools=draft.order.tools, avoid=draft.order.avoid)
+            draft = replace(draft, order=order)
     return intake.accept(user, draft, intent)
 
 

@@ -10,9 +10,10 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
+from accounts.models import Counter as Metric
 from accounts.models import Site
 from research import caps
-from research.models import Job, ProviderSettings, State
+from research.models import ON_THE_ENGINE, Job, ProviderSettings, State
 from research.providers.contract import CREATE_SECONDS
 
 SUBMIT_LEASE = timedelta(seconds=CREATE_SECONDS + 30)
@@ -36,6 +37,19 @@ def claim(claim_id: UUID, limit: int, among: Q) -> list[Job]:
                 due_at=now + SUBMIT_LEASE,
             )
         return _won_by(claim_id)
+
+
+def start_on_the_engine(limit: int, among: Q) -> None:
+    """Nothing is bought at its start, so an engine job goes straight to running."""
+    waiting = Job.objects.filter(ON_THE_ENGINE & among, state=State.QUEUED)
+    if limit <= 0 or not waiting.exists() or not _choose(Site.get(), waiting, 1):
+        return
+    with transaction.atomic():
+        chosen = waiting.filter(pk__in=_choose(Site.lock(), waiting, limit))
+        for job in list(chosen.select_for_update(no_key=True).order_by("pk")):
+            job.state, job.submitted_at = State.RUNNING, timezone.now()
+            job.save(update_fields=["state", "submitted_at"])
+            Metric.add_one("jobs_submitted", job.provider_id)
 
 
 @transaction.atomic

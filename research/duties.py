@@ -20,7 +20,7 @@ RENEW_SECONDS = 1
 SILENT_AFTER = timedelta(seconds=100)
 HEARTBEAT, STOP = "heartbeat", "stop"
 # Each cluster has one of these. Any other duty is held once on the whole site.
-PER_CLUSTER = {"sweep", HEARTBEAT, STOP}
+PER_CLUSTER = {"sweep", "engine", HEARTBEAT, STOP}
 _cluster_id = ""
 
 
@@ -67,9 +67,9 @@ def wake(name: str) -> None:
 class Shift:
     """A held duty. It ends with its time, when its cluster stops, or when the lease is lost."""
 
-    def __init__(self, name: str, seconds: float) -> None:
+    def __init__(self, name: str, seconds: float, holder: uuid.UUID | None = None) -> None:
         self.name = name
-        self.holder = uuid.uuid4()
+        self.holder = holder or uuid.uuid4()
         self.ends = time.monotonic() + seconds
         self.renew_at = 0.0
 
@@ -82,15 +82,25 @@ class Shift:
         return time.monotonic() < self.ends
 
 
-@contextmanager
-def shift(name: str, seconds: float) -> Iterator[Shift | None]:
-    """None if another worker has the duty. Nothing relies on it for safety, only for thrift."""
-    mine = Shift(name, seconds)
+def take(name: str) -> uuid.UUID | None:
+    """The id under which the duty is now held, or None if another worker has it."""
     if not _row(name).exists():
         _make(name)
-    if not _row(name).filter(_vacant()).update(holder=mine.holder, renewed_at=timezone.now()):
+    holder = uuid.uuid4()
+    taken = _row(name).filter(_vacant()).update(holder=holder, renewed_at=timezone.now())
+    return holder if taken else None
+
+
+@contextmanager
+def shift(name: str, seconds: float, holder: uuid.UUID | None = None) -> Iterator[Shift | None]:
+    """None if another worker has the duty. Pass `holder` if it has been taken already.
+
+    Two workers on one duty would waste effort, but do no harm: jobs have leases of their own.
+    """
+    if not (holder := holder or take(name)):
         yield None
         return
+    mine = Shift(name, seconds, holder)
     try:
         yield mine
     finally:

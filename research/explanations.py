@@ -29,6 +29,18 @@ FAILURES = {
     "run_failed": "The research failed at {vendor}. Try again, perhaps with a narrower brief.",
     "feeds_failed": "No feed could be read. Check the mission's feeds, or ask an operator about "
     "DEFAULT_FEEDS.",
+    "no_sources": "No source that bears on the question could be read, so there is no report. Try "
+    "other words or wider filters, or name pages to read.",
+    "nowhere_to_look": "The engine has no search source on this site. Name pages or feeds to read, "
+    "or ask an operator about SEARCH_SOURCES.",
+    "no_notes": "None of the shared notes matches the question. Try the words that your notes use, "
+    "or share another collection.",
+    "no_answer_saved": "Nothing in this report's saved pages matches the question. Try other "
+    "words, or research further.",
+    "model_failed": "The model gave no answer. An operator can check it with nightbrief doctor.",
+    "consent_ended": "Your consent ended, or private context was switched off, so the job stopped. "
+    "You can give consent again on the mission's page.",
+    "engine_broke": "The engine met an internal error. Tell an operator, whose log has more.",
     "cut_short": "{vendor} stopped before the report was finished. Any text it gave is kept.",
     "empty": "{vendor} finished without writing anything. Try again.",
     "unreadable": "{vendor} answered in a form that Nightbrief cannot read. The reply is kept, and "

@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from accounts.downloads import download
 from accounts.errors import Conflict, Refusal
-from research import storage
+from research import filtering, storage
 from research.models import Job, Kind, Report
 from research.providers import builtin
 from research.reports import export
@@ -29,7 +29,8 @@ def notices(job: Job, report: Report, content: Content) -> tuple[str, ...]:
         CUT_SHORT: report.cut_short,
         NO_SOURCES: should_cite and not content.sources,
     }
-    return tuple(filter(applies.get, applies))
+    caveat = filtering.caveat(job.provider, job.order.filters) if should_cite else ""
+    return (*filter(applies.get, applies), *content.notices, *filter(None, [caveat]))
 
 
 def charts(report: Report) -> tuple[Chart, ...]:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.forms import Form
+from credits.wording import in_credits
 from research import intake, offers
 from research.intake import Intent
 from research.models import Job, State
@@ -68,7 +69,7 @@ class CompareForm(BriefForm):
         offered = [each for each in offers.configured() if each != builtin.FEEDS]
         self.prices = {each.id: offers.price(each) for each in offered}
         self.set_choices(
-            "providers", [(p.id, f"{p.label} · {self.prices[p.id]:,} credits") for p in offered]
+            "providers", [(p.id, f"{p.label} · {in_credits(self.prices[p.id])}") for p in offered]
         )
 
     @property

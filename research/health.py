@@ -39,8 +39,8 @@ def note_ending(job: Job) -> None:
     if job.state == State.COMPLETED:
         row.update(failures_in_a_row=0, last_success_at=now)
         return
-    if job.provider == builtin.FEEDS:
-        return
+    if job.provider == builtin.FEEDS or job.provider.runs_here:
+        return  # there is no vendor to leave alone
     alert_if_needed(job)
     health = row.select_for_update().get()
     health.failures_in_a_row += 1

@@ -126,7 +126,7 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     job.title = draft.title or title_from(order.brief)
     job.save(force_insert=True)
     logger.info("job %s accepted for %s", job.pk, job.provider_id)
-    duties.wake("sweep")
+    duties.wake("engine" if job.provider.runs_here else "sweep")
     return job
 
 
@@ -158,7 +158,7 @@ def _may_use_the_web(job: Job) -> bool:
 def _check_request(job: Job, order: Order) -> None:
     provider = job.provider
     if job.is_private or job.reads_notes or (job.parent and job.parent.is_private):
-        consents.require(job.consent, recipient=provider.vendor.id)
+        consents.require(job.consent, recipient=offers.recipient(provider).id)
     if job.kind == Kind.PLAN:
         offers.require(provider, Feature.PLANS)
     if order.attachment_ids:

@@ -132,6 +132,8 @@ def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
         job.delete_upstream_at = job.finished_at + PRIVATE_RETENTION
     if job.kind == Kind.REVIEW:
         job.order = Order()  # it quotes two reports, which must go when they are deleted
+    if job.provider.runs_here:
+        storage.close_steps(job)
     finish_errand(job)
     ledger.settle(job.pk, capture=job.is_charged)
     if job.is_private:

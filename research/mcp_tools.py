@@ -13,6 +13,7 @@ from research import asking, offers, schemas
 from research.models import Job, Kind, ProviderSettings, State
 from research.providers import gemini
 from research.providers.description import Provider
+from research.providers.registry import PROVIDERS
 
 STANDARD, MAX = gemini.DEEP_RESEARCH, gemini.DEEP_RESEARCH_MAX
 MAX_WAIT = 55
@@ -61,20 +62,24 @@ def input_schema(tool: str) -> dict[str, Any]:
 
 def descriptions() -> dict[str, str]:
     prices = ProviderSettings.of_all()
-    standard = prices[STANDARD.id]
+    standard, deepest = prices[STANDARD.id], prices[MAX.id]
     with suppress(Refusal):  # the tool is described even where no deep provider is set up
         standard = prices[_provider_of(None).id]
+        deepest = prices[offers.deepest().id]
+    is_own = PROVIDERS[standard.id].runs_here
+    keeps = "The provider keeps the brief for about 55 days"
     return {
         "deep_research": (
-            "Start an agent that reads the web for 5 to 60 minutes and writes a cited report. It "
-            f"costs real money: {standard.price} credits, or {prices[MAX.id].price} with Max, at "
+            f"Start an agent that reads the web for {'1' if is_own else '5'} to 60 minutes and "
+            f"writes a cited report. It costs{' real money:' * bool(standard.price)} "
+            f"{standard.price} credits, or {deepest.price} with Max, at "
             "about one US cent each. Make one call per question. It returns at once: keep the "
             "interaction_id and fetch the report with deep_research_result. Never call again "
             "because it seems slow. Write a rich brief, since the agent sees nothing else. For a "
             "quick fact, use google_search. With plan_only you get a plan first "
             f"({standard.plan_price} credits): pass its id as previous_interaction_id, with "
-            "plan_only to change it, or without to approve it. The provider keeps the brief for "
-            "about 55 days, so leave out secrets."
+            "plan_only to change it, or without to approve it. "
+            f"{'Its words go to search services' if is_own else keeps}, so leave out secrets."
         ),
         "deep_research_result": (
             "Fetch the progress, the plan, or the report with sources and charts. It is free and "
@@ -121,7 +126,9 @@ def describe(job: Job) -> tuple[dict[str, Any], list[schemas.Visualization]]:
         return described, []
     described |= {
         "plan" if job.kind == Kind.PLAN else "report": result.answer.answer,
-        "sources": [each.model_dump() for each in result.answer.citations],
+        "sources": [
+            each.model_dump(mode="json", exclude_defaults=True) for each in result.answer.citations
+        ],
         "notices": result.notices,
     }
     return described, result.answer.visualizations
@@ -135,4 +142,5 @@ def failure(job: Job) -> str:
         )
     else:
         advice = "Trying again is safe. It starts a new job, which is charged if it succeeds."
-    return f"{job.explanation} {advice} {json.dumps(handle(job))}"
+    causes = f" {job.error_detail}" if job.provider.runs_here and job.error_detail else ""
+    return f"{job.explanation}{causes} {advice} {json.dumps(handle(job))}"

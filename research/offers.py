@@ -5,11 +5,12 @@ from functools import cache
 from django.conf import settings
 
 from accounts.errors import Paused, Refusal
+from research import engine_settings
 from research.models import ProviderSettings
-from research.providers import builtin, gemini
+from research.providers import builtin, gemini, own
 from research.providers.contract import CREATE_SECONDS, Client, Task
-from research.providers.description import Connection, Feature, Kind, Provider
-from research.providers.registry import PROVIDERS
+from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+from research.providers.registry import PROVIDERS, VENDORS
 
 
 class UnknownProvider(Refusal):
@@ -41,6 +42,14 @@ def configured(kind: Kind | None = None) -> list[Provider]:
     ]
 
 
+def automatic(kind: Kind) -> list[Provider]:
+    """Those that may be chosen for somebody who names none, in order."""
+    others = [each for each in configured(kind) if not each.runs_here]
+    if engine_settings.is_set_up() and not any(each.vendor.key_names for each in others):
+        return [each for each in configured(kind) if each.runs_here]
+    return others
+
+
 def named(provider_id: str) -> Provider:
     provider = PROVIDERS.get(provider_id)
     if provider and is_configured(provider):
@@ -53,19 +62,22 @@ def named(provider_id: str) -> Provider:
 
 
 def default_deep() -> Provider:
-    standard = [each for each in configured(Kind.BACKGROUND) if each != gemini.DEEP_RESEARCH_MAX]
+    standard = [each for each in automatic(Kind.BACKGROUND) if not each.is_max]
     return standard[0] if standard else named(gemini.DEEP_RESEARCH.id)
 
 
 def deepest() -> Provider:
-    """Max, for which the demo stands in as long as Gemini has no key."""
-    if not has_key(gemini.DEEP_RESEARCH_MAX) and is_configured(builtin.DEMO):
-        return builtin.DEMO
+    """Gemini's Max. Without its key, our engine if that is set up, and else the demo."""
+    if not has_key(gemini.DEEP_RESEARCH_MAX):
+        if engine_settings.is_set_up():
+            return own.MAX
+        if is_configured(builtin.DEMO):
+            return builtin.DEMO
     return named(gemini.DEEP_RESEARCH_MAX.id)
 
 
 def healthy_quick(after: Provider | None = None) -> list[Provider]:
-    quick = configured(Kind.QUICK)
+    quick = automatic(Kind.QUICK)
     later = quick[quick.index(after) + 1 :] if after in quick else quick
     return [each for each in later if not ProviderSettings.of(each).is_paused]
 
@@ -73,17 +85,31 @@ def healthy_quick(after: Provider | None = None) -> list[Provider]:
 def first_quick() -> Provider:
     if healthy := healthy_quick():
         return healthy[0]
-    if configured(Kind.QUICK):
+    if automatic(Kind.QUICK):
         raise Paused("Every quick provider is paused after repeated failures. Try again soon.")
     raise Paused("No quick provider is set up. An operator can add a provider's API key.")
 
 
 def answerer(provider: Provider) -> Provider:
     """Who answers questions about this provider's reports. A feed scan has no model of its own."""
-    if provider.vendor.answer_model:
+    if provider.vendor.answer_model or provider.runs_here:
         return named(provider.id)
-    with_models = [each for each in configured() if each.vendor.answer_model]
-    return min(with_models, key=lambda each: each == builtin.DEMO)
+    return min(filter(has_model, configured()), key=lambda each: each == builtin.DEMO)
+
+
+def has_model(provider: Provider) -> bool:
+    return engine_settings.has_model() if provider.runs_here else bool(provider.vendor.answer_model)
+
+
+def recipient(provider: Provider) -> Vendor:
+    """Who gets the notes that this provider reads, and so whom a consent names."""
+    return engine_settings.recipient() if provider.runs_here else provider.vendor
+
+
+def recipient_name(id: str) -> str:
+    present = engine_settings.recipient()
+    known = (VENDORS | {present.id: present}).get(id)
+    return known.name if known else "a model server that this site no longer uses"
 
 
 def require(provider: Provider, feature: Feature) -> None:
@@ -99,7 +125,7 @@ def price(provider: Provider, task: Task = Task.RESEARCH) -> int:
 def context_url(provider: Provider) -> str:
     """Where this provider can reach the context server. Empty: passages go inline."""
     base = settings.MCP_PUBLIC_URL or (settings.SERVED_URL if provider == builtin.DEMO else "")
-    if not base or not provider.is_background:
+    if not base or not provider.is_background or provider.runs_here:
         return ""
     return f"{base.removesuffix('/mcp/context')}/mcp/context"
 
@@ -119,4 +145,5 @@ def client(provider: Provider) -> Client:
 
 @cache
 def _connect(provider: Provider, connection: Connection) -> Client:
+    assert provider.connect, "the engine has no client"
     return provider.connect(connection)

@@ -31,6 +31,7 @@ class Reading:
     notices: tuple[str, ...]
     has_search_suggestions: bool
     tally: audit.Tally | None
+    trail_html: str
 
 
 def reading(job: Job, prefix: str = "") -> Reading | None:
@@ -38,16 +39,21 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
         return None
     content = report.content
     numbers = range(1, len(content.chart_positions) + 1)
+    saved = report.snapshots.values_list("number", flat=True) if job.provider.runs_here else ()
     return Reading(
         job=job,
         prefix=prefix,
         content=content,
         rendered=_render(
-            content, tuple(reverse("chart", args=[job.pk, n]) for n in numbers), prefix
+            content,
+            tuple(reverse("chart", args=[job.pk, n]) for n in numbers),
+            prefix,
+            tuple((n, reverse("snapshot", args=[job.pk, n])) for n in saved),
         ),
         notices=exports.notices(job, report, content),
         has_search_suggestions=bool(report.sealed_search_suggestions),
         tally=audit.tally(job.pk) if job.reads_notes else None,
+        trail_html=content.trail and _render(Content(content.trail), (), f"{prefix}trail-").html,
     )
 
 
@@ -102,6 +108,8 @@ def _waits_because(job: Job) -> str:
         return "An operator has paused new research. This starts when that is lifted."
     if ProviderSettings.of(job.provider).is_paused or job.error_code:
         return "The provider is busy or cannot be reached. Nothing is bought until it answers."
+    if job.provider.runs_here:
+        return "It starts as soon as a worker is free."
     return "It starts as soon as a worker and a place at the provider are free."
 
 

@@ -1,21 +1,51 @@
 """Jobs and providers as the REST API spells them."""
 
 import base64
-from datetime import datetime
-from typing import Any, Literal
+from dataclasses import asdict, replace
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from pydantic import Field
 
 from accounts import rest
-from research import exports, storage
+from research import exports, filtering, storage
 from research.intake import MAX_BRIEF
 from research.models import ENDED_BADLY, Job, Kind, State
+from research.providers.filters import NO_FILTERS, Filters
 from research.reports.citations import with_source_list
 from research.reports.links import is_web_url
 
+Entry = Annotated[str, Field(max_length=2000)]
 
-class QuickRequest(rest.Body):
+
+class Aims(rest.Body):
+    """What jobs and missions both take. The engine enforces the filters."""
+
+    include_domains: list[Entry] | None = Field(None, max_length=filtering.MAX_DOMAINS)
+    exclude_domains: list[Entry] | None = Field(None, max_length=filtering.MAX_DOMAINS)
+    since: date | None = Field(None, description="Use nothing that was published earlier.")
+    scholarly: bool | None = None
+    language: str | None = Field(None, max_length=100, description="Of the report.")
+    urls: list[Entry] | None = Field(None, max_length=filtering.MAX_URLS, description="To read.")
+
+    def changed(self, filters: Filters = NO_FILTERS) -> Filters:
+        """These filters, with whatever the request has set or cleared."""
+        read = {
+            "include_domains": filtering.read_domains(self.include_domains or ()),
+            "exclude_domains": filtering.read_domains(self.exclude_domains or ()),
+            "since": filtering.read_since(self.since),
+            "scholarly": bool(self.scholarly),
+        }
+        given: dict[str, Any] = {name: read[name] for name in read.keys() & self.model_fields_set}
+        return replace(filters, **given)
+
+    @property
+    def language_line(self) -> str:
+        return " ".join((self.language or "").split())
+
+
+class QuickRequest(Aims):
     query: str = Field(
         description=f"The brief: 1 to {MAX_BRIEF:,} characters.", examples=["Heat pump grants"]
     )
@@ -33,6 +63,14 @@ class Citation(rest.Camel):
     number: int
     url: str | None
     title: str
+    published: date | None = None
+    retrieved_at: datetime | None = None
+    authors: list[str] = []
+    doi: str | None = None
+    remarks: list[str] = Field(
+        [], description="Such as “retracted”, “preprint” or “abstract only”."
+    )
+    quotes: list[str] = Field([], description="Slices of the page, as Nightbrief read it.")
 
 
 class Visualization(rest.Camel):
@@ -109,7 +147,8 @@ def in_full(job: Job, *, with_content: bool = True) -> dict[str, Any]:
     error = None
     if job.state in ENDED_BADLY:
         detail = job.error_detail if with_content else ""
-        message = f"{job.explanation} The provider said: {detail}" if detail else job.explanation
+        said = "" if job.provider.runs_here else "The provider said: "
+        message = f"{job.explanation} {said}{detail}" if detail else job.explanation
         error = rest.Problem(
             code="lost" if job.state == State.LOST else job.error_code, message=message
         )
@@ -121,9 +160,11 @@ def result(job: Job) -> Result | None:
         return None
     content = report.content
     answer = Answer(
-        answer=with_source_list(content),
+        answer=with_source_list(replace(content, text=content.with_trail)),
         citations=[
-            Citation(number=s.number, url=s.url if is_web_url(s.url) else None, title=s.title)
+            Citation.model_validate(
+                asdict(s) | {"url": s.url if is_web_url(s.url) else None, "doi": s.doi or None}
+            )
             for s in content.sources
         ],
         visualizations=[

@@ -6,11 +6,13 @@ from django.db import transaction
 
 from accounts.errors import Conflict, NotFound
 from accounts.models import Site, User
-from research import intake, offers
+from research import filtering, intake, offers
 from research.intake import Draft, Intent
 from research.models import LIVE, Job, Kind, Order, Report, State
+from research.providers import own
 from research.providers.contract import Tools
 from research.providers.description import Provider
+from research.providers.filters import Filters
 from vault import consents
 
 GO_AHEAD = "The plan is approved. Carry it out."
@@ -103,15 +105,27 @@ def further(job: Job, text: str, *, provider: Provider | None = None, plan: bool
     """New research that builds on the job's report. After a private one, it reads only notes."""
     if provider is None:
         keeps = job.provider.is_background or job.is_private
-        provider = offers.named(job.provider_id) if keeps else offers.default_deep()
+        deeper = own.STANDARD if job.provider.runs_here else None
+        provider = offers.named(job.provider_id) if keeps else deeper or offers.default_deep()
     if job.is_private:
         if plan:
             raise offers.NotOffered("Plan review is not offered after a private report.")
         draft = _follow_up(job, provider, Order(text, tools=job.order.tools))
         return replace(draft, kind=Kind.NOTES, reads_notes=True)
     same = provider.vendor == job.provider.vendor and job.is_deep
-    order = Order(text, tools=job.order.tools if same else Tools(), avoid=job.order.avoid)
+    earlier = job.order
+    order = aimed(text, earlier.filters, earlier.language)
+    order = replace(order, tools=earlier.tools if same else Tools(), avoid=earlier.avoid)
     return replace(_follow_up(job, provider, order), kind=Kind.PLAN if plan else Kind.RESEARCH)
+
+
+def aimed(text: str, filters: Filters, language: str = "", urls: tuple[str, ...] = ()) -> Order:
+    """An order whose brief also gives its filters in words."""
+    guidance = filtering.guidance(filters, urls) | {"Write in this language": language}
+    lines = "\n".join(f"{label}: {value}" for label, value in guidance.items() if value)
+    if not lines:
+        return Order(text)
+    return Order(f"{text}\n\n{lines}", text, filters=filters, language=language, urls=urls)
 
 
 def _subject(asked: Job) -> Job:
@@ -126,7 +140,7 @@ def _follow_up(job: Job, provider: Provider, order: Order) -> Draft:
     consent = None
     if job.is_private:
         consent = consents.require(
-            consents.current(job.mission_id), recipient=job.provider.vendor.id
+            consents.current(job.mission_id), recipient=offers.recipient(job.provider).id
         )
     return Draft(provider, order, parent=job, mission_id=job.mission_id, consent=consent)
 

@@ -1,9 +1,13 @@
 """Storing what a provider produced, and erasing it again."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from research.models import Chart, Job, Kind, Order, Reply, Report
+from research.engine.documents import Document
+from research.engine.steps import StepKind
+from research.models import Chart, Job, Kind, Order, Reply, Report, Snapshot
 from research.providers.contract import Outcome
 from research.reports.content import Content, cited_numbers
 from research.reports.plain import plain_text
@@ -49,6 +53,36 @@ def store_usage(job: Job, outcome: Outcome) -> None:
         job.input_tokens = outcome.meter.input_tokens
         job.output_tokens = outcome.meter.output_tokens
         job.searches = outcome.meter.searches
+
+
+def store_snapshots(job: Job, documents: Sequence[Document]) -> None:
+    """One for each source, in their order. A note is not copied, so deleting it deletes it."""
+    report = Report.objects.only("pk").get(job=job)
+    for number, document in enumerate(documents, start=1):
+        if document.page.url and not document.record_id:
+            snapshot = Snapshot(owner_id=job.owner_id, report=report, number=number)
+            snapshot.document = replace(document, page=replace(document.page, links=()))
+            snapshot.save(force_insert=True)
+
+
+def close_steps(job: Job) -> None:
+    """An engine job's steps become its usage. A try whose answer was lost counts too."""
+    tries: Counter[str] = Counter()
+    steps = job.steps.values_list("kind", "tries", "input_tokens", "output_tokens")
+    for kind, count, input_tokens, output_tokens in steps:
+        tries[kind] += count
+        job.input_tokens += input_tokens * count
+        job.output_tokens += output_tokens
+    job.searches = tries[StepKind.SEARCH]
+    job.usage = {
+        "searches": job.searches,
+        "pages": tries[StepKind.READ],
+        "model_calls": tries[StepKind.MODEL],
+        "input_tokens": job.input_tokens,
+        "output_tokens": job.output_tokens,
+        "total_tokens": job.input_tokens + job.output_tokens,
+    }
+    job.steps.only("pk").delete()
 
 
 def wipe(job: Job) -> None:

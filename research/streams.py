@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from research import offers
-from research.models import Job, State
+from research.models import ON_THE_ENGINE, Job, State
 from research.providers.contract import StreamingClient, Thought, Unavailable
 from research.providers.description import Feature
 from research.providers.registry import PROVIDERS
@@ -27,7 +27,7 @@ MAX_RECONNECT_SECONDS = 60
 
 def thinking() -> QuerySet[Job]:
     streaming = [id for id in offers.reachable() if Feature.THOUGHTS in PROVIDERS[id].features]
-    return Job.objects.filter(state=State.RUNNING, provider_id__in=streaming)
+    return Job.objects.filter(~ON_THE_ENGINE, state=State.RUNNING, provider_id__in=streaming)
 
 
 class Listener:

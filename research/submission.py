@@ -60,6 +60,7 @@ def prepare(job: Job) -> Request:
         files=() if previous_id else _files(job),
         previous_id=previous_id,
         feeds=order.feeds,
+        filters=order.filters,
         already_reported=_already_reported(job),
     )
 

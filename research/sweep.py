@@ -18,7 +18,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from research import claims, errands, lifecycle, offers, submission
-from research.models import Job, State
+from research.models import ON_THE_ENGINE, Job, State
 from research.providers.contract import (
     BackgroundClient,
     CreateError,
@@ -105,7 +105,7 @@ class Sweep:
     def _mine(self) -> Q:
         """Without a job's key, leave it to others. If none takes it, it still has to end."""
         is_neglected = Q(due_at__lte=timezone.now() - KEYLESS_WAIT)
-        return self.among & (Q(provider_id__in=offers.reachable()) | is_neglected)
+        return self.among & ~ON_THE_ENGINE & (Q(provider_id__in=offers.reachable()) | is_neglected)
 
     def _lease(self, limit: int) -> list[Job]:
         now = timezone.now()

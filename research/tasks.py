@@ -10,9 +10,10 @@ from django.utils import timezone
 
 from accounts import workers
 from research import duties, streams
-from research.models import LIVE, Job
+from research.models import LIVE, ON_THE_ENGINE, Job
 from research.providers.contract import CREATE_SECONDS
 from research.sweep import DATABASE_DOWN, Sweep, end_overdue
+from research.worker import process
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +24,8 @@ DRAIN_SECONDS = 2 * CREATE_SECONDS + 60
 
 
 def has_work() -> bool:
-    return Job.objects.filter(Q(state__in=LIVE) | Q(due_at__lte=timezone.now())).exists()
+    is_open = Q(state__in=LIVE) | Q(due_at__lte=timezone.now())
+    return Job.objects.filter(is_open & ~ON_THE_ENGINE).exists()
 
 
 @workers.task
@@ -50,7 +52,7 @@ def sweep() -> None:
                 current.land(ROUND_SECONDS)
                 return True
 
-            _repeat(one_round, until=ends)
+            repeat(one_round, until=ends)
             is_over = time.monotonic() >= ends
         if is_over:
             duties.wake("sweep")
@@ -60,7 +62,7 @@ def sweep() -> None:
             current.land(ROUND_SECONDS)
             return not current.is_idle
 
-        _repeat(drain, until=time.monotonic() + DRAIN_SECONDS)
+        repeat(drain, until=time.monotonic() + DRAIN_SECONDS)
 
 
 @workers.task
@@ -70,16 +72,21 @@ def stream() -> None:
             pass
 
 
-def _repeat(step: Callable[[], bool], *, until: float) -> None:
+@workers.task
+def engine() -> None:
+    process.start()
+
+
+def repeat(step: Callable[[], bool], *, until: float) -> None:
     """Nothing may end the task early, since an answer in flight can hold a run's only id."""
     while time.monotonic() < until:
         try:
             if not step():
                 return
         except DATABASE_DOWN:
-            logger.warning("the database does not answer; the sweep waits")
+            logger.warning("the database does not answer; the worker waits")
             connection.close()
             time.sleep(1)
         except Exception:
-            logger.exception("a round of the sweep broke")
+            logger.exception("a round of work broke")
             time.sleep(1)

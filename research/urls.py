@@ -1,11 +1,12 @@
 from django.urls import include, path
 
-from research.views import jobs, shelves
+from research.views import jobs, shelves, snapshots
 
 _of_a_job = [
     path("", jobs.job, name="job"),
     path("progress/", jobs.progress, name="job_progress"),
     path("charts/<int:number>", jobs.chart, name="chart"),
+    path("sources/<int:number>/", snapshots.snapshot, name="snapshot"),
     path("suggestions/", jobs.search_suggestions, name="search_suggestions"),
     path("evidence/", jobs.check_evidence, name="evidence"),
     path("export/<slug:format>", jobs.export, name="export"),

@@ -47,3 +47,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const restore = () => document.querySelectorAll(same)[place]?.focus({ preventScroll: true });
   document.addEventListener("htmx:afterSwap", restore, { once: true });
 });
+
+// Following a citation opens its source's quotes.
+const openQuotes = () => document.querySelector(".sources li:target details")?.setAttribute("open", "");
+addEventListener("hashchange", openQuotes);
+addEventListener("load", openQuotes);

@@ -23,6 +23,7 @@ from notices import tasks as notices
 from operations import people
 from research import sweep
 from research.models import Job
+from research.worker import runner
 from vault import importing, keyring, records
 from vault.models import Record
 
@@ -138,7 +139,7 @@ class Work:
         """Do all that is due now."""
         importing.import_next()
         tick()
-        while sweep.run_once():
+        while sweep.run_once() or runner.run_once():
             tick()
         notices.deliver()
 

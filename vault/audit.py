@@ -137,6 +137,8 @@ def tally(job_id: UUID) -> Tally | None:
     receipt = Receipt.objects.filter(job_id=job_id).order_by("created_at").last()
     if receipt is None:
         return None
-    sent = AuditRow.objects.filter(receipt__job_id=job_id, outcome=Outcome.SENT)
-    ids = {each for row in sent.values_list("record_ids", flat=True) for each in row}
+    used = AuditRow.objects.filter(
+        receipt__job_id=job_id, outcome__in=[Outcome.SENT, Outcome.QUOTED]
+    )
+    ids = {each for row in used.values_list("record_ids", flat=True) for each in row}
     return Tally(len(ids), receipt.records_in_scope)

@@ -45,6 +45,16 @@ class Found:
     text: str = field(repr=False)
     record_ids: tuple[UUID, ...]
 
+    @classmethod
+    def of(cls, results: list[dict[str, Any]], record_ids: tuple[UUID, ...]) -> "Found":
+        return cls(
+            json.dumps({"notice": NOTICE, "results": results}, ensure_ascii=False), record_ids
+        )
+
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        return json.loads(self.text)["results"]
+
 
 class Reader:
     """An open grant. Its indexes hold words of the records, so it lives in memory only."""
@@ -74,8 +84,7 @@ class Reader:
             }
             hits += [present[each] for each in ids if each in present]
         results = [self._result(record, wanted) for record in hits]
-        text = json.dumps({"notice": NOTICE, "results": results}, ensure_ascii=False)
-        return Found(text, tuple(record.pk for record in hits))
+        return Found.of(results, tuple(record.pk for record in hits))
 
     def record(
         self, tool: str, outcome: audit.Outcome, query: str = "", found: Found | None = None

@@ -19,7 +19,8 @@ from missions.consent_form import ConsentForm
 from missions.mission_form import MissionForm
 from missions.models import Depth, Mission
 from missions.views.consent import terms
-from research import attachments, steering
+from research import attachments, filtering, steering
+from research.models import Order
 from research.providers import builtin
 from vault import consents, keyring
 
@@ -28,7 +29,11 @@ def new(request: SignedIn) -> HttpResponse:
     mission = _blank(request.user)
     if job_id := request.GET.get("again"):
         earlier = steering.access_job(request.user, job_id)
-        mission.brief = Brief("" if earlier.is_private else earlier.order.brief)
+        order = Order() if earlier.is_private else earlier.order
+        objective = order.topic if order.topic and not earlier.mission_id else order.brief
+        mission.brief = Brief(
+            objective, language=order.language, filters=order.filters, urls=order.urls
+        )
     form, sharing = _forms(request, mission)
     if all([form.is_valid(), sharing.is_valid()]):
         with form.attempt():
@@ -118,6 +123,7 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
         provider = routing.researcher(mission)
         is_scan = provider == builtin.FEEDS
         context["provider"] = provider
+        context["caveat"] = filtering.caveat(provider, mission.brief.filters)
         context["text"] = (
             mission.brief.objective if is_scan else memory.brief_with_memory(mission, None)
         )

@@ -17,7 +17,7 @@ from missions.consent_form import ConsentForm
 from missions.models import Mission
 from missions.views.frame import header
 from research import offers
-from research.providers.registry import VENDORS
+from research.providers import own
 from vault import audit, consents
 from vault.views.receipts import receipts_context
 
@@ -31,7 +31,8 @@ def terms(mission: Mission) -> dict[str, Any]:
         modes = [(mode, routing.price(mission, mode)) for mode in routing.modes(reader)]
     except Refusal as refusal:
         return {"cannot_share": str(refusal)}
-    return {"recipient": reader.vendor, "modes": modes, "is_inline": not offers.context_url(reader)}
+    recipient = offers.recipient(reader)
+    return {"recipient": recipient, "modes": modes, "is_inline": not offers.context_url(reader)}
 
 
 def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:
@@ -47,7 +48,8 @@ def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:
     current = consents.current(mission.pk)
     context = header(mission) | {"sharing": form, "tab": "consent"}
     if current:
-        context["current_recipient"] = VENDORS[current.recipient]
+        context["current_recipient"] = offers.recipient_name(current.recipient)
+        context["quotes_only"] = current.recipient == own.VENDOR.id
     return render(request, "missions/consent.html", context | terms(mission))
 
 

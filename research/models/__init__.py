@@ -1,10 +1,21 @@
-from research.models.jobs import ENDED_BADLY, LIVE, Attachment, Job, Kind, Order, State
+from research.models.jobs import (
+    ENDED_BADLY,
+    LIVE,
+    ON_THE_ENGINE,
+    Attachment,
+    Job,
+    Kind,
+    Order,
+    State,
+)
 from research.models.operations import Duty, FileStore, ProviderSettings
-from research.models.reports import Chart, Reply, Report
+from research.models.reports import Chart, Reply, Report, Snapshot
+from research.models.steps import Step
 
 __all__ = [
     "ENDED_BADLY",
     "LIVE",
+    "ON_THE_ENGINE",
     "Attachment",
     "Chart",
     "Duty",
@@ -15,5 +26,7 @@ __all__ = [
     "ProviderSettings",
     "Reply",
     "Report",
+    "Snapshot",
     "State",
+    "Step",
 ]

@@ -11,6 +11,7 @@ from accounts.models import Owned
 from research import explanations
 from research.providers.contract import DEFAULT_TOOLS, Task, Tools
 from research.providers.description import Provider
+from research.providers.filters import NO_FILTERS, Filters
 from research.providers.registry import PROVIDERS
 from vault.models import Consent
 from vault.sealed import Sealed
@@ -29,6 +30,7 @@ class State(models.TextChoices):
 
 LIVE = [State.QUEUED, State.SUBMITTING, State.RUNNING]
 ENDED_BADLY = [State.FAILED, State.TIMED_OUT, State.LOST]
+ON_THE_ENGINE = Q(provider_id__in=[id for id, each in PROVIDERS.items() if each.runs_here])
 
 
 class Kind(models.TextChoices):
@@ -49,6 +51,10 @@ class Order:
     attachment_ids: tuple[UUID, ...] = ()
     avoid: tuple[str, ...] = ()
     feeds: tuple[str, ...] = ()
+    # The brief says these in words too, for a provider that has no field for them.
+    filters: Filters = NO_FILTERS
+    language: str = ""
+    urls: tuple[str, ...] = ()
 
 
 class Job(Owned):

@@ -35,6 +35,8 @@ class ProviderSettings(models.Model):
     def of(cls, provider: Provider) -> "ProviderSettings":
         defaults = {
             "price": provider.price,
+            "plan_price": provider.plan_price,
+            "answer_price": provider.answer_price,
             "model": provider.model,
             "answer_model": provider.vendor.answer_model,
             "input_rate": provider.rates.input_tokens,

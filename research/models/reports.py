@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 
 from accounts.models import Owned
+from research.engine.documents import Document
 from research.models.jobs import Job
 from research.reports.content import Content
 from vault.sealed import Sealed
@@ -27,6 +28,20 @@ class Chart(Owned):
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["report", "number"], name="one_nth_chart")]
+
+
+class Snapshot(Owned):
+    """A cited page as the engine read it. `number` is its source's in the report."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="snapshots")
+    number = models.PositiveIntegerField()
+    sealed_document = models.BinaryField()
+    document = Sealed[Document | None](Document, empty=None)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["report", "number"], name="one_nth_snapshot")
+        ]
 
 
 class Reply(Owned):

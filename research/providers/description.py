@@ -30,6 +30,7 @@ class Vendor:
     base_url: str = ""
     answer_model: str = ""  # an ordinary model, for work that needs no tools
     retention: str = ""  # without one, the vendor is never sent private text
+    receives_text: bool = True
 
 
 class Kind(StrEnum):
@@ -57,7 +58,7 @@ class Provider:
     summary: str
     vendor: Vendor
     kind: Kind
-    connect: Callable[[Connection], Client]
+    connect: Callable[[Connection], Client] | None  # None for our own engine
     price: int
     model: str = ""
     features: frozenset[Feature] = frozenset()
@@ -65,7 +66,15 @@ class Provider:
     rates: Meter = field(default_factory=Meter)
     # Which of these filters it is bound by. The others reach it only as words in the brief.
     enforced: Callable[[Filters], tuple[Filter, ...]] = enforces_none
+    plan_price: int = 25
+    answer_price: int = 10
+    is_max: bool = False
 
     @property
     def is_background(self) -> bool:
         return self.kind == Kind.BACKGROUND
+
+    @property
+    def runs_here(self) -> bool:
+        """Our workers do its research step by step, so no request of it can be lost."""
+        return self.connect is None

@@ -157,6 +157,7 @@ DEEP_RESEARCH_MAX = replace(
     summary="About twice the searches and far more reading. Up to an hour.",
     price=1500,
     model="deep-research-max-preview-04-2026",
+    is_max=True,
 )
 GROUNDING = Provider(
     id="gemini-grounding",

@@ -80,7 +80,7 @@ class Api:
         told = json.dumps(data).lower()
         code = next((code for words, code in TELLTALES.items() if words in told), None)
         if status == 429 and code != "billing":
-            raise NotStarted("rate_limited", detail, _retry_after(response.headers))
+            raise NotStarted("rate_limited", detail, retry_after_of(response.headers))
         if status == 429 or status in REFUSALS:
             code = code or REFUSALS[status]
             raise Refused(code, "" if code == "bad_key" else detail)  # that one can quote the key
@@ -92,7 +92,7 @@ class Api:
         except httpx.HTTPError:
             raise Unavailable("unreachable") from None
         if not response.is_success:
-            wait = _retry_after(response.headers)
+            wait = retry_after_of(response.headers)
             raise Unavailable(f"http_{response.status_code}", error_words(data), wait)
         if isinstance(data, dict):
             return data
@@ -137,7 +137,7 @@ def _send(
     return response, load_json(bytes(received))
 
 
-def _retry_after(headers: httpx.Headers) -> float | None:
+def retry_after_of(headers: httpx.Headers) -> float | None:
     wait = headers.get("retry-after", "")
     with suppress(ValueError):
         return int(headers.get("retry-after-ms", "")) / 1000

@@ -1,6 +1,6 @@
 """Every provider. Quick providers are auto-routed in this order."""
 
-from research.providers import anthropic, builtin, gemini, openai, perplexity
+from research.providers import anthropic, builtin, gemini, openai, own, perplexity
 
 PROVIDERS = {
     provider.id: provider
@@ -14,6 +14,9 @@ PROVIDERS = {
         openai.RESPONSES,
         anthropic.WEB_SEARCH,
         builtin.FEEDS,
+        own.STANDARD,
+        own.QUICK,
+        own.MAX,
     )
 }
 VENDORS = {provider.vendor.id: provider.vendor for provider in PROVIDERS.values()}

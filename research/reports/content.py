@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date, datetime
 
 import filetype
 
@@ -11,9 +12,17 @@ MARKER = re.compile(r"\[cite: ?(\d{1,4}(?:, ?\d{1,4})*)\]")
 
 @dataclass(frozen=True)
 class Source:
+    """Vendors give only an address and a title. The rest is known where we read the page."""
+
     number: int
     url: str | None
     title: str
+    published: date | None = None
+    retrieved_at: datetime | None = None
+    authors: tuple[str, ...] = ()
+    doi: str = ""
+    remarks: tuple[str, ...] = ()  # such as that it is a preprint, or was retracted
+    quotes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,13 @@ class Content:
     text: str
     sources: tuple[Source, ...] = ()
     chart_positions: tuple[int, ...] = ()
+    notices: tuple[str, ...] = ()  # plain sentences on what went wrong, to show above the text
+    trail: str = ""  # Markdown on what was searched, read and skipped. It holds no finding.
+
+    @property
+    def with_trail(self) -> str:
+        trail = f"{self.text.rstrip()}\n\n## How this was researched\n\n{self.trail}\n"
+        return trail if self.trail else self.text
 
 
 def chart_from(data: bytes) -> Chart | None:

@@ -11,6 +11,7 @@ LINK = re.compile(r"\[([^\[\]]*+)\]\((?:[^\s()]|\([^\s()]*+\))*+\)")
 TAG = re.compile(r"<(?:br ?/?|/?cite[^<>]*+)>")
 UNDERSCORES = re.compile(r"_(?:(?<!\w_)_*+|_?(?!\w))")
 ESCAPE = re.compile(r"\\([^\w\s])")
+ESCAPED_SIGN = re.compile(r"&#(3[3-9]|[4-9]\d|1[01]\d|12[0-6]);")
 
 
 def plain_text(markdown: str) -> str:
@@ -20,5 +21,6 @@ def plain_text(markdown: str) -> str:
     text = LINK.sub(r"\1", text.replace("![", "["))
     text = UNDERSCORES.sub("", TAG.sub(" ", text))
     text = ESCAPE.sub(r"\1", text).replace("*", "").replace("`", "").replace("|", " ")
+    text = ESCAPED_SIGN.sub(lambda found: chr(int(found[1])), text)
     lines = (" ".join(line.split()) if "  " in line else line.strip() for line in text.split("\n"))
     return "\n".join(filter(None, lines))

@@ -3,12 +3,14 @@
 import logging
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from research.reports.content import Content, Source, cited_numbers
 from research.reports.links import is_note_url, is_web_url, name_of, telling_domain
 from research.reports.maths import to_mathml
+from research.reports.references import details
 from research.reports.sanitize import sanitize
 from research.reports.spans import element, printable
 from research.reports.tree import HEADINGS, Tree, parse, plain_tree, text_of
@@ -36,19 +38,28 @@ class Rendered:
     headings: tuple[Heading, ...]
 
 
-def render(content: Content, chart_urls: tuple[str, ...] = (), prefix: str = "") -> Rendered:
+def render(
+    content: Content,
+    chart_urls: tuple[str, ...] = (),
+    prefix: str = "",
+    saved: tuple[tuple[int, str], ...] = (),
+) -> Rendered:
     """Never raises. Every id starts with `prefix` and then "section-" or "source-".
 
-    A chart's URL is a path on this site or a data URI.
+    A chart's URL is a path on this site or a data URI. `saved` pairs sources' numbers with the
+    paths of their saved copies.
     """
+    sources = _source_list(content.sources, prefix, dict(saved))
     try:
-        return _render(parse(content, len(chart_urls)), content, chart_urls, prefix)
+        return _render(parse(content, len(chart_urls)), content, chart_urls, prefix, sources)
     except Exception as error:
         logger.warning("A report is shown as plain paragraphs after a %s", type(error).__name__)
-        return _render(plain_tree(content, len(chart_urls)), content, chart_urls, prefix)
+        return _render(plain_tree(content, len(chart_urls)), content, chart_urls, prefix, sources)
 
 
-def _render(tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: str) -> Rendered:
+def _render(
+    tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: str, sources_html: str
+) -> Rendered:
     headings = _identify_headings(tree.body, prefix)
     cards = {source.number: _card(source) for source in content.sources}
     section = tree.title[:MAX_LABEL]
@@ -71,7 +82,7 @@ def _render(tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: s
     return Rendered(
         title=tree.title,
         html=sanitize("\n".join(map(_serialize, tree.body))),
-        sources_html=_source_list(content.sources, prefix),
+        sources_html=sources_html,
         headings=headings,
     )
 
@@ -164,7 +175,7 @@ def _draw_formula(node: Element) -> None:
         _become(node, "span", {"class": "long-formula"} if long else {}, shown)
 
 
-def _source_list(sources: tuple[Source, ...], prefix: str) -> str:
+def _source_list(sources: tuple[Source, ...], prefix: str, saved: dict[int, str]) -> str:
     if not sources:
         return ""
     listing = Element("ol", {"class": "sources"})
@@ -180,4 +191,20 @@ def _source_list(sources: tuple[Source, ...], prefix: str) -> str:
         if domain := telling_domain(source):
             item[0].tail = " "
             item.append(element("span", printable(domain), {"class": "domain"}))
+        item.extend(_evidence(source, saved.get(source.number, "")))
     return sanitize(_serialize(listing))
+
+
+def _evidence(source: Source, saved_copy: str) -> Iterator[Element]:
+    """What we know where we read the page ourselves: its details, and the quotes."""
+    if facts := details(source):
+        line = element("div", printable(facts), {"class": "facts"})
+        if saved_copy:
+            line.text = f"{line.text} · "
+            line.append(element("a", "saved copy", {"href": saved_copy}))
+        yield line
+    if source.quotes:
+        folded, quotes = Element("details"), Element("blockquote")
+        quotes.extend(element("p", printable(quote)) for quote in source.quotes)
+        folded.extend([element("summary", "Quotes"), quotes])
+        yield folded

@@ -23,7 +23,7 @@ HTML = {
     "th": {"align", "scope"},
     **{f"h{level}": {"id"} for level in range(2, 7)},
 }
-BARE_HTML = {"blockquote", "br", "em", "figure", "hr", "p", "strong", "ul"}
+BARE_HTML = {"blockquote", "br", "details", "em", "figure", "hr", "p", "strong", "summary", "ul"}
 VOID = {"br", "hr", "img"}
 TABLES = {"table", "tbody", "thead", "tr"}
 MATHML = {

@@ -52,8 +52,15 @@ def sentences_of(passage: Element) -> list[str]:
     text = passage_text(passage)
     if passage.tag == "tr":
         return [text] if text else []
+    return [
+        sentence for start, end in sentence_spans(text) if (sentence := text[start:end].strip())
+    ]
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Covers one line of text with its sentences. The space between two goes to the second."""
     cuts = [0, *(end.end() for end in ENDING.finditer(text) if _is_ending(end, text)), len(text)]
-    return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
+    return [(start, end) for start, end in pairwise(cuts) if start < end]
 
 
 def _is_ending(end: re.Match[str], text: str) -> bool:

@@ -75,6 +75,7 @@ class AuditRow(models.Model):
 
     class Outcome(models.TextChoices):
         SENT = "ok", "Sent"
+        QUOTED = "quoted", "Quoted in your report; nothing sent"
         DECRYPTED = "decrypted", "Decrypted for searching; nothing sent"
         UNDELIVERED = "undelivered", "Not sent: the request never left"
         INVALID = "invalid_arguments", "Refused: invalid arguments"

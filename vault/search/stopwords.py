@@ -28,4 +28,5 @@ welchem welchen welcher welches wenn wer werde werden wie wieder wir wird wo wur
 zum zur zwischen
 """
 
-STOP_WORDS = frozenset(split(_ENGLISH + _GERMAN))
+BY_LANGUAGE = {"en": frozenset(split(_ENGLISH)), "de": frozenset(split(_GERMAN))}
+STOP_WORDS = BY_LANGUAGE["en"] | BY_LANGUAGE["de"]

@@ -16,6 +16,8 @@ from operations import installation, people
 from research import asking, exports, schemas, sweep
 from research.models import Job, State
 from research.reports import export
+from research.reports.plain import plain_text
+from research.worker.runner import Runner
 
 PROGRESS_SECONDS = 10
 
@@ -63,27 +65,32 @@ class Command(NightbriefCommand):
                 text = "\n\n".join(
                     [*(f"> {each}" for each in result.notices), result.answer.answer]
                 )
-                # The text is the provider's, and must not drive the terminal.
-                self.stdout.write("".join(c for c in text if c in "\n\t" or not _is_control(c)))
+                self.stdout.write(_printable(text))
         if job.state != State.COMPLETED:
-            raise CommandError(job.explanation)
+            causes = job.error_detail if job.provider.runs_here else ""
+            raise CommandError(_printable(f"{job.explanation} {causes}".strip()))
 
     def follow(self, job: Job) -> Job:
         """Sweep for this job alone. If a server's workers get to it first, that is just as good."""
-        told_state, told_at = "", 0.0
-        with sweep.Sweep(Q(pk=job.pk)) as mine:
+        told_state, told_at, told_steps = "", 0.0, 0
+        with sweep.Sweep(Q(pk=job.pk)) as mine, Runner(Q(pk=job.pk)) as engine:
             try:
                 while job.is_live or not mine.is_idle:
                     sweep.end_overdue()
                     mine.launch()
+                    engine.turn()
                     time.sleep(0.2)
                     mine.land(0)
                     job = asking.latest(job)
                     if job.state != told_state or time.monotonic() - told_at > PROGRESS_SECONDS:
                         told_state, told_at = job.state, time.monotonic()
                         self.tell(f"{job.elapsed} {job.status}")
+                    for step in job.thoughts[told_steps:] if job.provider.runs_here else ():
+                        self.tell(_printable(plain_text(step).replace("\n", ": ", 1)))
+                        told_steps += 1
             except KeyboardInterrupt:
-                self.tell("The job goes on at the provider. `nightbrief serve` will deliver it.")
+                goes_on = "is kept" if job.provider.runs_here else "goes on at the provider"
+                self.tell(f"The job {goes_on}. `nightbrief serve` will deliver it.")
                 mine.land(None)
                 raise CommandError("Interrupted.", returncode=130) from None
         return job
@@ -102,8 +109,9 @@ def _format_of(output: Path) -> str:
     return suffix if suffix in export.FORMATS else "md"
 
 
-def _is_control(character: str) -> bool:
-    return character < " " or "\x7f" <= character <= "\x9f"
+def _printable(text: str) -> str:
+    """The text is a provider's or a page's, and must not drive the terminal."""
+    return "".join(c for c in text if c in "\n\t" or not (c < " " or "\x7f" <= c <= "\x9f"))
 
 
 def _default_user() -> User:

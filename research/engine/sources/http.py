@@ -17,7 +17,7 @@ from research.engine.sources.access import Access
 from research.engine.sources.contract import SourceFailed
 from research.engine.sources.pacing import NoTurn, Pace
 from research.providers.contract import Json
-from research.providers.http import _retry_after, load_json
+from research.providers.http import load_json, retry_after_of
 
 CALL_SECONDS = 20.0
 MAX_REPLY_BYTES = 8_000_000
@@ -168,7 +168,7 @@ def _seconds_to_wait(response: httpx.Response) -> float | None:
     if response.status_code not in (429, 503):
         return None
     try:
-        wait = _retry_after(response.headers)
+        wait = retry_after_of(response.headers)
     except OverflowError:
         return None
     return None if wait is None else max(0, min(wait, MAX_PAUSE_SECONDS))

@@ -1,16 +1,13 @@
 """What a scan found, and the report that is written from it."""
 
-import re
 from dataclasses import asdict, dataclass
 from typing import Self
 
 from research.providers.contract import Json
 from research.reports.content import Content, Source, marker
+from research.reports.escaping import escape
 
 IN_FULL = 10
-# Entities rather than backslashes, because `\[` opens a formula and `\<` escapes nothing.
-MARKUP = re.compile(r"[\\`*\[\]<>$|~#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=//)|^[-+=]")
-NUMBERING = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 @dataclass(frozen=True)
@@ -58,14 +55,14 @@ class Digest:
 def write(digest: Digest) -> Content:
     entries = list(enumerate([*digest.matches, *digest.others], 1))
     matches, others = entries[: len(digest.matches)], entries[len(digest.matches) :]
-    blocks = [f"# {_escape(digest.title) or 'Feed scan'}", _opening(digest)]
+    blocks = [f"# {escape(digest.title) or 'Feed scan'}", _opening(digest)]
     if matches:
         blocks.append("## Top stories")
     for number, entry in matches[:IN_FULL]:
-        blocks.append(f"### {_escape(entry.title)}")
+        blocks.append(f"### {escape(entry.title)}")
         if entry.summary:
             blocks.append(f"*{_byline(entry)}*")
-            blocks.append(f"{_escape(entry.summary)} {marker([number])}")
+            blocks.append(f"{escape(entry.summary)} {marker([number])}")
         else:
             blocks.append(f"*{_byline(entry)}* {marker([number])}")
     if matches[IN_FULL:]:
@@ -78,7 +75,7 @@ def write(digest: Digest) -> Content:
     if digest.more_others:
         blocks.append(f"Not listed: {_count(digest.more_others, 'older item')}.")
     if digest.dead:
-        lines = (f"- **{_escape(dead.name)}**: {_escape(dead.cause)}" for dead in digest.dead)
+        lines = (f"- **{escape(dead.name)}**: {escape(dead.cause)}" for dead in digest.dead)
         blocks += ["## Feeds that could not be read", "\n".join(lines)]
     sources = tuple(Source(number, entry.url, entry.title) for number, entry in entries)
     return Content("\n\n".join(blocks) + "\n", sources)
@@ -111,21 +108,15 @@ def _opening(digest: Digest) -> str:
 
 def _headlines(entries: list[tuple[int, Entry]]) -> str:
     return "\n".join(
-        f"- {_escape(entry.title)} — *{_byline(entry)}* {marker([number])}"
+        f"- {escape(entry.title)} — *{_byline(entry)}* {marker([number])}"
         for number, entry in entries
     )
 
 
 def _byline(entry: Entry) -> str:
     also = f"also in {', '.join(entry.also)}" if entry.also else ""
-    return _escape(" · ".join(filter(None, (entry.publisher, entry.date, also))))
+    return escape(" · ".join(filter(None, (entry.publisher, entry.date, also))))
 
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _escape(text: str) -> str:
-    """`text` is a single line."""
-    text = MARKUP.sub(lambda match: f"&#{ord(match[0])};", text)
-    return NUMBERING.sub(r"\1\\\2", text)

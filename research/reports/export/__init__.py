@@ -9,7 +9,8 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from research.reports.content import chart_from
+from research.reports import references
+from research.reports.content import Source, chart_from
 from research.reports.export.as_html import as_html
 from research.reports.export.as_markdown import as_markdown
 from research.reports.export.as_pdf import as_pdf
@@ -19,7 +20,11 @@ from research.reports.spans import printable
 
 __all__ = ["FORMATS", "Document", "ExportError", "Exported", "documents_installed", "export"]
 
-FORMATS = ("md", "html", "docx", "pdf")
+FORMATS = ("md", "html", "docx", "pdf", "bib", "ris")
+REFERENCE_LISTS = {
+    "bib": ("application/x-bibtex; charset=utf-8", references.as_bibtex),
+    "ris": ("application/x-research-info-systems; charset=utf-8", references.as_ris),
+}
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
@@ -37,6 +42,9 @@ def export(
         return Exported("text/markdown; charset=utf-8", ".md", as_markdown(document).encode())
     if format == "html":
         return Exported("text/html; charset=utf-8", ".html", as_html(document, stylesheet).encode())
+    if format in REFERENCE_LISTS:
+        mime, write = REFERENCE_LISTS[format]
+        return Exported(mime, f".{format}", write(document.content.sources).encode())
     if not documents_installed():
         raise ExportError(
             "Word and PDF need the optional extra “documents”. Ask the operator to run "
@@ -58,13 +66,21 @@ def _cleaned(document: Document) -> Document:
     content = replace(
         document.content,
         chart_positions=tuple(positions[n] for n in kept if n < len(positions)),
-        sources=tuple(
-            replace(source, title=_line(source.title), url=source.url and printable(source.url))
-            for source in document.content.sources
-        ),
+        sources=tuple(map(_cleaned_source, document.content.sources)),
+        text=document.content.with_trail,
     )
     title = _line(document.title) or "Report"
     return Document(title, content, tuple(kept.values()), _line(document.byline), notices)
+
+
+def _cleaned_source(source: Source) -> Source:
+    return replace(
+        source,
+        title=_line(source.title),
+        url=source.url and printable(source.url),
+        authors=tuple(map(_line, source.authors)),
+        doi=_line(source.doi),
+    )
 
 
 def _line(text: str) -> str:

@@ -12,6 +12,7 @@ from research.reports.content import Source, cited_numbers
 from research.reports.export.document import Document, data_uri
 from research.reports.links import is_web_url, name_of, telling_domain
 from research.reports.maths import typesettable
+from research.reports.references import details
 from research.reports.tree import contents, parse
 
 SPECIAL = re.compile(r"[\\`*\[\]{|$~]|(?<![^\W_])_|_(?![^\W_])|!$")
@@ -156,4 +157,5 @@ def _source(source: Source) -> str:
     name, domain = name_of(source), telling_domain(source)
     if not is_web_url(source.url):
         return _paragraph(_escape(name))
-    return _link(name, source.url or "") + (f", {_escape(domain)}" if domain else "")
+    more = "".join(f", {_escape(each)}" for each in (domain, details(source)) if each)
+    return _link(name, source.url or "") + more

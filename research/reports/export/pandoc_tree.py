@@ -16,6 +16,7 @@ from research.reports.links import (
     telling_domain,
 )
 from research.reports.maths import typesettable
+from research.reports.references import details
 from research.reports.tree import contents, text_of
 
 Node = dict[str, Any]
@@ -49,7 +50,7 @@ def describe(source: Source, *, with_url: bool = False) -> list[Node]:
         return words(f"{name} (private note)" if is_note_url(url) else name)
     readable = len(url) <= MAX_PRINTED_URL and host_of(url) != REDIRECT_HOST and url != name
     place = url if with_url and readable else telling_domain(source)
-    return [link(name, url), *words(f", {place}" if place else "")]
+    return [link(name, url), *words("".join(f", {x}" for x in (place, details(source)) if x))]
 
 
 def has_long_cells(body: Element) -> bool:

@@ -1,0 +1,86 @@
+"""What `doctor` asks the engine's model and search sources. Only `live` may cost money."""
+
+from collections.abc import Iterator
+
+from django.conf import settings
+
+from operations.findings import Finding, Level
+from research import engine_settings
+from research.engine.llm.contract import ModelFailed, Prompt
+from research.engine.sources.catalogue import LISTINGS, Listing
+from research.engine.sources.contract import Query, SourceFailed
+from research.engine.writing import WHOLE_REPORT_CONTEXT
+
+LEAST_CONTEXT = 2048
+MORE_CONTEXT = "Raise it on the server: for Ollama, with OLLAMA_CONTEXT_LENGTH."
+
+
+def examine(*, live: bool) -> Iterator[Finding]:
+    yield from _model(live=live)
+    searched = engine_settings.listings()
+    is_chosen = len(settings.SEARCH_SOURCES) < len(LISTINGS)
+    for listing in map(LISTINGS.__getitem__, settings.SEARCH_SOURCES):
+        if listing in searched:
+            # Nobody asked for the sources that are on by default, so their trouble is no failure.
+            level = Level.FAIL if is_chosen or listing.is_general_web else Level.NOTE
+            yield _source(listing, level, live=live)
+        elif is_chosen:
+            needed = listing.key_setting if listing.needs_key else listing.url_setting
+            yield Finding(Level.FAIL, f"SEARCH_SOURCES names {listing.id}, so set {needed}.")
+    if not any(listing.is_general_web for listing in searched):
+        yield Finding(
+            Level.NOTE,
+            "The engine does not search the general web. Set SEARXNG_URL or TAVILY_API_KEY, and "
+            "list that source in SEARCH_SOURCES if you have set it.",
+        )
+
+
+def _model(*, live: bool) -> Iterator[Finding]:
+    if (model := engine_settings.model()) is None:
+        yield Finding(Level.NOTE, "LLM_BASE_URL is not set, so the engine gives evidence briefs.")
+        return
+    try:
+        name = model.name()
+        if live or not settings.LLM_API_KEY:
+            model.complete(Prompt("Answer in one word.", "Say: ready", 16))
+            yield Finding(Level.OK, f"The model {name} answers.")
+        else:
+            yield Finding(Level.NOTE, f"The model {name} may cost money. --live tries it.")
+    except ModelFailed as failure:
+        cure = failure.cure or "Check LLM_BASE_URL, and that the server is running."
+        yield Finding(Level.FAIL, f"The model: {failure} {cure}")
+        return
+    yield _context(model.context_tokens(), model.stated_context())
+
+
+def _context(used: int, stated: int | None) -> Finding:
+    size = f"The model's context is {used:,} tokens"
+    if stated and used > stated:
+        return Finding(
+            Level.FAIL,
+            f"LLM_CONTEXT_TOKENS is {used:,}, but the server has {stated:,}. Lower the setting. "
+            f"Or {MORE_CONTEXT[0].lower()}{MORE_CONTEXT[1:]}",
+        )
+    if not (stated or settings.LLM_CONTEXT_TOKENS):
+        return Finding(
+            Level.NOTE,
+            f"The server does not state its context length, so {used:,} tokens are assumed. "
+            "Set LLM_CONTEXT_TOKENS.",
+        )
+    if used < LEAST_CONTEXT:
+        return Finding(Level.FAIL, f"{size}, which is too little to write from. {MORE_CONTEXT}")
+    if used < WHOLE_REPORT_CONTEXT:
+        return Finding(Level.NOTE, f"{size}, so reports are written in sections. {MORE_CONTEXT}")
+    return Finding(Level.OK, f"{size}.")
+
+
+def _source(listing: Listing, level: Level, *, live: bool) -> Finding:
+    if listing.needs_key and not live:
+        return Finding(Level.NOTE, f"{listing.name} charges for each search. --live tries it.")
+    try:
+        results = engine_settings.source(listing).search(Query("water"))
+    except SourceFailed as failure:
+        cure = failure.cure or f"Check {listing.url_setting}."
+        return Finding(level, f"{listing.name}: {failure} {cure}")
+    found = f"{listing.name} answers, with {len(results.hits)} results. {results.warning}".strip()
+    return Finding(Level.NOTE if results.warning else Level.OK, found)

@@ -1,0 +1,91 @@
+"""What the engine is asked to do, what it may spend, and what it works with."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from openweb.pages import Page
+from research.engine.documents import Document
+from research.engine.llm.contract import Model
+from research.engine.passages import Passage
+from research.engine.sources.contract import Source
+from research.engine.steps import Journal
+from research.providers.filters import NO_FILTERS, Filters
+
+
+@dataclass(frozen=True)
+class Budget:
+    pages: int
+    searches: int  # each goes to every suitable source
+    rounds: int
+    questions: int
+    cited_pages: int
+    quotes: int  # for each question, in an evidence brief
+    evidence_tokens: int  # of passages, for the model to write from
+    tokens: int  # of all prompts and answers together
+    seconds: int  # of work, so that neither a queue nor an outage uses them up
+
+
+QUICK = Budget(15, 12, 2, 4, 6, 6, 1_900, 20_000, 1_200)
+STANDARD = Budget(50, 36, 3, 8, 30, 8, 24_000, 120_000, 3_600)
+MAX = Budget(150, 90, 5, 12, 80, 14, 90_000, 400_000, 5_400)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`topic` is the person's question alone. `brief` adds their guidance and earlier findings."""
+
+    topic: str = field(repr=False)
+    brief: str = field(repr=False)
+    budget: Budget
+    filters: Filters = NO_FILTERS
+    language: str = ""  # of the report, in the person's words
+    language_code: str = ""
+    urls: tuple[str, ...] = field(default=(), repr=False)
+    # What it builds on: the first question, the reports since, and the pages that those cited.
+    subject: str = field(default="", repr=False)
+    earlier: str = field(default="", repr=False)
+    documents: tuple[Document, ...] = ()
+    is_private: bool = False
+
+
+class PageReader(Protocol):
+    def read(self, url: str, *, allowed: Callable[[str], bool]) -> Page:
+        """Raises only `openweb.pages.Unreadable`."""
+
+
+class Notes(Protocol):
+    def find(self, words: str) -> list[Document]:
+        """The shared records that match. Nothing of them may be used before it is recorded."""
+
+    def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
+        """Put these on the receipt, as sent to the model or as only quoted in the report."""
+
+
+@dataclass(frozen=True)
+class Web:
+    sources: Sequence[Source]
+    reader: PageReader
+
+
+@dataclass(frozen=True)
+class Kit:
+    """A job has the web or the notes, and never both."""
+
+    journal: Journal
+    model: Model | None = None
+    web: Web | None = None
+    notes: Notes | None = None
+
+    def __post_init__(self) -> None:
+        if self.web and self.notes:
+            raise ValueError("a job that reads notes may not reach the web")
+
+
+class GaveUp(Exception):
+    """There is nothing to deliver. `code` is safe to log, and `detail` is for the owner alone."""
+
+    def __init__(self, code: str, detail: str = "") -> None:
+        super().__init__(code)
+        self.code = code
+        self.detail = detail

@@ -1,0 +1,106 @@
+"""Asking the model: within its context and the job's budget, and again after a passing fault."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from research.engine.assignment import Assignment, Kit
+from research.engine.llm import tokens
+from research.engine.llm.contract import Model, ModelFailed, Prompt, PromptTooLong
+from research.engine.passages import Passage
+from research.engine.steps import Answered, Measured, Step, StepKind
+
+PAUSES = (0, 2, 15)  # in seconds, before each try
+MAX_SHRINKS = 4
+LEAST_ROOM = 150
+USUAL_CONTEXT = 4096
+
+
+@dataclass(frozen=True)
+class Material:
+    """The variable part of a prompt, and the passages in it."""
+
+    text: str
+    passages: tuple[Passage, ...] = ()
+
+
+class Calls:
+    def __init__(self, model: Model, assignment: Assignment, kit: Kit) -> None:
+        self.model, self.assignment, self.kit = model, assignment, kit
+        self.spent = 0
+        self.has_failed = False
+
+    @cached_property
+    def context(self) -> int:
+        step = Step(StepKind.MEASURE, "", Measured, partial(_measure, self.model))
+        return self.kit.journal.run([step])[0].context_tokens or USUAL_CONTEXT
+
+    def ask(
+        self,
+        instructions: str,
+        fill: Callable[[int], Material],
+        max_tokens: int,
+        schema: dict[str, Any] | None = None,
+    ) -> tuple[Answered, Material]:
+        """`fill` makes material of at most so many tokens. Raises `ModelFailed`."""
+        tries = shrinks = 0
+        while True:
+            prompt, material = self._fit(instructions, fill, max_tokens, schema)
+            answer = self.kit.journal.run([self._step(prompt, material, tries, shrinks)])[0]
+            if not answer.failure:
+                self.spent += answer.input_tokens + answer.output_tokens or tokens.size(prompt)
+                return answer, material
+            if answer.was_too_long and shrinks < MAX_SHRINKS:
+                sent = tokens.size(prompt) + prompt.max_tokens
+                self.context = min(answer.context_tokens or self.context, sent * 2 // 3)
+                shrinks += 1
+            elif answer.may_pass and tries + 1 < len(PAUSES):
+                tries += 1
+            else:
+                self.has_failed = True
+                raise ModelFailed(answer.failure)
+
+    def _fit(
+        self,
+        instructions: str,
+        fill: Callable[[int], Material],
+        max_tokens: int,
+        schema: dict[str, Any] | None,
+    ) -> tuple[Prompt, Material]:
+        budget = self.assignment.budget
+        max_tokens = min(max_tokens, self.context // 3)
+        fixed = max_tokens + tokens.size(Prompt(instructions, "", max_tokens, schema))
+        if self.kit.journal.seconds > budget.seconds:
+            raise ModelFailed("The job's time ran out.")
+        if budget.tokens - self.spent - fixed < LEAST_ROOM:
+            raise ModelFailed("The job's budget of tokens ran out.")
+        if self.context - fixed < LEAST_ROOM:
+            raise ModelFailed(f"The model's context of {self.context:,} tokens is too small.")
+        material = fill(min(self.context, budget.tokens - self.spent) - fixed)
+        is_private = self.assignment.is_private
+        return Prompt(instructions, material.text, max_tokens, schema, is_private), material
+
+    def _step(self, prompt: Prompt, material: Material, tries: int, shrinks: int) -> Step[Answered]:
+        key = f"{tries} {shrinks} {prompt.instructions} {prompt.material}"
+        work = partial(_complete, self.model, prompt, PAUSES[tries])
+        notes = self.kit.notes
+        before = partial(notes.record, material.passages, sent=True) if notes else None
+        return Step(StepKind.MODEL, key, Answered, work, before)
+
+
+def _measure(model: Model, stop: threading.Event) -> Measured:
+    return Measured(context_tokens=model.context_tokens())
+
+
+def _complete(model: Model, prompt: Prompt, pause: float, stop: threading.Event) -> Answered:
+    if stop.wait(pause):
+        return Answered("The job was stopped.")
+    try:
+        done = model.complete(prompt, stop)
+    except PromptTooLong as error:
+        return Answered(str(error), was_too_long=True, context_tokens=error.context_tokens or 0)
+    except ModelFailed as error:
+        return Answered(str(error), may_pass=error.may_pass)
+    return Answered("", done.text, done.is_cut, done.input_tokens, done.output_tokens)

@@ -1,0 +1,80 @@
+"""Charts, drawn by code from a table whose every row is cited and has passed the check."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from research.engine import drawing, figures
+from research.engine.drawing import Bar
+from research.reports.content import MARKER, Chart
+from research.reports.layout import DIVIDER
+from research.reports.plain import plain_text
+
+MAX_CHARTS = 2
+ROWS = range(3, 16)
+
+_TABLE = re.compile(r"(?:^\|.*\n?){3,}", re.MULTILINE)
+_CELL = re.compile(
+    rf"(?:about |approx\. |ca\. |[~≈] ?)?(?P<minus>[-−])?(?P<before>[$€£¥]|[A-Z]{{3}} ?)? ?"
+    rf"(?P<figure>{figures.FIGURE.pattern}) ?(?P<after>[^\d\s()–-][^\d(),;]{{0,15}})?",
+    re.ASCII,
+)
+_UNIT_IN_HEADER = re.compile(r"\(([^()]{1,20})\)$")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+@dataclass(frozen=True)
+class Series:
+    title: str
+    unit: str
+    bars: tuple[Bar, ...]
+    position: int  # in the text, just after its table
+
+
+def draw(text: str) -> list[tuple[int, Chart]]:
+    drawn = []
+    for each in list(series(text))[:MAX_CHARTS]:
+        is_over_time = all(_YEAR.fullmatch(bar.label) for bar in each.bars)
+        bars = sorted(each.bars, key=lambda bar: bar.label) if is_over_time else each.bars
+        chart = drawing.line_chart if is_over_time else drawing.bar_chart
+        if picture := chart(each.title, each.unit, bars):
+            drawn.append((each.position, Chart("image/png", picture)))
+    return drawn
+
+
+def series(text: str) -> Iterator[Series]:
+    """Each table's first column of plain figures in one unit. Years and versions have no unit."""
+    for table in _TABLE.finditer(text):
+        header, divider, *lines = table[0].splitlines()
+        is_sound = all(MARKER.search(line) and "*(" not in line for line in lines)
+        if not (DIVIDER.match(divider) and len(lines) in ROWS and is_sound):
+            continue
+        titles, *rows = (
+            [plain_text(cell) for cell in line.strip().strip("|").split("|")]
+            for line in (header, *lines)
+        )
+        labels = [row[0] for row in rows]
+        if any(len(row) != len(titles) for row in rows) or len(set(labels)) < len(labels):
+            continue
+        for column, title in enumerate(titles[1:], 1):
+            if found := _column(title, labels, [row[column] for row in rows]):
+                yield Series(_UNIT_IN_HEADER.sub("", title).strip(), *found, table.end())
+                break
+
+
+def _column(title: str, labels: list[str], cells: list[str]) -> tuple[str, tuple[Bar, ...]] | None:
+    parsed = [found for cell in cells if (found := _CELL.fullmatch(cell))]
+    units = {f"{each['before'] or ''} {each['after'] or ''}".strip() for each in parsed}
+    readings = [figures.in_text(each["figure"])[0].values for each in parsed]
+    if len(parsed) < len(cells) or len(units) > 1 or not all(readings):
+        return None
+    # "1,200" has two readings, and the larger is the one that people write so.
+    values = [max(each) for each in readings]
+    if len({len(each) for each in readings}) > 1 and max(values) > 100 * min(values):
+        return None
+    stated = _UNIT_IN_HEADER.search(title)
+    unit = units.pop() or (stated[1] if stated else "")
+    if not unit or len(set(values)) == 1:
+        return None
+    signed = (float(-v if each["minus"] else v) for v, each in zip(values, parsed, strict=True))
+    return unit, tuple(map(Bar, labels, signed, cells))

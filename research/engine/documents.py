@@ -1,0 +1,24 @@
+"""A page as the engine keeps it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from openweb.pages import Page
+
+
+class Remark(StrEnum):
+    RETRACTED = "retracted"
+    PREPRINT = "preprint"
+    ABSTRACT_ONLY = "abstract only"
+
+
+@dataclass(frozen=True)
+class Document:
+    """A snapshot. It is stored, so new fields need defaults."""
+
+    page: Page
+    retrieved_at: datetime
+    remarks: tuple[Remark, ...] = ()
+    is_own: bool = False  # the person named its address
+    record_id: str = ""  # where it is one of the person's notes

@@ -1,0 +1,103 @@
+"""What the engine can be asked for. Each of these returns a report, or raises `GaveUp`.
+
+plan → search → read → choose passages → look again → write → check
+"""
+
+from dataclasses import replace
+from functools import partial
+
+from research.engine import planning, prompts, questions, ranking, tidying
+from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
+from research.engine.calls import Calls, Material
+from research.engine.composing import Composer, Finished
+from research.engine.corpus import Corpus
+from research.engine.gathering import Gathering
+from research.engine.llm.contract import ModelFailed
+from research.engine.planning import Plan
+from research.engine.questions import Question
+from research.reports.content import Content
+
+REVIEW_TOKENS = 1200
+NOT_REWORKED = "No model reworked the plan, so your words were added to it as a question."
+
+
+def research(assignment: Assignment, kit: Kit, approved: str = "") -> Finished:
+    """`approved` is the text of a plan to carry out."""
+    assert kit.web
+    calls = _calls(assignment, kit)
+    plan = Plan.from_markdown(approved) if approved else planning.make_plan(assignment, calls)
+    gathering = Gathering(assignment, plan.questions, kit.web, kit.journal)
+    looks_for_gaps = calls and assignment.budget != QUICK
+    gathering.run(partial(planning.find_gaps, calls) if calls and looks_for_gaps else None)
+    trail = gathering.trail
+    composer = Composer(assignment, kit, gathering.questions, [gathering.corpus])
+    if (finished := composer.compose(plan.title, calls)) is None:
+        raise GaveUp("no_sources", trail.why_nothing())
+    notices = (*finished.content.notices, *trail.notices)
+    content = replace(finished.content, notices=notices, trail=trail.as_markdown())
+    return replace(finished, content=content)
+
+
+def plan(assignment: Assignment, kit: Kit, earlier: str = "", changes: str = "") -> Finished:
+    """A plan to review, or a new version of an `earlier` one."""
+    calls = _calls(assignment, kit)
+    if not earlier:
+        return Finished(Content(planning.make_plan(assignment, calls).as_markdown()))
+    old = Plan.from_markdown(earlier)
+    if reworked := planning.refine(old, changes, assignment, calls):
+        return Finished(Content(reworked.as_markdown()))
+    return Finished(Content(planning.extend(old, changes).as_markdown(), notices=(NOT_REWORKED,)))
+
+
+def read_notes(assignment: Assignment, kit: Kit) -> Finished:
+    """A report from the person's notes, and from the pages that an earlier job has saved."""
+    calls = _calls(assignment, kit)
+    plan = planning.make_plan(assignment, calls)
+    notes = _notes(kit, plan.questions)
+    if not any(ranking.rank(notes, question) for question in plan.questions):
+        raise GaveUp("no_notes")
+    corpora = [notes, *([Corpus(assignment.documents)] if assignment.documents else [])]
+    finished = Composer(assignment, kit, plan.questions, corpora).compose(plan.title, calls)
+    assert finished
+    return finished
+
+
+def answer(assignment: Assignment, kit: Kit) -> Finished:
+    """A question about a report, answered from its saved pages without a new search."""
+    calls = _calls(assignment, kit)
+    asked = questions.in_brief(assignment.topic, limit=QUICK.questions)
+    # "Sum it up" matches no passage, but a model can do it from those on the report's subject.
+    attempts = [asked, questions.in_brief(assignment.subject)] if calls else [asked]
+    pages = Corpus(assignment.documents)
+    for each in attempts:
+        corpora = [c for c in (_notes(kit, tuple(each)), pages) if c.passages]
+        if corpora and (finished := Composer(assignment, kit, each, corpora).compose("", calls)):
+            return finished
+    raise GaveUp("no_answer_saved")
+
+
+def review(assignment: Assignment, kit: Kit) -> Finished:
+    """The model's JSON for a request that brings its own material and instructions."""
+    if (calls := _calls(assignment, kit)) is None:
+        raise GaveUp("model_failed", "No model is set up.")
+
+    def fill(room: int) -> Material:
+        return Material(prompts.shortened_inside(assignment.brief, room))
+
+    try:
+        answered, _ = calls.ask(prompts.FOLLOW_INSTRUCTIONS, fill, REVIEW_TOKENS)
+    except ModelFailed as cause:
+        raise GaveUp("model_failed", str(cause)) from None
+    return Finished(Content(tidying.without_addresses(answered.text)))
+
+
+def _calls(assignment: Assignment, kit: Kit) -> Calls | None:
+    return Calls(kit.model, assignment, kit) if kit.model else None
+
+
+def _notes(kit: Kit, asked: tuple[Question, ...]) -> Corpus:
+    if kit.notes is None:
+        return Corpus()
+    kit.journal.say("Reading your notes", "Nothing is searched or fetched from here on.")
+    found = (kit.notes.find(" ".join([each.wording, *each.searches])) for each in asked)
+    return Corpus({note.record_id: note for notes in found for note in notes}.values())

@@ -1,0 +1,75 @@
+"""The words that code adds to a report's text, in the report's language where we have it."""
+
+from dataclasses import dataclass
+
+from research.engine import words
+from research.engine.assignment import Assignment
+
+
+@dataclass(frozen=True)
+class Phrases:
+    untitled: str
+    no_model: str
+    model_failed: str
+    section_of_quotes: str
+    nothing_found: str
+    not_found: str
+    no_passage_on: str
+    never_mentioned: str
+    unsupported_figures: str
+    unsupported: str
+    not_verbatim: str
+    own_note: str
+    undated: str
+    page: str
+
+
+ENGLISH = Phrases(
+    untitled="Research",
+    no_model="Evidence brief: no model wrote this. These are the passages that match best, word "
+    "for word, chosen by a program that does not understand them.",
+    model_failed="A report could not be written. {cause}",
+    section_of_quotes="The model gave no usable text here, so these are quotes.",
+    nothing_found="No passage was found for this.",
+    not_found="Not found",
+    no_passage_on="Nothing that was read bears on: {question}",
+    never_mentioned="Nothing that was read mentions {names}.",
+    unsupported_figures="not in the sources: {figures}",
+    unsupported="no source found for this",
+    not_verbatim="not a verbatim quote",
+    own_note="your note",
+    undated="undated",
+    page="page {number}",
+)
+
+GERMAN = Phrases(
+    untitled="Recherche",
+    no_model="Belegsammlung: Kein Modell hat dies geschrieben. Es folgen die passendsten Stellen "
+    "im Wortlaut, ausgewählt von einem Programm, das sie nicht versteht.",
+    model_failed="Ein Bericht konnte nicht geschrieben werden. {cause}",
+    section_of_quotes="Das Modell hat hier keinen brauchbaren Text geliefert, daher folgen Zitate.",
+    nothing_found="Dazu wurde keine Stelle gefunden.",
+    not_found="Nicht gefunden",
+    no_passage_on="Nichts Gelesenes betrifft: {question}",
+    never_mentioned="Nichts Gelesenes erwähnt {names}.",
+    unsupported_figures="nicht in den Quellen: {figures}",
+    unsupported="dafür wurde keine Quelle gefunden",
+    not_verbatim="kein wörtliches Zitat",
+    own_note="eigene Notiz",
+    undated="ohne Datum",
+    page="Seite {number}",
+)
+
+
+def language_code(assignment: Assignment) -> str:
+    return assignment.language_code if assignment.language else words.language_of(assignment.topic)
+
+
+def language_name(assignment: Assignment) -> str:
+    """For the model. A small one keeps to a named language better than to "the brief's"."""
+    own = {"en": "English", "de": "German"}.get(language_code(assignment), "the brief's language")
+    return assignment.language[:100] or own
+
+
+def of(assignment: Assignment) -> Phrases:
+    return GERMAN if language_code(assignment) == "de" else ENGLISH

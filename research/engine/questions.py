@@ -1,0 +1,91 @@
+"""The questions in a brief, and the searches for each, found without a model."""
+
+import re
+from dataclasses import dataclass
+
+from research.engine import words
+from research.providers.feeds import objective
+from research.reports.sentences import sentence_spans
+from vault.search import terms
+
+MAX_LENGTH = 400
+SUBJECT_WORDS = 4
+
+_BULLET = re.compile(r"\s*(?:[-*•]|\(?(?:\d{1,2}|[a-z])[.)])\s+")
+_ASKS = re.compile(
+    r"(?:please )?(?:compare|explain|describe|list|find out|vergleiche|erkläre|beschreibe)\b", re.I
+)
+_AND_ASKS = re.compile(
+    r", (?:and|und) (?=(?:what|how|why|when|which|where|was|wie|warum|wann|welche\w?)\b)"
+)
+_ABOUT_THE_TASK = re.compile(
+    r"\b(?:compare|comparison|explain|describe|differ(?:s|ences?)?|vs|versus"
+    r"|vergleiche?|erkläre|beschreibe)\b|\b(?:I|[Ww]e) (?:want|need|would like) to know\b"
+    r"|^(?:Compare|Comparison|Explain|Describe|List|Vergleiche?|Erkläre|Beschreibe)\b"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    searches: tuple[str, ...]
+
+    @property
+    def wording(self) -> str:
+        return about(self.text)
+
+
+def about(text: str) -> str:
+    """Without the words that say what to do rather than what about."""
+    rest = _ABOUT_THE_TASK.sub(" ", text if "?" in text else objective.subject(text))
+    return words.without_addresses(rest if terms(rest) else text)
+
+
+def in_brief(topic: str, subject: str = "", limit: int = 8) -> list[Question]:
+    """`subject` is what an earlier report was about, for a follow-up that does not say."""
+    asked, background = [], []
+    for line in topic.splitlines():
+        bullet = _BULLET.match(line)
+        line = words.without_addresses(line[bullet.end() if bullet else 0 :])
+        for sentence in [line] if bullet else [line[a:b].strip() for a, b in sentence_spans(line)]:
+            if bullet or sentence.endswith(("?", "？")) or _ASKS.match(sentence):
+                asked += _parts(sentence)
+            else:
+                background.append(sentence)
+    whole = words.without_addresses(topic)
+    asked = [each for each in dict.fromkeys(asked) if terms(each)]
+    if not asked or (len(asked) == 1 and len(whole) <= MAX_LENGTH):
+        return [question(whole, subject)]
+    subject = " ".join([subject, *background[:3]]).strip()
+    found = [question(each, subject or asked[0] * (each != asked[0])) for each in asked]
+    if len(found) > limit:  # the last ones share a heading, so that none is dropped
+        rest = found[limit - 1 :]
+        searches = tuple(each.searches[0] for each in rest if each.searches)
+        found[limit - 1 :] = [Question(" ".join(each.text for each in rest), searches)]
+    return found
+
+
+def question(text: str, subject: str = "") -> Question:
+    """It is searched as a whole, and then for each thing that it names."""
+    own = words.search_words(about(text))
+    known = set(terms(own))
+    missing = [
+        word
+        for word in words.search_words(about(subject), SUBJECT_WORDS).split()
+        if not known.issuperset(terms(word))
+    ]
+    named = words.names(text)[:3] if words.language_of(text) != "de" else []  # nouns look alike
+    searches = [" ".join([own, *missing]).strip(), *([own] if len(known) > 2 else []), *named]
+    return Question(_shortened(text), tuple(dict.fromkeys(filter(None, searches))))
+
+
+def _parts(sentence: str) -> list[str]:
+    """ "What is it, and how much is it?" asks two things."""
+    parts = _AND_ASKS.split(sentence)
+    if len(parts) == 1:
+        return parts
+    return [f"{part[0].upper()}{part[1:].rstrip('?.')}?" for part in parts if part]
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= MAX_LENGTH else f"{text[:MAX_LENGTH].rsplit(' ', 1)[0]}…"

@@ -1,0 +1,93 @@
+"""The evidence brief: passages word for word, under the questions that they bear on."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby, pairwise
+
+from research.engine.passages import Passage
+from research.engine.phrases import Phrases
+from research.engine.questions import Question
+from research.reports.content import marker
+from research.reports.escaping import escape
+from research.reports.links import host_of
+
+_BLOCK = re.compile(r"^```\n.*?\n```$|[^\n]+(?:\n[^\n]+)*", re.MULTILINE | re.DOTALL)
+
+
+def brief(
+    questions: Sequence[Question],
+    chosen: Sequence[Sequence[Passage]],
+    numbers: Mapping[Passage, int],
+    phrases: Phrases,
+) -> str:
+    blocks = []
+    for question, passages in zip(questions, chosen, strict=True):
+        if len(questions) > 1:
+            blocks.append(f"## {escape(question.text)}")
+        blocks.append(quotes(passages, numbers, phrases) or f"*{phrases.nothing_found}*")
+    return "\n\n".join(blocks)
+
+
+def quotes(passages: Sequence[Passage], numbers: Mapping[Passage, int], phrases: Phrases) -> str:
+    """The best page first. Within a page, its passages keep their own order."""
+    pages = list(dict.fromkeys(id(passage.document) for passage in passages))
+    ordered = sorted(passages, key=lambda each: (pages.index(id(each.document)), each.start))
+    blocks = []
+    for _, run in groupby(ordered, lambda p: (id(p.document), p.section, p.page_number)):
+        together = list(run)
+        parts = [_quote(passage, marker([numbers[passage]])) for passage in together]
+        gaps = (a.end + 2 < b.start for a, b in pairwise(together))
+        text = parts[0] + "".join(
+            ("\n\n…" if gap else "") + f"\n\n{part}"
+            for gap, part in zip(gaps, parts[1:], strict=True)
+        )
+        lines = f"{text}\n\n*{escape(_byline(together[0], phrases))}*".split("\n")
+        blocks.append("\n".join(f"> {line}".rstrip() for line in lines))
+    return "\n\n".join(blocks)
+
+
+def _quote(passage: Passage, cite: str) -> str:
+    blocks = _BLOCK.findall(passage.text)
+    shown = [_block(block, cite) for block in blocks]
+    if blocks[-1].startswith("```"):
+        prose = [n for n, block in enumerate(blocks) if not block.startswith(("```", "| "))]
+        if not prose:
+            return "\n\n".join([*shown, cite])
+        shown[prose[-1]] += f" {cite}"
+    elif not _is_table(blocks[-1]):
+        shown[-1] += f" {cite}"
+    return "\n\n".join(shown)
+
+
+def _is_table(block: str) -> bool:
+    return block.startswith("| ") and block.endswith(" |") and "\n" in block
+
+
+def _block(block: str, cite: str) -> str:
+    if block.startswith("```\n") and block.endswith("\n```"):
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block[4:-4])))
+        return f"{fence}\n{block[4:-4].replace('[cite:', '[cite :')}\n{fence}"
+    lines = block.split("\n")
+    if _is_table(block):
+        rows = [[escape(cell.strip()) for cell in line[1:-1].split("|")] for line in lines]
+        rows[-1][-1] += f" {cite}"
+        rows.insert(1, ["---"] * len(rows[0]))
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n".join(f"- {escape(x[2:])}" if x.startswith("- ") else escape(x) for x in lines)
+
+
+def _byline(passage: Passage, phrases: Phrases) -> str:
+    document, page = passage.document, passage.document.page
+    section = passage.section if passage.section not in page.title else ""
+    return " · ".join(
+        filter(
+            None,
+            [
+                " › ".join(filter(None, [page.title, section])),
+                phrases.page.format(number=passage.page_number) if passage.page_number else "",
+                phrases.own_note if document.record_id else host_of(page.url),
+                str(page.published or phrases.undated),
+                *document.remarks,
+            ],
+        )
+    )

@@ -1,0 +1,112 @@
+"""Opening pages, and keeping those that pass the filters."""
+
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from urllib.parse import parse_qsl, urlsplit
+
+from openweb.pages import Page, Unreadable
+from research.engine.assignment import Assignment, PageReader
+from research.engine.documents import Document, Remark
+from research.engine.sources.contract import Hit, Library, Paper, Source
+from research.engine.steps import Journal, Read, Step, StepKind
+from research.engine.trail import Trail
+from research.reports.links import host_of
+
+_TRACKING = re.compile(r"utm_.*|fbclid|gclid|msclkid")
+
+
+def identity(url: str) -> str:
+    """The same for two spellings of one address."""
+    parts = urlsplit(url)
+    query = sorted(pair for pair in parse_qsl(parts.query, True) if not _TRACKING.match(pair[0]))
+    return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}{query or ''}"
+
+
+class Shelf:
+    """The pages that a job has opened. The same page or paper goes on it once."""
+
+    def __init__(
+        self, assignment: Assignment, reader: PageReader, journal: Journal, trail: Trail
+    ) -> None:
+        self.filters, self.own = assignment.filters, assignment.urls
+        self.reader, self.journal, self.trail = reader, journal, trail
+        self.opened: set[str] = set()
+        self._kept: set[object] = set()
+
+    def is_new(self, hit: Hit) -> bool:
+        doi = hit.paper.doi if hit.paper else ""
+        return identity(hit.url) not in self.opened and doi not in self._kept
+
+    def open(self, hits: Sequence[tuple[Hit, Source | None]]) -> list[Document]:
+        if not hits:
+            return []
+        self.opened.update(identity(hit.url) for hit, _ in hits)
+        hosts = ", ".join(list(dict.fromkeys(host_of(hit.url) for hit, _ in hits))[:8])
+        self.journal.say("Reading", f"{len(hits)} page{'s' * (len(hits) > 1)} on {hosts}")
+        steps = [Step(StepKind.READ, h.url, Read, partial(self._read, h, s)) for h, s in hits]
+        results = self.journal.run(steps)
+        kept = (self._keep(hit, result) for (hit, _), result in zip(hits, results, strict=True))
+        return list(filter(None, kept))
+
+    def _read(self, hit: Hit, source: Source | None, stop: threading.Event) -> Read:
+        try:
+            if isinstance(source, Library):
+                page = source.open(hit)
+            else:
+                page = self.reader.read(self._address(hit), allowed=self.filters.allows_site)
+        except Unreadable as cause:
+            return Read(str(cause), at=datetime.now(UTC))
+        return Read(page=page, at=datetime.now(UTC))
+
+    def _address(self, hit: Hit) -> str:
+        copy = hit.paper.full_text_url if hit.paper else ""
+        return copy if copy and self.filters.allows_site(copy) else hit.url
+
+    def _keep(self, hit: Hit, result: Read) -> Document | None:
+        page = result.page
+        remarks: list[Remark] = []
+        if hit.paper:
+            page, remarks = self._as_paper(hit, hit.paper, page)
+        if page is None or result.at is None:
+            self.trail.skipped[hit.url] = result.failure
+            return None
+        title = " ".join((page.title or hit.title or host_of(page.url)).split())[:300]
+        page = replace(page, title=title, published=page.published or hit.published)
+        marks = {identity(page.url), page.text, page.doi} - {""}
+        if cause := self._fault(page, hit, marks):
+            self.trail.skipped[hit.url] = cause
+            return None
+        self._kept |= marks
+        document = Document(page, result.at, tuple(remarks), is_own=hit.url in self.own)
+        self.trail.read.append(document)
+        return document
+
+    def _as_paper(
+        self, hit: Hit, paper: Paper, page: Page | None
+    ) -> tuple[Page | None, list[Remark]]:
+        """The index knows a paper's details better than its PDF, and has its abstract."""
+        remarks = [Remark.RETRACTED] * paper.is_retracted + [Remark.PREPRINT] * paper.is_preprint
+        if paper.abstract and (page is None or len(page.text) < len(paper.abstract)):
+            url = hit.url if self.filters.allows_site(hit.url) else self._address(hit)
+            page = Page(url, hit.title, paper.abstract)
+            remarks.append(Remark.ABSTRACT_ONLY)
+        if page is None:
+            return None, []
+        return replace(
+            page,
+            title=hit.title,
+            published=hit.published or page.published,
+            authors=paper.authors or page.authors,
+            doi=paper.doi or page.doi,
+        ), remarks
+
+    def _fault(self, page: Page, hit: Hit, marks: set[str]) -> str:
+        if not self.filters.allows_date(page.published):
+            return f"It was published on {page.published}, before the start date."
+        if self.filters.scholarly and not (hit.paper or page.doi):
+            return "It is in no scholarly index, and gives no DOI."
+        return "It is a copy of a page that was read." if self._kept & marks else ""

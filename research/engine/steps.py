@@ -1,0 +1,86 @@
+"""Steps: the calls that leave the process, which a journal remembers.
+
+The loop is ordinary code that depends only on its assignment and on its steps' results. After a
+crash it runs again from the top, and the journal answers the steps that it already has. So the
+loop must not read a clock, or depend on the order of a set.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Generic, Protocol, TypeVar
+
+from openweb.pages import Page
+from research.engine.sources.contract import Hit
+
+
+class StepKind(StrEnum):
+    SEARCH = "search"
+    READ = "read"
+    MEASURE = "measure"  # asking the model's server for its context length
+    MODEL = "model"
+
+
+@dataclass(frozen=True)
+class Result:
+    """Results are stored, so new fields need defaults. `failure` is a sentence for the reader."""
+
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Searched(Result):
+    hits: tuple[Hit, ...] = ()
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Read(Result):
+    page: Page | None = None
+    at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Measured(Result):
+    context_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Answered(Result):
+    text: str = field(default="", repr=False)
+    is_cut: bool = False
+    input_tokens: int = 0
+    output_tokens: int = 0
+    may_pass: bool = False
+    was_too_long: bool = False
+    context_tokens: int = 0  # the limit that a refusal named
+
+
+R = TypeVar("R", bound=Result)
+
+
+@dataclass(frozen=True)
+class Step(Generic[R]):
+    """Two steps of a job with the same `kind` and `key` are the same step.
+
+    `work` runs in another thread, and is given an event that is set when its answer is no longer
+    wanted. `before` runs just ahead of it, and not at all if the journal has the result.
+    """
+
+    kind: StepKind
+    key: str = field(repr=False)
+    result: type[R]
+    work: Callable[[threading.Event], R]
+    before: Callable[[], None] | None = None
+
+
+class Journal(Protocol):
+    seconds: float  # that the steps so far took, when they first ran
+
+    def run(self, steps: Sequence[Step[R]]) -> list[R]:
+        """Run them side by side, and keep each result as it arrives."""
+
+    def say(self, heading: str, text: str) -> None:
+        """Tell whoever is watching. Saying the same again does nothing."""

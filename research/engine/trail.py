@@ -1,0 +1,68 @@
+"""What a job searched, read and skipped, and the part of the report that says so."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from research.engine.documents import Document
+from research.reports.escaping import as_code, escape
+
+MAX_SKIPPED = 60
+
+
+@dataclass
+class Trail:
+    searches: dict[str, dict[str, str]] = field(default_factory=dict)  # words, source, outcome
+    problems: dict[str, str] = field(default_factory=dict)  # by source
+    read: list[Document] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # the cause, by address
+    left_out: dict[str, str] = field(default_factory=dict)  # the same, for the filters
+    remarks: list[str] = field(default_factory=list)
+    ran_out_of_time: bool = False
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        late = ["The time ran out, so this rests on what had been read by then."]
+        problems = [f"{source}: {problem}" for source, problem in self.problems.items()]
+        return (*problems, *late * self.ran_out_of_time)
+
+    def why_nothing(self) -> str:
+        """For a job that ends without one usable passage."""
+        causes = Counter([*self.skipped.values(), *self.left_out.values()]).most_common(4)
+        return " ".join(
+            [
+                f"Searches: {len(self.searches)}. Pages read: {len(self.read)}.",
+                *self.notices,
+                *(f"Skipped ({count}): {cause}" for cause, count in causes),
+            ]
+        )
+
+    def as_markdown(self) -> str:
+        tally = (
+            f"Searches: {len(self.searches)}. Pages read: {len(self.read)}. "
+            f"Skipped: {len(self.skipped) + len(self.left_out)}."
+        )
+        skipped = [f"{as_code(_shown(url))}: {escape(why)}" for url, why in self.skipped.items()]
+        if more := len(skipped[MAX_SKIPPED:]):
+            skipped[MAX_SKIPPED:] = [f"And {more} more."]
+        filtered = Counter(self.left_out.values())
+        sections = {
+            "Searched": [
+                f"{as_code(words)}: {escape(', '.join(f'{s} ({n})' for s, n in found.items()))}"
+                for words, found in self.searches.items()
+            ],
+            "Trouble with sources": [escape(f"{s}: {why}") for s, why in self.problems.items()],
+            "Read": [f"{escape(d.page.title)}, {as_code(_shown(d.page.url))}" for d in self.read],
+            "Skipped": [*skipped, *(f"Results left out ({n}): {w}" for w, n in filtered.items())],
+        }
+        blocks = [" ".join([tally, *map(escape, self.remarks)])]
+        for heading, lines in sections.items():
+            if lines:
+                blocks += [f"### {heading}", "\n".join(f"- {line}" for line in lines)]
+        return "\n\n".join(blocks)
+
+
+def _shown(url: str) -> str:
+    """Without the credentials that a person's own address may hold."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()[:200]

@@ -1,0 +1,107 @@
+"""What this site's settings give the engine: its model, its search sources and its reader."""
+
+import hashlib
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from openweb.identity import user_agent
+from research.engine.sources.catalogue import LISTINGS, Access, Listing, connect
+from research.engine.sources.contract import Source
+from research.providers import own
+from research.providers.description import Vendor
+
+if TYPE_CHECKING:
+    from openweb.reader import Reader
+    from research.engine.llm.chat import Chat
+
+
+def has_model() -> bool:
+    return bool(settings.LLM_BASE_URL)
+
+
+def is_set_up() -> bool:
+    """It always works, but is chosen unasked only once an operator has given it something."""
+    return has_model() or any(_is_ready(each) for each in LISTINGS.values() if each.is_general_web)
+
+
+def listings() -> list[Listing]:
+    """The sources that are searched."""
+    return [each for id in settings.SEARCH_SOURCES if _is_ready(each := LISTINGS[id])]
+
+
+def _is_ready(listing: Listing) -> bool:
+    has_key = settings.SOURCE_KEYS[listing.id] or not listing.needs_key
+    return bool(settings.SOURCE_URLS[listing.id] and has_key)
+
+
+def source(listing: Listing) -> Source:
+    access = Access(
+        base_url=settings.SOURCE_URLS[listing.id],
+        key=settings.SOURCE_KEYS[listing.id],
+        user_agent=user_agent(settings.ENGINE_CONTACT),
+        proxy=settings.PROVIDER_PROXY if listing.default_url else "",
+    )
+    return connect(listing.id, access)
+
+
+def reader() -> "Reader":
+    from openweb.reader import Reader
+
+    agent = user_agent(settings.ENGINE_CONTACT)
+    return Reader(user_agent=agent, allow_private=settings.ALLOW_PRIVATE_URLS)
+
+
+def model(name: str = "") -> "Chat | None":
+    """`name` is an operator's choice for one provider, in place of LLM_MODEL."""
+    from research.engine.llm.chat import Chat, Server
+
+    if not has_model():
+        return None
+    is_hosted = settings.LLM_BASE_URL.startswith("https:") and not settings.LLM_IS_LOCAL
+    return Chat(
+        Server(
+            base_url=settings.LLM_BASE_URL,
+            model=name or settings.LLM_MODEL,
+            key=settings.LLM_API_KEY,
+            context_tokens=settings.LLM_CONTEXT_TOKENS,
+            proxy=settings.PROVIDER_PROXY if is_hosted else "",
+        )
+    )
+
+
+def recipient() -> Vendor:
+    """Who gets shared notes. Its id follows the server, so a consent never passes to another."""
+    if not has_model():
+        retention = "No model is set up, so matching notes are quoted and nothing is sent anywhere."
+        return Vendor(own.VENDOR.id, own.VENDOR.name, retention=retention, receives_text=False)
+    server = f"{settings.LLM_BASE_URL} {settings.LLM_IS_LOCAL}"
+    id = f"model-{hashlib.sha256(server.encode()).hexdigest()[:12]}"
+    if settings.LLM_IS_LOCAL:
+        retention = "The operator says that it is local, so nothing private leaves their machines."
+        return Vendor(id, "this site's own model", retention=retention)
+    retention = (
+        "The operator has not said that it is local, so it may keep or pass on what it gets."
+    )
+    host = urlsplit(settings.LLM_BASE_URL).hostname
+    return Vendor(id, f"the model server at {host}", retention=retention)
+
+
+def description() -> str:
+    """For the form: where it searches, and who writes."""
+    names = [each.name for each in listings()]
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    sentences = [
+        f"Nightbrief's own engine searches {listed}, and reads any pages and feeds that you add."
+        if names
+        else "Nightbrief's own engine has no search source here, so it reads only the pages and "
+        "feeds that you add."
+    ]
+    if not any(each.is_general_web for each in listings()):
+        sentences.append("The general web needs SearXNG or Tavily, which an operator can add.")
+    if has_model():
+        sentences.append(f"Reports are written by {settings.LLM_MODEL or recipient().name}.")
+    else:
+        sentences.append("No model is set up, so you get an evidence brief of quotes.")
+    return " ".join(sentences)

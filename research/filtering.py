@@ -1,0 +1,80 @@
+"""Reading filters and pages as people type them, for forms and for the API."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from urllib.parse import urlsplit
+
+from django.utils import timezone
+
+from accounts.errors import Refusal
+from research.providers.description import Kind, Provider
+from research.providers.filters import Filters
+
+MAX_DOMAINS = 100
+MAX_URLS = 50
+
+_HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9-]{1,63}")
+_SEPARATORS = re.compile(r"[\s,;]+")
+
+
+def read_domains(entries: Iterable[str]) -> tuple[str, ...]:
+    """Takes "Example.org", "*.gov", "https://www.example.org/page" and lists of them."""
+    typed = [word for entry in entries for word in _SEPARATORS.split(entry) if word.strip("\"'-•")]
+    if len(typed) > MAX_DOMAINS:
+        raise Refusal(f"A filter takes up to {MAX_DOMAINS} sites.")
+    for word in typed:
+        if not domain_in(word):
+            raise Refusal(f"“{word[:80]}” is not a site. Write one such as example.org.")
+    return tuple(dict.fromkeys(map(domain_in, typed)))
+
+
+def domain_in(word: str) -> str:
+    word = word.strip("\"'<>()").removeprefix("site:")
+    try:
+        host = urlsplit(word if "://" in word else f"//{word}").hostname or ""
+        host = host.lstrip("*").strip(".").removeprefix("www.").encode("idna").decode()
+    except ValueError:
+        return ""
+    return host if _HOST.fullmatch(host) else ""
+
+
+def read_since(day: date | None) -> date | None:
+    if day and day > timezone.localdate():
+        raise Refusal("The start date lies in the future, so no source could pass it.")
+    return day
+
+
+def read_urls(entries: Iterable[str]) -> tuple[str, ...]:
+    from research.providers.feeds import FeedListError, read_feed_list
+
+    text = "\n".join(entries)
+    too_many = Refusal(f"Up to {MAX_URLS} pages can be named.")
+    if text.count("://") > 2 * MAX_URLS:
+        raise too_many
+    try:
+        urls = read_feed_list(text)
+    except FeedListError as error:
+        raise Refusal(str(error)) from None
+    if len(urls) > MAX_URLS:
+        raise too_many
+    return tuple(urls)
+
+
+def guidance(filters: Filters, urls: Iterable[str] = ()) -> dict[str, str]:
+    """The same as lines of a brief, for a provider that has no field for them."""
+    return {
+        "Use only these sites": ", ".join(filters.include_domains),
+        "Never use these sites": ", ".join(filters.exclude_domains),
+        "Use nothing published before": str(filters.since or ""),
+        "Use only this kind of source": "scholarly papers" * filters.scholarly,
+        "Read these pages": " ".join(re.sub(r"(?<=://)[^/]*@", "", url) for url in urls),
+    }
+
+
+def caveat(provider: Provider, filters: Filters) -> str:
+    """Says which filters this provider is not bound by. Empty if there are none."""
+    loose = ", ".join(each for each in filters.in_use if each not in provider.enforced(filters))
+    if loose and provider.kind == Kind.FEEDS:
+        return f"A feed scan does not apply these filters: {loose}."
+    return loose and f"For {provider.label}, these filters are only a request: {loose}."

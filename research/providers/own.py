@@ -1,0 +1,42 @@
+"""Our own engine, as three providers. `research.worker` runs their jobs."""
+
+from dataclasses import replace
+
+from research.providers.description import Feature, Kind, Provider, Vendor
+from research.providers.filters import Filter, Filters
+
+
+def _enforces_all(filters: Filters) -> tuple[Filter, ...]:
+    return filters.in_use
+
+
+# Who receives notes depends on the site's model. See `research.engine_settings.recipient`.
+VENDOR = Vendor(id="engine", name="Nightbrief's engine")
+
+STANDARD = Provider(
+    id="engine",
+    label="Nightbrief",
+    summary="Our own engine reads about 50 pages, and shows the quotes behind what it finds.",
+    vendor=VENDOR,
+    kind=Kind.BACKGROUND,
+    connect=None,
+    price=0,
+    plan_price=0,
+    answer_price=0,
+    features=frozenset({Feature.PLANS, Feature.THOUGHTS}),
+    enforced=_enforces_all,
+)
+QUICK = replace(
+    STANDARD,
+    id="engine-quick",
+    label="Nightbrief Quick",
+    summary="A short answer from about 15 pages, citing six at most.",
+    kind=Kind.QUICK,
+)
+MAX = replace(
+    STANDARD,
+    id="engine-max",
+    label="Nightbrief Max",
+    summary="About 150 pages over five rounds, for a long brief.",
+    is_max=True,
+)

@@ -1,0 +1,95 @@
+"""Turning an engine job's row into what the engine is asked to do."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from django.conf.locale import LANG_INFO
+
+from openweb.pages import Page
+from research import filtering, prompts, steering, storage
+from research.engine import assignment, words
+from research.engine.assignment import Assignment
+from research.engine.documents import Document
+from research.models import Job, Kind, Order, Snapshot
+from research.providers import own
+from research.reports.plain import plain_text
+
+BUDGETS = {
+    own.QUICK.id: assignment.QUICK,
+    own.STANDARD.id: assignment.STANDARD,
+    own.MAX.id: assignment.MAX,
+}
+
+
+def assignment_of(job: Job) -> Assignment:
+    # What follows a plan carries only its changes or its approval. The first version has the brief.
+    first = steering.first_plan(job.parent) if job.parent and job.parent.kind == Kind.PLAN else job
+    order, lineage = first.order, list(_reports_before(first))
+    topic = (order.topic or order.brief).strip()
+    brief = order.brief
+    if job.kind == Kind.RESEARCH and first != job and job.order.brief != steering.GO_AHEAD:
+        brief += f"\n\n{job.order.brief}"
+    origin = _origin(lineage[-1]) if lineage else order
+    avoided = (filtering.domain_in(entry) for entry in order.avoid if "." in entry)
+    excluded = dict.fromkeys([*order.filters.exclude_domains, *filter(None, avoided)])
+    typed = [url for url in words.ADDRESS.findall(topic) if url.lower().startswith("http")]
+    language = order.language or origin.language
+    code, name = _language(language)
+    return Assignment(
+        topic=topic,
+        brief=brief,
+        budget=assignment.QUICK if job.kind == Kind.QUESTION else BUDGETS[job.provider_id],
+        filters=replace(order.filters, exclude_domains=tuple(excluded)),
+        language=name,
+        language_code=code,
+        urls=tuple(dict.fromkeys([*order.urls, *typed]))[: filtering.MAX_URLS],
+        subject=(origin.topic or origin.brief)[:1000] if lineage else "",
+        earlier=prompts.earlier_turns(first) if job.kind in (Kind.QUESTION, Kind.RESEARCH) else "",
+        documents=_documents(lineage) if job.kind in (Kind.QUESTION, Kind.NOTES) else (),
+        is_private=job.is_private,
+    )
+
+
+def plan_before(job: Job) -> str:
+    """The text of the plan that this job changes or carries out."""
+    report = storage.report_of(job.parent) if job.parent and job.parent.kind == Kind.PLAN else None
+    return report.content.text if report else ""
+
+
+def _reports_before(job: Job) -> Iterator[Job]:
+    """Nearest first."""
+    ancestor = job.parent
+    while ancestor:
+        if ancestor.kind != Kind.PLAN:
+            yield ancestor
+        ancestor = ancestor.parent
+
+
+def _origin(job: Job) -> Order:
+    return (steering.first_plan(job.parent) if job.parent else job).order
+
+
+def _documents(lineage: list[Job]) -> tuple[Document, ...]:
+    """The saved pages of these reports. Where we read no pages, the report itself stands in."""
+    saved = Snapshot.objects.filter(report__job__in=lineage).order_by("created_at", "number")
+    documents = {each.page.url: each for row in saved if (each := row.document)}
+    for job in lineage:
+        if not job.provider.runs_here and (report := storage.report_of(job)):
+            text = plain_text(report.content.text).replace("\n", "\n\n")
+            page = Page("", f"The report “{job.title}”", text, report.created_at.date())
+            documents[str(job.pk)] = Document(page, report.created_at)
+    return tuple(documents.values())
+
+
+def _language(typed: str) -> tuple[str, str]:
+    """Its code, and its name for the model, from "de", "de-AT", "German" or "Deutsch"."""
+    wanted = typed.strip().casefold()
+    is_code = re.fullmatch(r"[a-z]{2}(?:[-_]\w{2,4})?", wanted)
+    for code, known in LANG_INFO.items():
+        names = (known.get("name", ""), known.get("name_local", ""))
+        if is_code and code[:2] == wanted[:2] and names[0]:
+            return code[:2], names[0]
+        if wanted and wanted in (name.casefold() for name in names):
+            return code[:2], typed
+    return "", typed

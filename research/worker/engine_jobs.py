@@ -1,0 +1,80 @@
+"""Carrying out one leased engine job, from wherever it had got to."""
+
+import logging
+import threading
+
+from django.conf import settings
+
+from research import engine_settings, lifecycle, storage
+from research.engine import loop
+from research.engine.assignment import GaveUp, Kit, PageReader, Web
+from research.engine.composing import Finished
+from research.engine.sources.feeds import Feeds
+from research.models import Job, Kind, State
+from research.providers.contract import Outcome, Status
+from research.sweep import DATABASE_DOWN
+from research.worker import assignments
+from research.worker.journal import Interrupted, Journal, holding
+from research.worker.notes import SharedNotes
+from vault import consents
+
+logger = logging.getLogger(__name__)
+
+# A job that has been taken up this often without finishing a step is what kills its worker.
+MAX_FRUITLESS_TRIES = 12
+
+
+def carry_out(job: Job, reader: PageReader, stop: threading.Event) -> None:
+    """Ends the job, unless it is interrupted or the database is down. Then it is taken up again."""
+    try:
+        try:
+            _deliver(job, _run(job, reader, Journal(job, stop)))
+        except GaveUp as reason:
+            _fail(job, reason.code, reason.detail)
+        except consents.NoConsent:
+            _fail(job, "consent_ended")
+        except (Interrupted, *DATABASE_DOWN):
+            raise
+        except Exception:
+            logger.exception("job %s broke", job.pk)
+            _fail(job, "engine_broke")
+    except (Interrupted, *DATABASE_DOWN):
+        logger.info("job %s was interrupted", job.pk)
+
+
+def _run(job: Job, reader: PageReader, journal: Journal) -> Finished:
+    if job.tries > MAX_FRUITLESS_TRIES:
+        raise GaveUp("engine_broke")
+    assignment, model = assignments.assignment_of(job), engine_settings.model(job.model)
+    kit = Kit(journal, model, notes=SharedNotes(job) if job.is_private else None)
+    match job.kind:
+        case Kind.PLAN:
+            return loop.plan(assignment, kit, assignments.plan_before(job), job.order.brief)
+        case Kind.QUESTION:
+            return loop.answer(assignment, kit)
+        case Kind.REVIEW:
+            return loop.review(assignment, kit)
+        case _ if job.is_private:
+            return loop.read_notes(assignment, kit)
+    sources = [engine_settings.source(each) for each in engine_settings.listings()]
+    if feeds := job.order.feeds:
+        sources.append(Feeds(feeds, allow_private=settings.ALLOW_PRIVATE_URLS))
+    if not (sources or assignment.urls):
+        raise GaveUp("nowhere_to_look")
+    kit = Kit(journal, model, Web(sources, reader))
+    return loop.research(assignment, kit, assignments.plan_before(job))
+
+
+def _deliver(leased: Job, finished: Finished) -> None:
+    outcome = Outcome(Status.FINISHED, content=finished.content, charts=finished.charts)
+    with holding(leased) as job:
+        storage.store(job, outcome)
+        storage.store_snapshots(job, finished.documents)
+        lifecycle.end(job, State.COMPLETED)
+        job.save()
+
+
+def _fail(leased: Job, code: str, detail: str = "") -> None:
+    with holding(leased) as job:
+        lifecycle.end(job, State.FAILED, code, detail)
+        job.save()

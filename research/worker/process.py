@@ -1,0 +1,37 @@
+"""The engine's process, which a worker starts when there are jobs and which ends with them.
+
+A model can take longer than a django-q2 task may, and a task would hold one of the few workers
+all that time. A process of its own also gives its memory back.
+"""
+
+import os
+import subprocess
+import sys
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from research import duties
+from research.models import LIVE, ON_THE_ENGINE, Job
+
+DUTY = "engine"
+
+_started: list[subprocess.Popen[bytes]] = []
+
+
+def due() -> QuerySet[Job]:
+    return Job.objects.filter(ON_THE_ENGINE, state__in=LIVE, due_at__lte=timezone.now())
+
+
+def start() -> None:
+    """The duty is taken first, or each pulse would start another while this one loads."""
+    _started[:] = [child for child in _started if child.poll() is None]
+    if due().exists() and (holder := duties.take(DUTY)):
+        _started.append(_spawn(holder))
+
+
+def _spawn(holder: UUID) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-m", "config", "engine", duties.this_cluster(), str(holder)]
+    environment = os.environ | {"NIGHTBRIEF_PROCESS": "engine"}
+    return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL)

@@ -1,0 +1,117 @@
+"""A small web on loopback, with a search that answers as SearXNG does. It imports no Django."""
+
+import html
+import json
+import re
+import sqlite3
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, quote, urlsplit
+
+SEARCH = """SELECT url, title, snippet(pages, 2, '', '', ' ... ', 30) FROM pages
+WHERE pages MATCH ? ORDER BY bm25(pages) LIMIT 10"""
+
+
+def article(title, *paragraphs, head=""):
+    """A paragraph that starts with "<" is markup."""
+    body = "".join(p if p.startswith("<") else f"<p>{html.escape(p)}</p>" for p in paragraphs)
+    return (
+        f'<!doctype html><html><head><meta charset="utf-8"><title>{html.escape(title)}</title>'
+        f'{head}</head><body><nav><a href="/">Home</a> <a href="/about">About us</a></nav>'
+        f"<main><article><h1>{html.escape(title)}</h1>{body}</article></main>"
+        "<footer>We use cookies. All rights reserved.</footer></body></html>"
+    )
+
+
+class SmallWeb:
+    """Its hosts are 127.0.0.1, 127.0.0.2 and so on. `url` is the search's."""
+
+    def __init__(self, hosts=3, latency=0.0):
+        self.latency = latency
+        self.servers = [_Server(self, f"127.0.0.{n + 1}") for n in range(hosts)]
+        self.url = self.servers[0].url
+        self.lock = threading.Lock()
+        self.index = sqlite3.connect(":memory:", check_same_thread=False)
+        self.index.execute(
+            "CREATE VIRTUAL TABLE pages USING fts5(url UNINDEXED, title, text, tokenize=porter)"
+        )
+        self.pages = {}  # by address: the status, the headers and the body
+        self.fetched, self.queries = [], []
+        self.search_status, self.unresponsive = 200, []
+        self.on_fetch = lambda url: None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for server in self.servers:
+            server.shutdown()
+            server.server_close()
+
+    def publish(self, title, *paragraphs, host=0, published="", listed=True, head=""):
+        """Returns the page's address."""
+        url = f"{self.servers[host].url}/{quote(title.replace(' ', '_'), safe='')}"
+        if published:
+            head += f'<meta property="article:published_time" content="{published}">'
+        self.serve(url, article(title, *paragraphs, head=head))
+        if listed:
+            self.list(url, title, re.sub(r"<[^>]+>", " ", " ".join(paragraphs)))
+        return url
+
+    def serve(self, url, body, status=200, **headers):
+        body = body.encode() if isinstance(body, str) else body
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        self.pages[url] = status, {"Content-Type": "text/html; charset=utf-8"} | headers, body
+
+    def list(self, url, title, text):
+        with self.lock:
+            self.index.execute("INSERT INTO pages VALUES (?, ?, ?)", [url, title, text])
+
+    def search(self, query):
+        """By BM25, and any of the words may match."""
+        words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query))
+        with self.lock:
+            rows = self.index.execute(SEARCH, [words]).fetchall() if words else []
+        return [{"url": url, "title": title, "content": text} for url, title, text in rows]
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self, web, host):
+        super().__init__((host, 0), _Handler)
+        self.web, self.url = web, f"http://{host}:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def server_bind(self):
+        """Without looking up the host's name."""
+        self.socket.bind(self.server_address)
+        self.server_port = self.socket.getsockname()[1]
+
+    def handle_error(self, request, client_address):
+        pass  # a client that hung up
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        web, url, parts = self.server.web, self.server.url + self.path, urlsplit(self.path)
+        time.sleep(web.latency)
+        if parts.path == "/search":
+            web.queries.append(query := parse_qs(parts.query)["q"][0])
+            found = {"results": web.search(query), "unresponsive_engines": web.unresponsive}
+            answer = web.search_status, {}, json.dumps(found).encode()
+        else:
+            if parts.path != "/robots.txt":
+                web.fetched.append(url)
+                web.on_fetch(url)
+            answer = web.pages.get(url, (404, {}, b""))
+        status, headers, body = answer
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
