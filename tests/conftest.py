@@ -8,11 +8,15 @@ import uvicorn
 from django.core.cache import cache
 from django.db import connection
 
-from operations import web
+from openweb.reader import Reader
+from operations import web as web_server
 from research import reconciliation
+from research.engine import calls
 from simulator import Simulator
 from tests.feed_server import FeedServer
+from tests.model_server import ModelServer
 from tests.real_site import RealSite
+from tests.small_web import SmallWeb
 from tests.support import Person, Work, empty_database
 
 
@@ -93,7 +97,7 @@ def operator(work):
 
 @pytest.fixture(scope="session")
 def _asgi_server(django_db_setup):
-    listener = web.listen("127.0.0.1", 0)
+    listener = web_server.listen("127.0.0.1", 0)
     config = uvicorn.Config("config.asgi:application", lifespan="off", log_config=None)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
@@ -134,3 +138,22 @@ def feed(settings):
         settings.DEFAULT_FEEDS, settings.ALLOW_PRIVATE_URLS = [server.url], True
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def web(settings, monkeypatch):
+    """The only search source of the engine. Its hosts are not paced, to save time."""
+    monkeypatch.setitem(Reader.__init__.__kwdefaults__, "pace_seconds", 0)
+    with SmallWeb() as web:
+        settings.SOURCE_URLS = settings.SOURCE_URLS | {"searxng": web.url}
+        settings.SEARCH_SOURCES, settings.ALLOW_PRIVATE_URLS = ["searxng"], True
+        yield web
+
+
+@pytest.fixture
+def model(settings, monkeypatch):
+    monkeypatch.setattr(calls, "PAUSES", (0, 0, 0))
+    with ModelServer() as server:
+        settings.LLM_BASE_URL, settings.LLM_MODEL = server.url, "scripted"
+        settings.LLM_CONTEXT_TOKENS = 32_000
+        yield server

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from research.engine import charts, phrases, quoting, ranking, words
+from research.engine import charts, passages, phrases, planning, quoting, ranking, words
 from research.engine.assignment import Assignment, Kit
 from research.engine.calls import Calls
 from research.engine.citing import Bibliography
@@ -18,7 +19,7 @@ from research.reports.content import Chart, Content
 from research.reports.escaping import escape
 
 # The share of the best passage's score that the others need. A model can pass over a weak one.
-QUOTE_FLOOR, WRITING_FLOOR = 0.4, 0.25
+QUOTE_FLOOR, WRITING_FLOOR = 0.5, 0.25
 TOKENS_IN_A_PASSAGE = 150
 
 Chosen = list[list[Passage]]
@@ -47,76 +48,81 @@ class Composer:
 
     def compose(self, title: str, calls: Calls | None) -> Finished | None:
         """None if no passage bears on any question."""
-        budget = self.assignment.budget
-        each = budget.quotes if len(self.questions) == 1 else budget.quotes * 2 // 3
-        quotes = self._choose(each, QUOTE_FLOOR)
-        if not any(quotes):
-            return None
-        preface = self.phrases.no_model
-        if calls:
-            try:
-                return self._written(title, calls)
-            except ModelFailed as cause:
-                preface = f"{self.phrases.model_failed.format(cause=cause)} {preface}"
-        bibliography = Bibliography(in_turns(quotes))
-        if self.kit.notes:
-            self.kit.notes.record(list(bibliography.numbers), sent=False)
-        text = quoting.brief(self.questions, quotes, bibliography.numbers, self.phrases)
-        return self._finish(title, f"*{escape(preface)}*\n\n{text}", bibliography, [])
-
-    def _written(self, title: str, calls: Calls) -> Finished:
+        if calls is None:
+            return self._quoted(title, self.questions, self.phrases.no_model)
         budget = self.assignment.budget
         each = budget.evidence_tokens // TOKENS_IN_A_PASSAGE // len(self.questions)
-        chosen = self._choose(min(max(each, 3), 60), WRITING_FLOOR)
+        chosen = self._choose(self.questions, min(max(each, 3), 60), WRITING_FLOOR)
+        if not any(chosen):
+            return None
+        try:
+            return self._written(title, chosen, calls)
+        except ModelFailed as cause:
+            preface = f"{self.phrases.model_failed.format(cause=cause)} {self.phrases.no_model}"
+        plain = planning.plain_plan(self.assignment)
+        # The model's questions are a last resort, as when the pages are in another language.
+        own = self._quoted(title and plain.title, plain.questions, preface)
+        return own or self._quoted(title, self.questions, preface)
+
+    def _written(self, title: str, chosen: Chosen, calls: Calls) -> Finished:
         bibliography = Bibliography(in_turns(chosen))
         writer = Writer(self.assignment, calls, bibliography)
         text = writer.write(self.questions, chosen)
-        unanswered = [q for q, found in zip(self.questions, chosen, strict=True) if not found]
-        return self._finish(title, text, bibliography, unanswered, tuple(writer.notices), True)
-
-    def _choose(self, each: int, floor: float) -> Chosen:
-        pages = self.assignment.budget.cited_pages // len(self.corpora)
-        by_corpus = [
-            ranking.choose(corpus, self.questions, each=each, pages=pages, floor=floor)
-            for corpus in self.corpora
+        gaps = [
+            self.phrases.no_passage_on.format(question=question.text)
+            for question, found in zip(self.questions, chosen, strict=True)
+            if not found
         ]
-        chosen = [in_turns(lists)[:each] for lists in zip(*by_corpus, strict=True)]
-        if not any(chosen):  # as for "Sum this up", which shares no word with the page
-            named = [p for c in self.corpora for p in c.passages if p.document.is_own]
-            by_page = {id(p.document): p.document for p in named}.values()
-            leads = [[p for p in named if p.document is page] for page in list(by_page)[:pages]]
-            chosen[0] = in_turns(leads)[:each]
-        return chosen
-
-    def _finish(
-        self,
-        title: str,
-        text: str,
-        bibliography: Bibliography,
-        unanswered: Sequence[Question],
-        notices: tuple[str, ...] = (),
-        with_charts: bool = False,
-    ) -> Finished:
-        blocks = [f"# {escape(title)}" if title else "", text, self._not_found(unanswered)]
-        whole = bibliography.renumber("\n\n".join(filter(None, blocks))) + "\n"
-        drawn = charts.draw(whole) if with_charts else []
+        whole = bibliography.renumber(self._whole(title, text, gaps))
+        drawn = charts.draw(whole)
         content = Content(
             whole,
             bibliography.sources,
             chart_positions=tuple(position for position, _ in drawn),
-            notices=(*bibliography.notices, *notices),
+            notices=(*bibliography.notices, *writer.notices),
         )
         return Finished(content, tuple(chart for _, chart in drawn), bibliography.documents)
 
-    def _not_found(self, unanswered: Sequence[Question]) -> str:
-        lines = [self.phrases.no_passage_on.format(question=each.text) for each in unanswered]
-        topic = self.assignment.topic
-        names = (
-            words.names(words.without_addresses(topic)) if words.language_of(topic) == "en" else []
+    def _quoted(self, title: str, questions: Sequence[Question], preface: str) -> Finished | None:
+        most = self.assignment.budget.quotes
+        chosen = self._choose(
+            questions, most if len(questions) == 1 else most * 2 // 3, QUOTE_FLOOR
         )
-        absent = [name for name in names if not any(corpus.has(name) for corpus in self.corpora)]
-        if absent:
-            quoted = ", ".join(f"“{name}”" for name in absent[:8])
-            lines.append(self.phrases.never_mentioned.format(names=quoted))
-        listed = "\n".join(f"- {escape(line)}" for line in lines)
-        return listed and f"## {self.phrases.not_found}\n\n{listed}"
+        if not any(chosen):
+            return None
+        bibliography = Bibliography(in_turns(chosen))
+        if self.kit.notes:
+            self.kit.notes.record(list(bibliography.numbers), sent=False)
+        text = quoting.brief(questions, chosen, bibliography.numbers, self.phrases)
+        whole = self._whole(title, f"*{escape(preface)}*\n\n{text}", self._unmentioned(questions))
+        whole = bibliography.renumber(whole)
+        content = Content(whole, bibliography.sources, notices=bibliography.notices)
+        return Finished(content, documents=bibliography.documents)
+
+    def _choose(self, questions: Sequence[Question], each: int, floor: float) -> Chosen:
+        pages = self.assignment.budget.cited_pages // len(self.corpora)
+        by_corpus = [
+            ranking.choose(corpus, questions, each=each, pages=pages, floor=floor)
+            for corpus in self.corpora
+        ]
+        chosen = [in_turns(lists)[:each] for lists in zip(*by_corpus, strict=True)]
+        if not any(chosen) and not self.assignment.subject:
+            # "Sum this up" shares no word with the page that it names, so the page's start is used.
+            named = [page for page in self.corpora[-1].documents if page.is_own][:pages]
+            chosen[0] = in_turns([list(islice(passages.split(page), each)) for page in named])[
+                :each
+            ]
+        return chosen
+
+    def _unmentioned(self, questions: Sequence[Question]) -> list[str]:
+        """Quotes that match most of a question can hide that its point was not found."""
+        asked = (word for each in questions for word in words.search_words(each.wording).split())
+        absent = [w for w in dict.fromkeys(asked) if not any(c.has(w) for c in self.corpora)]
+        quoted = ", ".join(f"“{word}”" for word in absent[:8])
+        return [self.phrases.never_mentioned.format(words=quoted)] if absent else []
+
+    def _whole(self, title: str, text: str, gaps: list[str]) -> str:
+        blocks = [f"# {escape(title)}" if title else "", text]
+        if gaps:
+            blocks += [f"## {self.phrases.not_found}", "\n".join(f"- {escape(g)}" for g in gaps)]
+        return "\n\n".join(filter(None, blocks)) + "\n"

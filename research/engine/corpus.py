@@ -1,6 +1,7 @@
 """The passages of all that a job has read, and how well each matches some words."""
 
 import math
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -15,6 +16,8 @@ SATURATION, LENGTH_PENALTY = 1.2, 0.5  # BM25's k1 and b
 USUAL_LENGTH = 400
 # A passage on this many pages of one site is its furniture, not its content.
 BOILERPLATE_PAGES = 3
+
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 
 
 class Corpus:
@@ -42,7 +45,8 @@ class Corpus:
             number = len(self.passages)
             self.passages.append(passage)
             own = self.terms(text)
-            found = [*own, *dict.fromkeys([*title, *self.terms(passage.section)])]
+            section = list(dict.fromkeys(self.terms(passage.section)))
+            found = [*own, *section, *dict.fromkeys([*title, *section])]  # a heading counts twice
             for term in found:
                 self._postings[term].append(number)
             self._spread.update(set(found))
@@ -57,14 +61,15 @@ class Corpus:
         found = []
         for word in spelling.WORD.findall(text):
             if word not in self._stems:
-                self._stems[word] = terms(word)
+                parts = _CAMEL_CASE.sub(" ", word)  # so that TaskGroup finds "task group"
+                self._stems[word] = terms(word if parts == word else f"{parts} {word}")
             found += self._stems[word]
         return found
 
     def rarity(self, term: str) -> float:
-        """Never near zero: in pages that were chosen for a word, that word is common."""
+        """Flatter than BM25's, since the pages were chosen for the very words that matter."""
         spread = self._spread[term]
-        return 0.5 + math.log(1 + (len(self.passages) - spread + 0.5) / (spread + 0.5))
+        return math.sqrt(1 + math.log(1 + (len(self.passages) - spread + 0.5) / (spread + 0.5)))
 
     def has(self, text: str) -> bool:
         return all(self._spread[term] for term in self.terms(text))

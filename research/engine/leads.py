@@ -15,6 +15,9 @@ from research.reports.sentences import sentence_spans
 
 PLACE_WEIGHT = 0.5
 NAMED = 0.6
+# A result is opened if it has this share of the question's words, or if a source ranks it high.
+FLOOR, TRUSTED_PLACES = 0.2, 10
+NAMES = 6  # to look up in a round, for each question
 # A scholarly index answers any question with papers, so a paper must share this much of it.
 PAPER_FLOOR = 0.4
 
@@ -40,10 +43,12 @@ def worth_opening(
             score = max(score, 0.8 * share(corpus.terms(each.search.words), terms))
         if each.source.is_scholarly and not scholarly and score < PAPER_FLOOR:
             continue
+        is_on_topic = score >= FLOOR or (each.search.is_main and each.place < TRUSTED_PLACES)
         score += PLACE_WEIGHT / (1 + each.place) * (0.5 if each.search.name else 1)
         naming = [match.score for match in anchors if ranking.is_named(match.passage.text, title)]
-        score += NAMED * (1 if ranking.is_named(question.text, title) else max(naming, default=0))
-        scored.append((score, each))
+        named = 1 if ranking.is_named(question.text, title) else max(naming, default=0)
+        if is_on_topic or named or (each.search.name and each.place < 2):
+            scored.append((score + NAMED * named, each))
     return [each for _, each in sorted(scored, key=lambda pair: -pair[0])]
 
 
@@ -61,12 +66,14 @@ def next_searches(corpus: Corpus, question: Question, number: int) -> list[Searc
         for start, end in sentence_spans(text):
             sentence = text[start:end]
             closeness = len(known.intersection(corpus.terms(sentence))) / (len(known) or 1)
-            for name in words.names(sentence):
-                if not about.issuperset(corpus.terms(name)):
-                    # A single word is as often a nationality or a country as a lead.
-                    score = match.score**2 * (0.5 + closeness) * (1 if " " in name else 0.6)
-                    candidates[name] = max(candidates.get(name, (0, "")), (score, lacking))
-    best = sorted(candidates, key=lambda name: -candidates[name][0])
+            news = [n for n in words.names(sentence) if not about.issuperset(corpus.terms(n))]
+            for place, name in enumerate(news):
+                # A single word is as often a nationality or a country as a lead.
+                score = match.score**2 * (0.5 + closeness) * (1 if " " in name else 0.6)
+                # Of a long list of names, each says less about the passage than one of two.
+                score /= math.sqrt(1 + place)
+                candidates[name] = max(candidates.get(name, (0, "")), (score, lacking))
+    best = sorted(candidates, key=lambda name: -candidates[name][0])[:NAMES]
     return [Search(f"{name} {candidates[name][1]}".strip(), number, name=name) for name in best]
 
 

@@ -16,7 +16,7 @@ Span = tuple[int, int]
 
 _BLOCK = re.compile(r"[^\n]+(?:\n[^\n]+)*")
 _LINE = re.compile(r"[^\n]+")
-_HEADING = re.compile(r"#{1,6} ")
+_HEADING = re.compile(r"^#{1,6} (.+)", re.MULTILINE)
 _CODE = re.compile(r"^```\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？][\"'”’)\]]*$")
 
@@ -28,7 +28,8 @@ class Passage:
     document: Document
     start: int
     end: int
-    section: str = ""
+    heading: str = ""
+    label: str = ""  # the last one above it, such as the term that it defines
     header: Span | None = None
 
     @property
@@ -36,6 +37,10 @@ class Passage:
         whole = self.document.page.text
         header = f"{whole[slice(*self.header)]}\n" if self.header else ""
         return header + whole[self.start : self.end]
+
+    @property
+    def section(self) -> str:
+        return " › ".join(filter(None, (self.heading, self.label)))
 
     @property
     def quotes(self) -> list[str]:
@@ -57,27 +62,38 @@ def split(document: Document) -> Iterator[Passage]:
     text = document.page.text
     heading = label = ""
     lead: Span | None = None
+    signposts = {*_HEADING.findall(text), *(link.text for link in document.page.links)}
     for block in _BLOCK.finditer(text):
-        words, section = block[0], " › ".join(filter(None, (heading, label)))
-        if _HEADING.match(words) and "\n" not in words:
+        words = block[0]
+        title = _HEADING.fullmatch(words)
+        if title or _is_navigation(words, signposts):
             if lead:
-                yield Passage(document, *lead, section)
-            heading, label, lead = words.lstrip("# ")[:LABEL_SIZE], "", None
+                yield Passage(document, *lead, heading)
+            lead = None
+            if title:
+                heading, label = title[1][:LABEL_SIZE], ""
             continue
+        if _is_label(words) and not words.endswith(":") and ". " not in words:
+            label = words
         for start, end, header in _pieces(block):
             if lead and not header and end - lead[0] <= TABLE_SIZE:
                 start = lead[0]
             elif lead:
-                yield Passage(document, *lead, section)
+                yield Passage(document, *lead, heading)
             lead = None
             if end == block.end() and end - start < SIZE and _leads_on(words):
                 lead = start, end
             else:
-                yield Passage(document, start, end, section, header)
-        if _is_label(words) and not words.endswith(":"):
-            label = words
+                above = "" if label in text[start:end] else label
+                yield Passage(document, start, end, heading, above, header)
     if lead:
         yield Passage(document, *lead, heading)
+
+
+def _is_navigation(block: str, signposts: set[str]) -> bool:
+    """A table of contents or a list of links has every word of a subject, and says nothing."""
+    lines = [line.removeprefix("- ") for line in block.split("\n")]
+    return 2 * sum(line in signposts for line in lines) > len(lines)
 
 
 def _is_label(block: str) -> bool:

@@ -22,6 +22,7 @@ class Phrases:
     own_note: str
     undated: str
     page: str
+    below: str
 
 
 ENGLISH = Phrases(
@@ -33,13 +34,14 @@ ENGLISH = Phrases(
     nothing_found="No passage was found for this.",
     not_found="Not found",
     no_passage_on="Nothing that was read bears on: {question}",
-    never_mentioned="Nothing that was read mentions {names}.",
+    never_mentioned="These words of the question are in nothing that was read: {words}.",
     unsupported_figures="not in the sources: {figures}",
     unsupported="no source found for this",
     not_verbatim="not a verbatim quote",
     own_note="your note",
     undated="undated",
     page="page {number}",
+    below="below “{label}”",
 )
 
 GERMAN = Phrases(
@@ -51,13 +53,14 @@ GERMAN = Phrases(
     nothing_found="Dazu wurde keine Stelle gefunden.",
     not_found="Nicht gefunden",
     no_passage_on="Nichts Gelesenes betrifft: {question}",
-    never_mentioned="Nichts Gelesenes erwähnt {names}.",
+    never_mentioned="Diese Wörter der Frage stehen in nichts Gelesenem: {words}.",
     unsupported_figures="nicht in den Quellen: {figures}",
     unsupported="dafür wurde keine Quelle gefunden",
     not_verbatim="kein wörtliches Zitat",
     own_note="eigene Notiz",
     undated="ohne Datum",
     page="Seite {number}",
+    below="unter „{label}“",
 )
 
 

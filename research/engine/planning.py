@@ -84,7 +84,7 @@ def make_plan(assignment: Assignment, calls: Calls | None) -> Plan:
     """The brief's own words are always searched too, so a poor model cannot make things worse."""
     plain = plain_plan(assignment)
     planned = _by_model(assignment, calls, assignment.brief) if calls else None
-    if planned is None:
+    if planned is None or not (assignment.language or _is_about(planned, assignment)):
         return plain
     is_one_question = assignment.budget == QUICK and len(plain.questions) == 1
     title = plain.title if is_one_question and not assignment.language else planned.title
@@ -95,7 +95,7 @@ def make_plan(assignment: Assignment, calls: Calls | None) -> Plan:
         return Plan(title or plain.title, (Question(own.text, tuple(searches)),))
     found = list(planned.questions)
     for own in plain.questions:
-        shared = [len(set(terms(own.text)) & set(terms(str(each)))) for each in found]
+        shared = [len(set(terms(own.text)) & set(terms(each.text))) for each in found]
         nearest = shared.index(max(shared))
         searches = dict.fromkeys([*found[nearest].searches, *own.searches[:1]])
         found[nearest] = Question(found[nearest].text, tuple(searches))
@@ -140,6 +140,11 @@ def find_gaps(calls: Calls, corpus: Corpus, asked: Sequence[Question]) -> list[S
             if 1 <= gap.question <= len(asked) and (text := words.search_words(gap.words[:300]))
         ]
     return []
+
+
+def _is_about(plan: Plan, assignment: Assignment) -> bool:
+    asked = set(terms(f"{assignment.topic} {assignment.subject}"))
+    return any(asked.intersection(terms(each.text)) for each in plan.questions)
 
 
 def _by_model(assignment: Assignment, calls: Calls, brief: str) -> Plan | None:

@@ -38,6 +38,7 @@ class Question:
 def about(text: str) -> str:
     """Without the words that say what to do rather than what about."""
     rest = _ABOUT_THE_TASK.sub(" ", text if "?" in text else objective.subject(text))
+    rest = words.without_filler(rest)
     return words.without_addresses(rest if terms(rest) else text)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from research.engine.passages import Passage
 from research.engine.phrases import Phrases
@@ -33,8 +33,7 @@ def quotes(passages: Sequence[Passage], numbers: Mapping[Passage, int], phrases:
     pages = list(dict.fromkeys(id(passage.document) for passage in passages))
     ordered = sorted(passages, key=lambda each: (pages.index(id(each.document)), each.start))
     blocks = []
-    for _, run in groupby(ordered, lambda p: (id(p.document), p.section, p.page_number)):
-        together = list(run)
+    for together in _runs(ordered):
         parts = [_quote(passage, marker([numbers[passage]])) for passage in together]
         gaps = (a.end + 2 < b.start for a, b in pairwise(together))
         text = parts[0] + "".join(
@@ -44,6 +43,22 @@ def quotes(passages: Sequence[Passage], numbers: Mapping[Passage, int], phrases:
         lines = f"{text}\n\n*{escape(_byline(together[0], phrases))}*".split("\n")
         blocks.append("\n".join(f"> {line}".rstrip() for line in lines))
     return "\n\n".join(blocks)
+
+
+def _runs(ordered: list[Passage]) -> list[list[Passage]]:
+    """Passages that one line of attribution is true of."""
+    runs: list[list[Passage]] = []
+    for passage in ordered:
+        last = runs[-1][-1] if runs else None
+        if last and _place(last) == _place(passage) and passage.label in last.label + last.text:
+            runs[-1].append(passage)
+        else:
+            runs.append([passage])
+    return runs
+
+
+def _place(passage: Passage) -> object:
+    return id(passage.document), passage.heading, passage.page_number
 
 
 def _quote(passage: Passage, cite: str) -> str:
@@ -78,12 +93,13 @@ def _block(block: str, cite: str) -> str:
 
 def _byline(passage: Passage, phrases: Phrases) -> str:
     document, page = passage.document, passage.document.page
-    section = passage.section if passage.section not in page.title else ""
+    section = passage.heading if passage.heading not in page.title else ""
     return " · ".join(
         filter(
             None,
             [
                 " › ".join(filter(None, [page.title, section])),
+                phrases.below.format(label=passage.label) if passage.label else "",
                 phrases.page.format(number=passage.page_number) if passage.page_number else "",
                 phrases.own_note if document.record_id else host_of(page.url),
                 str(page.published or phrases.undated),

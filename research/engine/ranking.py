@@ -1,8 +1,9 @@
 """Choosing the passages that answer a question."""
 
+import math
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,10 +19,12 @@ ANCHORS = 4
 SEARCH_WEIGHT = 0.4  # of a word that only the question's searches have
 PHRASE_WEIGHT = 0.25
 NAMED_PAGE = 0.35  # of the best score, for the lead of a page that the question names
-BRIDGE = 0.55  # of a passage's score, for the lead of a page that it names
+BRIDGE = 0.7  # of a passage's score, for the lead of a page that it names
+BRIDGE_BACK = 0.4  # the same, for a lead that names the passage's page
 SAME_PAGE = 0.85  # what is left of a score for each passage already taken from that page
 SAME_WORDS = 0.7  # the share of its words that makes a passage a copy of another
 
+_PROSE = re.compile(r"[^\W\d]{2}[\"'”’)]*[.!。](?:\s|$)|\w[.)]\.?$|。")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$|\s+[-–—|:]\s.*|,\s.*")
 
 
@@ -40,12 +43,24 @@ def rank(corpus: Corpus, question: Question) -> list[Match]:
     wording = corpus.terms(question.wording)
     phrasings = [wording, *(corpus.terms(each) for each in question.searches)]
     weights = {term: SEARCH_WEIGHT for each in phrasings for term in each}
-    worth = corpus.matches(weights | dict.fromkeys(wording, 1.0))
-    wanted = [set(each) for each in phrasings if len(set(each)) > 1 or each == wording]
-    relevant = {p: sum(found.values()) for p, found in worth.items() if _is_enough(found, wanted)}
+    weights |= dict.fromkeys(wording, 1.0)
+    worth = corpus.matches(weights)
+    # Where the pages lack half of a phrasing's words, they are about something else.
+    known = {term for found in worth.values() for term in found}
+    # A search that adds the brief's subject to the question would let the subject alone pass.
+    others = (set(each) for each in phrasings[1:] if not set(each).issuperset(wording))
+    wanted = [set(wording), *(each for each in others if len(each) > 1)]
+    wanted = [each for each in wanted if 2 * len(each & known) > len(each)]
+    setting = _settings(worth)
+    relevant = {
+        passage: sum(found.values()) * setting[passage]
+        for passage, found in worth.items()
+        if _is_enough(found, wanted)
+    }
     pairs = set(pairwise(wording))
     scores = {
-        passage: (relevant[passage] + _phrases(corpus, passage, pairs)) * _substance(passage)
+        passage: (relevant[passage] + _phrases(corpus, passage, pairs) * setting[passage])
+        * _substance(passage)
         for passage in _best(relevant, CANDIDATES)
     }
     top = max(scores.values(), default=1.0)
@@ -53,17 +68,48 @@ def rank(corpus: Corpus, question: Question) -> list[Match]:
     leads = _leads(corpus, worth)
     for lead in leads:
         if names_page(question.text, lead.document):
-            scores[lead] = scores.get(lead, sum(worth.get(lead, {}).values())) + NAMED_PAGE * top
+            own = sum(worth.get(lead, {}).values()) * setting.get(lead, 0)
+            scores[lead] = scores.get(lead, own) + NAMED_PAGE * top * _substance(lead)
     direct = dict(scores)
     for anchor in _best(direct, ANCHORS):
+        known = worth.get(anchor, {})
         for lead in leads:
-            if lead.document is not anchor.document and names_page(anchor.text, lead.document):
-                known = worth.get(anchor, {})
-                adds = sum(n * (0.3 if t in known else 1) for t, n in worth.get(lead, {}).items())
-                bridged = min(BRIDGE * direct[anchor] + adds, 0.99 * direct[anchor])
+            adds = sum(n * (0.3 if t in known else 1) for t, n in worth.get(lead, {}).items())
+            if link := _link(anchor, lead, question):
+                bridged = min(link * direct[anchor] + adds, 0.99 * direct[anchor])
+                bridged *= _substance(lead)
                 scores[lead] = max(scores.get(lead, 0), bridged)
     top = max(scores.values(), default=1.0)
     return [Match(passage, scores[passage] / top) for passage in _best(scores, CANDIDATES)]
+
+
+def _settings(worth: dict[Passage, dict[str, float]]) -> dict[Passage, float]:
+    """How much each passage's section and page are about the question, up to 1.
+
+    Words in common with a lone passage on another subject are more often chance.
+    """
+
+    def shares(place: Callable[[Passage], object]) -> dict[Passage, float]:
+        totals: defaultdict[object, Counter[str]] = defaultdict(Counter)
+        for passage, found in worth.items():
+            totals[place(passage)].update(found)  # type: ignore[arg-type]
+        weight = {key: sum(map(math.log1p, each.values())) for key, each in totals.items()}
+        top = max(weight.values(), default=1.0)
+        return {passage: weight[place(passage)] / top for passage in worth}
+
+    pages = shares(lambda passage: id(passage.document))
+    sections = shares(lambda passage: (id(passage.document), passage.heading))
+    return {passage: 0.4 + 0.3 * (pages[passage] + sections[passage]) for passage in worth}
+
+
+def _link(anchor: Passage, lead: Passage, question: Question) -> float:
+    """Any page that was found for a question may name its subject, so that is no link."""
+    if lead.document is anchor.document:
+        return 0
+    if names_page(anchor.text, lead.document):
+        return BRIDGE
+    is_subject = names_page(question.text, anchor.document)
+    return BRIDGE_BACK if not is_subject and names_page(lead.text, anchor.document) else 0
 
 
 def names_page(text: str, document: Document) -> bool:
@@ -76,7 +122,8 @@ def is_named(text: str, title: str) -> bool:
     if len(name) < 3 or (words.is_stop_word(name) and " " not in name):
         return False
     if " " not in name:  # in lower case it would be an ordinary word
-        return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+        is_ordinary = name.isalpha() and name.islower()
+        return not is_ordinary and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
     return f" {' '.join(spelling.split(name))} " in f" {' '.join(spelling.split(text))} "
 
 
@@ -135,8 +182,11 @@ def _phrases(corpus: Corpus, passage: Passage, pairs: set[tuple[str, str]]) -> f
 def _substance(passage: Passage) -> float:
     """Code and lists of headings repeat a question's words without answering it."""
     text = passage.text
-    has_prose = re.search(r"[^\W\d]{2}[\"'”’)]*[.!。](?:\s|$)", text.partition("```")[0])
-    return 1.0 if has_prose or "| " in text else 0.6
+    if not (_PROSE.search(text.partition("```")[0]) or "| " in text):
+        return 0.4 if text.count("\n") > 5 else 0.6
+    first = text.split(maxsplit=1)[0]
+    starts_midway = first.isalpha() and first.islower() and words.is_stop_word(first)
+    return 0.7 if starts_midway else 1.0
 
 
 def _leads(corpus: Corpus, worth: dict[Passage, dict[str, float]]) -> list[Passage]:

@@ -14,6 +14,12 @@ ADDRESS = re.compile(
 _TOKEN = re.compile(r"\w+(?:[.'’&-]\w+)*(?:\+\+|#)?")
 _POSSESSIVE = re.compile(r"['’]s$")
 _OPENS_A_SENTENCE = re.compile(r"(?:^|[.!?:\n|])[\s\"“(*-]*$")
+_NATIONALITY = re.compile(r"(?:\w{2,}(?:ish|ian|can|ese)|French|German|Dutch|Greek|Swiss) [a-z]")
+# Questions are full of these, and their answers seldom use them.
+_FILLER = re.compile(
+    r"(?<![\w-])(?:happens?|happened|one|ones|things?|ways?|kinds?|means?|gets?|got|makes?|works?"
+    r"|use|uses|used|using|needs?|many|exactly|actually|really|called|known|like|best|good|passiert|man)(?![\w-])"
+)
 _JOINS_A_NAME = {"of", "the", "de", "la", "du", "del", "da", "di", "van", "von", "for"}
 _MONTHS_AND_DAYS = re.compile(
     r"(?:January|February|March|April|May|June|July|August|September|October|November|December"
@@ -27,6 +33,10 @@ def without_addresses(text: str) -> str:
 
 def is_stop_word(word: str) -> bool:
     return all(part in STOP_WORDS for part in spelling.split(word))
+
+
+def without_filler(text: str) -> str:
+    return _FILLER.sub(" ", text)
 
 
 def search_words(text: str, limit: int = MAX_QUERY_WORDS) -> str:
@@ -72,7 +82,8 @@ def names(text: str) -> list[str]:
 def _name(run: list[re.Match[str]], text: str) -> str:
     opens = _OPENS_A_SENTENCE.search(text[max(0, run[0].start() - 8) : run[0].start()])
     words = [token[0] for token in run]
-    if opens and len(words) == 1 and words[0][1:].islower():
+    is_one_word = not any(word[0].isupper() for word in words[1:]) and words[0][1:].islower()
+    if is_one_word and (opens or _NATIONALITY.match(text, run[0].start())):
         return ""
     while opens and words and is_stop_word(words[0]) and not words[0][1:].isupper():
         del words[0]

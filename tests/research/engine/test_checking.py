@@ -1,0 +1,144 @@
+"""What becomes of each sentence of a model's draft."""
+
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from openweb.pages import Page
+from research.engine import charts, figures, passages, phrases
+from research.engine.checking import Checker
+from research.engine.documents import Document
+from research.reports.content import Content, cited_numbers
+from research.reports.render import render
+
+TEXTS = [
+    "The Borealis heat pump costs 9,400 EUR, and it has sold 1,243,000 units in the north.",
+    "The warranty of the Cirrus lasts for seven years. Its manual is at https://cirrus.example/m.",
+]
+
+
+def document(text):
+    return Document(Page("https://example.org/", "Pumps", text), datetime(2027, 1, 1, tzinfo=UTC))
+
+
+def check(draft):
+    shown = {n: next(passages.split(document(text))) for n, text in enumerate(TEXTS, 1)}
+    return Checker(shown, "Which pump suits our 140 m² house?", phrases.ENGLISH).check(draft).text
+
+
+@pytest.mark.parametrize(
+    ("draft", "kept"),
+    [
+        ("It costs 9,400 EUR [1].", "It costs 9,400 EUR [cite: 1]."),
+        ("It costs €9400.[1]", "It costs €9400. [cite: 1]"),
+        ("It sold 1.2 million units【1†source】.", "It sold 1.2 million units [cite: 1]."),
+        ("Its warranty is 7 years (Passage 2).", "Its warranty is 7 years [cite: 2]."),
+        ("Both are sold [1], [2].", "Both are sold [cite: 1, 2]."),
+        ("Both are sold [1-2].", "Both are sold [cite: 1, 2]."),
+        ("Use `pumps[1]` for it [1].", "Use `pumps[1]` for it [cite: 1]."),
+        ("So it suits your 140 m² house.", "So it suits your 140 m² house."),
+        # repaired
+        ("The Borealis costs 9,400 EUR.", "The Borealis costs 9,400 EUR [cite: 1]."),
+        ("The Borealis costs 9,400 EUR [2].", "The Borealis costs 9,400 EUR [cite: 1]."),
+        ("The Borealis costs 9,400 EUR [9].", "The Borealis costs 9,400 EUR [cite: 1]."),
+        # marked
+        ("It costs 4,900 EUR [1].", "It costs 4,900 EUR [cite: 1] *(not in the sources: 4,900)*."),
+        ("- Expect 31% more.", "- Expect 31% more *(not in the sources: 31)*."),
+        (
+            "It is the choice of the Danish Energy Agency.",
+            "It is the choice of the Danish Energy Agency *(no source found for this)*.",
+        ),
+        (
+            "The queen opened a bridge over the river [1].",
+            "The queen opened a bridge over the river *(no source found for this)*.",
+        ),
+        (
+            'They call the Borealis "the finest heat pump ever sold in the north" [1].',
+            'They call the Borealis "the finest heat pump ever sold in the north" [cite: 1] '
+            "*(not a verbatim quote)*.",
+        ),
+        # taken out
+        ("> The warranty lasts [2].", "The warranty lasts [cite: 2]."),
+        ("See https://cirrus.example/m [2].", "See `https://cirrus.example/m` [cite: 2]."),
+        ("See [the manual](https://evil.example) [2].", "See the manual [cite: 2]."),
+        ('It lasts [2] <cite url="https://evil.example"/>.', "It lasts [cite: 2] ."),
+        ("# Title\n\n## Empty\n\n## Full\nIt lasts [2].", "## Full\n\nIt lasts [cite: 2]."),
+        ("It lasts [2].\n\n**References:**\n[3] A book", "It lasts [cite: 2]."),
+        (
+            "The Cirrus warranty lasts for years [2]. " * 9,
+            "The Cirrus warranty lasts for years [cite: 2].",
+        ),
+        ("It lasts [2]. " + "and so on " * 50, "It lasts [cite: 2]."),
+    ],
+)
+def test_a_sentence_is_kept_repaired_marked_or_taken_out(draft, kept):
+    assert check(draft) == kept
+
+
+PIECES = [
+    *("[1]", "[9]", "[cite: 7]", "[cite:", " 44]", "[x]", "(", ")", "`", "```", "\n", "\n\n", "|"),
+    *("## ", "- ", "> ", "https://evil.example", "http", "://evil.example", "<a>", "[](x)", " "),
+    *("<cite url='", "'>", "|---|---|\n", "The warranty lasts.", "!", "<", ">", "\\", "*"),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_no_draft_can_cite_what_it_was_not_shown_or_make_a_link(draft):
+    text = check(draft)
+
+    assert set(cited_numbers(text)) <= {1, 2}
+    assert "href" not in render(Content(text)).html
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence", "agrees"),
+    [
+        ("1.2 million", "1,200,000", True),
+        ("1,2 Mio.", "1 200 000", True),
+        ("€22.9k", "22.900 €", True),
+        ("about 25%", "25.4%", True),
+        ("version 3.11.2", "3.11.2", True),
+        ("on 5 March 2024", "2024-03-05", True),
+        ("490", "49", False),
+        ("1.2 billion", "1.2 million", False),
+        ("1 million", "1,400,000", False),
+        ("3.11.2", "3.11.4", False),
+        ("in 2023", "2024", False),
+        ("103", "10³", False),
+    ],
+)
+def test_figures_are_compared_as_values(claim, evidence, agrees):
+    assert (figures.missing(claim, evidence) == []) == agrees
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "values"),
+    [
+        ("Price", ["€9,400", "€900", "€12,100"], [9400, 900, 12100]),
+        ("Change (%)", ["-2.5", "4", "10.25"], [-2.5, 4, 10.25]),
+        ("Sales", ["1.2 million units", "800,000 units", "3 million units"], [1.2e6, 8e5, 3e6]),
+        ("Founded", ["1961", "1987", "2004"], None),
+        ("Price", ["9 EUR", "10 USD", "11 EUR"], None),
+        ("Price", ["9 EUR", "10–12 EUR", "11 EUR"], None),
+        ("Mass", ["1.125 kg", "2.5 kg", "3 kg"], None),
+    ],
+)
+def test_a_chart_needs_plain_figures_in_one_unit(header, cells, values):
+    rows = "".join(f"| Pump {n} | {cell} [cite: 1] |\n" for n, cell in enumerate(cells))
+    found = list(charts.series(f"| Pump | {header} |\n|---|---|\n{rows}"))
+
+    assert [[bar.value for bar in each.bars] for each in found] == ([values] if values else [])
+
+
+@given(
+    st.lists(
+        st.sampled_from(["# ", "- ", "| a |", "```", "\n", "\n\n", "Word. ", "x" * 400, ":", " "])
+    )
+)
+def test_whatever_the_page_its_quotes_are_slices_of_it(pieces):
+    text = "".join(pieces)
+    for passage in passages.split(document(text)):
+        assert all(quote in text for quote in passage.quotes)
+        assert passage.end - passage.start <= passages.TABLE_SIZE + 1
