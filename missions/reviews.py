@@ -1,17 +1,15 @@
 """The review: one cheap model call that says what changed and what to do next."""
 
-from dataclasses import replace
-
-from django.db import transaction
-
-from accounts.errors import NotFound
 from missions import findings, memory, routing
-from missions.findings import Findings, NextStep
+from missions.findings import Findings
 from missions.models import Run
-from research import intake, offers, steering, storage
-from research.intake import Draft, Intent
+from missions.next_steps import close_step, open_steps, take_step
+from research import offers, storage
+from research.intake import Draft
 from research.models import Job, Kind, Order, State
 from research.providers import builtin
+
+__all__ = ["close_step", "conclude", "draft", "open_steps", "take_step"]
 
 MAX_REPORT = 80_000
 MAX_EARLIER = 40_000
@@ -75,28 +73,3 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     if is_digest:
         return findings.from_digest(report.content)
     return findings.compare(earlier.content if earlier else None, report.content)
-
-
-def open_steps(run: Run) -> list[tuple[int, NextStep]]:
-    steps = found.next_steps if (found := run.findings) else ()
-    return [(index, step) for index, step in enumerate(steps) if index not in run.closed_steps]
-
-
-@transaction.atomic
-def take_step(run: Run, index: int) -> Job:
-    step = close_step(run, index)
-    assert run.report_job
-    further = steering.further(run.report_job, intake.clean_brief(step.brief))
-    return intake.accept(
-        run.owner, replace(further, title=step.title), Intent(f"step:{run.pk}:{index}")
-    )
-
-
-@transaction.atomic
-def close_step(run: Run, index: int) -> NextStep:
-    run = Run.objects.select_for_update().get(pk=run.pk)
-    if run.findings is None or index >= len(run.findings.next_steps):
-        raise NotFound
-    run.closed_steps = sorted({*run.closed_steps, index})
-    run.save(update_fields=["closed_steps"])
-    return run.findings.next_steps[index]

@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.errors import Refusal
 from accounts.middleware import SignedIn
-from missions import reviews, routing, runs
+from missions import next_steps, routing, runs
 from missions.models import Run
 from research import pages
 from research.models import Job, Kind, State
@@ -54,7 +54,7 @@ def run_context(run: Run) -> dict[str, Any]:
         "live": next((pages.progress(each, {}) for each in jobs if each.is_live), None),
         "stage": _stage(run, jobs),
         "later_price": _price_after_the_research(run) if job and job.kind == Kind.PLAN else 0,
-        "next_steps": reviews.open_steps(run),
+        "next_steps": next_steps.open_steps(run),
     }
 
 
@@ -90,11 +90,11 @@ def feedback(request: SignedIn, run_id: UUID) -> HttpResponse:
 
 @require_POST
 def take_step(request: SignedIn, run_id: UUID, index: int) -> HttpResponse:
-    return redirect(reviews.take_step(Run.access(request.user, run_id), index))
+    return redirect(next_steps.take_step(Run.access(request.user, run_id), index))
 
 
 @require_POST
 def dismiss_step(request: SignedIn, run_id: UUID, index: int) -> HttpResponse:
     run = Run.access(request.user, run_id)
-    reviews.close_step(run, index)
+    next_steps.close_step(run, index)
     return redirect(run)

@@ -1,0 +1,37 @@
+"""The further research that a review suggests, which the person takes or dismisses."""
+
+from dataclasses import replace
+
+from django.db import transaction
+
+from accounts.errors import NotFound
+from missions.findings import NextStep
+from missions.models import Run
+from research import intake, steering
+from research.intake import Intent
+from research.models import Job
+
+
+def open_steps(run: Run) -> list[tuple[int, NextStep]]:
+    steps = found.next_steps if (found := run.findings) else ()
+    return [(index, step) for index, step in enumerate(steps) if index not in run.closed_steps]
+
+
+@transaction.atomic
+def take_step(run: Run, index: int) -> Job:
+    step = close_step(run, index)
+    assert run.report_job
+    further = steering.further(run.report_job, intake.clean_brief(step.brief))
+    return intake.accept(
+        run.owner, replace(further, title=step.title), Intent(f"step:{run.pk}:{index}")
+    )
+
+
+@transaction.atomic
+def close_step(run: Run, index: int) -> NextStep:
+    run = Run.objects.select_for_update().get(pk=run.pk)
+    if run.findings is None or index >= len(run.findings.next_steps):
+        raise NotFound
+    run.closed_steps = sorted({*run.closed_steps, index})
+    run.save(update_fields=["closed_steps"])
+    return run.findings.next_steps[index]

@@ -1,0 +1,28 @@
+"""No click spends more than its button showed."""
+
+from collections.abc import Mapping
+
+from accounts.errors import Conflict, Refusal
+
+FIELD = "shown_price"
+
+
+class PriceRose(Conflict):
+    code = "price_rose"
+
+
+def shown_in(data: Mapping[str, object]) -> int | None:
+    """The price that a form's button carried. A program that sends none accepts the present one."""
+    text = str(data.get(FIELD, ""))
+    if text and not (text.isascii() and text.isdecimal() and len(text) < 13):
+        raise Refusal("The form's price is not a number. Load the page again.")
+    return int(text) if text else None
+
+
+def require_at_most(shown: int | None, price: int) -> None:
+    """Call in the transaction that buys, so that the price cannot change in between."""
+    if shown is not None and price > shown:
+        raise PriceRose(
+            f"This now costs {price:,} credits, and the button said {shown:,}. "
+            "Nothing was bought. Look at the new price, and press again to agree."
+        )
