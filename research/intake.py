@@ -112,7 +112,7 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     if earlier := intent.job(owner):
         return earlier
     job = quote(owner, draft)
-    order = draft.order
+    order = replace(draft.order, draws_on=draft.order.draws_on or ())
     if job.task == Task.ANSWER or (job.is_private and not _may_use_the_web(job)):
         order = replace(order, tools=replace(NO_TOOLS, charts=order.tools.charts))
     _check_request(job, order)

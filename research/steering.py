@@ -34,6 +34,11 @@ def descendants(job: Job) -> list[Job]:
     return sorted(found, key=lambda each: each.created_at)
 
 
+def erased_with(job: Job) -> list[Job]:
+    """The job and whatever its deletion takes along, which the page that asks must name."""
+    return [job, *descendants(job)]
+
+
 def first_plan(plan: Job) -> Job:
     while plan.parent and plan.parent.kind == Kind.PLAN:
         plan = plan.parent

@@ -137,8 +137,10 @@ def tally(job_id: UUID) -> Tally | None:
     receipt = Receipt.objects.filter(job_id=job_id).order_by("created_at").last()
     if receipt is None:
         return None
-    used = AuditRow.objects.filter(
-        receipt__job_id=job_id, outcome__in=[Outcome.SENT, Outcome.QUOTED]
-    )
-    ids = {each for row in used.values_list("record_ids", flat=True) for each in row}
-    return Tally(len(ids), receipt.records_in_scope)
+    used = records_used(Receipt.objects.filter(job_id=job_id))
+    return Tally(len(used), receipt.records_in_scope)
+
+
+def records_used(receipts: QuerySet[Receipt]) -> set[UUID]:
+    used = AuditRow.objects.filter(receipt__in=receipts, outcome__in=[Outcome.SENT, Outcome.QUOTED])
+    return {UUID(each) for row in used.values_list("record_ids", flat=True) for each in row}

@@ -91,3 +91,9 @@ def collection_ids(consent_id: UUID) -> set[UUID]:
 
 def shareable_records(collections: set[UUID]) -> QuerySet[Record]:
     return Record.objects.filter(collection__in=collections, never_share=False)
+
+
+def covers(consent: Consent, record_ids: set[UUID]) -> bool:
+    """Whether every one of these records still exists and is shared under the consent."""
+    shared = shareable_records(collection_ids(consent.pk)).values_list("pk", flat=True)
+    return not record_ids or record_ids <= set(shared)

@@ -55,6 +55,8 @@ class Order:
     filters: Filters = NO_FILTERS
     language: str = ""
     urls: tuple[str, ...] = ()
+    # The private jobs whose text the brief repeats. Release 0.1.0 did not record them: None.
+    draws_on: tuple[UUID, ...] | None = None
 
 
 class Job(Owned):

@@ -1,0 +1,121 @@
+"""Preparing the request of a claimed job."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import Site
+from mcp_tokens import tokens
+from research import intake, offers, prompts
+from research.models import Attachment, Job, Kind, Reply, State
+from research.providers import builtin
+from research.providers.contract import (
+    ContextServer,
+    File,
+    Refused,
+    Request,
+)
+from research.reports.plain import plain_text
+from vault import audit, consents, disclosure, grants
+from vault.models import Receipt
+
+REMEMBERED_SCANS = 200
+
+
+def prepare(job: Job) -> Request:
+    """Raises Refused when the job may no longer be sent."""
+    if not offers.has_key(job.provider):
+        raise Refused("not_configured")
+    if not intake.is_allowed(Site.get(), job):
+        raise Refused("not_allowed")
+    if job.reads_notes:
+        _withdraw_notes(job)  # an outage may have cut short an earlier try
+    order, previous_id = job.order, chained_id(job)
+    earlier = "" if previous_id or job.kind == Kind.REVIEW else prompts.earlier_turns(job)
+    try:
+        server, excerpts = _open_notes(job, earlier) if job.is_private else (None, [])
+    except consents.NoConsent:
+        raise Refused("no_consent") from None
+    if job.reads_notes:
+        _require_still_wanted(job)
+    return Request(
+        task=job.task,
+        model=job.model,
+        text=prompts.compose(job, earlier=earlier, excerpts=excerpts),
+        tools=order.tools,
+        context_server=server,
+        files=() if previous_id else _files(job),
+        previous_id=previous_id,
+        feeds=order.feeds,
+        filters=order.filters,
+        already_reported=_already_reported(job),
+    )
+
+
+def _require_still_wanted(job: Job) -> None:
+    """Preparing takes time, in which the job can be cancelled or given up as lost.
+
+    Its ending would then have missed the token that was minted afterwards.
+    """
+    with transaction.atomic():
+        current = Job.objects.select_for_update(no_key=True).get(pk=job.pk)
+        if current.state == State.SUBMITTING and not current.cancelled_by:
+            return
+        _withdraw_notes(job)
+    raise Refused("interrupted")
+
+
+def _withdraw_notes(job: Job) -> None:
+    mark_undelivered(job)
+    tokens.end_access(job.pk)
+
+
+def mark_undelivered(job: Job) -> None:
+    """Inline passages go on the receipt before they are sent, and this time they were not."""
+    if job.reads_notes == Job.Reads.INLINE and job.submitted_at:
+        attempts = Receipt.objects.filter(job_id=job.pk, created_at__gte=job.submitted_at)
+        audit.mark_undelivered(attempts)
+
+
+def _files(job: Job) -> tuple[File, ...]:
+    attached = Attachment.objects.filter(owner=job.owner, pk__in=job.order.attachment_ids)
+    return tuple(File(each.name, each.mime, each.data) for each in attached.order_by("created_at"))
+
+
+def chained_id(job: Job) -> str | None:
+    """Private turns are never chained: the provider is asked to delete them."""
+    parent = job.parent
+    if parent is None or job.parent_forgotten or job.is_private or job.kind == Kind.REVIEW:
+        return None
+    if parent.provider.vendor != job.provider.vendor or parent.delete_upstream_at:
+        return None
+    if not job.provider.is_background:  # a chained turn is stored, and these cannot delete it
+        return None
+    return parent.upstream_id or None
+
+
+def _open_notes(job: Job, earlier: str) -> tuple[ContextServer | None, list[str]]:
+    consent = consents.require(job.consent, recipient=job.provider.vendor.id)
+    if job.reads_notes == Job.Reads.MCP:
+        if not (url := offers.context_url(job.provider)):
+            raise Refused("no_context_server")
+        issued = tokens.issue(consent, ttl_seconds=settings.JOB_DEADLINE_SECONDS, job_id=job.pk)
+        return ContextServer(url, issued.secret, grants.TOOLS), []
+    if job.reads_notes == Job.Reads.INLINE:
+        expiry = timezone.now() + timedelta(seconds=tokens.MIN_TTL)
+        grant = grants.make_grant(consent, job_id=job.pk, tools=grants.TOOLS, expires_at=expiry)
+        topic = job.order.topic or job.order.brief
+        return None, disclosure.excerpts(grant, topic, plain_text(earlier))
+    return None, []
+
+
+def _already_reported(job: Job) -> frozenset[str]:
+    if job.provider != builtin.FEEDS or job.mission_id is None:
+        return frozenset()
+    from research.providers.feeds import reported_keys
+
+    scans = Reply.objects.filter(job__mission_id=job.mission_id, job__provider_id=job.provider_id)
+    recent = scans.filter(job__state=State.COMPLETED).order_by("-created_at")[:REMEMBERED_SCANS]
+    return frozenset().union(*(reported_keys(reply.body) for reply in recent))
