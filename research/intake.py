@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.errors import Conflict, Forbidden, Paused, Refusal
 from accounts.models import Site, User
 from credits import ledger
-from research import caps, duties, offers
+from research import caps, duties, offers, prices
 from research.models import Job, Kind, Order, ProviderSettings
 from research.providers import gemini
 from research.providers.contract import NO_TOOLS, Task
@@ -39,6 +39,7 @@ class Draft:
     consent: Consent | None = None
     reads_notes: bool = False
     auto_routed: bool = False
+    at_most: int | None = None  # the price that the person was shown
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
         order = replace(order, tools=replace(NO_TOOLS, charts=order.tools.charts))
     _check_request(job, order)
     check_switches(site, job)
+    prices.require_at_most(draft.at_most, job.price)
     step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
     ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.label + step)
     caps.make_room(site, job.price)
