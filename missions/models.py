@@ -86,6 +86,8 @@ class Run(Owned):
     remark = models.TextField(blank=True)
     fell_back = models.BooleanField(default=False)
     waiting_plan = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    # What the price on the person's button still leaves for the steps that start by themselves.
+    credits_left = models.PositiveBigIntegerField(null=True)
     jobs_handled = models.PositiveIntegerField(default=0)
     report_job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     sealed_findings = models.BinaryField(default=b"")

@@ -18,13 +18,12 @@ def open_steps(run: Run) -> list[tuple[int, NextStep]]:
 
 
 @transaction.atomic
-def take_step(run: Run, index: int) -> Job:
+def take_step(run: Run, index: int, *, at_most: int | None = None) -> Job:
     step = close_step(run, index)
     assert run.report_job
     further = steering.further(run.report_job, intake.clean_brief(step.brief))
-    return intake.accept(
-        run.owner, replace(further, title=step.title), Intent(f"step:{run.pk}:{index}")
-    )
+    draft = replace(further, title=step.title, at_most=at_most)
+    return intake.accept(run.owner, draft, Intent(f"step:{run.pk}:{index}"))
 
 
 @transaction.atomic

@@ -28,6 +28,7 @@ class OverBudget(Refusal):
 class Step:
     label: str
     price: int
+    follows: bool = False  # it starts by itself, after the research
 
 
 def researcher(mission: Mission) -> Provider:
@@ -94,10 +95,10 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
     if mode in (Mode.WEB_THEN_NOTES, Mode.NOTES_ONLY) and last != builtin.FEEDS:
         last = notes_reader(mission)
         task = Task.RESEARCH if offers.context_url(last) else Task.ANSWER
-        found.append(Step("Pass over your notes", offers.price(last, task)))
+        found.append(Step("Pass over your notes", offers.price(last, task), follows=bool(found)))
     is_first = mission._state.adding or not mission.runs.exclude(report_job=None).exists()
     if wants_review(mission, last, is_first=is_first):
-        found.append(Step("Review", offers.price(offers.answerer(last), Task.ANSWER)))
+        found.append(Step("Review", offers.price(offers.answerer(last), Task.ANSWER), follows=True))
     return found
 
 

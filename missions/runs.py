@@ -15,7 +15,7 @@ from accounts.models import Counter, Site
 from credits import ledger
 from missions import drafts, endings, reviews, routing
 from missions.models import Depth, Mission, Run
-from research import intake, lifecycle
+from research import intake, lifecycle, prices
 from research.intake import Draft, Intent
 from research.models import Job, Kind, State
 from research.providers import builtin
@@ -36,14 +36,17 @@ def lock(mission_id: UUID) -> Mission:
 
 
 @transaction.atomic
-def run_now(mission: Mission) -> Run:
-    """A person is there to read a refusal, so it is raised, and leaves no run behind."""
+def run_now(mission: Mission, *, at_most: int | None = None) -> Run:
+    """A person is there to read a refusal, so it is raised, and leaves no run behind.
+
+    `at_most` is the price that they were shown. It binds the run's later steps too.
+    """
     mission = lock(mission.pk)
     if mission.state == Mission.State.ARCHIVED:
         raise Conflict("This mission is archived. Restore it first.")
     if mission.runs.filter(status=Status.RUNNING).exists():
         raise AlreadyRunning("This mission is running already.")
-    run = Run.objects.create(owner=mission.owner, mission=mission)
+    run = Run.objects.create(owner=mission.owner, mission=mission, credits_left=at_most)
     _begin(run)
     return run
 
@@ -129,12 +132,16 @@ def _begin(run: Run) -> None:
             if wants_depth and not Site.get().deep_research_on:
                 raise Paused("Deep research is switched off on this site.")
             consent = _consent_for(run)
-            total = routing.price(mission, consent.mode if consent else None)
+            steps = routing.steps(mission, consent.mode if consent else None)
+            total, shown = sum(step.price for step in steps), run.credits_left
+            prices.require_at_most(shown, total)
             routing.require_budget(mission, total)
             _accept(run, "first", drafts.first(mission, consent))
             _require_credits_for_the_rest(run, total)
+            if shown is not None:
+                run.credits_left = shown - sum(step.price for step in steps if not step.follows)
     except Refusal as refusal:
-        if not _fall_back(run, str(refusal)):
+        if isinstance(refusal, prices.PriceRose) or not _fall_back(run, str(refusal)):
             raise
     run.save()
 
@@ -206,5 +213,11 @@ def _start_review(run: Run) -> bool:
 
 def _accept(run: Run, step: str, draft: Draft) -> Job:
     routing.require_budget(run.mission, intake.quote(run.owner, draft).price)
-    draft = replace(draft, mission_id=run.mission_id, run_id=run.pk)
-    return intake.accept(run.owner, draft, Intent(f"run:{run.pk}:{step}"))
+    draft = replace(draft, mission_id=run.mission_id, run_id=run.pk, at_most=run.credits_left)
+    try:
+        job = intake.accept(run.owner, draft, Intent(f"run:{run.pk}:{step}"))
+    except prices.PriceRose:
+        raise prices.PriceRose("It would cost more than you agreed to for this run.") from None
+    if run.credits_left is not None:
+        run.credits_left -= job.price
+    return job

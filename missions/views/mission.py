@@ -16,7 +16,7 @@ from missions import editing, findings, routing, runs
 from missions.models import Mission, Run
 from missions.views.frame import header
 from missions.views.run import run_context
-from research import pages, steering
+from research import pages, prices, steering
 from research.models import Job
 
 
@@ -73,7 +73,7 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     with suppress(runs.AlreadyRunning):  # a double click
-        runs.run_now(mission)
+        runs.run_now(mission, at_most=prices.shown_in(request.POST))
     return redirect(mission)
 
 

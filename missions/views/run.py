@@ -14,7 +14,7 @@ from accounts.errors import Refusal
 from accounts.middleware import SignedIn
 from missions import next_steps, routing, runs
 from missions.models import Run
-from research import pages
+from research import pages, prices
 from research.models import Job, Kind, State
 from vault import consents
 
@@ -41,7 +41,7 @@ def _price_after_the_research(run: Run) -> int:
         steps = routing.steps(run.mission, consent.mode if consent else None)
     except Refusal:
         return 0
-    return sum(step.price for step in steps[1 + run.mission.plan_first :])
+    return sum(step.price for step in steps if step.follows)
 
 
 def run_context(run: Run) -> dict[str, Any]:
@@ -90,7 +90,8 @@ def feedback(request: SignedIn, run_id: UUID) -> HttpResponse:
 
 @require_POST
 def take_step(request: SignedIn, run_id: UUID, index: int) -> HttpResponse:
-    return redirect(next_steps.take_step(Run.access(request.user, run_id), index))
+    run = Run.access(request.user, run_id)
+    return redirect(next_steps.take_step(run, index, at_most=prices.shown_in(request.POST)))
 
 
 @require_POST
