@@ -49,8 +49,10 @@ def feed_scan(mission: Mission) -> Draft:
 
 def _order(mission: Mission, consent: Consent | None) -> Order:
     brief = mission.brief
+    remembered = memory.recollect(mission, consent)
     return Order(
-        brief=memory.brief_with_memory(mission, consent),
+        brief="\n\n".join(filter(None, [brief.text, remembered.text])),
+        draws_on=remembered.draws_on,
         topic=f"{brief.objective}\n{brief.scope}",
         tools=brief.tools,
         attachment_ids=tuple(attachments.of_mission(mission.pk).values_list("pk", flat=True)),

@@ -51,9 +51,9 @@ def draft(run: Run, job: Job) -> Draft | None:
             INSTRUCTIONS,
         ]
     )
-    return Draft(
-        reviewer, Order(text), Kind.REVIEW, title="Review", parent=job, consent=job.consent
-    )
+    repeated = [*(earlier.jobs[:1] if earlier else ()), job]
+    order = Order(text, draws_on=memory.private_ids(repeated))
+    return Draft(reviewer, order, Kind.REVIEW, title="Review", parent=job, consent=job.consent)
 
 
 def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:

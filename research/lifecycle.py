@@ -131,7 +131,8 @@ def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
     if job.is_private and job.delete_upstream_at is None:
         job.delete_upstream_at = job.finished_at + PRIVATE_RETENTION
     if job.kind == Kind.REVIEW:
-        job.order = Order()  # it quotes two reports, which must go when they are deleted
+        # Its brief quotes two reports, which must go when they are deleted.
+        job.order = Order(draws_on=job.order.draws_on)
     if job.provider.runs_here:
         storage.close_steps(job)
     finish_errand(job)
