@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -14,12 +13,11 @@ from accounts.errors import Refusal
 from accounts.models import Site
 from research import exports, intake, offers, steering, storage
 from research.models import Job, Kind, ProviderSettings, State
+from research.rendering import rendered
 from research.reports.content import Content
 from research.reports.plain import plain_text
-from research.reports.render import Rendered, render
+from research.reports.render import Rendered
 from vault import audit
-
-_render = lru_cache(maxsize=64)(render)
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,8 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
         job=job,
         prefix=prefix,
         content=content,
-        rendered=_render(
+        rendered=rendered(
+            job.owner_id,
             content,
             tuple(reverse("chart", args=[job.pk, n]) for n in numbers),
             prefix,
@@ -53,7 +52,8 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
         notices=exports.notices(job, report, content),
         has_search_suggestions=bool(report.sealed_search_suggestions),
         tally=audit.tally(job.pk) if job.reads_notes else None,
-        trail_html=content.trail and _render(Content(content.trail), (), f"{prefix}trail-").html,
+        trail_html=content.trail
+        and rendered(job.owner_id, Content(content.trail), (), f"{prefix}trail-").html,
     )
 
 

@@ -1,0 +1,18 @@
+"""Rendering a report for a page. That is slow, so the latest results are kept in memory."""
+
+from functools import lru_cache
+
+from research.reports.content import Content
+from research.reports.render import Rendered, render
+
+_render = lru_cache(maxsize=64)(render)
+
+
+def rendered(
+    owner_id: int,
+    content: Content,
+    chart_urls: tuple[str, ...] = (),
+    prefix: str = "",
+    snapshot_urls: tuple[tuple[int, str], ...] = (),
+) -> Rendered:
+    return _render(content, chart_urls, prefix, snapshot_urls)
