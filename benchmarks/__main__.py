@@ -2,10 +2,9 @@ import argparse
 import signal
 import sys
 import time
-import traceback
 from collections.abc import Callable, Iterator
 
-from benchmarks.figures import TABLE_HEAD, Figure, conditions
+from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
 from benchmarks.provider import LATENCY
 from benchmarks.sites import Setup, databases, setup_on
 from benchmarks.speed import context, footprint, jobs, pages, reports
@@ -49,20 +48,10 @@ def main() -> int:
             print(f"The simulator answers in {LATENCY * 1000:.0f} ms. Scale {setup.scale:g}.")
             print(f"\n{TABLE_HEAD}", flush=True)
             started = time.monotonic()
-            ran += [_run(name, setup) for name in options.names or BENCHMARKS]
+            for name in options.names or BENCHMARKS:
+                ran.append(print_rows(name, BENCHMARKS[name](setup)))
             print(f"\nThis took {time.monotonic() - started:.0f} s.\n")
     return 0 if all(ran) else 1
-
-
-def _run(name: str, setup: Setup) -> bool:
-    try:
-        for figure in BENCHMARKS[name](setup):
-            print(f"| `{name}`: {str(figure).removeprefix('| ')}", flush=True)
-    except Exception:
-        print(f"| `{name}` | | | **did not run** |", flush=True)
-        traceback.print_exc()
-        return False
-    return True
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import platform
 import re
 import sqlite3
 import time
+import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +51,18 @@ class Figure:
     def _amount(self, value: float) -> str:
         number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
         return f"{number} {self.unit}".strip()
+
+
+def print_rows(name: str, figures: Iterable[Figure]) -> bool:
+    """Each as it is measured. Returns whether they all could be."""
+    try:
+        for figure in figures:
+            print(f"| `{name}`: {str(figure).removeprefix('| ')}", flush=True)
+    except Exception:
+        print(f"| `{name}` | | | **did not run** |", flush=True)
+        traceback.print_exc()
+        return False
+    return True
 
 
 def seconds_of(work: Callable[..., object], *arguments: object) -> float:

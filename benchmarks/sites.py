@@ -98,6 +98,14 @@ class Site(RealSite):
                 total += process.memory_full_info().pss
         return total / MIB
 
+    def cpu_seconds(self) -> float:
+        """Of all its processes so far, with those that they have seen end."""
+        total = 0.0
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+        return total
+
 
 @dataclass(frozen=True)
 class Setup:

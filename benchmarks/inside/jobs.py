@@ -1,9 +1,9 @@
-"""What the database says about the jobs, once a chaos run is over."""
+"""What the database says about the jobs, once a run is over."""
 
 from typing import Any
 
 from research import reconciliation
-from research.models import Job
+from research.models import Job, Report
 
 
 def all_jobs() -> list[dict[str, Any]]:
@@ -17,6 +17,19 @@ def all_jobs() -> list[dict[str, Any]]:
         }
         for job in Job.objects.iterator()
     ]
+
+
+def quotes() -> dict[str, list[dict[str, str]]]:
+    """By job, each quote of its report beside the text of the snapshot that was stored for it."""
+    found = {}
+    for report in Report.objects.iterator():
+        texts = {each.number: each.document.page.text for each in report.snapshots.all()}
+        found[str(report.job_id)] = [
+            {"url": source.url, "quote": quote, "snapshot": texts.get(source.number, "")}
+            for source in report.content.sources
+            for quote in source.quotes
+        ]
+    return found
 
 
 def ledger_differences() -> list[str]:

@@ -34,7 +34,7 @@ def report_page(setup: Setup) -> Iterator[Figure]:
         site.provider.order("replay", body=reply)
         path = f"/research/{site.finish_job('Two charts')}/"
         first, *later = (
-            _view(site, path, f'src="{path}charts/', 2) for _ in range(1 + setup.scaled(200, 20))
+            view(site, path, f'src="{path}charts/', 2) for _ in range(1 + setup.scaled(200, 20))
         )
         site.http.get(f"{path}charts/2").raise_for_status()
     yield Figure(f"{which} report with two charts, first view after a start", first, "ms")
@@ -52,7 +52,7 @@ def lists(setup: Setup) -> Iterator[Figure]:
         site.serve_with_workers()
         site.sign_in()
         for path, expected in LISTS.items():
-            times = [_view(site, path, *expected) for _ in range(40)]
+            times = [view(site, path, *expected) for _ in range(40)]
             yield Figure(f"`{path}` with {jobs:,} jobs, p95", p95(times), "ms", 100)
     yield Figure(f"tick with {missions:,} missions, none due, p95", p95(ticks), "ms", 100)
     counts = ", ".join(f"`{name}` {few[name]} → {many[name]}" for name in few)
@@ -67,14 +67,14 @@ def library(setup: Setup) -> Iterator[Figure]:
         site.serve_with_workers()
         site.sign_in()
         first, *later = (
-            _view(site, f"/library/?q={writer.query(1 + turn % 3)}", "<mark>", 1)
+            view(site, f"/library/?q={writer.query(1 + turn % 3)}", "<mark>", 1)
             for turn in range(1 + setup.scaled(60, at_least=20))
         )
     yield Figure(f"first search of {reports:,} reports of 40 KB", first / 1000, "s")
     yield Figure(f"later searches of {reports:,} reports, p95", p95(later), "ms", 200)
 
 
-def _view(site: Site, path: str, sign: str, at_least: int) -> float:
+def view(site: Site, path: str, sign: str, at_least: int) -> float:
     """Milliseconds until the whole page has arrived."""
     started = time.perf_counter()
     page = site.http.get(path)

@@ -1,0 +1,64 @@
+import argparse
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.engine import answers, finding, load
+from benchmarks.engine.bench import Bench
+from benchmarks.engine.datasets import NAMES, Data
+from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
+from benchmarks.sites import databases, setup_on
+
+Part = Callable[[Bench], Iterator[Figure]]
+
+ON_PUBLIC_DATA: dict[str, Part] = {
+    **{name: partial(finding.needed_pages, name) for name in NAMES},
+    "quotes": finding.verbatim,
+    "model": answers.small_model,
+}
+PARTS = ON_PUBLIC_DATA | {"one-job": load.one_job, "ten-jobs": load.ten_jobs}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.engine",
+        description="Measure the engine on a small web on loopback.",
+        epilog="A missed target is only reported. It exits with 1 if a part could not run.",
+    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(PARTS))
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="see docs/performance.md")
+    parser.add_argument(
+        "--keep", type=Path, metavar="FILE", help="append each question's report as a line of JSON"
+    )
+    parser.add_argument("--database", choices=["sqlite", "postgresql", "both"], default="sqlite")
+    parser.add_argument("--scale", type=float, default=1, help="a share of the full size")
+    options = parser.parse_args()
+    data = Data(options.data or Path())
+    absent = [name for name in NAMES if not data.has(name)]
+    names = options.names or [name for name in PARTS if name not in absent]
+    if unknown := [name for name in names if name not in PARTS]:
+        parser.error(f"there is no part named {', '.join(unknown)}")
+    if ON_PUBLIC_DATA.keys() & names and not (options.data and len(absent) < len(NAMES)):
+        parser.error("--data must name a folder with questions, such as hotpotqa-questions.json")
+    if options.keep and not options.keep.parent.is_dir():
+        parser.error(f"there is no folder {options.keep.parent} for --keep")
+    if not 0 < options.scale <= 1:
+        parser.error("--scale must be above 0, and at most 1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
+
+    ran = []
+    for database in databases(options.database):
+        with setup_on(database, options.scale) as setup:
+            print(f"{conditions(setup.postgres)} Scale {setup.scale:g}.")
+            print(f"\n{TABLE_HEAD}", flush=True)
+            bench, started = Bench(setup, data, options.keep), time.monotonic()
+            ran += [print_rows(name, PARTS[name](bench)) for name in names]
+            print(f"\nThis took {time.monotonic() - started:.0f} s.\n")
+    return 0 if all(ran) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
