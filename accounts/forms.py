@@ -11,6 +11,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpRequest
 
+from accounts.edits import KeepsLaterChanges
 from accounts.errors import Refusal
 from accounts.models import User, time_zones
 
@@ -70,7 +71,7 @@ class NewAccountForm(UserCreationForm[User]):
         help_texts = {"username": "", "email": "Optional. It lets you reset your password."}
 
 
-class AccountForm(forms.ModelForm[User]):
+class AccountForm(KeepsLaterChanges, forms.ModelForm[User]):
     time_zone = time_zone_field()
 
     class Meta:

@@ -8,6 +8,8 @@ from django.contrib.admin.models import CHANGE, LogEntry
 from django.db.models import Model
 from django.http import HttpRequest
 
+from accounts.edits import KeepsLaterChanges
+
 M = TypeVar("M", bound=Model)
 
 
@@ -16,6 +18,18 @@ def audit(request: HttpRequest, rows: Iterable[Model], what: str) -> None:
     operator: Any = request.user
     if rows := list(rows):
         LogEntry.objects.log_actions(operator.pk, rows, CHANGE, what)
+
+
+class EditingAdmin(admin.ModelAdmin[M]):
+    """The admin site puts this beneath every model's admin: an edit saves only what it changed."""
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        return type(form.__name__, (KeepsLaterChanges, form), {})
+
+    def save_model(self, request: HttpRequest, obj: M, form: Any, change: bool) -> None:
+        columns = {field.name for field in obj._meta.concrete_fields if not field.primary_key}
+        obj.save(update_fields=columns & set(form.changed_data) if change else None)
 
 
 class MetadataAdmin(admin.ModelAdmin[M]):

@@ -15,7 +15,7 @@ from accounts.models import ApiToken
 def account(request: SignedIn) -> HttpResponse:
     form = AccountForm(*bound(request), instance=request.user)
     if form.is_valid():
-        form.save(commit=False).save(update_fields=form.Meta.fields)
+        form.save(commit=False).save(update_fields=form.changed_data)
         messages.success(request, "Saved.")
         return redirect("account")
     return render(request, "accounts/account.html", {"form": form, "oidc": settings.OIDC_ISSUER})

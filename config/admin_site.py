@@ -11,6 +11,13 @@ class AdminSite(admin.AdminSite):
     index_title = "Overview"
     index_template = "admin/overview.html"
 
+    def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
+        """Also for the admins of other packages, such as the one for groups."""
+        from accounts.operators import EditingAdmin
+
+        bases = (admin_class, EditingAdmin) if admin_class else (EditingAdmin,)
+        super().register(model_or_iterable, type(bases[0].__name__, bases, {}), **options)
+
     def get_urls(self) -> list[Any]:
         from operations import admin_views  # the site is made before the models are loaded
 

@@ -80,7 +80,7 @@ class UserAdmin(admin.ModelAdmin[User]):
         return user.balance or 0
 
     def save_model(self, request: Any, user: User, form: UserForm, change: bool) -> None:
-        user.save(update_fields=["monthly_allowance", "is_active", "is_staff", "is_superuser"])
+        super().save_model(request, user, form, change)
         if "is_active" in form.changed_data and not user.is_active:
             people.deactivate(user)
         people.grant_allowance(user)

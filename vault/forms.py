@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from accounts.edits import KeepsLaterChanges
 from accounts.forms import FilesField, Form
 from vault import profile, readers, records
 from vault.models import Record
@@ -16,7 +17,7 @@ def _collection_field() -> forms.CharField:
     )
 
 
-class RecordForm(Form):
+class RecordForm(KeepsLaterChanges, Form):
     title = forms.CharField(max_length=1000)
     body = forms.CharField(label="Text", required=False, widget=forms.Textarea({"rows": 14}))
     kind = forms.ChoiceField(choices=Record.Kind.choices[:2])
@@ -46,12 +47,16 @@ class RecordForm(Form):
             self.add_error("date", "A journal entry needs a date.")
 
 
+class CollectionForm(KeepsLaterChanges, Form):
+    name = forms.CharField(max_length=records.MAX_NAME)
+
+
 class ImportForm(Form):
     uploads = FilesField(label="Files", help_text="Up to 1,000 files. To import a folder, zip it.")
     collection = _collection_field()
 
 
-class ProfileForm(Form):
+class ProfileForm(KeepsLaterChanges, Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, question in profile.FIELDS.items():

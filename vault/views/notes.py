@@ -13,10 +13,11 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.downloads import download
+from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from vault import browsing, importing, indexes, profile, records
-from vault.forms import ImportForm, ProfileForm, RecordForm
+from vault.forms import CollectionForm, ImportForm, ProfileForm, RecordForm
 from vault.models import Collection, Import, Record
 
 
@@ -43,6 +44,7 @@ def notes(request: SignedIn) -> HttpResponse:
         "rows": [(r, text.title, indexes.snippet(text.body, query)) for r, text in texts],
         "collections": records.collections_of(request.user),
         "collection": collection,
+        "renaming": collection and CollectionForm(initial={"name": collection.name}),
         "kinds": Record.Kind.choices,
     }
     return render(request, "vault/notes.html", context)
@@ -100,8 +102,13 @@ def delete(request: SignedIn, record_id: UUID) -> HttpResponse:
 
 @require_POST
 def rename_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
-    records.rename(Collection.access(request.user, collection_id), request.POST.get("name", ""))
-    return redirect("notes")
+    collection = Collection.access(request.user, collection_id)
+    form = CollectionForm(request.POST, initial={"name": collection.name})
+    if form.is_valid():
+        with form.attempt():
+            records.rename(collection, form.cleaned_data["name"])
+            return redirect("notes")
+    return render(request, "vault/rename.html", {"form": form}, status=Refusal.status)
 
 
 @require_POST
