@@ -24,6 +24,8 @@ FEWEST_WORDS = 4  # to judge a sentence by its words at all
 
 _MARKERS = re.compile(rf" ?{MARKER.pattern}")
 _QUOTED = re.compile(r"[\"“„]([^\"“”„]{30,})[\"”“]")
+_AFTER_A_CITED_SENTENCE = re.compile(r"(?<=\d\]\.) (?=[a-z])")
+_CODE = re.compile(r"`[^`]*`")
 _ENDING = re.compile(r"[.!?:。]?[*_]*(?: *\|)?\s*$")
 
 
@@ -78,7 +80,8 @@ class Checker:
             return self._sentence(line, [], may_repeat=True)
         bullet = item[0] if (item := ITEM.match(line)) else line[: -len(line.lstrip()) or None]
         text = line[len(bullet) :].strip()
-        sentences = [text[start:end].strip() for start, end in sentence_spans(text)]
+        parts = _AFTER_A_CITED_SENTENCE.split(text)
+        sentences = [part[a:b].strip() for part in parts for a, b in sentence_spans(part)]
         kept = " ".join(filter(None, (self._sentence(s, cited_numbers(text)) for s in sentences)))
         return kept and bullet + kept
 
@@ -125,7 +128,7 @@ class Checker:
 
     def _doubt(self, claim: str, own: set[str], cited: list[int], *, was_cited: bool) -> str:
         evidence = "\n".join(self.texts[number] for number in cited) if cited else self.brief
-        if lacking := figures.missing(claim, evidence):
+        if lacking := _unfounded(claim, evidence):
             return self.phrases.unsupported_figures.format(figures=", ".join(lacking[:5]))
         in_words = " ".join(spelling.split(evidence))
         if any(" ".join(spelling.split(q)) not in in_words for q in _QUOTED.findall(claim)):
@@ -140,11 +143,17 @@ class Checker:
         return self.phrases.unsupported if was_cited or has_new_name or is_foreign else ""
 
     def _lacking(self, claim: str, cited: list[int]) -> list[str]:
-        return figures.missing(claim, "\n".join(self.texts[number] for number in cited))
+        return _unfounded(claim, "\n".join(self.texts[number] for number in cited))
 
     def _is_in_its_language(self, number: int) -> bool:
         """A translation shares few words with its passage, and is checked by its figures alone."""
         return bool(self.language) and self.languages[number] == self.language
+
+
+def _unfounded(claim: str, evidence: str) -> list[str]:
+    """A number in an example such as `rows[1]` claims nothing. One in `128MB` does."""
+    stated = _CODE.sub(lambda code: "" if set(code[0]) & set("([") else code[0], claim)
+    return figures.missing(stated, evidence)
 
 
 def _before_the_end(sentence: str, addition: str) -> str:

@@ -75,8 +75,11 @@ class Gathering:
         gaps = find_gaps(self.corpus, self.questions) if find_gaps else []
         for gap in gaps:  # so that passages are also chosen by these words
             question = self.questions[gap.question]
-            searches = (*question.searches, gap.words)
-            self.questions[gap.question] = replace(question, searches=searches)
+            self.questions[gap.question] = replace(
+                question,
+                searches=(*question.searches, gap.words),
+                gaps=(*question.gaps, gap.words),
+            )
         names = (leads.next_searches(self.corpus, q, n) for n, q in enumerate(self.questions))
         unasked = self._first_searches() if len(self.questions) > 1 else []
         return [*gaps, *([] if gaps else in_turns([unasked, in_turns(names)]))]

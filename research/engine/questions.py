@@ -29,6 +29,7 @@ _ABOUT_THE_TASK = re.compile(
 class Question:
     text: str
     searches: tuple[str, ...]
+    gaps: tuple[str, ...] = ()  # later searches, for what its first passages left open
 
     @property
     def wording(self) -> str:

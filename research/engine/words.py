@@ -8,7 +8,7 @@ from vault.search.stopwords import BY_LANGUAGE, STOP_WORDS
 
 MAX_QUERY_WORDS = 12
 ADDRESS = re.compile(
-    r"(?:\b[a-z][a-z0-9]{1,9}://|\bwww\.)[^\s<>\"`\]|]*[^\s<>\"`\]|.,;:!?)'*]", re.I
+    r"(?:(?:\b[a-z][a-z0-9]{1,9}|https?)://|\bwww\.)[^\s<>\"`\]|]*[^\s<>\"`\]|.,;:!?)'*]", re.I
 )
 
 _TOKEN = re.compile(r"\w+(?:[.'’&-]\w+)*(?:\+\+|#)?")
@@ -18,8 +18,11 @@ _NATIONALITY = re.compile(r"(?:\w{2,}(?:ish|ian|can|ese)|French|German|Dutch|Gre
 # Questions are full of these, and their answers seldom use them.
 _FILLER = re.compile(
     r"(?<![\w-])(?:happens?|happened|one|ones|things?|ways?|kinds?|means?|gets?|got|makes?|works?"
-    r"|use|uses|used|using|needs?|many|exactly|actually|really|called|known|like|best|good|passiert|man)(?![\w-])"
+    r"|use|uses|used|using|needs?|many|exactly|actually|really|called|known|like|best|good"
+    r"|passiert|man|(?<=[Hh]ow )(?:long|often|far|big|large)"
+    r"|(?<=[Ww]ie )(?:lange|oft|viele?|groß|hoch))(?![\w-])"
 )
+_IN_BOTH_LANGUAGES = {"also", "am", "an", "in", "so", "was", "will"}
 _JOINS_A_NAME = {"of", "the", "de", "la", "du", "del", "da", "di", "van", "von", "for"}
 _MONTHS_AND_DAYS = re.compile(
     r"(?:January|February|March|April|May|June|July|August|September|October|November|December"
@@ -96,7 +99,10 @@ def language_of(text: str) -> str:
     """English or German, told by their stop words. Empty for any other, or for too few words."""
     words = spelling.split(text[:5000])
     counts = Counter(
-        code for word in words for code, stop in BY_LANGUAGE.items() if word in stop and word[1:]
+        code
+        for word in words
+        for code, stop in BY_LANGUAGE.items()
+        if word[1:] and (word in stop or word in _IN_BOTH_LANGUAGES)
     )
     code, count = counts.most_common(1)[0] if counts else ("", 0)
     return code if count >= 0.12 * len(words) else ""

@@ -221,7 +221,7 @@ def test_a_vendor_gets_the_filters_in_words_and_the_reader_is_told(ada, research
     job = research(provider="gemini-deep-research", excludeDomains=["example.org"])
     preview = ada.mission_form(path="/missions/new/preview/", since="2025-01-31").text
 
-    assert "Never use these sites: example.org" in json.dumps(sim.runs[0].request)
+    assert "Never use these sites: example.org" in json.dumps(sim.runs[0].body)
     assert (
         "For Deep Research, these filters are only a request: the sites to leave out."
         in job.notices

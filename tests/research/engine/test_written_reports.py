@@ -96,7 +96,7 @@ def test_a_useless_plan_gives_way_to_the_briefs_own_words(research, pumps, model
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        ((500, {"error": "down"}), "500"),
+        ((500, {"error": "down"}), "server failed"),
         ((401, {"error": {"message": "bad key sk-123"}}), "key"),
         ("<think>Let me see, the price", "think"),
         ("Bananas ripen quickly in warm Ecuador [1]. " * 30, "did not support"),
