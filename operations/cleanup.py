@@ -17,7 +17,7 @@ from notices.models import Notice
 from operations import invitations
 from operations.models import Invitation
 from research import sweep
-from research.models import ON_THE_ENGINE, Duty, Job, Reply, State
+from research.models import ON_THE_ENGINE, Duty, Job, Reply, State, Step
 from research.providers import builtin
 from vault.models import Grant, Import, Receipt, UserKey
 
@@ -76,6 +76,11 @@ def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
             _poll_one_last_time,
         ),
         "old reports": (_older(reports, settings.KEEP_REPORTS_DAYS), _erase),
+        # Steps go with their job's end, so these are of a job that no worker has finished.
+        "old steps of unfinished jobs": (
+            _older(Step.objects.exclude(sealed_result=b""), settings.KEEP_REPORTS_DAYS),
+            lambda steps: steps.update(sealed_result=b""),  # the row counts what was spent
+        ),
         **{name: (rows, _delete) for name, rows in deletions.items()},
     }
 

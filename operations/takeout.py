@@ -14,7 +14,7 @@ from credits.models import Entry
 from missions.models import Mission, Run
 from notices.models import Channel
 from research import exports, schemas
-from research.models import Attachment, Job, Snapshot
+from research.models import Attachment, Job, Snapshot, Step
 from vault import audit, browsing
 from vault.models import Consent
 
@@ -69,6 +69,8 @@ def takeout(user: User) -> bytes:
         for saved in Snapshot.objects.filter(owner=user).select_related("report").iterator(20):
             name = f"snapshots/{saved.report.job_id}/{saved.number}.json"
             archive.writestr(name, Snapshot.document.adapter.dump_json(saved.document, indent=2))
+        for step in Step.objects.filter(owner=user).exclude(sealed_result=b"").iterator(20):
+            archive.writestr(f"steps/{step.job_id}/{step.kind}-{step.pk}.json", step.result)
         for file in Attachment.objects.filter(owner=user).iterator(1):
             archive.writestr(
                 f"attachments/{get_valid_filename(f'{file.pk}-{file.name}')}", file.data

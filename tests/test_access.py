@@ -41,6 +41,8 @@ IDS = {
     "accounts/tokens/token_id": "api_token",
     "mission-tokens/token_id": "mission_token",
 }
+# Only the engine saves copies, and only the vendor's report has a chart.
+JOB_BY_ROUTE = {"research/<uuid:job_id>/sources/<int:number>/": "engine_job"}
 OTHERS = {"number": 1, "index": 0, "format": "md", "secret": "x", "uidb64": "x", "token": "x"}
 API_IDS = {
     "/research/async/": "job",
@@ -90,6 +92,8 @@ def pages():
 def address(route, id):
     def fill(match):
         name = match[1]
+        if name == "job_id" and route in JOB_BY_ROUTE:
+            return id(JOB_BY_ROUTE[route])
         return (
             str(OTHERS[name])
             if name in OTHERS

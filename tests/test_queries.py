@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from missions.tick import tick
 from simulator import Fault
+from tests.world import research_with_the_engine
 
 PAGES = [
     "/",
@@ -40,6 +41,7 @@ def test_query_counts_do_not_grow(operator, sim, work):
         work.until_idle()
         operator.ask(f"Topic {n}")
         work.until_idle()
+        research_with_the_engine(operator, work)
 
     def counts():
         actions = {path: lambda path=path: operator.read(path) for path in PAGES}
@@ -58,3 +60,23 @@ def test_query_counts_do_not_grow(operator, sim, work):
         add_one_of_each(n)
 
     assert counts() == few
+
+
+def test_an_engine_report_takes_no_more_queries_for_having_more_sources(ada, work, web):
+    def research():
+        job = ada.ask("How much do heat pumps cost?", provider="engine")
+        work.until_idle()
+        counts = []
+        for page in ("", "evidence/", "sources/1/", "export/md", "export/bib"):
+            ada.read(f"/research/{job}/{page}")
+            with CaptureQueriesContext(connection) as queries:
+                ada.read(f"/research/{job}/{page}")
+            counts.append(len(queries))
+        return len(ada.job(job)["result"]["answer"]["citations"]), counts
+
+    web.publish("Borealis", "The Borealis heat pump costs 9,400 EUR with installation.")
+    sources, counts = research()
+    web.publish("Cirrus", "At 7,900 EUR, no heat pump costs less than a Cirrus.", host=1)
+    web.publish("Delta", "Installers say that Delta's heat pumps cost 12,100 EUR.", host=2)
+
+    assert (sources, research()) == (1, (3, counts))

@@ -10,22 +10,13 @@ from pathlib import Path
 import pytest
 
 from tests.real_site import RealSite
-from tests.stored.contents import sealed_attributes
+from tests.stored.contents import sealed_attributes, within
 
 pytestmark = pytest.mark.processes
 
 CHECKOUT = Path(__file__).parents[1]
 VERSIONS = sorted(path.parent for path in (CHECKOUT / "tests/stored").glob("*/contents.json"))
 OPEN_EVERYTHING = "import json, tests.stored.contents as c; print(json.dumps(c.everything()))"
-
-
-def within(stored, opened):
-    """Later versions may add fields to a stored value, but lose or change none."""
-    if isinstance(stored, dict):
-        return all(key in opened and within(value, opened[key]) for key, value in stored.items())
-    if isinstance(stored, list):
-        return len(stored) == len(opened) and all(map(within, stored, opened))
-    return stored == opened
 
 
 def check(site, version, *, apart_from=()):

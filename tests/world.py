@@ -1,19 +1,27 @@
 """One person with one of everything, for tests that walk the whole site."""
 
 import uuid
+from contextlib import contextmanager, suppress
 from datetime import date
 from types import SimpleNamespace
+from unittest import mock
 
+from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import override_settings
 
 from accounts.models import ApiToken
 from mcp_tokens.models import Token
 from notices.models import Channel
+from openweb.reader import Reader
 from research.models import Job
+from research.worker import engine_jobs
+from tests.small_web import SmallWeb
 from vault import profile
 from vault.models import Import
 
 SECRET = "Zebraplum"
+QUOTE = f"A heat pump in {SECRET} costs 9,400 EUR with installation."
 
 
 def furnish(person, work):
@@ -57,6 +65,7 @@ def furnish(person, work):
         key=uuid.uuid4(),
     )
     work.until_idle()
+    engine_job = research_with_the_engine(person, work)
     token = person.api("POST", "/me/ai-mission-mcp-token", {"missionId": str(mission.pk)}).json()
     mine = {"owner": person.user}
     return SimpleNamespace(
@@ -66,6 +75,7 @@ def furnish(person, work):
         job=report.pk,
         private_job=run.report_job_id,
         plan=plan,
+        engine_job=engine_job,
         comparison=Job.objects.exclude(comparison_id=None).filter(**mine)[0].comparison_id,
         record=record.pk,
         collection=record.collection_id,
@@ -75,3 +85,36 @@ def furnish(person, work):
         mission_token=Token.objects.get(pk=token["id"]).pk,
         mission_secret=token["token"],
     )
+
+
+def research_with_the_engine(person, work):
+    """The id of an evidence brief, whose one source has a saved copy."""
+    with _web_of_one_page():
+        job = person.ask(f"What does a heat pump cost in {SECRET}?", provider="engine")
+        work.once()
+    assert person.job(job)["result"]["answer"]["citations"][0]["quotes"]
+    return job
+
+
+def interrupt_the_engine(person, work):
+    """The id of a job whose worker died just before delivering, so that it has all its steps.
+
+    It is taken up again once the clock has passed its lease.
+    """
+    death = mock.patch.object(engine_jobs, "_deliver", side_effect=SystemExit)
+    with _web_of_one_page(), death, suppress(SystemExit):
+        job = person.ask(f"What does installation cost in {SECRET}?", provider="engine")
+        work.once()
+    assert person.status(job) == "running"
+    return job
+
+
+@contextmanager
+def _web_of_one_page():
+    with SmallWeb(hosts=1) as web, mock.patch.dict(Reader.__init__.__kwdefaults__, pace_seconds=0):
+        web.publish(f"Heat pumps in {SECRET}", QUOTE, published="2027-01-15")
+        urls = settings.SOURCE_URLS | {"searxng": web.url}
+        with override_settings(
+            SOURCE_URLS=urls, SEARCH_SOURCES=["searxng"], ALLOW_PRIVATE_URLS=True
+        ):
+            yield

@@ -41,6 +41,7 @@ FURNISHED = """/missions/{mission}/ /missions/{mission}/edit/ /missions/{mission
 /missions/{mission}/compare/?run={runs[0]}&run={runs[1]} /missions/{mission}/consent/
 /missions/{mission}/audit/ /missions/{mission}/delete/ /missions/{scan}/ /research/{job}/
 /research/{job}/evidence/ /research/{plan}/ /research/{lost}/ /research/{live}/
+/research/{engine_job}/ /research/{engine_job}/sources/1/ /research/{engine_job}/evidence/
 /compare/{comparison}/ /notes/{record}/ /notes/?collection={collection} /notes/import/{import_}/
 /library/?q=option /admin/research/job/ /admin/research/job/{lost}/change/
 /admin/accounts/user/{user}/change/ /admin/research/providersettings/"""

@@ -37,5 +37,14 @@ def everything():
     return found
 
 
+def within(stored, opened):
+    """Later versions may add fields to a stored value, but lose or change none."""
+    if isinstance(stored, dict):
+        return all(key in opened and within(value, opened[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(opened) and all(map(within, stored, opened))
+    return stored == opened
+
+
 def _hash(data):
     return hashlib.sha256(data).hexdigest()
