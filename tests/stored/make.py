@@ -2,15 +2,16 @@
 
     .venv/bin/pytest tests/stored/make.py
 
-Run it when a release changes what is stored. It never overwrites an earlier version's folder.
+Run it when a release changes what is stored. It never overwrites a version's folder, so to
+store a version again before its release, delete that folder first.
 """
 
 import json
 import shutil
 import sqlite3
+import tomllib
 import zipfile
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 from django.conf import settings
@@ -26,11 +27,12 @@ from research.models import FileStore
 from research.providers.contract import Thought
 from simulator import Fault
 from tests.stored.contents import everything
-from tests.world import furnish
+from tests.world import furnish, interrupt_the_engine
 
 
 def test_store_a_site(operator, sim, work, feed, tmp_path):
-    folder = Path(__file__).with_name(version("nightbrief"))
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    folder = Path(__file__).with_name(project["version"])  # an editable install's may be older
     (folder / "keys").mkdir(parents=True)
     furnish(operator, work)
     feed.publish("Heat pump grants doubled")
@@ -47,6 +49,7 @@ def test_store_a_site(operator, sim, work, feed, tmp_path):
         operator.submit(
             "/notes/import/", uploads=SimpleUploadedFile(name, b"Text"), collection="Later"
         )
+    interrupt_the_engine(operator, work)
     invitations.issue(Invitation(note="Cleo", invited_by=User.objects.get()))
     call_command("apitoken", operator.user.username)
     FileStore.objects.create(label="Policies", name="fileSearchStores/policies")
