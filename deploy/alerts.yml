@@ -16,6 +16,13 @@ groups:
         annotations:
           summary: No worker answers, so no job starts or ends. Run `nightbrief doctor`.
 
+      - alert: NightbriefEngineSilent
+        expr: nightbrief_engine_jobs_stranded > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No process takes up the engine's jobs. Look in the workers' log for why it ends.
+
       - alert: NightbriefScopeViolation
         expr: increase(nightbrief_grant_scope_violations_total[15m]) > 0
         labels: {severity: critical}

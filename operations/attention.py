@@ -1,13 +1,13 @@
 """What needs an operator, and the remedy for each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Model, Q
+from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 from django_q.brokers import get_broker
 from django_q.tasks import async_task
@@ -18,8 +18,8 @@ from mcp_tokens import tokens
 from mcp_tokens.models import Token
 from missions import runs
 from missions.models import Run
-from research import duties, health, lifecycle, recovery
-from research.models import LIVE, Duty, Job, ProviderSettings, State
+from research import claims, duties, health, lifecycle, recovery
+from research.models import LIVE, ON_THE_ENGINE, Duty, Job, ProviderSettings, State
 from vault.models import AuditRow
 
 SHOWN = 50
@@ -36,6 +36,7 @@ class Attention:
     paused_providers: list[ProviderSettings]
     silent_clusters: list[Duty]
     workers_answer: bool
+    stranded: list[Job] = field(default_factory=list)
 
     @property
     def count(self) -> int:
@@ -49,7 +50,9 @@ def attention() -> Attention:
     jobs = Job.objects.select_related("owner").defer("sealed_order", "sealed_thoughts")
     flagged = jobs.filter(needs_attention=True).order_by("-finished_at")
     deadline = now - timedelta(seconds=settings.JOB_DEADLINE_SECONDS)
-    is_late = Q(due_at__lt=now - LATE) | Q(submitted_at__lt=deadline) | Q(tries__gte=5)
+    # An engine job may rightly wait behind others, or run for hours on a slow model.
+    is_late = ~ON_THE_ENGINE & (Q(due_at__lt=now - LATE) | Q(submitted_at__lt=deadline))
+    is_late |= Q(tries__gte=5)
     return Attention(
         lost=list(flagged.filter(state=State.LOST)[:SHOWN]),
         overdue=list(jobs.filter(is_late, state__in=LIVE).order_by("due_at")[:SHOWN]),
@@ -65,7 +68,23 @@ def attention() -> Attention:
             Duty.objects.filter(name=duties.HEARTBEAT, renewed_at__lt=now - duties.SILENT_AFTER)
         ),
         workers_answer=duties.workers_answer(),
+        stranded=list((jobs & stranded_jobs()).order_by("due_at")[:SHOWN]),
     )
+
+
+def stranded_jobs() -> QuerySet[Job]:
+    """Engine jobs that are free to run, while no engine process has shown a sign of life.
+
+    The workers can answer all the while, since the process that they start may die at once.
+    """
+    long_ago = timezone.now() - duties.SILENT_AFTER
+    jobs = Job.objects.filter(ON_THE_ENGINE)
+    waiting = jobs.filter(state__in=LIVE, due_at__lt=long_ago)
+    if not waiting.exists() or jobs.filter(polled_at__gte=long_ago).exists():
+        return jobs.none()
+    if claims.may_start(waiting.filter(state=State.QUEUED)):
+        return waiting
+    return waiting.filter(state=State.RUNNING)
 
 
 def emergency_stop() -> int:

@@ -9,7 +9,7 @@ from django.db import Error, connection
 from django_q.brokers import get_broker
 
 from accounts.models import Site
-from operations import engine_checkup, installation
+from operations import attention, engine_checkup, installation
 from operations.findings import Finding, Level
 from research import duties, explanations, offers, reconciliation
 from research.models import ProviderSettings
@@ -48,6 +48,9 @@ def examine(*, live: bool) -> Iterator[Finding]:
         "Workers answer.",
         "No worker answers. Run `nightbrief serve` or `nightbrief workers`.",
     )
+    if duties.workers_answer() and (stranded := attention.stranded_jobs().count()):
+        cure = "Look in the workers' log for why the engine's process ends."
+        yield Finding(Level.FAIL, f"Engine jobs that no process takes up: {stranded}. {cure}")
     yield _either(
         not reconciliation.differences(),
         "The ledger agrees with the jobs.",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.conf import settings
+from django.template.defaultfilters import pluralize
 
 from operations.findings import Finding, Level
 from research import engine_settings
@@ -10,13 +11,20 @@ from research.engine.llm.contract import ModelFailed, Prompt
 from research.engine.sources.catalogue import LISTINGS, Listing
 from research.engine.sources.contract import Query, SourceFailed
 from research.engine.writing import WHOLE_REPORT_CONTEXT
+from research.models import ProviderSettings
+from research.providers.registry import PROVIDERS
 
 LEAST_CONTEXT = 2048
 MORE_CONTEXT = "Raise it on the server: for Ollama, with OLLAMA_CONTEXT_LENGTH."
 
 
 def examine(*, live: bool) -> Iterator[Finding]:
-    yield from _model(live=live)
+    # In admin, an operator can give each of the engine's providers a model of its own.
+    chosen = (row.model for id, row in ProviderSettings.of_all().items() if PROVIDERS[id].runs_here)
+    for name in dict.fromkeys(each or settings.LLM_MODEL for each in chosen):
+        yield from _model(name, live=live)
+    if not engine_settings.has_model():
+        yield Finding(Level.NOTE, "LLM_BASE_URL is not set, so the engine gives evidence briefs.")
     searched = engine_settings.listings()
     is_chosen = len(settings.SEARCH_SOURCES) < len(LISTINGS)
     for listing in map(LISTINGS.__getitem__, settings.SEARCH_SOURCES):
@@ -35,9 +43,8 @@ def examine(*, live: bool) -> Iterator[Finding]:
         )
 
 
-def _model(*, live: bool) -> Iterator[Finding]:
-    if (model := engine_settings.model()) is None:
-        yield Finding(Level.NOTE, "LLM_BASE_URL is not set, so the engine gives evidence briefs.")
+def _model(name: str, *, live: bool) -> Iterator[Finding]:
+    if (model := engine_settings.model(name)) is None:
         return
     try:
         name = model.name()
@@ -48,7 +55,7 @@ def _model(*, live: bool) -> Iterator[Finding]:
             yield Finding(Level.NOTE, f"The model {name} may cost money. --live tries it.")
     except ModelFailed as failure:
         cure = failure.cure or "Check LLM_BASE_URL, and that the server is running."
-        yield Finding(Level.FAIL, f"The model: {failure} {cure}")
+        yield Finding(Level.FAIL, f"The model {name}".strip() + f": {failure} {cure}")
         return
     yield _context(model.context_tokens(), model.stated_context())
 
@@ -82,5 +89,6 @@ def _source(listing: Listing, level: Level, *, live: bool) -> Finding:
     except SourceFailed as failure:
         cure = failure.cure or f"Check {listing.url_setting}."
         return Finding(level, f"{listing.name}: {failure} {cure}")
-    found = f"{listing.name} answers, with {len(results.hits)} results. {results.warning}".strip()
+    hits = f"{len(results.hits)} result{pluralize(len(results.hits))}"
+    found = f"{listing.name} answers, with {hits}. {results.warning}".strip()
     return Finding(Level.NOTE if results.warning else Level.OK, found)

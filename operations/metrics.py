@@ -10,8 +10,9 @@ from prometheus_client.registry import Collector
 
 from accounts.models import Counter, Site
 from credits.models import Account
+from operations.attention import stranded_jobs
 from research import caps, duties
-from research.models import LIVE, Job, ProviderSettings, State
+from research.models import LIVE, ON_THE_ENGINE, Job, ProviderSettings, State
 from research.providers.registry import PROVIDERS
 from vault.audit import Outcome
 
@@ -62,7 +63,8 @@ def _counters() -> Iterator[Metric]:
 def _gauges() -> Iterator[Metric]:
     now, beat = timezone.now(), duties.last_beat()
     live = dict(Job.objects.filter(state__in=LIVE).values_list("state").annotate(n=Count("*")))
-    oldest = Job.objects.filter(state=State.RUNNING).aggregate(due=Min("due_at"))["due"] or now
+    polled = Job.objects.filter(~ON_THE_ENGINE, state=State.RUNNING)
+    oldest = polled.aggregate(due=Min("due_at"))["due"] or now
     plain = {
         "poll_lag_seconds": (
             "How late the most overdue poll is.",
@@ -75,6 +77,10 @@ def _gauges() -> Iterator[Metric]:
         "worker_heartbeat_age_seconds": (
             "Since any cluster last answered.",
             (now - beat).total_seconds() if beat else float("inf"),
+        ),
+        "engine_jobs_stranded": (
+            "Engine jobs that are free to run, and that no process takes up.",
+            stranded_jobs().count(),
         ),
         "jobs_needing_attention": (
             "Jobs that an operator should look at.",

@@ -11,7 +11,7 @@ from accounts.downloads import download
 from accounts.errors import NotFound, Refusal
 from accounts.forms import NewAccountForm, bound
 from accounts.middleware import SignedIn
-from operations import invitations, people
+from operations import attention, invitations, people
 from operations.takeout import takeout
 from research import duties, engine_settings, offers
 from research.providers.registry import VENDORS
@@ -62,6 +62,8 @@ def privacy(request: HttpRequest) -> HttpResponse:
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
         health = {"database": True, "workers": duties.workers_answer()}
+        if attention.stranded_jobs().exists():
+            health["engine"] = False
     except Error:
         health = {"database": False, "workers": False}
     return JsonResponse(health, status=200 if all(health.values()) else 503)

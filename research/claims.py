@@ -25,7 +25,7 @@ Lane = tuple[str, bool]
 def claim(claim_id: UUID, limit: int, among: Q) -> list[Job]:
     """Committed before any POST, so a crash leaves a job that is lost, never one bought twice."""
     waiting = Job.objects.filter(among, state=State.QUEUED, due_at__lte=timezone.now())
-    if limit <= 0 or not waiting.exists() or not _choose(Site.get(), waiting, 1):
+    if limit <= 0 or not may_start(waiting):
         return []  # the usual case, found without taking a lock
     with transaction.atomic():
         for job_id in _choose(Site.lock(), waiting, limit):
@@ -42,7 +42,7 @@ def claim(claim_id: UUID, limit: int, among: Q) -> list[Job]:
 def start_on_the_engine(limit: int, among: Q) -> None:
     """Nothing is bought at its start, so an engine job goes straight to running."""
     waiting = Job.objects.filter(ON_THE_ENGINE & among, state=State.QUEUED)
-    if limit <= 0 or not waiting.exists() or not _choose(Site.get(), waiting, 1):
+    if limit <= 0 or not may_start(waiting):
         return
     with transaction.atomic():
         chosen = waiting.filter(pk__in=_choose(Site.lock(), waiting, limit))
@@ -50,6 +50,11 @@ def start_on_the_engine(limit: int, among: Q) -> None:
             job.state, job.submitted_at = State.RUNNING, timezone.now()
             job.save(update_fields=["state", "submitted_at"])
             Metric.add_one("jobs_submitted", job.provider_id)
+
+
+def may_start(waiting: QuerySet[Job]) -> bool:
+    """Whether any of these queued jobs is free of pauses, caps and full lanes."""
+    return waiting.exists() and bool(_choose(Site.get(), waiting, 1))
 
 
 @transaction.atomic
