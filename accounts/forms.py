@@ -17,6 +17,14 @@ from accounts.models import User, time_zones
 
 
 class Form(forms.Form):
+    def full_clean(self) -> None:
+        """A browser counts a line break as one character against a limit, and sends two."""
+        for name, field in self.fields.items():
+            if isinstance(field.widget, forms.Textarea) and "\r\n" in (self.data.get(name) or ""):
+                self.data = self.data.copy()  # type: ignore[attr-defined]
+                self.data[name] = self.data[name].replace("\r\n", "\n")  # type: ignore[index]
+        super().full_clean()
+
     def set_choices(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
         cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
 

@@ -5,12 +5,14 @@ from typing import Any, TypeVar
 
 from django.contrib import admin
 from django.contrib.admin.models import CHANGE, LogEntry
-from django.db.models import Model
+from django.db.models import IntegerField, Model
 from django.http import HttpRequest
 
 from accounts.edits import KeepsLaterChanges
 
 M = TypeVar("M", bound=Model)
+# SQLite would take numbers so large that adding two of them overflows.
+MAX_NUMBER = 10**9
 
 
 def audit(request: HttpRequest, rows: Iterable[Model], what: str) -> None:
@@ -26,6 +28,11 @@ class EditingAdmin(admin.ModelAdmin[M]):
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, *args, **kwargs)
         return type(form.__name__, (KeepsLaterChanges, form), {})
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if isinstance(db_field, IntegerField) and not db_field.choices:
+            kwargs = {"max_value": MAX_NUMBER} | kwargs
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: M, form: Any, change: bool) -> None:
         columns = {field.name for field in obj._meta.concrete_fields if not field.primary_key}

@@ -9,9 +9,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
+from accounts.errors import Conflict
 from accounts.models import ApiToken, User
 
 PREFIX = "nb_api_"
+DOUBLE_CLICK = timedelta(minutes=1)
 
 
 def new_secret(prefix: str) -> str:
@@ -33,11 +35,17 @@ def is_service_key(candidate: str) -> bool:
     return bool(settings.SERVICE_KEY) and matches
 
 
-def issue_api_token(owner: User, *, name: str, reads_private: bool = False) -> str:
-    secret = new_secret(PREFIX)
-    ApiToken.objects.create(
-        owner=owner, name=name, digest=digest(secret), reads_private=reads_private
+def issue_api_token(owner: User, *, name: str, reads_private: bool = False, seed: str = "") -> str:
+    """The same `seed` gives the same token, for as long as a double click can last."""
+    secret = PREFIX + seed if seed else new_secret(PREFIX)
+    token, _ = ApiToken.objects.get_or_create(
+        digest=digest(secret), owner=owner, defaults={"name": name, "reads_private": reads_private}
     )
+    if token.revoked_at or timezone.now() - token.created_at > DOUBLE_CLICK:
+        raise Conflict(
+            "This form has made its token, which is not shown again. "
+            "If you did not copy it, revoke it and make another."
+        )
     return secret
 
 

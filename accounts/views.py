@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts import tokens
+from accounts import once, tokens
 from accounts.forms import AccountForm, ApiTokenForm, bound
 from accounts.middleware import SignedIn
 from accounts.models import ApiToken
@@ -24,7 +24,10 @@ def account(request: SignedIn) -> HttpResponse:
 def api_tokens(request: SignedIn) -> HttpResponse:
     form, secret = ApiTokenForm(*bound(request)), None
     if form.is_valid():
-        form, secret = ApiTokenForm(), tokens.issue_api_token(request.user, **form.cleaned_data)
+        with form.attempt():
+            seed = once.secret(request)
+            secret = tokens.issue_api_token(request.user, seed=seed, **form.cleaned_data)
+            form = ApiTokenForm()
     context = {
         "form": form,
         "secret": secret,

@@ -199,7 +199,11 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "credits.views.balance_in_context",
             ],
-            "builtins": ["django.contrib.humanize.templatetags.humanize", "credits.wording"],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "accounts.once",
+                "credits.wording",
+            ],
         },
     }
 ]

@@ -11,6 +11,7 @@ from accounts.errors import Refusal
 from accounts.models import User
 from credits.models import SETTLEMENTS, Account, Entry, Kind
 
+MAX_GRANTED = 10**15
 TOTALS = ("granted", "available", "held", "spent")
 EFFECTS: dict[str, dict[str, int]] = {
     Kind.GRANT: {"granted": +1, "available": +1},
@@ -44,6 +45,8 @@ def grant(
     account = _lock(user.pk)
     if once_key and account.entries.filter(once_key=once_key).exists():
         return False
+    if amount > 0 and account.granted + amount > MAX_GRANTED:
+        raise Refusal(f"An account can be granted at most {MAX_GRANTED:,} credits. None was added.")
     kind = Kind.GRANT if amount >= 0 else Kind.WITHDRAWAL
     _post(account, Entry(kind=kind, amount=abs(amount), note=note, actor=actor, once_key=once_key))
     return True

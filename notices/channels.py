@@ -25,6 +25,7 @@ def add_channel(
     daily: bool = False,
     only_changes: bool = False,
     names_missions: bool = False,
+    id: uuid.UUID | None = None,
 ) -> Channel:
     existing = Channel.objects.filter(owner=owner)
     if any(channel.address == address for channel in existing):
@@ -32,7 +33,11 @@ def add_channel(
     if len(existing) >= MAX_CHANNELS:
         raise Refusal(f"You can have {MAX_CHANNELS} addresses. Remove one first.")
     channel = Channel(
-        owner=owner, daily=daily, only_changes=only_changes, names_missions=names_missions
+        id=id or uuid.uuid4(),
+        owner=owner,
+        daily=daily,
+        only_changes=only_changes,
+        names_missions=names_missions,
     )
     channel.kind, channel.service = _identify(address)
     channel.address = address

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from accounts import once
 from accounts.forms import Form, bound
 from accounts.middleware import SignedIn
 from notices import channels
@@ -32,7 +33,10 @@ def notifications(request: SignedIn) -> HttpResponse:
     form = ChannelForm(*bound(request))
     if form.is_valid():
         with form.attempt():
-            channels.add_channel(request.user, **form.cleaned_data)
+            data = form.cleaned_data
+            once.make(
+                request, Channel, lambda id: channels.add_channel(request.user, id=id, **data)
+            )
             return redirect("notifications")
     log = Delivery.objects.filter(notice__owner=request.user).select_related("notice", "channel")
     context = {

@@ -8,8 +8,9 @@ from django.contrib import admin, messages
 from django.db.models import ManyToManyField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
+from accounts import once
 from accounts.models import User
-from accounts.operators import audit
+from accounts.operators import MAX_NUMBER, audit
 from credits import ledger
 from credits.models import Account
 from operations import invitations, people
@@ -19,8 +20,8 @@ from operations.models import Invitation
 class UserForm(forms.ModelForm[User]):
     add_credits = forms.IntegerField(
         required=False,
-        min_value=-(10**9),
-        max_value=10**9,
+        min_value=-MAX_NUMBER,
+        max_value=MAX_NUMBER,
         help_text="A negative number takes credits back.",
     )
     reason = forms.CharField(
@@ -83,7 +84,9 @@ class UserAdmin(admin.ModelAdmin[User]):
         super().save_model(request, user, form, change)
         if "is_active" in form.changed_data and not user.is_active:
             people.deactivate(user)
-        people.grant_allowance(user)
+        is_granted = people.grant_allowance(user)
+        if "monthly_allowance" in form.changed_data:
+            self.message_user(request, people.explain_allowance(user, is_granted=is_granted))
         data = form.cleaned_data
         if amount := data["add_credits"]:
             once_key = f"{data['once_key'] or uuid.uuid4()}:{amount}"
@@ -108,7 +111,7 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
 
     def save_model(self, request: Any, invitation: Invitation, form: Any, change: bool) -> None:
         invitation.invited_by = request.user
-        link = invitations.issue(invitation)
+        link = invitations.issue(invitation, once.secret(request))
         text = f"Send this link. It works once within a week, and is not shown again: {link}"
         self.message_user(request, text, messages.WARNING)
 

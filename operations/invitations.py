@@ -15,11 +15,14 @@ from operations.models import Invitation
 LIFETIME = timedelta(days=7)
 
 
-def issue(invitation: Invitation) -> str:
-    """Save the invitation, and return its link, which cannot be shown again."""
-    secret = tokens.new_secret("")
+def issue(invitation: Invitation, secret: str = "") -> str:
+    """Save the invitation, unless this secret has one, and return its link, which is not kept."""
+    secret = secret or tokens.new_secret("")
     invitation.digest = tokens.digest(secret)
-    invitation.save()
+    if first := Invitation.objects.filter(digest=invitation.digest).first():
+        invitation.pk = first.pk
+    else:
+        invitation.save()
     return f"{settings.PUBLIC_URL}/{'invite' if invitation.invited_by else 'setup'}/{secret}/"
 
 

@@ -1,6 +1,7 @@
 """Adding and removing people, and their monthly allowances."""
 
 import uuid
+from datetime import timedelta
 
 from django.apps import apps
 from django.conf import settings
@@ -23,6 +24,7 @@ from vault import keyring
 from vault.models import Collection, Consent, Receipt
 
 STAND_IN = "local"
+MAX_ALLOWANCE = 10**12  # a larger one, which SQLite can hold, would stop everyone's being granted
 
 
 @transaction.atomic
@@ -60,7 +62,24 @@ def grant_allowance(user: User) -> bool:
     if not (user.is_active and user.monthly_allowance):
         return False
     note = f"Allowance for {caps.month_start():%B %Y}"
-    return ledger.grant(user, user.monthly_allowance, note=note, once_key=_allowance_key())
+    amount = min(user.monthly_allowance, MAX_ALLOWANCE)
+    return ledger.grant(user, amount, note=note, once_key=_allowance_key())
+
+
+def explain_allowance(user: User, *, is_granted: bool) -> str:
+    """When an allowance that was just changed takes effect."""
+    month, amount = caps.month_start(), user.monthly_allowance
+    following = f"1 {month + timedelta(days=32):%B}"
+    if is_granted:
+        return f"{amount:,} credits for {month:%B} are granted now, and the next on {following}."
+    if not amount:
+        return "No more allowances are granted. Credits that were granted stay."
+    if not user.is_active:
+        return "No allowance is granted while this account is not active."
+    return (
+        f"The new allowance applies from {following}, as the one for {month:%B} has been granted. "
+        "To give more now, use “Add credits”."
+    )
 
 
 @transaction.atomic

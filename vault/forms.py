@@ -32,7 +32,7 @@ class RecordForm(KeepsLaterChanges, Form):
     )
 
     def clean_body(self) -> str:
-        body = self.cleaned_data["body"].replace("\r\n", "\n")
+        body = self.cleaned_data["body"]
         if len(body.encode()) > readers.MAX_RECORD_BYTES:
             raise forms.ValidationError("A record holds up to 10 MB of text. Split this one.")
         return body

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from itertools import accumulate
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -21,13 +22,16 @@ LEASE = timedelta(minutes=3)
 MAX_ATTEMPTS = 3
 
 
-def queue_import(owner: User, collection_name: str, files: Sequence[tuple[str, bytes]]) -> Import:
+def queue_import(
+    owner: User, collection_name: str, files: Sequence[tuple[str, bytes]], id: UUID | None = None
+) -> Import:
     try:
         batch = readers.open_uploads(files)
     except readers.ImportRefused as refusal:
         raise Refusal(str(refusal)) from None
     with transaction.atomic():
         job = Import(
+            id=id or uuid4(),
             owner=owner,
             collection=records.collection_named(owner, collection_name),
             files=batch.total,

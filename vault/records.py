@@ -1,5 +1,6 @@
 """Reading and writing a person's records and collections."""
 
+import datetime
 import json
 import unicodedata
 from dataclasses import dataclass
@@ -54,6 +55,26 @@ def write(record: Record, text: Text, user_key: bytes | None = None) -> None:
         key, plain, owner=record.owner_id, row=record.pk, purpose="record"
     )
     record.updated_at = timezone.now()
+
+
+def save(
+    record: Record,
+    *,
+    title: str,
+    body: str,
+    kind: str,
+    date: datetime.date | None,
+    collection: str,
+    never_share: bool,
+) -> Record:
+    """The mark is written only if this changes it, so one set a moment ago stands."""
+    columns = ["collection", "kind", "date", "sealed_text", "updated_at"]
+    columns += ["never_share"] * (never_share != record.never_share)
+    record.collection = collection_named(record.owner, collection)
+    record.kind, record.date, record.never_share = kind, date, never_share
+    write(record, Text(title, body))
+    record.save(update_fields=None if record._state.adding else columns)
+    return record
 
 
 def collections_of(owner: User) -> list[Collection]:

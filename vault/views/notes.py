@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from accounts import once
 from accounts.downloads import download
 from accounts.errors import Refusal
 from accounts.forms import bound
@@ -66,17 +68,13 @@ def edit(request: SignedIn, record_id: UUID | None = None) -> HttpResponse:
         initial |= vars(records.read(record)) | {"collection": record.collection.name}
     form = RecordForm(*bound(request), initial=initial)
     if form.is_valid():
-        data = form.cleaned_data
+
+        def save(id: UUID) -> Record:
+            record.pk = id
+            return records.save(record, **form.cleaned_data)
+
         with form.attempt():
-            record.collection = records.collection_named(request.user, data["collection"])
-            record.kind, record.date, record.never_share = (
-                data["kind"],
-                data["date"],
-                data["never_share"],
-            )
-            records.write(record, records.Text(data["title"], data["body"]))
-            record.save()
-            return redirect(record)
+            return redirect(save(record_id) if record_id else once.make(request, Record, save))
     context = {
         "form": form,
         "is_new": not record_id,
@@ -131,11 +129,9 @@ def new_import(request: SignedIn) -> HttpResponse:
     form = ImportForm(*bound(request))
     if form.is_valid():
         data = form.cleaned_data
+        queue = partial(importing.queue_import, request.user, data["collection"], data["uploads"])
         with form.attempt():
-            return redirect(
-                "import",
-                importing.queue_import(request.user, data["collection"], data["uploads"]).pk,
-            )
+            return redirect("import", once.make(request, Import, queue).pk)
     context = {"form": form, "collections": records.collections_of(request.user)}
     return render(request, "vault/new_import.html", context)
 

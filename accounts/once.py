@@ -1,0 +1,59 @@
+"""A double click or a reload makes one thing.
+
+A form that makes something holds `{% once_key %}`, which is new on every page. What it makes takes
+its id or its secret from that key and from all that was sent, so a repeat finds the first one.
+"""
+
+import hashlib
+import json
+import secrets
+from base64 import urlsafe_b64encode
+from collections.abc import Callable
+from typing import TypeVar
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpRequest
+from django.template import Library
+from django.utils.crypto import salted_hmac
+from django.utils.html import format_html
+
+from accounts.models import Owned, User
+
+FIELD = "once"
+Row = TypeVar("Row", bound=Owned)
+register = Library()
+
+
+@register.simple_tag
+def once_key() -> str:
+    return format_html('<input type="hidden" name="{}" value="{}">', FIELD, secrets.token_hex(32))
+
+
+@transaction.atomic
+def make(request: HttpRequest, model: type[Row], maker: Callable[[UUID], Row]) -> Row:
+    """The row that this request made before, or else the one that `maker` makes with this id."""
+    id = UUID(bytes=_claim(request, "id")[:16], version=4)
+    return model._default_manager.filter(pk=id).first() or maker(id)
+
+
+def secret(request: HttpRequest) -> str:
+    """Call it in the transaction that stores its hash.
+
+    A browser shows only the second answer to a double click, which must therefore hold the secret.
+    """
+    return urlsafe_b64encode(_claim(request, "secret")).decode().rstrip("=")
+
+
+def _claim(request: HttpRequest, purpose: str) -> bytes:
+    """Waits for the person's earlier request. A program that sends no key repeats nothing."""
+    if not request.POST.get(FIELD):
+        return secrets.token_bytes(32)
+    files = [
+        (file.name, [hashlib.sha256(chunk).hexdigest() for chunk in file.chunks()])
+        for _, chosen in request.FILES.lists()
+        for file in chosen
+    ]
+    sent = json.dumps([request.user.pk, request.path, sorted(request.POST.lists()), files])
+    User.objects.select_for_update(no_key=True).get(pk=request.user.pk)
+    return salted_hmac(f"once:{purpose}", sent, algorithm="sha256").digest()
