@@ -41,7 +41,11 @@ def finish(run: Run, status: str, remark: str = "") -> None:
 
 def await_approval(run: Run, plan: Job) -> None:
     run.waiting_plan = plan
-    _notify(run, f"plan:{plan.pk}", "A plan is waiting for your approval.")
+    last = run.jobs()[-1]
+    if last.kind == Kind.PLAN:
+        _notify(run, f"plan:{plan.pk}", "A plan is waiting for your approval.")
+    else:
+        _notify(run, f"plan:{last.pk}", "The research failed. Its plan waits to be approved again.")
 
 
 def pause(mission: Mission, reason: str) -> None:

@@ -9,7 +9,7 @@ from missions.findings import NextStep
 from missions.models import Run
 from research import intake, steering
 from research.intake import Intent
-from research.models import Job
+from research.models import Job, Kind
 
 
 def open_steps(run: Run) -> list[tuple[int, NextStep]]:
@@ -22,7 +22,10 @@ def take_step(run: Run, index: int, *, at_most: int | None = None) -> Job:
     step = close_step(run, index)
     assert run.report_job
     further = steering.further(run.report_job, intake.clean_brief(step.brief))
-    draft = replace(further, title=step.title, at_most=at_most)
+    # The review wrote this brief, from all that it was shown.
+    reviews = tuple(job.pk for job in run.jobs() if job.kind == Kind.REVIEW and job.is_private)
+    order = replace(further.order, draws_on=reviews)
+    draft = replace(further, order=order, title=step.title, at_most=at_most)
     return intake.accept(run.owner, draft, Intent(f"step:{run.pk}:{index}"))
 
 

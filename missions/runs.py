@@ -91,11 +91,11 @@ def advance(run: Run) -> None:
     elif run.report_job:
         run.add_remark(f"This report is from the web alone. {last.explanation}")
         endings.complete(run)
-    elif last.kind == Kind.PLAN and plans:
-        if plans[-1].plan_discarded or plans[-1].erased_at:
-            endings.finish(run, Status.CANCELLED, "You discarded the plan.")
+    elif plans and (last.kind == Kind.PLAN or _failed_at_the_provider(last)):
+        if still_open := [plan for plan in plans if not (plan.plan_discarded or plan.erased_at)]:
+            endings.await_approval(run, still_open[-1])
         else:
-            endings.await_approval(run, plans[-1])
+            endings.finish(run, Status.CANCELLED, "You discarded the plan.")
     elif last.state == State.CANCELLED and last.cancelled_by != Job.Canceller.PROVIDER:
         endings.finish(run, Status.CANCELLED, last.explanation)
     elif last.provider == builtin.FEEDS or not _fall_back(run, last.explanation):
@@ -122,6 +122,11 @@ def cancel(run: Run, *, by: str = Job.Canceller.OWNER) -> None:
         endings.complete(run)
     else:
         endings.finish(run, Status.CANCELLED)
+
+
+def _failed_at_the_provider(job: Job) -> bool:
+    """Unlike a lost or late job, it can bring no report any more, so its plan may wait again."""
+    return job.state == State.FAILED or job.cancelled_by == Job.Canceller.PROVIDER
 
 
 def _begin(run: Run) -> None:

@@ -13,7 +13,8 @@ from django.utils import timezone
 from accounts.errors import Forbidden, Refusal
 from accounts.models import Site, User
 from accounts.rest import Caller
-from research import intake, offers, steering
+from credits import ledger
+from research import caps, intake, offers, prices, steering
 from research.intake import Draft, Intent
 from research.models import LIVE, Job, Kind, Order, State
 from research.providers.description import Kind as ProviderKind
@@ -101,15 +102,25 @@ def start_unless_repeated(caller: Caller, ask: Ask) -> Job:
 
 
 @transaction.atomic
-def compare(owner: User, brief: str, provider_ids: Sequence[str], *, key: str) -> uuid.UUID:
+def compare(
+    owner: User, brief: str, provider_ids: Sequence[str], *, key: str, at_most: int | None = None
+) -> uuid.UUID:
     """One job for each provider: all of them or none."""
     brief, comparison_id = intake.clean_brief(brief), uuid.uuid4()
     providers = [offers.named(each) for each in dict.fromkeys(provider_ids)]
     if len(providers) < 2 or any(each.kind == ProviderKind.FEEDS for each in providers):
         raise Refusal("Choose at least two providers to compare.")
+    site = Site.lock()
+    intents = {each.id: Intent(f"compare:{key}:{each.id}:{brief}") for each in providers}
+    # Judged as a whole, so that a refusal names the sum and what the person really has.
+    total = sum(offers.price(each) for each in providers if not intents[each.id].job(owner))
+    prices.require_at_most(at_most, total)
+    if total > (available := ledger.balance(owner).available):
+        raise ledger.TooFewCredits(total, available)
+    caps.make_room(site, total)
     for provider in providers:
         draft = Draft(provider, Order(brief), comparison_id=comparison_id)
-        job = intake.accept(owner, draft, Intent(f"compare:{key}:{provider.id}:{brief}"))
+        job = intake.accept(owner, draft, intents[provider.id])
         comparison_id = job.comparison_id or comparison_id  # a double click finds the first one
     return comparison_id
 

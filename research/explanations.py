@@ -22,6 +22,8 @@ FAILURES = {
     "no_tools": "The agent needs at least one tool. Choose one and start again.",
     "no_consent": "Your consent had ended, or private context was switched off, so nothing was "
     "sent. You can give consent again on the mission's page.",
+    "note_withdrawn": "The request repeated an earlier report that drew on a note which is no "
+    "longer shared, so it was stopped. Run the mission again for a report without that note.",
     "no_context_server": "The provider can no longer reach this site's context server, so nothing "
     "was sent. Start again.",
     "not_allowed": "Your account may no longer use this provider. Ask an operator.",
@@ -55,6 +57,10 @@ CANCELLERS = {
     "operator": "An operator cancelled this job.",
     "provider": "The provider cancelled this job. You can start it anew.",
 }
+REVOKERS = {
+    "owner": "This job was stopped when you revoked your consent.",
+    "operator": "This job was stopped when an operator revoked your consent.",
+}
 
 
 def of_failure(state: str, code: str, provider: Provider, price: int) -> str:
@@ -66,10 +72,11 @@ def of_failure(state: str, code: str, provider: Provider, price: int) -> str:
     return text[0].upper() + text[1:] + _refund(price)
 
 
-def of_cancel(by: str, price: int, *, charged: bool) -> str:
+def of_cancel(by: str, price: int, *, charged: bool, revoked: bool = False) -> str:
+    cause = (CANCELLERS | REVOKERS if revoked else CANCELLERS)[by]
     if charged and price:
-        return f"{CANCELLERS[by]} It had already started, so its {price:,} credits were charged."
-    return CANCELLERS[by] + _refund(price)
+        return f"{cause} It had already started, so its {price:,} credits were charged."
+    return cause + _refund(price)
 
 
 def _refund(price: int) -> str:

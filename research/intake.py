@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.errors import Conflict, Forbidden, Paused, Refusal
 from accounts.models import Site, User
 from credits import ledger
-from research import caps, duties, offers, prices
+from research import caps, duties, offers, prices, provenance
 from research.models import Job, Kind, Order, ProviderSettings
 from research.providers import gemini
 from research.providers.contract import NO_TOOLS, Task
@@ -117,6 +117,8 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     if job.task == Task.ANSWER or (job.is_private and not _may_use_the_web(job)):
         order = replace(order, tools=replace(NO_TOOLS, charts=order.tools.charts))
     _check_request(job, order)
+    job.order = order
+    provenance.require_may_send(job)
     check_switches(site, job)
     prices.require_at_most(draft.at_most, job.price)
     step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
@@ -124,7 +126,6 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     caps.make_room(site, job.price)
 
     job.intent, job.asked = intent.fingerprints(owner)
-    job.order = order
     job.title = draft.title or title_from(order.brief)
     job.save(force_insert=True)
     logger.info("job %s accepted for %s", job.pk, job.provider_id)

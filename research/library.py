@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from accounts.models import User
+from research import steering
 from research.models import Job, Kind, Report
 from research.reports.plain import plain_text
 from vault.indexes import PersonalIndexes
@@ -32,6 +33,6 @@ def texts(jobs: list[Job]) -> list[str]:
     reports = {report.job_id: report for report in Report.objects.filter(job__in=jobs)}
     return [
         (f"{plain_text(reports[job.pk].content.text)}\n\n" if job.pk in reports else "")
-        + job.order.brief
+        + steering.brief_of(job)
         for job in jobs
     ]

@@ -60,6 +60,7 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
 def job_context(job: Job) -> dict[str, Any]:
     """Showing a job that has ended marks it as read, with the answers under it."""
     context = progress(job, {}) | {"reading": reading(job), "key": uuid.uuid4()}
+    context["brief"] = steering.brief_of(job)
     seen = [job]
     if job.kind == Kind.PLAN and job.state == State.COMPLETED:
         context["plan"] = _plan(job)
@@ -115,12 +116,9 @@ def _waits_because(job: Job) -> str:
 
 def _plan(plan: Job) -> dict[str, Any]:
     steps = steering.next_steps(plan)
-    newer = [s for s in steps if s.kind == Kind.PLAN and s.created_at > plan.created_at]
     return {
         "approval": steering.approval_of(plan),
-        "newer": next(
-            (s for s in reversed(newer) if s.is_live or s.state == State.COMPLETED), None
-        ),
+        "newer": steering.newer_version(plan),
         "failed": steps[-1] if steps and steps[-1].explanation else None,
         "refine_price": offers.price(plan.provider, plan.task),
         "approve_price": offers.price(plan.provider),

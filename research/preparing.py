@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.models import Site
 from mcp_tokens import tokens
-from research import intake, offers, prompts
+from research import intake, offers, prompts, provenance
 from research.models import Attachment, Job, Kind, Reply, State
 from research.providers import builtin
 from research.providers.contract import (
@@ -30,15 +30,17 @@ def prepare(job: Job) -> Request:
         raise Refused("not_configured")
     if not intake.is_allowed(Site.get(), job):
         raise Refused("not_allowed")
-    if job.reads_notes:
+    if job.is_private:
         _withdraw_notes(job)  # an outage may have cut short an earlier try
     order, previous_id = job.order, chained_id(job)
     earlier = "" if previous_id or job.kind == Kind.REVIEW else prompts.earlier_turns(job)
     try:
         server, excerpts = _open_notes(job, earlier) if job.is_private else (None, [])
+    except provenance.Withdrawn as refusal:
+        raise Refused(refusal.code) from None
     except consents.NoConsent:
         raise Refused("no_consent") from None
-    if job.reads_notes:
+    if job.is_private:
         _require_still_wanted(job)
     return Request(
         task=job.task,
@@ -73,9 +75,11 @@ def _withdraw_notes(job: Job) -> None:
 
 
 def mark_undelivered(job: Job) -> None:
-    """Inline passages go on the receipt before they are sent, and this time they were not."""
-    if job.reads_notes == Job.Reads.INLINE and job.submitted_at:
+    """A request's private text goes on a receipt before it is sent, and this time it was not."""
+    if job.is_private and job.submitted_at:
         attempts = Receipt.objects.filter(job_id=job.pk, created_at__gte=job.submitted_at)
+        if job.reads_notes == Job.Reads.MCP:  # what an agent fetched did reach it
+            attempts = attempts.filter(rows__tool=audit.REPEAT)
         audit.mark_undelivered(attempts)
 
 
@@ -98,6 +102,7 @@ def chained_id(job: Job) -> str | None:
 
 def _open_notes(job: Job, earlier: str) -> tuple[ContextServer | None, list[str]]:
     consent = consents.require(job.consent, recipient=job.provider.vendor.id)
+    provenance.record_repeats(job, prompts.compose(job, earlier=earlier))
     if job.reads_notes == Job.Reads.MCP:
         if not (url := offers.context_url(job.provider)):
             raise Refused("no_context_server")

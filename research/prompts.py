@@ -49,4 +49,6 @@ def earlier_turns(job: Job) -> str:
             )
             room -= len(turns[-1])
         ancestor = ancestor.parent
+    if not any(job.order.first_brief in turn for turn in [*turns, ""]):  # that plan was deleted
+        turns.append(f"<asked>\n{job.order.first_brief}\n</asked>")
     return "\n\n".join(reversed(turns))

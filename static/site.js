@@ -52,3 +52,24 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 const openQuotes = () => document.querySelector(".sources li:target details")?.setAttribute("open", "");
 addEventListener("hashchange", openQuotes);
 addEventListener("load", openQuotes);
+
+// When a job's progress reloads the page, what is being typed comes along.
+const TYPED = "typed text";
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+  if (!detail.xhr.getResponseHeader("HX-Refresh")) return;
+  addEventListener("pagehide", () => {
+    const typed = [...document.querySelectorAll("textarea[id]")]
+      .filter((box) => box.value !== box.defaultValue)
+      .map((box) => [box.id, box.value, box === document.activeElement ? box.selectionEnd : null]);
+    sessionStorage.setItem(TYPED, JSON.stringify(typed));
+  });
+});
+for (const [id, text, caret] of JSON.parse(sessionStorage.getItem(TYPED) ?? "[]")) {
+  const box = document.getElementById(id);
+  if (!box) continue;
+  box.value = text;
+  if (caret === null) continue;
+  box.focus();
+  box.setSelectionRange(caret, caret);
+}
+sessionStorage.removeItem(TYPED);

@@ -7,16 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from accounts.downloads import csv_response
 from accounts.models import User
-from vault import crypto
-from vault.models import AuditRow, Receipt
+from vault import consents, crypto
+from vault.models import AuditRow, Consent, Receipt
 
 Outcome = AuditRow.Outcome
+REPEAT = "repeat"
 ACTIONS = {
+    REPEAT: "Text from earlier private reports",
     "search_notes": "Search of your notes",
     "search_journal": "Search of your journal",
     "search_kontext": "Look at your profile",
@@ -35,6 +38,7 @@ def record(
     query: str = "",
     sent: str = "",
     record_ids: Sequence[UUID] = (),
+    report_ids: Sequence[UUID] = (),
 ) -> None:
     """Once a grant is gone there is no `key`, and a refusal is recorded without its query."""
     row = AuditRow(
@@ -43,6 +47,7 @@ def record(
         tool=tool,
         outcome=outcome,
         record_ids=[str(record_id) for record_id in record_ids],
+        report_ids=[str(report_id) for report_id in report_ids],
         needs_attention=outcome == Outcome.SCOPE_VIOLATION,
     )
     if key:
@@ -51,6 +56,39 @@ def record(
             key, detail.encode(errors="replace"), owner=owner_id, row=row.pk, purpose="audit row"
         )
     row.save(force_insert=True)
+
+
+@transaction.atomic
+def record_repeat(
+    consent: Consent,
+    *,
+    job_id: UUID,
+    text: str,
+    record_ids: set[UUID],
+    report_ids: Sequence[UUID],
+    outcome: Outcome,
+) -> None:
+    """A receipt for text that was derived from these records, and is used again."""
+    receipt = Receipt(
+        owner_id=consent.owner_id,
+        mission_id=consent.mission_id,
+        job_id=job_id,
+        recipient=consent.recipient,
+        records_in_scope=consents.shareable_records(consents.collection_ids(consent.pk)).count(),
+    )
+    receipt.key = crypto.new_key()
+    receipt.save()
+    passage = {"title": "The request that carried it", "passage": text.strip()}
+    record(
+        receipt.pk,
+        owner_id=consent.owner_id,
+        key=receipt.key,
+        tool=REPEAT,
+        outcome=outcome,
+        sent=json.dumps({"results": [passage]}, ensure_ascii=False),
+        record_ids=sorted(record_ids),
+        report_ids=report_ids,
+    )
 
 
 def mark_undelivered(receipts: QuerySet[Receipt]) -> None:
@@ -62,6 +100,13 @@ def erase(receipts: QuerySet[Receipt]) -> None:
     """The queries and passages go. That there was a read, and when, stays on record."""
     AuditRow.objects.filter(receipt__in=receipts).update(sealed_detail=b"")
     receipts.update(sealed_key=b"")
+
+
+def erase_repeats_of(job_id: UUID, receipts: QuerySet[Receipt]) -> None:
+    """A deleted report must not live on in the receipts of the jobs that were shown it."""
+    repeats = AuditRow.objects.filter(receipt__in=receipts, tool=REPEAT)
+    rows = [pk for pk, ids in repeats.values_list("pk", "report_ids") if str(job_id) in ids]
+    AuditRow.objects.filter(pk__in=rows).update(sealed_detail=b"")
 
 
 @dataclass(frozen=True)
@@ -130,6 +175,7 @@ def as_csv(rows: QuerySet[AuditRow]) -> HttpResponse:
 class Tally:
     read: int
     in_scope: int
+    repeated: int = 0  # the records behind the earlier reports that it was shown
 
 
 def tally(job_id: UUID) -> Tally | None:
@@ -137,8 +183,10 @@ def tally(job_id: UUID) -> Tally | None:
     receipt = Receipt.objects.filter(job_id=job_id).order_by("created_at").last()
     if receipt is None:
         return None
-    used = records_used(Receipt.objects.filter(job_id=job_id))
-    return Tally(len(used), receipt.records_in_scope)
+    receipts = Receipt.objects.filter(job_id=job_id)
+    read = records_used(receipts.exclude(rows__tool=REPEAT))
+    repeated = records_used(receipts.filter(rows__tool=REPEAT))
+    return Tally(len(read), receipt.records_in_scope, len(repeated))
 
 
 def records_used(receipts: QuerySet[Receipt]) -> set[UUID]:

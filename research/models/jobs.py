@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
@@ -57,6 +58,7 @@ class Order:
     urls: tuple[str, ...] = ()
     # The private jobs whose text the brief repeats. Release 0.1.0 did not record them: None.
     draws_on: tuple[UUID, ...] | None = None
+    first_brief: str = ""  # after a plan, where `brief` holds only its changes or its approval
 
 
 class Job(Owned):
@@ -170,6 +172,13 @@ class Job(Owned):
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
 
+    def ancestors(self) -> Iterator["Job"]:
+        """The jobs that it builds on, nearest first."""
+        job = self.parent
+        while job:
+            yield job
+            job = job.parent
+
     @property
     def provider(self) -> Provider:
         return PROVIDERS[self.provider_id]
@@ -223,10 +232,18 @@ class Job(Owned):
     def explanation(self) -> str:
         """Why it has no report, what became of the credits, and what to do."""
         if self.state == State.CANCELLED:
-            return explanations.of_cancel(self.cancelled_by, self.price, charged=self.is_charged)
+            return explanations.of_cancel(
+                self.cancelled_by, self.price, charged=self.is_charged, revoked=self._was_revoked
+            )
         if self.state in ENDED_BADLY:
             return explanations.of_failure(self.state, self.error_code, self.provider, self.price)
         return ""
+
+    @property
+    def _was_revoked(self) -> bool:
+        """Revoking a consent cancels its jobs, so it did if it came before the job's end."""
+        revoked_at = self.consent and self.consent.revoked_at
+        return bool(revoked_at and self.finished_at and revoked_at <= self.finished_at)
 
 
 class Attachment(Owned):

@@ -1,5 +1,6 @@
 """A job's page, what it embeds, and its buttons."""
 
+from dataclasses import replace
 from uuid import UUID
 
 from csp.decorators import csp
@@ -12,10 +13,11 @@ from django_htmx.http import HttpResponseClientRefresh
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
 from credits import charts
-from research import exports, intake, lifecycle, pages, steering, storage
+from research import exports, intake, lifecycle, pages, prices, steering, storage
 from research.forms import BriefForm
 from research.models import Chart, Job, Report
 from research.reports import evidence
+from research.steering import Seen
 
 SUGGESTIONS_HEAD = (
     '<!doctype html><html lang="en"><title>Search suggestions</title><base target="_blank">'
@@ -76,12 +78,13 @@ def export(request: SignedIn, job_id: UUID, format: str) -> HttpResponse:
 @require_POST
 def cancel(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = steering.access_job(request.user, job_id)
-    return redirect(lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
+    return _show(lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
 
 
 @require_POST
 def approve(request: SignedIn, job_id: UUID) -> HttpResponse:
-    return _show(steering.approve(steering.access_job(request.user, job_id)))
+    plan = steering.access_job(request.user, job_id)
+    return _show(steering.approve(plan, seen=Seen(prices.shown_in(request.POST), as_newest=True)))
 
 
 @require_POST
@@ -97,10 +100,11 @@ def follow_up(request: SignedIn, job_id: UUID, action: str) -> HttpResponse:
     if form.is_valid():
         text, intent = form.cleaned_data["text"], form.intent(action)
         with form.attempt():
+            shown = prices.shown_in(request.POST)
             if action == "refine":
-                return _show(steering.refine(job, text, intent))
-            draft = steering.question if action == "ask" else steering.further
-            started = intake.accept(request.user, draft(job, text), intent)
+                return _show(steering.refine(job, text, intent, seen=Seen(shown, as_newest=True)))
+            draft = (steering.question if action == "ask" else steering.further)(job, text)
+            started = intake.accept(request.user, replace(draft, at_most=shown), intent)
             return redirect(f"{job.get_absolute_url()}#turn-{started.pk}")
     return render(request, "research/job.html", pages.job_context(job) | {"refused": form})
 

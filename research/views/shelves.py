@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from accounts.errors import NotFound
 from accounts.forms import bound
 from accounts.middleware import SignedIn
-from research import asking, library, pages
+from research import asking, library, pages, prices, steering
 from research.forms import CompareForm, LibraryForm
 from research.models import Job
 from research.reports.links import domain_of
@@ -27,7 +27,7 @@ def search(request: SignedIn) -> HttpResponse:
     page = Paginator(ids, 20).get_page(request.GET.get("page"))
     found = Job.objects.defer("sealed_thoughts").in_bulk(list(page))
     jobs = [found[pk] for pk in page]
-    texts = library.texts(jobs) if query else [job.order.brief[:1000] for job in jobs]
+    texts = library.texts(jobs) if query else [steering.brief_of(job)[:1000] for job in jobs]
     rows = [(job, indexes.snippet(text, query)) for job, text in zip(jobs, texts, strict=True)]
     return render(request, "research/library.html", {"form": form, "page": page, "rows": rows})
 
@@ -38,7 +38,11 @@ def new_comparison(request: SignedIn) -> HttpResponse:
         data = form.cleaned_data
         with form.attempt():
             started = asking.compare(
-                request.user, data["text"], data["providers"], key=str(data["key"])
+                request.user,
+                data["text"],
+                data["providers"],
+                key=str(data["key"]),
+                at_most=prices.shown_in(request.POST),
             )
             return redirect("comparison", started)
     return render(request, "research/new_comparison.html", {"form": form})

@@ -1,7 +1,6 @@
 """Turning an engine job's row into what the engine is asked to do."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from django.conf.locale import LANG_INFO
@@ -23,9 +22,9 @@ BUDGETS = {
 
 
 def assignment_of(job: Job) -> Assignment:
-    # What follows a plan carries only its changes or its approval. The first version has the brief.
     first = steering.first_plan(job.parent) if job.parent and job.parent.kind == Kind.PLAN else job
-    order, lineage = first.order, list(_reports_before(first))
+    order = _origin(job)
+    lineage = [each for each in job.ancestors() if each.kind != Kind.PLAN and not each.erased_at]
     topic = (order.topic or order.brief).strip()
     brief = order.brief
     if job.kind == Kind.RESEARCH and first != job and job.order.brief != steering.GO_AHEAD:
@@ -57,17 +56,8 @@ def plan_before(job: Job) -> str:
     return report.content.text if report else ""
 
 
-def _reports_before(job: Job) -> Iterator[Job]:
-    """Nearest first."""
-    ancestor = job.parent
-    while ancestor:
-        if ancestor.kind != Kind.PLAN:
-            yield ancestor
-        ancestor = ancestor.parent
-
-
 def _origin(job: Job) -> Order:
-    return (steering.first_plan(job.parent) if job.parent else job).order
+    return replace(job.order, brief=steering.brief_of(job))
 
 
 def _documents(lineage: list[Job]) -> tuple[Document, ...]:

@@ -5,7 +5,7 @@ import threading
 
 from django.conf import settings
 
-from research import engine_settings, lifecycle, storage
+from research import engine_settings, lifecycle, provenance, storage
 from research.engine import loop
 from research.engine.assignment import GaveUp, Kit, PageReader, Web
 from research.engine.composing import Finished
@@ -31,6 +31,8 @@ def carry_out(job: Job, reader: PageReader, stop: threading.Event) -> None:
             _deliver(job, _run(job, reader, Journal(job, stop)))
         except GaveUp as reason:
             _fail(job, reason.code, reason.detail)
+        except provenance.Withdrawn as refusal:
+            _fail(job, refusal.code)
         except consents.NoConsent:
             _fail(job, "consent_ended")
         except (Interrupted, *DATABASE_DOWN):

@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from mcp_tokens import tokens
 from openweb.pages import Page
-from research import engine_settings
+from research import engine_settings, prompts, provenance
 from research.engine.documents import Document
 from research.engine.passages import Passage
-from research.models import Job
+from research.models import Job, Kind
 from research.worker.journal import Interrupted
 from vault import audit, consents, disclosure, grants
 from vault.disclosure import Found, Search
@@ -28,6 +28,7 @@ class SharedNotes:
         self.job = job
         self.results: dict[str, dict[str, Any]] = {}
         self.queries: dict[str, str] = {}
+        self.has_recorded_repeats = False
 
     @cached_property
     def reader(self) -> disclosure.Reader:
@@ -53,6 +54,7 @@ class SharedNotes:
         private = [each for each in passages if each.document.record_id]
         ids = {each.document.record_id for each in private}
         consents.require(self.job.consent, recipient=engine_settings.recipient().id)
+        self._record_repeats(sent=sent)
         shared = consents.shareable_records(consents.collection_ids(self.job.consent_id))  # type: ignore[arg-type]
         if shared.filter(pk__in=ids).count() < len(ids):
             raise Interrupted  # one was withdrawn since it was found, so the job starts over
@@ -66,3 +68,12 @@ class SharedNotes:
         for (tool, query), results in by_search.items():
             record_ids = tuple(dict.fromkeys(UUID(each["id"]) for each in results))
             self.reader.record(tool, outcome, query, Found.of(results, record_ids))
+
+    def _record_repeats(self, *, sent: bool) -> None:
+        """Any prompt may carry the brief and the earlier turns, so one entry stands for all."""
+        if self.has_recorded_repeats:
+            provenance.require_may_send(self.job)
+            return
+        earlier = "" if self.job.kind == Kind.REVIEW else prompts.earlier_turns(self.job)
+        provenance.record_repeats(self.job, f"{self.job.order.brief}\n\n{earlier}", sent=sent)
+        self.has_recorded_repeats = True

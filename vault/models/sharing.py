@@ -90,6 +90,7 @@ class AuditRow(models.Model):
     tool = models.CharField(max_length=40)
     outcome = models.CharField(max_length=20, choices=Outcome)
     record_ids = models.JSONField(default=list)
+    report_ids = models.JSONField(default=list)  # the jobs whose text it sent again
     sealed_detail = models.BinaryField(default=b"")
     needs_attention = models.BooleanField(default=False)
 
