@@ -119,7 +119,7 @@ def delete_report(job: Job) -> None:
     """Erase the job, all that was built on it, and what its run concluded from it."""
     if job.run_id and Run.objects.filter(pk=job.run_id, status=Run.Status.RUNNING).exists():
         raise Conflict("This belongs to a run that has not ended. Cancel the run first.")
-    erase_reports([each.pk for each in [job, *steering.descendants(job)]])
+    erase_reports([each.pk for each in steering.erased_with(job)])
 
 
 @transaction.atomic
