@@ -49,6 +49,7 @@ def earlier_turns(job: Job) -> str:
             )
             room -= len(turns[-1])
         ancestor = ancestor.parent
-    if not any(job.order.first_brief in turn for turn in [*turns, ""]):  # that plan was deleted
-        turns.append(f"<asked>\n{job.order.first_brief}\n</asked>")
+    opening = f"<asked>\n{job.order.first_brief}\n</asked>"
+    if job.order.first_brief and not any(turn.startswith(opening) for turn in turns):
+        turns.append(opening)  # the plan's first version was deleted
     return "\n\n".join(reversed(turns))
