@@ -35,6 +35,7 @@ class User(AbstractUser):
         default=0, help_text="Credits granted once in each calendar month."
     )
     erased_at = models.DateTimeField(null=True, editable=False)
+    last_deletion_at = models.DateTimeField(null=True, editable=False)  # see vault.memory
 
 
 class Owned(models.Model):

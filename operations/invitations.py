@@ -53,7 +53,7 @@ def redeem(secret: str, user: User) -> None:
     people.add_person(
         user, operator=invitation.is_operator, credits=credits, actor=invitation.invited_by
     )
-    invitation.used_at = timezone.now()
+    invitation.used_at, invitation.used_by = timezone.now(), user
     invitation.save()
     if invitation.invited_by is None:
         Invitation.objects.filter(invited_by=None, used_at=None).delete()

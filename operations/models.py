@@ -18,6 +18,8 @@ class Invitation(models.Model):
     )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     used_at = models.DateTimeField(null=True, editable=False)
+    used_by = models.ForeignKey(User, models.PROTECT, null=True, editable=False, related_name="+")
 
     def __str__(self) -> str:
-        return f"Invitation for {self.note}"
+        """Admin's log keeps this for ever, so it names nobody."""
+        return f"Invitation {self.pk}"

@@ -3,11 +3,13 @@
 import uuid
 from datetime import timedelta
 
+from axes.models import AccessAttempt
 from django.apps import apps
 from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts import tokens
@@ -18,9 +20,10 @@ from credits.models import Entry
 from missions import editing, sharing
 from missions.models import Mission
 from notices.models import Channel, Notice
+from operations.models import Invitation
 from research import caps, erasure, lifecycle
 from research.models import Job, State
-from vault import keyring
+from vault import keyring, memory
 from vault.models import Collection, Consent, Receipt
 
 STAND_IN = "local"
@@ -113,6 +116,7 @@ def erase(user: User) -> None:
     if apps.is_installed("allauth"):
         for label in ("socialaccount.SocialAccount", "account.EmailAddress"):
             apps.get_model(label).objects.filter(user=user).delete()
+    _remove_mentions(user)
     user.username = f"deleted-{uuid.uuid4().hex[:12]}"
     user.email = user.first_name = user.last_name = ""
     user.is_active = user.is_staff = user.is_superuser = False
@@ -125,6 +129,16 @@ def erase(user: User) -> None:
     )
     about_them.update(object_repr=user.username)
     _replace_key(user)
+    memory.note_deletion(user.pk)
+
+
+def _remove_mentions(user: User) -> None:
+    """Their invitations, and their failed attempts to sign in."""
+    theirs = Q(used_by=user)
+    for name in filter(None, [user.username, user.email]):
+        theirs |= Q(note__iexact=name, used_by=None)
+        AccessAttempt.objects.filter(username__iexact=name).delete()
+    Invitation.objects.filter(theirs).update(note="a deleted account")
 
 
 def _replace_key(user: User) -> None:

@@ -1,5 +1,6 @@
 """Running an ASGI application under uvicorn."""
 
+import logging
 import signal
 import socket
 import threading
@@ -11,8 +12,12 @@ import uvicorn
 from django.db import connection
 
 from accounts.errors import SetupProblem
+from vault import memory
+
+logger = logging.getLogger(__name__)
 
 POOL_CHECK_SECONDS = 5
+FORGET_SECONDS = 3
 
 
 def add_address_arguments(parser: ArgumentParser, port: int) -> None:
@@ -45,6 +50,7 @@ def run(application: str, listener: socket.socket) -> None:
         timeout_graceful_shutdown=5,
     )
     threading.Thread(target=_drop_dead_connections, daemon=True).start()
+    threading.Thread(target=_forget_deleted_text, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again at the end
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
@@ -56,3 +62,14 @@ def _drop_dead_connections() -> None:
         time.sleep(POOL_CHECK_SECONDS)
         if not pool.closed:
             pool.check()
+
+
+def _forget_deleted_text() -> None:
+    while True:
+        time.sleep(FORGET_SECONDS)
+        try:
+            memory.forget_deleted()
+        except Exception:
+            logger.exception("deletions could not be looked up")
+        finally:
+            connection.close()

@@ -11,7 +11,7 @@ from research.models import Job, Kind, Report
 from research.reports.plain import plain_text
 from vault.indexes import PersonalIndexes
 
-_indexes = PersonalIndexes()
+_indexes = PersonalIndexes(Job.objects.filter(erased_at=None))
 
 
 def shelf(owner: User) -> QuerySet[Job]:

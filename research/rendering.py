@@ -4,8 +4,9 @@ from functools import lru_cache
 
 from research.reports.content import Content
 from research.reports.render import Rendered, render
+from vault.memory import Memory
 
-_render = lru_cache(maxsize=64)(render)
+_renderers = Memory(lambda: lru_cache(maxsize=24)(render), people=16)
 
 
 def rendered(
@@ -15,4 +16,4 @@ def rendered(
     prefix: str = "",
     snapshot_urls: tuple[tuple[int, str], ...] = (),
 ) -> Rendered:
-    return _render(content, chart_urls, prefix, snapshot_urls)
+    return _renderers.of(owner_id)(content, chart_urls, prefix, snapshot_urls)

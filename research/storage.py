@@ -11,6 +11,7 @@ from research.models import Chart, Job, Kind, Order, Reply, Report, Snapshot
 from research.providers.contract import Outcome
 from research.reports.content import Content, cited_numbers
 from research.reports.plain import plain_text
+from vault import memory
 
 _TITLE = re.compile(r"\s*# +(.+)")
 
@@ -91,6 +92,7 @@ def wipe(job: Job) -> None:
     job.title = job.error_detail = job.stream_cursor = ""
     job.order = Order()
     job.thoughts = ()
+    memory.note_deletion(job.owner_id)
 
 
 def _with_inherited_sources(job: Job, content: Content) -> Content:

@@ -12,7 +12,7 @@ from vault import keyring, records
 from vault.indexes import PersonalIndexes
 from vault.models import Record
 
-_indexes = PersonalIndexes()
+_indexes = PersonalIndexes(Record.objects.all())
 
 
 def search(owner: User, query: str, among: QuerySet[Record]) -> list[UUID]:

@@ -2,15 +2,17 @@
 
 import re
 import threading
-import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
-from vault import search
+from django.db.models import QuerySet
+
+from vault import memory, search
 
 MAX_PEOPLE = 8
-IDLE_SECONDS = 1800
+IDLE_SECONDS = memory.IDLE.seconds
 
 Loader = Callable[[list[UUID]], Iterable[tuple[UUID, str, str]]]
 
@@ -20,19 +22,19 @@ class _Entry:
     index: search.Index[UUID] = field(default_factory=search.Index)
     versions: Mapping[UUID, Hashable] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
-    used_at: float = 0
 
 
 class PersonalIndexes:
-    def __init__(self) -> None:
-        self._entries: dict[int, _Entry] = {}
-        self._lock = threading.Lock()
+    def __init__(self, rows: QuerySet[Any] | None = None) -> None:
+        """`rows` are what may stay in the indexes after a deletion."""
+        self._rows = rows
+        self._entries = memory.Memory(_Entry, people=MAX_PEOPLE, scrub=self._scrub)
 
     def search(
         self, owner_id: int, query: str, versions: Mapping[UUID, Hashable], load: Loader
     ) -> list[UUID]:
         """`versions` lists what the person has now. Only what changed is loaded and decrypted."""
-        entry = self._entry(owner_id)
+        entry = self._entries.of(owner_id)
         with entry.lock:
             entry.index.discard(entry.versions.keys() - versions.keys())
             known = entry.versions
@@ -49,16 +51,14 @@ class PersonalIndexes:
             entry.versions = versions
             return entry.index.search(query, require_all=True)
 
-    def _entry(self, owner_id: int) -> _Entry:
-        now = time.monotonic()
-        with self._lock:
-            entry = self._entries.pop(owner_id, None) or _Entry()
-            entry.used_at = now
-            recent = [
-                pair for pair in self._entries.items() if now - pair[1].used_at < IDLE_SECONDS
-            ]
-            self._entries = dict([*recent, (owner_id, entry)][-MAX_PEOPLE:])
-        return entry
+    def _scrub(self, owner_id: int, entry: _Entry) -> None:
+        """Building an index again can take many seconds, so only what is gone is taken out."""
+        with entry.lock:
+            rows = () if self._rows is None else self._rows.filter(owner=owner_id).values_list("pk")
+            kept = {pk: entry.versions[pk] for (pk,) in rows if pk in entry.versions}
+            entry.index.discard(entry.versions.keys() - kept.keys())
+            entry.index.purge()
+            entry.versions = kept
 
 
 def snippet(text: str, query: str) -> list[tuple[str, bool]]:

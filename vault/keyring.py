@@ -3,7 +3,8 @@
 import hashlib
 import hmac
 import json
-import time
+import os
+import threading
 
 from django.conf import settings
 from django.db import transaction
@@ -13,9 +14,9 @@ from vault.models.keys import KeyCheck, UserKey
 from vault.secret_files import create_secret
 from vault.site_keys import KeyProblem
 
-# Short, so that a destroyed key soon leaves the memory of every process.
-CACHE_SECONDS = 60
-_cache: dict[int, tuple[float, bytes]] = {}
+# Short, so that a destroyed key soon leaves the memory of every process, even an idle one.
+CACHE_SECONDS = 5
+_cache: dict[int, bytes] = {}
 
 
 def ensure_keys() -> None:
@@ -66,14 +67,13 @@ def _require(name: str, source: object, needed: set[str], present: set[str]) -> 
         )
 
 
-def user_key(owner_id: int) -> bytes:
-    expiry, key = _cache.get(owner_id, (0.0, b""))
-    if time.monotonic() < expiry:
+def user_key(owner_id: int, *, fresh: bool = False) -> bytes:
+    """Unless it is `fresh`, it can be one that another process replaced a moment ago."""
+    if not fresh and (key := _cache.get(owner_id)):
         return key
     key = open_user_key(UserKey.objects.filter(user_id=owner_id).first() or _create(owner_id))
     # A key made in a transaction that rolls back must not outlive it.
-    entry = {owner_id: (time.monotonic() + CACHE_SECONDS, key)}
-    transaction.on_commit(lambda: _cache.update(entry))
+    transaction.on_commit(lambda: _remember(owner_id, key))
     return key
 
 
@@ -98,7 +98,21 @@ def destroy_user_key(owner_id: int) -> None:
 
 
 def forget_keys() -> None:
-    _cache.clear()
+    global _cache
+    _cache = {}
+
+
+os.register_at_fork(after_in_child=forget_keys)  # a timer does not survive a fork
+
+
+def _remember(owner_id: int, key: bytes) -> None:
+    """The first key starts the timer that forgets them all."""
+    cache = _cache
+    if not cache:
+        timer = threading.Timer(CACHE_SECONDS, forget_keys)
+        timer.daemon = True
+        timer.start()
+    cache[owner_id] = key
 
 
 def fingerprint(key: bytes, *parts: object) -> str:

@@ -44,7 +44,10 @@ def save_answers(owner: User, given: dict[str, str]) -> None:
     existing = _records(owner)
     for field, question in FIELDS.items():
         record = existing.get(field)
-        if answer := given.get(field, "").strip():
+        answer = given.get(field, "").strip()
+        if record and records.read(record).body == answer:
+            continue
+        if answer:
             record = record or Record(
                 owner=owner,
                 kind=Record.Kind.PROFILE,
@@ -54,7 +57,7 @@ def save_answers(owner: User, given: dict[str, str]) -> None:
             records.write(record, records.Text(question, answer))
             record.save()
         elif record:
-            record.delete()
+            records.delete(record)
 
 
 def _records(owner: User) -> dict[str, Record]:

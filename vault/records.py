@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from accounts.errors import Refusal
 from accounts.models import User
-from vault import crypto, keyring
+from vault import crypto, keyring, memory
 from vault.models import Collection, Record
 
 MAX_NAME = 100
@@ -75,6 +75,11 @@ def save(
     write(record, Text(title, body))
     record.save(update_fields=None if record._state.adding else columns)
     return record
+
+
+def delete(row: Record | Collection) -> None:
+    row.delete()
+    memory.note_deletion(row.owner_id)
 
 
 def collections_of(owner: User) -> list[Collection]:

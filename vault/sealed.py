@@ -42,14 +42,17 @@ class Sealed(Generic[T]):
             return self
         if not (sealed := getattr(row, self.column)):
             return self.empty
-        key = keyring.user_key(row.owner_id)
-        plain = crypto.unseal(key, sealed, owner=row.owner_id, row=row.pk, purpose=self.purpose)
+        place: dict[str, Any] = {"owner": row.owner_id, "row": row.pk, "purpose": self.purpose}
+        try:
+            plain = crypto.unseal(keyring.user_key(row.owner_id), sealed, **place)
+        except crypto.CannotDecrypt:  # deleting an account replaces its key, in any process
+            plain = crypto.unseal(keyring.user_key(row.owner_id, fresh=True), sealed, **place)
         return plain if self.kind is bytes else self.adapter.validate_json(plain)
 
     def __set__(self, row: Owned, value: T) -> None:
         sealed = b""
         if value != self.empty:
             plain = value if isinstance(value, bytes) else self.adapter.dump_json(value)
-            key = keyring.user_key(row.owner_id)
+            key = keyring.user_key(row.owner_id, fresh=True)
             sealed = crypto.seal(key, plain, owner=row.owner_id, row=row.pk, purpose=self.purpose)
         setattr(row, self.column, sealed)

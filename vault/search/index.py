@@ -54,6 +54,13 @@ class Index(Generic[K]):
             if [self._numbers.pop(key) for key in unwanted if key in self._numbers]:
                 self._changed()
 
+    def purge(self) -> None:
+        """Leave no word of the discarded and replaced documents."""
+        with self._lock:
+            if dead := set(range(len(self._keys))) - set(self._numbers.values()):
+                self._postings.remove(dead)
+                self._ranking = None
+
     def search(self, query: str, limit: int | None = None, *, require_all: bool = False) -> list[K]:
         """Keys of the matching documents, best first; among equals, in the order of adding."""
         asked = query_words(query)

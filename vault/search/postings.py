@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 
 from vault.search import spelling
 
@@ -56,6 +56,14 @@ class Postings:
             if kept:
                 self._arrays[word] = array("I", chain.from_iterable(kept))
             else:
+                del self._arrays[word]
+
+    def remove(self, numbers: set[int]) -> None:
+        for word, entries in list(self._arrays.items()):
+            places = compress(range(0, len(entries), 2), map(numbers.__contains__, entries[::2]))
+            for place in reversed(list(places)):
+                del entries[place : place + 2]
+            if not entries:
                 del self._arrays[word]
 
     def spread(self, word: str) -> int:

@@ -93,7 +93,7 @@ def mark(request: SignedIn, record_id: UUID) -> HttpResponse:
 
 @require_POST
 def delete(request: SignedIn, record_id: UUID) -> HttpResponse:
-    Record.access(request.user, record_id).delete()
+    records.delete(Record.access(request.user, record_id))
     messages.success(request, "The record is deleted.")
     return redirect("notes")
 
@@ -111,7 +111,7 @@ def rename_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
 
 @require_POST
 def delete_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
-    Collection.access(request.user, collection_id).delete()
+    records.delete(Collection.access(request.user, collection_id))
     messages.success(request, "The collection and its records are deleted.")
     return redirect("notes")
 
