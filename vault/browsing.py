@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Iterator
 from uuid import UUID
 
+import yaml
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
@@ -11,6 +12,7 @@ from accounts.models import User
 from vault import keyring, records
 from vault.indexes import PersonalIndexes
 from vault.models import Record
+from vault.readers import Home, exported
 
 _indexes = PersonalIndexes(Record.objects.all())
 
@@ -30,18 +32,20 @@ def search(owner: User, query: str, among: QuerySet[Record]) -> list[UUID]:
 
 def export(owner: User, archive: zipfile.ZipFile, folder: str = "") -> None:
     """A Markdown file for each record, in a form that the import reads back."""
-    import frontmatter
-
     key = keyring.user_key(owner.pk)
     for collection in records.collections_of(owner):
+        label = collection.name
         for record in collection.records.iterator():
             text = records.read(record, key)
             fields = {"title": text.title, "date": record.date, "type": record.kind}
             fields["never_share"] = "yes" if record.never_share else None
-            post = frontmatter.Post(text.body)
-            post.metadata = {name: value for name, value in fields.items() if value}
-            name = f"{_safe(collection.name)}/{_safe(text.title)}-{record.pk.hex[:8]}.md"
-            archive.writestr(folder + name, frontmatter.dumps(post) + "\n")
+            is_journal = record.kind == Record.Kind.JOURNAL
+            digest = exported.digest(text.title, text.body, record.date, is_journal)
+            fields |= exported.fields(Home(record.pk, label, record.profile_field, digest))
+            filled = {name: value for name, value in fields.items() if value}
+            top = yaml.safe_dump(filled, allow_unicode=True, sort_keys=False, width=10_000)
+            name = f"{_safe(label)}/{_safe(text.title)}-{record.pk.hex[:8]}.md"
+            archive.writestr(folder + name, f"---\n{top}---\n\n{text.body}\n")
 
 
 def _safe(name: str) -> str:

@@ -6,6 +6,7 @@ from accounts.edits import KeepsLaterChanges
 from accounts.forms import FilesField, Form
 from vault import profile, readers, records
 from vault.models import Record
+from vault.readers.limits import MAX_TYPED_TITLE_LENGTH
 
 
 def _collection_field() -> forms.CharField:
@@ -18,7 +19,7 @@ def _collection_field() -> forms.CharField:
 
 
 class RecordForm(KeepsLaterChanges, Form):
-    title = forms.CharField(max_length=1000)
+    title = forms.CharField(max_length=MAX_TYPED_TITLE_LENGTH)
     body = forms.CharField(label="Text", required=False, widget=forms.Textarea({"rows": 14}))
     kind = forms.ChoiceField(choices=Record.Kind.choices[:2])
     date = forms.DateField(
@@ -54,6 +55,10 @@ class CollectionForm(KeepsLaterChanges, Form):
 class ImportForm(Form):
     uploads = FilesField(label="Files", help_text="Up to 1,000 files. To import a folder, zip it.")
     collection = _collection_field()
+    replace = forms.BooleanField(
+        label="Replace notes of the same name, even those edited here or from another zip",
+        required=False,
+    )
 
 
 class ProfileForm(KeepsLaterChanges, Form):

@@ -13,7 +13,8 @@ from django.utils import timezone
 from accounts import workers
 from accounts.errors import Refusal
 from accounts.models import User
-from vault import keyring, readers, records
+from vault import readers, records
+from vault.merging import Merger
 from vault.models import Collection, Import, Record
 from vault.models.records import Upload
 
@@ -23,19 +24,20 @@ MAX_ATTEMPTS = 3
 
 
 def queue_import(
-    owner: User, collection_name: str, files: Sequence[tuple[str, bytes]], id: UUID | None = None
+    owner: User,
+    collection_name: str,
+    files: Sequence[tuple[str, bytes]],
+    id: UUID | None = None,
+    *,
+    replace: bool = False,
 ) -> Import:
     try:
         batch = readers.open_uploads(files)
     except readers.ImportRefused as refusal:
         raise Refusal(str(refusal)) from None
     with transaction.atomic():
-        job = Import(
-            id=id or uuid4(),
-            owner=owner,
-            collection=records.collection_named(owner, collection_name),
-            files=batch.total,
-        )
+        job = Import(id=id or uuid4(), owner=owner, files=batch.total, replaces=replace)
+        job.collection = records.collection_named(owner, collection_name)
         job.uploads = tuple(Upload(name, len(data)) for name, data in files)
         job.data = b"".join(data for _, data in files)
         job.save()
@@ -74,6 +76,7 @@ def import_next() -> None:
 
 def read_into(job: Import, batch: readers.Batch, on_progress: Callable[[Import], None]) -> None:
     """Store the batch's notes a few at a time, counting them in `job`."""
+    merger = Merger(job)
     notes: list[readers.Note] = []
     skipped: list[tuple[str, str]] = []
     saved_at = time.monotonic()
@@ -86,41 +89,48 @@ def read_into(job: Import, batch: readers.Batch, on_progress: Callable[[Import],
             or time.monotonic() - saved_at > 1
             or job.files_read == batch.total
         ):
-            for at in range(0, len(notes), BATCH_NOTES):
-                _store(job, notes[at : at + BATCH_NOTES])
+            _store_all(merger, notes)
             notes, saved_at = [], time.monotonic()
             on_progress(job)
+    _store_all(merger, merger.settle_doubts())
+    on_progress(job)
+    _drop_unused_collection(job, merger.elsewhere)
     job.skipped = skipped
 
 
+def titled(job: Import, ids: list[str]) -> list[tuple[Record, str]]:
+    """The records of one of the job's lists that still exist, by title."""
+    found = Record.objects.filter(owner_id=job.owner_id).in_bulk(ids).values()
+    return sorted(((each, records.read(each).title) for each in found), key=lambda pair: pair[1])
+
+
+def _store_all(merger: Merger, notes: list[readers.Note]) -> None:
+    for at in range(0, len(notes), BATCH_NOTES):
+        _store(merger, notes[at : at + BATCH_NOTES])
+
+
 @transaction.atomic
-def _store(job: Import, notes: list[readers.Note]) -> None:
-    if not Collection.objects.select_for_update().filter(pk=job.collection_id).first():
+def _store(merger: Merger, notes: list[readers.Note]) -> None:
+    job = merger.job
+    # The person first, as for any change to their collections.
+    User.objects.select_for_update(no_key=True).get(pk=job.owner_id)
+    wanted = {job.collection_id, *merger.collections.values()}
+    if len(Collection.objects.select_for_update().filter(pk__in=wanted)) < len(wanted):
         raise Refusal("The collection was deleted.")
-    key = keyring.user_key(job.owner_id)
-    by_origin = {keyring.fingerprint(key, job.collection_id, n.identity): n for n in notes}
-    stored = Record.objects.exclude(origin="").filter(owner_id=job.owner_id, origin__in=by_origin)
-    existing = {record.origin: record for record in stored}
-    new = []
-    for origin, note in by_origin.items():
-        text = records.Text(note.title, note.body)
-        kind = Record.Kind.JOURNAL if note.is_journal else Record.Kind.NOTE
-        record = existing.get(origin) or Record(
-            owner_id=job.owner_id, collection_id=job.collection_id, origin=origin
-        )
-        as_read = keyring.fingerprint(key, *vars(note).values())
-        if record.imported_as == as_read:  # so any edit made here since is kept
-            job.unchanged += 1
-            continue
-        record.imported_as, record.kind, record.date = as_read, kind, note.date
-        record.never_share = record.never_share or note.never_share
-        records.write(record, text, key)
-        if origin in existing:
-            record.save()
-            job.updated += 1
-        else:
-            new.append(record)
-    job.created += len(Record.objects.bulk_create(new))
+    merger.store(notes)
+    Import.objects.filter(pk=job.pk).update(replaced=job.replaced, added_beside=job.added_beside)
+
+
+@transaction.atomic
+def _drop_unused_collection(job: Import, instead: UUID | None) -> None:
+    """An export's notes go to their own collections, so one made for the import can stay empty."""
+    User.objects.select_for_update(no_key=True).get(pk=job.owner_id)
+    made = Collection.objects.filter(pk=job.collection_id, created_at__gte=job.created_at)
+    others = Import.objects.filter(collection=job.collection_id).exclude(pk=job.pk)
+    is_there = Collection.objects.filter(pk=instead).exists()
+    if is_there and made.filter(records=None).exists() and not others.exists():
+        Import.objects.filter(pk=job.pk).update(collection=instead)
+        made.delete()
 
 
 def _save_progress(job: Import) -> None:

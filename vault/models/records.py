@@ -30,21 +30,26 @@ class Record(Owned):
     date = models.DateField(null=True)
     profile_field = models.CharField(max_length=60, blank=True)  # "scope.name"
     never_share = models.BooleanField(default=False)
-    # Fingerprints of the imported file's name, and of what it held at the last import.
+    # Fingerprints of the imported file's name, of that name within its zip or folder, and of what
+    # the file held at the last import.
     origin = models.CharField(max_length=64, blank=True)
+    place = models.CharField(max_length=64, blank=True)
     imported_as = models.CharField(max_length=64, blank=True)
     sealed_key = models.BinaryField()
     sealed_text = models.BinaryField()
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "-updated_at"])]
+        indexes = [
+            models.Index(fields=["owner", "-updated_at"]),
+            models.Index(fields=["owner", "origin"]),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=~Q(kind="journal", date=None), name="journal_entries_are_dated"
             ),
             models.UniqueConstraint(
-                fields=["owner", "origin"], condition=~Q(origin=""), name="imported_once"
+                fields=["owner", "place"], condition=~Q(place=""), name="one_record_per_file"
             ),
             models.UniqueConstraint(
                 fields=["owner", "profile_field"],
@@ -81,6 +86,9 @@ class Import(Owned):
     created = models.PositiveIntegerField(default=0)
     updated = models.PositiveIntegerField(default=0)
     unchanged = models.PositiveIntegerField(default=0)
+    replaces = models.BooleanField(default=False)  # any record of the same name
+    replaced = models.JSONField(default=list)  # the ids of records
+    added_beside = models.JSONField(default=list)
     sealed_uploads = models.BinaryField(default=b"")
     uploads = Sealed[tuple[Upload, ...]](tuple[Upload, ...], empty=())
     sealed_data = models.BinaryField(default=b"")

@@ -3,7 +3,7 @@
 from vault.readers.batch import Batch, open_path, open_uploads
 from vault.readers.formats import SUFFIXES
 from vault.readers.limits import MAX_FILES, MAX_RECORD_BYTES, MAX_UNPACKED_BYTES
-from vault.readers.outcomes import ImportRefused, Note, Skipped
+from vault.readers.outcomes import Home, ImportRefused, Note, Skipped
 
 __all__ = [
     "MAX_FILES",
@@ -11,6 +11,7 @@ __all__ = [
     "MAX_UNPACKED_BYTES",
     "SUFFIXES",
     "Batch",
+    "Home",
     "ImportRefused",
     "Note",
     "Skipped",

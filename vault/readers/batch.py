@@ -45,7 +45,8 @@ def open_path(path: Path) -> Batch:
     except (OSError, RuntimeError, ValueError):
         raise ImportRefused(f"{path}: {folders.CANNOT_OPEN}") from None
     if stat.S_ISDIR(status.st_mode):
-        return Batch(folders.list_folder(location))
+        name = clean_path(location.name).name
+        return Batch([file.inside(name) for file in folders.list_folder(location)])
     if not stat.S_ISREG(status.st_mode):
         raise ImportRefused(f"{path} is not a file, a folder or a zip.")
     limits.check_totals(files=1, size=status.st_size)
@@ -71,7 +72,7 @@ def open_uploads(files: Sequence[tuple[str, bytes]]) -> Batch:
 
 def _unzipped(archive: File, *, alone: bool) -> list[File]:
     try:
-        files = archives.list_zip(archive.read())
+        files = [file.inside(archive.path.stem) for file in archives.list_zip(archive.read())]
     except Unreadable as error:
         if alone:
             raise ImportRefused(f"{archive.name}: {error}") from None
@@ -85,7 +86,7 @@ class _Reading:
     def __init__(self) -> None:
         # PDF and Word files are compressed too, so their size says little about their text.
         self._room = limits.MAX_UNPACKED_BYTES
-        self._identities: Counter[str] = Counter()
+        self._identities: Counter[tuple[str | None, str]] = Counter()
         self._seen: set[tuple[str, bytes]] = set()
 
     def read(self, file: File) -> list[Note | Skipped]:
@@ -105,7 +106,8 @@ class _Reading:
         return outcomes or [Skipped(file.name, "It holds no notes. Export it again.")]
 
     def _accept(self, note: Note, file: File) -> Note | Skipped:
-        title = _line(note.title, limits.MAX_TITLE_LENGTH) or "Untitled"
+        length = limits.MAX_TYPED_TITLE_LENGTH if note.home else limits.MAX_TITLE_LENGTH
+        title = _line(note.title, length) or "Untitled"
         name = file.name if note.identity == file.identity else f"{file.name}: {title}"
         body = _storable(note.body).replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
         encoded = body.encode()
@@ -116,10 +118,22 @@ class _Reading:
             return Skipped(name, "It is in this import twice. The first copy went in.")
         self._seen.add(fingerprint)
         self._room -= len(encoded)
-        self._identities[note.identity] += 1
-        numbered = f"{self._identities[note.identity]}:{_storable(note.identity)}"
-        identity = hashlib.sha256(numbered.encode()).hexdigest()
-        return replace(note, identity=identity, title=title, body=body)
+        is_named_by_file = file.identity in note.identity and not note.home
+        source = "/".join(file.source) if is_named_by_file else ""
+        own = f"record:{note.home.record_id}" if note.home else note.identity
+        return replace(
+            note,
+            identity=self._numbered(None, note.identity),
+            source=source,
+            identity_in_source=self._numbered(source, own),
+            title=title,
+            body=body,
+        )
+
+    def _numbered(self, source: str | None, identity: str) -> str:
+        self._identities[source, identity] += 1
+        numbered = f"{self._identities[source, identity]}:{_storable(identity)}"
+        return hashlib.sha256(numbered.encode()).hexdigest()
 
 
 def _storable(text: str) -> str:

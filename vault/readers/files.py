@@ -26,6 +26,8 @@ class File:
     size: int
     read: Callable[[], bytes]
     problem: str | None = None
+    source: tuple[str, ...] = ()
+    """The names of the zip and the folder that `path` lies in."""
 
     @classmethod
     def at(cls, path: PurePosixPath, size: int, read: Callable[[], bytes]) -> "File":
@@ -37,6 +39,10 @@ class File:
             raise Unreadable(cause)
 
         return cls(str(path), path, size, read, problem=cause)
+
+    def inside(self, name: str) -> "File":
+        """A zip that holds a folder of its own name is one source with that folder."""
+        return replace(self, source=tuple(dict.fromkeys([name.casefold(), *self.source])))
 
     @property
     def suffix(self) -> str:
@@ -70,4 +76,5 @@ def unwrap(files: list[File], clutter: list[PurePosixPath]) -> list[File]:
     is_root = any(path.parts[0] in {".obsidian", ".git"} for path in clutter)
     if is_root or len(tops) != 1 or any(len(file.path.parts) == 1 for file in files):
         return files
-    return [replace(file, path=PurePosixPath(*file.path.parts[1:])) for file in files]
+    top = tops.pop()
+    return [replace(file.inside(top), path=file.path.relative_to(top)) for file in files]

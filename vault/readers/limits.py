@@ -8,6 +8,7 @@ MAX_FILES = 20_000
 MAX_RECORD_BYTES = 10 * MB
 MAX_NOTES_IN_A_FILE = 100_000
 MAX_TITLE_LENGTH = 200
+MAX_TYPED_TITLE_LENGTH = 1000
 
 TOO_MANY_FILES = f"This import has more than {MAX_FILES:,} files. Import it in smaller parts."
 TOO_MANY_BYTES = (

@@ -1,7 +1,19 @@
 """What reading a file can come to."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from uuid import UUID
+
+
+@dataclass(frozen=True)
+class Home:
+    """The record that a file was exported from."""
+
+    record_id: UUID
+    collection: str
+    profile_field: str
+    digest: str
+    """Of what the record held then."""
 
 
 @dataclass(frozen=True)
@@ -13,6 +25,11 @@ class Note:
     date: datetime.date | None = None
     is_journal: bool = False
     never_share: bool = False
+    home: Home | None = None
+    source: str = field(default="", compare=False)
+    """The zip or folder that it came in, unless it has an id of its own."""
+    identity_in_source: str = field(default="", compare=False)
+    """Like `identity`, whichever other sources are in the batch."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from vault.readers import front_matter, limits
+from vault.readers import exported, front_matter, limits
 from vault.readers.dates import UNDATED, find_date, is_ambiguous
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped, Unreadable
@@ -26,11 +26,15 @@ def read(file: File) -> Iterator[Note | Skipped]:
     written, created = values.get("date") or values.get("datum", ""), values.get("created", "")
     kinds = {_letters(values.get(name, "")) for name in ("type", "kind")}
     name = "" if "note" in kinds else _dated_name(file.path)
+    home = exported.home_in(values, file.path.stem)
     stated, named = find_date(written), find_date(name)
+    if home:  # its name is only a label
+        stated, named = stated or exported.date_in(written), None
     # A date that could not be read stays in the text, where the person can still see it.
     used = {"title": title, "titel": title, "never_share": values.get("never_share", "")}
     used |= {"date": written, "datum": written} if stated else {}
-    if _letters(values.get("type", "")) in ("note", "journal"):
+    used |= {name: values.get(name, "") for name in exported.NAMES}
+    if _letters(values.get("type", "")) in ("note", "journal", *(["profile"] if home else [])):
         used["type"] = values["type"]
     body = with_fields(body, [field for field in fields if used.get(_key(field[0])) != field[1]])
     if not title and not body.strip():
@@ -38,7 +42,8 @@ def read(file: File) -> Iterator[Note | Skipped]:
     date = stated or named or find_date(created)
     is_journal = date is not None and (named is not None or "journal" in kinds)
     title = title or _title(file.path.stem, body)
-    yield Note(file.identity, title, body, date, is_journal, front_matter.says_never_share(text))
+    never_share = front_matter.says_never_share(text)
+    yield Note(file.identity, title, body, date, is_journal, never_share, home)
     if date is None and (written or is_ambiguous(name) or is_ambiguous(created)):
         yield Skipped(file.name, UNDATED)
 

@@ -129,7 +129,13 @@ def new_import(request: SignedIn) -> HttpResponse:
     form = ImportForm(*bound(request))
     if form.is_valid():
         data = form.cleaned_data
-        queue = partial(importing.queue_import, request.user, data["collection"], data["uploads"])
+        queue = partial(
+            importing.queue_import,
+            request.user,
+            data["collection"],
+            data["uploads"],
+            replace=data["replace"],
+        )
         with form.attempt():
             return redirect("import", once.make(request, Import, queue).pk)
     context = {"form": form, "collections": records.collections_of(request.user)}
@@ -140,7 +146,11 @@ def import_progress(request: SignedIn, import_id: UUID) -> HttpResponse:
     job = Import.access(request.user, import_id, defer=["sealed_data"])
     if request.htmx and not job.is_live:
         return HttpResponseClientRefresh()
-    return render(request, "vault/import.html", {"import": job})
+    context: dict[str, Any] = {"import": job}
+    if not job.is_live:
+        context["replaced"] = importing.titled(job, job.replaced)
+        context["added_beside"] = importing.titled(job, job.added_beside)
+    return render(request, "vault/import.html", context)
 
 
 def export(request: SignedIn) -> HttpResponse:

@@ -15,20 +15,26 @@ class Command(NightbriefCommand):
         parser.add_argument("name", metavar="USER")
         parser.add_argument("path", type=Path)
         parser.add_argument("--collection", required=True)
+        parser.add_argument(
+            "--replace",
+            action="store_true",
+            help="replace notes of the same name, even if edited or from another zip or folder",
+        )
 
     def handle(self, name: str, path: Path, collection: str, **options: Any) -> None:
         owner = user_named(name)
         try:
             batch = readers.open_path(Path(path))
-            job = Import(
-                owner=owner,
-                collection=records.collection_named(owner, collection),
-                files=batch.total,
-            )
+            job = Import(owner=owner, files=batch.total, replaces=options.get("replace", False))
+            job.collection = records.collection_named(owner, collection)
             importing.read_into(job, batch, self.show_progress)
         except readers.ImportRefused as refusal:
             raise Refusal(str(refusal)) from None
         self.audit(f"Imported records: {job.created} added, {job.updated} updated.", owner)
+        lists = {"replaced": job.replaced, "added beside a note of the same name": job.added_beside}
+        for outcome, ids in lists.items():
+            for _, title in importing.titled(job, ids):
+                self.stdout.write(f"{title!r}: {outcome}.")
         for file, cause in job.skipped:
             self.stdout.write(f"{file!r}: {cause}")
         self.stdout.write(
