@@ -76,7 +76,11 @@ POLL_SECONDS: float = env.number("POLL_SECONDS", 10, float)
 JOB_DEADLINE_SECONDS: float = env.number("JOB_DEADLINE_SECONDS", 5400, float)
 CREATE_TIMEOUT_SECONDS: float = env.number("CREATE_TIMEOUT_SECONDS", 120, float)
 OPENING_CREDITS: int = env.number("OPENING_CREDITS", 5000)
-DEFAULT_FEEDS = env.items("DEFAULT_FEEDS", "https://news.google.com/rss/search?q={query}")
+DEFAULT_FEEDS = env.items(
+    "DEFAULT_FEEDS",
+    "https://news.google.com/rss/search?q={query}+when:{days}d"
+    "&hl={language}&gl={country}&ceid={country}:{language}",
+)
 EXPORT_FONT_DIRS = [Path(folder) for folder in env.items("EXPORT_FONT_DIRS")]
 CONTEXT_CALLS_PER_MINUTE: int = env.number("CONTEXT_CALLS_PER_MINUTE", 120)
 CONTEXT_BYTES_PER_TOKEN: int = env.number("CONTEXT_BYTES_PER_TOKEN", 2_000_000)

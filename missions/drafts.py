@@ -43,7 +43,13 @@ def notes_pass(mission: Mission, consent: Consent, web: Job | None) -> Draft:
 
 def feed_scan(mission: Mission) -> Draft:
     brief = mission.brief
-    order = Order(brief.objective, avoid=brief.avoided, feeds=brief.feeds)
+    order = Order(
+        brief.objective,
+        avoid=brief.avoided,
+        feeds=brief.feeds,
+        language=brief.language,
+        already_reported=memory.items_of_deleted_digests(mission),
+    )
     return Draft(builtin.FEEDS, order, title=mission.title)
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts.errors import Conflict, Forbidden, Refusal
 from accounts.models import Site
-from missions import routing, runs, sharing
+from missions import memory, routing, runs, sharing
 from missions.models import Mission, Run
 from notices.models import Notice
 from research import attachments, erasure, intake, offers, steering
@@ -40,9 +40,9 @@ def save(mission: Mission, files: Sequence[tuple[str, bytes]] = ()) -> None:
         mission.next_run_at = mission.schedule.next_after(timezone.now())
     mission.save()
     if stored:
-        sharing.end_if_outdated(
-            mission, objective_changed=stored.brief.objective != mission.brief.objective
-        )
+        if objective_changed := stored.brief.objective != mission.brief.objective:
+            memory.forget(mission)
+        sharing.end_if_outdated(mission, objective_changed=objective_changed)
 
 
 def validate(mission: Mission) -> None:

@@ -1,20 +1,47 @@
-"""What changed since the last run, as a model's review or as a plain comparison."""
+"""What changed since the earlier runs, as a model's review or as a plain comparison."""
 
-import re
-from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from pydantic import TypeAdapter, ValidationError
 
-from research.reports.content import Content, cited_numbers
+from missions import statements
+from missions.statements import RELATED, SAME, Known, Likeness, Statement, short
+from research.reports.content import Content, Unread
 from research.reports.links import domain_of
-from research.reports.plain import plain_text
-from research.reports.sentences import sentences
-from vault.search import terms
+
+__all__ = [
+    "RELATED",
+    "SAME",
+    "Findings",
+    "Footing",
+    "NextStep",
+    "Point",
+    "compare",
+    "from_digest",
+    "from_review",
+    "key_points",
+    "news_in",
+]
 
 MAX_POINTS = 8
 MAX_NEXT_STEPS = 3
-SAME, RELATED = 0.8, 0.5  # shares of words in common
+
+
+class Footing(StrEnum):
+    """What the answer rests on."""
+
+    SOURCES = "sources"
+    ITS_WORD = "its_word"  # it says only that nothing has happened, and cites nothing
+    NOTHING = "nothing"
+    REFUSAL = "refusal"
+
+
+_DOUBTS = {
+    Footing.NOTHING: "The answer cites no source, so nothing shows that anything was read.",
+    Footing.REFUSAL: "The provider says only that it cannot answer, and cites no source.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,10 +65,33 @@ class Findings:
     next_steps: tuple[NextStep, ...] = ()
     by_model: bool = False
     is_first: bool = False
+    unread: tuple[Unread, ...] = ()
+    footing: Footing = Footing.SOURCES
+
+    @property
+    def doubt(self) -> str:
+        """Why the answer is no ground for news, nor for calm."""
+        return _DOUBTS.get(self.footing, "")
+
+    @property
+    def caveat(self) -> str:
+        unchecked = "That is the provider's word alone, as the answer cites no source."
+        return unchecked if self.footing == Footing.ITS_WORD else ""
 
     @property
     def nothing_changed(self) -> bool:
         return not (self.is_first or self.new or self.changed or self.dropped)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a change may lie in what could not be read."""
+        return any(each.is_relied_on for each in self.unread)
+
+    @property
+    def unread_count(self) -> str:
+        """A sentence that names nothing, and so may go into a notice."""
+        count = len(self.unread)
+        return f"{count} source{'s' * (count > 1)} could not be read." if count else ""
 
 
 _ANSWER = TypeAdapter(Findings)
@@ -55,18 +105,24 @@ def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | N
         return None
     listed = {source.number for source in report.sources}
 
-    def tidy(points: tuple[Point, ...], known: set[int]) -> tuple[Point, ...]:
-        cited = (Point(_short(p.text), tuple(n for n in p.sources if n in known)) for p in points)
-        return tuple(point for point in cited if point.text)[:MAX_POINTS]
+    def tidy(points: tuple[Point, ...], *, must_cite: bool = False) -> tuple[Point, ...]:
+        kept = []
+        for point in points:
+            sources = tuple(number for number in point.sources if number in listed)
+            is_grounded = set(sources) - set(report.asides) if sources else not must_cite
+            if is_grounded and (text := short(point.text)):
+                kept.append(Point(text, sources))
+        return tuple(kept[:MAX_POINTS])
 
     steps = (
         NextStep(step.title.strip()[:120], step.brief.strip()[:2000]) for step in found.next_steps
     )
     return Findings(
-        summary=_short(found.summary),
-        new=tidy(found.new, listed),
-        changed=() if is_first else tidy(found.changed, listed),
-        dropped=() if is_first else tidy(found.dropped, set()),
+        summary=short(found.summary),
+        new=tidy(found.new),
+        changed=() if is_first else tidy(found.changed),
+        # Silence about a finding is not its end, so it takes a source to end one.
+        dropped=() if is_first else tidy(found.dropped, must_cite=bool(listed)),
         next_steps=tuple(step for step in steps if step.title and step.brief)[:MAX_NEXT_STEPS],
         by_model=True,
         is_first=is_first,
@@ -74,78 +130,59 @@ def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | N
 
 
 def from_digest(digest: Content) -> Findings:
-    """A feed scan reports each item once, so all that it lists is new."""
-    items = tuple(Point(_short(source.title), (source.number,)) for source in digest.sources)
-    summary = f"{len(items)} new item{'s' * (len(items) > 1)}." if items else "Nothing new."
-    return Findings(summary, items[:MAX_POINTS], (), ())
+    """A feed scan reports each item once, so all but its asides are new."""
+    news = [source for source in digest.sources if source.number not in digest.asides]
+    summary = f"{len(news)} new item{'s' * (len(news) > 1)}." if news else "Nothing new was found."
+    if count := len(digest.asides):
+        summary += f" The digest lists {count} older or unrelated item{'s' * (count > 1)}."
+    items = (Point(short(source.title), (source.number,)) for source in news[:MAX_POINTS])
+    return Findings(summary, tuple(items), (), ())
 
 
-def key_points(report: Content, count: int) -> tuple[Point, ...]:
+def key_points(report: Content, count: int, objective: str = "") -> tuple[Point, ...]:
     """The first sentences, preferring cited ones. Reports open with their summary."""
-    points = [statement.point for statement in _statements(report)]
-    return tuple(sorted(points, key=lambda point: not point.sources)[:count])
+    said = statements.read(report.text, objective).statements
+    return _points(sorted(said, key=lambda each: not each.sources), count)
+
+
+def news_in(report: Content, earlier: Sequence[Content], objective: str = "") -> Findings:
+    """What the report adds to the earlier ones, which are given newest first.
+
+    The newest word on a thing counts, so a figure that returns to an old value has changed.
+    """
+    if not earlier:
+        return Findings(
+            "The first report.", key_points(report, 3, objective), (), (), is_first=True
+        )
+    new, changed = list(statements.read(report.text, objective).statements), []
+    for each in earlier:
+        if not new:
+            break
+        known = Known(statements.read(each.text, objective).statements)
+        matches = [(statement, known.match(statement)) for statement in new]
+        changed += [it for it, match in matches if match and match[0] == Likeness.ALTERED]
+        new = [statement for statement, match in matches if match is None]
+    summary = "Nothing new was found."
+    if new or changed:
+        summary = f"Passages: {len(new)} new, {len(changed)} changed."
+    cited = {domain_of(source) for each in earlier for source in each.sources}
+    if fresh := {domain_of(source) for source in report.sources} - cited - {""}:
+        summary += f" Newly cited: {', '.join(sorted(fresh)[:MAX_POINTS])}."
+    return Findings(summary, _points(new), _points(changed), ())
 
 
 def compare(earlier: Content | None, later: Content) -> Findings:
+    """Two reports side by side, which includes what only the earlier one says."""
+    found = news_in(later, [earlier] if earlier else [])
     if earlier is None:
-        return Findings("The first report.", key_points(later, 3), (), (), is_first=True)
-    before, now = _statements(earlier), _statements(later)
-    by_word: defaultdict[str, list[int]] = defaultdict(list)
-    for index, statement in enumerate(before):
-        for word in statement.words:
-            by_word[word].append(index)
-    verbatim = {statement.point.text: index for index, statement in enumerate(before)}
-
-    new, changed, still_there = [], [], set()
-    for statement in now:
-        if statement.point.text in verbatim:
-            still_there.add(verbatim[statement.point.text])
-            continue
-        shared = Counter(index for word in statement.words for index in by_word[word][:200])
-        likeness, index = max(
-            ((n / len(statement.words | before[i].words), i) for i, n in shared.most_common(10)),
-            default=(0.0, 0),
-        )
-        if likeness < RELATED:
-            new.append(statement.point)
-            continue
-        still_there.add(index)
-        if likeness < SAME or statement.marks != before[index].marks:
-            changed.append(statement.point)
-    dropped = [
-        replace(statement.point, sources=())
-        for statement in before
-        if verbatim[statement.point.text] not in still_there
-    ]
-    fresh = {domain_of(s) for s in later.sources} - {domain_of(s) for s in earlier.sources} - {""}
-    summary = "No change in the passages."
-    if new or changed or dropped:
-        summary = f"Passages: {len(new)} new, {len(changed)} changed, {len(dropped)} gone."
-    if fresh:
-        summary += f" Newly cited: {', '.join(sorted(fresh)[:MAX_POINTS])}."
-    return Findings(summary, *(tuple(each[:MAX_POINTS]) for each in (new, changed, dropped)))  # type: ignore[arg-type]
+        return found
+    before = Known(statements.read(earlier.text).statements)
+    matches = (before.match(each) for each in statements.read(later.text).statements)
+    still_there = {match[1].text for match in matches if match}
+    left_out = [replace(it, sources=()) for it in before.statements if it.text not in still_there]
+    more = f" Only in the earlier report: {len(left_out)}." if left_out else ""
+    return replace(found, summary=found.summary + more, dropped=_points(left_out))
 
 
-@dataclass(frozen=True)
-class _Statement:
-    point: Point
-    words: frozenset[str]
-    marks: frozenset[str]  # figures and negations, which change a claim but hardly its wording
-
-
-_MARKS = re.compile(r"\d+(?:[.,]\d+)*|\b(?:no|not|never|nicht|kein\w*)\b", re.IGNORECASE)
-
-
-def _statements(report: Content) -> list[_Statement]:
-    found = []
-    for sentence in sentences(report.text):
-        text = _short(sentence)
-        if len(words := frozenset(terms(text))) >= 2:
-            point = Point(text, tuple(cited_numbers(sentence)))
-            found.append(_Statement(point, words, frozenset(_MARKS.findall(text.lower()))))
-    return found
-
-
-def _short(text: str) -> str:
-    text = " ".join(plain_text(text).split())
-    return text if len(text) <= 400 else f"{text[:399]}…"
+def _points(said: Iterable[Statement], count: int = MAX_POINTS) -> tuple[Point, ...]:
+    return tuple(Point(each.text, each.sources) for each in said)[:count]

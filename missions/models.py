@@ -33,6 +33,7 @@ class Mission(Owned):
     title = Sealed(str, empty="")
     sealed_brief = models.BinaryField(default=b"")
     brief = Sealed(Brief, empty=Brief())
+    objective_changed_at = models.DateTimeField(null=True)  # earlier runs are not remembered
     depth = models.CharField(max_length=10, choices=Depth, default=Depth.STANDARD)
     provider_id = models.CharField("provider", max_length=40, blank=True)
     plan_first = models.BooleanField(default=False)
@@ -79,6 +80,14 @@ class Run(Owned):
         CANCELLED = "cancelled"
         SKIPPED = "skipped"
 
+    class Verdict(models.TextChoices):
+        """What a completed run comes to."""
+
+        NEWS = "news"
+        QUIET = "quiet"
+        PARTIAL = "partial"  # nothing new, but not everything was read
+        DOUBTFUL = "doubtful"  # an answer without a source, or a refusal
+
     mission = models.ForeignKey(Mission, models.CASCADE, related_name="runs")
     slot = models.DateTimeField(null=True)  # empty when a person started it
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
@@ -92,17 +101,26 @@ class Run(Owned):
     report_job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     sealed_findings = models.BinaryField(default=b"")
     findings = Sealed[Findings | None](Findings, empty=None)
+    # A copy of `judge()`, for queries that cannot decrypt. Runs of release 0.1.0 have none.
+    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
+    # Fingerprints of a feed scan's items. They outlast its digest, or its items would be new again.
+    sealed_reported_items = models.BinaryField(default=b"")
+    reported_items = Sealed[tuple[str, ...]](tuple[str, ...], empty=())
+    may_recover = models.BooleanField(default=False)  # a report may still turn up for a job of it
     closed_steps = models.JSONField(default=list)  # the next steps taken or dismissed, by index
     sealed_feedback = models.BinaryField(default=b"")
     feedback = Sealed(str, empty="")
     finished_at = models.DateTimeField(null=True)
     seen_at = models.DateTimeField(null=True)
 
+    times_before = 0  # on the home page, the earlier unread runs that had the same to say
+
     class Meta:
         indexes = [
             models.Index(fields=["mission", "-created_at"]),
             models.Index(fields=["owner", "seen_at", "-created_at"]),
             models.Index(fields=["status"]),
+            models.Index(fields=["id"], condition=Q(may_recover=True), name="runs_to_recover"),
             models.Index(fields=["-created_at", "-id"]),
         ]
         constraints = [
@@ -126,8 +144,18 @@ class Run(Owned):
 
     @property
     def is_unchanged(self) -> bool:
-        """An empty feed scan in place of the research says nothing about what changed."""
-        return self.has_no_news and not self.fell_back
+        return self.judge() == self.Verdict.QUIET
+
+    def judge(self) -> str:
+        """The one place that decides whether "No change" may be said. Empty without findings."""
+        if (findings := self.findings) is None:
+            return ""
+        if findings.doubt:
+            return self.Verdict.DOUBTFUL
+        if not findings.nothing_changed:
+            return self.Verdict.NEWS
+        # An empty feed scan in place of the research says nothing about what changed.
+        return self.Verdict.PARTIAL if findings.has_gaps or self.fell_back else self.Verdict.QUIET
 
     def jobs(self) -> list[Job]:
         return list(Job.objects.filter(run_id=self.pk).order_by("created_at"))

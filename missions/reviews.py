@@ -1,13 +1,16 @@
 """The review: one cheap model call that says what changed and what to do next."""
 
-from missions import findings, memory, routing
-from missions.findings import Findings
+from dataclasses import replace
+
+from missions import findings, memory, routing, statements
+from missions.findings import Findings, Footing
 from missions.models import Run
 from missions.next_steps import close_step, open_steps, take_step
 from research import offers, storage
 from research.intake import Draft
 from research.models import Job, Kind, Order, State
 from research.providers import builtin
+from research.reports.content import Content, Unread
 
 __all__ = ["close_step", "conclude", "draft", "open_steps", "take_step"]
 
@@ -20,20 +23,17 @@ Answer with one JSON object and nothing else.
 {"summary": "two sentences on what matters most",
  "new": [{"text": "a fact that the previous findings lack", "sources": [1]}],
  "changed": [{"text": "what it was, and what it is now", "sources": [2]}],
- "dropped": [{"text": "a previous finding that is no longer mentioned", "sources": []}],
+ "dropped": [{"text": "a previous finding that the new report says has ended", "sources": [3]}],
  "next_steps": [{"title": "a few words", "brief": "a whole brief for further research"}]}
-"sources" are the numbers in the new report's [cite: n] markers. Rewording is no change. Leave a \
-list empty if nothing belongs in it. Give at most three next steps."""
+"sources" are the numbers in the new report's [cite: n] markers. Rewording is no change, and a \
+finding that the new report does not mention still stands. Leave a list empty if nothing belongs \
+in it. Give at most three next steps."""
 
 
 def draft(run: Run, job: Job) -> Draft | None:
     """The job that reviews this report, unless none is wanted or it has nothing to do."""
     report = storage.report_of(job)
-    if (
-        report is None
-        or run.fell_back
-        or (job.provider == builtin.FEEDS and not report.content.sources)
-    ):
+    if report is None or run.fell_back:
         return None
     is_first = not run.mission.runs.exclude(pk=run.pk).exclude(report_job=None).exists()
     if not routing.wants_review(run.mission, job.provider, is_first=is_first):
@@ -41,35 +41,76 @@ def draft(run: Run, job: Job) -> Draft | None:
     reviewer = offers.answerer(job.provider)
     if reviewer == builtin.DEMO and not job.is_simulated:
         return None  # a made-up review of real news would mislead
-    earlier = memory.last_report(run.mission, job.consent)
-    previous = earlier.content.text[:MAX_EARLIER] if earlier else "None."
+    objective = run.mission.brief.objective
+    if _says_nothing(job, report.content, objective):
+        return None
+    earlier = memory.reports(run.mission, job.consent)
+    known = memory.main_points(run.mission, earlier)
+    last = next((e for e in earlier if not _says_nothing(e.jobs[0], e.content, objective)), None)
+    previous = "\n\n".join(filter(None, [known.text, last and last.content.text[:MAX_EARLIER]]))
     text = "\n\n".join(
         [
-            f"<objective>\n{run.mission.brief.objective}\n</objective>",
-            f"<previous>\n{previous}\n</previous>",
+            f"<objective>\n{objective}\n</objective>",
+            f"<previous>\n{previous or 'None.'}\n</previous>",
             f"<report>\n{report.content.text[:MAX_REPORT]}\n</report>",
             INSTRUCTIONS,
         ]
     )
-    repeated = [*(earlier.jobs[:1] if earlier else ()), job]
-    order = Order(text, draws_on=memory.private_ids(repeated))
+    in_full = memory.private_ids([*(last.jobs[:1] if last else ()), job])
+    order = Order(text, draws_on=tuple(dict.fromkeys([*known.draws_on, *in_full])))
     return Draft(reviewer, order, Kind.REVIEW, title="Review", parent=job, consent=job.consent)
 
 
 def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
-    """The review's findings or, failing those, a plain comparison."""
+    """The review's findings or, failing those, a plain comparison, and what they rest on."""
     if (report := storage.report_of(job)) is None:
         return None
-    is_digest = job.provider == builtin.FEEDS
-    earlier = None if is_digest else memory.last_report(run.mission, job.consent)
-    if review:
-        answer = storage.report_of(review) if review.state == State.COMPLETED else None
-        is_first = earlier is None and not is_digest
-        if answer and (
-            found := findings.from_review(answer.content.text, report.content, is_first=is_first)
-        ):
-            return found
-        run.add_remark("The review gave no usable answer, so a plain comparison stands in.")
-    if is_digest:
-        return findings.from_digest(report.content)
-    return findings.compare(earlier.content if earlier else None, report.content)
+    content, objective = report.content, run.mission.brief.objective
+    if job.provider == builtin.FEEDS:
+        found = _reviewed(run, review, content, is_first=False) or findings.from_digest(content)
+        return replace(found, unread=content.unread)
+    remembered = memory.reports(run.mission, job.consent, before=run)
+    earlier = [each.content for each in remembered if not _was_refused(each)]
+    found = _reviewed(run, review, content, is_first=not earlier) or findings.news_in(
+        content, earlier, objective
+    )
+    # A pass over the notes stands on the web research before it.
+    web = job.parent if job.kind == Kind.NOTES and job.parent else job
+    read = beneath.content if (beneath := storage.report_of(web)) else content
+    found = replace(found, unread=_unread(read, earlier))
+    said = statements.read(content.text[: memory.OPENING], objective)
+    if said.is_refusal:
+        return replace(found, footing=Footing.REFUSAL)
+    if not storage.lacks_sources(web, read):
+        return found
+    if said.is_calm and found.nothing_changed:
+        return replace(found, footing=Footing.ITS_WORD)
+    return replace(found, footing=Footing.NOTHING)
+
+
+def _reviewed(run: Run, review: Job | None, report: Content, *, is_first: bool) -> Findings | None:
+    if review is None:
+        return None
+    answer = storage.report_of(review) if review.state == State.COMPLETED else None
+    if answer and (found := findings.from_review(answer.content.text, report, is_first=is_first)):
+        return found
+    run.add_remark("The review gave no usable answer, so a plain comparison stands in.")
+    return None
+
+
+def _says_nothing(job: Job, report: Content, objective: str) -> bool:
+    if job.provider == builtin.FEEDS:
+        return len(report.sources) == len(report.asides)
+    said = statements.read(report.text[: memory.OPENING], objective)
+    return said.is_calm or said.is_refusal
+
+
+def _was_refused(earlier: memory.Earlier) -> bool:
+    return earlier.findings is not None and earlier.findings.footing == Footing.REFUSAL
+
+
+def _unread(report: Content, earlier: list[Content]) -> tuple[Unread, ...]:
+    """The mission relies on a page that it has cited before. Those that it relies on come first."""
+    cited = {source.url for each in earlier for source in each.sources}
+    unread = (replace(it, is_relied_on=True) if it.url in cited else it for it in report.unread)
+    return tuple(sorted(unread, key=lambda each: not each.is_relied_on))

@@ -24,6 +24,8 @@ from vault.models import Consent
 
 Status = Run.Status
 
+STANDS_IN = "A feed scan stands in for the research."
+
 
 class AlreadyRunning(Conflict):
     code = "already_running"
@@ -99,6 +101,9 @@ def advance(run: Run) -> None:
     elif last.state == State.CANCELLED and last.cancelled_by != Job.Canceller.PROVIDER:
         endings.finish(run, Status.CANCELLED, last.explanation)
     elif last.provider == builtin.FEEDS or not _fall_back(run, last.explanation):
+        run.remark = run.remark.replace(
+            STANDS_IN, "A feed scan was tried in place of the research."
+        )
         endings.finish(run, Status.FAILED, last.explanation)
     run.save()
 
@@ -183,7 +188,7 @@ def _fall_back(run: Run, reason: str) -> bool:
     except Refusal:
         return False
     run.fell_back = True
-    run.add_remark(f"A feed scan stands in for the research. {reason}")
+    run.add_remark(f"{STANDS_IN} {reason}")
     return True
 
 

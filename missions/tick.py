@@ -25,6 +25,9 @@ def tick() -> None:
     now = timezone.now()
     for run in runs_to_advance():
         _guarded(run.pk, _advance, _give_up_run)
+    late = Exists(endings.late_reports().filter(run_id=OuterRef("pk")))
+    for run_id in list(Run.objects.filter(late, may_recover=True).values_list("pk", flat=True)):
+        _guarded(run_id, _take_late_report, _leave_late_report)
     expired = Consent.objects.filter(revoked_at=None, expires_at__lte=now).values("mission_id")
     scheduled = Mission.objects.exclude(next_run_at=None)
     for mission_id in list(scheduled.filter(pk__in=expired).values_list("pk", flat=True)):
@@ -61,6 +64,16 @@ def _guarded(row_id: UUID, step: Callable[[UUID], None], give_up: Callable[[UUID
 
 def _advance(run_id: UUID) -> None:
     runs.advance(Run.objects.get(pk=run_id))
+
+
+def _take_late_report(run_id: UUID) -> None:
+    mission = runs.lock(Run.objects.get(pk=run_id).mission_id)
+    endings.take_late_report(mission.runs.get(pk=run_id, may_recover=True))
+
+
+def _leave_late_report(run_id: UUID) -> None:
+    """It stays on the home page as an unread job."""
+    Run.objects.filter(pk=run_id).update(may_recover=False)
 
 
 def _start(mission_id: UUID) -> None:

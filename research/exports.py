@@ -27,7 +27,7 @@ def notices(job: Job, report: Report, content: Content) -> tuple[str, ...]:
     applies = {
         SIMULATED: job.is_simulated,
         CUT_SHORT: report.cut_short,
-        NO_SOURCES: should_cite and not content.sources,
+        NO_SOURCES: storage.lacks_sources(job, content),
     }
     caveat = filtering.caveat(job.provider, job.order.filters) if should_cite else ""
     return (*filter(applies.get, applies), *content.notices, *filter(None, [caveat]))

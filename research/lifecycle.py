@@ -149,6 +149,8 @@ def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
 def announce(job: Job) -> None:
     """Tell the owner. The job of a run is announced by its mission instead."""
     ready = "A plan is waiting for you." if job.kind == Kind.PLAN else "A report is ready."
+    if (report := storage.report_of(job)) and storage.lacks_sources(job, report.content):
+        ready = "An answer came, but it cites no source."
     text = ready if job.state == State.COMPLETED else "A job ended without a report."
     outbox.notify(
         job.owner,

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from accounts.models import Site
 from mcp_tokens import tokens
-from research import intake, offers, prompts, provenance
-from research.models import Attachment, Job, Kind, Reply, State
+from research import intake, offers, prompts, provenance, scans
+from research.models import Attachment, Job, Kind, State
 from research.providers import builtin
 from research.providers.contract import (
     ContextServer,
@@ -21,7 +21,7 @@ from research.reports.plain import plain_text
 from vault import audit, consents, disclosure, grants
 from vault.models import Receipt
 
-REMEMBERED_SCANS = 200
+REMEMBERED_SCANS = scans.REMEMBERED_SCANS
 
 
 def prepare(job: Job) -> Request:
@@ -42,7 +42,7 @@ def prepare(job: Job) -> Request:
         raise Refused("no_consent") from None
     if job.is_private:
         _require_still_wanted(job)
-    return Request(
+    request = Request(
         task=job.task,
         model=job.model,
         text=prompts.compose(job, earlier=earlier, excerpts=excerpts),
@@ -52,8 +52,8 @@ def prepare(job: Job) -> Request:
         previous_id=previous_id,
         feeds=order.feeds,
         filters=order.filters,
-        already_reported=_already_reported(job),
     )
+    return scans.complete(request, job) if job.provider == builtin.FEEDS else request
 
 
 def _require_still_wanted(job: Job) -> None:
@@ -114,13 +114,3 @@ def _open_notes(job: Job, earlier: str) -> tuple[ContextServer | None, list[str]
         topic = job.order.topic or job.order.brief
         return None, disclosure.excerpts(grant, topic, plain_text(earlier))
     return None, []
-
-
-def _already_reported(job: Job) -> frozenset[str]:
-    if job.provider != builtin.FEEDS or job.mission_id is None:
-        return frozenset()
-    from research.providers.feeds import reported_keys
-
-    scans = Reply.objects.filter(job__mission_id=job.mission_id, job__provider_id=job.provider_id)
-    recent = scans.filter(job__state=State.COMPLETED).order_by("-created_at")[:REMEMBERED_SCANS]
-    return frozenset().union(*(reported_keys(reply.body) for reply in recent))

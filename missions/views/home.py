@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -11,6 +13,13 @@ from missions import morning
 
 class SeenForm(forms.Form):
     until = forms.DateTimeField()
+    shown = forms.CharField(required=False, max_length=10_000)
+
+    def clean_shown(self) -> list[UUID] | None:
+        try:
+            return [UUID(each) for each in self.cleaned_data["shown"].split()] or None
+        except ValueError:
+            raise forms.ValidationError("These are not ids.") from None
 
 
 def home(request: SignedIn) -> HttpResponse:
@@ -26,7 +35,7 @@ def home(request: SignedIn) -> HttpResponse:
 def mark_seen(request: SignedIn) -> HttpResponse:
     form = SeenForm(request.POST)
     if form.is_valid() and 2000 < form.cleaned_data["until"].year < 9000:
-        morning.mark_all_seen(request.user, form.cleaned_data["until"])
+        morning.mark_all_seen(request.user, **form.cleaned_data)
     return redirect("home")
 
 

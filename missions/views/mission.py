@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
-from missions import editing, findings, routing, runs
+from missions import editing, findings, morning, routing, runs
 from missions.models import Mission, Run
 from missions.views.frame import header
 from missions.views.run import run_context
@@ -22,9 +22,9 @@ from research.models import Job
 
 def mission(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
-    newest = mission.runs.order_by("-created_at")
-    run = newest.filter(status=Run.Status.RUNNING).first() or newest.first()
-    context = header(mission) | {"tab": "latest"} | (run_context(run) if run else {})
+    run, skipped = morning.latest(mission)
+    context = header(mission) | {"tab": "latest", "skipped": skipped}
+    context |= run_context(run) if run else {}
     return render(request, "missions/mission.html", context)
 
 

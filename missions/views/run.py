@@ -47,7 +47,7 @@ def _price_after_the_research(run: Run) -> int:
 def run_context(run: Run) -> dict[str, Any]:
     jobs = run.jobs()
     is_waiting = run.waiting_plan_id and run.jobs_handled == len(jobs)
-    job = run.waiting_plan if is_waiting else _job_to_show(jobs)
+    job = run.waiting_plan if is_waiting else run.report_job or _job_to_show(jobs)
     if not run.is_live and run.seen_at is None:
         Run.objects.filter(pk=run.pk).update(seen_at=timezone.now())
     return (pages.job_context(job) if job else {}) | {

@@ -34,7 +34,8 @@ def research(assignment: Assignment, kit: Kit, approved: str = "") -> Finished:
     if (finished := composer.compose(plan.title, calls)) is None:
         raise GaveUp("no_sources", trail.why_nothing())
     notices = (*finished.content.notices, *trail.notices)
-    content = replace(finished.content, notices=notices, trail=trail.as_markdown())
+    unread = tuple(trail.unread.values())
+    content = replace(finished.content, notices=notices, trail=trail.as_markdown(), unread=unread)
     return replace(finished, content=content)
 
 

@@ -72,7 +72,7 @@ class Shelf:
         if hit.paper:
             page, remarks = self._as_paper(hit, hit.paper, page)
         if page is None or result.at is None:
-            self.trail.skipped[hit.url] = result.failure
+            self.trail.page_missed(hit.url, result.failure, is_relied_on=hit.url in self.own)
             return None
         title = " ".join((page.title or hit.title or host_of(page.url)).split())[:300]
         page = replace(page, title=title, published=page.published or hit.published)

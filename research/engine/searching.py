@@ -9,6 +9,7 @@ from functools import partial
 from research.engine import words
 from research.engine.assignment import Assignment
 from research.engine.sources.contract import Hit, Query, Source, SourceFailed
+from research.engine.sources.feeds import Feeds
 from research.engine.steps import Journal, Searched, Step, StepKind
 from research.engine.trail import Trail
 from research.reports.links import is_web_url
@@ -81,7 +82,9 @@ class Searcher:
             outcome = "failed" if result.failure else str(len(result.hits))
             self.trail.searches.setdefault(text, {})[source.name] = outcome
             if problem := result.failure or result.warning:
-                self.trail.problems.setdefault(source.name, problem)
+                # A dead feed is a gap. One of a search server's many engines is not.
+                is_gap = bool(result.failure) or isinstance(source, Feeds)
+                self.trail.source_missed(source.name, problem, is_relied_on=is_gap)
             self.failures[source.id] = self.failures[source.id] + 1 if result.failure else 0
             if not (result.hits or result.failure or search.name):
                 empty.append((source, search))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from research.engine.documents import Document
+from research.reports.content import Unread
 from research.reports.escaping import as_code, escape
 
 MAX_SKIPPED = 60
@@ -19,6 +20,16 @@ class Trail:
     left_out: dict[str, str] = field(default_factory=dict)  # the same, for the filters
     remarks: list[str] = field(default_factory=list)
     ran_out_of_time: bool = False
+    unread: dict[str, Unread] = field(default_factory=dict)  # by source or address
+
+    def source_missed(self, name: str, cause: str, *, is_relied_on: bool) -> None:
+        self.problems.setdefault(name, cause)
+        if is_relied_on or name not in self.unread:
+            self.unread[name] = Unread(name, cause, is_relied_on=is_relied_on)
+
+    def page_missed(self, url: str, cause: str, *, is_relied_on: bool) -> None:
+        self.skipped[url] = cause
+        self.unread[url] = Unread(_shown(url).partition("://")[2], cause, _shown(url), is_relied_on)
 
     @property
     def notices(self) -> tuple[str, ...]:

@@ -59,6 +59,7 @@ class Order:
     # The private jobs whose text the brief repeats. Release 0.1.0 did not record them: None.
     draws_on: tuple[UUID, ...] | None = None
     first_brief: str = ""  # after a plan, where `brief` holds only its changes or its approval
+    already_reported: tuple[str, ...] = ()  # fingerprints of feed items, from deleted digests
 
 
 class Job(Owned):

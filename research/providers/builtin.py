@@ -45,7 +45,8 @@ DEMO = Provider(
 FEEDS = Provider(
     id="feeds",
     label="Feed scan",
-    summary="A cited digest of news feeds, ranked against your objective.",
+    summary="A cited digest of news feeds, ranked against your objective. Unless an operator has "
+    "changed it, it includes Google News, whose terms allow personal, non-commercial use only.",
     vendor=Vendor(id="feeds", name="the feeds' publishers"),
     kind=Kind.FEEDS,
     connect=_feeds,

@@ -7,6 +7,7 @@ free and safe to repeat, and raises `Unavailable` when it got no usable answer.
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, Protocol, runtime_checkable
 
@@ -68,6 +69,8 @@ class Request:
     feeds: tuple[str, ...] = ()
     already_reported: frozenset[str] = frozenset()
     filters: Filters = NO_FILTERS
+    language: str = ""  # for a feed scan, as an ISO 639-1 code
+    last_scan: datetime | None = None
 
 
 class Status(StrEnum):

@@ -26,6 +26,16 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """A feed, a search source or a page that could not be read."""
+
+    name: str
+    cause: str
+    url: str = ""  # empty where there is none, or where it may hold a secret
+    is_relied_on: bool = True  # unlike a page that a search merely turned up
+
+
+@dataclass(frozen=True)
 class Chart:
     mime: str
     data: bytes
@@ -44,6 +54,8 @@ class Content:
     chart_positions: tuple[int, ...] = ()
     notices: tuple[str, ...] = ()  # plain sentences on what went wrong, to show above the text
     trail: str = ""  # Markdown on what was searched, read and skipped. It holds no finding.
+    unread: tuple[Unread, ...] = ()
+    asides: tuple[int, ...] = ()  # the sources that a digest lists although they are no news
 
     @property
     def with_trail(self) -> str:

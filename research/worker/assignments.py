@@ -34,7 +34,7 @@ def assignment_of(job: Job) -> Assignment:
     excluded = dict.fromkeys([*order.filters.exclude_domains, *filter(None, avoided)])
     typed = [url for url in words.ADDRESS.findall(topic) if url.lower().startswith("http")]
     language = order.language or origin.language
-    code, name = _language(language)
+    code, name = language_named(language)
     return Assignment(
         topic=topic,
         brief=brief,
@@ -72,7 +72,7 @@ def _documents(lineage: list[Job]) -> tuple[Document, ...]:
     return tuple(documents.values())
 
 
-def _language(typed: str) -> tuple[str, str]:
+def language_named(typed: str) -> tuple[str, str]:
     """Its code, and its name for the model, from "de", "de-AT", "German" or "Deutsch"."""
     wanted = typed.strip().casefold()
     is_code = re.fullmatch(r"[a-z]{2}(?:[-_]\w{2,4})?", wanted)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 from research.providers.contract import Json
-from research.reports.content import Content, Source, marker
+from research.reports.content import Content, Source, Unread, marker
 from research.reports.escaping import escape
 
 IN_FULL = 10
@@ -18,12 +18,14 @@ class Entry:
     also: list[str]
     date: str
     summary: str
+    is_old: bool = False
 
 
 @dataclass(frozen=True)
 class Dead:
     name: str
     cause: str
+    url: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,12 @@ def write(digest: Digest) -> Content:
         lines = (f"- **{escape(dead.name)}**: {escape(dead.cause)}" for dead in digest.dead)
         blocks += ["## Feeds that could not be read", "\n".join(lines)]
     sources = tuple(Source(number, entry.url, entry.title) for number, entry in entries)
-    return Content("\n\n".join(blocks) + "\n", sources)
+    return Content(
+        "\n\n".join(blocks) + "\n",
+        sources,
+        unread=tuple(Unread(dead.name, dead.cause, dead.url) for dead in digest.dead),
+        asides=(*(n for n, entry in matches if entry.is_old), *(n for n, _ in others)),
+    )
 
 
 def explain_failure(digest: Digest) -> str:
@@ -93,11 +100,15 @@ def explain_failure(digest: Digest) -> str:
 
 
 def _opening(digest: Digest) -> str:
-    if digest.matches:
-        verb = "matches" if len(digest.matches) == 1 else "match"
-        verdict = f"{_count(len(digest.matches), 'new item')} {verb} the objective."
+    old = sum(entry.is_old for entry in digest.matches)
+    if new := len(digest.matches) - old:
+        verdict = f"{_count(new, 'new item')} {'matches' if new == 1 else 'match'} the objective."
+    elif old or digest.others:
+        verdict = "No new item matches the objective."
     else:
-        verdict = "No new item matches the objective." if digest.others else "Nothing new."
+        verdict = "Nothing new in the feeds that could be read." if digest.dead else "Nothing new."
+    if old:
+        verdict += f" Older matches, listed for the first time: {old}."
     read = f"The scan read {_count(digest.items, 'item')}"
     read += f" from {_count(digest.feeds - len(digest.dead), 'feed')}"
     if digest.repeats:
@@ -115,7 +126,8 @@ def _headlines(entries: list[tuple[int, Entry]]) -> str:
 
 def _byline(entry: Entry) -> str:
     also = f"also in {', '.join(entry.also)}" if entry.also else ""
-    return escape(" · ".join(filter(None, (entry.publisher, entry.date, also))))
+    age = "not recent" if entry.is_old else ""
+    return escape(" · ".join(filter(None, (entry.publisher, entry.date, age, also))))
 
 
 def _count(number: int, noun: str) -> str:

@@ -14,8 +14,10 @@ STALE = 0.3
 
 
 def score(items: Sequence[Item], subject: str, *, now: float) -> dict[Item, float]:
-    """Zero for an item that has no word of the subject."""
+    """Zero for an item that has no word of the subject. Without a subject, every item counts."""
     wanted = set(terms(subject))
+    if not wanted:
+        return {item: _freshness(item, now) for item in items}
     hits = {item: _hits(item, wanted) for item in items}
     spread = Counter(term for found in hits.values() for term in found)
     rarity = {term: math.log(2 + len(hits) / count) for term, count in spread.items()}

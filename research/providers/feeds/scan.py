@@ -1,32 +1,41 @@
 """One scan: read the feeds, and choose what goes into the digest."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import zip_longest
-from urllib.parse import quote
 
 from research.providers.contract import Request
-from research.providers.feeds import objective, ranking, stories
+from research.providers.feeds import objective, ranking, searches, stories
 from research.providers.feeds.digest import Dead, Digest, Entry
-from research.providers.feeds.documents import shorten
-from research.providers.feeds.gather import gather
+from research.providers.feeds.documents import DAY, Item, shorten
+from research.providers.feeds.gather import Reading, gather
 from research.providers.feeds.lists import label
 from research.providers.feeds.stories import Story
 
 MAX_MATCHES = 30
 MAX_OTHERS = 15
 SUMMARY_LENGTH = 320
+RECENT_DAYS = 30  # an older item is no news, unless it came after the last scan
 
 
 def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool) -> Digest:
-    query = quote(objective.query(request.text), safe="")
-    defaults = [f.replace("{query}", query) for f in default_feeds if query or "{query}" not in f]
+    now = time.time()
+    unwatched = now - request.last_scan.timestamp() if request.last_scan else 0
+    days = max(RECENT_DAYS, math.ceil(unwatched / DAY) + 1)
+
+    def is_old(*items: Item) -> bool:
+        return all(item.published and item.published < now - days * DAY for item in items)
+
+    defaults = searches.addresses(default_feeds, request.text, language=request.language, days=days)
     readings = gather(request.feeds, defaults, allow_private=allow_private)
-    items = [item for reading in readings for item in reading.items]
     own = {item for reading in readings if reading.own for item in reading.items}
-    scores = ranking.score(items, objective.subject(request.text), now=time.time())
+    read = [item for reading in readings for item in reading.items]
+    items = [item for item in read if item in own or not is_old(item)]
+    scores = ranking.score(items, objective.subject(request.text), now=now)
 
     # The person's own feed leads a story, as a news search has no summary and no direct link.
     found = stories.group(sorted(items, key=lambda item: (item not in own, -scores[item])))
@@ -39,17 +48,20 @@ def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool)
             matches.append(story)
     others = _newest_of_each_feed(unmatched, request.already_reported)
 
-    shown = [*matches[:MAX_MATCHES], *others[:MAX_OTHERS]]
+    # An archive must not take the room of news, however well it matches.
+    with_room = sorted(matches, key=lambda story: is_old(*story.items))[:MAX_MATCHES]
+    listed = [story for story in matches if story in with_room]
+    shown = [*listed, *others[:MAX_OTHERS]]
     return Digest(
         title=shorten(" ".join(request.text.split()), 100).rstrip("."),
         feeds=len(readings),
-        items=len(items),
+        items=len(read),
         repeats=sum(story.is_among(request.already_reported) for story in found),
-        matches=[_entry(story) for story in matches[:MAX_MATCHES]],
+        matches=[replace(_entry(story), is_old=is_old(*story.items)) for story in listed],
         more_matches=len(matches[MAX_MATCHES:]),
         others=[_entry(story) for story in others[:MAX_OTHERS]],
         more_others=len(others[MAX_OTHERS:]),
-        dead=[Dead(label(each.address), each.failure) for each in readings if each.failure],
+        dead=[_dead(each) for each in readings if each.failure],
         keys=sorted({key for story in shown for key in story.fingerprints()}),
     )
 
@@ -67,6 +79,12 @@ def _newest_of_each_feed(unmatched: list[Story], reported: frozenset[str]) -> li
         since = max(offered, default=0)
         queues.append([story for story in unseen if (story.lead.published or since) >= since])
     return [story for turn in zip_longest(*queues) for story in turn if story]
+
+
+def _dead(reading: Reading) -> Dead:
+    name = label(reading.address)
+    holds_no_secret = reading.address.rstrip("/").partition("://")[2] == name
+    return Dead(name, reading.failure, reading.address if holds_no_secret else "")
 
 
 def _entry(story: Story) -> Entry:
