@@ -32,7 +32,8 @@ class Step:
 
 
 def researcher(mission: Mission) -> Provider:
-    chosen = offers.named(mission.provider_id) if mission.provider_id else None
+    find = offers.named if mission._state.adding else offers.continuing
+    chosen = find(mission.provider_id) if mission.provider_id else None
     wanted = {Depth.FEEDS: Kind.FEEDS, Depth.QUICK: Kind.QUICK}.get(
         Depth(mission.depth), Kind.BACKGROUND
     )

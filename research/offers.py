@@ -3,10 +3,11 @@
 from functools import cache
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from accounts.errors import Paused, Refusal
 from research import engine_settings
-from research.models import ProviderSettings
+from research.models import Attachment, ProviderSettings
 from research.providers import builtin, gemini, own
 from research.providers.contract import CREATE_SECONDS, Client, Task
 from research.providers.description import Connection, Feature, Kind, Provider, Vendor
@@ -61,6 +62,11 @@ def named(provider_id: str) -> Provider:
     raise UnknownProvider(f"{provider.id} is not set up: an operator can {remedy}. {offered}")
 
 
+def continuing(provider_id: str) -> Provider:
+    """For work that began with this provider. The demo needs no key, so its work can go on."""
+    return builtin.DEMO if provider_id == builtin.DEMO.id else named(provider_id)
+
+
 def default_deep() -> Provider:
     standard = [each for each in automatic(Kind.BACKGROUND) if not each.is_max]
     return standard[0] if standard else named(gemini.DEEP_RESEARCH.id)
@@ -93,7 +99,7 @@ def first_quick() -> Provider:
 def answerer(provider: Provider) -> Provider:
     """Who answers questions about this provider's reports. A feed scan has no model of its own."""
     if provider.vendor.answer_model or provider.runs_here:
-        return named(provider.id)
+        return continuing(provider.id)
     return min(filter(has_model, configured()), key=lambda each: each == builtin.DEMO)
 
 
@@ -115,6 +121,16 @@ def recipient_name(id: str) -> str:
 def require(provider: Provider, feature: Feature) -> None:
     if feature not in provider.features:
         raise NotOffered(f"{provider.label} does not offer {feature}.")
+
+
+def require_room(provider: Provider, attachments: QuerySet[Attachment]) -> None:
+    if (limit := provider.max_image_bytes) is None:
+        return
+    if image := attachments.filter(mime__startswith="image/", size__gt=limit).first():
+        raise NotOffered(
+            f"{provider.label} takes images of up to {limit / 10**6:g} MB, and {image.name} is "
+            "larger. Attach a smaller one, or choose another provider."
+        )
 
 
 def price(provider: Provider, task: Task = Task.RESEARCH) -> int:

@@ -150,7 +150,7 @@ def further(job: Job, text: str, *, provider: Provider | None = None, plan: bool
     if provider is None:
         keeps = job.provider.is_background or job.is_private
         deeper = own.STANDARD if job.provider.runs_here else None
-        provider = offers.named(job.provider_id) if keeps else deeper or offers.default_deep()
+        provider = offers.continuing(job.provider_id) if keeps else deeper or offers.default_deep()
     if job.is_private:
         if plan:
             raise offers.NotOffered("Plan review is not offered after a private report.")
@@ -205,7 +205,7 @@ def _require_open_plan(plan: Job, seen: Seen) -> None:
 
 def _after_plan(plan: Job, kind: Kind, words: str, seen: Seen) -> Draft:
     return Draft(
-        offers.named(plan.provider_id),  # the agent must stay the same along the chain
+        offers.continuing(plan.provider_id),  # the agent must stay the same along the chain
         replace(plan.order, brief=intake.clean_brief(words), first_brief=brief_of(plan)),
         kind=kind,
         title=plan.title,

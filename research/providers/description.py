@@ -62,13 +62,15 @@ class Provider:
     price: int
     model: str = ""
     features: frozenset[Feature] = frozenset()
-    # A first guess at US cents per million tokens and per thousand searches, for operators to edit.
+    # US cents per million tokens and per thousand searches. Operators edit them as prices change.
     rates: Meter = field(default_factory=Meter)
     # Which of these filters it is bound by. The others reach it only as words in the brief.
     enforced: Callable[[Filters], tuple[Filter, ...]] = enforces_none
     plan_price: int = 25
     answer_price: int = 10
     is_max: bool = False
+    max_image_bytes: int | None = None
+    has_trial: bool = False  # its deep research can be capped at the cost of a quick answer
 
     @property
     def is_background(self) -> bool:
