@@ -4,6 +4,7 @@ The tree uses HTML's names, and raw HTML in the report is only ever text in it. 
 `cite` holds a marker, `tex` a formula, `pre` bare code, and `figure` stands for chart number `n`.
 """
 
+import json
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from markdown.extensions.tables import TableExtension
 from markdown.treeprocessors import InlineProcessor
 from markdown.util import AtomicString, Registry
 
-from research.reports.content import Content
+from research.reports.content import MARKER, Content
 from research.reports.layout import Layout
 from research.reports.maths import spell_out
 from research.reports.spans import TICKET, Shelf, element, printable
@@ -86,6 +87,8 @@ def _texts(node: Element, markers: bool) -> Iterator[str]:
 
 
 def _parse(content: Content, charts: int) -> Element:
+    if _is_json(content.text):
+        content = Content(f"```json\n{content.text.strip()}\n```")
     text = content.text
     lines = [_clean(line) for line in text.split("\n")]
     positions = [*content.chart_positions, *[len(text) + 1] * charts][:charts]
@@ -102,6 +105,16 @@ def _parse(content: Content, charts: int) -> Element:
     _unshelve(body, shelf, depth=0)
     _settle(body)
     return body
+
+
+def _is_json(text: str) -> bool:
+    """A brief that asks for JSON can get it with no fence. A citation may follow any value."""
+    if not text.lstrip().startswith(("{", "[")):
+        return False
+    try:
+        return bool(json.loads(MARKER.sub("", text)))
+    except (ValueError, RecursionError):
+        return False
 
 
 def _clean(line: str) -> str:
