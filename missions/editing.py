@@ -63,6 +63,7 @@ def validate(mission: Mission) -> None:
     }
     for feature in filter(needs.get, needs):
         offers.require(provider, feature)
+    offers.require_room(provider, attachments.of_mission(mission.pk))
     if not tools.any:
         raise Refusal("Choose at least one tool. Given none, the agent would search the web.")
 

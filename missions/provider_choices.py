@@ -24,9 +24,8 @@ def options(owner: User) -> list[tuple[str, str, str, str]]:
     found = [(p.id, p.label, in_credits(price), p.summary) for p, price in prices.items()]
     if quick := [n for p, n in prices.items() if p.kind == Kind.QUICK and not p.runs_here]:
         span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)})) + " credits"
-        found.append(
-            (Depth.QUICK, "Any quick answer", span, "The first quick provider that works.")
-        )
+        tries = "Moves on when a provider fails, but not when its answer is lost on the way."
+        found.append((Depth.QUICK, "Any quick answer", span, tries))
     summary = "Max if the brief asks for “deep research” or a “deep dive”. Otherwise a feed scan."
     return [*found, (Depth.AUTO, "Auto", "by wording", summary)]
 

@@ -1,7 +1,10 @@
 """What `doctor` looks at."""
 
 import stat
+import time
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import cast
 
 from django.conf import settings
 from django.core import checks
@@ -13,11 +16,22 @@ from operations import attention, engine_checkup, installation
 from operations.findings import Finding, Level
 from research import duties, explanations, offers, reconciliation
 from research.models import ProviderSettings
-from research.providers.contract import NO_TOOLS, CreateError, Request, Task
+from research.providers.contract import (
+    NO_TOOLS,
+    BackgroundClient,
+    CreateError,
+    Outcome,
+    Request,
+    Status,
+    Task,
+    Unavailable,
+)
 from research.providers.description import Provider
 from research.providers.registry import PROVIDERS
 from research.reports import export
 from vault import keyring, site_keys
+
+TRIAL_POLL_SECONDS = 1
 
 
 def _either(is_fine: object, fine: str, otherwise: str, level: Level = Level.NOTE) -> Finding:
@@ -127,19 +141,63 @@ def _provider(provider: Provider, *, live: bool) -> Finding:
     if not (live and keys):
         text = f"{provider.id} is set up, and {stored.health}."
         return _either(stored.health in ("healthy", "untried"), text, text)
-    # A deep run costs dollars, so for those providers only the ordinary model is tried.
-    request = Request(Task.RESEARCH, stored.model, "What is today's date in UTC? One sentence.")
+    said = []
+    for request in _trials(provider, stored):
+        finding = _try(provider, request)
+        said.append(finding.text)
+        if finding.level != Level.OK:
+            break
+    if provider.is_background and not provider.has_trial:
+        said.append(f"Deep research with {stored.model} was not tried, as its cost has no cap.")
+    return Finding(finding.level, f"{provider.id}: {' '.join(said)}")
+
+
+def _trials(provider: Provider, stored: ProviderSettings) -> Iterator[Request]:
+    """The provider's own client turns each into the request that a real job would send."""
     if provider.is_background:
-        request = Request(Task.ANSWER, stored.answer_model, "Answer with the word: ready", NO_TOOLS)
+        yield Request(Task.ANSWER, stored.answer_model, "Answer with the word: ready", NO_TOOLS)
+    if provider.has_trial or not provider.is_background:
+        question = "What is today's date in UTC? One sentence."
+        yield Request(Task.RESEARCH, stored.model, question, is_trial=True)
+
+
+def _try(provider: Provider, request: Request) -> Finding:
+    client = offers.client(provider)
+    is_deep = provider.is_background and request.task == Task.RESEARCH
+    name = f"A short background run of {request.model}" if is_deep else request.model
     try:
-        outcome = offers.client(provider).create(request)
+        outcome = client.create(request)
     except CreateError as error:
-        said = explanations.of_failure("failed", error.code, provider, 0)
-        return Finding(Level.FAIL, f"{provider.id} ({error.code}): {said}")
-    if outcome.content is None:
-        return Finding(
-            Level.FAIL, f"{provider.id}: {request.model} gave no text ({outcome.status})."
-        )
+        return _failure(provider, name, error.code, error.detail)
+    if is_deep and outcome.id:
+        outcome = _see_out(cast(BackgroundClient, client), outcome)
+    if outcome.status == Status.WORKING:
+        return Finding(Level.NOTE, f"{name} began, gave no answer in time, and was told to stop.")
+    if outcome.status != Status.FINISHED or outcome.content is None:
+        code = outcome.code or outcome.status.replace(Status.FINISHED, "empty")
+        return _failure(provider, name, code, outcome.detail)
     found = f"{len(outcome.content.text)} characters and {len(outcome.content.sources)} sources"
-    untried = f" Deep research with {stored.model} was not tried." if provider.is_background else ""
-    return Finding(Level.OK, f"{provider.id}: {request.model} answered with {found}.{untried}")
+    return Finding(Level.OK, f"{name} answered with {found}.")
+
+
+def _see_out(client: BackgroundClient, outcome: Outcome) -> Outcome:
+    """Wait for a background run, and leave nothing of it at the provider."""
+    id, deadline = outcome.id, time.monotonic() + settings.CREATE_TIMEOUT_SECONDS
+    try:
+        while outcome.status == Status.WORKING and time.monotonic() < deadline:
+            time.sleep(TRIAL_POLL_SECONDS)
+            with suppress(Unavailable):
+                outcome = client.poll(id)
+    finally:
+        if outcome.status == Status.WORKING:
+            with suppress(Unavailable):
+                client.cancel(id)
+        with suppress(Unavailable):
+            client.delete(id)
+    return outcome
+
+
+def _failure(provider: Provider, name: str, code: str, detail: str) -> Finding:
+    advice = explanations.of_failure("failed", code, provider, 0)
+    quoted = f" It said: {detail!r}" if detail else ""
+    return Finding(Level.FAIL, f"{name} failed ({code}). {advice}{quoted}")

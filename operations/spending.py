@@ -1,8 +1,12 @@
 """The figures on the operators' money page."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
@@ -13,6 +17,7 @@ from credits.models import Entry, Kind
 from missions import routing
 from missions.models import Mission
 from research.models import Job, ProviderSettings, State
+from research.providers.registry import PROVIDERS
 from vault.models import Consent
 
 MAX_PEOPLE = 25
@@ -28,29 +33,50 @@ class ProviderSpend:
 
 
 def by_provider() -> list[ProviderSpend]:
-    """Credits charged, beside what the provider's own usage figures come to at the set rates."""
+    """Credits charged, beside the cost that the provider stated, or else its usage at our rates."""
     is_charged = Q(state=State.COMPLETED, recovered=False) | Q(
         state=State.CANCELLED, cancelled_by=Job.Canceller.OWNER
     )
     recent = Job.objects.filter(submitted_at__gte=timezone.now() - timedelta(days=charts.DAYS))
-    totals = recent.values("provider_id").annotate(
-        jobs=Count("*"),
-        charged=Sum("price", filter=is_charged, default=0),
-        read=Sum("input_tokens"),
-        written=Sum("output_tokens"),
-        searched=Sum("searches"),
-        without_usage=Count("pk", filter=Q(input_tokens=0, price__gt=0)),
-    )
+    unstated = Q(microdollars=None)
     rates = ProviderSettings.of_all()
-    rows = []
-    for each in totals.filter(provider_id__in=rates).order_by("-charged"):
-        rate = rates[each["provider_id"]]
-        tokens = each["read"] * rate.input_rate + each["written"] * rate.output_rate
-        cents = round(tokens / 10**6 + each["searched"] * rate.search_rate / 1000)
-        rows.append(
-            ProviderSpend(rate.pk, each["jobs"], each["charged"], cents, each["without_usage"])
+    totals = (
+        recent.filter(provider_id__in=rates)
+        .values("provider_id", "model")
+        .annotate(
+            jobs=Count("*"),
+            charged=Sum("price", filter=is_charged, default=0),
+            stated=Sum("microdollars", default=0),
+            read=Sum("input_tokens", filter=unstated, default=0),
+            cached=Sum("cached_tokens", filter=unstated, default=0),
+            written=Sum("output_tokens", filter=unstated, default=0),
+            searched=Sum("searches", filter=unstated, default=0),
+            without_usage=Count("pk", filter=unstated & Q(input_tokens=0, price__gt=0)),
         )
-    return rows
+    )
+    rows = []
+    for id, group in groupby(totals.order_by("provider_id"), itemgetter("provider_id")):
+        models = list(group)
+        jobs, charged, without_usage = (
+            sum(each[name] for each in models) for name in ("jobs", "charged", "without_usage")
+        )
+        cents = sum(_cents(each, _rates_of(id, each["model"], rates)) for each in models)
+        rows.append(ProviderSpend(id, jobs, charged, round(cents), without_usage))
+    return sorted(rows, key=lambda row: -row.charged)
+
+
+def _rates_of(id: str, model: str, rates: Mapping[str, ProviderSettings]) -> ProviderSettings:
+    """A question about a deep report goes to the model of the vendor's quick provider."""
+    siblings = [
+        rates[each.id] for each in PROVIDERS.values() if each.vendor == PROVIDERS[id].vendor
+    ]
+    return next((each for each in [rates[id], *siblings] if each.model == model), rates[id])
+
+
+def _cents(used: Mapping[str, Any], rate: ProviderSettings) -> float:
+    read = used["read"] - used["cached"] * (1 - rate.cached_percent / 100)
+    tokens = read * rate.input_rate + used["written"] * rate.output_rate
+    return used["stated"] / 10**4 + tokens / 10**6 + used["searched"] * rate.search_rate / 1000
 
 
 def by_person() -> list[charts.Bar]:

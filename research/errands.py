@@ -1,14 +1,21 @@
 """What is left to do at the provider after a job has ended: cancel, recover, delete."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from django.conf import settings
 from django.utils import timezone
 
-from research import lifecycle, recovery, storage
+from research import lifecycle, ownership, recovery, storage
 from research.models import Job
-from research.providers.contract import BackgroundClient, Outcome, Status, Unavailable
+from research.providers.contract import (
+    BackgroundClient,
+    Outcome,
+    RecallingClient,
+    Status,
+    Unavailable,
+)
 
 Errand = Job.Errand
 
@@ -33,7 +40,10 @@ def run(client: BackgroundClient, errand: str, upstream_id: str) -> Outcome | No
     if errand == Errand.CANCEL:
         with suppress(Unavailable):  # a cancel that worked has answered 500, so the poll decides
             client.cancel(upstream_id)
-    return client.poll(upstream_id)
+    outcome = client.poll(upstream_id)
+    if errand == Errand.IDENTIFY and isinstance(client, RecallingClient):
+        return replace(outcome, echo=client.recall(upstream_id))
+    return outcome
 
 
 def succeeded(job: Job, outcome: Outcome | None) -> None:
@@ -43,10 +53,11 @@ def succeeded(job: Job, outcome: Outcome | None) -> None:
         outcome.status == Status.FINISHED and not outcome.content and job.tries < 3
     ):
         _try_again(job)
-    elif job.errand == Errand.IDENTIFY and not _is_its_run(job, outcome):
-        job.error_code = "wrong_id"
+    elif job.errand == Errand.IDENTIFY and (doubt := ownership.doubt(job, outcome)):
+        job.error_code = doubt
         _forget_upstream(job)
     else:
+        ownership.record(job, is_proven=True)
         storage.store_usage(job, outcome)
         if job.errand == Errand.CANCEL:
             job.needs_attention = False
@@ -64,14 +75,6 @@ def failed(job: Job, error: Unavailable) -> None:
         _try_again(job)
 
 
-def _is_its_run(job: Job, outcome: Outcome) -> bool:
-    """A mistyped id must not hand one person's report to another, where the reply can tell."""
-    if not outcome.echo or outcome.echo == job.order.brief:
-        return True
-    has_additions = job.parent_id is not None or bool(job.reads_notes)
-    return has_additions and outcome.echo.startswith(f"{job.order.brief}\n\n")
-
-
 def _try_again(job: Job) -> None:
     job.tries += 1
     if job.errand == Errand.CANCEL and job.tries == UNCONFIRMED_AFTER:
@@ -86,5 +89,6 @@ def _try_again(job: Job) -> None:
 
 
 def _forget_upstream(job: Job) -> None:
+    ownership.record(job)
     job.upstream_id = ""
     lifecycle.finish_errand(job)

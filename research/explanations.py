@@ -8,14 +8,17 @@ LOST = (
 )
 FAILURES = {
     "bad_key": "{vendor} refused the API key. An operator needs to correct {key}.",
-    "billing": "{vendor} refused for billing reasons. An operator needs to check the paid plan "
-    "and balance behind {key}.",
+    "billing": "{vendor} refused for billing reasons. An operator needs to check the paid plan, "
+    "balance and spend limits behind {key}.",
     "forbidden": "{vendor} does not allow this. An operator needs to check what {key} may use.",
     "not_found": "{vendor} does not know this agent or model, which may have been retired. An "
     "operator needs to change the agent or model id of {id} in admin, under Providers, or to "
     "correct {base_url} if that is set.",
     "refused": "{vendor} refused the request. If it names the agent or model, an operator needs to "
-    "change the id of {id} in admin, under Providers. Otherwise, change the brief.",
+    "change the id of {id} in admin, under Providers. Otherwise, change the brief or send "
+    "smaller attachments.",
+    "declined": "{vendor} declined to answer this brief. Reword it, or choose another provider.",
+    "search_failed": "Every web search failed at {vendor}, so nothing was read. Try again later.",
     "unreachable": "{vendor} could not be reached, so nothing started. Try again later.",
     "rate_limited": "{vendor} kept answering that it is too busy. Try again later.",
     "not_configured": "This provider is no longer set up. An operator needs to set {key}.",

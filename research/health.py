@@ -16,6 +16,7 @@ PAUSE = timedelta(minutes=10)
 # These say nothing about the provider, and one person's bad briefs must not pause it for all.
 NOT_ITS_FAULT = {
     "cut_short",
+    "declined",
     "internal",
     "interrupted",
     "no_consent",

@@ -12,7 +12,7 @@ from accounts.errors import Conflict, Forbidden, Paused, Refusal
 from accounts.models import Site, User
 from credits import ledger
 from research import caps, duties, offers, prices, provenance
-from research.models import Job, Kind, Order, ProviderSettings
+from research.models import Attachment, Job, Kind, Order, ProviderSettings
 from research.providers import gemini
 from research.providers.contract import NO_TOOLS, Task
 from research.providers.description import Feature, Provider
@@ -166,6 +166,7 @@ def _check_request(job: Job, order: Order) -> None:
         offers.require(provider, Feature.PLANS)
     if order.attachment_ids:
         offers.require(provider, Feature.ATTACHMENTS)
+        offers.require_room(provider, Attachment.objects.filter(pk__in=order.attachment_ids))
     if order.tools.file_stores:
         offers.require(provider, Feature.FILE_STORES)
     if job.is_deep and not order.tools.any and not job.reads_notes:

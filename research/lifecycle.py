@@ -14,7 +14,7 @@ from accounts.models import Counter
 from credits import ledger
 from mcp_tokens import tokens
 from notices import outbox
-from research import duties, health, storage
+from research import duties, health, ownership, storage
 from research.models import ENDED_BADLY, Job, Kind, Order, State
 from research.providers import builtin
 from research.providers.contract import Outcome, Status, Unavailable
@@ -43,6 +43,7 @@ def deadline(job: Job) -> datetime:
 def start(job: Job, outcome: Outcome) -> None:
     """The provider has answered the create."""
     job.upstream_id = outcome.id
+    ownership.record(job)
     job.state, job.tries, job.error_code = State.RUNNING, 0, ""
     Counter.add_one("jobs_submitted", job.provider_id)
     if job.cancelled_by:
@@ -88,7 +89,7 @@ def observe(job: Job, outcome: Outcome) -> None:
     else:
         failed = "feeds_failed" if job.provider == builtin.FEEDS else "run_failed"
         codes = {Status.FINISHED: "empty", Status.FAILED: failed, Status.UNREADABLE: "unreadable"}
-        end(job, State.FAILED, codes.get(status, "cut_short"), outcome.detail)
+        end(job, State.FAILED, outcome.code or codes.get(status, "cut_short"), outcome.detail)
 
 
 def poll_failed(job: Job, error: Unavailable) -> None:

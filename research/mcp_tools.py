@@ -79,8 +79,8 @@ def descriptions() -> dict[str, str]:
         "deep_research": (
             f"Start an agent that reads the web for {'1' if is_own else '5'} to 60 minutes and "
             f"writes a cited report. It costs{' real money:' * bool(standard.price)} "
-            f"{standard.price} credits, or {deepest.price} with Max, at "
-            "about one US cent each. Make one call per question. It returns at once: keep the "
+            f"{standard.price} credits, or {deepest.price} with Max. "
+            "Make one call per question. It returns at once: keep the "
             "interaction_id and fetch the report with deep_research_result. Never call again "
             "because it seems slow. Write a rich brief, since the agent sees nothing else. For a "
             "quick fact, use google_search. With plan_only you get a plan first "

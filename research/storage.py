@@ -60,6 +60,8 @@ def store_usage(job: Job, outcome: Outcome) -> None:
         job.input_tokens = outcome.meter.input_tokens
         job.output_tokens = outcome.meter.output_tokens
         job.searches = outcome.meter.searches
+        job.cached_tokens = outcome.meter.cached_tokens
+        job.microdollars = outcome.meter.microdollars
 
 
 def store_snapshots(job: Job, documents: Sequence[Document]) -> None:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from accounts.errors import Refusal
 from accounts.models import Site
 from mcp_tokens import tokens
-from research import intake, lifecycle, offers, recovery
+from research import intake, lifecycle, offers, ownership, recovery
 from research.models import Job, State
 from research.preparing import chained_id, mark_undelivered
 from research.preparing import prepare as prepare
@@ -28,12 +28,18 @@ MAX_TRIES = {True: 10, False: 4}  # by whether the job is deep; somebody is wait
 NEVER_LEFT = ("unreachable", "internal")
 
 
+@transaction.atomic
 def created(claimed: Job, outcome: Outcome) -> None:
+    if claimed.auto_routed:
+        Site.lock()  # as in `create_failed`
     with lifecycle.locked(claimed.pk) as job:
         if job.state == State.SUBMITTING:
             lifecycle.start(job, outcome)
+            if job.auto_routed and job.state == State.FAILED:
+                _hand_over(job)
         elif job.state == State.LOST:  # the answer outlasted the lease
             job.upstream_id = outcome.id
+            ownership.record(job)
             if outcome.status != Status.WORKING:
                 recovery.deliver(job, outcome)
             elif outcome.id:
@@ -79,7 +85,10 @@ def _queue_again(job: Job, error: CreateError, seconds: float) -> None:
 
 
 def _hand_over(job: Job) -> None:
-    """The next quick provider gets a job of its own, at its own price."""
+    """The next quick provider gets a job of its own, at its own price.
+
+    Only after a failure that is certain and refunded. A lost job may yet have been answered.
+    """
     for provider in offers.healthy_quick(after=job.provider):
         draft = intake.Draft(
             provider,

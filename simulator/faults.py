@@ -20,6 +20,7 @@ class Fault(StrEnum):
     RATE_LIMITED = auto()  # 429, not billed
     AGENT_FOLLOW_UP_400 = auto()  # an agent asked to continue from a finished report
     PAUSE_TURN = auto()  # Claude
+    UNVERIFIED_ORGANISATION = auto()  # OpenAI: 400 if a reasoning summary is asked for
 
     # By one poll.
     POLL_500 = auto()

@@ -7,7 +7,19 @@ from simulator import mcp_client, responses
 from simulator.faults import Fault
 from simulator.runs import McpServer, Run
 from simulator.vendor import Vendor
-from simulator.wire import Json, Refusal, objects, require, require_known, section, string, strings
+from simulator.wire import (
+    Answer,
+    Json,
+    Refusal,
+    Reply,
+    Request,
+    objects,
+    require,
+    require_known,
+    section,
+    string,
+    strings,
+)
 from simulator.writing.compose import compose
 from simulator.writing.draft import claims_of
 from simulator.writing.topics import thoughts_so_far
@@ -39,6 +51,13 @@ class OpenAI(Vendor):
         listed = [{"id": m, "object": "model", "created": 0, "owned_by": "system"} for m in MODELS]
         return {"object": "list", "data": listed}
 
+    def route(self, request: Request, path: list[str]) -> Answer:
+        match request.method, path:
+            case "GET", [self.collection, run_id, "input_items"]:
+                self.check_headers(request)
+                return Reply(_input_items(self.backend.find(self.name, run_id)))
+        return super().route(request, path)
+
     def read(self, body: Json) -> Run:
         require_known(body, PARAMETERS)
         model = string(body, "model")
@@ -48,6 +67,8 @@ class OpenAI(Vendor):
         tools = objects(body.get("tools"), "tools")
         run = responses.read(body, self.name, model, has_tools=bool(tools))
         run.thinks_aloud = bool(section(body, "reasoning").get("summary"))
+        if run.thinks_aloud and self.backend.take(self.name, Fault.UNVERIFIED_ORGANISATION):
+            raise Refusal(400, "unsupported_value", "Only verified organisations get summaries.")
         for tool in tools:
             kind = string(tool, "type")
             require(kind in TOOLS, f"The tool type '{kind}' is not supported.")
@@ -70,6 +91,7 @@ class OpenAI(Vendor):
             "tool_choice": run.body.get("tool_choice", "auto"),
             "tools": run.body.get("tools") or [],
             "metadata": run.body.get("metadata") or {},
+            "previous_response_id": run.parent_id or None,
         }
         if status == "queued":
             return reply
@@ -90,6 +112,18 @@ class OpenAI(Vendor):
                 "total_tokens": read + written,
             }
         return reply
+
+
+def _input_items(run: Run) -> Json:
+    given = run.body.get("input", run.text)
+    turns = [{"role": "user", "content": given}] if isinstance(given, str) else given
+    items = []
+    for number, turn in enumerate(turns):
+        content = turn.get("content")
+        parts = [{"type": "input_text", "text": content}] if isinstance(content, str) else content
+        items.append(turn | {"type": "message", "id": f"msg_in_{number}", "content": parts})
+    ends = {"first_id": items[-1]["id"], "last_id": items[0]["id"], "has_more": False}
+    return {"object": "list", "data": items[::-1], **ends}
 
 
 def _check_filters(filters: Json) -> None:

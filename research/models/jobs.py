@@ -109,6 +109,7 @@ class Job(Owned):
     order = Sealed(Order, empty=Order())
     sealed_upstream_id = models.BinaryField(default=b"")
     upstream_id = Sealed(str, empty="")
+    upstream_digest = models.CharField(max_length=64, blank=True)  # outlives the id
     sealed_thoughts = models.BinaryField(default=b"")
     thoughts = Sealed[tuple[str, ...]](tuple[str, ...], empty=())
     sealed_stream_cursor = models.BinaryField(default=b"")
@@ -140,6 +141,8 @@ class Job(Owned):
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
     searches = models.PositiveBigIntegerField(default=0)
+    cached_tokens = models.PositiveBigIntegerField(default=0)  # among the input tokens
+    microdollars = models.PositiveBigIntegerField(null=True)  # the cost, if the provider stated it
 
     class Meta:
         indexes = [

@@ -1,4 +1,4 @@
-from django.core.validators import RegexValidator
+from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
 
@@ -10,7 +10,9 @@ class ProviderSettings(models.Model):
     """What operators can edit about a provider, and how it has been doing."""
 
     id = models.CharField(primary_key=True, max_length=40, editable=False)
-    price = models.PositiveIntegerField(help_text="Credits for one research job.")
+    price = models.PositiveIntegerField(
+        help_text="Credits for one research job. Prices are yours to set, and are no bill."
+    )
     model = models.CharField("agent or model id", max_length=100, blank=True)
     plan_price = models.PositiveIntegerField(default=25)
     answer_price = models.PositiveIntegerField(
@@ -18,6 +20,11 @@ class ProviderSettings(models.Model):
     )
     answer_model = models.CharField(max_length=100, blank=True)
     input_rate = models.PositiveIntegerField(default=0, help_text="US cents per million tokens.")
+    cached_percent = models.PositiveIntegerField(
+        default=10,
+        validators=[MaxValueValidator(100)],
+        help_text="What a cached token costs, as a percentage of the input rate.",
+    )
     output_rate = models.PositiveIntegerField(default=0, help_text="US cents per million tokens.")
     search_rate = models.PositiveIntegerField(default=0, help_text="US cents per 1,000 searches.")
     paused_until = models.DateTimeField(null=True, blank=True)

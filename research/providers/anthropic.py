@@ -1,24 +1,34 @@
 """Claude's Messages API with its web search tool."""
 
 import time
+from dataclasses import replace
 
 from research.providers import replies
 from research.providers.contract import CreateError, Json, Meter, Outcome, Request, Status, Task
 from research.providers.description import Connection, Feature, Kind, Provider, Vendor
 from research.providers.filters import Filter, Filters
-from research.providers.http import Api
+from research.providers.http import Api, error_words
 from research.providers.replies import count, mapping, objects, text
 from research.reports import citations
 
 VERSION = "2026-10-21"
 MAX_CONTINUATIONS = 4
+MAX_TOKENS = 20_000  # thinking counts too; Anthropic's SDK wants a stream for much more
+MAX_IMAGE_BYTES = 7_500_000  # 10 MB in base64
+OVERLOADED = 529
+TOKEN_COUNTS = (
+    "input_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+    "output_tokens",
+)
 SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
 
 
 class Claude:
     def __init__(self, connection: Connection) -> None:
         headers = {"Authorization": f"Bearer {connection.key}", "anthropic-version": VERSION}
-        self.api = Api(connection, headers)
+        self.api = Api(connection, headers, busy=(429, OVERLOADED))
 
     def create(self, request: Request) -> Outcome:
         deadline = time.monotonic() + self.api.create_seconds
@@ -53,7 +63,7 @@ class Claude:
         content = [*files, {"type": "text", "text": request.text}] if files else request.text
         return {
             "model": request.model,
-            "max_tokens": 8000,
+            "max_tokens": MAX_TOKENS,
             "messages": [{"role": "user", "content": content}],
             **({} if request.task == Task.ANSWER else {"tools": [_search(request.filters)]}),
         }
@@ -74,7 +84,7 @@ class Claude:
         stop = text(raw.get("stop_reason"))
         status = Status.FINISHED if stop in ("end_turn", "stop_sequence") else Status.CUT_SHORT
         usage = mapping(raw.get("usage"))
-        return Outcome(
+        outcome = Outcome(
             status if isinstance(raw.get("content"), list) else Status.UNREADABLE,
             content=citations.assemble(whole, cited) if whole.strip() else None,
             usage=usage,
@@ -82,6 +92,31 @@ class Claude:
             detail=stop,
             raw=replies.redact(raw),
         )
+        if stop == "refusal":
+            words = text(mapping(raw.get("stop_details")).get("explanation"))
+            return replace(
+                outcome, status=Status.FAILED, code="declined", detail=error_words(words)
+            )
+        return _allowing_for_failed_searches(outcome, raw)
+
+
+def _allowing_for_failed_searches(outcome: Outcome, raw: Json) -> Outcome:
+    """A search fails inside a 200, and Claude then apologises or answers from memory."""
+    results = [
+        each.get("content") for each in objects(raw.get("content"), "web_search_tool_result")
+    ]
+    errors = [text(each.get("error_code")) for each in objects(results)]
+    cites = outcome.content and outcome.content.sources
+    if errors and len(errors) == len(results) and not cites:
+        detail = error_words(errors)
+        return replace(
+            outcome, status=Status.FAILED, content=None, code="search_failed", detail=detail
+        )
+    failed = len(errors) - errors.count("max_uses_exceeded")  # that limit is our own
+    if not (failed and outcome.content):
+        return outcome
+    notice = f"{failed} of Claude's {len(results)} searches failed, so this may be incomplete."
+    return replace(outcome, content=replace(outcome.content, notices=(notice,)))
 
 
 def enforced(filters: Filters) -> tuple[Filter, ...]:
@@ -100,18 +135,19 @@ def _search(filters: Filters) -> Json:
 
 
 def _meter(usage: Json) -> Meter:
+    """Here `input_tokens` leaves out what was written to the cache or read from it."""
+    fresh, stored, cached, written = (count(usage.get(name)) for name in TOKEN_COUNTS)
     searches = mapping(usage.get("server_tool_use")).get("web_search_requests")
-    return replies.meter(usage, count(searches))
+    return Meter(fresh + stored + cached, written, count(searches), cached_tokens=cached)
 
 
 def _joined(first: Json, second: Json) -> Json:
-    a, b = _meter(mapping(first.get("usage"))), _meter(mapping(second.get("usage")))
+    a, b = mapping(first.get("usage")), mapping(second.get("usage"))
     return second | {
         "content": objects(first.get("content")) + objects(second.get("content")),
         "usage": {
-            "input_tokens": a.input_tokens + b.input_tokens,
-            "output_tokens": a.output_tokens + b.output_tokens,
-            "server_tool_use": {"web_search_requests": a.searches + b.searches},
+            **{name: count(a.get(name)) + count(b.get(name)) for name in TOKEN_COUNTS},
+            "server_tool_use": {"web_search_requests": _meter(a).searches + _meter(b).searches},
         },
     }
 
@@ -133,6 +169,7 @@ WEB_SEARCH = Provider(
     price=200,
     model="claude-sonnet-5-6",
     features=frozenset({Feature.ATTACHMENTS}),
-    rates=Meter(300, 1500, 1000),
+    rates=Meter(200, 1000, 1000),
+    max_image_bytes=MAX_IMAGE_BYTES,
     enforced=enforced,
 )

@@ -71,6 +71,7 @@ class Request:
     filters: Filters = NO_FILTERS
     language: str = ""  # for a feed scan, as an ISO 639-1 code
     last_scan: datetime | None = None
+    is_trial: bool = False  # the fields of a real job, with the least work that they allow
 
 
 class Status(StrEnum):
@@ -90,6 +91,8 @@ class Meter:
     input_tokens: int = 0
     output_tokens: int = 0
     searches: int = 0
+    cached_tokens: int = 0  # those of the input tokens that were read from a cache
+    microdollars: int | None = None  # the whole cost, where the provider states it
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,8 @@ class Outcome:
     echo: str = field(default="", repr=False)  # the request's text, where the reply repeats it
     detail: str = ""  # the provider's own words on a failure; they may quote the brief
     raw: Json = field(default_factory=dict, repr=False)
+    code: str = ""  # ours for a failure, where more is known than its status says
+    previous_id: str = ""  # the run that this one continues, where the reply names it
 
 
 @dataclass(frozen=True)
@@ -160,6 +165,12 @@ class BackgroundClient(Client, Protocol):
     def cancel(self, upstream_id: str) -> None: ...
 
     def delete(self, upstream_id: str) -> None: ...
+
+
+@runtime_checkable
+class RecallingClient(Protocol):
+    def recall(self, upstream_id: str) -> str:
+        """The text of a run's request, where a poll does not repeat it."""
 
 
 @runtime_checkable

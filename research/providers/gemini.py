@@ -33,8 +33,11 @@ class Grounding:
 
     def create(self, request: Request) -> Outcome:
         body = self.body(request)
-        outcome = self.parse(self.api.buy("/interactions", body))
-        return replies.checked(outcome, background="agent" in body, stored=body["store"])
+        reply = self.api.buy("/interactions", body)
+        if "agent" in body:
+            return replies.checked(self.parse(reply), background=True, stored=True)
+        outcome = gemini_replies.parse(reply, gemini_replies.FOREGROUND_STATUSES)
+        return replies.checked(outcome, background=False, stored=body["store"])
 
     def parse(self, raw: Json) -> Outcome:
         return gemini_replies.parse(raw)
@@ -169,5 +172,5 @@ GROUNDING = Provider(
     price=100,
     model="gemini-3.8-flash",
     features=frozenset({Feature.ATTACHMENTS}),
-    rates=Meter(50, 300, 1400),
+    rates=Meter(75, 375, 1400),
 )

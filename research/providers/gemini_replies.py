@@ -17,12 +17,16 @@ STATUSES = {
     "incomplete": Status.CUT_SHORT,
     "budget_exceeded": Status.CUT_SHORT,
     "requires_action": Status.WAITING,
+    "requires_continuation": Status.WORKING,  # in the background, the server goes on by itself
+    "idle": Status.WORKING,
 }
+# An ordinary model has only its one reply, and nothing goes on after that.
+FOREGROUND_STATUSES = STATUSES | dict.fromkeys(("requires_continuation", "idle"), Status.CUT_SHORT)
 MISSING_CHART = "\n\n*The provider made a chart that it did not include as a readable image.*"
 
 
-def parse(raw: Json) -> Outcome:
-    status = STATUSES.get(text(raw.get("status")), Status.WORKING)
+def parse(raw: Json, statuses: dict[str, Status] = STATUSES) -> Outcome:
+    status = statuses.get(text(raw.get("status")), Status.WORKING)
     if status == Status.WORKING:
         return Outcome(status, id=text(raw.get("id")))
     steps = _this_turn(raw)
@@ -31,7 +35,8 @@ def parse(raw: Json) -> Outcome:
     if status == Status.FINISHED and content is None and _has_unknown_text(raw):
         status = Status.UNREADABLE
     usage = mapping(raw.get("usage"))
-    asked = (i for s in objects(raw.get("steps"), "user_input") for i in objects(s.get("content")))
+    turns = objects(raw.get("steps"), "user_input")
+    asked = objects(turns[-1].get("content")) if turns else []
     summaries = (s for step in objects(steps, "thought") for s in objects(step.get("summary")))
     results = (r for s in objects(steps, "google_search_result") for r in objects(s.get("result")))
     return Outcome(
@@ -50,6 +55,7 @@ def parse(raw: Json) -> Outcome:
             [raw.get("errors"), raw.get("error"), [s.get("error") for s in outputs]]
         ),
         raw=replies.redact(raw),
+        previous_id=text(raw.get("previous_interaction_id")),
     )
 
 
@@ -152,9 +158,11 @@ def _meter(usage: Json, steps: list[Json]) -> Meter:
     queries = (
         mapping(s.get("arguments")).get("queries") for s in objects(steps, "google_search_call")
     )
+    read = count(usage.get("total_input_tokens")) + count(usage.get("total_tool_use_tokens"))
     return Meter(
-        count(usage.get("total_input_tokens")) + count(usage.get("total_tool_use_tokens")),
+        read,
         count(usage.get("total_output_tokens")) + count(usage.get("total_thought_tokens")),
         sum(count(each.get("count")) for each in counted)
         or sum(len(each) for each in queries if isinstance(each, list)),
+        cached_tokens=min(count(usage.get("total_cached_tokens")), read),
     )

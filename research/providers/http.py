@@ -27,7 +27,14 @@ NEVER_SENT = (
     httpx.ProxyError,
     httpx.UnsupportedProtocol,
 )
-REFUSALS = {400: "refused", 401: "bad_key", 402: "billing", 403: "forbidden", 404: "not_found"}
+REFUSALS = {
+    400: "refused",
+    401: "bad_key",
+    402: "billing",
+    403: "forbidden",
+    404: "not_found",
+    413: "refused",
+}
 # Vendors report these under several statuses, so their words decide.
 TELLTALES = {
     "api_key_invalid": "bad_key",
@@ -35,12 +42,21 @@ TELLTALES = {
     "failed_precondition": "billing",
     "insufficient_quota": "billing",
     "credit balance": "billing",
+    "credit_balance_exhausted": "billing",
+    "api usage limits": "billing",
+    "spend_limit_reached": "billing",
+    "spend_limit_exceeded": "billing",
+    "usage_limit_exceeded": "billing",
     "model_not_found": "not_found",
 }
 
 
 class Api:
-    def __init__(self, connection: Connection, headers: dict[str, str]) -> None:
+    def __init__(
+        self, connection: Connection, headers: dict[str, str], busy: tuple[int, ...] = (429,)
+    ) -> None:
+        """`busy` are the statuses with which this vendor turns a request away unstarted."""
+        self.busy = busy
         self.create_seconds = connection.create_seconds
         self.options: dict[str, Any] = {
             "base_url": connection.base_url,
@@ -79,9 +95,9 @@ class Api:
         status, detail = response.status_code, error_words(data)
         told = json.dumps(data).lower()
         code = next((code for words, code in TELLTALES.items() if words in told), None)
-        if status == 429 and code != "billing":
+        if status in self.busy and code != "billing":
             raise NotStarted("rate_limited", detail, retry_after_of(response.headers))
-        if status == 429 or status in REFUSALS:
+        if status in self.busy or status in REFUSALS:
             code = code or REFUSALS[status]
             raise Refused(code, "" if code == "bad_key" else detail)  # that one can quote the key
         raise MaybeStarted(f"http_{status}", detail)

@@ -49,7 +49,7 @@ class Responses:
             return Outcome(status, id=text(raw.get("id")))
         output = raw.get("output")
         whole, cited = "", []
-        for message in objects(output, "message"):
+        for message in answers(output):
             whole += "\n\n" if whole else ""
             for part in objects(message.get("content"), "output_text"):
                 base = len(whole)
@@ -59,16 +59,22 @@ class Responses:
         summaries = (
             s for item in objects(output, "reasoning") for s in objects(item.get("summary"))
         )
+        parts = (
+            part for each in answers(output) for part in objects(each.get("content"), "refusal")
+        )
+        refusals = [text(part.get("refusal")) for part in parts]
         usage = mapping(raw.get("usage"))
         return Outcome(
-            status,
+            Status.FAILED if refusals else status,
             id=text(raw.get("id")),
             content=citations.assemble(whole, cited) if whole.strip() else None,
             thoughts=tuple(filter(None, (text(each.get("text")) for each in summaries))),
             usage=usage,
             meter=replies.meter(usage, len(objects(output, "web_search_call"))),
-            detail=detail_of(raw),
+            detail=error_words(refusals) or detail_of(raw),
             raw=replies.redact(raw),
+            code="declined" if refusals else "",
+            previous_id=text(raw.get("previous_response_id")),
         )
 
 
@@ -81,18 +87,30 @@ class BackgroundResponses(Responses):
             "background": True,
             "store": True,
             "instructions": "Research thoroughly, then write a cited report in Markdown.",
-            "reasoning": {"effort": "high", "summary": "auto"},
-            "max_tool_calls": MAX_TOOL_CALLS,
+            "reasoning": {"effort": "high"},  # only a verified organisation may ask for a summary
+            "max_tool_calls": 1 if request.is_trial else MAX_TOOL_CALLS,
         }
 
     def poll(self, upstream_id: str) -> Outcome:
         return self.parse(self.api.call("GET", f"/responses/{segment(upstream_id)}"))
+
+    def recall(self, upstream_id: str) -> str:
+        """The items come newest first, and may go back into the earlier turns of a chain."""
+        listed = self.api.call("GET", f"/responses/{segment(upstream_id)}/input_items")
+        turns = (item for item in objects(listed.get("data")) if item.get("role") == "user")
+        parts = objects(next(turns, {}).get("content"), "input_text")
+        return "".join(text(part.get("text")) for part in parts)
 
     def cancel(self, upstream_id: str) -> None:
         self.api.call("POST", f"/responses/{segment(upstream_id)}/cancel")
 
     def delete(self, upstream_id: str) -> None:
         self.api.call("DELETE", f"/responses/{segment(upstream_id)}")
+
+
+def answers(output: object) -> list[Json]:
+    """The messages, without those in which the model only says what it is about to do."""
+    return [each for each in objects(output, "message") if each.get("phase") != "commentary"]
 
 
 def status_of(raw: Json) -> Status:
@@ -174,7 +192,8 @@ DEEP_RESEARCH = Provider(
     price=1000,
     model="gpt-6.2-sol",
     features=frozenset({Feature.ATTACHMENTS}),
-    rates=Meter(500, 3000, 1000),
+    rates=Meter(200, 1000, 1000),
+    has_trial=True,
     enforced=enforced,
 )
 RESPONSES = Provider(

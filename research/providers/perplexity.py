@@ -1,6 +1,7 @@
 """Perplexity's Agent API, whose replies have the outline of OpenAI's."""
 
 import re
+from dataclasses import replace
 
 from research.providers import openai, replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
@@ -39,17 +40,25 @@ class Perplexity:
         results = [each for search in searches for each in objects(search.get("results"))]
         whole = "\n\n".join(
             "".join(text(part.get("text")) for part in objects(each.get("content"), "output_text"))
-            for each in objects(output, "message")
+            for each in openai.answers(output)
         )
         usage = mapping(raw.get("usage"))
         return Outcome(
             Status.FAILED if raw.get("error") else openai.status_of(raw),
             content=citations.assemble(whole, _cited(whole, results)) if whole.strip() else None,
             usage=usage,
-            meter=replies.meter(usage, len(searches)),
+            meter=replace(replies.meter(usage, len(searches)), microdollars=_cost(usage)),
             detail=openai.detail_of(raw),
             raw=replies.redact(raw),
         )
+
+
+def _cost(usage: Json) -> int | None:
+    cost = mapping(usage.get("cost"))
+    total = cost.get("total_cost")
+    if cost.get("currency") == "USD" and isinstance(total, int | float) and 0 <= total < 10**6:
+        return round(total * 10**6)
+    return None
 
 
 def enforced(filters: Filters) -> tuple[Filter, ...]:

@@ -31,7 +31,9 @@ def count(value: Any) -> int:
 
 def meter(usage: Json, searches: int) -> Meter:
     """Every vendor but Google gives its token counts these names."""
-    return Meter(count(usage.get("input_tokens")), count(usage.get("output_tokens")), searches)
+    read, written = count(usage.get("input_tokens")), count(usage.get("output_tokens"))
+    cached = count(mapping(usage.get("input_tokens_details")).get("cached_tokens"))
+    return Meter(read, written, searches, cached_tokens=min(cached, read))
 
 
 def encode(data: bytes) -> str:

@@ -9,6 +9,7 @@ from missions import findings, runs
 from missions.models import Mission, Run
 from missions.tick import tick
 from research.models import Job
+from research.prompts import CHARTS
 from research.reports.content import Content, Source
 from simulator import Fault
 from tests.support import Person
@@ -212,7 +213,7 @@ def test_the_next_brief_carries_the_window_the_findings_and_the_feedback(ada, si
 
     next_night()
 
-    assert sim.runs[0].text == "Heat pump grants in Denmark"
+    assert sim.runs[0].text == f"Heat pump grants in Denmark\n\n{CHARTS}"
     for words in (
         "last researched on 2027-03-11, and today is 2027-03-12",
         "400 million",
@@ -252,7 +253,7 @@ def test_a_review_is_validated_and_its_next_steps_start_once_at_the_shown_price(
         ada.submit(f"/runs/{run.pk}/steps/{action}/")
     work.until_idle()
 
-    assert (sim.runs[-1].text, ada.credits()[2]) == ("Look into 1", 610)
+    assert (sim.runs[-1].text, ada.credits()[2]) == (f"Look into 1\n\n{CHARTS}", 610)
     assert ada.read(mission.get_absolute_url()).count("Research this") == 1
 
 

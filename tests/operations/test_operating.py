@@ -34,16 +34,16 @@ def test_a_lost_job_gets_its_report_for_free_once_its_id_is_attached(
     work.until_idle()
     assert job in operator.read(ATTENTION)
 
-    for wrong in (sim.runs[0].id, "v1_mistyped"):
-        remedy("attach", job, text=wrong)
-        work.until_idle()
-        assert (ada.status(job), "wrong_id" in operator.read(ATTENTION)) == ("lost", True)
+    assert "belongs to another job" in remedy("attach", job, text=sim.runs[0].id)
+    remedy("attach", job, text="v1_mistyped")
+    work.until_idle()
+    assert (ada.status(job), "wrong_id" in operator.read(ATTENTION)) == ("lost", True)
     remedy("attach", job, text=f" {sim.runs[1].id} ")
     work.until_idle()
 
     assert (ada.status(job), ada.credits(), sim.billed_runs) == ("completed", (5000, 0, 0), 2)
     assert (job in operator.read(ATTENTION), job in ada.read("/")) == (False, True)
-    assert LogEntry.objects.filter(object_id=job, user=operator.user).count() == 3
+    assert LogEntry.objects.filter(object_id=job, user=operator.user).count() == 2
 
 
 def test_a_stored_reply_is_parsed_again_once_the_parser_is_mended(ada, work, remedy, monkeypatch):

@@ -23,7 +23,7 @@ def cancel(person, job):
 
 
 def test_the_contract_covers_every_background_provider(all_vendors):
-    background = {each.id for each in offers.configured() if each.is_background}
+    background = {p.id for p in offers.configured() if p.is_background and not p.runs_here}
     assert background == {
         "gemini-deep-research",
         "gemini-deep-research-max",
