@@ -1,3 +1,5 @@
+from zoneinfo import ZoneInfo
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -16,7 +18,7 @@ class MissionAdmin(MetadataAdmin[Mission]):
         "depth",
         "provider_id",
         "schedule",
-        "next_run_at",
+        "next_run",
         "failures_in_a_row",
         "pause_reason",
     ]
@@ -25,6 +27,12 @@ class MissionAdmin(MetadataAdmin[Mission]):
     search_fields = ["=owner__username", "=id"]
     ordering = ["-created_at", "-id"]
     actions = ["pause"]
+
+    @admin.display(ordering="next_run_at")
+    def next_run(self, mission: Mission) -> str | None:
+        """In the schedule's own zone, which the column before it names."""
+        slot = mission.next_run_at
+        return f"{slot.astimezone(ZoneInfo(mission.time_zone)):%F %R %Z}" if slot else None
 
     @admin.action(description="Pause the selected missions", permissions=["operate"])
     def pause(self, request: HttpRequest, missions: QuerySet[Mission]) -> None:

@@ -27,6 +27,8 @@ Title = Annotated[str, Field(max_length=200)]
 Cron = Annotated[str, Field(max_length=100)]
 Feeds = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100)]
 
+AtMost = Annotated[int | None, Query(alias="atMost", ge=0, le=10**12)]  # type: ignore[type-arg]
+
 
 class MissionChanges(Aims):
     title: Title | None = None
@@ -109,10 +111,10 @@ def delete_mission(request: rest.ApiRequest, id: str) -> Status[None]:
 
 
 @router.post("/missions/{id}/run", response=rest.replies(accepted=MissionOut))
-def run_mission(request: rest.ApiRequest, id: str) -> Status[Any]:
-    """Start a run now. It is the first of `runs`."""
+def run_mission(request: rest.ApiRequest, id: str, at_most: AtMost = None) -> Status[Any]:
+    """Start a run now. It is the first of `runs`. One dearer than `atMost` credits is refused."""
     mission = Mission.access(request.auth.user, id)
-    runs.run_now(mission)
+    runs.run_now(mission, at_most=at_most)
     return Status(202, _describe([mission])[0])
 
 
@@ -155,6 +157,8 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
     from research.providers.feeds import FeedListError, read_feed_list
 
     given = body.model_fields_set
+    if not mission._state.adding:
+        mission = runs.lock(mission.pk)  # or this could undo a change made since it was loaded
     if body.title is not None:
         mission.title = body.title
     if body.objective is not None:

@@ -22,16 +22,22 @@ from vault import audit, consents
 from vault.models import Receipt
 
 State = Mission.State
+COPY = " (copy)"
 
 
 @transaction.atomic
-def save(mission: Mission, files: Sequence[tuple[str, bytes]] = ()) -> None:
-    """Store a new or edited mission. A new objective or recipient ends its consent."""
+def save(
+    mission: Mission, files: Sequence[tuple[str, bytes]] = (), *, at_most: int | None = None
+) -> None:
+    """Store a new or edited mission. A new objective or recipient ends its consent.
+
+    `at_most` is the price of a scheduled run that the person was shown.
+    """
     stored = None if mission._state.adding else runs.lock(mission.pk)
     mission.brief = replace(mission.brief, objective=intake.clean_brief(mission.brief.objective))
-    mission.title = " ".join(mission.title.split()) or intake.title_from(mission.brief.objective)
+    mission.title = _title(mission, stored)
     mission.cron = " ".join(mission.cron.split())
-    attachments.attach(mission.owner, mission.pk, files)
+    attachments.attach(mission.owner, mission.pk, _not_yet_attached(mission, files))
     validate(mission)
     if stored:  # the tick may have changed these since the mission was loaded
         for name in ("state", "pause_reason", "failures_in_a_row", "next_run_at", "notes_only"):
@@ -43,6 +49,38 @@ def save(mission: Mission, files: Sequence[tuple[str, bytes]] = ()) -> None:
         if objective_changed := stored.brief.objective != mission.brief.objective:
             memory.forget(mission)
         sharing.end_if_outdated(mission, objective_changed=objective_changed)
+    if mission.schedule.repeats:
+        routing.require_price(mission, at_most)
+
+
+@transaction.atomic
+def start(mission: Mission, *, run_now: bool = False, at_most: int | None = None) -> None:
+    """Call in the transaction that saves a new mission, after giving its consent, if any."""
+    mission = runs.lock(mission.pk)
+    routing.require_price(mission, at_most)
+    if run_now or not mission.schedule.repeats:
+        runs.run_now(mission, at_most=at_most)
+
+
+def _title(mission: Mission, stored: Mission | None) -> str:
+    """A title that was taken from the objective follows it. The person's own stays."""
+    title = " ".join(mission.title.split())
+    if stored and stored.brief.objective != mission.brief.objective:
+        taken = " ".join(intake.title_from(stored.brief.objective).split())
+        if title.replace(COPY, "") == taken.replace(COPY, ""):
+            title = ""
+    return title or intake.title_from(mission.brief.objective)
+
+
+def _not_yet_attached(
+    mission: Mission, files: Sequence[tuple[str, bytes]]
+) -> list[tuple[str, bytes]]:
+    stored = list(attachments.of_mission(mission.pk)) if files else []
+    return [
+        (name, data)
+        for name, data in files
+        if not any(each.name == name and each.data == data for each in stored)
+    ]
 
 
 def validate(mission: Mission) -> None:
@@ -69,7 +107,9 @@ def validate(mission: Mission) -> None:
 
 
 @transaction.atomic
-def set_state(mission: Mission, state: str, reason: str = "") -> None:
+def set_state(
+    mission: Mission, state: str, reason: str = "", *, at_most: int | None = None
+) -> None:
     mission = runs.lock(mission.pk)
     if state == mission.state:
         return
@@ -80,17 +120,27 @@ def set_state(mission: Mission, state: str, reason: str = "") -> None:
             consents.require(consent)
         if consent and not consent.is_live:
             sharing.revoke(mission)  # resuming without renewing means going on without notes
+        if mission.schedule.repeats:
+            routing.require_price(mission, at_most)
         mission.failures_in_a_row = 0
         mission.next_run_at = mission.schedule.next_after(timezone.now())
     mission.save()
 
 
 @transaction.atomic
-def duplicate(mission: Mission) -> Mission:
+def restore(mission: Mission) -> None:
+    """Take a mission out of the archive. Its schedule waits, since only Resume shows a price."""
+    mission = runs.lock(mission.pk)
+    if mission.state == State.ARCHIVED:
+        set_state(mission, State.PAUSED if mission.schedule.repeats else State.ACTIVE)
+
+
+@transaction.atomic
+def duplicate(mission: Mission, *, id: uuid.UUID | None = None) -> Mission:
     """The copy has no consent and no history, and a schedule that waits to be resumed."""
     twin = copy.copy(mission)
-    twin.pk, twin._state.adding, twin.created_at = uuid.uuid4(), True, timezone.now()
-    twin.title, twin.brief = f"{mission.title} (copy)"[:200], mission.brief
+    twin.pk, twin._state.adding, twin.created_at = id or uuid.uuid4(), True, timezone.now()
+    twin.title, twin.brief = (mission.title + COPY)[:200], mission.brief
     twin.state = State.PAUSED if mission.schedule.repeats else State.ACTIVE
     twin.pause_reason, twin.next_run_at, twin.failures_in_a_row = "", None, 0
     twin.save()

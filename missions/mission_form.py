@@ -3,11 +3,12 @@
 import uuid
 from dataclasses import asdict
 from datetime import date, time
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.utils import timezone
 
+from accounts.edits import KeepsLaterChanges
 from accounts.errors import Refusal
 from accounts.forms import FilesField, Form, time_zone_field
 from missions import provider_choices
@@ -30,6 +31,12 @@ TOOLS = {
     "code_execution": "Run code",
     "charts": "Draw charts",
 }
+SCHEDULE_NEEDS = {
+    "hours": ["every_hours"],
+    "daily": ["at"],
+    "weekly": ["at", "weekday"],
+    "cron": ["cron"],
+}
 MAX_OPML_BYTES = 1_000_000
 
 
@@ -38,7 +45,17 @@ def _hint(label: str, example: str, max_length: int = 1000) -> forms.CharField:
     return forms.CharField(label=label, required=False, max_length=max_length, widget=widget)
 
 
-class MissionForm(Form):
+class _Removals(forms.MultipleChoiceField):
+    def valid_value(self, value: str) -> bool:
+        """What is gone already, as after the first of two clicks, is no error."""
+        return True
+
+    def clean(self, value: Any) -> list[str]:
+        offered = dict(cast(list[tuple[str, str]], self.choices))
+        return [each for each in super().clean(value) if each in offered]
+
+
+class MissionForm(KeepsLaterChanges, Form):
     objective = forms.CharField(
         label="What do you want to find out?",
         help_text="Say what you need it for and what you already know. A rich brief pays off.",
@@ -92,7 +109,7 @@ class MissionForm(Form):
         label="File Search stores", required=False, widget=forms.CheckboxSelectMultiple
     )
     attachments = FilesField(required=False, help_text="PDFs and images, 20 MB in all.")
-    detach = forms.MultipleChoiceField(
+    detach = _Removals(
         label="Remove attachments", required=False, widget=forms.CheckboxSelectMultiple
     )
     feeds = forms.CharField(
@@ -133,7 +150,6 @@ class MissionForm(Form):
     review = forms.ChoiceField(
         label="Have a model say what changed", required=False, choices=Mission.Review
     )
-    shown_price = forms.IntegerField(required=False)
     key = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     planners = {Depth.AUTO, *(id for id, p in PROVIDERS.items() if Feature.PLANS in p.features)}
@@ -189,14 +205,11 @@ class MissionForm(Form):
         from research.providers.feeds import MAX_FEEDS
 
         data = self.cleaned_data
-        needs = {
-            "hours": ["every_hours"],
-            "daily": ["at"],
-            "weekly": ["at", "weekday"],
-            "cron": ["cron"],
-        }
-        for name in needs.get(data.get("repeat", ""), []):
-            if data.get(name) in (None, "") and name not in self.errors:
+        needed = SCHEDULE_NEEDS.get(data.get("repeat", ""), [])
+        for name in ("every_hours", "weekday", "at", "cron"):
+            if name not in needed:
+                self.errors.pop(name, None)  # the page hides it, and it is not used
+            elif data.get(name) in (None, "") and name not in self.errors:
                 self.add_error(name, "This schedule needs it.")
         if data.get("repeat") == "cron" and data.get("cron"):
             try:
@@ -205,6 +218,11 @@ class MissionForm(Form):
                 self.add_error("cron", str(refusal))
         if len({*data.get("feeds", ()), *data.get("opml", ())}) > MAX_FEEDS:
             self.add_error("feeds", f"A mission takes up to {MAX_FEEDS} feeds.")
+
+    @property
+    def repeats(self) -> bool:
+        """Whether a schedule is chosen, even if it is not yet complete."""
+        return self["repeat"].value() in SCHEDULE_NEEDS
 
     def choose(self, choice: str) -> None:
         if choice in (Depth.AUTO, Depth.QUICK):

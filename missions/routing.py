@@ -9,11 +9,12 @@ from django.utils import timezone
 from accounts.errors import Refusal
 from accounts.models import Site
 from missions.models import Depth, Mission
-from research import offers
+from research import offers, prices
 from research.models import Job
 from research.providers import builtin, gemini, own
 from research.providers.contract import Task
 from research.providers.description import Kind, Provider
+from vault import consents
 from vault.models import Consent
 
 Mode = Consent.Mode
@@ -105,6 +106,20 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
 
 def price(mission: Mission, mode: str | None) -> int:
     return sum(step.price for step in steps(mission, mode))
+
+
+def present_mode(mission: Mission) -> str | None:
+    """The mode of its next run. One that reads only notes never runs in another."""
+    if mission.notes_only:
+        return Mode.NOTES_ONLY
+    consent = consents.current(mission.pk)
+    return consent.mode if consent and consent.is_live else None
+
+
+def require_price(mission: Mission, at_most: int | None) -> None:
+    """Call last in a transaction that starts a schedule or may raise the price of its runs."""
+    if at_most is not None:
+        prices.require_at_most(at_most, price(mission, present_mode(mission)))
 
 
 def spent_this_month(mission: Mission) -> int:

@@ -6,7 +6,7 @@ run's id and the step's name. So a crash or a second worker can repeat a step, b
 
 from dataclasses import replace
 from datetime import datetime
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 
@@ -38,7 +38,7 @@ def lock(mission_id: UUID) -> Mission:
 
 
 @transaction.atomic
-def run_now(mission: Mission, *, at_most: int | None = None) -> Run:
+def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = None) -> Run:
     """A person is there to read a refusal, so it is raised, and leaves no run behind.
 
     `at_most` is the price that they were shown. It binds the run's later steps too.
@@ -48,7 +48,9 @@ def run_now(mission: Mission, *, at_most: int | None = None) -> Run:
         raise Conflict("This mission is archived. Restore it first.")
     if mission.runs.filter(status=Status.RUNNING).exists():
         raise AlreadyRunning("This mission is running already.")
-    run = Run.objects.create(owner=mission.owner, mission=mission, credits_left=at_most)
+    run = Run.objects.create(
+        pk=id or uuid4(), owner=mission.owner, mission=mission, credits_left=at_most
+    )
     _begin(run)
     return run
 

@@ -1,6 +1,7 @@
 """When a mission comes due. Cron is read on the person's wall clock."""
 
 import calendar
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -12,6 +13,7 @@ from accounts.models import time_zones
 
 MONTH = timedelta(days=30)
 WEEKDAYS = [calendar.day_name[(day - 1) % 7] for day in range(7)]  # as cron counts: 0 is Sunday
+_RANGE = re.compile(r"(?P<low>\w+)-(?P<high>\w+)(?:/0*[1-9]\d*)?(?P<nth>#\d)?")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Schedule:
         if not self.cron:
             return None
         zone = ZoneInfo(self.time_zone)
-        wall_clock = croniter(self.cron, now.astimezone(zone).replace(tzinfo=None))
+        wall_clock = croniter(_as_meant(self.cron), now.astimezone(zone).replace(tzinfo=None))
         while True:
             slot = wall_clock.get_next(datetime).replace(tzinfo=zone, fold=0).astimezone(UTC)
             if slot > now:
@@ -68,7 +70,7 @@ class Schedule:
     def runs_in_a_month(self, now: datetime) -> int:
         if not self.cron:
             return MONTH // timedelta(hours=self.every_hours) if self.every_hours else 0
-        minutes, hours, *_ = croniter.expand(self.cron)[0]
+        minutes, hours, *_ = croniter.expand(_as_meant(self.cron))[0]
         per_day = (60 if minutes == ["*"] else len(minutes)) * (
             24 if hours == ["*"] else len(hours)
         )
@@ -91,3 +93,31 @@ class Schedule:
             days = "Daily" if day is None else f"{WEEKDAYS[day]}s"
             return f"{days} at {hour:02}:{minute:02} ({self.time_zone})"
         return f"{self.cron} ({self.time_zone})" if self.cron else "Once"
+
+
+def _as_meant(cron: str) -> str:
+    """Respell what croniter would run more often than a crontab does.
+
+    It takes a range of one value, such as 6-6, for the whole field. And it takes a day of */1 for
+    a list of days, which it adds to the weekdays.
+    """
+    fields = []
+    for place, field in enumerate(cron.split()):
+        items = [_without_empty_range(item, place) for item in field.split(",")]
+        fields.append("*" if {"*", "*/1"} & set(items) else ",".join(items))
+    return " ".join(fields)
+
+
+def _without_empty_range(item: str, place: int) -> str:
+    match = _RANGE.fullmatch(item)
+    if match is None:
+        return item
+    low, high = match["low"], match["high"]
+    is_whole_week = place == 4 and high.lstrip("0") == "7" and low.lstrip("0") != "7"
+    if is_whole_week or _values(low, place) != _values(high, place):  # 0 and 7 are both Sunday
+        return item
+    return low + (match["nth"] or "")
+
+
+def _values(item: str, place: int) -> object:
+    return croniter.expand(" ".join(item if n == place else "*" for n in range(5)))[0][place]

@@ -14,7 +14,14 @@ from vault.models import Collection, Consent
 
 
 @transaction.atomic
-def share(mission: Mission, *, collections: Sequence[Collection], mode: str, days: int) -> Consent:
+def share(
+    mission: Mission,
+    *,
+    collections: Sequence[Collection],
+    mode: str,
+    days: int,
+    at_most: int | None = None,
+) -> Consent:
     mission = runs.lock(mission.pk)
     reader = routing.notes_reader(mission)
     if mode not in routing.modes(reader):
@@ -24,7 +31,7 @@ def share(mission: Mission, *, collections: Sequence[Collection], mode: str, day
         _end_when_idle(earlier)
     mission.notes_only = mode == Consent.Mode.NOTES_ONLY
     mission.save(update_fields=["notes_only"])
-    return consents.give(
+    consent = consents.give(
         mission.owner,
         mission_id=mission.pk,
         collections=collections,
@@ -32,6 +39,8 @@ def share(mission: Mission, *, collections: Sequence[Collection], mode: str, day
         mode=mode,
         days=days,
     )
+    routing.require_price(mission, at_most)
+    return consent
 
 
 def check_mode(mission: Mission, mode: str) -> None:
@@ -49,11 +58,14 @@ def revoke(mission: Mission, *, by: str = Job.Canceller.OWNER) -> None:
 
 
 @transaction.atomic
-def allow_the_web(mission: Mission) -> None:
+def allow_the_web(mission: Mission, *, at_most: int | None = None) -> None:
     """Turn a notes-only mission whose consent has ended into an ordinary one."""
+    mission = runs.lock(mission.pk)
     if Consent.objects.live().filter(mission_id=mission.pk).exists():
         raise Conflict("Revoke or change your consent first.")
-    Mission.objects.filter(pk=mission.pk).update(notes_only=False)
+    mission.notes_only = False
+    mission.save(update_fields=["notes_only"])
+    routing.require_price(mission, at_most)
 
 
 def end_if_outdated(mission: Mission, *, objective_changed: bool) -> None:

@@ -12,6 +12,7 @@ _of_a_mission = [
     path("pause/", mission.set_state, {"state": "paused"}, name="pause_mission"),
     path("resume/", mission.set_state, {"state": "active"}, name="resume_mission"),
     path("archive/", mission.set_state, {"state": "archived"}, name="archive_mission"),
+    path("restore/", mission.restore, name="restore_mission"),
     path("duplicate/", mission.duplicate, name="duplicate_mission"),
     path("delete/", mission.delete, name="delete_mission"),
     path("consent/", consent.consent, name="consent"),

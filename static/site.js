@@ -6,6 +6,21 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The second half of a double click sends no form again.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form) event.preventDefault();
+});
+
+// A browser cannot point at a wrong field that is out of sight, and so would do nothing at all.
+// Here a folded field is unfolded, and one that the present choices hide does not count.
+document.addEventListener("submit", (event) => {
+  if (!event.target.noValidate) return;
+  for (const field of event.target.querySelectorAll(":is(input, select, textarea):invalid")) {
+    field.closest("details")?.setAttribute("open", "");
+    if (field.getClientRects().length && !field.reportValidity()) return event.preventDefault();
+  }
+});
+
 // A form that comes back with errors starts at the first of them.
 const wrong = document.querySelector(".field:has(.errorlist) :is(input, select, textarea)");
 if (wrong) {

@@ -47,6 +47,8 @@ class RealSite:
         # Every descendant inherits this, which is how we tell our processes from anyone else's.
         self.mark = {"NIGHTBRIEF_TEST_SITE": self.database}
         self.env = environment.isolated(self.folder / "data") | self.mark | variables
+        if program is None:  # this checkout, even where another one is installed
+            self.env.setdefault("PYTHONPATH", str(Path(__file__).parents[1]))
         self.started = []
         self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
         if postgres:

@@ -13,13 +13,13 @@ from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site, User
-from missions import editing, memory, routing, runs
+from missions import editing, memory, obstacles, routing
 from missions.briefs import Brief
 from missions.consent_form import ConsentForm
 from missions.mission_form import MissionForm
-from missions.models import Depth, Mission
+from missions.models import Mission
 from missions.views.consent import terms
-from research import attachments, filtering, steering
+from research import attachments, filtering, prices, steering
 from research.models import Order
 from research.providers import builtin
 from vault import consents, keyring
@@ -47,7 +47,8 @@ def edit(request: SignedIn, mission_id: uuid.UUID) -> HttpResponse:
         had_consent = consents.current(mission_id)
         with form.attempt():
             attachments.of_mission(mission_id).filter(pk__in=form.cleaned_data["detach"]).delete()
-            editing.save(form.fill(), form.cleaned_data["attachments"])
+            shown = prices.shown_in(request.POST)
+            editing.save(form.fill(), form.cleaned_data["attachments"], at_most=shown)
             if had_consent and not consents.current(mission_id):
                 messages.info(request, "Saved. The change ended your consent, so we ask again.")
                 return redirect("consent", mission_id)
@@ -72,32 +73,20 @@ def _forms(request: SignedIn, mission: Mission) -> tuple[MissionForm, ConsentFor
 
 
 def _create(owner: User, form: MissionForm, sharing: ConsentForm) -> Mission:
-    """The id follows from what was sent, so a double click finds the first click's mission."""
-    sent = sorted(
-        (name, value) for name, value in form.data.items() if name != "csrfmiddlewaretoken"
-    )
-    digest = keyring.fingerprint(keyring.user_key(owner.pk), "mission", sent)
-    form.mission.pk = uuid.UUID(digest[:32]) if form.cleaned_data["key"] else uuid.uuid4()
+    """The id follows from what was chosen, so a double click finds the first click's mission."""
+    data = form.cleaned_data
+    chosen = [field.data for field in (*form, *sharing) if field.name not in form.files]
+    digest = keyring.fingerprint(keyring.user_key(owner.pk), "mission", chosen)
+    form.mission.pk = uuid.UUID(digest[:32]) if data["key"] else uuid.uuid4()
     Site.lock()
     if first := Mission.objects.filter(pk=form.mission.pk).first():
         return first
     mission = form.fill()
-    editing.save(mission, form.cleaned_data["attachments"])
+    editing.save(mission, data["attachments"])
     if sharing.chosen_mode:
         sharing.give(mission)
-    _require_no_surprise(form, sharing.chosen_mode)
-    if form.cleaned_data["run_now"] or not mission.schedule.repeats:
-        runs.run_now(mission)
+    editing.start(mission, run_now=data["run_now"], at_most=prices.shown_in(form.data))
     return mission
-
-
-def _require_no_surprise(form: MissionForm, mode: str | None) -> None:
-    """With `auto` the wording sets the price, and a click can outrun the preview."""
-    shown, mission = form.cleaned_data["shown_price"], form.mission
-    if mission.depth != Depth.AUTO or shown is None:
-        return
-    if (price := routing.price(mission, mode)) > shown:
-        raise Refusal(f"This wording comes to {price:,} credits a run. Send it again to agree.")
 
 
 def _page(request: SignedIn, form: MissionForm, sharing: ConsentForm | None) -> HttpResponse:
@@ -116,9 +105,12 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
     if sharing:
         sharing.is_valid()
         context |= terms(mission)
-    consent = None if sharing else consents.current(mission.pk)
-    mode = sharing.chosen_mode if sharing else (consent.mode if consent else None)
+    mode = sharing.chosen_mode if sharing else routing.present_mode(mission)
+    context["problems"] = [*_mistakes(form), *(_mistakes(sharing) if sharing else ())]
     now = timezone.now()
+    schedule = mission.schedule
+    if form.repeats and not schedule.repeats:
+        mission.every_hours = 24  # it is half typed, and a run costs the same on any schedule
     try:
         provider = routing.researcher(mission)
         is_scan = provider == builtin.FEEDS
@@ -129,10 +121,16 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
         )
         context["steps"] = routing.steps(mission, mode)
         context["total"] = total = sum(step.price for step in context["steps"])
-        mission.schedule.validate(now)
-        context["upcoming"] = mission.schedule.upcoming(now, 3)
-        context["monthly"] = total * mission.schedule.runs_in_a_month(now)
-        editing.validate(mission)
+        schedule.validate(now)
+        context["upcoming"] = schedule.upcoming(now, 3)
+        context["monthly"] = total * schedule.runs_in_a_month(now)
+        context["problems"] += obstacles.of(mission, mode)
     except Refusal as refusal:
-        context["problem"] = str(refusal)
+        context["problems"].append(str(refusal))
     return context
+
+
+def _mistakes(form: MissionForm | ConsentForm) -> list[str]:
+    """A brief that is still to be written is none."""
+    wrong = (each for each in form if each.name != "objective" or each.value())
+    return [f"{field.label}: {error}" for field in wrong for error in field.errors]

@@ -1,5 +1,6 @@
 """Giving and revoking consent, and a mission's receipts."""
 
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -12,11 +13,11 @@ from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site
-from missions import routing, sharing
+from missions import obstacles, routing, sharing
 from missions.consent_form import ConsentForm
 from missions.models import Mission
 from missions.views.frame import header
-from research import offers
+from research import offers, prices
 from research.providers import own
 from vault import audit, consents
 from vault.views.receipts import receipts_context
@@ -24,20 +25,26 @@ from vault.views.receipts import receipts_context
 
 def terms(mission: Mission) -> dict[str, Any]:
     """Who would receive the notes, how, and what each mode would cost."""
+    site = Site.get()
     try:
-        if not Site.get().allows_private(mission.owner):
+        if not site.allows_private(mission.owner):
             raise Refusal("Private context is not open to your account yet. Ask an operator.")
         reader = routing.notes_reader(mission)
         modes = [(mode, routing.price(mission, mode)) for mode in routing.modes(reader)]
     except Refusal as refusal:
         return {"cannot_share": str(refusal)}
-    recipient = offers.recipient(reader)
-    return {"recipient": recipient, "modes": modes, "is_inline": not offers.context_url(reader)}
+    return {
+        "recipient": offers.recipient(reader),
+        "modes": modes,
+        "offered_modes": [mode for mode, _ in modes],
+        "is_inline": not offers.context_url(reader),
+        "context_is_off": "" if site.context_access_enabled else obstacles.CONTEXT_IS_OFF,
+    }
 
 
 def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
-    form = ConsentForm(request.user, *bound(request))
+    form = ConsentForm(request.user, *bound(request), mission=mission)
     if form.is_valid():
         with form.attempt():
             if not form.chosen_mode:
@@ -50,6 +57,9 @@ def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:
     if current:
         context["current_recipient"] = offers.recipient_name(current.recipient)
         context["quotes_only"] = current.recipient == own.VENDOR.id
+    if mission.notes_only:
+        with suppress(Refusal):
+            context["web_price"] = routing.price(mission, None)
     return render(request, "missions/consent.html", context | terms(mission))
 
 
@@ -68,7 +78,7 @@ def revoke(request: SignedIn, mission_id: UUID) -> HttpResponse:
 @require_POST
 def allow_the_web(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
-    sharing.allow_the_web(mission)
+    sharing.allow_the_web(mission, at_most=prices.shown_in(request.POST))
     return redirect(mission)
 
 

@@ -23,7 +23,6 @@ def header(mission: Mission) -> dict[str, Any]:
     try:
         if mission.notes_only:
             consents.require(consent)
-        mode = consent.mode if consent and consent.is_live else None
-        return context | {"run_price": routing.price(mission, mode)}
+        return context | {"run_price": routing.price(mission, routing.present_mode(mission))}
     except Refusal as refusal:
         return context | {"cannot_run": str(refusal)}

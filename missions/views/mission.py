@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from accounts import once
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
 from missions import editing, findings, morning, routing, runs
@@ -72,21 +73,31 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
 @require_POST
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
-    with suppress(runs.AlreadyRunning):  # a double click
-        runs.run_now(mission, at_most=prices.shown_in(request.POST))
+    shown = prices.shown_in(request.POST)
+    with suppress(runs.AlreadyRunning):  # another tab was faster
+        once.make(request, Run, lambda id: runs.run_now(mission, at_most=shown, id=id))
     return redirect(mission)
 
 
 @require_POST
 def set_state(request: SignedIn, mission_id: UUID, state: str) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
-    editing.set_state(mission, state)
+    editing.set_state(mission, state, at_most=prices.shown_in(request.POST))
+    return redirect(mission)
+
+
+@require_POST
+def restore(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    editing.restore(mission)
     return redirect(mission)
 
 
 @require_POST
 def duplicate(request: SignedIn, mission_id: UUID) -> HttpResponse:
-    return redirect("edit_mission", editing.duplicate(Mission.access(request.user, mission_id)).pk)
+    mission = Mission.access(request.user, mission_id)
+    twin = once.make(request, Mission, lambda id: editing.duplicate(mission, id=id))
+    return redirect("edit_mission", twin.pk)
 
 
 def delete(request: SignedIn, mission_id: UUID) -> HttpResponse:

@@ -18,6 +18,10 @@ def button(person, path, words):
     return partial(person.submit, form.action or path, **fields)
 
 
+def words_of(page):
+    return " ".join(html.fromstring(page).text_content().split())
+
+
 def reprice(**prices):
     """As an operator would, for Gemini's Deep Research."""
     stored = ProviderSettings.of(gemini.DEEP_RESEARCH)

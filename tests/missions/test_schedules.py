@@ -53,7 +53,46 @@ def test_runs_in_a_month(schedule, runs):
 
 
 @pytest.mark.parametrize(
-    "cron", ["daily", "* * * * * *", "61 * * * *", "0 0 30 2 *", "R R * * *", "*/0 * * * *"]
+    ("written", "meant"),
+    [
+        ("0 6-6 * * *", "0 6 * * *"),
+        ("5-5 06-6 * * *", "5 6 * * *"),
+        ("0 6-6/2,9-10 * * *", "0 6,9,10 * * *"),
+        ("0 6 1-1 Mar-3 *", "0 6 1 3 *"),
+        ("0 6 * * MON-mon", "0 6 * * 1"),
+        ("0 6 * * 7-7", "0 6 * * 0"),
+        ("0 6 * * 7-sun", "0 6 * * 0"),
+        ("0 6 * * 0-7", "0 6 * * *"),
+        ("0 6 * * 1-1#2", "0 6 * * 1#2"),
+        ("0 6 */1 * 1", "0 6 * * 1"),
+        ("0 6 1 * */1", "0 6 1 * *"),
+        ("0 6,* * * *", "0 * * * *"),
+    ],
+)
+def test_a_cron_expression_runs_no_more_often_than_it_says(written, meant):
+    now = datetime(2027, 3, 10, 12, tzinfo=UTC)
+    written, meant = Schedule(written), Schedule(meant)
+
+    written.validate(now)
+
+    assert written.upcoming(now, 12) == meant.upcoming(now, 12)
+    assert written.runs_in_a_month(now) == meant.runs_in_a_month(now)
+
+
+@pytest.mark.parametrize(
+    "cron",
+    [
+        "0 99-99 * * *",
+        "0 6-6/0 * * *",
+        "0 6,R * * *",
+        "0 mon-mon * * *",
+        "daily",
+        "* * * * * *",
+        "61 * * * *",
+        "0 0 30 2 *",
+        "R R * * *",
+        "*/0 * * * *",
+    ],
 )
 def test_a_schedule_that_cannot_come_due_is_refused(cron):
     with pytest.raises(Refusal, match="five fields"):
