@@ -8,7 +8,6 @@ import json
 import shutil
 import zipfile
 from functools import cache
-from pathlib import Path
 
 import pytest
 from django import conf
@@ -153,8 +152,7 @@ def test_a_backup_brings_back_every_row_and_all_that_is_sealed(ada, world, setti
     with RealSite(tmp_path) as site:
         shutil.copytree(settings.KEYS_DIR, tmp_path / "data/keys")
         site.run("restore", "backup.zip")
-        checkout = str(Path(__file__).parents[1])
-        said = site.run("shell", "--no-imports", "-c", READ_BACK, PYTHONPATH=checkout)
+        said = site.run("shell", "--no-imports", "-c", READ_BACK)
 
     counts, opened = json.loads(said.stdout)
     short = {label for label, count in rows_of(ada).items() if counts[label] < count}

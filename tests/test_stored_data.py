@@ -21,7 +21,7 @@ OPEN_EVERYTHING = "import json, tests.stored.contents as c; print(json.dumps(c.e
 
 def check(site, version, *, apart_from=()):
     stored = json.loads((version / "contents.json").read_text())
-    said = site.run("shell", "--no-imports", "-c", OPEN_EVERYTHING, PYTHONPATH=str(CHECKOUT))
+    said = site.run("shell", "--no-imports", "-c", OPEN_EVERYTHING)
     opened = json.loads(said.stdout)
     assert [kind for kind in stored if not within(stored[kind], opened[kind])] == list(apart_from)
     site.run("reconcile")
