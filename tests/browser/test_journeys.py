@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.feed_server import FeedServer
 from tests.real_site import PASSWORD, eventually
+from tests.small_web import SmallWeb
 
 pytestmark = pytest.mark.processes
 
@@ -76,6 +77,22 @@ def test_from_set_up_through_a_plan_and_live_thoughts_to_a_question_and_an_expor
     assert (sim.billed_runs, sim.runs[1].text) == (4, "Add Austria")
 
 
+def test_with_no_key_from_a_question_to_an_evidence_brief_and_a_saved_copy(page, site):
+    fact = "The Borealis heat pump costs 9,400 EUR with installation."
+    with SmallWeb() as web:
+        web.publish("Borealis heat pump", fact)
+        search = {"SEARXNG_URL": web.url, "SEARCH_SOURCES": "searxng"}
+        set_up(page, site, GEMINI_API_KEY="", ALLOW_PRIVATE_URLS="true", **search)
+        write_brief(page, "How much does the Borealis heat pump cost?")
+        press(page, "Start · free")
+        expect(page.locator("article")).to_contain_text(fact)
+
+    page.get_by_role("link", name="saved copy").first.click()
+    expect(page.locator("mark")).to_have_text(fact)
+    page.go_back()
+    expect(page.locator("article")).to_contain_text(fact)
+
+
 def test_in_the_demo_from_import_through_consent_to_the_receipt_and_revocation(
     page, site, tmp_path
 ):
@@ -89,6 +106,7 @@ def test_in_the_demo_from_import_through_consent_to_the_receipt_and_revocation(
     expect(page.get_by_role("heading", name="Imported")).to_be_visible()
 
     write_brief(page, "Is our heat pump quote fair?")
+    page.get_by_role("radio", name="Demo").check()
     expect(page.get_by_label("Share my context for this research")).not_to_be_checked()
     page.get_by_label("Share my context for this research").check()
     page.get_by_role("checkbox", name="Notes", exact=True).check()

@@ -23,7 +23,11 @@ from .samples import recorded_with_charts
 needs_documents = pytest.mark.skipif(
     not exports.documents_installed(), reason="the documents extra is not installed"
 )
-EVERY_FORMAT = ["md", "html", *(pytest.param(f, marks=needs_documents) for f in FORMATS[2:])]
+EVERY_FORMAT = [
+    pytest.param(each, marks=needs_documents if each in ("docx", "pdf") else ())
+    for each in FORMATS
+    if each not in exports.REFERENCE_LISTS
+]
 
 DOT = Chart(
     "image/png",
@@ -79,6 +83,13 @@ def test_every_format_has_the_title_notices_text_and_all_sources(format):
         assert words in shown
     assert all(source.title in shown for source in SOURCES)
     assert "Unused" not in shown
+
+
+@pytest.mark.parametrize("format", exports.REFERENCE_LISTS)
+def test_a_reference_list_has_all_sources(format):
+    shown = readable(DOCUMENT, format)
+
+    assert [each for each in SOURCES if (each.url or each.title) not in shown] == []
 
 
 def test_markdown_has_footnotes_and_embedded_charts():
