@@ -27,8 +27,8 @@ print(json.dumps({
 """
 
 
-def start(site, caller, query=BRIEF):
-    response = site.api(caller, "POST", "/research/async", {"query": query})
+def start(site, caller, query=BRIEF, **more):
+    response = site.api(caller, "POST", "/research/async", {"query": query, **more})
     assert response.status_code == 202, response.text
     return response.json()["taskId"]
 
@@ -49,6 +49,11 @@ def wait_until_running(site, caller, job_id):
 def ended(site, caller, job_id):
     eventually(lambda: job(site, caller, job_id)["finishedAt"], seconds=180)
     return job(site, caller, job_id)
+
+
+def engine_of(site):
+    (process,) = [each for each in site.processes() if "engine" in each.cmdline()]
+    return process
 
 
 def credits(site, caller):
