@@ -89,7 +89,9 @@ def test_every_format_has_the_title_notices_text_and_all_sources(format):
 def test_a_reference_list_has_all_sources(format):
     shown = readable(DOCUMENT, format)
 
-    assert [each for each in SOURCES if (each.url or each.title) not in shown] == []
+    assert all(source.title in shown for source in SOURCES)
+    assert shown.count("https://") == sum(str(each.url).startswith("https:") for each in SOURCES)
+    assert "/notes/" not in shown  # an address on this site means nothing elsewhere
 
 
 def test_markdown_has_footnotes_and_embedded_charts():
