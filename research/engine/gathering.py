@@ -78,7 +78,7 @@ class Gathering:
             self.questions[gap.question] = replace(
                 question,
                 searches=(*question.searches, gap.words),
-                gaps=(*question.gaps, gap.words),
+                facets=(*question.facets, gap.words),
             )
         names = (leads.next_searches(self.corpus, q, n) for n, q in enumerate(self.questions))
         unasked = self._first_searches() if len(self.questions) > 1 else []

@@ -26,9 +26,12 @@ def research(assignment: Assignment, kit: Kit, approved: str = "") -> Finished:
     assert kit.web
     calls = _calls(assignment, kit)
     plan = Plan.from_markdown(approved) if approved else planning.make_plan(assignment, calls)
-    gathering = Gathering(assignment, plan.questions, kit.web, kit.journal)
-    looks_for_gaps = calls and assignment.budget != QUICK
-    gathering.run(partial(planning.find_gaps, calls) if calls and looks_for_gaps else None)
+    asked, find_gaps = plan.questions, None
+    if calls and assignment.budget != QUICK:
+        asked = tuple(replace(each, facets=each.searches[: planning.SEARCHES]) for each in asked)
+        find_gaps = partial(planning.find_gaps, calls)
+    gathering = Gathering(assignment, asked, kit.web, kit.journal)
+    gathering.run(find_gaps)
     trail = gathering.trail
     composer = Composer(assignment, kit, gathering.questions, [gathering.corpus])
     if (finished := composer.compose(plan.title, calls)) is None:

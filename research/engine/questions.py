@@ -29,7 +29,7 @@ _ABOUT_THE_TASK = re.compile(
 class Question:
     text: str
     searches: tuple[str, ...]
-    gaps: tuple[str, ...] = ()  # later searches, for what its first passages left open
+    facets: tuple[str, ...] = ()  # the searches that a model wrote for its several parts
 
     @property
     def wording(self) -> str:

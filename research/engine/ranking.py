@@ -21,8 +21,8 @@ PHRASE_WEIGHT = 0.25
 NAMED_PAGE = 0.35  # of the best score, for the lead of a page that the question names
 BRIDGE = 0.7  # of a passage's score, for the lead of a page that it names
 BRIDGE_BACK = 0.4  # the same, for a lead that names the passage's page
-GAP = 0.7  # the score of the best passage for a search that was to fill a gap
-PASSAGES_FOR_A_GAP = 2
+FACET = 0.95  # the score of the best passage for one of a question's facets
+PASSAGES_FOR_A_FACET = 3
 SAME_PAGE = 0.85  # what is left of a score for each passage already taken from that page
 SAME_WORDS = 0.7  # the share of its words that makes a passage a copy of another
 
@@ -137,7 +137,7 @@ def choose(
     The questions take turns, so that the first cannot use up the pages. A passage must score at
     least `floor` of its question's best.
     """
-    waiting = [[m for m in _with_gaps(corpus, q) if m.score >= floor] for q in questions]
+    waiting = [[m for m in _with_facets(corpus, q) if m.score >= floor] for q in questions]
     chosen: list[list[Passage]] = [[] for _ in questions]
     taken: list[set[str]] = []
     used: set[int] = set()
@@ -157,11 +157,11 @@ def choose(
     return chosen
 
 
-def _with_gaps(corpus: Corpus, question: Question) -> list[Match]:
-    """What fills a gap may share no word with the question, so it is ranked by its own search."""
-    found = (rank(corpus, Question(gap, ()))[:PASSAGES_FOR_A_GAP] for gap in question.gaps)
-    fillers = [Match(each.passage, GAP * each.score) for matches in found for each in matches]
-    return [*rank(corpus, question), *fillers]
+def _with_facets(corpus: Corpus, question: Question) -> list[Match]:
+    """A part of the answer may share no word with the question, so its own search ranks it."""
+    found = (rank(corpus, Question(facet, ()))[:PASSAGES_FOR_A_FACET] for facet in question.facets)
+    parts = [Match(each.passage, FACET * each.score) for matches in found for each in matches]
+    return [*rank(corpus, question), *parts]
 
 
 def _is_copy(own: set[str], other: set[str]) -> bool:

@@ -34,8 +34,11 @@ class Trail:
     @property
     def notices(self) -> tuple[str, ...]:
         late = ["The time ran out, so this rests on what had been read by then."]
-        problems = [f"{source}: {problem}" for source, problem in self.problems.items()]
-        return (*problems, *late * self.ran_out_of_time)
+        return (*self._problems, *late * self.ran_out_of_time)
+
+    @property
+    def _problems(self) -> list[str]:
+        return [why if name in why else f"{name}: {why}" for name, why in self.problems.items()]
 
     def why_nothing(self) -> str:
         """For a job that ends without one usable passage."""
@@ -62,7 +65,7 @@ class Trail:
                 f"{as_code(words)}: {escape(', '.join(f'{s} ({n})' for s, n in found.items()))}"
                 for words, found in self.searches.items()
             ],
-            "Trouble with sources": [escape(f"{s}: {why}") for s, why in self.problems.items()],
+            "Trouble with sources": [escape(each) for each in self._problems],
             "Read": [f"{escape(d.page.title)}, {as_code(_shown(d.page.url))}" for d in self.read],
             "Skipped": [*skipped, *(f"Results left out ({n}): {w}" for w, n in filtered.items())],
         }

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
+from markdown.blockprocessors import BlockQuoteProcessor
 from markdown.extensions.sane_lists import SaneListExtension
 from markdown.extensions.tables import TableExtension
 from markdown.treeprocessors import InlineProcessor
@@ -121,12 +122,20 @@ def _clean(line: str) -> str:
     return printable(line.removesuffix("\r").removeprefix("\ufeff")).expandtabs(4)
 
 
+class _Quote(BlockQuoteProcessor):
+    """A blank line ends a quote, as in CommonMark. The original would join it to the next."""
+
+    def lastChild(self, parent: Element) -> None:
+        return None
+
+
 def _markdown() -> Markdown:
     """A parser with raw HTML switched off, as is all else that `Layout` has dealt with."""
     markdown = Markdown(extensions=[SaneListExtension(), TableExtension(use_align_attribute=True)])
     markdown.preprocessors.deregister("html_block")
     for name in ("code", "reference", "setextheader"):
         markdown.parser.blockprocessors.deregister(name)
+    markdown.parser.blockprocessors.register(_Quote(markdown.parser), "quote", 20)
     emphasis = markdown.inlinePatterns["em_strong"]
     markdown.inlinePatterns = Registry()
     markdown.inlinePatterns.register(emphasis, "em_strong", 0)

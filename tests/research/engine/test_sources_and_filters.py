@@ -170,7 +170,7 @@ def test_with_no_usable_source_the_job_fails_refunded_and_memory_is_not_used(
 
     assert (job.status, job.text) == ("failed", "")
     assert job.error["code"] == ("nowhere_to_look" if trouble == "none" else "no_sources")
-    assert ("SearXNG:" in job.error["message"]) == (trouble == "down")
+    assert ("SearXNG could not" in job.error["message"]) == (trouble == "down")
     assert model.asked_to("write") == []
     assert ada.credits() == (5000, 0, 0)
 

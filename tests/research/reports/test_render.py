@@ -252,3 +252,9 @@ def test_a_recorded_report_has_both_charts_and_every_source_linked():
     cited = {a["href"] for a in shown.select(".cite a")}
     assert cited == {f"#{a.parent['id']}" for a in listing.select("a")}
     assert len(cited) == len(content.sources)
+
+
+def test_a_blank_line_separates_two_quotes():
+    html = render(Content("> One\n>\n> more\n\n> Two")).html
+
+    assert (html.count("<blockquote>"), html.count("<p>")) == (2, 3)
