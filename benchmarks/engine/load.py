@@ -66,8 +66,8 @@ def _watch(site: Site) -> tuple[float, int]:
 
 def _require_read(job: Job, pages: int) -> None:
     require(cited(job), f"the job cited nothing: {job['error']}")
-    report = job["result"]["answer"]["answer"]
-    require(f"Pages read: {pages}." in report, f"it did not read {pages} pages: {report[-3000:]}")
+    trail = job["result"]["answer"]["answer"].partition("## How this was researched")[2]
+    require(f"Pages read: {pages}." in trail, f"it did not read {pages} pages: {trail}")
 
 
 @contextmanager
@@ -81,15 +81,16 @@ def _long_pages(bench: Bench) -> Iterator[tuple[Site, str, int]]:
 
 
 def publish_long_pages(web: SmallWeb, pages: int, writer: Writer) -> str:
-    """Returns the brief. Its common words are in most passages, which makes ranking costly."""
+    """Returns the brief. It asks for common words, which match many passages."""
+    asked = {subject: f"the {writer.query(3)} in {subject}" for subject in SUBJECTS}
     for number in range(pages):
         subject = SUBJECTS[number * len(SUBJECTS) // pages]
         title, blocks = f"Survey {number} of {subject}", []
         while sum(map(len, blocks)) < PAGE_BYTES:
             blocks.append(_section(writer, subject))
         url = web.publish(title, *blocks, host=number % HOSTS, listed=False)
-        web.list(url, title, f"How the {subject} have changed.")
-    return "\n".join(f"- What of the {writer.query(3)} in {subject}?" for subject in SUBJECTS)
+        web.list(url, title, f"All about {asked[subject]}.")
+    return "\n".join(["A survey.", *(f"- What of {each}?" for each in asked.values())])
 
 
 def _section(writer: Writer, subject: str) -> str:
