@@ -44,12 +44,12 @@ def test_store_a_site(operator, sim, work, feed, tmp_path):
     running = operator.ask("A running job")
     work.once()
     streams._save(running, [Thought("A thought", "event-1")])
+    interrupt_the_engine(operator, work)
     for name in ("photo.heic", "Waiting.md"):
         work.once()
         operator.submit(
             "/notes/import/", uploads=SimpleUploadedFile(name, b"Text"), collection="Later"
         )
-    interrupt_the_engine(operator, work)
     invitations.issue(Invitation(note="Cleo", invited_by=User.objects.get()))
     call_command("apitoken", operator.user.username)
     FileStore.objects.create(label="Policies", name="fileSearchStores/policies")
