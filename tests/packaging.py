@@ -13,8 +13,10 @@ from pathlib import Path
 from simulator import Simulator
 from tests.processes.support import BRIEF, ended, signed_in, start
 from tests.real_site import RealSite
+from tests.small_web import SmallWeb
 
 ROOT = Path(__file__).resolve().parents[1]
+FACT = "Heat pump grants in Denmark are 27,000 kroner for each house."
 
 
 def main():
@@ -39,17 +41,22 @@ def run(folder, *command):
 
 
 def use(program, folder):
-    with Simulator() as sim:
+    with Simulator() as sim, SmallWeb() as web:
         gemini = {"GEMINI_API_KEY": "test-key", "GEMINI_BASE_URL": sim.gemini_url}
-        with RealSite(folder, "", [program], POLL_SECONDS="0.5", **gemini) as site:
+        search = {"SEARXNG_URL": web.url, "SEARCH_SOURCES": "searxng", "ALLOW_PRIVATE_URLS": "true"}
+        web.publish("Heat pump grants", FACT)
+        with RealSite(folder, "", [program], POLL_SECONDS="0.5", **gemini, **search) as site:
             assert "heat pump" in site.run("ask", BRIEF).stdout.lower()
 
             olga = site.add_user("olga", 5000, "--operator")
             server = site.serve()
             job_id = start(site, olga)
             assert ended(site, olga, job_id)["status"] == "completed"
+            # The engine and its parsers are processes of their own, which must find the package.
+            own = start(site, olga, provider="engine")
+            assert ended(site, olga, own)["result"]["answer"]["citations"][0]["quotes"] == [FACT]
             with signed_in(site.url, "olga") as browser:
-                for path in ("/", f"/research/{job_id}/", "/admin/"):
+                for path in ("/", f"/research/{job_id}/", f"/research/{own}/sources/1/", "/admin/"):
                     load_with_static_files(browser, path)
 
             export = f"/research/async/{job_id}/export?format="

@@ -138,6 +138,7 @@ def rare(operator, sim, work, feed, clock):
         job = operator.ask()
         work.until_idle()
     operator.ask("District heating prices", provider="gemini-deep-research-max")
+    operator.ask("Tidal power", provider="engine")
     clock.shift(timedelta(minutes=10))
     operator.sign_in()
     notes = [operator.note(f"Visit {number}", "The installer came.") for number in range(65)]
