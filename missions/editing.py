@@ -2,7 +2,7 @@
 
 import copy
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -23,6 +23,11 @@ from vault.models import Receipt
 
 State = Mission.State
 COPY = " (copy)"
+_STANDING = ("state", "pause_reason", "failures_in_a_row", "next_run_at")
+
+
+class MoreThanNamed(Conflict):
+    """Something was added to a job after the page that confirms its deletion was shown."""
 
 
 @transaction.atomic
@@ -39,8 +44,8 @@ def save(
     mission.cron = " ".join(mission.cron.split())
     attachments.attach(mission.owner, mission.pk, _not_yet_attached(mission, files))
     validate(mission)
-    if stored:  # the tick may have changed these since the mission was loaded
-        for name in ("state", "pause_reason", "failures_in_a_row", "next_run_at", "notes_only"):
+    if stored:  # these may have changed since the mission was loaded
+        for name in (*_STANDING, "notes_only", "objective_changed_at"):
             setattr(mission, name, getattr(stored, name))
     if mission.state == State.ACTIVE and (stored is None or stored.schedule != mission.schedule):
         mission.next_run_at = mission.schedule.next_after(timezone.now())
@@ -165,12 +170,22 @@ def delete(mission: Mission) -> None:
     mission.delete()
 
 
-@transaction.atomic
-def delete_report(job: Job) -> None:
-    """Erase the job, all that was built on it, and what its run concluded from it."""
+def erased_with(job: Job) -> list[Job]:
     if job.run_id and Run.objects.filter(pk=job.run_id, status=Run.Status.RUNNING).exists():
         raise Conflict("This belongs to a run that has not ended. Cancel the run first.")
-    erase_reports([each.pk for each in steering.erased_with(job)])
+    return steering.erased_with(job)
+
+
+@transaction.atomic
+def delete_report(job: Job, *, named: Collection[str] | None = None) -> None:
+    """Erase the job, what belongs to it, and what its run concluded from it.
+
+    `named` holds the ids of the jobs that the person was told would go.
+    """
+    job_ids = [each.pk for each in erased_with(job)]
+    if named is not None and not set(map(str, job_ids)) <= set(named):
+        raise MoreThanNamed("More would go than the page named. Nothing was deleted. Look again.")
+    erase_reports(job_ids)
 
 
 @transaction.atomic

@@ -101,6 +101,9 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
     mission = form.fill() if form.is_bound else form.mission
     if not form.is_bound and sharing:
         form.choose(form.options[0][0])
+    schedule = mission.schedule
+    if form.repeats and not schedule.repeats:
+        mission.every_hours = 24  # it is half typed, and a run costs the same on any schedule
     context: dict[str, Any] = {"form": form, "sharing": sharing, "mission": mission}
     if sharing:
         sharing.is_valid()
@@ -108,9 +111,6 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
     mode = sharing.chosen_mode if sharing else routing.present_mode(mission)
     context["problems"] = [*_mistakes(form), *(_mistakes(sharing) if sharing else ())]
     now = timezone.now()
-    schedule = mission.schedule
-    if form.repeats and not schedule.repeats:
-        mission.every_hours = 24  # it is half typed, and a run costs the same on any schedule
     try:
         provider = routing.researcher(mission)
         is_scan = provider == builtin.FEEDS

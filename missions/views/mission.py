@@ -13,12 +13,12 @@ from django.views.decorators.http import require_POST
 from accounts import once
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
-from missions import editing, findings, morning, routing, runs
+from missions import editing, findings, losses, morning, routing, runs
 from missions.models import Mission, Run
 from missions.views.frame import header
 from missions.views.run import run_context
 from research import pages, prices, steering
-from research.models import Job
+from research.models import Job, Kind
 
 
 def mission(request: SignedIn, mission_id: UUID) -> HttpResponse:
@@ -103,7 +103,8 @@ def duplicate(request: SignedIn, mission_id: UUID) -> HttpResponse:
 def delete(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     if request.method != "POST":
-        return render(request, "missions/delete.html", {"target": mission, "what": "mission"})
+        context = {"target": mission, "what": "mission", "loss": losses.of_mission(mission)}
+        return render(request, "missions/delete_mission.html", context)
     editing.delete(mission)
     messages.success(request, "The mission and its reports are deleted.")
     return redirect("home")
@@ -111,9 +112,15 @@ def delete(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 def delete_report(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = steering.access_job(request.user, job_id)
-    what = job.noun
+    what = "question" if job.kind == Kind.QUESTION else job.noun
     if request.method != "POST":
-        return render(request, "missions/delete.html", {"target": job, "what": what})
-    editing.delete_report(job)
+        context = {"target": job, "what": what, "loss": losses.of_job(job)}
+        return render(request, "missions/delete_job.html", context)
+    try:
+        named = request.POST.get("named")
+        editing.delete_report(job, named=None if named is None else named.split())
+    except editing.MoreThanNamed as refusal:
+        messages.error(request, str(refusal))
+        return redirect("delete_report", job.pk)
     messages.success(request, f"The {what} is deleted.")
     return redirect("library")

@@ -149,9 +149,12 @@ def test_the_preview_says_what_would_be_refused(ada, prepare, fields, words):
 
 
 def test_a_schedule_that_is_not_valid_yet_is_not_offered_as_a_start(ada):
+    ada.note("Heat pumps", "Ours is loud.")
+
     preview = ada.mission_form(path=PREVIEW, repeat="cron", cron="often").text
 
     assert "Save the schedule · 310 credits a run" in preview
+    assert '<span class="price">320 credits a run' in preview
 
 
 def test_every_form_says_when_private_context_is_switched_off(ada):

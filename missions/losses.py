@@ -1,0 +1,84 @@
+"""What a deletion takes and what it leaves, for the page that asks first."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from missions import editing
+from missions.models import Mission, Run
+from research import attachments, steering
+from research.models import LIVE, Job, State
+
+_LARGE = ("sealed_order", "sealed_thoughts")
+
+
+@dataclass(frozen=True)
+class Cancellations:
+    count: int
+    charged: int  # those that have not started cost nothing
+
+    @classmethod
+    def among(cls, jobs: list[Job]) -> "Cancellations":
+        live = [job for job in jobs if job.is_live]
+        return cls(len(live), sum(job.price for job in live if job.state != State.QUEUED))
+
+
+@dataclass(frozen=True)
+class JobLoss:
+    erased: list[Job]  # the job itself comes first
+    kept: list[Job]  # those that it came with, built on or led to
+    cancellations: Cancellations
+    mission: Mission | None
+    takes_findings: bool
+    leaves_findings: bool
+    leaves_fingerprints: bool
+    has_later_runs: bool
+
+
+@dataclass(frozen=True)
+class MissionLoss:
+    runs: int
+    follow_ups: int
+    attachments: int
+    cancellations: Cancellations
+
+
+def of_job(job: Job) -> JobLoss:
+    """Raises what the deletion itself would raise."""
+    erased = editing.erased_with(job)
+    related = Q(pk__in=[each.pk for each in (*_ancestors(job), *steering.descendants(job))])
+    for group in ("run_id", "comparison_id"):
+        if shared := getattr(job, group):
+            related |= Q(**{group: shared})
+    kept = Job.objects.filter(related, erased_at=None).exclude(pk__in=[each.pk for each in erased])
+    run = Run.objects.filter(pk=job.run_id).first() if job.run_id else None
+    takes_findings = run is not None and run.report_job in erased
+    mission = Mission.objects.filter(pk=job.mission_id).first() if job.mission_id else None
+    later = Run.objects.filter(mission=mission, created_at__gt=job.created_at)
+    return JobLoss(
+        erased=erased,
+        kept=list(kept.defer(*_LARGE).order_by("created_at")),
+        cancellations=Cancellations.among(erased),
+        mission=mission,
+        takes_findings=takes_findings,
+        leaves_findings=bool(run and run.sealed_findings) and not takes_findings,
+        leaves_fingerprints=bool(run and run.reported_items),
+        has_later_runs=run is not None and later.exists(),
+    )
+
+
+def _ancestors(job: Job) -> list[Job]:
+    found = []
+    while job.parent:
+        found.append(job := job.parent)
+    return found
+
+
+def of_mission(mission: Mission) -> MissionLoss:
+    jobs = Job.objects.filter(mission_id=mission.pk, erased_at=None).defer(*_LARGE)
+    return MissionLoss(
+        runs=mission.runs.count(),
+        follow_ups=jobs.filter(run_id=None).count(),
+        attachments=attachments.of_mission(mission.pk).count(),
+        cancellations=Cancellations.among(list(jobs.filter(state__in=LIVE))),
+    )
