@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
@@ -62,7 +63,7 @@ def _stored(field: forms.BoundField) -> QueryDict:
     widget, value = _widget(field), field.field.prepare_value(field.initial)
     parts = [(field.html_name, widget, value)]
     if isinstance(widget, forms.MultiWidget):
-        names = [field.html_name + suffix for suffix in widget.widgets_names]
+        names = [field.html_name + end for end in widget.widgets_names]  # type: ignore[attr-defined]
         parts = list(zip(names, widget.widgets, widget.decompress(value) or (), strict=True))
     data = QueryDict(mutable=True)
     for name, part, held in parts:
@@ -75,7 +76,7 @@ def _stored(field: forms.BoundField) -> QueryDict:
 
 def _texts(field: forms.BoundField, data: QueryDict) -> list[str]:
     """The field's value, however a browser spells its line breaks or orders its ticks."""
-    value = _widget(field).value_from_datadict(data, {}, field.html_name)
+    value = _widget(field).value_from_datadict(data, MultiValueDict(), field.html_name)
     values = value if isinstance(value, list) else [value]
     return sorted(
         text for each in values if (text := "\n".join(str(each or "").strip().splitlines()))
@@ -95,4 +96,5 @@ def _in_words(field: forms.BoundField) -> str:
 
 def _widget(field: forms.BoundField) -> forms.Widget:
     """Admin wraps the widgets of related rows."""
-    return getattr(field.field.widget, "widget", field.field.widget)
+    widget: Any = field.field.widget
+    return getattr(widget, "widget", widget)

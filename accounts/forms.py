@@ -22,7 +22,7 @@ class Form(forms.Form):
         for name, field in self.fields.items():
             if isinstance(field.widget, forms.Textarea) and "\r\n" in (self.data.get(name) or ""):
                 self.data = self.data.copy()  # type: ignore[attr-defined]
-                self.data[name] = self.data[name].replace("\r\n", "\n")  # type: ignore[index]
+                self.data[name] = self.data[name].replace("\r\n", "\n")
         super().full_clean()
 
     def set_choices(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:

@@ -9,7 +9,7 @@ import json
 import secrets
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import transaction
@@ -54,6 +54,7 @@ def _claim(request: HttpRequest, purpose: str) -> bytes:
         for _, chosen in request.FILES.lists()
         for file in chosen
     ]
-    sent = json.dumps([request.user.pk, request.path, sorted(request.POST.lists()), files])
-    User.objects.select_for_update(no_key=True).get(pk=request.user.pk)
+    person: Any = request.user
+    sent = json.dumps([person.pk, request.path, sorted(request.POST.lists()), files])
+    User.objects.select_for_update(no_key=True).get(pk=person.pk)
     return salted_hmac(f"once:{purpose}", sent, algorithm="sha256").digest()

@@ -94,7 +94,8 @@ def read_into(job: Import, batch: readers.Batch, on_progress: Callable[[Import],
             on_progress(job)
     _store_all(merger, merger.settle_doubts())
     on_progress(job)
-    _drop_unused_collection(job, merger.elsewhere)
+    if merger.elsewhere:
+        _drop_unused_collection(job, merger.elsewhere)
     job.skipped = skipped
 
 
@@ -122,7 +123,7 @@ def _store(merger: Merger, notes: list[readers.Note]) -> None:
 
 
 @transaction.atomic
-def _drop_unused_collection(job: Import, instead: UUID | None) -> None:
+def _drop_unused_collection(job: Import, instead: UUID) -> None:
     """An export's notes go to their own collections, so one made for the import can stay empty."""
     User.objects.select_for_update(no_key=True).get(pk=job.owner_id)
     made = Collection.objects.filter(pk=job.collection_id, created_at__gte=job.created_at)

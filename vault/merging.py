@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import lru_cache, partial
 from uuid import UUID
 
 from accounts.errors import Refusal
@@ -16,6 +17,7 @@ class Merger:
     def __init__(self, job: Import) -> None:
         self.job = job
         self.key = keyring.user_key(job.owner_id)
+        self._of_name = lru_cache(maxsize=2000)(partial(keyring.fingerprint, self.key))
         self.collections: dict[str, UUID] = {}
         # Version 0.1.0 did not note which zip a record came from. A file with such a record's name
         # and another text waits here, until the other files have shown whether this is a repeat.
@@ -38,8 +40,8 @@ class Merger:
                 namesakes[record.origin].append(record)
         self._new = []
         for note in notes:
-            if record := by_place.get(self._place(note)):
-                self._again(note, record)
+            if known := by_place.get(self._place(note)):
+                self._again(note, known)
             elif note.home:
                 self._return(note, note.home, originals.get(note.home.record_id))
             else:
@@ -152,11 +154,11 @@ class Merger:
         return 2 * sum(len(line) for line in before if line in now) > sum(map(len, before))
 
     def _origin(self, note: Note) -> str:
-        return keyring.fingerprint(self.key, self.job.collection_id, note.identity)
+        return self._of_name(self.job.collection_id, note.identity)
 
     def _place(self, note: Note) -> str:
         collection = None if note.home else self.job.collection_id
-        return keyring.fingerprint(self.key, collection, note.source, note.identity_in_source)
+        return self._of_name(collection, note.source, note.identity_in_source)
 
     def _prints(self, note: Note) -> tuple[str, str]:
         """What `imported_as` holds for this note: today, and as version 0.1.0 wrote it."""
