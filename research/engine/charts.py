@@ -19,6 +19,7 @@ _CELL = re.compile(
     rf"(?P<figure>{figures.FIGURE.pattern}) ?(?P<after>[^\d\s()–-][^\d(),;]{{0,15}})?",
     re.ASCII,
 )
+_SECTION = re.compile(r"^##+ ([^?\n]{1,40})$", re.MULTILINE)
 _UNIT_IN_HEADER = re.compile(r"\(([^()]{1,20})\)$")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -58,7 +59,9 @@ def series(text: str) -> Iterator[Series]:
             continue
         for column, title in enumerate(titles[1:], 1):
             if found := _column(title, labels, [row[column] for row in rows]):
-                yield Series(_UNIT_IN_HEADER.sub("", title).strip(), *found, table.end())
+                above = _SECTION.findall(text, 0, table.start())[-1:]
+                name = [*map(plain_text, above), _UNIT_IN_HEADER.sub("", title).strip()]
+                yield Series(": ".join(name), *found, table.end())
                 break
 
 

@@ -20,6 +20,7 @@ from vault.search import spelling, terms
 TO_CITE = 0.6
 TO_REPAIR = 0.4
 TO_KEEP = 0.2
+HABIT = 5  # citations in a draft
 FEWEST_WORDS = 4  # to judge a sentence by its words at all
 
 _MARKERS = re.compile(rf" ?{MARKER.pattern}")
@@ -50,6 +51,7 @@ class Checker:
         self.known = set(terms(brief)).union(*self.terms.values())
         self.languages = {n: words.language_of(passage.text) for n, passage in shown.items()}
         self.language = ""
+        self.cites_by_itself = False
         self.seen: set[str] = set()
         self.cited = self.marked = 0
 
@@ -57,6 +59,7 @@ class Checker:
         """Its highest headings get this `level`."""
         text = tidying.tidy(draft, "\n".join(self.texts.values()), is_cut=is_cut)
         self.language = words.language_of(text)
+        self.cites_by_itself = len(MARKER.findall(text)) >= HABIT
         lines, in_code = [], False
         rows = text.split("\n")
         top = min((len(found[1]) for row in rows if (found := HEADING.match(row))), default=level)
@@ -97,7 +100,9 @@ class Checker:
         own = set(terms(claim))
         given = cited_numbers(sentence)
         valid = [number for number in given if number in self.texts]
-        cited = self._sources(claim, own, valid, nearby)
+        # A model that cites by itself leaves out the number where it draws its own conclusion.
+        is_own = self.cites_by_itself and not given and not figures.in_text(claim)
+        cited = [] if is_own else self._sources(claim, own, valid, nearby)
         doubt = self._doubt(claim, own, cited, was_cited=bool(given))
         self.cited += bool(cited and not doubt)
         self.marked += bool(doubt)

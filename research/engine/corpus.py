@@ -17,6 +17,7 @@ USUAL_LENGTH = 400
 # A passage on this many pages of one site is its furniture, not its content.
 BOILERPLATE_PAGES = 3
 
+_IDENTIFIER = re.compile(r"\b[^\W_]+(?:_[^\W_]+)+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 
 
@@ -44,7 +45,8 @@ class Corpus:
             seen.add(text)
             number = len(self.passages)
             self.passages.append(passage)
-            own = self.terms(text)
+            defined = _IDENTIFIER.match(text)  # a passage that opens with a name is about it
+            own = self.terms(text) + ([defined[0].lower()] * 3 if defined else [])
             section = list(dict.fromkeys(self.terms(passage.section)))
             found = [*own, *section, *dict.fromkeys([*title, *section])]  # a heading counts twice
             for term in found:
@@ -64,7 +66,8 @@ class Corpus:
                 parts = _CAMEL_CASE.sub(" ", word)  # so that TaskGroup finds "task group"
                 self._stems[word] = terms(word if parts == word else f"{parts} {word}")
             found += self._stems[word]
-        return found
+        # A manual has many names made of the same few words, so the whole name counts as well.
+        return found + _IDENTIFIER.findall(text.lower()) if "_" in text else found
 
     def rarity(self, term: str) -> float:
         """Flatter than BM25's, since the pages were chosen for the very words that matter."""

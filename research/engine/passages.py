@@ -17,6 +17,8 @@ Span = tuple[int, int]
 _BLOCK = re.compile(r"[^\n]+(?:\n[^\n]+)*")
 _LINE = re.compile(r"[^\n]+")
 _HEADING = re.compile(r"^#{1,6} (.+)", re.MULTILINE)
+# The heading of a box inside a section, which goes on after the box.
+_ASIDE = re.compile(r"(?i:note|tip|caution|warning|important|hinweis|tipp|achtung):?")
 _CODE = re.compile(r"^```\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
 _ENDS_A_SENTENCE = re.compile(r"[.!?。！？][\"'”’)\]]*$")
 
@@ -70,7 +72,7 @@ def split(document: Document) -> Iterator[Passage]:
             if lead:
                 yield Passage(document, *lead, heading)
             lead = None
-            if title:
+            if title and not _ASIDE.fullmatch(title[1]):
                 heading, label = title[1][:LABEL_SIZE], ""
             continue
         if _is_label(words) and not words.endswith(":") and ". " not in words:

@@ -105,7 +105,7 @@ def describe(passage: Passage) -> str:
     document, page = passage.document, passage.document.page
     site = "the reader's own note" if document.record_id else host_of(page.url)
     facts = ", ".join(filter(None, [site, str(page.published or ""), *document.remarks]))
-    place = " › ".join(dict.fromkeys(filter(None, [page.title, passage.section])))
+    place = " › ".join(dict.fromkeys(filter(None, [page.title, passage.heading, passage.label])))
     return _TAGS.sub("", _FOOTNOTE.sub("", f"{place} ({facts})\n{passage.text}"))
 
 

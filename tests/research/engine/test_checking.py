@@ -142,3 +142,17 @@ def test_whatever_the_page_its_quotes_are_slices_of_it(pieces):
     for passage in passages.split(document(text)):
         assert all(quote in text for quote in passage.quotes)
         assert passage.end - passage.start <= passages.TABLE_SIZE + 1
+
+
+def test_a_model_that_cites_by_itself_gets_no_citation_for_its_own_conclusion():
+    conclusion = "So the Borealis heat pump it is."
+    cited = " ".join(f"{opening} it costs 9,400 EUR [1]." for opening in "ABCDE")
+
+    assert check(conclusion) == "So the Borealis heat pump it is [cite: 1]."
+    assert check(f"{cited}\n\n{conclusion}").endswith(f"\n\n{conclusion}")
+
+
+def test_a_notes_heading_does_not_name_the_rest_of_its_section():
+    text = "## Prices\n\n### Note\n\nThey may change.\n\nThe pump costs 9,400 EUR."
+
+    assert {each.heading for each in passages.split(document(text))} == {"Prices"}

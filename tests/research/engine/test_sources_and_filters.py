@@ -122,7 +122,7 @@ def test_a_source_in_trouble_is_named_and_the_others_carry_on(research, web, pum
 
     assert job.urls[0] == pumps.borealis
     assert "OpenAlex: It is rate-limited." in job.notices
-    assert any(each.startswith("SearXNG:") and "brave" in each for each in job.notices)
+    assert any(each.count("SearXNG") == 1 and "brave" in each for each in job.notices)
 
 
 def test_pages_that_cannot_be_read_are_listed_with_their_causes(research, web, pumps):
@@ -170,7 +170,7 @@ def test_with_no_usable_source_the_job_fails_refunded_and_memory_is_not_used(
 
     assert (job.status, job.text) == ("failed", "")
     assert job.error["code"] == ("nowhere_to_look" if trouble == "none" else "no_sources")
-    assert ("SearXNG could not" in job.error["message"]) == (trouble == "down")
+    assert job.error["message"].count("SearXNG") == (trouble == "down")
     assert model.asked_to("write") == []
     assert ada.credits() == (5000, 0, 0)
 
