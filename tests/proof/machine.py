@@ -13,6 +13,7 @@ from simulator import Fault
 from . import ending, search
 from .process import Crash, Meanwhile, Outage
 from .steps import Steps
+from .witness import REFUSAL
 from .world import EVENTS, World
 
 
@@ -54,6 +55,9 @@ mission_steps = st.one_of(
     step("share", nth=nth, mode=one_of(*MODES), days=days),
     step("read_notes", nth=nth),
     new_missions,
+    step("open_tab", nth=nth),
+    step("press", nth=nth),
+    step("press_after_a_rise", nth=nth),
     step("set_state", nth=nth, state=one_of("active", "paused", "archived")),
 )
 stops = st.one_of(
@@ -62,15 +66,18 @@ stops = st.one_of(
     step("cancel_run", nth=nth, by=by),
     step("delete_report", nth=nth),
     step("delete_mission", nth=nth),
+    step("withdraw", who=who, how=one_of("never share", "delete")),
 )
 operator_steps = st.one_of(
     step("recover", nth=nth),
     step("flip", switch=one_of("context_access_enabled", "paused", "deep_research_enabled")),
+    step("raise_prices"),
     step("top_up", who=who, amount=one_of(1, 2000)),
 )
 provider_steps = st.one_of(
     step("fail", fault=one_of(*FAULTS), times=one_of(1, 5)),
     step("fail", fault=one_of(429, 400, 401, 404, 503, *CREATE_FAULTS), times=one_of(1, 5)),
+    step("say", text=st.just(REFUSAL)),
     step("set_offline", is_offline=st.booleans()),
     step("set_pace", seconds=one_of(0, 30, 6000)),
 )

@@ -14,7 +14,7 @@ from research.models import Job, Report
 from vault import audit
 from vault.models import AuditRow
 
-from .witness import PLANTED, WITHHELD
+from .witness import PLANTED, REFUSAL, WITHHELD
 
 PROMISES = {
     1: "one job per intent",
@@ -26,6 +26,10 @@ PROMISES = {
     8: "no audit row, no read",
     9: "nothing after revocation or expiry",
     10: "private text stays away from the web, notices and logs",
+    13: "no click spends more than its button showed",
+    14: "a withdrawn note never leaves again, and private text leaves on a receipt",
+    15: "a deletion removes what it named, and nothing else",
+    16: '"No change" is said only when the sources were read',
 }
 
 
@@ -47,6 +51,10 @@ def check(witness):
     reads_are_on_receipts(witness, jobs)
     access_ends(witness, jobs)
     private_text_stays_private(witness, jobs)
+    clicks_keep_their_price(witness, jobs)
+    withdrawn_notes_stay(witness, jobs)
+    deletions_are_exact(witness, jobs)
+    calm_is_true(witness)
     # The sweep and the tick survive their own bugs, and only log them.
     assert not witness.tracebacks, witness.tracebacks[0]
 
@@ -117,7 +125,8 @@ def charges_are_earned(witness, jobs):
 def receipts():
     """What each job's receipts say was sent. An erased row still counts, as an empty text."""
     sent = defaultdict(Counter)
-    for line in audit.read(AuditRow.objects.filter(outcome="ok").select_related("receipt")):
+    rows = AuditRow.objects.filter(outcome="ok").exclude(tool="repeat")
+    for line in audit.read(rows.select_related("receipt")):
         sent[line.row.receipt.job_id][line.sent] += 1
     return sent
 
@@ -172,3 +181,50 @@ def private_text_stays_private(witness, jobs):
     told = [f"{notice.text} {notice.mission_title}" for notice in Notice.objects.all()]
     for text in [*told, *witness.log]:
         require(10, not PLANTED.search(text), text)
+
+
+def clicks_keep_their_price(witness, jobs):
+    """What follows a plan has a button of its own."""
+    spent = Counter()
+    for job in jobs.values():
+        follows_a_plan = job.parent_id and jobs[job.parent_id].kind == "plan"
+        spent[job.pk if follows_a_plan or not job.run_id else job.run_id] += job.cost
+    for bought, button in witness.clicks.items():
+        require(13, spent[bought] <= button.price, f"“{button.label}” took {spent[bought]}")
+
+
+def withdrawn_notes_stay(witness, jobs):
+    repeats = defaultdict(list)
+    rows = AuditRow.objects.filter(tool="repeat", outcome="ok").select_related("receipt")
+    for line in audit.read(rows):
+        repeats[line.row.receipt.job_id].append(line.sent)
+    for request in witness.received():
+        job = jobs[request.attempt.job_id]
+        left = request.attempt.withdrawn.intersection(PLANTED.findall(request.text))
+        require(14, not left, f"a {job.kind} job sent {left} after it was withdrawn")
+        if PLANTED.search(request.other_words):
+            # The text goes from the receipt when the report that it came from is deleted.
+            is_recorded = any(not sent or PLANTED.search(sent) for sent in repeats[job.pk])
+            require(14, is_recorded, f"a {job.kind} job repeated private text with no receipt")
+    for word, before in witness.withdrawn.items():
+        for job_id, texts in witness.reads_over_mcp().items():
+            require(14, word not in " ".join(texts[before[job_id] :]), f"an agent read {word}")
+
+
+def deletions_are_exact(witness, jobs):
+    with_report = set(Report.objects.values_list("job", flat=True))
+    for job in jobs.values():
+        if job.erased_at:
+            was_named = {job.pk, job.mission_id} & witness.doomed
+            require(15, was_named, f"a {job.kind} job was erased that no deletion named")
+        if job.pk in witness.deleted:
+            is_gone = job.erased_at and job.pk not in with_report and not job.order.brief
+            require(15, is_gone, f"a deleted {job.kind} job is still there")
+
+
+def calm_is_true(witness):
+    """No feed can be read here, and a model that refuses to answer has read nothing."""
+    refused = {job_id for job_id, run in witness.billed() if run.script == REFUSAL}
+    for run in Run.objects.exclude(report_job=None).select_related("report_job"):
+        was_read = run.report_job.provider_id != "feeds" and run.report_job_id not in refused
+        require(16, was_read or not run.is_unchanged, "a run that read nothing found no change")

@@ -10,10 +10,13 @@ from missions.briefs import Brief
 from missions.models import Mission, Run
 from missions.tick import tick
 from research import intake, recovery, steering, sweep
-from research.models import LIVE, Job
+from research.models import LIVE, Job, ProviderSettings
+from research.providers.registry import PROVIDERS
 from simulator.runs import McpCall
 from vault import records
+from vault.models import Record
 
+from . import tabs
 from .process import Meanwhile
 
 
@@ -27,7 +30,7 @@ class Steps:
     def __init__(self, world):
         self.world = world
         self.witness = world.witness
-        self.requests = []
+        self.requests, self.buttons = [], []
         self.top_ups = 0
 
     # Over REST
@@ -75,6 +78,41 @@ class Steps:
         for mission in pick(Mission.objects, nth):
             self.world.act(partial(runs.run_now, mission))
 
+    def open_tab(self, nth):
+        for mission in pick(Mission.objects, nth):
+            person = self.world.owner_of(mission)
+            person.sign_in()
+            found = tabs.spending_buttons(person.read(mission.get_absolute_url()))
+            self.buttons += [(person, button) for button in found]
+
+    def press(self, nth):
+        """A button in any tab, however old. No mishap follows, so all that is new is its doing."""
+        if not self.buttons:
+            return
+        person, button = self.buttons[-1 - nth % len(self.buttons)]
+        self.world.process.expect(None)
+        jobs, runs_before = (set(m.objects.values_list("pk", flat=True)) for m in (Job, Run))
+        person.sign_in()
+        person.browser.post(button.action, button.fields)
+        bought = [*Run.objects.exclude(pk__in=runs_before)] or Job.objects.exclude(pk__in=jobs)
+        self.witness.clicks |= {each.pk: button for each in bought}
+        self.world.check()
+
+    def press_after_a_rise(self, nth):
+        self.open_tab(nth)
+        self.raise_prices()
+        self.press(nth)
+
+    def withdraw(self, who, how):
+        person = self.world.people[who]
+        shared = Record.objects.filter(collection=records.collection_named(person.user, "Notes"))
+        if how == "delete":
+            shared.delete()
+        else:
+            shared.update(never_share=True)
+        self.witness.withdraw(f"planted{person.user.username}")
+        self.world.check()
+
     def set_state(self, nth, state):
         for mission in pick(Mission.objects, nth):
             self.world.act(partial(editing.set_state, mission, state))
@@ -101,15 +139,20 @@ class Steps:
 
     def delete_report(self, nth):
         for job in pick(Job.objects.filter(erased_at=None), nth):
-            family = [each.pk for each in (job, *steering.descendants(job))]
-            self.world.note_cancels("owner", pk__in=family)
-            self.world.act(partial(editing.delete_report, job))
+            self.world.act(partial(self.world.delete_report, job))
 
     # Operators
 
     def flip(self, switch):
         Site.objects.update(**{switch: not getattr(Site.get(), switch)})
         self.world.check()
+
+    def raise_prices(self):
+        for provider in PROVIDERS.values():
+            stored = ProviderSettings.of(provider)
+            for name in ("price", "plan_price", "answer_price"):
+                setattr(stored, name, getattr(stored, name) * 11 // 10)
+            stored.save()
 
     def top_up(self, who, amount):
         """Sent twice, as by someone who cannot tell whether the first one arrived."""
@@ -134,6 +177,9 @@ class Steps:
             self.world.sim.refuse(fault, times=times)
         else:
             self.world.sim.fail(fault, times)
+
+    def say(self, text):
+        self.world.sim.say(text)
 
     def set_pace(self, seconds):
         self.world.sim.run_seconds = seconds

@@ -7,9 +7,11 @@ from django.db import transaction
 
 from credits import ledger
 from mcp_tokens import tokens
-from research import claims, submission
+from missions.models import Run
+from research import claims, prices, steering, submission
 from research.models import Job
 from simulator import Fault
+from vault import audit, consents
 from vault.disclosure import Reader
 from vault.models import Receipt
 
@@ -17,6 +19,7 @@ from . import search
 from .machine import explore, play
 from .process import Crash
 from .promises import BrokenPromiseError
+from .witness import REFUSAL
 
 
 def lease_in_place_of_the_claim(patch):
@@ -73,11 +76,32 @@ def leave_ended_tokens_to_the_clean_up(patch):
     patch.setattr(tokens, "end_access", lambda job_id: None)
 
 
+def trust_the_present_price(patch):
+    patch.setattr(prices, "require_at_most", lambda shown, price: None)
+
+
+def remember_whatever_the_consent_once_covered(patch):
+    patch.setattr(consents, "covers", lambda consent, record_ids: True)
+
+
+def repeat_reports_without_a_receipt(patch):
+    patch.setattr(audit, "record_repeat", lambda *arguments, **more: None)
+
+
+def delete_all_that_builds_on_a_job(patch):
+    patch.setattr(steering, "erased_with", lambda job: [job, *steering.descendants(job)])
+
+
+def take_any_answer_for_research(patch):
+    patch.setattr(Run, "judge", lambda run: "quiet" if run.has_no_news else "news")
+
+
 def step(name, mishap=None, rounds=0, **arguments):
     return {"step": (name, arguments), "mishap": mishap, "rounds": rounds}
 
 
 AFTER_THE_POST, AFTER_THE_CANCEL = Crash(3), Crash(1)
+FINISH = step("tick", rounds=5)
 # The promise at stake, how the mission reads notes, and the steps that follow the start of its run.
 BREAKS = {
     lease_in_place_of_the_claim: (2, None, [step("launch", AFTER_THE_POST, worker=0)]),
@@ -88,6 +112,23 @@ BREAKS = {
         9,
         "mcp",
         [step("tick", rounds=2), step("read_notes", nth=0)],
+    ),
+    trust_the_present_price: (13, None, [FINISH, step("press_after_a_rise", nth=0)]),
+    remember_whatever_the_consent_once_covered: (
+        14,
+        "inline",
+        [FINISH, step("withdraw", who=0, how="never share"), step("question", rounds=1, nth=0)],
+    ),
+    repeat_reports_without_a_receipt: (14, "inline", [FINISH, step("question", rounds=1, nth=0)]),
+    delete_all_that_builds_on_a_job: (
+        15,
+        None,
+        [FINISH, step("build_on", rounds=3, nth=0), step("delete_report", nth=-1)],
+    ),
+    take_any_answer_for_research: (
+        16,
+        None,
+        [FINISH, step("say", text=REFUSAL), step("run_now", rounds=6, nth=0)],
     ),
 }
 each_break = pytest.mark.parametrize("damage", BREAKS, ids=lambda damage: damage.__name__)

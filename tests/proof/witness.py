@@ -12,6 +12,7 @@ from .process import OUTAGE
 
 STAMP = re.compile(r"\n\n\(attempt (\d+)\)")
 PLANTED = re.compile(r"planted[a-z]+")
+REFUSAL = "I cannot answer that."
 WITHHELD = "plantedwithheld"
 
 
@@ -19,6 +20,7 @@ WITHHELD = "plantedwithheld"
 class Attempt:
     job_id: UUID
     access_had_ended: bool
+    withdrawn: frozenset[str]  # the planted words whose notes had been withdrawn by then
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,13 @@ class Received:
     @property
     def passages(self):
         return [line for line in self.text.split("\n") if line.startswith(f'{{"notice": "{NOTICE}')]
+
+    @property
+    def other_words(self):
+        """All but the passages and the closing number."""
+        return "\n".join(
+            line for line in STAMP.sub("", self.text).split("\n") if line not in self.passages
+        )
 
 
 class Witness(logging.Handler):
@@ -46,6 +55,14 @@ class Witness(logging.Handler):
         self.known = set()  # jobs whose run's id reached a process that lived to save it
         self.crashed_on = set()  # jobs that a dying process may have been reading notes for
         self.reads_at_closing = {}  # for each job that may read no more, how often it had read
+        self.clicks = {}  # the button behind each run or job that a click bought
+        self.withdrawn = {}  # for each withdrawn word, how often each job had read by then
+        self.doomed = set()  # the missions and jobs whose deletion was asked for
+        self.deleted = set()  # the jobs that a finished deletion named
+
+    def withdraw(self, word):
+        reads = Counter({job_id: len(texts) for job_id, texts in self.reads_over_mcp().items()})
+        self.withdrawn.setdefault(word, reads)
 
     def emit(self, record):
         self.log.append(self.format(record))
@@ -61,7 +78,9 @@ class Witness(logging.Handler):
 
         def stamped(job):
             number = len(self.attempts)
-            self.attempts.append(Attempt(job.pk, job.pk in self.reads_at_closing))
+            self.attempts.append(
+                Attempt(job.pk, job.pk in self.reads_at_closing, frozenset(self.withdrawn))
+            )
             request = prepare(job)
             return replace(request, text=f"{request.text}\n\n(attempt {number})")
 

@@ -134,7 +134,22 @@ class World:
 
     def delete(self, mission):
         self.note_cancels("owner", mission_id=mission.pk)
+        named = self.aside(lambda: _ids(Job.objects.filter(mission_id=mission.pk)))
+        self.witness.doomed.add(mission.pk)
         editing.delete(mission)
+        self.witness.deleted |= named
+
+    def delete_report(self, job):
+        """Its page names the job and, for a report, its review and its questions."""
+        about = Job.objects.filter(kind__in=["question", "review"])
+        named = found = {job.pk}
+        while found and job.kind != "question":
+            found = self.aside(partial(_ids, about.filter(parent__in=found)))
+            named = named | found
+        self.note_cancels("owner", pk__in=named)
+        self.witness.doomed |= named
+        editing.delete_report(job)
+        self.witness.deleted |= named
 
     def _overtake(self, event):
         if event == "again":  # a double click, or a task that was delivered twice
