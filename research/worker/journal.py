@@ -20,6 +20,7 @@ from research.models import Job, State
 from research.models import Step as Row
 from research.streams import MAX_THOUGHTS
 from research.sweep import DATABASE_DOWN
+from research.worker.computing import turns
 from vault import consents, keyring
 
 logger = logging.getLogger(__name__)
@@ -65,7 +66,8 @@ class Journal:
         stored = Row.objects.filter(job=self.job, key__in=keys).exclude(sealed_result=b"")
         rows = {row.key: row for row in stored}
         if new := {key: step for key, step in zip(keys, steps, strict=True) if key not in rows}:
-            with self._model_slot() if steps[0].kind == StepKind.MODEL else nullcontext():
+            slot = self._model_slot() if steps[0].kind == StepKind.MODEL else nullcontext()
+            with turns.lent(), slot:
                 rows |= self._take(new)
         self.seconds += max((row.seconds for row in rows.values()), default=0)
         pairs = zip(keys, steps, strict=True)

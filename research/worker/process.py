@@ -33,5 +33,6 @@ def start() -> None:
 
 def _spawn(holder: UUID) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", "config", "engine", duties.this_cluster(), str(holder)]
-    environment = os.environ | {"NIGHTBRIEF_PROCESS": "engine"}
+    # With an arena for each thread, glibc would not give one job the memory that another freed.
+    environment = os.environ | {"NIGHTBRIEF_PROCESS": "engine", "MALLOC_ARENA_MAX": "1"}
     return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL)

@@ -14,6 +14,7 @@ from django.utils import timezone
 from research import claims, engine_settings
 from research.models import ON_THE_ENGINE, Job, State
 from research.worker import engine_jobs
+from research.worker.computing import turns
 
 MAX_JOBS = 12  # in one process
 LEASE = timedelta(seconds=20)
@@ -77,7 +78,8 @@ class Runner:
 
     def _carry_out(self, job: Job, stop: threading.Event) -> None:
         try:
-            engine_jobs.carry_out(job, self.reader, stop)
+            with turns.taken():
+                engine_jobs.carry_out(job, self.reader, stop)
         finally:
             stop.set()  # for its steps that are still under way
             connection.close()
