@@ -138,6 +138,11 @@ class Run(Owned):
         return self.status == self.Status.RUNNING
 
     @property
+    def is_for_the_present_objective(self) -> bool:
+        changed_at = self.mission.objective_changed_at
+        return changed_at is None or self.created_at >= changed_at
+
+    @property
     def has_no_news(self) -> bool:
         findings = self.findings  # each reading decrypts them
         return bool(findings and findings.nothing_changed)

@@ -47,7 +47,7 @@ def draft(run: Run, job: Job) -> Draft | None:
     earlier = memory.reports(run.mission, job.consent)
     known = memory.main_points(run.mission, earlier)
     last = next((e for e in earlier if not _says_nothing(e.jobs[0], e.content, objective)), None)
-    previous = "\n\n".join(filter(None, [known.text, last and last.content.text[:MAX_EARLIER]]))
+    previous = f"{known.text}\n\n{last.content.text[:MAX_EARLIER] if last else ''}".strip()
     text = "\n\n".join(
         [
             f"<objective>\n{objective}\n</objective>",

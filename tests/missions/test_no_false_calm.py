@@ -189,6 +189,8 @@ def test_a_new_objective_starts_without_the_old_memory(ada, sim, again):
 
     assert (sim.runs[1].text, run.findings.is_first) == ("Ferries", True)
     assert "400 million" not in preview
+    pages = [ada.read(each.get_absolute_url()) for each in Run.objects.order_by("created_at")]
+    assert ["Save feedback" in page for page in pages] == [False, True]
 
 
 @pytest.mark.parametrize("is_first", [True, False])
