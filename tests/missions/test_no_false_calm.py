@@ -179,7 +179,7 @@ def test_a_review_sees_all_that_is_remembered_and_cannot_end_it_without_a_source
     assert [point.text for point in run.findings.dropped] == ["Oil boilers"]
 
 
-def test_a_new_objective_starts_without_the_old_memory(ada, sim, again):
+def test_a_new_objective_starts_without_the_old_memory(ada, again):
     mission = yearly(ada)
     ada.submit(f"/runs/{again(FACTS + SOURCES).pk}/feedback/", feedback="Leave out Austria")
 
@@ -187,7 +187,7 @@ def test_a_new_objective_starts_without_the_old_memory(ada, sim, again):
     ada.api("PATCH", f"/missions/{mission.pk}", {"objective": "Ferries"})
     run = again()
 
-    assert (sim.runs[1].text, run.findings.is_first) == ("Ferries", True)
+    assert (run.report_job.order.brief, run.findings.is_first) == ("Ferries", True)
     assert "400 million" not in preview
     pages = [ada.read(each.get_absolute_url()) for each in Run.objects.order_by("created_at")]
     assert ["Save feedback" in page for page in pages] == [False, True]
