@@ -157,7 +157,7 @@ class MissionForm(KeepsLaterChanges, Form):
     def __init__(self, mission: Mission, data: Any, files: Any) -> None:
         super().__init__(data, files, initial=_initial(mission))
         self.mission = mission
-        self.options = provider_choices.options(mission.owner)
+        self.options = provider_choices.options(mission.owner, mission.provider_id)
         self.about_the_engine = engine_settings.description()
         if mission._state.adding:
             self.initial["provider"] = self.options[0][0]
@@ -228,7 +228,10 @@ class MissionForm(KeepsLaterChanges, Form):
         if choice in (Depth.AUTO, Depth.QUICK):
             self.mission.depth, self.mission.provider_id = choice, ""
         else:
-            self.mission.depth, self.mission.provider_id = depth_of(offers.named(choice)), choice
+            self.mission.depth, self.mission.provider_id = (
+                depth_of(offers.continuing(choice)),
+                choice,
+            )
 
     def fill(self) -> Mission:
         """Put what is valid so far into the mission, without saving it."""

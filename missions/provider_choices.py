@@ -6,7 +6,7 @@ from credits.wording import in_credits
 from missions import routing
 from missions.models import Depth, Mission
 from research import offers
-from research.providers import gemini
+from research.providers import builtin, gemini
 from research.providers.description import Kind, Provider
 
 
@@ -15,9 +15,11 @@ def depth_of(provider: Provider) -> Depth:
     return {Kind.QUICK: Depth.QUICK, Kind.FEEDS: Depth.FEEDS}.get(provider.kind, deep)
 
 
-def options(owner: User) -> list[tuple[str, str, str, str]]:
+def options(owner: User, present: str = "") -> list[tuple[str, str, str, str]]:
     """Value, label, price and summary of each. Vendors with a key come first, then the engine."""
     providers = sorted(offers.configured(), key=lambda p: (not p.vendor.key_names, not p.runs_here))
+    if present == builtin.DEMO.id and builtin.DEMO not in providers:
+        providers.append(builtin.DEMO)  # a mission that began with it may keep it
     if not Site.get().allows_max(owner):
         providers = [each for each in providers if each != gemini.DEEP_RESEARCH_MAX]
     prices = {each: offers.price(each) for each in providers}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from research import storage
 from research.models import Job
-from research.providers.contract import Task
-from research.providers.description import Feature
+from research.providers.contract import Task, Tools
+from research.providers.description import Feature, Provider
 from research.reports.citations import with_source_list
 
 MAX_EARLIER_TURNS = 8
@@ -37,15 +37,14 @@ def compose(job: Job, *, earlier: str = "", excerpts: Sequence[str] = ()) -> str
         parts += [NOTES_INLINE, *excerpts]
     if earlier:
         parts += [EARLIER, earlier]
-    if _charts_are_ticked(job):  # the agent's setting only allows them, and it seldom offers one
-        parts.append(CHARTS)
+    if job.mission_id and job.task == Task.RESEARCH:  # a program's brief goes as it was written
+        parts.append(chart_request(job.provider, job.order.tools))
     return "\n\n".join(filter(None, parts))
 
 
-def _charts_are_ticked(job: Job) -> bool:
-    """Only a mission has the tick. A program's brief goes as it was written."""
-    can_draw = Feature.TOOL_CHOICE in job.provider.features and job.task == Task.RESEARCH
-    return can_draw and job.mission_id is not None and job.order.tools.charts
+def chart_request(provider: Provider, tools: Tools) -> str:
+    """The agent's setting only allows charts, and it seldom draws one unasked."""
+    return CHARTS if tools.charts and Feature.TOOL_CHOICE in provider.features else ""
 
 
 def earlier_turns(job: Job) -> str:

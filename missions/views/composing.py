@@ -19,7 +19,7 @@ from missions.consent_form import ConsentForm
 from missions.mission_form import MissionForm
 from missions.models import Mission
 from missions.views.consent import terms
-from research import attachments, filtering, prices, steering
+from research import attachments, filtering, prices, prompts, steering
 from research.models import Order
 from research.providers import builtin
 from vault import consents, keyring
@@ -116,9 +116,9 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
         is_scan = provider == builtin.FEEDS
         context["provider"] = provider
         context["caveat"] = filtering.caveat(provider, mission.brief.filters)
-        context["text"] = (
-            mission.brief.objective if is_scan else memory.brief_with_memory(mission, None)
-        )
+        text = mission.brief.objective if is_scan else memory.brief_with_memory(mission, None)
+        charts = prompts.chart_request(provider, mission.brief.tools)
+        context["text"] = f"{text}\n\n{charts}" if text and charts else text
         context["steps"] = routing.steps(mission, mode)
         context["total"] = total = sum(step.price for step in context["steps"])
         schedule.validate(now)

@@ -38,6 +38,20 @@ def test_a_demo_report_and_its_mission_do_not_complain(ada, sim, work, add_key):
     assert sim.creates == []
 
 
+def test_an_edit_keeps_the_demo_until_another_provider_is_chosen(ada, add_key):
+    mission = ada.start_mission(provider="demo")
+    add_key()
+    edit = f"/missions/{mission.pk}/edit/"
+    assert 'value="demo"' in ada.read(edit)
+
+    for provider in ("demo", "gemini-deep-research"):
+        assert ada.mission_form(path=edit, provider=provider).redirect_chain
+        mission.refresh_from_db()
+        assert mission.provider_id == provider
+
+    assert 'value="demo"' not in ada.read(edit)
+
+
 def test_a_demo_plan_can_still_be_approved(ada, work, add_key):
     plan = ada.ask(planOnly=True)
     add_key()

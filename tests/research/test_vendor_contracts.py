@@ -321,7 +321,9 @@ def test_gemini_is_asked_for_charts_in_words_only_when_they_are_ticked(ada, sim,
 
     work.until_idle()
 
-    assert ("charts" in sim.creates[0]["input"]) == ("charts" in tools)
+    sent = sim.creates[0]["input"]
+    assert ("charts" in sent) == ("charts" in tools)
+    assert f">{sent}</pre>" in ada.mission_form(path="/missions/new/preview/", tools=tools).text
 
 
 @pytest.mark.parametrize(
