@@ -27,7 +27,7 @@ Title = Annotated[str, Field(max_length=200)]
 Cron = Annotated[str, Field(max_length=100)]
 Feeds = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100)]
 
-AtMost = Annotated[int | None, Query(alias="atMost", ge=0, le=10**12)]  # type: ignore[type-arg]
+AtMost = Annotated[int | None, Query(alias="atMost", ge=0, le=10**12)]
 
 
 class MissionChanges(Aims):

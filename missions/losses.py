@@ -70,7 +70,8 @@ def of_job(job: Job) -> JobLoss:
 def _ancestors(job: Job) -> list[Job]:
     found = []
     while job.parent:
-        found.append(job := job.parent)
+        job = job.parent
+        found.append(job)
     return found
 
 

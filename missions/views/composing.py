@@ -1,6 +1,7 @@
 """The form for a new or edited mission, with its live preview."""
 
 import uuid
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
@@ -13,15 +14,16 @@ from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site, User
-from missions import editing, memory, obstacles, routing
+from missions import drafts, editing, obstacles, routing
 from missions.briefs import Brief
 from missions.consent_form import ConsentForm
 from missions.mission_form import MissionForm
 from missions.models import Mission
 from missions.views.consent import terms
-from research import attachments, filtering, prices, prompts, steering
+from research import attachments, filtering, intake, prices, prompts, steering
 from research.models import Order
 from research.providers import builtin
+from research.providers.description import Provider
 from vault import consents, keyring
 
 
@@ -113,12 +115,9 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
     now = timezone.now()
     try:
         provider = routing.researcher(mission)
-        is_scan = provider == builtin.FEEDS
         context["provider"] = provider
         context["caveat"] = filtering.caveat(provider, mission.brief.filters)
-        text = mission.brief.objective if is_scan else memory.brief_with_memory(mission, None)
-        charts = prompts.chart_request(provider, mission.brief.tools)
-        context["text"] = f"{text}\n\n{charts}" if text and charts else text
+        context["text"] = _text_to_send(mission, provider) if mission.brief.objective else ""
         context["steps"] = routing.steps(mission, mode)
         context["total"] = total = sum(step.price for step in context["steps"])
         schedule.validate(now)
@@ -128,6 +127,15 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
     except Refusal as refusal:
         context["problems"].append(str(refusal))
     return context
+
+
+def _text_to_send(mission: Mission, provider: Provider) -> str:
+    if provider == builtin.FEEDS:
+        return mission.brief.objective
+    draft = drafts.first(mission, None)
+    job = intake.quote(mission.owner, replace(draft, mission_id=mission.pk))
+    job.order = draft.order
+    return prompts.compose(job)
 
 
 def _mistakes(form: MissionForm | ConsentForm) -> list[str]:

@@ -199,3 +199,12 @@ def test_an_edit_form_opened_earlier_undoes_no_later_change(ada):
     mission = Mission.objects.get()
     assert (mission.depth, mission.cron, mission.monthly_budget) == ("standard", "0 6 * * 0", 900)
     assert (mission.brief.scope, mission.brief.avoid) == ("Homes", "forums")
+
+
+def test_the_preview_of_a_plan_is_what_is_sent(ada, sim, work):
+    preview = ada.mission_form(path=PREVIEW, plan_first="on").text
+
+    ada.start_mission(plan_first="on")
+    work.once()
+
+    assert f'tabindex="0">{sim.runs[0].text}</pre>' in preview
