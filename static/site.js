@@ -21,6 +21,12 @@ document.addEventListener("submit", (event) => {
   }
 });
 
+// Back and a reload restore a form's choices into a fresh page, whose preview must then follow them.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted && performance.getEntriesByType("navigation")[0]?.type === "navigate") return;
+  document.querySelector("form:has(#preview)")?.dispatchEvent(new Event("input"));
+});
+
 // A form that comes back with errors starts at the first of them.
 const wrong = document.querySelector(".field:has(.errorlist) :is(input, select, textarea)");
 if (wrong) {
