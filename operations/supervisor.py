@@ -112,7 +112,9 @@ class Supervisor(threading.Thread):
         with suppress(KeyboardInterrupt):
             self.join(GRACE_SECONDS + PULSE_SECONDS)
             if self.is_alive():
-                logger.warning("waiting for a paid request; Ctrl-C leaves that to the workers")
+                logger.warning(
+                    "waiting for a paid request; a second Ctrl-C is free, as a worker saves it"
+                )
                 self.join()
 
     def _watch(self) -> None:

@@ -33,6 +33,7 @@ def claim(claim_id: UUID, limit: int, among: Q) -> list[Job]:
             Job.objects.filter(pk=job_id, state=State.QUEUED).update(
                 state=State.SUBMITTING,
                 claim_id=claim_id,
+                is_preparing=Q(consent__isnull=False),  # searching notes can take long
                 submitted_at=now,
                 due_at=now + SUBMIT_LEASE,
             )

@@ -31,6 +31,7 @@ FAILURES = {
     "was sent. Start again.",
     "not_allowed": "Your account may no longer use this provider. Ask an operator.",
     "internal": "The request could not be prepared, so nothing was sent. Tell an operator.",
+    "kept_breaking": "Each try to start this was interrupted. Try again, or tell an operator.",
     "run_failed": "The research failed at {vendor}. Try again, perhaps with a narrower brief.",
     "feeds_failed": "No feed could be read. Check the mission's feeds, or ask an operator about "
     "DEFAULT_FEEDS.",

@@ -9,6 +9,7 @@ from django.utils import timezone
 from accounts.models import Site
 from mcp_tokens import tokens
 from research import intake, offers, prompts, provenance, scans
+from research.claims import SUBMIT_LEASE
 from research.models import Attachment, Job, Kind, State
 from research.providers import builtin
 from research.providers.contract import (
@@ -40,8 +41,6 @@ def prepare(job: Job) -> Request:
         raise Refused(refusal.code) from None
     except consents.NoConsent:
         raise Refused("no_consent") from None
-    if job.is_private:
-        _require_still_wanted(job)
     request = Request(
         task=job.task,
         model=job.model,
@@ -53,19 +52,26 @@ def prepare(job: Job) -> Request:
         feeds=order.feeds,
         filters=order.filters,
     )
+    if job.is_private:
+        _require_still_wanted(job)
     return scans.complete(request, job) if job.provider == builtin.FEEDS else request
 
 
 def _require_still_wanted(job: Job) -> None:
-    """Preparing takes time, in which the job can be cancelled or given up as lost.
+    """Preparing takes time, in which the job can be cancelled or put back in the queue.
 
-    Its ending would then have missed the token that was minted afterwards.
+    Either would have missed the token that was minted afterwards. Otherwise, from here on, the
+    request may have left.
     """
     with transaction.atomic():
         current = Job.objects.select_for_update(no_key=True).get(pk=job.pk)
-        if current.state == State.SUBMITTING and not current.cancelled_by:
+        is_mine = current.claim_id == job.claim_id
+        if is_mine and current.state == State.SUBMITTING and not current.cancelled_by:
+            due_at = timezone.now() + SUBMIT_LEASE
+            Job.objects.filter(pk=job.pk).update(is_preparing=False, due_at=due_at)
             return
-        _withdraw_notes(job)
+        if is_mine or not current.is_live:  # or another worker's try would lose its access
+            _withdraw_notes(job)
     raise Refused("interrupted")
 
 

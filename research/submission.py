@@ -33,7 +33,7 @@ def created(claimed: Job, outcome: Outcome) -> None:
     if claimed.auto_routed:
         Site.lock()  # as in `create_failed`
     with lifecycle.locked(claimed.pk) as job:
-        if job.state == State.SUBMITTING:
+        if (job.state, job.claim_id) == (State.SUBMITTING, claimed.claim_id):
             lifecycle.start(job, outcome)
             if job.auto_routed and job.state == State.FAILED:
                 _hand_over(job)
@@ -56,7 +56,10 @@ def create_failed(claimed: Job, error: CreateError) -> None:
         if (job.state, job.claim_id) != (State.SUBMITTING, claimed.claim_id):
             return
         if isinstance(error, MaybeStarted):
-            lifecycle.end(job, State.LOST, error.code, error.detail)
+            if job.provider.may_bill:
+                lifecycle.end(job, State.LOST, error.code, error.detail)
+            else:
+                _try_again(job, error)
             return
         if error.code in NEVER_LEFT:
             mark_undelivered(job)
@@ -74,6 +77,27 @@ def create_failed(claimed: Job, error: CreateError) -> None:
             _queue_again(job, error, min(max(back_off, error.retry_after or 0), 900))
         else:
             lifecycle.end(job, State.FAILED, error.code, error.detail)
+
+
+def interrupted(job: Job) -> None:
+    """Its worker has died or stalled. Call with the job locked."""
+    if job.provider.may_bill and not job.is_preparing:
+        lifecycle.end(job, State.LOST, "interrupted")
+        return
+    if job.is_preparing:
+        mark_undelivered(job)
+    _try_again(job, NotStarted("interrupted"))
+
+
+def _try_again(job: Job, error: CreateError) -> None:
+    """For a request that cannot have been billed."""
+    job.submitted_at = None
+    if job.cancelled_by:
+        lifecycle.end(job, State.CANCELLED)
+    elif job.tries + 1 < MAX_TRIES[job.is_deep]:
+        _queue_again(job, error, seconds=0)
+    else:
+        lifecycle.end(job, State.FAILED, "kept_breaking")
 
 
 def _queue_again(job: Job, error: CreateError, seconds: float) -> None:

@@ -4,8 +4,9 @@ Threads do HTTP and nothing else. Every database write happens in the sweep's ow
 """
 
 import logging
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
@@ -32,6 +33,9 @@ from research.providers.contract import (
 logger = logging.getLogger(__name__)
 
 CREATE_THREADS = 32
+# A crash loses the creates in flight. A deep one is answered in a moment and costs dollars.
+DEEP_CREATES = 3
+LAUNCH_SECONDS = 0.2  # of claiming, before polls have their turn
 CALL_THREADS = 96
 CALL_LEASE = timedelta(seconds=45)
 KEYLESS_WAIT = timedelta(minutes=1)
@@ -68,16 +72,34 @@ class Sweep:
     def is_idle(self) -> bool:
         return not (self.flights or self.claimed or self.claim_in_doubt)
 
+    @property
+    def creates(self) -> list[Flight]:
+        return [flight for flight in self.flights.values() if flight.is_create]
+
     def launch(self) -> None:
         self.submit_claimed()  # whatever an outage has left over
-        creates = sum(flight.is_create for flight in self.flights.values())
-        calls = len(self.flights) - creates
-        self.claim_in_doubt = uuid4()
-        self.claimed = claims.claim(self.claim_in_doubt, CREATE_THREADS - creates, self._mine())
-        self.claim_in_doubt = None
-        self.submit_claimed()
-        for job in self._lease(CALL_THREADS - calls):
+        ends = time.monotonic() + LAUNCH_SECONDS
+        while self.submit_next() and time.monotonic() < ends:
+            pass
+        for job in self._lease(CALL_THREADS - (len(self.flights) - len(self.creates))):
             self._fly(job, self._call)
+
+    def submit_next(self) -> bool:
+        """One job at a time, so that none is claimed long before it is sent.
+
+        An answer that is waiting to be saved comes first, since preparing the next can be slow.
+        """
+        creates = self.creates
+        if len(creates) >= CREATE_THREADS or any(each.answer.done() for each in creates):
+            return False
+        has_room = sum(each.job.is_deep for each in creates) < DEEP_CREATES
+        among = self._mine() if has_room else self._mine() & Q(is_deep=False)
+        self.claim_in_doubt = uuid4()
+        self.claimed = claims.claim(self.claim_in_doubt, 1, among & ~Q(pk__in=list(self.flights)))
+        self.claim_in_doubt = None
+        found_one = bool(self.claimed)
+        self.submit_claimed()
+        return found_one
 
     def submit_claimed(self) -> None:
         if self.claim_in_doubt:
@@ -90,11 +112,20 @@ class Sweep:
             self.claimed.pop(0)  # only now, so that it is kept if the database is down
 
     def land(self, seconds: float | None) -> None:
-        """Save the answers that arrive in this time. While the database is down, they are kept."""
-        wait([flight.answer for flight in self.flights.values()], seconds)
+        """Save the answers that arrive in this time. While the database is down, they are kept.
+
+        A create's answer ends the wait, since it may hold the only id of a paid run.
+        """
+        if seconds is not None and self.creates:
+            wait([flight.answer for flight in self.creates], seconds, FIRST_COMPLETED)
+        else:
+            wait([flight.answer for flight in self.flights.values()], seconds)
         landed = [flight for flight in self.flights.values() if flight.answer.done()]
-        if not landed:
-            return
+        for is_create in (True, False):  # a paid run's id does not wait for any report
+            if flights := [flight for flight in landed if flight.is_create == is_create]:
+                self._save(flights)
+
+    def _save(self, landed: list[Flight]) -> None:
         # SQLite has one write lock, which a busy site makes slow to get, so a round takes it once.
         # On PostgreSQL the same would hold many row locks, and could deadlock.
         with transaction.atomic() if connection.vendor == "sqlite" else nullcontext():
@@ -152,6 +183,8 @@ def run_once(among: Q = ALL_JOBS) -> bool:
         sweep.launch()
         was_due = not sweep.is_idle
         sweep.land(None)
+        while sweep.submit_next():
+            sweep.land(None)
     return was_due
 
 
@@ -161,14 +194,18 @@ def overdue() -> Q:
     return interrupted | Q(state=State.QUEUED, created_at__lte=now - MAX_WAIT)
 
 
-def end_overdue() -> None:
-    """End interrupted submits, and jobs that have waited for a day."""
-    for job_id in list(Job.objects.filter(overdue()).values_list("pk", flat=True)):
+def end_overdue(in_hand: Collection[UUID] = ()) -> None:
+    """Deal with interrupted submits, and jobs that have waited for a day.
+
+    The caller has the calls for the jobs `in_hand`. After a freeze they are late, but not lost.
+    """
+    late = Job.objects.filter(overdue()).exclude(pk__in=list(in_hand))
+    for job_id in list(late.values_list("pk", flat=True)):
         with lifecycle.locked(job_id) as job:
             if not Job.objects.filter(overdue(), pk=job_id).exists():
                 continue
             if job.state == State.SUBMITTING:
-                lifecycle.end(job, State.LOST, "interrupted")
+                submission.interrupted(job)
             else:
                 lifecycle.end(job, State.TIMED_OUT, "waited_too_long")
 
@@ -179,7 +216,7 @@ def _save_all(landed: list[Flight]) -> None:
     Job.objects.filter(pk__in=still_working, state=State.RUNNING).update(
         polled_at=now, due_at=now + timedelta(seconds=settings.POLL_SECONDS)
     )
-    for flight in sorted(landed, key=lambda each: not each.is_create):
+    for flight in landed:
         try:
             if flight.job.pk not in still_working:
                 _save(flight)

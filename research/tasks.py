@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts import workers
-from research import duties, streams
+from research import duties, signals, streams
 from research.models import LIVE, ON_THE_ENGINE, Job
 from research.providers.contract import CREATE_SECONDS
 from research.sweep import DATABASE_DOWN, Sweep, end_overdue
@@ -31,7 +31,7 @@ def has_work() -> bool:
 @workers.task
 def sweep() -> None:
     """Sweep for as long as jobs are live, then see the calls in flight through to the database."""
-    with Sweep() as current:
+    with signals.put_off() as told_to_stop, Sweep() as current:
         with duties.shift("sweep", SHIFT_SECONDS) as shift:
             if shift is None:
                 return
@@ -41,10 +41,10 @@ def sweep() -> None:
                 nonlocal checked
                 if time.monotonic() - checked > 1:
                     checked = time.monotonic()
-                    end_overdue()
+                    end_overdue(current.flights)
                     if current.is_idle and not has_work():
                         return False
-                if not shift.goes_on():
+                if told_to_stop or not shift.goes_on():
                     return False
                 current.launch()
                 if current.is_idle:
@@ -60,7 +60,8 @@ def sweep() -> None:
         def drain() -> bool:
             current.submit_claimed()
             current.land(ROUND_SECONDS)
-            return not current.is_idle
+            # A poll can be made again, so a process that is told to stop does not wait for one.
+            return bool(current.creates) if told_to_stop else not current.is_idle
 
         repeat(drain, until=time.monotonic() + DRAIN_SECONDS)
 

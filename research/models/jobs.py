@@ -120,6 +120,7 @@ class Job(Owned):
     # When a worker should next act. While one is acting, this is the end of its lease.
     due_at = models.DateTimeField(null=True)
     claim_id = models.UUIDField(null=True)  # the last claim, which alone may submit or requeue it
+    is_preparing = models.BooleanField(default=False)  # claimed, and certainly not yet sent
     errand = models.CharField(max_length=10, choices=Errand, blank=True)
     tries = models.PositiveIntegerField(default=0)  # of the current step, in a row
     parent_forgotten = models.BooleanField(default=False)

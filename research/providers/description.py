@@ -77,6 +77,11 @@ class Provider:
         return self.kind == Kind.BACKGROUND
 
     @property
+    def may_bill(self) -> bool:
+        """Whether sending a request twice could cost money, whatever its price in credits."""
+        return bool(self.vendor.key_names)
+
+    @property
     def runs_here(self) -> bool:
         """Our workers do its research step by step, so no request of it can be lost."""
         return self.connect is None

@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 CALL_SECONDS = 30
 CONNECT_SECONDS = 10
+GRACE_SECONDS = 5
 MAX_REPLY_BYTES = 64_000_000
 NEVER_SENT = (
     httpx.ConnectError,
@@ -142,12 +143,15 @@ def error_words(error: Any) -> str:
 def _send(
     client: httpx.Client, method: str, path: str, body: Json | None, seconds: float
 ) -> tuple[httpx.Response, Any]:
-    deadline = time.monotonic() + seconds
+    deadline, is_late = time.monotonic() + seconds, False
     timeout = httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
     received = bytearray()
     with client.stream(method, path, json=body, timeout=timeout) as response:
         for chunk in response.iter_bytes():
             received += chunk
+            if not is_late and time.monotonic() > deadline:
+                # We may be the slow one, as after a freeze, and the rest may be here already.
+                deadline, is_late = time.monotonic() + min(seconds, GRACE_SECONDS), True
             if len(received) > MAX_REPLY_BYTES or time.monotonic() > deadline:
                 raise httpx.ReadError("The reply is too large or too slow.")
     return response, load_json(bytes(received))

@@ -43,7 +43,11 @@ def heal_and_check(world):
 def work_resumes_in_time(world):
     runs = dict(world.witness.billed())
     polls = {job.pk: runs[job.pk].polls for job in Job.objects.filter(state="running")}
-    interrupted = list(Job.objects.filter(state="submitting").values_list("pk", flat=True))
+    submitting = Job.objects.filter(state="submitting")
+    interrupted = dict(submitting.values_list("pk", "claim_id"))
+    # One that was free, or whose notes were still being prepared, is tried again instead.
+    at_risk = submitting.filter(is_preparing=False).exclude(provider_id="feeds")
+    at_risk = set(at_risk.values_list("pk", flat=True))
     if polls or interrupted:
         world.round(seconds=60)
     for job_id, before in polls.items():
@@ -51,7 +55,9 @@ def work_resumes_in_time(world):
     if interrupted:
         world.round(seconds=120)
     for job in Job.objects.filter(pk__in=interrupted):
-        require(5, job.state == "lost", f"an interrupted submit is {job.state} after 180 s")
+        is_stuck = (job.state, job.claim_id) == ("submitting", interrupted[job.pk])
+        is_over = job.state == "lost" if job.pk in at_risk else not is_stuck
+        require(5, is_over, f"an interrupted submit is {job.state} after 180 s")
 
 
 def everything_ends(world):

@@ -1,9 +1,11 @@
 import logging
 import os
+import signal
 import time
 from argparse import ArgumentParser
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from django.core.management.base import CommandError
 from django.db.models import Q
@@ -13,7 +15,7 @@ from accounts.errors import Refusal
 from accounts.models import User
 from accounts.rest import Caller
 from operations import installation, people
-from research import asking, exports, schemas, sweep
+from research import asking, exports, schemas, signals, sweep
 from research.models import Job, State
 from research.reports import export
 from research.reports.plain import plain_text
@@ -73,30 +75,51 @@ class Command(NightbriefCommand):
     def follow(self, job: Job) -> Job:
         """Sweep for this job alone. If a server's workers get to it first, that is just as good."""
         told_state, told_at, told_steps = "", 0.0, 0
-        with sweep.Sweep(Q(pk=job.pk)) as mine, Runner(Q(pk=job.pk)) as engine:
-            try:
-                while job.is_live or not mine.is_idle:
-                    sweep.end_overdue()
-                    mine.launch()
-                    engine.turn()
-                    time.sleep(0.2)
-                    mine.land(0)
-                    job = asking.latest(job)
-                    if job.state != told_state or time.monotonic() - told_at > PROGRESS_SECONDS:
-                        told_state, told_at = job.state, time.monotonic()
-                        self.tell(f"{job.elapsed} {job.status}")
-                    for step in job.thoughts[told_steps:] if job.provider.runs_here else ():
-                        self.tell(_printable(plain_text(step).replace("\n", ": ", 1)))
-                        told_steps += 1
-            except KeyboardInterrupt:
-                goes_on = "is kept" if job.provider.runs_here else "goes on at the provider"
-                self.tell(f"The job {goes_on}. `nightbrief serve` will deliver it.")
-                mine.land(None)
-                raise CommandError("Interrupted.", returncode=130) from None
+        with (
+            signals.put_off() as stops,
+            sweep.Sweep(Q(pk=job.pk)) as mine,
+            Runner(Q(pk=job.pk)) as engine,
+        ):
+            while job.is_live or not mine.is_idle:
+                if stops:
+                    self.leave(job, mine, stops)
+                sweep.end_overdue(mine.flights)
+                mine.launch()
+                engine.turn()
+                time.sleep(0.2)
+                mine.land(0)
+                job = asking.latest(job)
+                if job.state != told_state or time.monotonic() - told_at > PROGRESS_SECONDS:
+                    told_state, told_at = job.state, time.monotonic()
+                    self.tell(f"{job.elapsed} {job.status}")
+                for step in job.thoughts[told_steps:] if job.provider.runs_here else ():
+                    self.tell(_printable(plain_text(step).replace("\n", ": ", 1)))
+                    told_steps += 1
         return job
 
+    def leave(self, job: Job, mine: sweep.Sweep, stops: list[int]) -> NoReturn:
+        """Only a third Ctrl-C gives up a paid request that has not been answered yet."""
+        words = [
+            "Waiting for the provider's answer to a paid request.",
+            "Leaving now loses this job. You are refunded, but the provider may bill for it. "
+            "Press Ctrl-C again to leave all the same.",
+        ]
+        said = 0
+        while mine.creates:
+            presses = max(1, stops.count(signal.SIGINT))
+            if said < min(presses, len(words)):
+                self.tell(words[said])
+                said += 1
+            elif presses > len(words):
+                os._exit(128 + signal.SIGINT)  # an orderly exit would wait for the request's thread
+            mine.land(0.1)
+        goes_on = "is kept" if job.provider.runs_here else "goes on at the provider"
+        self.tell(f"The job {goes_on}. `nightbrief serve` will deliver it.")
+        raise CommandError("Interrupted.", returncode=128 + stops[0])
+
     def tell(self, text: str) -> None:
-        self.stderr.write(text, style_func=str)
+        with suppress(OSError):  # the terminal may have hung up
+            self.stderr.write(text, style_func=str)
 
 
 def _format_of(output: Path) -> str:
