@@ -46,7 +46,7 @@ class MissionLoss:
 def of_job(job: Job) -> JobLoss:
     """Raises what the deletion itself would raise."""
     erased = editing.erased_with(job)
-    related = Q(pk__in=[each.pk for each in (*_ancestors(job), *steering.descendants(job))])
+    related = Q(pk__in=[each.pk for each in (*job.ancestors(), *steering.descendants(job))])
     for group in ("run_id", "comparison_id"):
         if shared := getattr(job, group):
             related |= Q(**{group: shared})
@@ -65,14 +65,6 @@ def of_job(job: Job) -> JobLoss:
         leaves_fingerprints=bool(run and run.reported_items),
         has_later_runs=run is not None and later.exists(),
     )
-
-
-def _ancestors(job: Job) -> list[Job]:
-    found = []
-    while job.parent:
-        job = job.parent
-        found.append(job)
-    return found
 
 
 def of_mission(mission: Mission) -> MissionLoss:

@@ -14,7 +14,8 @@ from zoneinfo import ZoneInfo
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from missions import findings
+from accounts.errors import Refusal
+from missions import findings, routing
 from missions.models import Mission, Run
 from missions.statements import Statement
 from research import provenance, storage
@@ -54,6 +55,8 @@ def private_ids(jobs: Iterable[Job]) -> tuple[UUID, ...]:
 def reports(mission: Mission, consent: Consent | None, before: Run | None = None) -> list[Earlier]:
     """The reports that a job under this consent, or under none, may be shown. Newest first."""
     runs = _good_runs(mission).exclude(report_job__provider_id=builtin.FEEDS.id)
+    if not _is_simulated(mission):  # made-up findings would mislead real research
+        runs = runs.exclude(report_job__provider_id=builtin.DEMO.id)
     if before:
         runs = runs.filter(created_at__lte=before.created_at).exclude(pk=before.pk)
     with_news = runs.exclude(verdict__in=[Run.Verdict.QUIET, Run.Verdict.PARTIAL])
@@ -144,6 +147,13 @@ def _runs(mission: Mission) -> QuerySet[Run]:
     return (stored.runs.filter(created_at__gte=since) if since else stored.runs).order_by(
         "-created_at"
     )
+
+
+def _is_simulated(mission: Mission) -> bool:
+    try:
+        return routing.researcher(mission) == builtin.DEMO
+    except Refusal:
+        return False
 
 
 def _good_runs(mission: Mission) -> QuerySet[Run]:

@@ -18,8 +18,9 @@ from mcp_tokens import tokens
 from mcp_tokens.models import Token
 from missions import runs
 from missions.models import Run
-from research import claims, duties, health, lifecycle, recovery
+from research import duties, health, lifecycle, recovery
 from research.models import LIVE, ON_THE_ENGINE, Duty, Job, ProviderSettings, State
+from research.worker import process
 from vault.models import AuditRow
 
 SHOWN = 50
@@ -82,9 +83,7 @@ def stranded_jobs() -> QuerySet[Job]:
     waiting = jobs.filter(state__in=LIVE, due_at__lt=long_ago)
     if not waiting.exists() or jobs.filter(polled_at__gte=long_ago).exists():
         return jobs.none()
-    if claims.may_start(waiting.filter(state=State.QUEUED)):
-        return waiting
-    return waiting.filter(state=State.RUNNING)
+    return waiting & process.due()
 
 
 def emergency_stop() -> int:

@@ -53,6 +53,14 @@ def start_on_the_engine(limit: int, among: Q) -> None:
             Metric.add_one("jobs_submitted", job.provider_id)
 
 
+def not_stopped() -> Q:
+    """The jobs that the operator's switches let go on. The engine asks before each step."""
+    site = Site.get()
+    if site.paused:
+        return Q(pk__in=[])
+    return Q() if site.deep_research_on else Q(is_deep=False)
+
+
 def may_start(waiting: QuerySet[Job]) -> bool:
     """Whether any of these queued jobs is free of pauses, caps and full lanes."""
     return waiting.exists() and bool(_choose(Site.get(), waiting, 1))

@@ -114,6 +114,9 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
         return earlier
     job = quote(owner, draft)
     order = replace(draft.order, draws_on=draft.order.draws_on or ())
+    if draft.auto_routed and order.dearest is None:
+        quick = [draft.provider, *offers.automatic(draft.provider.kind)]
+        order = replace(order, dearest=max(offers.price(each) for each in quick))
     if job.task == Task.ANSWER or (job.is_private and not _may_use_the_web(job)):
         order = replace(order, tools=replace(NO_TOOLS, charts=order.tools.charts))
     _check_request(job, order)

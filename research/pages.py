@@ -91,7 +91,7 @@ def progress(job: Job, asked: Mapping[str, Any]) -> dict[str, Any]:
             _thought(each) for each in thoughts[int(seen[:9]) if seen.isdecimal() else 0 :]
         ],
         "thought_count": len(thoughts),
-        "waits_because": _waits_because(job) if job.state == State.QUEUED else "",
+        "waits_because": _waits_because(job),
     }
 
 
@@ -104,9 +104,15 @@ def _thought(text: str) -> tuple[str, str]:
 
 
 def _waits_because(job: Job) -> str:
+    is_queued = job.state == State.QUEUED
+    if not (is_queued or (job.is_live and job.provider.runs_here)):
+        return ""
     site = Site.get()
     if site.paused or (job.is_deep and not site.deep_research_on):
-        return "An operator has paused new research. This starts when that is lifted."
+        what = "new research. This starts" if is_queued else "research. This goes on"
+        return f"An operator has paused {what} when that is lifted."
+    if not is_queued:
+        return ""
     if ProviderSettings.of(job.provider).is_paused or job.error_code:
         return "The provider is busy or cannot be reached. Nothing is bought until it answers."
     if job.provider.runs_here:

@@ -121,6 +121,7 @@ def _hand_over(job: Job) -> None:
             mission_id=job.mission_id,
             run_id=job.run_id,
             auto_routed=True,
+            at_most=job.order.dearest,
         )
         try:
             job.replaced_by = intake.accept(job.owner, draft)

@@ -74,9 +74,9 @@ def rank(corpus: Corpus, question: Question) -> list[Match]:
             scores[lead] = scores.get(lead, own) + NAMED_PAGE * top * _substance(lead)
     direct = dict(scores)
     for anchor in _best(direct, ANCHORS):
-        known = worth.get(anchor, {})
+        covered = worth.get(anchor, {})
         for lead in leads:
-            adds = sum(n * (0.3 if t in known else 1) for t, n in worth.get(lead, {}).items())
+            adds = sum(n * (0.3 if t in covered else 1) for t, n in worth.get(lead, {}).items())
             if link := _link(anchor, lead, question):
                 bridged = min(link * direct[anchor] + adds, 0.99 * direct[anchor])
                 bridged *= _substance(lead)
@@ -94,7 +94,7 @@ def _settings(worth: dict[Passage, dict[str, float]]) -> dict[Passage, float]:
     def shares(place: Callable[[Passage], object]) -> dict[Passage, float]:
         totals: defaultdict[object, Counter[str]] = defaultdict(Counter)
         for passage, found in worth.items():
-            totals[place(passage)].update(found)  # type: ignore[arg-type]
+            totals[place(passage)].update(found)
         weight = {key: sum(map(math.log1p, each.values())) for key, each in totals.items()}
         top = max(weight.values(), default=1.0)
         return {passage: weight[place(passage)] / top for passage in worth}

@@ -17,6 +17,7 @@ _CITATIONS = re.compile(
 _NUMBERED_LINK = re.compile(r"\[(\^?\d{1,3})\]\([^()\s]*\)")
 _LINK = re.compile(rf"{_CODE}|!?\[(?P<label>[^\[\]\n]*)\]\((?:[^()\n]|\([^()\n]*\))*\)")
 _TAG = re.compile(rf"{_CODE}|</?(?:a|cite|img|passages|brief|sections|earlier)\b[^<>\n]*>")
+_PLACEHOLDER = re.compile(rf"{_CODE}|^ *<[^<>\n]{{1,60}}> *$", re.MULTILINE)
 _SOURCE_LIST = re.compile(
     r"^[#* ]*(?:sources?|references?|bibliography|citations|works cited|quellen|literatur)[*: ]*$"
     r"(?:\n(?!#).*)*|^ *\[\^?\d+\]:.*",
@@ -35,6 +36,7 @@ def tidy(draft: str, evidence: str, *, is_cut: bool = False) -> str:
     if is_cut:
         text = text[: max(text.rfind("\n"), text.rfind(". ") + 1, text.rfind("]. ") + 2, 0)]
     text = re.sub(r"\A# .*\n*", "", _SOURCE_LIST.sub("", text))
+    text = _outside_code(_PLACEHOLDER, lambda line: "", text)
     text = re.sub(r"^[ \t]*(?:> ?)+", "", text, flags=re.MULTILINE)
     text = _outside_code(_TAG, lambda tag: "", _NUMBERED_LINK.sub(r"[\1]", text))
     text = _outside_code(_LINK, lambda link: link["label"], text)

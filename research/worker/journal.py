@@ -14,8 +14,8 @@ from django.db import connection, transaction
 from django.db.models import F
 from pydantic import TypeAdapter
 
-from research import engine_settings
-from research.engine.steps import R, Result, Step, StepKind
+from research import claims, engine_settings
+from research.engine.steps import R, Step, StepKind
 from research.models import Job, State
 from research.models import Step as Row
 from research.streams import MAX_THOUGHTS
@@ -29,7 +29,7 @@ SIDE_BY_SIDE = 10
 OUTAGE_SECONDS = 600  # for which an answer is kept while the database is down
 BROKE = "Nightbrief met an internal error here."
 
-_adapter: Callable[[type[Result]], TypeAdapter[Any]] = cache(TypeAdapter)
+_adapter: Callable[..., TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Interrupted(Exception):
@@ -91,6 +91,8 @@ class Journal:
     def _begin(self, steps: dict[str, Step[R]]) -> dict[str, Row]:
         """A try is counted before it leaves, since its answer may be lost."""
         with holding(self.job) as job:
+            if not Job.objects.filter(claims.not_stopped(), pk=job.pk).exists():
+                raise Interrupted
             if job.is_private:
                 consents.require(job.consent, recipient=engine_settings.recipient().id)
             for step in steps.values():

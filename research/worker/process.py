@@ -12,8 +12,8 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from research import duties
-from research.models import LIVE, ON_THE_ENGINE, Job
+from research import claims, duties
+from research.models import LIVE, ON_THE_ENGINE, Job, State
 
 DUTY = "engine"
 
@@ -21,7 +21,11 @@ _started: list[subprocess.Popen[bytes]] = []
 
 
 def due() -> QuerySet[Job]:
-    return Job.objects.filter(ON_THE_ENGINE, state__in=LIVE, due_at__lte=timezone.now())
+    """Without those that a switch or a cap holds back, for which no process need start."""
+    jobs = Job.objects.filter(ON_THE_ENGINE, state__in=LIVE, due_at__lte=timezone.now())
+    if claims.may_start(jobs.filter(state=State.QUEUED)):
+        return jobs
+    return jobs.filter(claims.not_stopped(), state=State.RUNNING)
 
 
 def start() -> None:

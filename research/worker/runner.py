@@ -87,7 +87,7 @@ class Runner:
 
 def lease(among: Q, limit: int) -> list[Job]:
     """Jobs that were interrupted come first, and then those that wait."""
-    running = Job.objects.filter(ON_THE_ENGINE & among, state=State.RUNNING)
+    running = Job.objects.filter(ON_THE_ENGINE & among & claims.not_stopped(), state=State.RUNNING)
     room = limit - running.filter(due_at__lte=timezone.now()).count()
     claims.start_on_the_engine(room, among)
     now = timezone.now()

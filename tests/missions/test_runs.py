@@ -80,7 +80,7 @@ def test_a_plan_cannot_be_approved_once_its_run_has_ended(ada, sim, work):
     work.until_idle()
     assert "later steps cost 10 more" in ada.read(mission.get_absolute_url())
     approve = f"/research/{Run.objects.get().waiting_plan_id}/approve/"
-    sim.fail(Fault.RUN_FAILS)
+    sim.fail(Fault.CREATE_500)  # a lost job ends its run
     ada.submit(approve)
     work.until_idle()
 

@@ -69,3 +69,14 @@ def test_nothing_new_can_be_begun_with_the_demo(ada, add_key):
 
     assert refusal["error"]["code"] == "unknown_provider"
     assert 'value="demo"' not in ada.read("/missions/new/")
+
+
+def test_made_up_findings_are_not_told_to_a_real_provider(ada, sim, work, add_key):
+    mission = ada.start_mission(provider="demo")
+    add_key()
+    ada.mission_form(path=f"/missions/{mission.pk}/edit/", provider="gemini-deep-research")
+
+    ada.submit(f"/missions/{mission.pk}/run/")
+    work.until_idle()
+
+    assert "Earlier findings" not in sim.runs[0].text

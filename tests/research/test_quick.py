@@ -59,6 +59,20 @@ def test_routing_moves_on_only_past_providers_that_provably_did_not_start(
     assert (sim.billed_runs, ada.credits()) == (1, (4800, 0, 200))
 
 
+def test_routing_passes_over_a_provider_whose_price_has_risen(
+    ada, sim, work, all_vendors
+):
+    sim.refuse(429, vendor="perplexity")
+    ada.start_mission(provider="quick")
+    dearer = ProviderSettings.of(PROVIDERS["gemini-grounding"])
+    dearer.price = 900
+    dearer.save()
+
+    work.until_idle()
+
+    assert Job.objects.get(state="completed", kind="research").provider_id == "openai-responses"
+
+
 def test_routing_stops_at_a_provider_that_may_have_started(ada, sim, answer):
     sim.fail(Fault.CREATE_500)
 
@@ -142,7 +156,7 @@ def test_a_comparison_starts_once_at_the_shown_total_and_shows_shared_sources(
 ):
     form = {"text": "Danish grants", "providers": list(QUICK)[:3], "key": uuid.uuid4()}
     quote = ada.browser.post("/compare/", form, headers={"HX-Request": "true"})
-    assert ('id="total">350<' in quote.text, Job.objects.count()) == (True, 0)
+    assert ("350 credits in all" in quote.text, Job.objects.count()) == (True, 0)
 
     first, second = (ada.submit("/compare/", **form).redirect_chain for _ in range(2))
     work.until_idle()

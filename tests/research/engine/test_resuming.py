@@ -10,7 +10,7 @@ from accounts.models import Site
 from operations import cleanup
 from research import lifecycle
 from research.models import Job, Report, Step
-from research.worker import engine_jobs, journal, runner
+from research.worker import engine_jobs, journal, process, runner
 from tests.model_server import faithful
 from tests.real_site import eventually
 from tests.research.engine.conftest import QUESTION
@@ -163,3 +163,19 @@ def test_when_its_time_is_up_it_delivers_what_it_has_and_says_so(
     assert "The time ran out" in result["notices"][0]
     assert model.asked_to("write") == []
     assert Job.objects.get().state == "completed"
+
+
+def test_the_emergency_stop_holds_a_running_job_before_its_next_step(ada, work, web, pumps, model):
+    web.on_fetch = lambda url: Site.objects.update(paused=True)
+    job = ada.ask("How much does the Borealis heat pump cost?", provider="engine-quick")
+    work.once()
+    work.wait(hours=1)
+
+    assert (ada.status(job), len(model.calls)) == ("running", 1)  # the plan
+    assert "This goes on when that is lifted" in ada.read(f"/research/{job}/")
+    assert not process.due().exists()
+
+    web.on_fetch = lambda url: None
+    Site.objects.update(paused=False)
+    work.until_idle()
+    assert (ada.status(job), len(model.calls)) == ("completed", 2)
