@@ -52,6 +52,7 @@ def _model(name: str, *, live: bool) -> Iterator[Finding]:
             model.complete(Prompt("Answer in one word.", "Say: ready", 16))
             yield Finding(Level.OK, f"The model {name} answers.")
         else:
+            model.knock()
             yield Finding(Level.NOTE, f"The model {name} may cost money. --live tries it.")
     except ModelFailed as failure:
         cure = failure.cure or "Check LLM_BASE_URL, and that the server is running."

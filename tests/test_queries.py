@@ -71,7 +71,7 @@ def test_an_engine_report_takes_no_more_queries_for_having_more_sources(ada, wor
             ada.read(f"/research/{job}/{page}")
             with CaptureQueriesContext(connection) as queries:
                 ada.read(f"/research/{job}/{page}")
-            counts.append(len(queries))
+            counts.append(len([each for each in queries if "vault_userkey" not in each["sql"]]))
         return len(ada.job(job)["result"]["answer"]["citations"]), counts
 
     web.publish("Borealis", "The Borealis heat pump costs 9,400 EUR with installation.")

@@ -111,6 +111,12 @@ def test_doctor_pays_for_no_model_or_search_unless_asked(doctor, chat, web, sett
     assert ("Tavily" in doctor("--live")[0], len(chat.bodies)) == (True, 1)
 
 
+def test_doctor_finds_a_paid_model_server_down_without_paying(doctor, chat, settings):
+    settings.LLM_API_KEY, settings.LLM_BASE_URL = "key", "http://127.0.0.1:9/v1"
+
+    assert "LLM_BASE_URL" in doctor()[0]
+
+
 def test_doctor_asks_each_source_and_names_its_cure(doctor, web, settings):
     web.publish("Water", "Water boils at 100 degrees.")
     assert "ok    SearXNG answers, with 1 result." in doctor()[1]

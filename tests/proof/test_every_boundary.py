@@ -97,10 +97,11 @@ def test_a_refusal_that_is_saved_twice_does_not_undo_another_workers_claim(db, s
         assert (world.process.outages, Job.objects.get().state) == (1, "completed")
 
 
-def test_a_job_lost_while_its_request_is_prepared_reads_no_notes(sim, server, monkeypatch):
+def test_a_job_given_up_while_it_is_prepared_is_sent_once_by_the_next_try(sim, server, monkeypatch):
     issue = tokens.issue
 
     def issue_after_a_stall(*arguments, **options):
+        monkeypatch.setattr(tokens, "issue", issue)
         world.wait(200)
         sweep.end_overdue()
         world.check()
@@ -109,7 +110,8 @@ def test_a_job_lost_while_its_request_is_prepared_reads_no_notes(sim, server, mo
     monkeypatch.setattr(tokens, "issue", issue_after_a_stall)
     with World(sim, server) as world:
         live_through(world, None)
-        assert outcome(world) == ([WEB, ("notes", "lost")], False)
+        assert outcome(world) == ([WEB, NOTES, REVIEW], True)
+        assert len(sim.creates) == 3
 
 
 @pytest.mark.skipif(not search.IS_LONG, reason="set PROOF_EXAMPLES for the long search")

@@ -59,9 +59,7 @@ def test_routing_moves_on_only_past_providers_that_provably_did_not_start(
     assert (sim.billed_runs, ada.credits()) == (1, (4800, 0, 200))
 
 
-def test_routing_passes_over_a_provider_whose_price_has_risen(
-    ada, sim, work, all_vendors
-):
+def test_routing_passes_over_a_provider_whose_price_has_risen(ada, sim, work, all_vendors):
     sim.refuse(429, vendor="perplexity")
     ada.start_mission(provider="quick")
     dearer = ProviderSettings.of(PROVIDERS["gemini-grounding"])

@@ -36,6 +36,9 @@ class Chat:
     def name(self) -> str:
         return self._find_name(Client(self.server))
 
+    def knock(self) -> None:
+        discovery.knock(Client(self.server))
+
     def context_tokens(self) -> int:
         return self.server.context_tokens or self.stated_context() or DEFAULT_CONTEXT_TOKENS
 

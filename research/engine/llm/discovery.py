@@ -29,6 +29,13 @@ def list_models(client: Client) -> list[str]:
     return [name for each in objects(mapping(reply.data).get("data")) if (name := _id(each))]
 
 
+def knock(client: Client) -> None:
+    """Raises if the server is down or refuses the key. It costs nothing."""
+    error = error_in(client.send(f"{client.base}/models", seconds=ASK_SECONDS))
+    if error and error.status != 404:  # a server need not list its models
+        raise error.failure()
+
+
 def identify(client: Client) -> Software:
     """OpenRouter is known by its address, so that no failed request can cost a note its privacy."""
     if f".{_host(client.base)}".endswith(".openrouter.ai"):
