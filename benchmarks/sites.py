@@ -90,6 +90,12 @@ class Site(RealSite):
         listed = ", ".join(f"'{state}'" for state in states)
         return self.column(f"SELECT COUNT(*) FROM research_job WHERE state IN ({listed})")[0]
 
+    def processes(self) -> list[psutil.Process]:
+        """With the parsers and the plotter, which are given none of the site's environment."""
+        marked = {process.pid for process in super().processes()}
+        every = psutil.process_iter(["ppid"])
+        return [each for each in every if each.pid in marked or each.info["ppid"] in marked]
+
     def memory(self) -> float:
         """The PSS of all its processes, in MiB. PostgreSQL's own are not among them."""
         total = 0
