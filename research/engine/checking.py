@@ -26,6 +26,7 @@ FEWEST_WORDS = 4  # to judge a sentence by its words at all
 _MARKERS = re.compile(rf" ?{MARKER.pattern}")
 _QUOTED = re.compile(r"[\"“„]([^\"“”„]{30,})[\"”“]")
 _AFTER_A_CITED_SENTENCE = re.compile(r"(?<=\d\]\.) (?=[a-z])")
+_OPENING_MARKER = re.compile(r"^(\[cite: [\d, ]+\]) *(?:Answer: )?(.*)")
 _CODE = re.compile(r"`[^`]*`")
 _ENDING = re.compile(r"[.!?:。]?[*_]*(?: *\|)?\s*$")
 
@@ -61,7 +62,7 @@ class Checker:
         self.language = words.language_of(text)
         self.cites_by_itself = len(MARKER.findall(text)) >= HABIT
         lines, in_code = [], False
-        rows = text.split("\n")
+        rows = [row for row in text.split("\n") if not self._is_a_passages_title(row)]
         top = min((len(found[1]) for row in rows if (found := HEADING.match(row))), default=level)
         for row, below in zip(rows, [*rows[1:], ""], strict=True):
             is_fence = bool(FENCE.match(row))
@@ -78,11 +79,16 @@ class Checker:
         whole = "\n".join([*lines, *["```"] * in_code])
         return Checked(tidying.without_empty_sections(whole), self.cited, self.marked)
 
+    def _is_a_passages_title(self, row: str) -> bool:
+        """A small model copies these from its prompt."""
+        copied = _MARKERS.sub("", row).strip()
+        return bool(copied) and any(t.startswith(f"{copied}\n") for t in self.texts.values())
+
     def _line(self, line: str) -> str:
         if line.lstrip().startswith("|"):
             return self._sentence(line, [], may_repeat=True)
         bullet = item[0] if (item := ITEM.match(line)) else line[: -len(line.lstrip()) or None]
-        text = line[len(bullet) :].strip()
+        text = _OPENING_MARKER.sub(r"\2 \1", line[len(bullet) :].strip()).strip()
         parts = _AFTER_A_CITED_SENTENCE.split(text)
         sentences = [part[a:b].strip() for part in parts for a, b in sentence_spans(part)]
         kept = " ".join(filter(None, (self._sentence(s, cited_numbers(text)) for s in sentences)))

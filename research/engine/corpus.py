@@ -5,6 +5,7 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from research.engine import passages
 from research.engine.documents import Document
@@ -32,11 +33,13 @@ class Corpus:
         self._stems: dict[str, list[str]] = {}
         self._copies: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._boilerplate: set[int] = set()
+        self.rankings: dict[object, list[Any]] = {}  # by question, until a page is added
         for document in documents:
             self.add(document)
 
     def add(self, document: Document) -> None:
         self.documents.append(document)
+        self.rankings.clear()
         title, host = self.terms(document.page.title), host_of(document.page.url)
         seen: set[str] = set()
         for passage in passages.split(document):

@@ -42,6 +42,12 @@ def rank(corpus: Corpus, question: Question) -> list[Match]:
     Some answers take two pages: one that matches the question and names something, and that
     thing's own page, which may share hardly a word with the question.
     """
+    if question not in corpus.rankings:
+        corpus.rankings[question] = _rank(corpus, question)
+    return list(corpus.rankings[question])
+
+
+def _rank(corpus: Corpus, question: Question) -> list[Match]:
     wording = corpus.terms(question.wording)
     phrasings = [wording, *(corpus.terms(each) for each in question.searches)]
     weights = {term: SEARCH_WEIGHT for each in phrasings for term in each}
@@ -92,9 +98,11 @@ def _settings(worth: dict[Passage, dict[str, float]]) -> dict[Passage, float]:
     """
 
     def shares(place: Callable[[Passage], object]) -> dict[Passage, float]:
-        totals: defaultdict[object, Counter[str]] = defaultdict(Counter)
+        totals: defaultdict[object, dict[str, float]] = defaultdict(dict)
         for passage, found in worth.items():
-            totals[place(passage)].update(found)
+            total = totals[place(passage)]
+            for term, value in found.items():
+                total[term] = total.get(term, 0) + value
         weight = {key: sum(map(math.log1p, each.values())) for key, each in totals.items()}
         top = max(weight.values(), default=1.0)
         return {passage: weight[place(passage)] / top for passage in worth}
@@ -205,7 +213,8 @@ def _leads(corpus: Corpus, worth: dict[Passage, dict[str, float]]) -> list[Passa
         leads.setdefault(id(passage.document), passage)
     best: dict[int, float] = {}
     for passage, found in worth.items():
-        page, score = id(passage.document), sum(found.values()) * _substance(passage)
-        if score > best.get(page, 0):
+        page, most = id(passage.document), sum(found.values())
+        # Substance is slow to judge, and can only lower a score.
+        if most > best.get(page, 0) and (score := most * _substance(passage)) > best.get(page, 0):
             leads[page], best[page] = passage, score
     return list(leads.values())

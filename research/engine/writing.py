@@ -49,7 +49,7 @@ class Writer:
         assignment = self.assignment
 
         def fill(room: int) -> Material:
-            ask = f"Question: {tokens.shorten(assignment.brief, room // 3)}"
+            ask = f"Question: {tokens.shorten(assignment.brief, room // 3)}{prompts.CUE}"
             before = prompts.part("earlier", assignment.earlier, min(room // 4, 6000))
             limit = min(room, tokens.estimate(before + ask) + QUICK.evidence_tokens)
             return prompts.with_passages(before, passages, self.bibliography.numbers, ask, limit)

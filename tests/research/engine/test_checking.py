@@ -65,6 +65,8 @@ def check(draft):
         ("See [the manual](https://evil.example) [2].", "See the manual [cite: 2]."),
         ('It lasts [2] <cite url="https://evil.example"/>.', "It lasts [cite: 2] ."),
         ("# Title\n\n## Empty\n\n## Full\nIt lasts [2].", "## Full\n\nIt lasts [cite: 2]."),
+        ("[2] Pumps (example.org)\nIt lasts [2].", "It lasts [cite: 2]."),
+        ("[1] It costs 9,400 EUR.", "It costs 9,400 EUR. [cite: 1]"),
         ("<number of passages>\nIt lasts [2].", "It lasts [cite: 2]."),
         ("It lasts [2].\n\n**References:**\n[3] A book", "It lasts [cite: 2]."),
         (
