@@ -1,9 +1,13 @@
 """A job's report as a file, and the notices that go wherever it is shown."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
+from django.db import connection
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.text import slugify
@@ -20,6 +24,15 @@ STYLESHEETS = ("tokens.css", "report.css")
 SIMULATED = "This report is simulated. Nothing was researched, and none of it is a finding."
 CUT_SHORT = "This report was cut short. The provider stopped before it had finished."
 NO_SOURCES = "This report cites no sources, so there is nothing to check it against."
+CONVERTED = ("docx", "pdf")
+LONGEST_WAIT_SECONDS = 120
+
+_converters = threading.Semaphore(2)  # in each process
+
+
+class Busy(Refusal):
+    status = 503
+    code = "busy"
 
 
 def notices(job: Job, report: Report, content: Content) -> tuple[str, ...]:
@@ -50,11 +63,25 @@ def as_file(job: Job, format: str) -> export.Exported:
     )
     styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
     try:
-        return export.export(
-            document, format, stylesheet="\n".join(styles), font_dirs=settings.EXPORT_FONT_DIRS
-        )
+        with _turn() if format in CONVERTED else nullcontext():
+            return export.export(
+                document, format, stylesheet="\n".join(styles), font_dirs=settings.EXPORT_FONT_DIRS
+            )
     except export.ExportError as error:
         raise Refusal(str(error)) from None
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """A converter takes a core and much memory. Whoever waits for one holds no connection."""
+    if not connection.in_atomic_block:
+        connection.close()
+    if not _converters.acquire(timeout=LONGEST_WAIT_SECONDS):
+        raise Busy("Many reports are being converted. Try again in a minute, or export as HTML.")
+    try:
+        yield
+    finally:
+        _converters.release()
 
 
 def file_name(job: Job) -> str:
