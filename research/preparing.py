@@ -1,6 +1,7 @@
 """Preparing the request of a claimed job."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -32,11 +33,12 @@ def prepare(job: Job) -> Request:
     if not intake.is_allowed(Site.get(), job):
         raise Refused("not_allowed")
     if job.is_private:
-        _withdraw_notes(job)  # an outage may have cut short an earlier try
+        _start_afresh(job)
+    receipt_ids: list[UUID] = []
     order, previous_id = job.order, chained_id(job)
     earlier = "" if previous_id or job.kind == Kind.REVIEW else prompts.earlier_turns(job)
     try:
-        server, excerpts = _open_notes(job, earlier) if job.is_private else (None, [])
+        server, excerpts = _open_notes(job, earlier, receipt_ids) if job.is_private else (None, [])
     except provenance.Withdrawn as refusal:
         raise Refused(refusal.code) from None
     except consents.NoConsent:
@@ -53,26 +55,40 @@ def prepare(job: Job) -> Request:
         filters=order.filters,
     )
     if job.is_private:
-        _require_still_wanted(job)
+        _require_still_wanted(job, receipt_ids)
     return scans.complete(request, job) if job.provider == builtin.FEEDS else request
 
 
-def _require_still_wanted(job: Job) -> None:
+@transaction.atomic
+def _start_afresh(job: Job) -> None:
+    """An outage may have cut short an earlier try of this claim. Another claim's is not ours."""
+    if _locked(job).claim_id != job.claim_id:
+        raise Refused("interrupted")
+    _withdraw_notes(job)
+
+
+def _require_still_wanted(job: Job, receipt_ids: list[UUID]) -> None:
     """Preparing takes time, in which the job can be cancelled or put back in the queue.
 
     Either would have missed the token that was minted afterwards. Otherwise, from here on, the
     request may have left.
     """
     with transaction.atomic():
-        current = Job.objects.select_for_update(no_key=True).get(pk=job.pk)
+        current = _locked(job)
         is_mine = current.claim_id == job.claim_id
         if is_mine and current.state == State.SUBMITTING and not current.cancelled_by:
             due_at = timezone.now() + SUBMIT_LEASE
             Job.objects.filter(pk=job.pk).update(is_preparing=False, due_at=due_at)
             return
-        if is_mine or not current.is_live:  # or another worker's try would lose its access
-            _withdraw_notes(job)
+        # Another worker may have sent the job since. Its receipts stand, and so does its access.
+        audit.mark_undelivered(Receipt.objects.filter(pk__in=receipt_ids))
+        if is_mine or not current.is_live:
+            tokens.end_access(job.pk)
     raise Refused("interrupted")
+
+
+def _locked(job: Job) -> Job:
+    return Job.objects.select_for_update(no_key=True).get(pk=job.pk)
 
 
 def _withdraw_notes(job: Job) -> None:
@@ -106,9 +122,13 @@ def chained_id(job: Job) -> str | None:
     return parent.upstream_id or None
 
 
-def _open_notes(job: Job, earlier: str) -> tuple[ContextServer | None, list[str]]:
+def _open_notes(
+    job: Job, earlier: str, receipt_ids: list[UUID]
+) -> tuple[ContextServer | None, list[str]]:
+    """Adds to `receipt_ids` those that list text which is to go with the request."""
     consent = consents.require(job.consent, recipient=job.provider.vendor.id)
-    provenance.record_repeats(job, prompts.compose(job, earlier=earlier))
+    if repeats := provenance.record_repeats(job, prompts.compose(job, earlier=earlier)):
+        receipt_ids.append(repeats)
     if job.reads_notes == Job.Reads.MCP:
         if not (url := offers.context_url(job.provider)):
             raise Refused("no_context_server")
@@ -117,6 +137,7 @@ def _open_notes(job: Job, earlier: str) -> tuple[ContextServer | None, list[str]
     if job.reads_notes == Job.Reads.INLINE:
         expiry = timezone.now() + timedelta(seconds=tokens.MIN_TTL)
         grant = grants.make_grant(consent, job_id=job.pk, tools=grants.TOOLS, expires_at=expiry)
+        receipt_ids.append(grant.receipt_id)
         topic = job.order.topic or job.order.brief
         return None, disclosure.excerpts(grant, topic, plain_text(earlier))
     return None, []

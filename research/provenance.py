@@ -38,14 +38,14 @@ def require_may_send(job: Job) -> None:
         raise Withdrawn
 
 
-def record_repeats(job: Job, text: str, *, sent: bool = True) -> None:
+def record_repeats(job: Job, text: str, *, sent: bool = True) -> UUID | None:
     """Put the `text` that carries earlier private reports on a receipt, before it leaves."""
     if not (earlier := repeated_by(job)):
-        return
+        return None
     record_ids = records_behind(earlier)
     if job.consent is None or record_ids is None or not _covers(job.consent, record_ids):
         raise Withdrawn
-    audit.record_repeat(
+    return audit.record_repeat(
         job.consent,
         job_id=job.pk,
         text=text,

@@ -67,7 +67,7 @@ def record_repeat(
     record_ids: set[UUID],
     report_ids: Sequence[UUID],
     outcome: Outcome,
-) -> None:
+) -> UUID:
     """A receipt for text that was derived from these records, and is used again."""
     receipt = Receipt(
         owner_id=consent.owner_id,
@@ -89,6 +89,7 @@ def record_repeat(
         record_ids=sorted(record_ids),
         report_ids=report_ids,
     )
+    return receipt.pk
 
 
 def mark_undelivered(receipts: QuerySet[Receipt]) -> None:

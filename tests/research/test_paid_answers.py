@@ -8,11 +8,12 @@ import httpx
 import pytest
 from django.db.models import Q
 
-from research import claims, submission, sweep
+from research import claims, offers, preparing, provenance, submission, sweep
 from research.models import Job
 from research.providers import http
-from research.providers.contract import MaybeStarted
+from research.providers.contract import MaybeStarted, Refused
 from tests.missions.markers import OBJECTIVE
+from vault.models import AuditRow
 
 
 @pytest.fixture
@@ -131,3 +132,28 @@ def test_a_free_job_is_tried_again_but_not_for_ever(ada, work, feed, clock, trou
         interrupt()
 
     assert (ada.status(lucky), ada.status(unlucky)) == ("completed", "failed")
+
+
+@pytest.mark.parametrize("stalls_in", [(offers, "has_key"), (preparing, "_files")])
+def test_a_stalled_worker_takes_back_its_own_receipts_and_no_others(
+    ada, sim, work, monkeypatch, stalls_in
+):
+    """A receipt that is wrongly called undelivered would hide the note behind the report."""
+    note = ada.note("Heat pump", "Our heat pump is old.")
+    ada.start_mission(OBJECTIVE, **ada.sharing("notes_only"))
+    [stalled] = claims.claim(uuid4(), 1, Q())
+    step = getattr(*stalls_in)
+
+    def overtaken(*given):
+        monkeypatch.setattr(*stalls_in, step)
+        work.wait(minutes=3)
+        work.until_idle()
+        return step(*given)
+
+    monkeypatch.setattr(*stalls_in, overtaken)
+    with pytest.raises(Refused, match="interrupted"):
+        submission.prepare(stalled)
+
+    assert (states(), sim.billed_runs) == (["completed"], 1)
+    assert provenance.records_behind([stalled]) == {note.pk}
+    assert AuditRow.objects.filter(outcome="ok").count() == 1
