@@ -6,6 +6,8 @@ from uuid import uuid4
 
 import httpx
 import pytest
+from django.core.management import call_command
+from django.db import OperationalError
 from django.db.models import Q
 
 from research import claims, offers, preparing, provenance, submission, sweep
@@ -157,3 +159,18 @@ def test_a_stalled_worker_takes_back_its_own_receipts_and_no_others(
     assert (states(), sim.billed_runs) == (["completed"], 1)
     assert provenance.records_behind([stalled]) == {note.pk}
     assert AuditRow.objects.filter(outcome="ok").count() == 1
+
+
+def test_ask_keeps_a_paid_answer_while_the_database_is_away(db, sim, settings, monkeypatch):
+    settings.POLL_SECONDS = 0
+    created = submission.created
+
+    def locked_once(*given):
+        monkeypatch.setattr(submission, "created", created)
+        raise OperationalError("database is locked")
+
+    monkeypatch.setattr(submission, "created", locked_once)
+
+    call_command("ask", "Heat pump grants")
+
+    assert (states(), sim.billed_runs) == (["completed"], 1)

@@ -3,11 +3,13 @@ import os
 import signal
 import time
 from argparse import ArgumentParser
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from django.core.management.base import CommandError
+from django.db import connection
 from django.db.models import Q
 
 from accounts.commands import NightbriefCommand, user_named
@@ -83,12 +85,13 @@ class Command(NightbriefCommand):
             while job.is_live or not mine.is_idle:
                 if stops:
                     self.leave(job, mine, stops)
-                sweep.end_overdue(mine.flights)
-                mine.launch()
-                engine.turn()
-                time.sleep(0.2)
-                mine.land(0)
-                job = asking.latest(job)
+                with self.outlasting_an_outage():
+                    sweep.end_overdue(mine.flights)
+                    mine.launch()
+                    engine.turn()
+                    time.sleep(0.2)
+                    mine.land(0)
+                    job = asking.latest(job)
                 if job.state != told_state or time.monotonic() - told_at > PROGRESS_SECONDS:
                     told_state, told_at = job.state, time.monotonic()
                     self.tell(f"{job.elapsed} {job.status}")
@@ -112,10 +115,21 @@ class Command(NightbriefCommand):
                 said += 1
             elif presses > len(words):
                 os._exit(128 + signal.SIGINT)  # an orderly exit would wait for the request's thread
-            mine.land(0.1)
+            with self.outlasting_an_outage():
+                mine.land(0.1)
         goes_on = "is kept" if job.provider.runs_here else "goes on at the provider"
         self.tell(f"The job {goes_on}. `nightbrief serve` will deliver it.")
         raise CommandError("Interrupted.", returncode=128 + stops[0])
+
+    @contextmanager
+    def outlasting_an_outage(self) -> Iterator[None]:
+        """An answer in hand can hold a paid run's only id, so it waits for the database."""
+        try:
+            yield
+        except sweep.DATABASE_DOWN:
+            self.tell("The database does not answer. Waiting for it.")
+            connection.close()
+            time.sleep(1)
 
     def tell(self, text: str) -> None:
         with suppress(OSError):  # the terminal may have hung up
