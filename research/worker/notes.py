@@ -52,7 +52,7 @@ class SharedNotes:
 
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
         private = [each for each in passages if each.document.record_id]
-        ids = {each.document.record_id for each in private}
+        ids = set(self.results)  # a prompt may hold what the model has written from any of them
         consents.require(self.job.consent, recipient=engine_settings.recipient().id)
         self._record_repeats(sent=sent)
         shared = consents.shareable_records(consents.collection_ids(self.job.consent_id))  # type: ignore[arg-type]

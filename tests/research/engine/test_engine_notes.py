@@ -4,6 +4,8 @@ import pytest
 
 from missions import sharing
 from research.models import Job, Snapshot
+from research.worker.journal import Interrupted
+from research.worker.notes import SharedNotes
 from tests.model_server import faithful
 from tests.research.engine.conftest import QUESTION
 from tests.support import database_dump
@@ -128,3 +130,16 @@ def test_a_note_withdrawn_in_mid_run_is_not_sent_again(ada, work, note, model):
     page = ada.read(mission.get_absolute_url())
     assert "9,000 EUR" in page
     assert "Zebraplum" not in page
+
+
+def test_a_prompt_that_quotes_no_withdrawn_note_may_still_derive_from_one(ada, note, model):
+    """The opening is written from the sections, which need not cite all that they were shown."""
+    start(ada)
+    notes = SharedNotes(Job.objects.get())
+    assert notes.find("Borealis")
+    notes.record([], sent=True)
+
+    Record.objects.filter(pk=note.pk).update(never_share=True)
+
+    with pytest.raises(Interrupted):
+        notes.record([], sent=True)
