@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from missions import findings, memory, routing, statements
-from missions.findings import Findings, Footing
+from missions.findings import Findings, Footing, Point
 from missions.models import Run
 from missions.next_steps import close_step, open_steps, take_step
 from research import offers, storage
@@ -11,6 +11,9 @@ from research.intake import Draft
 from research.models import Job, Kind, Order, State
 from research.providers import builtin
 from research.reports.content import Content, Unread
+from research.reports.plain import plain_text
+from vault import consents
+from vault.models import Consent
 
 __all__ = ["close_step", "conclude", "draft", "open_steps", "take_step"]
 
@@ -28,6 +31,10 @@ Answer with one JSON object and nothing else.
 "sources" are the numbers in the new report's [cite: n] markers. Rewording is no change, and a \
 finding that the new report does not mention still stands. Leave a list empty if nothing belongs \
 in it. Give at most three next steps."""
+WITH_THE_WEB = """\
+The new report stands on the web research, and may leave some of it out. What that research adds \
+to the previous web research counts too."""
+NOTES_LEFT_OUT = Unread("Your notes", "They were left out of this run.")
 
 
 def draft(run: Run, job: Job) -> Draft | None:
@@ -53,6 +60,7 @@ def draft(run: Run, job: Job) -> Draft | None:
             f"<objective>\n{objective}\n</objective>",
             f"<previous>\n{previous or 'None.'}\n</previous>",
             f"<report>\n{report.content.text[:MAX_REPORT]}\n</report>",
+            *_web_research(run, job),
             INSTRUCTIONS,
         ]
     )
@@ -69,23 +77,62 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     if job.provider == builtin.FEEDS:
         found = _reviewed(run, review, content, is_first=False) or findings.from_digest(content)
         return replace(found, unread=content.unread)
-    remembered = memory.reports(run.mission, job.consent, before=run)
-    earlier = [each.content for each in remembered if not _was_refused(each)]
+    earlier = _answers(run, job.consent)
     found = _reviewed(run, review, content, is_first=not earlier) or findings.news_in(
         content, earlier, objective
     )
-    # A pass over the notes stands on the web research before it.
-    web = job.parent if job.kind == Kind.NOTES and job.parent else job
-    read = beneath.content if (beneath := storage.report_of(web)) else content
+    web, read = _beneath(job) or (job, content)
+    if web != job and found.nothing_changed and not found.by_model:
+        found = _news_beneath(run, read) or found
     found = replace(found, unread=_unread(read, earlier))
-    said = statements.read(content.text[: memory.OPENING], objective)
-    if said.is_refusal:
+    if found.nothing_changed and _left_out_notes(run, job):
+        found = replace(found, unread=(NOTES_LEFT_OUT, *found.unread))
+    said = statements.read(read.text[: memory.OPENING], objective)
+    if said.is_refusal or statements.read(content.text[: memory.OPENING], objective).is_refusal:
         return replace(found, footing=Footing.REFUSAL)
     if not storage.lacks_sources(web, read):
         return found
     if said.is_calm and found.nothing_changed:
         return replace(found, footing=Footing.ITS_WORD)
     return replace(found, footing=Footing.NOTHING)
+
+
+def _beneath(job: Job) -> tuple[Job, Content] | None:
+    """A pass over the notes stands on the web research before it."""
+    web = job.parent if job.kind == Kind.NOTES else None
+    return (web, report.content) if web and (report := storage.report_of(web)) else None
+
+
+def _web_research(run: Run, job: Job) -> list[str]:
+    """Without its markers, whose numbers need not be those of the pass over the notes."""
+    if (beneath := _beneath(job)) is None:
+        return []
+    objective = run.mission.brief.objective
+    earlier = memory.reports(run.mission, None)
+    last = (e.content for e in earlier if not _says_nothing(e.jobs[0], e.content, objective))
+    reports = {"previous_web_research": next(last, Content("None.")), "web_research": beneath[1]}
+    texts = ((tag, plain_text(each.text[:MAX_EARLIER])) for tag, each in reports.items())
+    return [*(f"<{tag}>\n{text}\n</{tag}>" for tag, text in texts), WITH_THE_WEB]
+
+
+def _news_beneath(run: Run, web: Content) -> Findings | None:
+    """Its points cite nothing, since their numbers would lead into the pass over the notes."""
+    found = findings.news_in(web, _answers(run, None), run.mission.brief.objective)
+    new, changed = (tuple(Point(it.text) for it in each) for each in (found.new, found.changed))
+    return None if found.nothing_changed else replace(found, new=new, changed=changed)
+
+
+def _left_out_notes(run: Run, job: Job) -> bool:
+    """A pass that found no note on the subject has read them all the same."""
+    consent = consents.current(run.mission_id)
+    if job.is_private or consent is None or consent.created_at > run.created_at:
+        return False
+    return all(each.error_code != "no_notes" for each in run.jobs())
+
+
+def _answers(run: Run, consent: Consent | None) -> list[Content]:
+    remembered = memory.reports(run.mission, consent, before=run)
+    return [each.content for each in remembered if not _was_refused(each)]
 
 
 def _reviewed(run: Run, review: Job | None, report: Content, *, is_first: bool) -> Findings | None:

@@ -392,3 +392,43 @@ def test_research_that_never_started_is_not_said_to_have_failed(ada, work):
         False,
         False,
     ]
+
+
+UNMOVED = "The passages have no bearing on this question."
+AUSTRIA = f"Austria copied the scheme [cite: 1].{SOURCES}"
+
+
+def test_a_pass_over_notes_that_stays_the_same_hides_no_news_from_the_web(ada, again):
+    ada.note("Heat pump", "Ours is loud.")
+    yearly(ada, **ada.sharing())
+    again(FACTS + SOURCES, UNMOVED)
+    assert again(FACTS + SOURCES, UNMOVED).is_unchanged
+
+    run = again(AUSTRIA, UNMOVED)
+
+    assert [(each.text, each.sources) for each in run.findings.new] == [
+        ("Austria copied the scheme.", ())
+    ]
+    assert told() == "A report is ready."
+
+
+def test_the_review_of_a_pass_over_notes_sees_the_web_research_too(ada, sim, again):
+    ada.note("Heat pump", "Ours is loud.")
+    yearly(ada, review="always", **ada.sharing())
+    again(FACTS + SOURCES, UNMOVED)
+
+    again(AUSTRIA, UNMOVED)
+
+    assert ("Austria" in sim.runs[-1].text, "Oil boilers" in sim.runs[-1].text) == (True, True)
+
+
+def test_a_run_that_left_out_the_shared_notes_does_not_say_no_change(ada, again):
+    ada.note("Heat pump", "Ours is loud.")
+    yearly(ada, **ada.sharing())
+    again(FACTS + SOURCES, UNMOVED)
+    Site.objects.update(context_access_enabled=False)
+
+    run = again(FACTS + SOURCES)
+
+    assert run.verdict == "partial"
+    assert told() == "A run may have missed a change. 1 source could not be read."
