@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from research.engine import phrases
-from research.reports.content import cited_numbers
+from research.reports.content import Content, cited_numbers
 from research.reports.plain import plain_text
-from research.reports.sentences import sentences
+from research.reports.sentences import passages, sentences_of
+from research.reports.tree import parse
 from vault.search import terms
 
 SAME, RELATED = 0.8, 0.5  # shares of words in common
@@ -21,6 +22,7 @@ _ABOUT_THE_RESEARCH = re.compile(
     rf"|^## (?:{phrases.ENGLISH.not_found}|{phrases.GERMAN.not_found})\n\n(?:- .*\n?)+\Z",
     re.MULTILINE,
 )
+_END_OF_AN_ENTRY = re.compile(r'[{}\n]|,(?= ?")')
 _REFUSAL = re.compile(
     r"\bI(?: cannot| can ?not| can['’]t| could ?n[o'’]t|(?: am|['’]m| was) (?:unable|not able))\b"
     r"|\b(?:[Ii]ch (?:kann|konnte)|(?:kann|konnte) ich)\b.*\b(?:nicht|kein\w*)\b"
@@ -74,7 +76,7 @@ class Said:
 def read(text: str, objective: str = "") -> Said:
     subject = frozenset(terms(objective))
     found, calm, refuses = [], False, False
-    for sentence in sentences(_ABOUT_THE_RESEARCH.sub("", text)):
+    for sentence in _sentences(_ABOUT_THE_RESEARCH.sub("", text)):
         statement = Statement.of(sentence)
         if _only_denies_news(statement.text, subject):
             calm = True
@@ -83,6 +85,16 @@ def read(text: str, objective: str = "") -> Said:
         elif len(statement.words) >= 2 and (statement.sources or statement.words - _FILLER):
             found.append(statement)
     return Said(tuple(found), calm and not (found or refuses), refuses and not found)
+
+
+def _sentences(text: str) -> Iterator[str]:
+    """Each entry of a code block counts as one, since a brief may ask for its facts as data."""
+    body = parse(Content(text)).body
+    for passage in passages(body):
+        yield from sentences_of(passage)
+    for block in body.iter("pre"):
+        entries = _END_OF_AN_ENTRY.split("".join(block.itertext()))
+        yield from (each.strip(" ,") for each in entries if each.strip(" ,"))
 
 
 def _only_denies_news(text: str, subject: frozenset[str]) -> bool:

@@ -432,3 +432,19 @@ def test_a_run_that_left_out_the_shared_notes_does_not_say_no_change(ada, again)
 
     assert run.verdict == "partial"
     assert told() == "A run may have missed a change. 1 source could not be read."
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_change_inside_a_code_block_is_news(ada, again, indent):
+    def figures(pool):
+        towns = {f"town {number}": "open" for number in range(40)}
+        data = json.dumps(towns | {"pool": pool}, indent=indent)
+        return f"The figures follow below [cite: 1].\n\n```json\n{data}\n```{SOURCES}"
+
+    yearly(ada)
+    again(figures(400))
+    assert again(figures(400)).is_unchanged
+
+    found = again(figures(650)).findings
+
+    assert [point.text for point in (*found.new, *found.changed)] == ['"pool": 650']
