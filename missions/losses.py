@@ -1,5 +1,6 @@
 """What a deletion takes and what it leaves, for the page that asks first."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -46,7 +47,8 @@ class MissionLoss:
 def of_job(job: Job) -> JobLoss:
     """Raises what the deletion itself would raise."""
     erased = editing.erased_with(job)
-    related = Q(pk__in=[each.pk for each in (*job.ancestors(), *steering.descendants(job))])
+    kin = (*job.ancestors(), *steering.descendants(job), *_other_tries(job))
+    related = Q(pk__in=[each.pk for each in kin])
     for group in ("run_id", "comparison_id"):
         if shared := getattr(job, group):
             related |= Q(**{group: shared})
@@ -65,6 +67,15 @@ def of_job(job: Job) -> JobLoss:
         leaves_fingerprints=bool(run and run.reported_items),
         has_later_runs=run is not None and later.exists(),
     )
+
+
+def _other_tries(job: Job) -> Iterator[Job]:
+    """Each provider that an auto-routed request went to has a job with the same brief."""
+    earlier = later = job
+    while earlier.auto_routed and (found := Job.objects.filter(replaced_by=earlier).first()):
+        yield (earlier := found)
+    while later.replaced_by:
+        yield (later := later.replaced_by)
 
 
 def of_mission(mission: Mission) -> MissionLoss:

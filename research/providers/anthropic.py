@@ -10,6 +10,7 @@ from research.providers.filters import Filter, Filters
 from research.providers.http import Api, error_words
 from research.providers.replies import count, mapping, objects, text
 from research.reports import citations
+from research.reports.content import Unread
 
 VERSION = "2026-10-21"
 MAX_CONTINUATIONS = 4
@@ -116,7 +117,8 @@ def _allowing_for_failed_searches(outcome: Outcome, raw: Json) -> Outcome:
     if not (failed and outcome.content):
         return outcome
     notice = f"{failed} of Claude's {len(results)} searches failed, so this may be incomplete."
-    return replace(outcome, content=replace(outcome.content, notices=(notice,)))
+    unread = Unread("Claude's web search", f"{failed} of {len(results)} searches failed.")
+    return replace(outcome, content=replace(outcome.content, notices=(notice,), unread=(unread,)))
 
 
 def enforced(filters: Filters) -> tuple[Filter, ...]:

@@ -11,7 +11,7 @@ from openai.types.responses import ResponseOutputMessage
 from notices.models import Channel, Notice
 from operations import checkup
 from research import asking
-from research.models import Job, ProviderSettings
+from research.models import Job, ProviderSettings, Report
 from simulator import Fault
 from tests.support import SAMPLES, needs_samples
 
@@ -117,6 +117,16 @@ def test_any_quick_answer_moves_on_after_a_certain_failure_and_charges_once(
     assert ada.credits() == (4900, 0, 100)
 
 
+def test_deleting_an_answer_names_the_tries_that_keep_its_brief(ada, sim, answer):
+    sim.fail(Fault.RUN_FAILS, times=2)
+    job = answer()
+
+    stays = ada.read(f"/research/{job['taskId']}/delete/").partition('id="stays"')[2]
+
+    tries = Job.objects.filter(state="failed")
+    assert [each.get_absolute_url() in stays for each in tries] == [True, True]
+
+
 def test_any_quick_answer_tries_each_provider_once_and_then_says_so(ada, sim, answer):
     sim.fail(Fault.RUN_FAILS, times=None)
 
@@ -158,6 +168,7 @@ def test_a_report_says_that_some_of_its_searches_failed(ada, sim, answer, code, 
 
     page = ada.read(f"/research/{job['taskId']}/")
     assert (job["status"], "2 searches failed" in page) == ("completed", is_said)
+    assert len(Report.objects.get().content.unread) == is_said  # so no run calls it "No change"
 
 
 def test_claude_has_room_to_think_and_then_to_answer(sim, answer):
