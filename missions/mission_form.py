@@ -150,6 +150,7 @@ class MissionForm(KeepsLaterChanges, Form):
     review = forms.ChoiceField(
         label="Have a model say what changed", required=False, choices=Mission.Review
     )
+    shown_price = forms.IntegerField(required=False, widget=forms.HiddenInput)
     key = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     planners = {Depth.AUTO, *(id for id, p in PROVIDERS.items() if Feature.PLANS in p.features)}

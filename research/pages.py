@@ -29,7 +29,7 @@ class Reading:
     notices: tuple[str, ...]
     has_search_suggestions: bool
     tally: audit.Tally | None
-    trail_html: str
+    trail_html: str = ""
 
 
 def reading(job: Job, prefix: str = "") -> Reading | None:

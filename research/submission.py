@@ -12,6 +12,7 @@ from accounts.models import Site
 from mcp_tokens import tokens
 from research import intake, lifecycle, offers, ownership, recovery
 from research.models import Job, State
+from research.preparing import REMEMBERED_SCANS as REMEMBERED_SCANS
 from research.preparing import chained_id, mark_undelivered
 from research.preparing import prepare as prepare
 from research.providers.contract import (

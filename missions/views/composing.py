@@ -77,7 +77,8 @@ def _forms(request: SignedIn, mission: Mission) -> tuple[MissionForm, ConsentFor
 def _create(owner: User, form: MissionForm, sharing: ConsentForm) -> Mission:
     """The id follows from what was chosen, so a double click finds the first click's mission."""
     data = form.cleaned_data
-    chosen = [field.data for field in (*form, *sharing) if field.name not in form.files]
+    no_choices = {*form.files, prices.FIELD}
+    chosen = [field.data for field in (*form, *sharing) if field.name not in no_choices]
     digest = keyring.fingerprint(keyring.user_key(owner.pk), "mission", chosen)
     form.mission.pk = uuid.UUID(digest[:32]) if data["key"] else uuid.uuid4()
     Site.lock()
