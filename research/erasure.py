@@ -25,7 +25,7 @@ def erase(job_ids: Iterable[UUID]) -> None:
             job.needs_attention = False
             lifecycle.delete_upstream_soon(job)
         audit.erase(Receipt.objects.filter(job_id=job_id))
-        if job.is_private and job.mission_id:
+        if job.mission_id:
             audit.erase_repeats_of(job_id, Receipt.objects.filter(mission_id=job.mission_id))
 
 

@@ -50,7 +50,7 @@ def record_repeats(job: Job, text: str, *, sent: bool = True) -> UUID | None:
         job_id=job.pk,
         text=text,
         record_ids=record_ids,
-        report_ids=[each.pk for each in earlier],
+        report_ids=list({each.pk for each in (*earlier, *job.ancestors())}),
         outcome=audit.Outcome.SENT if sent else audit.Outcome.QUOTED,
     )
 

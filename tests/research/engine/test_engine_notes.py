@@ -26,7 +26,7 @@ def start(ada, mode="notes_only", objective=QUESTION):
 
 
 def receipt(ada, outcome):
-    lines = audit.read(audit.rows_of(ada.user).filter(outcome=outcome))
+    lines = audit.read(audit.rows_of(ada.user).filter(outcome=outcome).exclude(tool=audit.REPEAT))
     return {passage["passage"] for line in lines for passage in line.passages}
 
 
