@@ -13,9 +13,10 @@ from pydantic import Field
 from accounts import rest
 from accounts.errors import Refusal
 from mcp_tokens import tokens
-from missions import editing, runs
+from missions import editing
 from missions.models import Depth, Mission, Run
-from research import filtering
+from missions.running import runs
+from research.jobs import filtering
 from research.models import Job
 from research.schemas import Aims
 from vault import consents, grants

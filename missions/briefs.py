@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from research import filtering
+from research.jobs import filtering
 from research.providers.contract import DEFAULT_TOOLS, Tools
 from research.providers.filters import NO_FILTERS, Filters
 

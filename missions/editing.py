@@ -10,10 +10,12 @@ from django.utils import timezone
 
 from accounts.errors import Conflict, Forbidden, Refusal
 from accounts.models import Site
-from missions import memory, routing, runs, sharing
+from missions import sharing
+from missions.changes import memory
 from missions.models import Mission, Run
+from missions.running import routing, runs
 from notices.models import Notice
-from research import attachments, erasure, intake, offers, steering
+from research.jobs import attachments, catalogue, erasure, follow_ups, intake
 from research.models import Attachment, Job
 from research.providers import builtin, gemini
 from research.providers.contract import Tools
@@ -105,8 +107,8 @@ def validate(mission: Mission) -> None:
         Feature.TOOL_CHOICE: replace(tools, file_stores=()) != Tools(),
     }
     for feature in filter(needs.get, needs):
-        offers.require(provider, feature)
-    offers.require_room(provider, attachments.of_mission(mission.pk))
+        catalogue.require(provider, feature)
+    catalogue.require_room(provider, attachments.of_mission(mission.pk))
     if not tools.any:
         raise Refusal("Choose at least one tool. Given none, the agent would search the web.")
 
@@ -173,7 +175,7 @@ def delete(mission: Mission) -> None:
 def erased_with(job: Job) -> list[Job]:
     if job.run_id and Run.objects.filter(pk=job.run_id, status=Run.Status.RUNNING).exists():
         raise Conflict("This belongs to a run that has not ended. Cancel the run first.")
-    return steering.erased_with(job)
+    return follow_ups.erased_with(job)
 
 
 @transaction.atomic

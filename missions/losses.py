@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from missions import editing
 from missions.models import Mission, Run
-from research import attachments, steering
+from research.jobs import attachments, follow_ups
 from research.models import LIVE, Job, State
 
 _LARGE = ("sealed_order", "sealed_thoughts")
@@ -47,7 +47,7 @@ class MissionLoss:
 def of_job(job: Job) -> JobLoss:
     """Raises what the deletion itself would raise."""
     erased = editing.erased_with(job)
-    kin = (*job.ancestors(), *steering.descendants(job), *_other_tries(job))
+    kin = (*job.ancestors(), *follow_ups.descendants(job), *_other_tries(job))
     related = Q(pk__in=[each.pk for each in kin])
     for group in ("run_id", "comparison_id"):
         if shared := getattr(job, group):

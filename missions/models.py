@@ -4,8 +4,8 @@ from django.urls import reverse
 
 from accounts.models import Owned
 from missions.briefs import Brief
-from missions.findings import Findings
-from missions.schedules import Schedule
+from missions.changes.findings import Findings
+from missions.running.schedules import Schedule
 from research.models import Job
 from vault.sealed import Sealed
 

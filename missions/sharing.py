@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from accounts.errors import Conflict, Refusal
-from missions import endings, routing, runs
 from missions.models import Mission
-from research import erasure
+from missions.running import endings, routing, runs
+from research.jobs import erasure
 from research.models import LIVE, Job
 from vault import consents
 from vault.models import Collection, Consent

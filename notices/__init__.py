@@ -1,0 +1,3 @@
+from accounts import old_paths
+
+old_paths.install()

@@ -20,7 +20,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
-from notices.addresses import AddressRefused, check_host
+from openweb.addresses import AddressRefused, check_host
 
 SEND_SECONDS = 30
 MEMORY_BYTES = 2**30

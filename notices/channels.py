@@ -11,8 +11,8 @@ from django.utils import timezone
 from accounts.errors import Refusal, TooMany
 from accounts.models import User
 from notices import apprise_transport, delivery
-from notices.addresses import AddressRefused
 from notices.models import Channel, Delivery, Notice
+from openweb.addresses import AddressRefused
 
 MAX_CHANNELS = 10
 TESTS_PER_HOUR = 20

@@ -13,9 +13,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from notices import apprise_transport
-from notices.addresses import AddressRefused
 from notices.apprise_transport import MaybeSent, NotSent
 from notices.models import Channel, Delivery
+from openweb.addresses import AddressRefused
 
 logger = logging.getLogger(__name__)
 State = Delivery.State

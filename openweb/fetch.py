@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from notices.addresses import AddressRefused, resolve
+from openweb.addresses import AddressRefused, resolve
 from openweb.tls import tls
 
 CONNECT_SECONDS = 5.0

@@ -12,7 +12,7 @@ from credits import charts
 from credits.exports import ledger_csv
 from credits.models import Entry
 from operations import attention, spending
-from research import caps
+from research.jobs import caps
 
 
 def money(request: HttpRequest) -> HttpResponse:

@@ -16,11 +16,11 @@ from accounts.errors import NotFound
 from accounts.models import Site
 from mcp_tokens import tokens
 from mcp_tokens.models import Token
-from missions import runs
 from missions.models import Run
-from research import duties, health, lifecycle, recovery
+from missions.running import runs
+from research.jobs import health, lifecycle, recovery
 from research.models import LIVE, ON_THE_ENGINE, Duty, Job, ProviderSettings, State
-from research.worker import process
+from research.worker import leases, process
 from vault.models import AuditRow
 
 SHOWN = 50
@@ -66,9 +66,9 @@ def attention() -> Attention:
         ),
         paused_providers=list(ProviderSettings.objects.filter(paused_until__gt=now)),
         silent_clusters=list(
-            Duty.objects.filter(name=duties.HEARTBEAT, renewed_at__lt=now - duties.SILENT_AFTER)
+            Duty.objects.filter(name=leases.HEARTBEAT, renewed_at__lt=now - leases.SILENT_AFTER)
         ),
-        workers_answer=duties.workers_answer(),
+        workers_answer=leases.workers_answer(),
         stranded=list((jobs & stranded_jobs()).order_by("due_at")[:SHOWN]),
     )
 
@@ -78,7 +78,7 @@ def stranded_jobs() -> QuerySet[Job]:
 
     The workers can answer all the while, since the process that they start may die at once.
     """
-    long_ago = timezone.now() - duties.SILENT_AFTER
+    long_ago = timezone.now() - leases.SILENT_AFTER
     jobs = Job.objects.filter(ON_THE_ENGINE)
     waiting = jobs.filter(state__in=LIVE, due_at__lt=long_ago)
     if not waiting.exists() or jobs.filter(polled_at__gte=long_ago).exists():
@@ -115,7 +115,7 @@ def apply(remedy: str, target: str, text: str) -> tuple[Model, str]:
         async_task("operations.tasks.pulse")
         return Site.get(), "Cleared the task queue and called the workers."
     if remedy == "forget_cluster":
-        duties.forget(_find(Duty, target).cluster)
+        leases.forget(_find(Duty, target).cluster)
         return Site.get(), "Forgot a cluster that no longer answers."
     if remedy == "resume_provider":
         provider = _find(ProviderSettings, target)

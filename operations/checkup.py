@@ -14,7 +14,7 @@ from django_q.brokers import get_broker
 from accounts.models import Site
 from operations import attention, engine_checkup, installation
 from operations.findings import Finding, Level
-from research import duties, explanations, offers, reconciliation
+from research.jobs import catalogue, explanations, reconciliation
 from research.models import ProviderSettings
 from research.providers.contract import (
     NO_TOOLS,
@@ -29,6 +29,7 @@ from research.providers.contract import (
 from research.providers.description import Provider
 from research.providers.registry import PROVIDERS
 from research.reports import export
+from research.worker import leases
 from vault import keyring, site_keys
 
 TRIAL_POLL_SECONDS = 1
@@ -58,11 +59,11 @@ def examine(*, live: bool) -> Iterator[Finding]:
     if settings.REDIS_URL:
         yield _redis()
     yield _either(
-        duties.workers_answer(),
+        leases.workers_answer(),
         "Workers answer.",
         "No worker answers. Run `nightbrief serve` or `nightbrief workers`.",
     )
-    if duties.workers_answer() and (stranded := attention.stranded_jobs().count()):
+    if leases.workers_answer() and (stranded := attention.stranded_jobs().count()):
         cure = "Look in the workers' log for why the engine's process ends."
         yield Finding(Level.FAIL, f"Engine jobs that no process takes up: {stranded}. {cure}")
     yield _either(
@@ -134,7 +135,7 @@ def _keys() -> Iterator[Finding]:
 
 def _provider(provider: Provider, *, live: bool) -> Finding:
     stored, keys = ProviderSettings.of(provider), provider.vendor.key_names
-    if not offers.is_configured(provider):
+    if not catalogue.is_configured(provider):
         return Finding(
             Level.NOTE, f"{provider.id} is off" + (f": {keys[0]} is not set." if keys else ".")
         )
@@ -162,7 +163,7 @@ def _trials(provider: Provider, stored: ProviderSettings) -> Iterator[Request]:
 
 
 def _try(provider: Provider, request: Request) -> Finding:
-    client = offers.client(provider)
+    client = catalogue.client(provider)
     is_deep = provider.is_background and request.task == Task.RESEARCH
     name = f"A short background run of {request.model}" if is_deep else request.model
     try:

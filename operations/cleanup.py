@@ -16,9 +16,9 @@ from missions.models import Run
 from notices.models import Notice
 from operations import invitations
 from operations.models import Invitation
-from research import sweep
 from research.models import ON_THE_ENGINE, Duty, Job, Reply, State, Step
 from research.providers import builtin
+from research.worker import sweep
 from vault.models import Grant, Import, Receipt, UserKey
 
 Rows = QuerySet[Any]

@@ -20,10 +20,11 @@ from django.db import connection, transaction
 from django.urls import reverse
 from django_q.cluster import Sentinel
 
-from missions import tick
+from missions.running import tick
 from operations import tasks
-from research import duties, offers
+from research.jobs import catalogue
 from research.providers.contract import CREATE_SECONDS
+from research.worker import leases
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +79,7 @@ class Processes:
 
 def run(cluster_id: str, lifeline: int) -> None:
     """Become the cluster's first process, which is django-q2's sentinel."""
-    duties.join_cluster(cluster_id)
+    leases.join_cluster(cluster_id)
     connection.settings_dict["CONN_MAX_AGE"] = settings.WORKER_CONN_MAX_AGE
     connection.settings_dict["OPTIONS"].pop("pool", None)
     group, context = os.getpid(), multiprocessing.get_context("fork")
@@ -90,7 +91,7 @@ def run(cluster_id: str, lifeline: int) -> None:
             stopping.set()
         else:
             with suppress(Exception):
-                duties.ask_to_stop(cluster_id)
+                leases.ask_to_stop(cluster_id)
         time.sleep(LONGEST_STOP_SECONDS)
         os.killpg(group, signal.SIGKILL)
 
@@ -107,9 +108,9 @@ def preload() -> None:
     for module in ("vault.tasks", "encodings.idna", "httpcore", "anyio._backends._asyncio"):
         import_module(module)
     reverse("home")
-    for provider in offers.configured():
+    for provider in catalogue.configured():
         if provider.vendor.key_names:  # the demo would start a thread
-            offers.client(provider)
+            catalogue.client(provider)
     for _ in range(10):  # Python rewrites a function's code once it has run a few times
         with transaction.atomic():
             tasks.call_workers()

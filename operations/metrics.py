@@ -11,9 +11,10 @@ from prometheus_client.registry import Collector
 from accounts.models import Counter, Site
 from credits.models import Account
 from operations.attention import stranded_jobs
-from research import caps, duties
+from research.jobs import caps
 from research.models import LIVE, ON_THE_ENGINE, Job, ProviderSettings, State
 from research.providers.registry import PROVIDERS
+from research.worker import leases
 from vault.audit import Outcome
 
 JOB_COUNTERS = {
@@ -61,7 +62,7 @@ def _counters() -> Iterator[Metric]:
 
 
 def _gauges() -> Iterator[Metric]:
-    now, beat = timezone.now(), duties.last_beat()
+    now, beat = timezone.now(), leases.last_beat()
     live = dict(Job.objects.filter(state__in=LIVE).values_list("state").annotate(n=Count("*")))
     polled = Job.objects.filter(~ON_THE_ENGINE, state=State.RUNNING)
     oldest = polled.aggregate(due=Min("due_at"))["due"] or now

@@ -21,7 +21,7 @@ from missions import editing, sharing
 from missions.models import Mission
 from notices.models import Channel, Notice
 from operations.models import Invitation
-from research import caps, erasure, lifecycle
+from research.jobs import caps, erasure, lifecycle
 from research.models import Job, State
 from vault import keyring, memory
 from vault.models import Collection, Consent, Receipt

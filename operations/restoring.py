@@ -4,10 +4,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import Site
-from missions import endings
 from missions.models import Mission
+from missions.running import endings
 from notices.models import Delivery
-from research import lifecycle
+from research.jobs import lifecycle
 from research.models import ON_THE_ENGINE, Job, State
 from vault import consents
 from vault.models import Consent

@@ -14,8 +14,8 @@ from django.utils import timezone
 from accounts.errors import Refusal
 from credits import charts
 from credits.models import Entry, Kind
-from missions import routing
 from missions.models import Mission
+from missions.running import routing
 from research.models import Job, ProviderSettings, State
 from research.providers.registry import PROVIDERS
 from vault.models import Consent

@@ -18,8 +18,8 @@ from django_q.brokers import get_broker
 from django_q.tasks import async_task
 
 from operations.cluster import LONGEST_STOP_SECONDS, Processes
-from research import duties
 from research.models import Job, State
+from research.worker import leases
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class Cluster:
         self.last_claim: datetime | None = None
 
     def is_silent(self) -> bool:
-        if (beat := duties.last_beat(self.id)) != self.last_beat:
+        if (beat := leases.last_beat(self.id)) != self.last_beat:
             self.last_beat, self.heard_at = beat, time.monotonic()
         patience = SILENCE_SECONDS if self.last_beat else START_SECONDS
         return time.monotonic() - self.heard_at > patience
@@ -66,12 +66,12 @@ class Cluster:
     def kill(self) -> None:
         self.processes.kill()
         with suppress(Exception):
-            duties.forget(self.id)
+            leases.forget(self.id)
 
     def _stop_claims(self) -> datetime:
         """The sweep takes a moment to notice. Returns the time by which it surely has."""
         if self.last_claim is None:
-            duties.ask_to_stop(self.id)
+            leases.ask_to_stop(self.id)
             self.last_claim = timezone.now() + timedelta(seconds=GRACE_SECONDS)
         return self.last_claim
 

@@ -13,7 +13,8 @@ from credits.exports import ledger_csv
 from credits.models import Entry
 from missions.models import Mission, Run
 from notices.models import Channel
-from research import exports, schemas
+from research import schemas
+from research.jobs import exports
 from research.models import Attachment, Job, Snapshot, Step
 from vault import audit, browsing
 from vault.models import Consent

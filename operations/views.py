@@ -13,8 +13,10 @@ from accounts.forms import NewAccountForm, bound
 from accounts.middleware import SignedIn
 from operations import attention, invitations, people
 from operations.takeout import takeout
-from research import duties, engine_settings, offers
+from research import engine_settings
+from research.jobs import catalogue
 from research.providers.registry import VENDORS
+from research.worker import leases
 
 
 @login_not_required
@@ -50,7 +52,7 @@ def delete_account(request: SignedIn) -> HttpResponse:
 
 @login_not_required
 def privacy(request: HttpRequest) -> HttpResponse:
-    in_use = {provider.vendor.id for provider in offers.configured()}
+    in_use = {provider.vendor.id for provider in catalogue.configured()}
     vendors = [vendor for id, vendor in VENDORS.items() if id in in_use and vendor.retention]
     context = {"vendors": vendors, "sources": engine_settings.listings()}
     return render(
@@ -61,7 +63,7 @@ def privacy(request: HttpRequest) -> HttpResponse:
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
-        health = {"database": True, "workers": duties.workers_answer()}
+        health = {"database": True, "workers": leases.workers_answer()}
         if attention.stranded_jobs().exists():
             health["engine"] = False
     except Error:

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from accounts.errors import Refusal
 from accounts.operators import MetadataAdmin, audit
-from research import lifecycle, offers, recovery
+from research.jobs import catalogue, lifecycle, recovery
 from research.models import LIVE, FileStore, Job, ProviderSettings
 from research.providers.registry import PROVIDERS
 
@@ -86,7 +86,7 @@ class ProviderSettingsAdmin(admin.ModelAdmin[ProviderSettings]):
 
     @admin.display(boolean=True)
     def configured(self, row: ProviderSettings) -> bool:
-        return offers.is_configured(PROVIDERS[row.pk])
+        return catalogue.is_configured(PROVIDERS[row.pk])
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -7,7 +7,8 @@ from ninja import Header, Query, Status
 from accounts import rest
 from accounts.errors import NotFound
 from accounts.models import User
-from research import asking, exports, filtering, lifecycle, offers, schemas, steering
+from research import schemas
+from research.jobs import catalogue, exports, filtering, follow_ups, lifecycle, standalone
 from research.models import Job, ProviderSettings
 from research.providers.contract import CREATE_SECONDS
 from research.providers.registry import PROVIDERS
@@ -38,13 +39,13 @@ def list_jobs(request: rest.ApiRequest, page: Query[rest.Page]) -> dict[str, Any
 
 @router.get("/research/async/{taskId}", response=rest.replies(ok=JobOut))
 def get_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
-    return schemas.in_full(asking.access(request.auth, taskId))
+    return schemas.in_full(standalone.access(request.auth, taskId))
 
 
 @router.post("/research/async/{taskId}/cancel", response=rest.replies(ok=JobOut))
 def cancel_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
     """A job that has started is charged. One that is still queued is not."""
-    job = steering.access_job(request.auth.user, taskId)
+    job = follow_ups.access_job(request.auth.user, taskId)
     return _shown_to(request.auth, lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
 
 
@@ -54,7 +55,7 @@ def export_report(
     taskId: str,
     format: Literal["md", "html", "docx", "pdf", "bib", "ris"] = "md",
 ) -> HttpResponse:
-    return exports.as_download(asking.access(request.auth, taskId), format)
+    return exports.as_download(standalone.access(request.auth, taskId), format)
 
 
 @router.post("/research", response=rest.replies(ok=JobOut, accepted=JobOut))
@@ -63,7 +64,9 @@ def research_now(
 ) -> Status[Any]:
     """Wait for a quick answer. 202 means that it is still under way: poll its taskId."""
     ask = replace(_ask(body), quick=True)
-    job = asking.wait_for(asking.start(request.auth, ask, idempotency_key=key), CREATE_SECONDS + 10)
+    job = standalone.wait_for(
+        standalone.start(request.auth, ask, idempotency_key=key), CREATE_SECONDS + 10
+    )
     return Status(202 if job.is_live else 200, schemas.in_full(job))
 
 
@@ -75,7 +78,7 @@ def list_providers(request: rest.ApiRequest) -> list[dict[str, Any]]:
             "label": PROVIDERS[id].label,
             "kind": PROVIDERS[id].kind.value,
             "price": stored.price,
-            "configured": offers.is_configured(PROVIDERS[id]),
+            "configured": catalogue.is_configured(PROVIDERS[id]),
             "health": stored.health,
             "paused_until": stored.paused_until if stored.is_paused else None,
             "features": sorted(feature.name.lower() for feature in PROVIDERS[id].features),
@@ -94,11 +97,11 @@ def start_research_for(
 
 @internal.get("/research/async/{taskId}", response=rest.replies(ok=JobOut))
 def get_job_for(request: HttpRequest, taskId: str, user_id: str = USER_ID) -> dict[str, Any]:
-    return schemas.in_full(asking.access(_caller(user_id), taskId))
+    return schemas.in_full(standalone.access(_caller(user_id), taskId))
 
 
-def _ask(body: QuickRequest) -> asking.Ask:
-    return asking.Ask(
+def _ask(body: QuickRequest) -> standalone.Ask:
+    return standalone.Ask(
         body.query,
         body.provider,
         filters=body.changed(),
@@ -109,7 +112,7 @@ def _ask(body: QuickRequest) -> asking.Ask:
 
 def _start(caller: rest.Caller, body: ResearchRequest, key: str) -> Status[Any]:
     ask = replace(_ask(body), plan_only=bool(body.plan_only), previous_id=body.previous_task_id)
-    return Status(202, _shown_to(caller, asking.start(caller, ask, idempotency_key=key)))
+    return Status(202, _shown_to(caller, standalone.start(caller, ask, idempotency_key=key)))
 
 
 def _shown_to(caller: rest.Caller, job: Job) -> dict[str, Any]:

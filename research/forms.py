@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from accounts.forms import Form
 from credits.wording import in_credits
-from research import intake, offers
-from research.intake import Intent
+from research.jobs import catalogue, intake
+from research.jobs.intake import Intent
 from research.models import Job, State
 from research.providers import builtin
 from research.providers.registry import PROVIDERS
@@ -66,8 +66,8 @@ class CompareForm(BriefForm):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        offered = [each for each in offers.configured() if each != builtin.FEEDS]
-        self.prices = {each.id: offers.price(each) for each in offered}
+        offered = [each for each in catalogue.configured() if each != builtin.FEEDS]
+        self.prices = {each.id: catalogue.price(each) for each in offered}
         self.set_choices(
             "providers", [(p.id, f"{p.label} · {in_credits(self.prices[p.id])}") for p in offered]
         )

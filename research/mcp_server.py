@@ -12,7 +12,8 @@ from pydantic import ValidationError
 from accounts.errors import Refusal, explain_invalid
 from accounts.rest import Caller, find_caller
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
-from research import asking, mcp_tools
+from research import mcp_tools
+from research.jobs import standalone
 from research.mcp_tools import DeepResearch, DeepResearchResult, GoogleSearch
 from research.models import Job, State
 
@@ -72,7 +73,7 @@ async def _run(caller: Caller, given: mcp_tools.Arguments) -> mcp_types.CallTool
     else:
         assert isinstance(given, DeepResearchResult)
         job = await _wait(
-            await with_database(asking.access, caller, given.interaction_id), given.wait_seconds
+            await with_database(standalone.access, caller, given.interaction_id), given.wait_seconds
         )
     described, charts = await with_database(mcp_tools.describe, job)
     if not job.is_live and "sources" not in described:
@@ -86,7 +87,7 @@ async def _wait(job: Job, seconds: float) -> Job:
     deadline = time.monotonic() + min(seconds, mcp_tools.MAX_WAIT)
     while job.is_live and time.monotonic() < deadline:
         await asyncio.sleep(0.3)
-        job = await with_database(asking.latest, job)
+        job = await with_database(standalone.latest, job)
     return job
 
 

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from accounts.errors import Refusal
 from accounts.rest import Caller
-from research import asking, offers, schemas
+from research import schemas
+from research.jobs import catalogue, standalone
 from research.models import Job, Kind, ProviderSettings, State
 from research.providers import gemini, own
 from research.providers.description import Provider
@@ -65,7 +66,7 @@ def descriptions() -> dict[str, str]:
     standard, deepest = prices[STANDARD.id], prices[MAX.id]
     with suppress(Refusal):  # the tool is described even where no deep provider is set up
         standard = prices[_provider_of(None).id]
-        deepest = prices[offers.deepest().id]
+        deepest = prices[catalogue.deepest().id]
     searcher = _searcher()
     searches = "Google Search, in seconds."
     if searcher.runs_here:
@@ -103,23 +104,23 @@ def descriptions() -> dict[str, str]:
 def start_research(caller: Caller, given: DeepResearch) -> Job:
     previous = given.previous_interaction_id or None
     provider_id = _provider_of(given.agent).id if given.agent or not previous else None
-    ask = asking.Ask(given.query, provider_id, given.plan_only, previous)
-    return asking.start_unless_repeated(caller, ask)
+    ask = standalone.Ask(given.query, provider_id, given.plan_only, previous)
+    return standalone.start_unless_repeated(caller, ask)
 
 
 def _provider_of(agent: str | None) -> Provider:
     is_max = (agent or settings.GEMINI_DEEP_RESEARCH_AGENT) == MAX.model
-    return offers.deepest() if is_max else offers.default_deep()
+    return catalogue.deepest() if is_max else catalogue.default_deep()
 
 
 def _searcher() -> Provider:
     """Google, or our engine where that is the site's default."""
-    return own.QUICK if own.QUICK in offers.automatic(own.QUICK.kind) else gemini.GROUNDING
+    return own.QUICK if own.QUICK in catalogue.automatic(own.QUICK.kind) else gemini.GROUNDING
 
 
 def start_search(caller: Caller, given: GoogleSearch) -> Job:
-    ask = asking.Ask(given.query, _searcher().id, quick=True)
-    return asking.start_unless_repeated(caller, ask)
+    ask = standalone.Ask(given.query, _searcher().id, quick=True)
+    return standalone.start_unless_repeated(caller, ask)
 
 
 def handle(job: Job) -> dict[str, Any]:

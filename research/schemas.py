@@ -9,8 +9,8 @@ from uuid import UUID
 from pydantic import Field
 
 from accounts import rest
-from research import exports, filtering, storage
-from research.intake import MAX_BRIEF
+from research.jobs import exports, filtering, storage
+from research.jobs.intake import MAX_BRIEF
 from research.models import ENDED_BADLY, Job, Kind, State
 from research.providers.filters import NO_FILTERS, Filters
 from research.reports.citations import with_source_list

@@ -9,11 +9,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts import workers
-from research import duties, signals, streams
 from research.models import LIVE, ON_THE_ENGINE, Job
 from research.providers.contract import CREATE_SECONDS
-from research.sweep import DATABASE_DOWN, Sweep, end_overdue
-from research.worker import process
+from research.worker import leases, process, signals, streams
+from research.worker.sweep import DATABASE_DOWN, Sweep, end_overdue
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +31,7 @@ def has_work() -> bool:
 def sweep() -> None:
     """Sweep for as long as jobs are live, then see the calls in flight through to the database."""
     with signals.put_off() as told_to_stop, Sweep() as current:
-        with duties.shift("sweep", SHIFT_SECONDS) as shift:
+        with leases.shift("sweep", SHIFT_SECONDS) as shift:
             if shift is None:
                 return
             ends, checked = time.monotonic() + SHIFT_SECONDS, 0.0
@@ -55,7 +54,7 @@ def sweep() -> None:
             repeat(one_round, until=ends)
             is_over = time.monotonic() >= ends
         if is_over:
-            duties.wake("sweep")
+            leases.wake("sweep")
 
         def drain() -> bool:
             current.submit_claimed()
@@ -68,7 +67,7 @@ def sweep() -> None:
 
 @workers.task
 def stream() -> None:
-    with duties.shift("stream", SHIFT_SECONDS) as shift, streams.Listener() as listener:
+    with leases.shift("stream", SHIFT_SECONDS) as shift, streams.Listener() as listener:
         while shift and shift.goes_on() and listener.listen(0.5):
             pass
 

@@ -10,8 +10,8 @@ from django.db import connection
 
 from openweb.reader import Reader
 from operations import web as web_server
-from research import reconciliation
 from research.engine import calls
+from research.jobs import reconciliation
 from simulator import Simulator
 from tests.feed_server import FeedServer
 from tests.model_server import ModelServer

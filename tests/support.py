@@ -18,12 +18,11 @@ from accounts import tokens
 from accounts.models import User
 from credits import ledger
 from missions.models import Mission
-from missions.tick import tick
+from missions.running.tick import tick
 from notices import tasks as notices
 from operations import people
-from research import sweep
 from research.models import Job
-from research.worker import runner
+from research.worker import runner, sweep
 from vault import importing, keyring, records
 from vault.models import Record
 

@@ -12,7 +12,7 @@ from django.test import Client
 from accounts.models import User
 from operations import people
 from operations.models import Invitation
-from research import library
+from research.jobs import library
 from research.models import Job
 from research.reports.render import Rendered
 from tests.forms import OpenForm

@@ -3,7 +3,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from missions.tick import tick
+from missions.running.tick import tick
 from simulator import Fault
 from tests.world import research_with_the_engine
 

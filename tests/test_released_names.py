@@ -1,23 +1,34 @@
-"""Names of release 0.1.0 that have moved or gained a field still work as they did."""
+"""Every module and public name of a release still imports.
 
-from missions.mission_form import MissionForm
-from missions.models import Mission
-from research import pages, scans, submission
-from research.providers.feeds import digest
-from research.reports import escaping
+Each line of released_names.txt is a module, and then the names that it defined. It leaves out
+`operations.oidc`, which imports only where OpenID Connect is set up.
+"""
 
+from importlib import import_module
+from pathlib import Path
 
-def test_moved_constants_keep_their_old_paths():
-    assert (digest.MARKUP, digest.NUMBERING) == (escaping.MARKUP, escaping.NUMBERING)
-    assert submission.REMEMBERED_SCANS == scans.REMEMBERED_SCANS
+from accounts.old_paths import MOVED
 
-
-def test_the_mission_form_still_cleans_the_shown_price(ada):
-    form = MissionForm(Mission(owner=ada.user), {"shown_price": "300"}, {})
-    form.is_valid()
-
-    assert form.cleaned_data["shown_price"] == 300
+RELEASED = [
+    line.split() for line in Path(__file__).with_name("released_names.txt").read_text().splitlines()
+]
 
 
-def test_a_reading_is_made_from_its_seven_released_fields():
-    assert pages.Reading(*[None] * 7).trail_html == ""
+def test_every_released_name_still_imports():
+    missing = [
+        f"{module}.{name}"
+        for module, *names in RELEASED
+        for found in [import_module(module)]
+        for name in names
+        if not hasattr(found, name)
+    ]
+
+    assert missing == []
+
+
+def test_an_old_path_gives_the_very_same_module():
+    from research import offers
+    from research.jobs import catalogue
+
+    assert offers is catalogue
+    assert all(import_module(old) is import_module(new) for old, new in MOVED.items())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from research import reconciliation
+from research.jobs import reconciliation
 from research.models import Job, Report
 
 

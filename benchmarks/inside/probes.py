@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts.models import User
 from benchmarks.figures import require, seconds_of
 from missions.models import Run
-from missions.tick import tick
+from missions.running.tick import tick
 
 
 def count_queries(paths: list[str]) -> dict[str, int]:

@@ -14,23 +14,26 @@ from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site, User
-from missions import drafts, editing, obstacles, routing
+from missions import editing
 from missions.briefs import Brief
-from missions.consent_form import ConsentForm
-from missions.mission_form import MissionForm
+from missions.forms import obstacles
+from missions.forms.consent_form import ConsentForm
+from missions.forms.mission_form import MissionForm
 from missions.models import Mission
+from missions.running import drafts, routing
 from missions.views.consent import terms
-from research import attachments, filtering, intake, prices, prompts, steering
+from research.jobs import attachments, filtering, follow_ups, intake, prices
 from research.models import Order
 from research.providers import builtin
 from research.providers.description import Provider
+from research.worker import prompts
 from vault import consents, keyring
 
 
 def new(request: SignedIn) -> HttpResponse:
     mission = _blank(request.user)
     if job_id := request.GET.get("again"):
-        earlier = steering.access_job(request.user, job_id)
+        earlier = follow_ups.access_job(request.user, job_id)
         order = Order() if earlier.is_private else earlier.order
         objective = order.topic if order.topic and not earlier.mission_id else order.brief
         mission.brief = Brief(

@@ -13,11 +13,13 @@ from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site
-from missions import obstacles, routing, sharing
-from missions.consent_form import ConsentForm
+from missions import sharing
+from missions.forms import obstacles
+from missions.forms.consent_form import ConsentForm
 from missions.models import Mission
+from missions.running import routing
 from missions.views.frame import header
-from research import offers, prices
+from research.jobs import catalogue, prices
 from research.providers import own
 from vault import audit, consents
 from vault.views.receipts import receipts_context
@@ -34,10 +36,10 @@ def terms(mission: Mission) -> dict[str, Any]:
     except Refusal as refusal:
         return {"cannot_share": str(refusal)}
     return {
-        "recipient": offers.recipient(reader),
+        "recipient": catalogue.recipient(reader),
         "modes": modes,
         "offered_modes": [mode for mode, _ in modes],
-        "is_inline": not offers.context_url(reader),
+        "is_inline": not catalogue.context_url(reader),
         "context_is_off": "" if site.context_access_enabled else obstacles.CONTEXT_IS_OFF,
     }
 
@@ -55,7 +57,7 @@ def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:
     current = consents.current(mission.pk)
     context = header(mission) | {"sharing": form, "tab": "consent"}
     if current:
-        context["current_recipient"] = offers.recipient_name(current.recipient)
+        context["current_recipient"] = catalogue.recipient_name(current.recipient)
         context["quotes_only"] = current.recipient == own.VENDOR.id
     if mission.notes_only:
         with suppress(Refusal):

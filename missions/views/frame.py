@@ -3,8 +3,8 @@
 from typing import Any
 
 from accounts.errors import Refusal
-from missions import routing
 from missions.models import Mission, Run
+from missions.running import routing
 from research.models import Job, State
 from vault import consents
 

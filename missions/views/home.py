@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from missions import morning
+from missions.changes import morning
 
 
 class SeenForm(forms.Form):

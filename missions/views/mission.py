@@ -13,12 +13,15 @@ from django.views.decorators.http import require_POST
 from accounts import once
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
-from missions import editing, findings, losses, morning, routing, runs
+from missions import editing, losses
+from missions.changes import findings, morning
 from missions.models import Mission, Run
+from missions.running import routing, runs
 from missions.views.frame import header
 from missions.views.run import run_context
-from research import pages, prices, steering
+from research.jobs import follow_ups, prices
 from research.models import Job, Kind
+from research.views import pages
 
 
 def mission(request: SignedIn, mission_id: UUID) -> HttpResponse:
@@ -111,7 +114,7 @@ def delete(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 
 def delete_report(request: SignedIn, job_id: UUID) -> HttpResponse:
-    job = steering.access_job(request.user, job_id)
+    job = follow_ups.access_job(request.user, job_id)
     what = "question" if job.kind == Kind.QUESTION else job.noun
     if request.method != "POST":
         context = {"target": job, "what": what, "loss": losses.of_job(job)}

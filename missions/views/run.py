@@ -12,10 +12,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.errors import Refusal
 from accounts.middleware import SignedIn
-from missions import next_steps, routing, runs
+from missions.changes import next_steps
 from missions.models import Run
-from research import pages, prices
+from missions.running import routing, runs
+from research.jobs import prices
 from research.models import Job, Kind, State
+from research.views import pages
 from vault import consents
 
 MAX_FEEDBACK = 1000

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Owned
-from research import explanations
+from research.jobs import explanations
 from research.providers.contract import DEFAULT_TOOLS, Task, Tools
 from research.providers.description import Provider
 from research.providers.filters import NO_FILTERS, Filters
@@ -64,7 +64,7 @@ class Order:
 
 
 class Job(Owned):
-    """One paid piece of work at one provider. Only `intake` and `lifecycle` change its state."""
+    """One paid piece of work at one provider. docs/architecture.md lists its changes of state."""
 
     class Reads(models.TextChoices):
         MCP = "mcp", "through the context server"

@@ -13,11 +13,12 @@ from django_htmx.http import HttpResponseClientRefresh
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
 from credits import charts
-from research import exports, intake, lifecycle, pages, prices, steering, storage
 from research.forms import BriefForm
+from research.jobs import exports, follow_ups, intake, lifecycle, prices, storage
+from research.jobs.follow_ups import Seen
 from research.models import Chart, Job, Report
 from research.reports import evidence
-from research.steering import Seen
+from research.views import pages
 
 SUGGESTIONS_HEAD = (
     '<!doctype html><html lang="en"><title>Search suggestions</title><base target="_blank">'
@@ -34,12 +35,12 @@ SUGGESTIONS_POLICY = {
 
 def job(request: SignedIn, job_id: UUID) -> HttpResponse:
     return render(
-        request, "research/job.html", pages.job_context(steering.access_job(request.user, job_id))
+        request, "research/job.html", pages.job_context(follow_ups.access_job(request.user, job_id))
     )
 
 
 def progress(request: SignedIn, job_id: UUID) -> HttpResponse:
-    job = steering.access_job(request.user, job_id)
+    job = follow_ups.access_job(request.user, job_id)
     if not job.is_live or request.GET.get("stage", job.state) != job.state:
         return HttpResponseClientRefresh()
     if "quiet" in request.GET:  # a page that only waits for this job
@@ -58,12 +59,12 @@ def chart(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
 @xframe_options_sameorigin
 def search_suggestions(request: SignedIn, job_id: UUID) -> HttpResponse:
     """Google's own HTML, which its terms ask us to show unchanged. The sandbox contains it."""
-    suggestions = _report(steering.access_job(request.user, job_id)).search_suggestions
+    suggestions = _report(follow_ups.access_job(request.user, job_id)).search_suggestions
     return HttpResponse(SUGGESTIONS_HEAD + "".join(suggestions))
 
 
 def check_evidence(request: SignedIn, job_id: UUID) -> HttpResponse:
-    job = steering.access_job(request.user, job_id)
+    job = follow_ups.access_job(request.user, job_id)
     found = evidence.examine(_report(job).content, job.order.avoid)
     context = {"job": job, "evidence": found, "domains": charts.bars(found.domains)}
     return render(
@@ -72,38 +73,38 @@ def check_evidence(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 def export(request: SignedIn, job_id: UUID, format: str) -> HttpResponse:
-    return exports.as_download(steering.access_job(request.user, job_id), format)
+    return exports.as_download(follow_ups.access_job(request.user, job_id), format)
 
 
 @require_POST
 def cancel(request: SignedIn, job_id: UUID) -> HttpResponse:
-    job = steering.access_job(request.user, job_id)
+    job = follow_ups.access_job(request.user, job_id)
     return _show(lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
 
 
 @require_POST
 def approve(request: SignedIn, job_id: UUID) -> HttpResponse:
-    plan = steering.access_job(request.user, job_id)
-    return _show(steering.approve(plan, seen=Seen(prices.shown_in(request.POST), as_newest=True)))
+    plan = follow_ups.access_job(request.user, job_id)
+    return _show(follow_ups.approve(plan, seen=Seen(prices.shown_in(request.POST), as_newest=True)))
 
 
 @require_POST
 def discard(request: SignedIn, job_id: UUID) -> HttpResponse:
-    plan = steering.access_job(request.user, job_id)
-    steering.discard(plan)
+    plan = follow_ups.access_job(request.user, job_id)
+    follow_ups.discard(plan)
     return _show(plan)
 
 
 @require_POST
 def follow_up(request: SignedIn, job_id: UUID, action: str) -> HttpResponse:
-    job, form = steering.access_job(request.user, job_id), BriefForm(request.POST)
+    job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if form.is_valid():
         text, intent = form.cleaned_data["text"], form.intent(action)
         with form.attempt():
             shown = prices.shown_in(request.POST)
             if action == "refine":
-                return _show(steering.refine(job, text, intent, seen=Seen(shown, as_newest=True)))
-            draft = (steering.question if action == "ask" else steering.further)(job, text)
+                return _show(follow_ups.refine(job, text, intent, seen=Seen(shown, as_newest=True)))
+            draft = (follow_ups.question if action == "ask" else follow_ups.further)(job, text)
             started = intake.accept(request.user, replace(draft, at_most=shown), intent)
             return redirect(f"{job.get_absolute_url()}#turn-{started.pk}")
     return render(request, "research/job.html", pages.job_context(job) | {"refused": form})

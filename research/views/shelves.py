@@ -11,10 +11,11 @@ from django.shortcuts import redirect, render
 from accounts.errors import NotFound
 from accounts.forms import bound
 from accounts.middleware import SignedIn
-from research import asking, library, pages, prices, steering
 from research.forms import CompareForm, LibraryForm
+from research.jobs import follow_ups, library, prices, standalone
 from research.models import Job
 from research.reports.links import domain_of
+from research.views import pages
 from vault import indexes
 
 
@@ -27,7 +28,7 @@ def search(request: SignedIn) -> HttpResponse:
     page = Paginator(ids, 20).get_page(request.GET.get("page"))
     found = Job.objects.defer("sealed_thoughts").in_bulk(list(page))
     jobs = [found[pk] for pk in page]
-    texts = library.texts(jobs) if query else [steering.brief_of(job)[:1000] for job in jobs]
+    texts = library.texts(jobs) if query else [follow_ups.brief_of(job)[:1000] for job in jobs]
     rows = [(job, indexes.snippet(text, query)) for job, text in zip(jobs, texts, strict=True)]
     return render(request, "research/library.html", {"form": form, "page": page, "rows": rows})
 
@@ -37,7 +38,7 @@ def new_comparison(request: SignedIn) -> HttpResponse:
     if not request.htmx and form.is_valid():  # htmx only asks for the new total
         data = form.cleaned_data
         with form.attempt():
-            started = asking.compare(
+            started = standalone.compare(
                 request.user,
                 data["text"],
                 data["providers"],

@@ -8,13 +8,13 @@ from django.shortcuts import render
 
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
-from research import steering
+from research.jobs import follow_ups
 from research.models import Snapshot
 from research.reports import references
 
 
 def snapshot(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
-    job = steering.access_job(request.user, job_id)
+    job = follow_ups.access_job(request.user, job_id)
     saved = Snapshot.objects.filter(report__job=job, number=number).select_related("report").first()
     if saved is None or (document := saved.document) is None:
         raise NotFound

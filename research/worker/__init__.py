@@ -1,1 +1,1 @@
-"""Running the engine's jobs: their leases, their journals and the process that holds them."""
+"""What the workers do: sending and polling vendors' jobs, and running the engine's."""

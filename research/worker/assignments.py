@@ -6,13 +6,14 @@ from dataclasses import replace
 from django.conf.locale import LANG_INFO
 
 from openweb.pages import Page
-from research import filtering, prompts, steering, storage
 from research.engine import assignment, words
 from research.engine.assignment import Assignment
 from research.engine.documents import Document
+from research.jobs import filtering, follow_ups, storage
 from research.models import Job, Kind, Order, Snapshot
 from research.providers import own
 from research.reports.plain import plain_text
+from research.worker import prompts
 
 BUDGETS = {
     own.QUICK.id: assignment.QUICK,
@@ -22,12 +23,14 @@ BUDGETS = {
 
 
 def assignment_of(job: Job) -> Assignment:
-    first = steering.first_plan(job.parent) if job.parent and job.parent.kind == Kind.PLAN else job
+    first = (
+        follow_ups.first_plan(job.parent) if job.parent and job.parent.kind == Kind.PLAN else job
+    )
     order = _origin(job)
     lineage = [each for each in job.ancestors() if each.kind != Kind.PLAN and not each.erased_at]
     topic = (order.topic or order.brief).strip()
     brief = order.brief
-    if job.kind == Kind.RESEARCH and first != job and job.order.brief != steering.GO_AHEAD:
+    if job.kind == Kind.RESEARCH and first != job and job.order.brief != follow_ups.GO_AHEAD:
         brief += f"\n\n{job.order.brief}"
     origin = _origin(lineage[-1]) if lineage else order
     avoided = (filtering.domain_in(entry) for entry in order.avoid if "." in entry)
@@ -57,7 +60,7 @@ def plan_before(job: Job) -> str:
 
 
 def _origin(job: Job) -> Order:
-    return replace(job.order, brief=steering.brief_of(job))
+    return replace(job.order, brief=follow_ups.brief_of(job))
 
 
 def _documents(lineage: list[Job]) -> tuple[Document, ...]:

@@ -5,17 +5,18 @@ import threading
 
 from django.conf import settings
 
-from research import engine_settings, lifecycle, provenance, storage
+from research import engine_settings
 from research.engine import loop
 from research.engine.assignment import GaveUp, Kit, PageReader, Web
 from research.engine.composing import Finished
 from research.engine.sources.feeds import Feeds
+from research.jobs import lifecycle, provenance, storage
 from research.models import Job, Kind, State
 from research.providers.contract import Outcome, Status
-from research.sweep import DATABASE_DOWN
 from research.worker import assignments
 from research.worker.journal import Interrupted, Journal, holding
 from research.worker.notes import SharedNotes
+from research.worker.sweep import DATABASE_DOWN
 from vault import consents
 
 logger = logging.getLogger(__name__)

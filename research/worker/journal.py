@@ -14,13 +14,14 @@ from django.db import connection, transaction
 from django.db.models import F
 from pydantic import TypeAdapter
 
-from research import claims, engine_settings
+from research import engine_settings
 from research.engine.steps import R, Step, StepKind
 from research.models import Job, State
 from research.models import Step as Row
-from research.streams import MAX_THOUGHTS
-from research.sweep import DATABASE_DOWN
+from research.worker import claims
 from research.worker.computing import turns
+from research.worker.streams import MAX_THOUGHTS
+from research.worker.sweep import DATABASE_DOWN
 from vault import consents, keyring
 
 logger = logging.getLogger(__name__)

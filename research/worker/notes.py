@@ -10,10 +10,12 @@ from django.utils import timezone
 
 from mcp_tokens import tokens
 from openweb.pages import Page
-from research import engine_settings, prompts, provenance
+from research import engine_settings
 from research.engine.documents import Document
 from research.engine.passages import Passage
+from research.jobs import provenance
 from research.models import Job, Kind
+from research.worker import prompts
 from research.worker.journal import Interrupted
 from vault import audit, consents, disclosure, grants
 from vault.disclosure import Found, Search

@@ -12,8 +12,8 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from research import claims, duties
 from research.models import LIVE, ON_THE_ENGINE, Job, State
+from research.worker import claims, leases
 
 DUTY = "engine"
 
@@ -31,12 +31,12 @@ def due() -> QuerySet[Job]:
 def start() -> None:
     """The duty is taken first, or each pulse would start another while this one loads."""
     _started[:] = [child for child in _started if child.poll() is None]
-    if due().exists() and (holder := duties.take(DUTY)):
+    if due().exists() and (holder := leases.take(DUTY)):
         _started.append(_spawn(holder))
 
 
 def _spawn(holder: UUID) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-m", "config", "engine", duties.this_cluster(), str(holder)]
+    command = [sys.executable, "-P", "-m", "config", "engine", leases.this_cluster(), str(holder)]
     # With an arena for each thread, glibc would not give one job the memory that another freed.
     environment = os.environ | {"NIGHTBRIEF_PROCESS": "engine", "MALLOC_ARENA_MAX": "1"}
     return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL)

@@ -11,9 +11,9 @@ from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from research import claims, engine_settings
+from research import engine_settings
 from research.models import ON_THE_ENGINE, Job, State
-from research.worker import engine_jobs
+from research.worker import claims, engine_jobs
 from research.worker.computing import turns
 
 MAX_JOBS = 12  # in one process

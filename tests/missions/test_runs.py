@@ -5,12 +5,13 @@ import json
 import pytest
 
 from accounts.models import Site
-from missions import findings, runs
+from missions.changes import findings
 from missions.models import Mission, Run
-from missions.tick import tick
+from missions.running import runs
+from missions.running.tick import tick
 from research.models import Job
-from research.prompts import CHARTS
 from research.reports.content import Content, Source
+from research.worker.prompts import CHARTS
 from simulator import Fault
 from tests.support import Person
 

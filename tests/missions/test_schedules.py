@@ -7,8 +7,8 @@ import pytest
 
 from accounts.errors import Refusal
 from missions.models import Mission, Run
-from missions.schedules import Schedule
-from missions.tick import tick
+from missions.running.schedules import Schedule
+from missions.running.tick import tick
 from research.models import Job
 from simulator import Fault
 from tests.support import Person

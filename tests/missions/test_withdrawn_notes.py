@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from missions import editing
-from research import sweep
 from research.models import Job
+from research.worker import sweep
 from tests.missions.markers import OBJECTIVE, SECRET, private_job, received
 from vault import audit, records
 from vault.models import AuditRow, Record

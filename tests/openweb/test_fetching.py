@@ -3,7 +3,7 @@ from importlib.metadata import version
 
 import pytest
 
-from notices import addresses
+from openweb import addresses
 from openweb import reader as reading
 from openweb.identity import user_agent
 from tests.openweb.conftest import ARTICLE, cause, new_reader

@@ -7,10 +7,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from accounts.models import Site
 from operations import metrics
-from research import duties
 from research.models import Job, ProviderSettings
 from research.providers import own
-from research.worker import runner
+from research.worker import leases, runner
 from tests.environment import NOWHERE
 from tests.research.engine.llm.model_server import ModelServer, completion, error
 from tests.support import admin_pages
@@ -53,7 +52,7 @@ def metric(name, **labels):
 
 
 def health():
-    duties.beat()
+    leases.beat()
     response = Client().get("/healthz")
     return response.status_code, response.json().get("engine")
 

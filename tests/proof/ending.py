@@ -8,8 +8,9 @@ from django.utils import timezone
 from accounts.models import Site
 from missions import editing
 from missions.models import Mission, Run
-from research import errands, reconciliation
+from research.jobs import reconciliation
 from research.models import LIVE, Job
+from research.worker import errands
 from simulator import Fault
 
 from .promises import receipts, require

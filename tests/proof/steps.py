@@ -5,13 +5,15 @@ from functools import partial
 from accounts.models import Site
 from credits import ledger
 from mcp_tokens import calls
-from missions import editing, runs, sharing
+from missions import editing, sharing
 from missions.briefs import Brief
 from missions.models import Mission, Run
-from missions.tick import tick
-from research import intake, recovery, steering, sweep
+from missions.running import runs
+from missions.running.tick import tick
+from research.jobs import follow_ups, intake, recovery
 from research.models import LIVE, Job, ProviderSettings
 from research.providers.registry import PROVIDERS
+from research.worker import sweep
 from simulator.runs import McpCall
 from vault import records
 from vault.models import Record
@@ -119,7 +121,9 @@ class Steps:
 
     def question(self, nth):
         for job in pick(Job.objects.filter(state="completed", erased_at=None), nth):
-            self.world.act(lambda job=job: intake.accept(job.owner, steering.question(job, "Why?")))
+            self.world.act(
+                lambda job=job: intake.accept(job.owner, follow_ups.question(job, "Why?"))
+            )
 
     def cancel(self, nth, by):
         for job in pick(Job.objects.filter(state__in=LIVE), nth):

@@ -6,8 +6,8 @@ import pytest
 
 from mcp_tokens import tokens
 from missions.models import Run
-from research import sweep
 from research.models import Job
+from research.worker import sweep
 
 from . import search
 from .ending import heal_and_check

@@ -8,8 +8,9 @@ from django.db import transaction
 from credits import ledger
 from mcp_tokens import tokens
 from missions.models import Run
-from research import claims, prices, steering, submission
+from research.jobs import follow_ups, prices
 from research.models import Job
+from research.worker import claims, submission
 from simulator import Fault
 from vault import audit, consents
 from vault.disclosure import Reader
@@ -89,7 +90,7 @@ def repeat_reports_without_a_receipt(patch):
 
 
 def delete_all_that_builds_on_a_job(patch):
-    patch.setattr(steering, "erased_with", lambda job: [job, *steering.descendants(job)])
+    patch.setattr(follow_ups, "erased_with", lambda job: [job, *follow_ups.descendants(job)])
 
 
 def take_any_answer_for_research(patch):

@@ -11,12 +11,14 @@ from django.core.cache import cache
 from django.test import override_settings
 
 from accounts.errors import Refusal
-from missions import editing, runs, sharing
+from missions import editing, sharing
 from missions.models import Mission
-from missions.tick import tick
+from missions.running import runs
+from missions.running.tick import tick
 from notices.models import Channel
-from research import errands, lifecycle, submission, sweep
+from research.jobs import lifecycle
 from research.models import LIVE, Job
+from research.worker import errands, submission, sweep
 from tests.support import Person, empty_database
 from vault.models import Consent
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from research import exports
+from research.jobs import exports
 from research.models import Job
 from research.reports import export
 

@@ -11,10 +11,11 @@ from django.db.models import Q
 from django_q.models import OrmQ
 
 from accounts.models import Site
-from research import claims, offers, submission, sweep
+from research.jobs import catalogue
 from research.models import Job, Reply
 from research.providers import gemini, gemini_replies
 from research.providers.contract import Request, Task
+from research.worker import claims, submission, sweep
 from simulator import Fault
 
 
@@ -33,7 +34,7 @@ def test_a_worker_that_dies_after_its_claim_leaves_a_lost_job_within_three_minut
 def test_an_answer_that_outlasts_the_lease_still_brings_the_report(ada, sim, work):
     job = ada.ask()
     [claimed] = claims.claim(uuid4(), 1, Q())
-    outcome = offers.client(claimed.provider).create(submission.prepare(claimed))
+    outcome = catalogue.client(claimed.provider).create(submission.prepare(claimed))
     work.wait(minutes=5)
     assert ada.status(job) == "lost"
 
@@ -46,7 +47,7 @@ def test_an_answer_that_outlasts_the_lease_still_brings_the_report(ada, sim, wor
 def test_creates_that_leave_together_never_cut_each_other_off(sim, request):
     request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
     sys.setswitchinterval(1e-5)  # with a shared pool, about one in 500 was then lost
-    client = offers.client(gemini.DEEP_RESEARCH)
+    client = catalogue.client(gemini.DEEP_RESEARCH)
     requests = [Request(Task.RESEARCH, gemini.DEEP_RESEARCH.model, f"{n}?") for n in range(2000)]
 
     with ThreadPoolExecutor(sweep.CREATE_THREADS) as threads:
@@ -210,7 +211,7 @@ def test_a_bad_key_tells_the_operator_which_setting_to_change(ada, work, setting
 
 
 def test_a_retired_agent_tells_the_operator_where_to_change_it(ada, work):
-    stored = offers.ProviderSettings.of(gemini.DEEP_RESEARCH)
+    stored = catalogue.ProviderSettings.of(gemini.DEEP_RESEARCH)
     stored.model = "deep-research-pro-preview-12-2025"
     stored.save()
     job = ada.ask()

@@ -10,10 +10,11 @@ from django.core.management import call_command
 from django.db import OperationalError
 from django.db.models import Q
 
-from research import claims, offers, preparing, provenance, submission, sweep
+from research.jobs import catalogue, provenance
 from research.models import Job
 from research.providers import http
 from research.providers.contract import MaybeStarted, Refused
+from research.worker import claims, preparing, submission, sweep
 from tests.missions.markers import OBJECTIVE
 from vault.models import AuditRow
 
@@ -136,7 +137,7 @@ def test_a_free_job_is_tried_again_but_not_for_ever(ada, work, feed, clock, trou
     assert (ada.status(lucky), ada.status(unlucky)) == ("completed", "failed")
 
 
-@pytest.mark.parametrize("stalls_in", [(offers, "has_key"), (preparing, "_files")])
+@pytest.mark.parametrize("stalls_in", [(catalogue, "has_key"), (preparing, "_files")])
 def test_a_stalled_worker_takes_back_its_own_receipts_and_no_others(
     ada, sim, work, monkeypatch, stalls_in
 ):

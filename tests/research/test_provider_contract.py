@@ -2,8 +2,9 @@
 
 import pytest
 
-from research import offers, sweep
+from research.jobs import catalogue
 from research.models import Job
+from research.worker import sweep
 from simulator import Fault
 from tests.environment import NOWHERE
 
@@ -15,7 +16,7 @@ def provider(request, all_vendors):
 
 @pytest.fixture
 def price(provider, db):
-    return offers.price(offers.named(provider))
+    return catalogue.price(catalogue.named(provider))
 
 
 def cancel(person, job):
@@ -23,7 +24,7 @@ def cancel(person, job):
 
 
 def test_the_contract_covers_every_background_provider(all_vendors):
-    background = {p.id for p in offers.configured() if p.is_background and not p.runs_here}
+    background = {p.id for p in catalogue.configured() if p.is_background and not p.runs_here}
     assert background == {
         "gemini-deep-research",
         "gemini-deep-research-max",

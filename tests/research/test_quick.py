@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from research import asking
+from research.jobs import standalone
 from research.models import Job, ProviderSettings
 from research.providers import http
 from research.providers.registry import PROVIDERS
@@ -23,7 +23,7 @@ QUICK = {
 @pytest.fixture
 def answer(ada, work, all_vendors, monkeypatch):
     """POST /research, with the workers running while the request waits."""
-    monkeypatch.setattr(asking.time, "sleep", lambda seconds: work.wait(seconds=30))
+    monkeypatch.setattr(standalone.time, "sleep", lambda seconds: work.wait(seconds=30))
     return lambda **body: ada.api("POST", "/research", {"query": "Danish grants", **body})
 
 

@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from research import streams
 from research.models import Job
+from research.worker import streams
 from simulator import Fault
 from tests.real_site import eventually
 from tests.support import SAMPLES, Person, needs_samples

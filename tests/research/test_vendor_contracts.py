@@ -10,7 +10,7 @@ from openai.types.responses import ResponseOutputMessage
 
 from notices.models import Channel, Notice
 from operations import checkup
-from research import asking
+from research.jobs import standalone
 from research.models import Job, ProviderSettings, Report
 from simulator import Fault
 from tests.support import SAMPLES, needs_samples
@@ -21,7 +21,7 @@ FOUND = [{"type": "web_search_result", "url": "https://a.example/", "title": "A"
 
 @pytest.fixture
 def answer(ada, work, all_vendors, monkeypatch):
-    monkeypatch.setattr(asking.time, "sleep", lambda seconds: work.wait(seconds=30))
+    monkeypatch.setattr(standalone.time, "sleep", lambda seconds: work.wait(seconds=30))
     return lambda **body: ada.api("POST", "/research", {"query": "Danish grants", **body}).json()
 
 

@@ -22,9 +22,9 @@ from django.db import connection
 from accounts.models import User
 from operations import backups, invitations
 from operations.models import Invitation
-from research import streams
 from research.models import FileStore
 from research.providers.contract import Thought
+from research.worker import streams
 from simulator import Fault
 from tests.stored.contents import everything
 from tests.world import furnish, interrupt_the_engine

@@ -17,10 +17,12 @@ from accounts.errors import Refusal
 from accounts.models import User
 from accounts.rest import Caller
 from operations import installation, people
-from research import asking, exports, schemas, signals, sweep
+from research import schemas
+from research.jobs import exports, standalone
 from research.models import Job, State
 from research.reports import export
 from research.reports.plain import plain_text
+from research.worker import signals, sweep
 from research.worker.runner import Runner
 
 PROGRESS_SECONDS = 10
@@ -57,7 +59,7 @@ class Command(NightbriefCommand):
         logging.getLogger("research").setLevel(logging.WARNING)
         installation.prepare()
         owner = user_named(user) if user else _default_user()
-        job = asking.start(Caller(owner), asking.Ask(brief, provider))
+        job = standalone.start(Caller(owner), standalone.Ask(brief, provider))
         self.audit(f"Started job {job.pk}.", owner)
         self.tell(f"{job.provider.label}, for {job.price} credits of {owner}'s: job {job.pk}")
         job = self.follow(job)
@@ -91,7 +93,7 @@ class Command(NightbriefCommand):
                     engine.turn()
                     time.sleep(0.2)
                     mine.land(0)
-                    job = asking.latest(job)
+                    job = standalone.latest(job)
                 if job.state != told_state or time.monotonic() - told_at > PROGRESS_SECONDS:
                     told_state, told_at = job.state, time.monotonic()
                     self.tell(f"{job.elapsed} {job.status}")

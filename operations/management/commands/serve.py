@@ -8,7 +8,8 @@ from django.db import connection
 from accounts.commands import NightbriefCommand
 from operations import installation, invitations, web
 from operations.supervisor import Supervisor
-from research import engine_settings, offers
+from research import engine_settings
+from research.jobs import catalogue
 from research.providers import builtin
 
 
@@ -29,7 +30,7 @@ class Command(NightbriefCommand):
             f"Nightbrief is at {settings.PUBLIC_URL} and keeps its data in {settings.DATA_DIR}"
         )
         self.stdout.write(engine_settings.description())
-        if offers.is_configured(builtin.DEMO):
+        if catalogue.is_configured(builtin.DEMO):
             self.stdout.write("The demo provider is on too, and makes its reports up.")
         if link := invitations.first_operator_link():
             self.stdout.write(f"Make the first operator with this one-time link:\n\n  {link}\n")

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.core.management.base import BaseCommand
 
-from research import duties, tasks
-from research.worker import process
+from research import tasks
+from research.worker import leases, process
 from research.worker.runner import Runner
 
 TURN_SECONDS = 0.2
@@ -26,9 +26,9 @@ class Command(BaseCommand):
 
     def handle(self, cluster: str, holder: UUID, **options: Any) -> None:
         os.nice(NICENESS)
-        duties.join_cluster(cluster)
+        leases.join_cluster(cluster)
         busy_at = time.monotonic()
-        with duties.shift(process.DUTY, math.inf, holder) as shift, Runner() as runner:
+        with leases.shift(process.DUTY, math.inf, holder) as shift, Runner() as runner:
 
             def turn() -> bool:
                 nonlocal busy_at

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from accounts.commands import NightbriefCommand
-from research import reconciliation
+from research.jobs import reconciliation
 
 
 class Command(NightbriefCommand):

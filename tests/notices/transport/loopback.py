@@ -3,7 +3,7 @@
 import runpy
 import socket
 
-from notices import addresses
+from openweb import addresses
 
 # 127.0.0.1 plays the internet, and 127.0.0.2 the private network.
 NAMES = {

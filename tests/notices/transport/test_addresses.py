@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from notices.addresses import AddressRefused, check_host, resolve
+from openweb.addresses import AddressRefused, check_host, resolve
 
 
 def answer_with(monkeypatch, *addresses):

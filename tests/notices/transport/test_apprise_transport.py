@@ -6,8 +6,8 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from notices import apprise_transport
-from notices.addresses import AddressRefused
 from notices.apprise_transport import CHILD, MaybeSent, NotSent, check_address, send
+from openweb.addresses import AddressRefused
 
 
 def notify(address, *, body="Three new items", allow_private=False):

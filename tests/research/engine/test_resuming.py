@@ -8,7 +8,7 @@ from django.db import OperationalError
 
 from accounts.models import Site
 from operations import cleanup
-from research import lifecycle
+from research.jobs import lifecycle
 from research.models import Job, Report, Step
 from research.worker import engine_jobs, journal, process, runner
 from tests.model_server import faithful

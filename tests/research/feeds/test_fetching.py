@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from notices import addresses
+from openweb import addresses
 from research.providers.contract import Status
 from research.providers.feeds import fetch, gather
 from tests.research.feeds.making import item, rss, scan, titles

@@ -1,0 +1,188 @@
+"""What changed since the earlier runs, as a model's review or as a plain comparison."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from pydantic import TypeAdapter, ValidationError
+
+from missions.changes import statements
+from missions.changes.statements import RELATED, SAME, Known, Likeness, Statement, short
+from research.reports.content import Content, Unread
+from research.reports.links import domain_of
+
+__all__ = [
+    "RELATED",
+    "SAME",
+    "Findings",
+    "Footing",
+    "NextStep",
+    "Point",
+    "compare",
+    "from_digest",
+    "from_review",
+    "key_points",
+    "news_in",
+]
+
+MAX_POINTS = 8
+MAX_NEXT_STEPS = 3
+
+
+class Footing(StrEnum):
+    """What the answer rests on."""
+
+    SOURCES = "sources"
+    ITS_WORD = "its_word"  # it says only that nothing has happened, and cites nothing
+    NOTHING = "nothing"
+    REFUSAL = "refusal"
+
+
+_DOUBTS = {
+    Footing.NOTHING: "The answer cites no source, so nothing shows that anything was read.",
+    Footing.REFUSAL: "The provider says only that it cannot answer, and cites no source.",
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    sources: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class NextStep:
+    title: str
+    brief: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    summary: str
+    new: tuple[Point, ...]
+    changed: tuple[Point, ...]
+    dropped: tuple[Point, ...]
+    next_steps: tuple[NextStep, ...] = ()
+    by_model: bool = False
+    is_first: bool = False
+    unread: tuple[Unread, ...] = ()
+    footing: Footing = Footing.SOURCES
+
+    @property
+    def doubt(self) -> str:
+        """Why the answer is no ground for news, nor for calm."""
+        return _DOUBTS.get(self.footing, "")
+
+    @property
+    def caveat(self) -> str:
+        unchecked = "That is the provider's word alone, as the answer cites no source."
+        return unchecked if self.footing == Footing.ITS_WORD else ""
+
+    @property
+    def nothing_changed(self) -> bool:
+        return not (self.is_first or self.new or self.changed or self.dropped)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a change may lie in what could not be read."""
+        return any(each.is_relied_on for each in self.unread)
+
+    @property
+    def unread_count(self) -> str:
+        """A sentence that names nothing, and so may go into a notice."""
+        count = len(self.unread)
+        return f"{count} source{'s' * (count > 1)} could not be read." if count else ""
+
+
+_ANSWER = TypeAdapter(Findings)
+
+
+def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | None:
+    """None unless the model gave the JSON that it was asked for."""
+    try:
+        found = _ANSWER.validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
+    except ValidationError:
+        return None
+    listed = {source.number for source in report.sources}
+
+    def tidy(points: tuple[Point, ...], *, must_cite: bool = False) -> tuple[Point, ...]:
+        kept = []
+        for point in points:
+            sources = tuple(number for number in point.sources if number in listed)
+            is_grounded = set(sources) - set(report.asides) if sources else not must_cite
+            if is_grounded and (text := short(point.text)):
+                kept.append(Point(text, sources))
+        return tuple(kept[:MAX_POINTS])
+
+    steps = (
+        NextStep(step.title.strip()[:120], step.brief.strip()[:2000]) for step in found.next_steps
+    )
+    return Findings(
+        summary=short(found.summary),
+        new=tidy(found.new),
+        changed=() if is_first else tidy(found.changed),
+        # Silence about a finding is not its end, so it takes a source to end one.
+        dropped=() if is_first else tidy(found.dropped, must_cite=bool(listed)),
+        next_steps=tuple(step for step in steps if step.title and step.brief)[:MAX_NEXT_STEPS],
+        by_model=True,
+        is_first=is_first,
+    )
+
+
+def from_digest(digest: Content) -> Findings:
+    """A feed scan reports each item once, so all but its asides are new."""
+    news = [source for source in digest.sources if source.number not in digest.asides]
+    summary = f"{len(news)} new item{'s' * (len(news) > 1)}." if news else "Nothing new was found."
+    if count := len(digest.asides):
+        summary += f" The digest lists {count} older or unrelated item{'s' * (count > 1)}."
+    items = (Point(short(source.title), (source.number,)) for source in news[:MAX_POINTS])
+    return Findings(summary, tuple(items), (), ())
+
+
+def key_points(report: Content, count: int, objective: str = "") -> tuple[Point, ...]:
+    """The first sentences, preferring cited ones. Reports open with their summary."""
+    said = statements.read(report.text, objective).statements
+    return _points(sorted(said, key=lambda each: not each.sources), count)
+
+
+def news_in(report: Content, earlier: Sequence[Content], objective: str = "") -> Findings:
+    """What the report adds to the earlier ones, which are given newest first.
+
+    The newest word on a thing counts, so a figure that returns to an old value has changed.
+    """
+    if not earlier:
+        return Findings(
+            "The first report.", key_points(report, 3, objective), (), (), is_first=True
+        )
+    new, changed = list(statements.read(report.text, objective).statements), []
+    for each in earlier:
+        if not new:
+            break
+        known = Known(statements.read(each.text, objective).statements)
+        matches = [(statement, known.match(statement)) for statement in new]
+        changed += [it for it, match in matches if match and match[0] == Likeness.ALTERED]
+        new = [statement for statement, match in matches if match is None]
+    summary = "Nothing new was found."
+    if new or changed:
+        summary = f"Passages: {len(new)} new, {len(changed)} changed."
+    cited = {domain_of(source) for each in earlier for source in each.sources}
+    if fresh := {domain_of(source) for source in report.sources} - cited - {""}:
+        summary += f" Newly cited: {', '.join(sorted(fresh)[:MAX_POINTS])}."
+    return Findings(summary, _points(new), _points(changed), ())
+
+
+def compare(earlier: Content | None, later: Content) -> Findings:
+    """Two reports side by side, which includes what only the earlier one says."""
+    found = news_in(later, [earlier] if earlier else [])
+    if earlier is None:
+        return found
+    before = Known(statements.read(earlier.text).statements)
+    matches = (before.match(each) for each in statements.read(later.text).statements)
+    still_there = {match[1].text for match in matches if match}
+    left_out = [replace(it, sources=()) for it in before.statements if it.text not in still_there]
+    more = f" Only in the earlier report: {len(left_out)}." if left_out else ""
+    return replace(found, summary=found.summary + more, dropped=_points(left_out))
+
+
+def _points(said: Iterable[Statement], count: int = MAX_POINTS) -> tuple[Point, ...]:
+    return tuple(Point(each.text, each.sources) for each in said)[:count]

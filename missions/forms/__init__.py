@@ -1,0 +1,1 @@
+"""The forms for a mission and for its consent."""

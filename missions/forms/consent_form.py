@@ -1,0 +1,97 @@
+"""The consent form, which is also a part of the form for new research."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+
+from accounts.errors import Refusal
+from accounts.forms import Form
+from accounts.models import User
+from missions import sharing
+from missions.models import Mission
+from missions.running import runs
+from research.jobs import prices
+from vault import consents, records
+from vault.models import Consent
+
+
+class ConsentForm(Form):
+    share_context = forms.BooleanField(label="Share my context for this research", required=False)
+    collections = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    mode = forms.ChoiceField(
+        required=False,
+        choices=Consent.Mode,
+        initial=Consent.Mode.WEB_THEN_NOTES,
+        widget=forms.RadioSelect,
+    )
+    accept_risk = forms.BooleanField(label="I accept this risk", required=False)
+    days = forms.IntegerField(
+        label="Consent ends after this many days",
+        required=False,
+        help_text=f"Up to {consents.MAX_DAYS}.",
+        min_value=1,
+        max_value=consents.MAX_DAYS,
+        initial=consents.DEFAULT_DAYS,
+    )
+    recipient = forms.CharField(required=False)  # the one that the page named
+    follows = forms.CharField(required=False, initial="none")  # the newest consent that it knew
+
+    def __init__(self, owner: User, *args: Any, mission: Mission | None = None) -> None:
+        """For a stored mission, the form starts from the terms of its last consent."""
+        super().__init__(*args)
+        if mission and (last := _last_consent(mission)):
+            self.initial = _terms_of(last) | {"follows": last.pk}
+        if mission and mission.notes_only:
+            self.initial["mode"] = Consent.Mode.NOTES_ONLY
+        self.offered = records.collections_of(owner)
+        self.set_choices("collections", [(str(each.pk), each.name) for each in self.offered])
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if not data.get("share_context"):
+            self.errors.clear()  # the other fields are hidden, and are not used
+            return
+        if not data.get("collections") and "collections" not in self.errors:
+            self.add_error("collections", "Choose at least one collection.")
+        if self.chosen_mode == Consent.Mode.TOGETHER and not data.get("accept_risk"):
+            self.add_error("accept_risk", "Accept the risk, or choose another mode.")
+
+    @property
+    def chosen_mode(self) -> str | None:
+        data = getattr(self, "cleaned_data", {})
+        return (data.get("mode") or self["mode"].initial) if data.get("share_context") else None
+
+    def give(self, mission: Mission) -> None:
+        """Call inside a transaction."""
+        data = self.cleaned_data
+        mode, days = self.chosen_mode or "", data["days"] or consents.DEFAULT_DAYS
+        asked = {"mode": mode, "days": days, "collections": sorted(data["collections"])}
+        given = consents.current(runs.lock(mission.pk).pk)
+        is_newer = given is not None and data["follows"] not in ("", str(given.pk))
+        if given and is_newer and given.is_live and _terms_of(given) == asked:
+            return  # by the first of two clicks
+        consent = sharing.share(
+            mission,
+            collections=[each for each in self.offered if str(each.pk) in data["collections"]],
+            mode=mode,
+            days=days,
+            at_most=prices.shown_in({prices.FIELD: self.data.get(f"{prices.FIELD}_{mode}", "")}),
+        )
+        if data["recipient"] not in ("", consent.recipient):
+            raise Refusal(
+                "The recipient has changed. Check who it is now, and send the form again."
+            )
+
+
+def _last_consent(mission: Mission) -> Consent | None:
+    given = Consent.objects.filter(mission_id=mission.pk)
+    return consents.current(mission.pk) or given.order_by("created_at").last()
+
+
+def _terms_of(consent: Consent) -> dict[str, Any]:
+    return {
+        "mode": consent.mode,
+        "days": max(1, round((consent.expires_at - consent.created_at) / timedelta(days=1))),
+        "collections": sorted(map(str, consents.collection_ids(consent.pk))),
+    }

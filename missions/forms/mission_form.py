@@ -1,0 +1,291 @@
+"""The form that makes or changes a mission."""
+
+import uuid
+from dataclasses import asdict
+from datetime import date, time
+from typing import Any, cast
+
+from django import forms
+from django.utils import timezone
+
+from accounts.edits import KeepsLaterChanges
+from accounts.errors import Refusal
+from accounts.forms import FilesField, Form, time_zone_field
+from missions.briefs import SHAPES, Brief
+from missions.forms import provider_choices
+from missions.forms.provider_choices import depth_of
+from missions.models import Depth, Mission
+from missions.running.schedules import WEEKDAYS, Schedule
+from research import engine_settings
+from research.jobs import attachments, catalogue, filtering, intake
+from research.models import FileStore
+from research.providers.contract import Tools
+from research.providers.description import Feature
+from research.providers.filters import Filters
+from research.providers.registry import PROVIDERS
+
+GUIDANCE = ["scope", "time_frame", "prefer", "avoid", "language", "shape"]
+FILTERS = ["include_domains", "exclude_domains", "since", "scholarly"]
+TOOLS = {
+    "web_search": "Search the web",
+    "url_reading": "Read web pages",
+    "code_execution": "Run code",
+    "charts": "Draw charts",
+}
+SCHEDULE_NEEDS = {
+    "hours": ["every_hours"],
+    "daily": ["at"],
+    "weekly": ["at", "weekday"],
+    "cron": ["cron"],
+}
+MAX_OPML_BYTES = 1_000_000
+
+
+def _hint(label: str, example: str, max_length: int = 1000) -> forms.CharField:
+    widget = forms.TextInput({"placeholder": example})
+    return forms.CharField(label=label, required=False, max_length=max_length, widget=widget)
+
+
+class _Removals(forms.MultipleChoiceField):
+    def valid_value(self, value: str) -> bool:
+        """What is gone already, as after the first of two clicks, is no error."""
+        return True
+
+    def clean(self, value: Any) -> list[str]:
+        offered = dict(cast(list[tuple[str, str]], self.choices))
+        return [each for each in super().clean(value) if each in offered]
+
+
+class MissionForm(KeepsLaterChanges, Form):
+    objective = forms.CharField(
+        label="What do you want to find out?",
+        help_text="Say what you need it for and what you already know. A rich brief pays off.",
+        widget=forms.Textarea({"rows": 6, "autofocus": True}),
+        error_messages={"required": "The brief is empty. Say what you want to find out."},
+    )
+    title = forms.CharField(required=False, max_length=200, help_text="By default, the first line.")
+    scope = _hint("Scope", "Danish homes, not industry")
+    time_frame = _hint("Time frame", "Since January 2025")
+    prefer = _hint("Sources to prefer", "Ministries, peer-reviewed studies")
+    avoid = _hint("Sources to avoid", "Forums, press releases")
+    language = _hint("Language of the report", "The brief's own")
+    shape = forms.ChoiceField(
+        label="Shape of the answer",
+        required=False,
+        choices=[("", "Leave it to the agent"), *((key, key.title()) for key in SHAPES)],
+    )
+    include_domains = _hint("Only these sites", "europa.eu, gov.uk", 10_000)
+    exclude_domains = _hint("Never these sites", "reddit.com, medium.com", 10_000)
+    since = forms.DateField(
+        label="Nothing published before",
+        required=False,
+        help_text="An undated page is kept, and marked as undated.",
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+    )
+    scholarly = forms.BooleanField(label="Scholarly sources only", required=False)
+    urls = forms.CharField(
+        label="Pages to read",
+        required=False,
+        max_length=100_000,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="Addresses of web pages or PDFs, one on each line.",
+    )
+
+    provider = forms.ChoiceField(
+        label="How deep?",
+        widget=forms.RadioSelect,
+        error_messages={
+            "invalid_choice": "This site does not offer that provider. Choose one below."
+        },
+    )
+    plan_first = forms.BooleanField(
+        label="Review the plan first",
+        required=False,
+        help_text="You pay for the plan now, and for the research once you approve it.",
+    )
+    tools = forms.MultipleChoiceField(
+        required=False, choices=TOOLS.items(), widget=forms.CheckboxSelectMultiple
+    )
+    file_stores = forms.MultipleChoiceField(
+        label="File Search stores", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    attachments = FilesField(required=False, help_text="PDFs and images, 20 MB in all.")
+    detach = _Removals(
+        label="Remove attachments", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    feeds = forms.CharField(
+        required=False,
+        max_length=MAX_OPML_BYTES,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Feed or site addresses, one on each line. For feed scans and the engine.",
+    )
+    opml = forms.FileField(label="Add feeds from an OPML file", required=False)
+    repeat = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("once", "Once, now"),
+            ("hours", "Every few hours"),
+            ("daily", "Daily"),
+            ("weekly", "Weekly"),
+            ("cron", "By a cron expression"),
+        ],
+    )
+    every_hours = forms.IntegerField(
+        label="Hours between runs", required=False, min_value=1, max_value=8760
+    )
+    weekday = forms.TypedChoiceField(required=False, coerce=int, choices=list(enumerate(WEEKDAYS)))
+    at = forms.TimeField(
+        label="Time of day",
+        required=False,
+        input_formats=["%H:%M", "%H:%M:%S", "%H.%M", "%I:%M %p", "%I %p"],
+        widget=forms.TimeInput({"type": "time"}, "%H:%M"),
+    )
+    cron = forms.CharField(
+        label="Cron expression", required=False, max_length=100, help_text="Such as 30 6 * * 1-5."
+    )
+    time_zone = time_zone_field(required=False)
+    run_now = forms.BooleanField(label="Also run it now", required=False)
+    monthly_budget = forms.IntegerField(
+        required=False, min_value=0, max_value=10**9, help_text="In credits. Empty: no limit."
+    )
+    review = forms.ChoiceField(
+        label="Have a model say what changed", required=False, choices=Mission.Review
+    )
+    shown_price = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    key = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+    planners = {Depth.AUTO, *(id for id, p in PROVIDERS.items() if Feature.PLANS in p.features)}
+
+    def __init__(self, mission: Mission, data: Any, files: Any) -> None:
+        super().__init__(data, files, initial=_initial(mission))
+        self.mission = mission
+        self.options = provider_choices.options(mission.owner, mission.provider_id)
+        self.about_the_engine = engine_settings.description()
+        if mission._state.adding:
+            self.initial["provider"] = self.options[0][0]
+        attached = [(str(each.pk), each.name) for each in attachments.of_mission(mission.pk)]
+        self.set_choices("provider", [(value, label) for value, label, *_ in self.options])
+        self.set_choices("file_stores", FileStore.objects.values_list("name", "label"))
+        self.set_choices("detach", attached)
+
+    def clean_objective(self) -> str:
+        with self.refusals():
+            return intake.clean_brief(self.cleaned_data["objective"])
+
+    def clean_include_domains(self) -> tuple[str, ...]:
+        with self.refusals():
+            return filtering.read_domains([self.cleaned_data["include_domains"]])
+
+    def clean_exclude_domains(self) -> tuple[str, ...]:
+        with self.refusals():
+            return filtering.read_domains([self.cleaned_data["exclude_domains"]])
+
+    def clean_since(self) -> date | None:
+        with self.refusals():
+            return filtering.read_since(self.cleaned_data["since"])
+
+    def clean_urls(self) -> tuple[str, ...]:
+        with self.refusals():
+            return filtering.read_urls([self.cleaned_data["urls"]])
+
+    def clean_feeds(self) -> list[str]:
+        from research.providers.feeds import FeedListError, read_feed_list
+
+        with self.refusals(FeedListError):
+            return read_feed_list(self.cleaned_data["feeds"])
+
+    def clean_opml(self) -> list[str]:
+        from research.providers.feeds import FeedListError, read_opml
+
+        file = self.cleaned_data["opml"]
+        with self.refusals(FeedListError):
+            if file and file.size > MAX_OPML_BYTES:
+                raise Refusal("An OPML file may have up to 1 MB.")
+            return read_opml(file.read()) if file else []
+
+    def clean(self) -> None:
+        from research.providers.feeds import MAX_FEEDS
+
+        data = self.cleaned_data
+        needed = SCHEDULE_NEEDS.get(data.get("repeat", ""), [])
+        for name in ("every_hours", "weekday", "at", "cron"):
+            if name not in needed:
+                self.errors.pop(name, None)  # the page hides it, and it is not used
+            elif data.get(name) in (None, "") and name not in self.errors:
+                self.add_error(name, "This schedule needs it.")
+        if data.get("repeat") == "cron" and data.get("cron"):
+            try:
+                Schedule(data["cron"]).validate(timezone.now())
+            except Refusal as refusal:
+                self.add_error("cron", str(refusal))
+        if len({*data.get("feeds", ()), *data.get("opml", ())}) > MAX_FEEDS:
+            self.add_error("feeds", f"A mission takes up to {MAX_FEEDS} feeds.")
+
+    @property
+    def repeats(self) -> bool:
+        """Whether a schedule is chosen, even if it is not yet complete."""
+        return self["repeat"].value() in SCHEDULE_NEEDS
+
+    def choose(self, choice: str) -> None:
+        if choice in (Depth.AUTO, Depth.QUICK):
+            self.mission.depth, self.mission.provider_id = choice, ""
+        else:
+            self.mission.depth, self.mission.provider_id = (
+                depth_of(catalogue.continuing(choice)),
+                choice,
+            )
+
+    def fill(self) -> Mission:
+        """Put what is valid so far into the mission, without saving it."""
+        data, mission = self.cleaned_data, self.mission
+        chosen = {name: name in data.get("tools", ()) for name in TOOLS}
+        mission.title = data.get("title", "")
+        mission.brief = Brief(
+            objective=data.get("objective", ""),
+            tools=Tools(**chosen, file_stores=tuple(data.get("file_stores", ()))),
+            feeds=tuple(dict.fromkeys([*data.get("feeds", ()), *data.get("opml", ())])),
+            filters=Filters(**{name: data[name] for name in FILTERS if name in data}),
+            urls=data.get("urls", ()),
+            **{name: data.get(name, "") for name in GUIDANCE},
+        )
+        self.choose(data.get("provider") or self.options[0][0])
+        # The box is hidden for providers that cannot plan, so a tick left in it means nothing.
+        mission.plan_first = data.get("provider") in self.planners and data.get("plan_first", False)
+        mission.review = data.get("review") or Mission.Review.REPEATS
+        mission.monthly_budget = data.get("monthly_budget")
+        mission.time_zone = data.get("time_zone") or mission.time_zone
+        repeat, at = data.get("repeat"), data.get("at")
+        mission.every_hours = data.get("every_hours") if repeat == "hours" else None
+        mission.cron = data.get("cron", "") if repeat == "cron" else ""
+        if at and repeat in ("daily", "weekly"):
+            day = data.get("weekday", "") if repeat == "weekly" else ""
+            mission.cron = f"{at.minute} {at.hour} * * {'*' if day == '' else day}"
+        return mission
+
+
+def _initial(mission: Mission) -> dict[str, Any]:
+    brief, clock = mission.brief, mission.schedule.as_clock()
+    hour, minute, weekday = clock or (6, 0, 1)
+    repeat = "cron" if mission.cron else "hours" if mission.every_hours else "once"
+    return asdict(brief) | {
+        "title": mission.title,
+        "provider": provider_choices.choice_of(mission),
+        "plan_first": mission.plan_first,
+        "tools": [name for name in TOOLS if getattr(brief.tools, name)],
+        "file_stores": brief.tools.file_stores,
+        "feeds": "\n".join(brief.feeds),
+        "urls": "\n".join(brief.urls),
+        "include_domains": ", ".join(brief.filters.include_domains),
+        "exclude_domains": ", ".join(brief.filters.exclude_domains),
+        "since": brief.filters.since,
+        "scholarly": brief.filters.scholarly,
+        "repeat": ("daily" if weekday is None else "weekly") if clock else repeat,
+        "every_hours": mission.every_hours or 12,
+        "weekday": weekday,
+        "at": time(hour, minute),
+        "cron": mission.cron,
+        "time_zone": mission.time_zone,
+        "monthly_budget": mission.monthly_budget,
+        "review": mission.review,
+        "key": uuid.uuid4(),
+    }

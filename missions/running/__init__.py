@@ -1,0 +1,1 @@
+"""Starting a mission's runs, moving them on and ending them."""

@@ -1,0 +1,153 @@
+"""How a run ends or comes to wait, and what the person is told."""
+
+import logging
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from missions.changes import reviews
+from missions.models import Mission, Run
+from notices import outbox
+from research.models import ENDED_BADLY, Job, Kind
+from research.providers import builtin
+from research.worker import scans
+
+logger = logging.getLogger(__name__)
+Status, Verdict = Run.Status, Run.Verdict
+
+FAILURES_TO_PAUSE = 3
+RESEARCH = (Kind.RESEARCH, Kind.NOTES)
+LATE = "This report arrived late. It is free, and no further step followed it."
+
+
+def complete(run: Run, review: Job | None = None) -> None:
+    _conclude(run, review)
+    finish(run, Status.COMPLETED)
+
+
+def finish(run: Run, status: str, remark: str = "") -> None:
+    now = timezone.now()
+    run.status, run.finished_at, run.waiting_plan = status, now, None
+    run.add_remark(remark)
+    was_read = run.report_job is not None and run.report_job.read_at is not None
+    if status == Status.CANCELLED or (was_read and not run.mission.schedule.repeats):
+        run.seen_at = now
+    went_wrong = Q(state__in=ENDED_BADLY) | Q(recovered=True)
+    run.may_recover = Job.objects.filter(went_wrong, run_id=run.pk, kind__in=RESEARCH).exists()
+    run.save()
+    # From here on the run stands for its jobs on the home page.
+    Job.objects.filter(run_id=run.pk, read_at=None, recovered=False).update(read_at=now)
+    # An approval from now on would buy research that belongs to no live run.
+    Job.objects.filter(run_id=run.pk, kind=Kind.PLAN).update(plan_discarded=True)
+    logger.info("run %s ended: %s", run.pk, status)
+    if status != Status.CANCELLED:
+        _tell(run)
+    _count_failures(run)
+
+
+def late_reports() -> QuerySet[Job]:
+    return Job.objects.filter(kind__in=RESEARCH, recovered=True, erased_at=None)
+
+
+def take_late_report(run: Run) -> None:
+    """A recovered report becomes its run's. The person was told when it arrived."""
+    job = late_reports().filter(run_id=run.pk).latest("created_at")
+    run.may_recover = False
+    if job != run.report_job:
+        run.remark = (
+            LATE + " The timeline has the feed scan that was made meanwhile." * run.fell_back
+        )
+        run.status, run.finished_at, run.seen_at = Status.COMPLETED, timezone.now(), job.read_at
+        run.report_job, run.fell_back, run.closed_steps = job, False, []
+        _conclude(run, None)
+    run.save()
+    Job.objects.filter(pk=job.pk, read_at=None).update(read_at=timezone.now())
+
+
+def await_approval(run: Run, plan: Job) -> None:
+    run.waiting_plan = plan
+    last = run.jobs()[-1]
+    if last.kind == Kind.PLAN:
+        _notify(run, f"plan:{plan.pk}", "A plan is waiting for your approval.")
+    else:
+        _notify(run, f"plan:{last.pk}", "The research failed. Its plan waits to be approved again.")
+
+
+def pause(mission: Mission, reason: str) -> None:
+    """Pause a schedule that cannot go on, and tell its owner why."""
+    if mission.state != Mission.State.ACTIVE or not mission.schedule.repeats:
+        return
+    mission.state, mission.pause_reason, mission.next_run_at = Mission.State.PAUSED, reason, None
+    mission.save(update_fields=["state", "pause_reason", "next_run_at"])
+    outbox.notify(
+        mission.owner,
+        key=f"paused:{mission.pk}:{timezone.now():%F %R}",
+        text=f"A mission is paused. {reason}",
+        path=mission.get_absolute_url(),
+        mission_title=mission.title,
+    )
+
+
+def _conclude(run: Run, review: Job | None) -> None:
+    job = run.report_job
+    assert job
+    run.findings = reviews.conclude(run, job, review)
+    run.verdict = run.judge()
+    if job.provider == builtin.FEEDS:
+        run.reported_items = tuple(sorted(scans.items_reported_by(job)))
+
+
+def _count_failures(run: Run) -> None:
+    """Failed research counts even if a feed scan stood in, as it may have been billed.
+
+    Research that was refused, as for the budget, does not, whatever became of the scan.
+    """
+    mission, jobs = run.mission, run.jobs()
+    research_failed = len(jobs) > 1 if run.fell_back else run.status == Status.FAILED
+    if research_failed:
+        mission.failures_in_a_row += 1
+    elif run.status == Status.COMPLETED and not run.fell_back:
+        mission.failures_in_a_row = 0
+    else:
+        return
+    mission.save(update_fields=["failures_in_a_row"])
+    if mission.failures_in_a_row >= FAILURES_TO_PAUSE:
+        what = "feed scan" if jobs[0].provider == builtin.FEEDS else "research"
+        pause(mission, f"Its {what} failed {FAILURES_TO_PAUSE} times in a row.")
+
+
+def _tell(run: Run) -> None:
+    """In our own words alone, since a notice leaves the site."""
+    found = run.findings
+    sentences = [
+        _headline(run),
+        *((found.doubt, found.caveat, found.unread_count) if found else ()),
+    ]
+    if run.report_job and run.report_job.is_simulated:
+        sentences.append("(Simulated.)")
+    text = " ".join(filter(None, sentences))
+    _notify(run, f"run:{run.pk}", text, nothing_changed=run.is_unchanged)
+
+
+def _headline(run: Run) -> str:
+    if run.status != Status.COMPLETED:
+        return "A run failed." if run.status == Status.FAILED else "A run was skipped."
+    if run.fell_back:
+        return "A feed scan is ready, in place of the research."
+    if run.verdict == Verdict.QUIET:
+        missed_some = run.findings and run.findings.unread
+        return "A run found no change in what it read." if missed_some else "A run found no change."
+    if run.verdict == Verdict.PARTIAL:
+        return "A run may have missed a change."
+    return "A run needs a look." if run.verdict == Verdict.DOUBTFUL else "A report is ready."
+
+
+def _notify(run: Run, key: str, text: str, *, nothing_changed: bool = False) -> None:
+    outbox.notify(
+        run.owner,
+        key=key,
+        text=text,
+        path=run.get_absolute_url(),
+        mission_title=run.mission.title,
+        nothing_changed=nothing_changed,
+    )

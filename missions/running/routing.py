@@ -1,0 +1,143 @@
+"""Which providers a mission's run goes to, and what it costs."""
+
+from dataclasses import dataclass
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+
+from accounts.errors import Refusal
+from accounts.models import Site
+from missions.models import Depth, Mission
+from research.jobs import catalogue, prices
+from research.models import Job
+from research.providers import builtin, gemini, own
+from research.providers.contract import Task
+from research.providers.description import Kind, Provider
+from vault import consents
+from vault.models import Consent
+
+Mode = Consent.Mode
+
+
+class OverBudget(Refusal):
+    status = 402
+    code = "over_budget"
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    price: int
+    follows: bool = False  # it starts by itself, after the research
+
+
+def researcher(mission: Mission) -> Provider:
+    find = catalogue.named if mission._state.adding else catalogue.continuing
+    chosen = find(mission.provider_id) if mission.provider_id else None
+    wanted = {Depth.FEEDS: Kind.FEEDS, Depth.QUICK: Kind.QUICK}.get(
+        Depth(mission.depth), Kind.BACKGROUND
+    )
+    is_not_max = mission.depth == Depth.MAX and chosen in (gemini.DEEP_RESEARCH, own.STANDARD)
+    if chosen and (chosen.kind != wanted or is_not_max):
+        raise Refusal(f"The depth “{mission.depth}” cannot be used with {chosen.id}.")
+    if mission.depth == Depth.QUICK:
+        return chosen or catalogue.first_quick()
+    if mission.depth == Depth.STANDARD:
+        return chosen or catalogue.default_deep()
+    goes_deep = mission.brief.asks_for_depth and Site.get().deep_research_on
+    if mission.depth == Depth.MAX or (mission.depth == Depth.AUTO and goes_deep):
+        return chosen or catalogue.deepest()
+    return builtin.FEEDS
+
+
+def is_auto_routed(mission: Mission) -> bool:
+    return mission.depth == Depth.QUICK and not mission.provider_id
+
+
+def notes_reader(mission: Mission) -> Provider:
+    """The provider that may be given notes."""
+    candidates = (
+        catalogue.automatic(Kind.QUICK) if is_auto_routed(mission) else [researcher(mission)]
+    )
+    for provider in candidates:
+        if catalogue.recipient(provider).retention:
+            return provider
+    raise Refusal("Notes cannot be shared with this kind of research. Choose another depth.")
+
+
+def recipient_id(mission: Mission) -> str:
+    """Whom a consent for this mission must name."""
+    return catalogue.recipient(notes_reader(mission)).id
+
+
+def modes(reader: Provider) -> list[Mode]:
+    """Without a context server there are no calls to make, so nothing to do together."""
+    return [mode for mode in Mode if mode != Mode.TOGETHER or catalogue.context_url(reader)]
+
+
+def wants_review(mission: Mission, provider: Provider, *, is_first: bool) -> bool:
+    if provider.runs_here and not catalogue.has_model(provider):
+        return False
+    if mission.review != Mission.Review.REPEATS:
+        return mission.review == Mission.Review.ALWAYS
+    return provider != builtin.FEEDS and (mission.schedule.repeats or not is_first)
+
+
+def steps(mission: Mission, mode: str | None) -> list[Step]:
+    """The jobs of the mission's next run, under a consent in this mode or under none."""
+    last = researcher(mission)
+    found = []
+    if mode != Mode.NOTES_ONLY:
+        if mission.plan_first and mode != Mode.TOGETHER and last != builtin.FEEDS:
+            found.append(Step("Plan", catalogue.price(last, Task.PLAN)))
+        if is_auto_routed(mission):  # any of them may end up answering
+            dearest = max(catalogue.price(each) for each in catalogue.automatic(Kind.QUICK))
+            found.append(Step("A quick answer, at most", dearest))
+        else:
+            found.append(Step(last.label, catalogue.price(last)))
+    if mode in (Mode.WEB_THEN_NOTES, Mode.NOTES_ONLY) and last != builtin.FEEDS:
+        last = notes_reader(mission)
+        task = Task.RESEARCH if catalogue.context_url(last) else Task.ANSWER
+        found.append(Step("Pass over your notes", catalogue.price(last, task), follows=bool(found)))
+    is_first = mission._state.adding or not mission.runs.exclude(report_job=None).exists()
+    if wants_review(mission, last, is_first=is_first):
+        found.append(
+            Step("Review", catalogue.price(catalogue.answerer(last), Task.ANSWER), follows=True)
+        )
+    return found
+
+
+def price(mission: Mission, mode: str | None) -> int:
+    return sum(step.price for step in steps(mission, mode))
+
+
+def present_mode(mission: Mission) -> str | None:
+    """The mode of its next run. One that reads only notes never runs in another."""
+    if mission.notes_only:
+        return Mode.NOTES_ONLY
+    consent = consents.current(mission.pk)
+    return consent.mode if consent and consent.is_live else None
+
+
+def require_price(mission: Mission, at_most: int | None) -> None:
+    """Call last in a transaction that starts a schedule or may raise the price of its runs."""
+    if at_most is not None:
+        prices.require_at_most(at_most, price(mission, present_mode(mission)))
+
+
+def spent_this_month(mission: Mission) -> int:
+    zone = ZoneInfo(mission.time_zone)
+    first = datetime.combine(timezone.localdate(timezone=zone).replace(day=1), time.min, zone)
+    jobs = Job.objects.filter(mission_id=mission.pk, created_at__gte=first, price__gt=0)
+    return sum(job.cost for job in jobs.defer("sealed_order", "sealed_thoughts"))
+
+
+def require_budget(mission: Mission, needed: int) -> None:
+    if mission.monthly_budget is None or not needed:
+        return
+    left = max(0, mission.monthly_budget - spent_this_month(mission))
+    if needed > left:
+        raise OverBudget(
+            f"This needs {needed:,} credits, and the mission's monthly budget leaves {left:,}."
+        )

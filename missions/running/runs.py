@@ -1,0 +1,236 @@
+"""Starting a run, and moving it on each time that one of its jobs has ended.
+
+Each step is one transaction under the mission's lock, and each job has an intent made of the
+run's id and the step's name. So a crash or a second worker can repeat a step, but not a purchase.
+"""
+
+from dataclasses import replace
+from datetime import datetime
+from uuid import UUID, uuid4
+
+from django.db import transaction
+
+from accounts.errors import Conflict, NotFound, Paused, Refusal
+from accounts.models import Counter, Site
+from credits import ledger
+from missions.changes import reviews
+from missions.models import Depth, Mission, Run
+from missions.running import drafts, endings, routing
+from research.jobs import intake, lifecycle, prices
+from research.jobs.intake import Draft, Intent
+from research.models import Job, Kind, State
+from research.providers import builtin
+from vault import consents
+from vault.models import Consent
+
+Status = Run.Status
+
+STANDS_IN = "A feed scan stands in for the research."
+
+
+class AlreadyRunning(Conflict):
+    code = "already_running"
+
+
+def lock(mission_id: UUID) -> Mission:
+    if mission := Mission.objects.select_for_update(no_key=True).filter(pk=mission_id).first():
+        return mission
+    raise NotFound  # it was deleted while we waited for the lock
+
+
+@transaction.atomic
+def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = None) -> Run:
+    """A person is there to read a refusal, so it is raised, and leaves no run behind.
+
+    `at_most` is the price that they were shown. It binds the run's later steps too.
+    """
+    mission = lock(mission.pk)
+    if mission.state == Mission.State.ARCHIVED:
+        raise Conflict("This mission is archived. Restore it first.")
+    if mission.runs.filter(status=Status.RUNNING).exists():
+        raise AlreadyRunning("This mission is running already.")
+    run = Run.objects.create(
+        pk=id or uuid4(), owner=mission.owner, mission=mission, credits_left=at_most
+    )
+    _begin(run)
+    return run
+
+
+def run_slot(mission: Mission, slot: datetime) -> None:
+    """Call with the mission locked."""
+    if mission.runs.filter(slot=slot).exists():
+        return
+    run = Run(owner=mission.owner, mission=mission, slot=slot)
+    if live := mission.runs.filter(status=Status.RUNNING).first():
+        Counter.add_one("pending_skips")
+        awaits_approval = live.waiting_plan_id and not any(job.is_live for job in live.jobs())
+        why = "a plan is waiting for you" if awaits_approval else "the last run had not ended"
+        endings.finish(run, Status.SKIPPED, f"Skipped, because {why}.")
+        return
+    try:
+        with transaction.atomic():
+            run.save()
+            _begin(run)
+    except Refusal as refusal:
+        endings.finish(run, Status.SKIPPED, f"Skipped. {refusal}")
+
+
+@transaction.atomic
+def advance(run: Run) -> None:
+    mission = lock(run.mission_id)
+    run = mission.runs.get(pk=run.pk)
+    jobs = run.jobs()
+    if not run.is_live or any(job.is_live for job in jobs):
+        return
+    run.jobs_handled, run.waiting_plan = len(jobs), None
+    last = jobs[-1]
+    plans = [job for job in jobs if job.kind == Kind.PLAN and job.state == State.COMPLETED]
+    has_report = last.state == State.COMPLETED and last.kind in (Kind.RESEARCH, Kind.NOTES)
+
+    if has_report:
+        run.report_job = last
+        if not (_start_notes_pass(run, last) or _start_review(run)):
+            endings.complete(run)
+    elif last.kind == Kind.REVIEW:
+        endings.complete(run, review=last)
+    elif run.report_job:
+        run.add_remark(f"This report is from the web alone. {last.explanation}")
+        endings.complete(run)
+    elif plans and (last.kind == Kind.PLAN or _failed_at_the_provider(last)):
+        if still_open := [plan for plan in plans if not (plan.plan_discarded or plan.erased_at)]:
+            endings.await_approval(run, still_open[-1])
+        else:
+            endings.finish(run, Status.CANCELLED, "You discarded the plan.")
+    elif last.state == State.CANCELLED and last.cancelled_by != Job.Canceller.PROVIDER:
+        endings.finish(run, Status.CANCELLED, last.explanation)
+    elif last.provider == builtin.FEEDS or not _fall_back(run, last.explanation):
+        run.remark = run.remark.replace(
+            STANDS_IN, "A feed scan was tried in place of the research."
+        )
+        endings.finish(run, Status.FAILED, last.explanation)
+    run.save()
+
+
+@transaction.atomic
+def cancel(run: Run, *, by: str = Job.Canceller.OWNER) -> None:
+    run = lock(run.mission_id).runs.get(pk=run.pk)
+    if not run.is_live:
+        return
+    Site.lock()  # so that no approval slips in between
+    jobs = run.jobs()
+    stopped = [lifecycle.cancel_job(job, by=by) for job in jobs if job.is_live]
+    reports = [
+        job
+        for job in run.jobs()
+        if job.state == State.COMPLETED and job.kind in (Kind.RESEARCH, Kind.NOTES)
+    ]
+    run.add_remark(" ".join(job.explanation for job in stopped))
+    if reports:
+        run.report_job = reports[-1]
+        endings.complete(run)
+    else:
+        endings.finish(run, Status.CANCELLED)
+
+
+def _failed_at_the_provider(job: Job) -> bool:
+    """Unlike a lost or late job, it can bring no report any more, so its plan may wait again."""
+    return job.state == State.FAILED or job.cancelled_by == Job.Canceller.PROVIDER
+
+
+def _begin(run: Run) -> None:
+    mission = run.mission
+    try:
+        with transaction.atomic():
+            wants_depth = mission.depth == Depth.AUTO and mission.brief.asks_for_depth
+            if wants_depth and not Site.get().deep_research_on:
+                raise Paused("Deep research is switched off on this site.")
+            consent = _consent_for(run)
+            steps = routing.steps(mission, consent.mode if consent else None)
+            total, shown = sum(step.price for step in steps), run.credits_left
+            prices.require_at_most(shown, total)
+            routing.require_budget(mission, total)
+            _accept(run, "first", drafts.first(mission, consent))
+            _require_credits_for_the_rest(run, total)
+            if shown is not None:
+                run.credits_left = shown - sum(step.price for step in steps if not step.follows)
+    except Refusal as refusal:
+        if isinstance(refusal, prices.PriceRose) or not _fall_back(run, str(refusal)):
+            raise
+    run.save()
+
+
+def _consent_for(run: Run) -> Consent | None:
+    mission = run.mission
+    consent = consents.current(mission.pk)
+    if consent is None and not mission.notes_only:
+        return None
+    try:
+        return consents.require(consent, recipient=routing.recipient_id(mission))
+    except Refusal as refusal:
+        if mission.notes_only:
+            raise
+        run.add_remark(f"Your notes were left out. {refusal}")
+        return None
+
+
+def _require_credits_for_the_rest(run: Run, total: int) -> None:
+    """Better to refuse now than to sell half a run. A plan commits the person to nothing more."""
+    first = run.jobs()[0]
+    available = ledger.balance(run.owner).available + first.price
+    if first.kind != Kind.PLAN and consents.current(run.mission_id) and available < total:
+        raise ledger.TooFewCredits(total, available)
+
+
+def _fall_back(run: Run, reason: str) -> bool:
+    mission = run.mission
+    is_unattended = run.slot is not None or mission.depth == Depth.AUTO
+    if not is_unattended or mission.notes_only or mission.depth == Depth.FEEDS:
+        return False
+    try:
+        _accept(run, "fallback", drafts.feed_scan(mission))
+    except Refusal:
+        return False
+    run.fell_back = True
+    run.add_remark(f"{STANDS_IN} {reason}")
+    return True
+
+
+def _start_notes_pass(run: Run, web: Job) -> bool:
+    consent = consents.current(run.mission_id)
+    if web.is_private or web.provider == builtin.FEEDS or web.erased_at:
+        return False
+    if not consent or consent.mode != Consent.Mode.WEB_THEN_NOTES:
+        return False
+    if consent.created_at > run.created_at:  # its price was not part of this run's
+        run.add_remark("Consent given during a run applies from the next, so no notes were read.")
+        return False
+    try:
+        _accept(run, "notes", drafts.notes_pass(run.mission, consent, web))
+    except Refusal as refusal:
+        if "notes were left out" not in run.remark:
+            run.add_remark(f"Your notes were left out. {refusal}")
+        return False
+    return True
+
+
+def _start_review(run: Run) -> bool:
+    assert run.report_job
+    try:
+        if draft := reviews.draft(run, run.report_job):
+            _accept(run, "review", draft)
+    except Refusal as refusal:
+        run.add_remark(f"A plain comparison stands in for the review. {refusal}")
+        return False
+    return draft is not None
+
+
+def _accept(run: Run, step: str, draft: Draft) -> Job:
+    routing.require_budget(run.mission, intake.quote(run.owner, draft).price)
+    draft = replace(draft, mission_id=run.mission_id, run_id=run.pk, at_most=run.credits_left)
+    try:
+        job = intake.accept(run.owner, draft, Intent(f"run:{run.pk}:{step}"))
+    except prices.PriceRose:
+        raise prices.PriceRose("It would cost more than you agreed to for this run.") from None
+    if run.credits_left is not None:
+        run.credits_left -= job.price
+    return job

@@ -1,0 +1,109 @@
+"""The tick: it moves runs on and starts those that are due. Any number may run at once."""
+
+import logging
+from collections.abc import Callable
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
+from django.utils import timezone
+
+from accounts.errors import NotFound
+from missions.models import Mission, Run
+from missions.running import endings, runs
+from notices import outbox
+from research.models import LIVE, Job
+from research.worker.sweep import DATABASE_DOWN
+from vault.models import Consent
+
+logger = logging.getLogger(__name__)
+
+BATCH = 200
+
+
+def tick() -> None:
+    now = timezone.now()
+    for run in runs_to_advance():
+        _guarded(run.pk, _advance, _give_up_run)
+    late = Exists(endings.late_reports().filter(run_id=OuterRef("pk")))
+    for run_id in list(Run.objects.filter(late, may_recover=True).values_list("pk", flat=True)):
+        _guarded(run_id, _take_late_report, _leave_late_report)
+    expired = Consent.objects.filter(revoked_at=None, expires_at__lte=now).values("mission_id")
+    scheduled = Mission.objects.exclude(next_run_at=None)
+    for mission_id in list(scheduled.filter(pk__in=expired).values_list("pk", flat=True)):
+        _guarded(mission_id, _pause_for_consent, _give_up_mission)
+    due = Mission.objects.filter(next_run_at__lte=now).order_by("next_run_at")
+    for mission_id in list(due.values_list("pk", flat=True)[:BATCH]):
+        _guarded(mission_id, _start, _give_up_mission)
+
+
+def runs_to_advance() -> list[Run]:
+    jobs = Job.objects.filter(run_id=OuterRef("pk"))
+    job_count = Subquery(jobs.values("run_id").annotate(n=Count("*")).values("n"))
+    abandoned = jobs.filter(Q(plan_discarded=True) | Q(erased_at__isnull=False))
+    idle = Run.objects.filter(~Exists(jobs.filter(state__in=LIVE)), status=Run.Status.RUNNING)
+    has_news = Q(job_count__gt=F("jobs_handled")) | Exists(abandoned)
+    return list(idle.alias(job_count=job_count).filter(has_news)[:BATCH])
+
+
+def _guarded(row_id: UUID, step: Callable[[UUID], None], give_up: Callable[[UUID], None]) -> None:
+    """One broken mission never stops the others, nor is it tried again for ever."""
+    for action in (step, give_up):
+        try:
+            with transaction.atomic():
+                action(row_id)
+        except (NotFound, Run.DoesNotExist):
+            return
+        except DATABASE_DOWN:
+            raise
+        except Exception:
+            logger.exception("%s broke for %s", action.__name__, row_id)
+        else:
+            return
+
+
+def _advance(run_id: UUID) -> None:
+    runs.advance(Run.objects.get(pk=run_id))
+
+
+def _take_late_report(run_id: UUID) -> None:
+    mission = runs.lock(Run.objects.get(pk=run_id).mission_id)
+    endings.take_late_report(mission.runs.get(pk=run_id, may_recover=True))
+
+
+def _leave_late_report(run_id: UUID) -> None:
+    """It stays on the home page as an unread job."""
+    Run.objects.filter(pk=run_id).update(may_recover=False)
+
+
+def _start(mission_id: UUID) -> None:
+    mission, now = runs.lock(mission_id), timezone.now()
+    slot = mission.next_run_at
+    if slot is None or slot > now:
+        return  # another tick was faster
+    mission.next_run_at = mission.schedule.next_after(now, slot)
+    mission.save(update_fields=["next_run_at"])
+    runs.run_slot(mission, slot)
+
+
+def _pause_for_consent(mission_id: UUID) -> None:
+    endings.pause(runs.lock(mission_id), "Your consent to share notes has expired.")
+
+
+def _give_up_run(run_id: UUID) -> None:
+    """Without decrypting anything, since that may be what broke."""
+    run = Run.objects.get(pk=run_id, status=Run.Status.RUNNING)
+    run.status, run.finished_at = Run.Status.FAILED, timezone.now()
+    run.remark = "An internal error ended this run. The timeline links any report that it bought."
+    run.save()
+    _give_up_mission(run.mission_id)  # or each night would buy research and break again
+
+
+def _give_up_mission(mission_id: UUID) -> None:
+    mission = runs.lock(mission_id)
+    if mission.next_run_at:
+        mission.state, mission.next_run_at = Mission.State.PAUSED, None
+        mission.pause_reason = "It met an internal error. The operator's log has more."
+        mission.save()
+    key, path = f"broken:{mission.pk}:{timezone.now():%F}", mission.get_absolute_url()
+    outbox.notify(mission.owner, key=key, text="A mission met an internal error.", path=path)

@@ -1,0 +1,1 @@
+"""Accepting jobs, following them up, ending, storing and erasing them."""

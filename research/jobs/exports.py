@@ -1,0 +1,93 @@
+"""A job's report as a file, and the notices that go wherever it is shown."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.staticfiles import finders
+from django.db import connection
+from django.http import HttpResponse
+from django.utils import timezone
+from django.utils.text import slugify
+
+from accounts.downloads import download
+from accounts.errors import Conflict, Refusal
+from research.jobs import filtering, storage
+from research.models import Job, Kind, Report
+from research.providers import builtin
+from research.reports import export
+from research.reports.content import Chart, Content
+
+STYLESHEETS = ("tokens.css", "report.css")
+SIMULATED = "This report is simulated. Nothing was researched, and none of it is a finding."
+CUT_SHORT = "This report was cut short. The provider stopped before it had finished."
+NO_SOURCES = "This report cites no sources, so there is nothing to check it against."
+CONVERTED = ("docx", "pdf")
+LONGEST_WAIT_SECONDS = 120
+
+_converters = threading.Semaphore(2)  # in each process
+
+
+class Busy(Refusal):
+    status = 503
+    code = "busy"
+
+
+def notices(job: Job, report: Report, content: Content) -> tuple[str, ...]:
+    should_cite = job.kind == Kind.RESEARCH and job.provider != builtin.FEEDS
+    applies = {
+        SIMULATED: job.is_simulated,
+        CUT_SHORT: report.cut_short,
+        NO_SOURCES: storage.lacks_sources(job, content),
+    }
+    caveat = filtering.caveat(job.provider, job.order.filters) if should_cite else ""
+    return (*filter(applies.get, applies), *content.notices, *filter(None, [caveat]))
+
+
+def charts(report: Report) -> tuple[Chart, ...]:
+    return tuple(Chart(chart.mime, chart.data) for chart in report.charts.all())
+
+
+def as_file(job: Job, format: str) -> export.Exported:
+    if (report := storage.report_of(job)) is None:
+        raise Conflict("This job has no report to export.")
+    content, day = report.content, timezone.localdate(report.created_at)
+    document = export.Document(
+        title=job.title,
+        content=content,
+        charts=charts(report),
+        byline=f"{job.provider.label} · {day.day} {day:%B %Y}",
+        notices=notices(job, report, content),
+    )
+    styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
+    try:
+        with _turn() if format in CONVERTED else nullcontext():
+            return export.export(
+                document, format, stylesheet="\n".join(styles), font_dirs=settings.EXPORT_FONT_DIRS
+            )
+    except export.ExportError as error:
+        raise Refusal(str(error)) from None
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """A converter takes a core and much memory. Whoever waits for one holds no connection."""
+    if not connection.in_atomic_block:
+        connection.close()
+    if not _converters.acquire(timeout=LONGEST_WAIT_SECONDS):
+        raise Busy("Many reports are being converted. Try again in a minute, or export as HTML.")
+    try:
+        yield
+    finally:
+        _converters.release()
+
+
+def file_name(job: Job) -> str:
+    return slugify(job.title, allow_unicode=True)[:60] or "report"
+
+
+def as_download(job: Job, format: str) -> HttpResponse:
+    file = as_file(job, format)
+    return download(file_name(job) + file.suffix, file.mime, file.data)

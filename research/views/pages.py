@@ -1,0 +1,141 @@
+"""What a page shows about a job. A mission's page uses this too."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.errors import Refusal
+from accounts.models import Site
+from research.jobs import catalogue, exports, follow_ups, intake, storage
+from research.models import Job, Kind, ProviderSettings, State
+from research.reports.content import Content
+from research.reports.plain import plain_text
+from research.reports.render import Rendered
+from research.views.rendering import rendered
+from vault import audit
+
+
+@dataclass(frozen=True)
+class Reading:
+    job: Job
+    prefix: str
+    content: Content
+    rendered: Rendered
+    notices: tuple[str, ...]
+    has_search_suggestions: bool
+    tally: audit.Tally | None
+    trail_html: str = ""
+
+
+def reading(job: Job, prefix: str = "") -> Reading | None:
+    if (report := storage.report_of(job)) is None:
+        return None
+    content = report.content
+    numbers = range(1, len(content.chart_positions) + 1)
+    saved = report.snapshots.values_list("number", flat=True) if job.provider.runs_here else ()
+    return Reading(
+        job=job,
+        prefix=prefix,
+        content=content,
+        rendered=rendered(
+            job.owner_id,
+            content,
+            tuple(reverse("chart", args=[job.pk, n]) for n in numbers),
+            prefix,
+            tuple((n, reverse("snapshot", args=[job.pk, n])) for n in saved),
+        ),
+        notices=exports.notices(job, report, content),
+        has_search_suggestions=bool(report.sealed_search_suggestions),
+        tally=audit.tally(job.pk) if job.reads_notes else None,
+        trail_html=content.trail
+        and rendered(job.owner_id, Content(content.trail), (), f"{prefix}trail-").html,
+    )
+
+
+def job_context(job: Job) -> dict[str, Any]:
+    """Showing a job that has ended marks it as read, with the answers under it."""
+    context = progress(job, {}) | {"reading": reading(job), "key": uuid.uuid4()}
+    context["brief"] = follow_ups.brief_of(job)
+    seen = [job]
+    if job.kind == Kind.PLAN and job.state == State.COMPLETED:
+        context["plan"] = _plan(job)
+    elif context["reading"]:
+        later = [each for each in follow_ups.descendants(job) if each.kind != Kind.REVIEW]
+        answers = [each for each in later if each.kind == Kind.QUESTION]
+        context["thread"] = [
+            (each, reading(each, f"a{n}-") if each in answers else None)
+            for n, each in enumerate(later)
+        ]
+        context["follow_up"] = _follow_up_prices(job)
+        seen += answers
+    mark_read([each.pk for each in seen if each.read_at is None and not each.is_live])
+    return context
+
+
+def mark_read(job_ids: list[UUID]) -> None:
+    if job_ids:
+        Job.objects.filter(pk__in=job_ids, read_at=None).update(read_at=timezone.now())
+
+
+def progress(job: Job, asked: Mapping[str, Any]) -> dict[str, Any]:
+    """`asked["seen"]` is the number of thoughts that the page has already."""
+    thoughts, seen = job.thoughts, str(asked.get("seen", ""))
+    return {
+        "job": job,
+        "thoughts": [
+            _thought(each) for each in thoughts[int(seen[:9]) if seen.isdecimal() else 0 :]
+        ],
+        "thought_count": len(thoughts),
+        "waits_because": _waits_because(job),
+    }
+
+
+def _thought(text: str) -> tuple[str, str]:
+    """Its heading, if it opens with one, and the rest."""
+    first, _, rest = text.partition("\n")
+    return (
+        (plain_text(first), plain_text(rest)) if first.startswith("**") else ("", plain_text(text))
+    )
+
+
+def _waits_because(job: Job) -> str:
+    is_queued = job.state == State.QUEUED
+    if not (is_queued or (job.is_live and job.provider.runs_here)):
+        return ""
+    site = Site.get()
+    if site.paused or (job.is_deep and not site.deep_research_on):
+        what = "new research. This starts" if is_queued else "research. This goes on"
+        return f"An operator has paused {what} when that is lifted."
+    if not is_queued:
+        return ""
+    if ProviderSettings.of(job.provider).is_paused or job.error_code:
+        return "The provider is busy or cannot be reached. Nothing is bought until it answers."
+    if job.provider.runs_here:
+        return "It starts as soon as a worker is free."
+    return "It starts as soon as a worker and a place at the provider are free."
+
+
+def _plan(plan: Job) -> dict[str, Any]:
+    steps = follow_ups.next_steps(plan)
+    return {
+        "approval": follow_ups.approval_of(plan),
+        "newer": follow_ups.newer_version(plan),
+        "failed": steps[-1] if steps and steps[-1].explanation else None,
+        "refine_price": catalogue.price(plan.provider, plan.task),
+        "approve_price": catalogue.price(plan.provider),
+    }
+
+
+def _follow_up_prices(job: Job) -> dict[str, Any]:
+    prices: dict[str, Any] = {}
+    for name, draft in (("question", follow_ups.question), ("further", follow_ups.further)):
+        try:
+            prices[name] = intake.quote(job.owner, draft(job, ""))
+        except Refusal as refusal:
+            prices["problem"] = str(refusal)
+    return prices
