@@ -2,12 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint proof chaos bench constraints
+.PHONY: run test test-all lint proof chaos bench constraints
 
 run: .venv/.run
 	$(BIN)/nightbrief serve $(ARGS)
 
 test: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 -m "not slow" $(ARGS)
+
+test-all: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 $(ARGS)
 
 lint: .venv/.dev

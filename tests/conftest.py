@@ -19,6 +19,26 @@ from tests.real_site import RealSite
 from tests.small_web import SmallWeb
 from tests.support import Person, Work, empty_database
 
+# `make test` leaves these out, except for the tests marked `quick`.
+SLOW_FILES = (
+    "proof/test_every_boundary.py",
+    "test_api_schema.py",
+    "test_engine_benchmark.py",
+    "test_real_ollama.py",
+    "test_real_searx.py",
+    "test_oidc.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        is_slow = item.get_closest_marker("processes") or item.path.as_posix().endswith(SLOW_FILES)
+        if is_slow and not item.get_closest_marker("quick"):
+            item.add_marker("slow")
+        # A browser finds nothing on a second database that the other tests would miss.
+        if {"db", "site"} & set(item.fixturenames) and "page" not in item.fixturenames:
+            item.add_marker("database")
+
 
 @pytest.fixture(scope="session")
 def migrated_triggers(django_db_setup, django_db_blocker):

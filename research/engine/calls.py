@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from research.engine.assignment import Assignment, Kit
@@ -31,11 +31,15 @@ class Calls:
         self.model, self.assignment, self.kit = model, assignment, kit
         self.spent = 0
         self.has_failed = False
+        self._context = 0
 
-    @cached_property
+    @property
     def context(self) -> int:
-        step = Step(StepKind.MEASURE, "", Measured, partial(_measure, self.model))
-        return self.kit.journal.run([step])[0].context_tokens or USUAL_CONTEXT
+        """Not a `cached_property`, whose lock in Python 3.11 would be shared by all jobs."""
+        if not self._context:
+            step = Step(StepKind.MEASURE, "", Measured, partial(_measure, self.model))
+            self._context = self.kit.journal.run([step])[0].context_tokens or USUAL_CONTEXT
+        return self._context
 
     def ask(
         self,
@@ -54,7 +58,7 @@ class Calls:
                 return answer, material
             if answer.was_too_long and shrinks < MAX_SHRINKS:
                 sent = tokens.size(prompt) + prompt.max_tokens
-                self.context = min(answer.context_tokens or self.context, sent * 2 // 3)
+                self._context = min(answer.context_tokens or self.context, sent * 2 // 3)
                 shrinks += 1
             elif answer.may_pass and tries + 1 < len(PAUSES):
                 tries += 1

@@ -33,6 +33,7 @@ def write_brief(page, objective):
     page.get_by_label("What do you want to find out?").fill(objective)
 
 
+@pytest.mark.quick
 def test_from_set_up_through_a_plan_and_live_thoughts_to_a_question_and_an_export(page, site, sim):
     set_up(page, site)
     write_brief(page, "Heat pump grants in Denmark")

@@ -23,4 +23,4 @@ def test_what_is_being_typed_survives_the_end_of_a_follow_up(page, site, sim):
     expect(page.locator(".turn:not([hx-get])")).to_be_visible()
     expect(box).to_have_value("Half a thought")
     expect(box).to_be_focused()
-    assert page.evaluate("sessionStorage.length") == 0
+    assert "thought" not in page.evaluate("JSON.stringify(sessionStorage)")

@@ -33,6 +33,7 @@ def state_in_the_job_list(site, job_id):
     return line.split()[3]
 
 
+@pytest.mark.quick
 def test_a_run_outlives_the_death_of_every_process_and_is_paid_once(site, ada, sim):
     sim.hold()
     site.serve(POLL_SECONDS="3")

@@ -17,6 +17,17 @@ each_signal = pytest.mark.parametrize(
 )
 
 
+@pytest.fixture(autouse=True)
+def signals_are_heeded():
+    """A suite that is run in the background ignores some, and its processes would inherit that."""
+    ignored = [s for s in (signal.SIGINT, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_IGN]
+    for each in ignored:
+        signal.signal(each, lambda *_: None)
+    yield
+    for each in ignored:
+        signal.signal(each, signal.SIG_IGN)
+
+
 def state_of_the_job(site):
     return site.run("jobs").stdout.splitlines()[-1].split()[3]
 
