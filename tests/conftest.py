@@ -32,11 +32,12 @@ SLOW_FILES = (
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        is_slow = item.get_closest_marker("processes") or item.path.as_posix().endswith(SLOW_FILES)
+        starts_processes = item.get_closest_marker("processes")
+        is_slow = starts_processes or item.path.as_posix().endswith(SLOW_FILES)
         if is_slow and not item.get_closest_marker("quick"):
             item.add_marker("slow")
         # A browser finds nothing on a second database that the other tests would miss.
-        if {"db", "site"} & set(item.fixturenames) and "page" not in item.fixturenames:
+        if (starts_processes or "db" in item.fixturenames) and "page" not in item.fixturenames:
             item.add_marker("database")
 
 
