@@ -99,7 +99,8 @@ def destroy_user_key(owner_id: int) -> None:
 
 def forget_keys() -> None:
     global _cache
-    _cache = {}
+    forgotten, _cache = _cache, {}
+    forgotten.clear()
 
 
 os.register_at_fork(after_in_child=forget_keys)  # a timer does not survive a fork
@@ -109,10 +110,15 @@ def _remember(owner_id: int, key: bytes) -> None:
     """The first key starts the timer that forgets them all."""
     cache = _cache
     if not cache:
-        timer = threading.Timer(CACHE_SECONDS, forget_keys)
+        timer = threading.Timer(CACHE_SECONDS, _expire, [cache])
         timer.daemon = True
         timer.start()
     cache[owner_id] = key
+
+
+def _expire(cache: dict[int, bytes]) -> None:
+    if cache is _cache:  # or the timer of keys that are gone would cut their successors short
+        forget_keys()
 
 
 def fingerprint(key: bytes, *parts: object) -> str:

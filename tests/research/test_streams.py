@@ -114,13 +114,15 @@ def test_two_hundred_streams_are_heard_by_one_thread(sim, work, settings):
 
     def all_heard():
         # The simulator shares this process, and has a thread for each connection.
-        ours.update(each for each in threading.enumerate() if "process_request" not in each.name)
+        now = {each for each in threading.enumerate() if "process_request" not in each.name}
+        ours.update(each for each in now if not isinstance(each, threading.Timer))  # the keyring's
         return not Job.objects.filter(sealed_thoughts=b"").exists()
 
     before = set(threading.enumerate())
     listen_until(all_heard)
 
-    assert (Job.objects.filter(state="running").count(), len(ours - before) < 10) == (200, True)
+    assert Job.objects.filter(state="running").count() == 200
+    assert len(ours - before) < 10, sorted(each.name for each in ours - before)
 
 
 @needs_samples
