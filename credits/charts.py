@@ -8,7 +8,7 @@ from django.db.models import QuerySet, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
-from credits.models import Entry, Kind
+from credits.models import Entry, EntryKind
 
 DAYS = 30
 
@@ -29,6 +29,6 @@ def bars(values: Iterable[tuple[str, int]]) -> list[Bar]:
 def spending_by_day(entries: QuerySet[Entry]) -> list[Bar]:
     days = [timezone.localdate() - timedelta(days=ago) for ago in reversed(range(DAYS))]
     since = timezone.make_aware(datetime.combine(days[0], time.min))
-    charges = entries.filter(kind=Kind.CAPTURE, created_at__gte=since)
+    charges = entries.filter(kind=EntryKind.CAPTURE, created_at__gte=since)
     totals = dict(charges.values_list(TruncDate("created_at")).annotate(Sum("amount")))
     return bars((f"{day.day} {day:%b}", totals.get(day, 0)) for day in days)

@@ -9,16 +9,16 @@ from django.db.models import Exists, OuterRef, QuerySet, Sum
 
 from accounts.errors import Refusal
 from accounts.models import User
-from credits.models import SETTLEMENTS, Account, Entry, Kind
+from credits.models import SETTLEMENTS, Account, Entry, EntryKind
 
 MAX_GRANTED = 10**15
 TOTALS = ("granted", "available", "held", "spent")
 EFFECTS: dict[str, dict[str, int]] = {
-    Kind.GRANT: {"granted": +1, "available": +1},
-    Kind.WITHDRAWAL: {"granted": -1, "available": -1},
-    Kind.HOLD: {"available": -1, "held": +1},
-    Kind.CAPTURE: {"held": -1, "spent": +1},
-    Kind.RELEASE: {"held": -1, "available": +1},
+    EntryKind.GRANT: {"granted": +1, "available": +1},
+    EntryKind.WITHDRAWAL: {"granted": -1, "available": -1},
+    EntryKind.HOLD: {"available": -1, "held": +1},
+    EntryKind.CAPTURE: {"held": -1, "spent": +1},
+    EntryKind.RELEASE: {"held": -1, "available": +1},
 }
 
 
@@ -47,28 +47,28 @@ def grant(
         return False
     if amount > 0 and account.granted + amount > MAX_GRANTED:
         raise Refusal(f"An account can be granted at most {MAX_GRANTED:,} credits. None was added.")
-    kind = Kind.GRANT if amount >= 0 else Kind.WITHDRAWAL
+    kind = EntryKind.GRANT if amount >= 0 else EntryKind.WITHDRAWAL
     _post(account, Entry(kind=kind, amount=abs(amount), note=note, actor=actor, once_key=once_key))
     return True
 
 
 @transaction.atomic
 def hold(user: User, amount: int, *, job_id: UUID, note: str) -> None:
-    _post(_lock(user.pk), Entry(kind=Kind.HOLD, amount=amount, job_id=job_id, note=note))
+    _post(_lock(user.pk), Entry(kind=EntryKind.HOLD, amount=amount, job_id=job_id, note=note))
 
 
 @transaction.atomic
 def settle(job_id: UUID, *, capture: bool) -> None:
     """Capture or release the job's hold. The database refuses a second settlement."""
-    if held := Entry.objects.filter(job_id=job_id, kind=Kind.HOLD).first():
-        kind = Kind.CAPTURE if capture else Kind.RELEASE
+    if held := Entry.objects.filter(job_id=job_id, kind=EntryKind.HOLD).first():
+        kind = EntryKind.CAPTURE if capture else EntryKind.RELEASE
         entry = Entry(kind=kind, amount=held.amount, job_id=job_id, note=held.note)
         _post(_lock(held.account_id), entry)
 
 
 def open_holds() -> QuerySet[Entry]:
     settled = Entry.objects.filter(job_id=OuterRef("job_id"), kind__in=SETTLEMENTS)
-    return Entry.objects.filter(~Exists(settled), kind=Kind.HOLD)
+    return Entry.objects.filter(~Exists(settled), kind=EntryKind.HOLD)
 
 
 def differences() -> Iterator[str]:

@@ -26,7 +26,7 @@ class Account(models.Model):
         return str(self.user)
 
 
-class Kind(models.TextChoices):
+class EntryKind(models.TextChoices):
     GRANT = "grant", "Added"
     WITHDRAWAL = "withdrawal", "Withdrawn"
     HOLD = "hold", "Held"
@@ -34,7 +34,8 @@ class Kind(models.TextChoices):
     RELEASE = "release", "Refunded"
 
 
-SETTLEMENTS = [Kind.CAPTURE, Kind.RELEASE]
+Kind = EntryKind  # its name in release 0.1.0
+SETTLEMENTS = [EntryKind.CAPTURE, EntryKind.RELEASE]
 
 
 class Entry(models.Model):
@@ -44,7 +45,7 @@ class Entry(models.Model):
     """
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="entries", db_index=False)
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10, choices=EntryKind)
     amount = models.PositiveBigIntegerField()
     job_id = models.UUIDField(null=True, db_index=True)
     once_key = models.CharField(max_length=60, blank=True)
@@ -61,12 +62,12 @@ class Entry(models.Model):
         constraints = [
             models.CheckConstraint(condition=Q(amount__gt=0), name="entry_moves_credits"),
             models.CheckConstraint(
-                condition=Q(kind__in=[Kind.GRANT, Kind.WITHDRAWAL], job_id=None)
-                | Q(kind__in=[Kind.HOLD, *SETTLEMENTS], job_id__isnull=False),
+                condition=Q(kind__in=[EntryKind.GRANT, EntryKind.WITHDRAWAL], job_id=None)
+                | Q(kind__in=[EntryKind.HOLD, *SETTLEMENTS], job_id__isnull=False),
                 name="holds_name_their_job",
             ),
             models.UniqueConstraint(
-                fields=["job_id"], condition=Q(kind=Kind.HOLD), name="one_hold_per_job"
+                fields=["job_id"], condition=Q(kind=EntryKind.HOLD), name="one_hold_per_job"
             ),
             models.UniqueConstraint(
                 fields=["job_id"], condition=Q(kind__in=SETTLEMENTS), name="one_settlement_per_job"

@@ -17,7 +17,6 @@ from missions.running import routing, runs
 from notices.models import Notice
 from research.jobs import attachments, catalogue, erasure, follow_ups, intake
 from research.models import Attachment, Job
-from research.providers import builtin, gemini
 from research.providers.contract import Tools
 from research.providers.description import Feature
 from vault import audit, consents
@@ -93,9 +92,9 @@ def _not_yet_attached(
 def validate(mission: Mission) -> None:
     mission.schedule.validate(timezone.now())
     provider = routing.researcher(mission)
-    if provider == gemini.DEEP_RESEARCH_MAX and not Site.get().allows_max(mission.owner):
+    if provider.needs_permission and not Site.get().allows_max(mission.owner):
         raise Forbidden(f"{provider.label} is not open to your account. Ask an operator.")
-    if provider == builtin.FEEDS and mission.depth == "auto":
+    if provider.scans_feeds and mission.depth == "auto":
         return  # the other options wait for an objective that asks for depth
     if consent := consents.current(mission.pk):
         sharing.check_mode(mission, consent.mode)

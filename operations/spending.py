@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from accounts.errors import Refusal
 from credits import charts
-from credits.models import Entry, Kind
+from credits.models import Entry, EntryKind
 from missions.models import Mission
 from missions.running import routing
 from research.models import Job, ProviderSettings, State
@@ -81,7 +81,7 @@ def _cents(used: Mapping[str, Any], rate: ProviderSettings) -> float:
 
 def by_person() -> list[charts.Bar]:
     since = timezone.now() - timedelta(days=charts.DAYS)
-    charges = Entry.objects.filter(kind=Kind.CAPTURE, created_at__gte=since)
+    charges = Entry.objects.filter(kind=EntryKind.CAPTURE, created_at__gte=since)
     totals = charges.values_list("account__user__username").annotate(total=Sum("amount"))
     return charts.bars(totals.order_by("-total")[:MAX_PEOPLE])
 

@@ -11,7 +11,6 @@ from credits.wording import in_credits
 from research.jobs import catalogue, intake
 from research.jobs.intake import Intent
 from research.models import Job, State
-from research.providers import builtin
 from research.providers.registry import PROVIDERS
 
 
@@ -66,7 +65,7 @@ class CompareForm(BriefForm):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        offered = [each for each in catalogue.configured() if each != builtin.FEEDS]
+        offered = [each for each in catalogue.configured() if not each.scans_feeds]
         self.prices = {each.id: catalogue.price(each) for each in offered}
         self.set_choices(
             "providers", [(p.id, f"{p.label} · {in_credits(self.prices[p.id])}") for p in offered]

@@ -3,7 +3,7 @@
 import secrets
 
 from simulator.faults import Fault
-from simulator.runs import Kind, Run
+from simulator.runs import Run, RunKind
 from simulator.turns import texts_in
 from simulator.vendor import Vendor, usual_refusal
 from simulator.wire import (
@@ -87,7 +87,7 @@ class Anthropic(Vendor):
         texts = texts_in(messages, "messages", BLOCKS) + texts_in(body.get("system"), "system", ())
         return Run(
             vendor=self.name,
-            kind=Kind.SEARCH if tools else Kind.ANSWER,
+            kind=RunKind.SEARCH if tools else RunKind.ANSWER,
             model=model,
             body=body,
             text="\n".join(texts),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from simulator import mcp_client, portable
 from simulator.faults import Fault, Orders
-from simulator.runs import ENDINGS, ENDLESS, Kind, Run
+from simulator.runs import ENDINGS, ENDLESS, Run, RunKind
 from simulator.wire import Json, Refusal, Reply, invalid
 from simulator.writing.topics import topic_of
 
@@ -47,12 +47,12 @@ class Backend:
     def start(self, run: Run) -> None:
         """Bill the run, and let it read the caller's notes."""
         parent = self._parent_of(run)
-        planned = parent is not None and parent.kind is Kind.PLAN
+        planned = parent is not None and parent.kind is RunKind.PLAN
         run.topic = parent.topic if parent and planned else topic_of(run.text)
         run.faults = self._faults_for(run)
         run.script = self.scripts.take(run.vendor)
         if run.background:
-            run.seconds = self.run_seconds / (4 if run.kind is Kind.PLAN else 1)
+            run.seconds = self.run_seconds / (4 if run.kind is RunKind.PLAN else 1)
         with self.lock:
             run.id = ID_PREFIXES[run.vendor] + secrets.token_urlsafe(48)
             run.started_at = time.time()
@@ -148,8 +148,8 @@ class Backend:
         parent = self.find(run.vendor, run.parent_id)
         if parent.finished_at is None:
             raise invalid("The previous turn is still in progress.")
-        by_agent = run.vendor == "gemini" and run.kind in (Kind.RESEARCH, Kind.PLAN)
-        follows_report = by_agent and parent.kind is not Kind.PLAN
+        by_agent = run.vendor == "gemini" and run.kind in (RunKind.RESEARCH, RunKind.PLAN)
+        follows_report = by_agent and parent.kind is not RunKind.PLAN
         if follows_report and self.take(run.vendor, Fault.AGENT_FOLLOW_UP_400):
             raise invalid("This agent cannot continue from previous_interaction_id.")
         return parent

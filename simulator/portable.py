@@ -5,7 +5,7 @@ import json
 import secrets
 import zlib
 
-from simulator.runs import Kind, Note, Run
+from simulator.runs import Note, Run, RunKind
 
 NOTES = 3
 TITLE_LENGTH = 48
@@ -38,7 +38,7 @@ def decode(run_id: str) -> Run | None:
         run = Run(
             id=run_id,
             vendor=str(vendor),
-            kind=Kind(kind),
+            kind=RunKind(kind),
             model=str(model),
             text=str(topic),
             topic=str(topic),

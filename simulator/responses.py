@@ -1,7 +1,7 @@
 """The part of the Responses format that OpenAI and Perplexity have in common."""
 
 from simulator.faults import Fault
-from simulator.runs import FAILURE, Kind, Run
+from simulator.runs import FAILURE, Run, RunKind
 from simulator.turns import texts_in
 from simulator.wire import Json, require, string
 
@@ -12,10 +12,10 @@ def read(body: Json, vendor: str, model: str, *, has_tools: bool) -> Run:
     background, stored = body.get("background") is True, body.get("store") is not False
     require(stored or not background, "A background response must be stored.")
     texts = texts_in(body["input"], "input", ("input_file", "input_image"))
-    with_tools = Kind.RESEARCH if background else Kind.SEARCH
+    with_tools = RunKind.RESEARCH if background else RunKind.SEARCH
     return Run(
         vendor=vendor,
-        kind=with_tools if has_tools else Kind.ANSWER,
+        kind=with_tools if has_tools else RunKind.ANSWER,
         model=model,
         body=body,
         text="\n".join(filter(None, [*texts, string(body, "instructions")])),

@@ -21,11 +21,14 @@ ENDINGS_WITH_TEXT = ("completed", "incomplete", "budget_exceeded")
 FAILURE = "The simulated run failed, as ordered."
 
 
-class Kind(StrEnum):
+class RunKind(StrEnum):
     RESEARCH = auto()
     PLAN = auto()
     SEARCH = auto()  # an ordinary model with tools
     ANSWER = auto()  # an ordinary model without
+
+
+Kind = RunKind  # its name in release 0.1.0
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Note:
 @dataclass(eq=False, kw_only=True)
 class Run:
     vendor: str
-    kind: Kind
+    kind: RunKind
     model: str
     body: Json = field(default_factory=dict, repr=False)
     text: str = field(default="", repr=False)
@@ -131,6 +134,6 @@ class Run:
     @property
     def tokens(self) -> tuple[int, int]:
         """Tokens read and written."""
-        read, written = (210_000, 12_000) if self.kind is Kind.RESEARCH else (2_400, 350)
+        read, written = (210_000, 12_000) if self.kind is RunKind.RESEARCH else (2_400, 350)
         scale = 50 if Fault.HUGE_USAGE in self.faults else 1
         return read * scale, written * scale

@@ -10,8 +10,7 @@ from django.utils import timezone
 from accounts.models import User
 from benchmarks import replies
 from benchmarks.prose import Writer
-from credits.models import Account, Entry
-from credits.models import Kind as Move
+from credits.models import Account, Entry, EntryKind
 from missions.briefs import Brief
 from missions.models import Mission, Run
 from research.models import Job, Order, Report, State
@@ -77,9 +76,9 @@ def _job(owner: User, writer: Writer, number: int, of: int, *, fails: bool = Tru
 @transaction.atomic
 def _store(jobs: list[Job]) -> None:
     Job.objects.bulk_create(jobs, 1000)
-    Entry.objects.bulk_create(_entry(job, Move.HOLD) for job in jobs)
+    Entry.objects.bulk_create(_entry(job, EntryKind.HOLD) for job in jobs)
     Entry.objects.bulk_create(
-        _entry(job, Move.CAPTURE if job.is_charged else Move.RELEASE) for job in jobs
+        _entry(job, EntryKind.CAPTURE if job.is_charged else EntryKind.RELEASE) for job in jobs
     )
     spent = sum(job.cost for job in jobs)
     Account.objects.update(available=F("available") - spent, spent=F("spent") + spent)

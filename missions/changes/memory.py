@@ -152,7 +152,7 @@ def _runs(mission: Mission) -> QuerySet[Run]:
 
 def _is_simulated(mission: Mission) -> bool:
     try:
-        return routing.researcher(mission) == builtin.DEMO
+        return routing.researcher(mission).is_simulated
     except Refusal:
         return False
 
@@ -180,7 +180,7 @@ def _tellable(run: Run, jobs: list[Job], consent: Consent | None) -> Earlier | N
     """The run's last report that may be shown, which may be the web's without the notes."""
     for job in reversed(jobs):
         is_report = job.kind in (Kind.RESEARCH, Kind.NOTES) and job.state == State.COMPLETED
-        if not is_report or job.provider == builtin.FEEDS or not _may_tell(job, consent):
+        if not is_report or job.provider.scans_feeds or not _may_tell(job, consent):
             continue
         if report := storage.report_of(job):
             reviews = [each for each in jobs if each.kind == Kind.REVIEW]

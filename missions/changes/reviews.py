@@ -10,7 +10,6 @@ from missions.running import routing
 from research.jobs import catalogue, storage
 from research.jobs.intake import Draft
 from research.models import Job, Kind, Order, State
-from research.providers import builtin
 from research.reports.content import Content, Unread
 from research.reports.plain import plain_text
 from vault import consents
@@ -47,7 +46,7 @@ def draft(run: Run, job: Job) -> Draft | None:
     if not routing.wants_review(run.mission, job.provider, is_first=is_first):
         return None
     reviewer = catalogue.answerer(job.provider)
-    if reviewer == builtin.DEMO and not job.is_simulated:
+    if reviewer.is_simulated and not job.is_simulated:
         return None  # a made-up review of real news would mislead
     objective = run.mission.brief.objective
     if _says_nothing(job, report.content, objective):
@@ -75,7 +74,7 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     if (report := storage.report_of(job)) is None:
         return None
     content, objective = report.content, run.mission.brief.objective
-    if job.provider == builtin.FEEDS:
+    if job.provider.scans_feeds:
         found = _reviewed(run, review, content, is_first=False) or findings.from_digest(content)
         return replace(found, unread=content.unread)
     earlier = _answers(run, job.consent)
@@ -147,7 +146,7 @@ def _reviewed(run: Run, review: Job | None, report: Content, *, is_first: bool) 
 
 
 def _says_nothing(job: Job, report: Content, objective: str) -> bool:
-    if job.provider == builtin.FEEDS:
+    if job.provider.scans_feeds:
         return len(report.sources) == len(report.asides)
     said = statements.read(report.text[: memory.OPENING], objective)
     return said.is_calm or said.is_refusal

@@ -6,13 +6,15 @@ from credits.wording import in_credits
 from missions.models import Depth, Mission
 from missions.running import routing
 from research.jobs import catalogue
-from research.providers import builtin, gemini
-from research.providers.description import Kind, Provider
+from research.providers import builtin
+from research.providers.description import Provider, ProviderKind
 
 
 def depth_of(provider: Provider) -> Depth:
     deep = Depth.MAX if provider.is_max else Depth.STANDARD
-    return {Kind.QUICK: Depth.QUICK, Kind.FEEDS: Depth.FEEDS}.get(provider.kind, deep)
+    return {ProviderKind.QUICK: Depth.QUICK, ProviderKind.FEEDS: Depth.FEEDS}.get(
+        provider.kind, deep
+    )
 
 
 def options(owner: User, present: str = "") -> list[tuple[str, str, str, str]]:
@@ -23,10 +25,10 @@ def options(owner: User, present: str = "") -> list[tuple[str, str, str, str]]:
     if present == builtin.DEMO.id and builtin.DEMO not in providers:
         providers.append(builtin.DEMO)  # a mission that began with it may keep it
     if not Site.get().allows_max(owner):
-        providers = [each for each in providers if each != gemini.DEEP_RESEARCH_MAX]
+        providers = [each for each in providers if not each.needs_permission]
     prices = {each: catalogue.price(each) for each in providers}
     found = [(p.id, p.label, in_credits(price), p.summary) for p, price in prices.items()]
-    if quick := [n for p, n in prices.items() if p.kind == Kind.QUICK and not p.runs_here]:
+    if quick := [n for p, n in prices.items() if p.kind == ProviderKind.QUICK and not p.runs_here]:
         span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)})) + " credits"
         tries = "Moves on when a provider fails, but not when its answer is lost on the way."
         found.append((Depth.QUICK, "Any quick answer", span, tries))
@@ -39,7 +41,9 @@ def choice_of(mission: Mission) -> str:
     if mission.depth == Depth.AUTO:
         return mission.depth
     if routing.is_auto_routed(mission):
-        return next((p.id for p in catalogue.automatic(Kind.QUICK) if p.runs_here), mission.depth)
+        return next(
+            (p.id for p in catalogue.automatic(ProviderKind.QUICK) if p.runs_here), mission.depth
+        )
     try:
         return routing.researcher(mission).id
     except Refusal:

@@ -11,20 +11,19 @@ from vault.models import Consent
 
 
 def first(mission: Mission, consent: Consent | None) -> Draft:
-    if consent and consent.mode == Consent.Mode.NOTES_ONLY:
-        return notes_pass(mission, consent, None)
     provider = routing.researcher(mission)
-    if provider == builtin.FEEDS:
+    kind = routing.sequence(mission, provider, consent.mode if consent else None)[0]
+    if consent and kind == Kind.NOTES:
+        return notes_pass(mission, consent, None)
+    if provider.scans_feeds:
         return feed_scan(mission)
     if consent and consent.mode == Consent.Mode.TOGETHER:
-        if consent.mode not in routing.modes(provider):
-            return notes_pass(mission, consent, None)
         order = _order(mission, consent)
         return Draft(provider, order, title=mission.title, consent=consent, reads_notes=True)
     return Draft(
         provider,
         _order(mission, None),
-        Kind.PLAN if mission.plan_first else Kind.RESEARCH,
+        kind,
         title=mission.title,
         auto_routed=routing.is_auto_routed(mission),
     )

@@ -9,7 +9,6 @@ from missions.changes import reviews
 from missions.models import Mission, Run
 from notices import outbox
 from research.models import ENDED_BADLY, Job, Kind
-from research.providers import builtin
 from research.worker import scans
 
 logger = logging.getLogger(__name__)
@@ -93,7 +92,7 @@ def _conclude(run: Run, review: Job | None) -> None:
     assert job
     run.findings = reviews.conclude(run, job, review)
     run.verdict = run.judge()
-    if job.provider == builtin.FEEDS:
+    if job.provider.scans_feeds:
         run.reported_items = tuple(sorted(scans.items_reported_by(job)))
 
 
@@ -112,7 +111,7 @@ def _count_failures(run: Run) -> None:
         return
     mission.save(update_fields=["failures_in_a_row"])
     if mission.failures_in_a_row >= FAILURES_TO_PAUSE:
-        what = "feed scan" if jobs[0].provider == builtin.FEEDS else "research"
+        what = "feed scan" if jobs[0].provider.scans_feeds else "research"
         pause(mission, f"Its {what} failed {FAILURES_TO_PAUSE} times in a row.")
 
 

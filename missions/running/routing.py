@@ -10,10 +10,10 @@ from accounts.errors import Refusal
 from accounts.models import Site
 from missions.models import Depth, Mission
 from research.jobs import catalogue, prices
-from research.models import Job
-from research.providers import builtin, gemini, own
+from research.models import Job, Kind
+from research.providers import builtin
 from research.providers.contract import Task
-from research.providers.description import Kind, Provider
+from research.providers.description import Provider, ProviderKind
 from vault import consents
 from vault.models import Consent
 
@@ -35,11 +35,10 @@ class Step:
 def researcher(mission: Mission) -> Provider:
     find = catalogue.named if mission._state.adding else catalogue.continuing
     chosen = find(mission.provider_id) if mission.provider_id else None
-    wanted = {Depth.FEEDS: Kind.FEEDS, Depth.QUICK: Kind.QUICK}.get(
-        Depth(mission.depth), Kind.BACKGROUND
+    wanted = {Depth.FEEDS: ProviderKind.FEEDS, Depth.QUICK: ProviderKind.QUICK}.get(
+        Depth(mission.depth), ProviderKind.BACKGROUND
     )
-    is_not_max = mission.depth == Depth.MAX and chosen in (gemini.DEEP_RESEARCH, own.STANDARD)
-    if chosen and (chosen.kind != wanted or is_not_max):
+    if chosen and (chosen.kind != wanted or (mission.depth == Depth.MAX and chosen.has_max)):
         raise Refusal(f"The depth “{mission.depth}” cannot be used with {chosen.id}.")
     if mission.depth == Depth.QUICK:
         return chosen or catalogue.first_quick()
@@ -58,7 +57,9 @@ def is_auto_routed(mission: Mission) -> bool:
 def notes_reader(mission: Mission) -> Provider:
     """The provider that may be given notes."""
     candidates = (
-        catalogue.automatic(Kind.QUICK) if is_auto_routed(mission) else [researcher(mission)]
+        catalogue.automatic(ProviderKind.QUICK)
+        if is_auto_routed(mission)
+        else [researcher(mission)]
     )
     for provider in candidates:
         if catalogue.recipient(provider).retention:
@@ -81,25 +82,42 @@ def wants_review(mission: Mission, provider: Provider, *, is_first: bool) -> boo
         return False
     if mission.review != Mission.Review.REPEATS:
         return mission.review == Mission.Review.ALWAYS
-    return provider != builtin.FEEDS and (mission.schedule.repeats or not is_first)
+    return not provider.scans_feeds and (mission.schedule.repeats or not is_first)
+
+
+def sequence(mission: Mission, provider: Provider, mode: str | None) -> list[Kind]:
+    """The jobs that lead to a run's report, under a consent in this mode or under none.
+
+    Its price, its first job and each later one all follow from this. A review may come after it.
+    """
+    if mode == Mode.NOTES_ONLY:
+        return [Kind.NOTES]
+    if provider.scans_feeds:
+        return [Kind.RESEARCH]
+    if mode == Mode.TOGETHER:
+        return [Kind.RESEARCH if mode in modes(provider) else Kind.NOTES]
+    plan = [Kind.PLAN] if mission.plan_first else []
+    return [*plan, Kind.RESEARCH, *([Kind.NOTES] if mode == Mode.WEB_THEN_NOTES else [])]
 
 
 def steps(mission: Mission, mode: str | None) -> list[Step]:
-    """The jobs of the mission's next run, under a consent in this mode or under none."""
+    """The jobs of the mission's next run, with their prices."""
     last = researcher(mission)
     found = []
-    if mode != Mode.NOTES_ONLY:
-        if mission.plan_first and mode != Mode.TOGETHER and last != builtin.FEEDS:
+    for kind in sequence(mission, last, mode):
+        if kind == Kind.PLAN:
             found.append(Step("Plan", catalogue.price(last, Task.PLAN)))
-        if is_auto_routed(mission):  # any of them may end up answering
-            dearest = max(catalogue.price(each) for each in catalogue.automatic(Kind.QUICK))
+        elif kind == Kind.RESEARCH and is_auto_routed(mission):  # any of them may end up answering
+            dearest = max(catalogue.price(each) for each in catalogue.automatic(ProviderKind.QUICK))
             found.append(Step("A quick answer, at most", dearest))
-        else:
+        elif kind == Kind.RESEARCH:
             found.append(Step(last.label, catalogue.price(last)))
-    if mode in (Mode.WEB_THEN_NOTES, Mode.NOTES_ONLY) and last != builtin.FEEDS:
-        last = notes_reader(mission)
-        task = Task.RESEARCH if catalogue.context_url(last) else Task.ANSWER
-        found.append(Step("Pass over your notes", catalogue.price(last, task), follows=bool(found)))
+        elif not last.scans_feeds:
+            last = notes_reader(mission)
+            task = Task.RESEARCH if catalogue.context_url(last) else Task.ANSWER
+            found.append(
+                Step("Pass over your notes", catalogue.price(last, task), follows=bool(found))
+            )
     is_first = mission._state.adding or not mission.runs.exclude(report_job=None).exists()
     if wants_review(mission, last, is_first=is_first):
         found.append(

@@ -19,7 +19,6 @@ from missions.running import drafts, endings, routing
 from research.jobs import intake, lifecycle, prices
 from research.jobs.intake import Draft, Intent
 from research.models import Job, Kind, State
-from research.providers import builtin
 from vault import consents
 from vault.models import Consent
 
@@ -103,7 +102,7 @@ def advance(run: Run) -> None:
             endings.finish(run, Status.CANCELLED, "You discarded the plan.")
     elif last.state == State.CANCELLED and last.cancelled_by != Job.Canceller.PROVIDER:
         endings.finish(run, Status.CANCELLED, last.explanation)
-    elif last.provider == builtin.FEEDS or not _fall_back(run, last.explanation):
+    elif last.provider.scans_feeds or not _fall_back(run, last.explanation):
         run.remark = run.remark.replace(
             STANDS_IN, "A feed scan was tried in place of the research."
         )
@@ -197,9 +196,9 @@ def _fall_back(run: Run, reason: str) -> bool:
 
 def _start_notes_pass(run: Run, web: Job) -> bool:
     consent = consents.current(run.mission_id)
-    if web.is_private or web.provider == builtin.FEEDS or web.erased_at:
+    if not consent or web.is_private or web.erased_at:
         return False
-    if not consent or consent.mode != Consent.Mode.WEB_THEN_NOTES:
+    if Kind.NOTES not in routing.sequence(run.mission, web.provider, consent.mode)[1:]:
         return False
     if consent.created_at > run.created_at:  # its price was not part of this run's
         run.add_remark("Consent given during a run applies from the next, so no notes were read.")

@@ -24,7 +24,6 @@ from missions.running import drafts, routing
 from missions.views.consent import terms
 from research.jobs import attachments, filtering, follow_ups, intake, prices
 from research.models import Order
-from research.providers import builtin
 from research.providers.description import Provider
 from research.worker import prompts
 from vault import consents, keyring
@@ -134,7 +133,7 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
 
 
 def _text_to_send(mission: Mission, provider: Provider) -> str:
-    if provider == builtin.FEEDS:
+    if provider.scans_feeds:
         return mission.brief.objective
     draft = drafts.first(mission, None)
     job = intake.quote(mission.owner, replace(draft, mission_id=mission.pk))

@@ -10,7 +10,7 @@ from research import engine_settings
 from research.models import Attachment, ProviderSettings
 from research.providers import builtin, gemini, own
 from research.providers.contract import CREATE_SECONDS, Client, Task
-from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
 from research.providers.registry import PROVIDERS, VENDORS
 
 
@@ -23,7 +23,7 @@ class NotOffered(Refusal):
 
 
 def is_configured(provider: Provider) -> bool:
-    if provider == builtin.DEMO:
+    if provider.is_simulated:
         return settings.DEMO or not any(settings.VENDOR_KEYS.values())
     return has_key(provider)
 
@@ -37,13 +37,13 @@ def reachable() -> list[str]:
     return [id for id, provider in PROVIDERS.items() if has_key(provider)]
 
 
-def configured(kind: Kind | None = None) -> list[Provider]:
+def configured(kind: ProviderKind | None = None) -> list[Provider]:
     return [
         each for each in PROVIDERS.values() if is_configured(each) and kind in (None, each.kind)
     ]
 
 
-def automatic(kind: Kind) -> list[Provider]:
+def automatic(kind: ProviderKind) -> list[Provider]:
     """Those that may be chosen for somebody who names none, in order."""
     others = [each for each in configured(kind) if not each.runs_here]
     if engine_settings.is_set_up() and not any(each.vendor.key_names for each in others):
@@ -68,7 +68,7 @@ def continuing(provider_id: str) -> Provider:
 
 
 def default_deep() -> Provider:
-    standard = [each for each in automatic(Kind.BACKGROUND) if not each.is_max]
+    standard = [each for each in automatic(ProviderKind.BACKGROUND) if not each.is_max]
     return standard[0] if standard else named(gemini.DEEP_RESEARCH.id)
 
 
@@ -83,7 +83,7 @@ def deepest() -> Provider:
 
 
 def healthy_quick(after: Provider | None = None) -> list[Provider]:
-    quick = automatic(Kind.QUICK)
+    quick = automatic(ProviderKind.QUICK)
     later = quick[quick.index(after) + 1 :] if after in quick else quick
     return [each for each in later if not ProviderSettings.of(each).is_paused]
 
@@ -91,7 +91,7 @@ def healthy_quick(after: Provider | None = None) -> list[Provider]:
 def first_quick() -> Provider:
     if healthy := healthy_quick():
         return healthy[0]
-    if automatic(Kind.QUICK):
+    if automatic(ProviderKind.QUICK):
         raise Paused("Every quick provider is paused after repeated failures. Try again soon.")
     raise Paused("No quick provider is set up. An operator can add a provider's API key.")
 
@@ -100,7 +100,7 @@ def answerer(provider: Provider) -> Provider:
     """Who answers questions about this provider's reports. A feed scan has no model of its own."""
     if provider.vendor.answer_model or provider.runs_here:
         return continuing(provider.id)
-    return min(filter(has_model, configured()), key=lambda each: each == builtin.DEMO)
+    return min(filter(has_model, configured()), key=lambda each: each.is_simulated)
 
 
 def has_model(provider: Provider) -> bool:
@@ -140,7 +140,7 @@ def price(provider: Provider, task: Task = Task.RESEARCH) -> int:
 
 def context_url(provider: Provider) -> str:
     """Where this provider can reach the context server. Empty: passages go inline."""
-    base = settings.MCP_PUBLIC_URL or (settings.SERVED_URL if provider == builtin.DEMO else "")
+    base = settings.MCP_PUBLIC_URL or (settings.SERVED_URL if provider.is_simulated else "")
     if not base or not provider.is_background or provider.runs_here:
         return ""
     return f"{base.removesuffix('/mcp/context')}/mcp/context"

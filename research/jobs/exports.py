@@ -16,7 +16,6 @@ from accounts.downloads import download
 from accounts.errors import Conflict, Refusal
 from research.jobs import filtering, storage
 from research.models import Job, Kind, Report
-from research.providers import builtin
 from research.reports import export
 from research.reports.content import Chart, Content
 
@@ -36,7 +35,7 @@ class Busy(Refusal):
 
 
 def notices(job: Job, report: Report, content: Content) -> tuple[str, ...]:
-    should_cite = job.kind == Kind.RESEARCH and job.provider != builtin.FEEDS
+    should_cite = job.kind == Kind.RESEARCH and not job.provider.scans_feeds
     applies = {
         SIMULATED: job.is_simulated,
         CUT_SHORT: report.cut_short,

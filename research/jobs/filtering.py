@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from django.utils import timezone
 
 from accounts.errors import Refusal
-from research.providers.description import Kind, Provider
+from research.providers.description import Provider, ProviderKind
 from research.providers.filters import Filters
 
 MAX_DOMAINS = 100
@@ -75,6 +75,6 @@ def guidance(filters: Filters, urls: Iterable[str] = ()) -> dict[str, str]:
 def caveat(provider: Provider, filters: Filters) -> str:
     """Says which filters this provider is not bound by. Empty if there are none."""
     loose = ", ".join(each for each in filters.in_use if each not in provider.enforced(filters))
-    if loose and provider.kind == Kind.FEEDS:
+    if loose and provider.kind == ProviderKind.FEEDS:
         return f"A feed scan does not apply these filters: {loose}."
     return loose and f"For {provider.label}, these filters are only a request: {loose}."

@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from notices import outbox
 from research.models import Job, ProviderSettings, State
-from research.providers import builtin
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +39,7 @@ def note_ending(job: Job) -> None:
     if job.state == State.COMPLETED:
         row.update(failures_in_a_row=0, last_success_at=now)
         return
-    if job.provider == builtin.FEEDS or job.provider.runs_here:
+    if job.provider.scans_feeds or job.provider.runs_here:
         return  # there is no vendor to leave alone
     alert_if_needed(job)
     health = row.select_for_update().get()

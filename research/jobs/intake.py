@@ -13,7 +13,6 @@ from accounts.models import Site, User
 from credits import ledger
 from research.jobs import caps, catalogue, prices, provenance
 from research.models import Attachment, Job, Kind, Order, ProviderSettings
-from research.providers import gemini
 from research.providers.contract import NO_TOOLS, Task
 from research.providers.description import Feature, Provider
 from research.worker import leases
@@ -154,8 +153,8 @@ def check_switches(site: Site, job: Job) -> None:
 
 
 def is_allowed(site: Site, job: Job) -> bool:
-    is_max = job.is_deep and job.provider == gemini.DEEP_RESEARCH_MAX
-    return job.owner.is_active and (not is_max or site.allows_max(job.owner))
+    needs_permission = job.is_deep and job.provider.needs_permission
+    return job.owner.is_active and (not needs_permission or site.allows_max(job.owner))
 
 
 def _may_use_the_web(job: Job) -> bool:

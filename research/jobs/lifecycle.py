@@ -16,7 +16,6 @@ from mcp_tokens import tokens
 from notices import outbox
 from research.jobs import health, ownership, storage
 from research.models import ENDED_BADLY, Job, Kind, Order, State
-from research.providers import builtin
 from research.providers.contract import Outcome, Status, Unavailable
 from research.worker import leases
 
@@ -88,7 +87,7 @@ def observe(job: Job, outcome: Outcome) -> None:
         job.cancelled_by = Job.Canceller.PROVIDER
         end(job, State.CANCELLED)
     else:
-        failed = "feeds_failed" if job.provider == builtin.FEEDS else "run_failed"
+        failed = "feeds_failed" if job.provider.scans_feeds else "run_failed"
         codes = {Status.FINISHED: "empty", Status.FAILED: failed, Status.UNREADABLE: "unreadable"}
         end(job, State.FAILED, outcome.code or codes.get(status, "cut_short"), outcome.detail)
 

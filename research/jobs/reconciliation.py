@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 
 from accounts.snapshots import snapshot
 from credits import ledger
-from credits.models import Entry, Kind
+from credits.models import Entry, EntryKind
 from research.models import Job, Report, State
 
 
@@ -26,8 +26,10 @@ def _job_differences() -> Iterator[str]:
         "owner", "state", "price", "cancelled_by", "submitted_at", "recovered", "erased_at"
     ).annotate(has_report=Exists(Report.objects.filter(job=OuterRef("pk"))))
     for job in jobs.iterator():
-        settlement = [] if job.is_live else [Kind.CAPTURE if job.is_charged else Kind.RELEASE]
-        kinds = [Kind.HOLD, *settlement] if job.price else []
+        settlement = (
+            [] if job.is_live else [EntryKind.CAPTURE if job.is_charged else EntryKind.RELEASE]
+        )
+        kinds = [EntryKind.HOLD, *settlement] if job.price else []
         expected = [(kind.value, job.price, job.owner_id) for kind in kinds]
         if (found := entries.pop(job.pk, [])) != expected:
             yield f"job {job.pk} is {job.state}: expected {expected}, found {found}"

@@ -8,7 +8,6 @@ from dataclasses import replace
 from research.engine.documents import Document
 from research.engine.steps import StepKind
 from research.models import Chart, Job, Kind, Order, Reply, Report, Snapshot
-from research.providers import builtin
 from research.providers.contract import Outcome
 from research.reports.content import Content, cited_numbers
 from research.reports.plain import plain_text
@@ -23,7 +22,7 @@ def report_of(job: Job) -> Report | None:
 
 def lacks_sources(job: Job, content: Content) -> bool:
     """A digest may have no item, and a pass over notes or an answer needs no source of its own."""
-    return job.kind == Kind.RESEARCH and job.provider != builtin.FEEDS and not content.sources
+    return job.kind == Kind.RESEARCH and not job.provider.scans_feeds and not content.sources
 
 
 def store(job: Job, outcome: Outcome, *, cut_short: bool = False) -> None:

@@ -205,7 +205,7 @@ class Job(Owned):
 
     @property
     def is_simulated(self) -> bool:
-        return self.provider_id == "demo"
+        return self.provider.is_simulated
 
     @property
     def status(self) -> str:

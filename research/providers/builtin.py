@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from research.providers import gemini
 from research.providers.contract import Client
-from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
 
 DEMO_SECONDS = 9  # just under the default time between polls
 
@@ -36,11 +36,12 @@ DEMO = Provider(
         answer_model=gemini.VENDOR.answer_model,
         retention="It stores nothing, and nothing leaves this server.",
     ),
-    kind=Kind.BACKGROUND,
+    kind=ProviderKind.BACKGROUND,
     connect=_demo,
     price=300,
     model=gemini.DEEP_RESEARCH.model,
     features=frozenset(Feature),
+    is_simulated=True,
 )
 FEEDS = Provider(
     id="feeds",
@@ -48,7 +49,7 @@ FEEDS = Provider(
     summary="A cited digest of news feeds, ranked against your objective. Unless an operator has "
     "changed it, it includes Google News, whose terms allow personal, non-commercial use only.",
     vendor=Vendor(id="feeds", name="the feeds' publishers"),
-    kind=Kind.FEEDS,
+    kind=ProviderKind.FEEDS,
     connect=_feeds,
     price=0,
 )

@@ -33,10 +33,13 @@ class Vendor:
     receives_text: bool = True
 
 
-class Kind(StrEnum):
+class ProviderKind(StrEnum):
     BACKGROUND = "background"
     QUICK = "quick"
     FEEDS = "feeds"
+
+
+Kind = ProviderKind  # its name in release 0.1.0
 
 
 class Feature(StrEnum):
@@ -57,7 +60,7 @@ class Provider:
     label: str
     summary: str
     vendor: Vendor
-    kind: Kind
+    kind: ProviderKind
     connect: Callable[[Connection], Client] | None  # None for our own engine
     price: int
     model: str = ""
@@ -69,12 +72,20 @@ class Provider:
     plan_price: int = 25
     answer_price: int = 10
     is_max: bool = False
+    has_max: bool = False  # its vendor has a deeper provider, which the depth "max" means
+    needs_permission: bool = False  # an operator can keep it for chosen people
+    is_simulated: bool = False  # its reports are made up, on this server
     max_image_bytes: int | None = None
     has_trial: bool = False  # its deep research can be capped at the cost of a quick answer
 
     @property
     def is_background(self) -> bool:
-        return self.kind == Kind.BACKGROUND
+        return self.kind == ProviderKind.BACKGROUND
+
+    @property
+    def scans_feeds(self) -> bool:
+        """It lists news items. It has no model, so it neither plans nor reads notes."""
+        return self.kind == ProviderKind.FEEDS
 
     @property
     def may_bill(self) -> bool:

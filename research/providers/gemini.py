@@ -17,7 +17,7 @@ from research.providers.contract import (
     Thought,
     Unavailable,
 )
-from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
 from research.providers.http import Api, load_json, segment
 from research.providers.replies import mapping, text
 
@@ -146,12 +146,13 @@ DEEP_RESEARCH = Provider(
     label="Deep Research",
     summary="Gemini reads widely and writes a cited report with charts. Usually under 20 minutes.",
     vendor=VENDOR,
-    kind=Kind.BACKGROUND,
+    kind=ProviderKind.BACKGROUND,
     connect=DeepResearch,
     price=300,
     model="deep-research-preview-04-2026",
     features=frozenset(Feature),
     rates=Meter(200, 1200, 1400),
+    has_max=True,
 )
 DEEP_RESEARCH_MAX = replace(
     DEEP_RESEARCH,
@@ -161,13 +162,15 @@ DEEP_RESEARCH_MAX = replace(
     price=1500,
     model="deep-research-max-preview-04-2026",
     is_max=True,
+    has_max=False,
+    needs_permission=True,
 )
 GROUNDING = Provider(
     id="gemini-grounding",
     label="Gemini with Search",
     summary="A short cited answer in seconds.",
     vendor=VENDOR,
-    kind=Kind.QUICK,
+    kind=ProviderKind.QUICK,
     connect=Grounding,
     price=100,
     model="gemini-3.8-flash",

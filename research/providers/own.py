@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from research.providers.description import Feature, Kind, Provider, Vendor
+from research.providers.description import Feature, Provider, ProviderKind, Vendor
 from research.providers.filters import Filter, Filters
 
 
@@ -18,20 +18,22 @@ STANDARD = Provider(
     label="Nightbrief",
     summary="Our own engine reads about 50 pages, and shows the quotes behind what it finds.",
     vendor=VENDOR,
-    kind=Kind.BACKGROUND,
+    kind=ProviderKind.BACKGROUND,
     connect=None,
     price=0,
     plan_price=0,
     answer_price=0,
     features=frozenset({Feature.PLANS, Feature.THOUGHTS}),
     enforced=_enforces_all,
+    has_max=True,
 )
 QUICK = replace(
     STANDARD,
     id="engine-quick",
     label="Nightbrief Quick",
     summary="A short answer from about 15 pages, citing six at most.",
-    kind=Kind.QUICK,
+    kind=ProviderKind.QUICK,
+    has_max=False,
 )
 MAX = replace(
     STANDARD,
@@ -39,4 +41,5 @@ MAX = replace(
     label="Nightbrief Max",
     summary="About 150 pages over five rounds, for a long brief.",
     is_max=True,
+    has_max=False,
 )

@@ -11,7 +11,6 @@ from accounts.models import Site
 from mcp_tokens import tokens
 from research.jobs import catalogue, intake, provenance
 from research.models import Attachment, Job, Kind, State
-from research.providers import builtin
 from research.providers.contract import (
     ContextServer,
     File,
@@ -57,7 +56,7 @@ def prepare(job: Job) -> Request:
     )
     if job.is_private:
         _require_still_wanted(job, receipt_ids)
-    return scans.complete(request, job) if job.provider == builtin.FEEDS else request
+    return scans.complete(request, job) if job.provider.scans_feeds else request
 
 
 @transaction.atomic

@@ -1,7 +1,7 @@
 """Gemini's way of citing: offsets are UTF-8 bytes into the text of all parts joined."""
 
 from simulator.faults import Fault
-from simulator.runs import Kind, Run
+from simulator.runs import Run, RunKind
 from simulator.wire import Json
 from simulator.writing import chart
 from simulator.writing.compose import compose
@@ -12,7 +12,7 @@ def content_of(run: Run) -> list[Json]:
     """The agent marks each claim and annotates the marker. A model annotates the claim itself."""
     draft = compose(run)
     sources = sources_of([piece for piece in draft if isinstance(piece, Claim)])
-    by_agent = run.kind is Kind.RESEARCH
+    by_agent = run.kind is RunKind.RESEARCH
     parts: list[Json] = [{"type": "text", "text": ""}]
     annotations: list[Json] = []
     offset = 0
@@ -48,7 +48,7 @@ def _cite(run: Run, source: Source, start: int, end: int) -> Json:
     annotation = {"type": "url_citation", "start_index": start, "end_index": end}
     if not source.url:
         return annotation | {"title": source.title}
-    title = {} if run.kind is Kind.RESEARCH else {"title": source.domain}
+    title = {} if run.kind is RunKind.RESEARCH else {"title": source.domain}
     return annotation | {"url": _link(run, source)} | title
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from simulator.faults import Fault
 from simulator.gemini.content import content_of
-from simulator.runs import FAILURE, Kind, Run
+from simulator.runs import FAILURE, Run, RunKind
 from simulator.wire import Json
 from simulator.writing.topics import thoughts_so_far
 
@@ -21,7 +21,7 @@ def outline(run: Run, status: str) -> Json:
         "id": run.id,
         "object": "interaction",
         "status": status,
-        "agent" if run.kind in (Kind.RESEARCH, Kind.PLAN) else "model": run.model,
+        "agent" if run.kind in (RunKind.RESEARCH, RunKind.PLAN) else "model": run.model,
         "service_tier": "standard",
         "created": f"{stamp:%Y-%m-%dT%H:%M:%SZ}",
         "updated": f"{stamp:%Y-%m-%dT%H:%M:%SZ}",
@@ -57,7 +57,7 @@ def _steps(run: Run, status: str, content: list[Json]) -> list[Json]:
     steps: list[Json] = [{"type": "user_input", "content": [{"type": "text", "text": run.text}]}]
     steps += _thought_steps(run) + _mcp_steps(run)
     steps += [{"type": "model_output", "content": [part]} for part in content]
-    if content and run.kind is Kind.SEARCH and run.web_enabled:
+    if content and run.kind is RunKind.SEARCH and run.web_enabled:
         steps += _search_steps(run)
     if status == "cancelled":
         steps.append({"type": "model_output", "error": {"code": 1, "message": "Cancelled."}})
@@ -104,6 +104,6 @@ def _usage(run: Run) -> Json:
         "input_tokens_by_modality": [{"modality": "text", "tokens": read}],
     }
     if run.web_enabled:
-        searches = 36 if run.kind is Kind.RESEARCH else 1
+        searches = 36 if run.kind is RunKind.RESEARCH else 1
         usage["grounding_tool_count"] = [{"type": "google_search", "count": searches}]
     return usage

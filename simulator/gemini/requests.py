@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from simulator import mcp_client
-from simulator.runs import Kind, McpServer, Run
+from simulator.runs import McpServer, Run, RunKind
 from simulator.wire import (
     Json,
     Refusal,
@@ -85,7 +85,7 @@ def _agent_run(body: Json) -> Run:
         require(value in AGENT_OPTIONS[name], f"'agent_config.{name}' has an invalid value.")
     return Run(
         vendor="gemini",
-        kind=Kind.PLAN if config.get("collaborative_planning") else Kind.RESEARCH,
+        kind=RunKind.PLAN if config.get("collaborative_planning") else RunKind.RESEARCH,
         model=agent,
         web_enabled=not body.get("tools"),
         charts=config.get("visualization") != "off",
@@ -99,7 +99,9 @@ def _model_run(body: Json) -> Run:
     require(model not in AGENTS, f"'{model}' is an agent: name it in 'agent'.")
     if not model.removeprefix("models/").startswith("gemini-"):
         raise Refusal(404, "model_not_found", f"The model '{model}' was not found.")
-    return Run(vendor="gemini", kind=Kind.SEARCH if body.get("tools") else Kind.ANSWER, model=model)
+    return Run(
+        vendor="gemini", kind=RunKind.SEARCH if body.get("tools") else RunKind.ANSWER, model=model
+    )
 
 
 def _texts(given: Any) -> list[str]:

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from simulator.faults import Fault
-from simulator.runs import Kind, Run
+from simulator.runs import Run, RunKind
 from simulator.writing.draft import OVERVIEW, PRICES, Claim, Draft, quote_notes
 from simulator.writing.report import write_report
 from simulator.writing.topics import topic_of
@@ -28,11 +28,11 @@ def compose(run: Run) -> Draft:
 
 
 def _write(run: Run) -> Draft:
-    if run.kind is Kind.RESEARCH:
+    if run.kind is RunKind.RESEARCH:
         return write_report(run)
-    if run.kind is Kind.PLAN:
+    if run.kind is RunKind.PLAN:
         return [_plan(run)]
-    if run.kind is Kind.ANSWER and REVIEW_CUE in map(str.strip, run.text.splitlines()):
+    if run.kind is RunKind.ANSWER and REVIEW_CUE in map(str.strip, run.text.splitlines()):
         return [_review()]
     return _answer(run)
 
