@@ -16,6 +16,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,8 @@ FILE_OPTION = re.compile(r"template|attach|wkd|pgp.*|(key|sub|ca|cert)_?file")
 MENTION_OR_MARKUP = re.compile(r"@(?=\S)|<(?=\S)|\](?=\()|&(?=#?\w+;)")
 LINK_OR_EMPHASIS = re.compile(r"(https?://[\w./:?=&%#-]+)|([\\*_~`|#>\[])")
 
+_loading = threading.Lock()  # Apprise loads its plugins when the first address is read
+
 
 class NotSent(Exception):
     """The message did not arrive, so sending it again cannot duplicate it."""
@@ -54,7 +57,8 @@ def check_address(address: str, *, allow_private: bool) -> str:
 
 def send(address: str, *, title: str, body: str, allow_private: bool) -> None:
     try:
-        plugin, options = _read_address(address, allow_private=allow_private)
+        with _loading:
+            plugin, options = _read_address(address, allow_private=allow_private)
     except AddressRefused as refusal:
         raise NotSent(str(refusal)) from None
     job = (plugin, options, _inert(title, plugin), _inert(body or title, plugin), allow_private)

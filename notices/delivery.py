@@ -2,14 +2,17 @@
 
 import logging
 import smtplib
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
 from django.core import mail
-from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db import Error, transaction
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from notices import apprise_transport
@@ -22,6 +25,7 @@ State = Delivery.State
 
 LEASE = timedelta(minutes=5)
 RETRY_MINUTES = (1, 5, 30, 120)
+NO_DELIVERY = Q(pk__in=[])
 
 
 def due() -> QuerySet[Delivery]:
@@ -30,40 +34,70 @@ def due() -> QuerySet[Delivery]:
     )
 
 
+@dataclass(frozen=True)
+class Message:
+    """Claimed, and ready to leave without the database."""
+
+    channel: Channel
+    deliveries: tuple[int, ...]
+    earlier_attempts: int
+    send: Callable[[], None] = field(repr=False)
+
+
 def deliver_next() -> bool:
     """Serve the channel that has waited longest. Returns False when nothing is due."""
-    due().filter(state=State.SENDING).update(state=State.UNSURE, problem="The worker stopped.")
-    channel_id = due().order_by("due_at").values_list("channel", flat=True).first()
-    if channel_id:
+    if channel_id := next_channel():
         deliver(channel_id)
     return channel_id is not None
 
 
 def deliver(channel_id: UUID) -> None:
-    with transaction.atomic():
-        channel = Channel.objects.select_for_update().filter(pk=channel_id).first()
-        if channel is None:
-            return
-        waiting = due().filter(channel=channel, state=State.PENDING).select_related("notice")
-        batch = list(waiting.order_by("due_at", "pk")[: 200 if channel.daily else 1])
-        claimed = Delivery.objects.filter(pk__in=[delivery.pk for delivery in batch])
-        claimed.update(
-            state=State.SENDING, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
-        )
-    if not batch:
-        return
+    if message := claim(channel_id):
+        settle(message, message.send)
+
+
+def next_channel(*, but: Q = NO_DELIVERY) -> UUID | None:
+    if (stalled := due().filter(state=State.SENDING)).exists():
+        stalled.update(state=State.UNSURE, problem="The worker stopped.")
+    return due().exclude(but).order_by("due_at").values_list("channel", flat=True).first()
+
+
+@transaction.atomic
+def claim(channel_id: UUID) -> Message | None:
+    channel = Channel.objects.select_for_update().filter(pk=channel_id).first()
+    if channel is None:
+        return None
+    waiting = due().filter(channel=channel, state=State.PENDING).select_related("notice")
+    if not (batch := list(waiting.order_by("due_at", "pk")[: 200 if channel.daily else 1])):
+        return None
+    ids = tuple(delivery.pk for delivery in batch)
+    Delivery.objects.filter(pk__in=ids).update(
+        state=State.SENDING, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
+    )
+    try:
+        send = _sender(channel, *_compose(channel, batch))
+    except Error:
+        raise
+    except Exception as error:  # it is settled like any other, or it would block the queue
+        send = partial(_fail, error)
+    return Message(channel, ids, batch[0].attempts, send)
+
+
+def settle(message: Message, result: Callable[[], None]) -> None:
+    """`result` returns if the message has arrived, and otherwise raises why not."""
     state, problem, due_at = State.SENT, "", timezone.now()
     try:
-        _send(channel, *_compose(channel, batch))
+        result()
     except (NotSent, AddressRefused) as error:
         state, problem = State.FAILED, str(error)
-        if (attempts := batch[0].attempts) < len(RETRY_MINUTES):
+        if (attempts := message.earlier_attempts) < len(RETRY_MINUTES):
             state, due_at = State.PENDING, due_at + timedelta(minutes=RETRY_MINUTES[attempts])
     except MaybeSent as error:
         state, problem = State.UNSURE, str(error)
     except Exception:
-        logger.exception("delivery %s broke", batch[0].pk)
+        logger.exception("delivery %s broke", message.deliveries[0])
         state, problem = State.UNSURE, "An internal error; the operator's log has more."
+    claimed = Delivery.objects.filter(pk__in=message.deliveries)
     claimed.update(state=state, problem=problem[:200], due_at=due_at)
 
 
@@ -78,15 +112,17 @@ def _compose(channel: Channel, batch: list[Delivery]) -> tuple[str, str]:
     return f"Nightbrief: {subject}"[:200], body
 
 
-def _send(channel: Channel, subject: str, body: str) -> None:
+def _sender(channel: Channel, subject: str, body: str) -> Callable[[], None]:
     if not channel.owner.is_active:
         raise NotSent("The account is deactivated.")
     if channel.kind == Channel.Kind.EMAIL:
-        _send_email(channel.address, subject, body)
-    else:
-        apprise_transport.send(
-            channel.address, title=subject, body=body, allow_private=settings.ALLOW_PRIVATE_URLS
-        )
+        return partial(_send_email, channel.address, subject, body)
+    send = partial(apprise_transport.send, allow_private=settings.ALLOW_PRIVATE_URLS)
+    return partial(send, channel.address, title=subject, body=body)
+
+
+def _fail(error: Exception) -> None:
+    raise error
 
 
 def _send_email(address: str, subject: str, body: str) -> None:

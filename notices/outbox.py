@@ -49,7 +49,7 @@ def notify(
 
 def notify_operators(*, key: str, text: str) -> None:
     """Needs no master key, so the context server can call it."""
-    for operator in User.objects.filter(is_staff=True, is_active=True):
+    for operator in User.objects.filter(is_staff=True, is_active=True).only("pk"):
         notify(operator, key=key, text=text, path="/admin/attention/", urgent=True)
 
 

@@ -1,16 +1,14 @@
 """django-q2 tasks. Each may run twice or never."""
 
-import time
-
 from accounts import workers
-from notices import delivery
+from notices import courier, delivery
 from notices.models import Delivery
 
-SHIFT_SECONDS = 5
+SHIFT_SECONDS = 60
 
 
 def has_work() -> bool:
-    """Not while a message is on its way, so that a slow service takes up one worker at most."""
+    """Not while a message is on its way, so that notices take up one worker at most."""
     on_its_way = Delivery.objects.filter(state=Delivery.State.SENDING).exclude(
         pk__in=delivery.due()
     )
@@ -19,6 +17,5 @@ def has_work() -> bool:
 
 @workers.task
 def deliver() -> None:
-    ends = time.monotonic() + SHIFT_SECONDS
-    while time.monotonic() < ends and delivery.deliver_next():
-        pass
+    if has_work():
+        courier.deliver_due(SHIFT_SECONDS)

@@ -3,12 +3,13 @@
 import email
 import email.policy
 import json
+import threading
 from datetime import timedelta
 
 import pytest
 from aiosmtpd.controller import Controller
 
-from notices import delivery
+from notices import courier, delivery, outbox
 from notices.models import Channel, Delivery
 from simulator import Fault
 from tests.real_site import free_port
@@ -129,14 +130,14 @@ def test_a_worker_that_dies_while_sending_does_not_cause_a_second_mail(
     ada, work, mailbox, monkeypatch
 ):
     ada.submit(PAGE, address="ada@example.org")
-    send = delivery._send
+    send = delivery._send_email
 
     def die_afterwards(*arguments):
         send(*arguments)
         raise SystemExit
 
     with monkeypatch.context() as patch:
-        patch.setattr(delivery, "_send", die_afterwards)
+        patch.setattr(delivery, "_send_email", die_afterwards)
         ada.ask()
         with pytest.raises(SystemExit):
             work.until_idle()
@@ -208,3 +209,29 @@ def test_a_password_is_reset_by_one_mail(ada, mailbox, client):
         ).status_code
         == 302
     )
+
+
+def test_a_slow_recipient_delays_only_their_own_notices(ada, ben, work, mailbox, monkeypatch):
+    for number in range(courier.AT_ONCE):
+        ada.submit(PAGE, address=f"slow{number}@example.org")
+    ben.submit(PAGE, address="ben@example.org")
+    for person in (ada, ben):  # hers have waited longer
+        for number in range(3):
+            outbox.notify(person.user, key=str(number), text=f"Notice {number}", path="/")
+            work.clock.shift(1)
+    bens, has_all, waited = [], threading.Event(), []
+
+    def send(address, subject, body):
+        if address.startswith("slow"):
+            waited.append(has_all.wait(30))
+        else:
+            bens.append(subject)
+            if len(bens) == 3:
+                has_all.set()
+
+    monkeypatch.setattr(delivery, "_send_email", send)
+    work.once()
+
+    assert bens == [f"Nightbrief: Notice {number}" for number in range(3)]
+    assert waited == [True] * 3 * courier.AT_ONCE
+    assert {each.state for each in Delivery.objects.all()} == {"sent"}

@@ -37,7 +37,7 @@ def test_a_secret_link_is_left_out_of_the_log():
         ("operations.tasks.housekeeping", "operations.people.grant_allowances"),
         ("research.tasks.sweep", "research.worker.leases.shift"),
         ("research.tasks.stream", "research.worker.leases.shift"),
-        ("notices.tasks.deliver", "notices.delivery.deliver_next"),
+        ("notices.tasks.deliver", "notices.tasks.has_work"),
         ("vault.tasks.import_next", "vault.importing.import_next"),
     ],
 )
