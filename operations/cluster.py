@@ -1,6 +1,7 @@
-"""A django-q2 cluster in a process group of its own, tied by a pipe to whoever started it.
+"""A django-q2 cluster in a process group of its own, tied by a line to whoever started it.
 
-The cluster stops when that pipe closes: on purpose, or because its owner died in whatever way.
+The cluster stops when that line closes: on purpose, or because its owner died in whatever way.
+While no worker is free to answer a pulse, the cluster says so on the line.
 """
 
 import gc
@@ -8,6 +9,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import socket
 import sys
 import threading
 import time
@@ -34,7 +36,8 @@ LONGEST_STOP_SECONDS = CREATE_SECONDS + 10
 class Processes:
     def __init__(self, cluster_id: str, *, fork: bool) -> None:
         """A fork shares this process's memory, but is safe only while it has no other thread."""
-        their_end, self._lifeline = os.pipe()
+        their_end, self._lifeline = (end.detach() for end in socket.socketpair())
+        os.set_blocking(self._lifeline, False)
         self._status: int | None = None
         self.pid = self._fork(cluster_id, their_end) if fork else self._spawn(cluster_id, their_end)
         os.close(their_end)
@@ -44,6 +47,12 @@ class Processes:
         if self._status is None and (ended := os.waitpid(self.pid, os.WNOHANG))[0]:
             self._status = ended[1]
         return self._status
+
+    def was_busy(self) -> bool:
+        """Whether every worker had a task at some time since this was last asked."""
+        with suppress(OSError):
+            return bool(os.read(self._lifeline, 4096))
+        return False
 
     def stop(self) -> None:
         """Running tasks may finish."""
@@ -86,7 +95,8 @@ def run(cluster_id: str, lifeline: int) -> None:
     stopping = context.Event()
 
     def stop_with_the_owner() -> None:
-        os.read(lifeline, 1)
+        with suppress(ConnectionResetError):
+            os.read(lifeline, 1)
         if os.getpid() == group:
             stopping.set()
         else:
@@ -100,7 +110,19 @@ def run(cluster_id: str, lifeline: int) -> None:
 
     os.register_at_fork(after_in_child=watch)  # each of them can outlive the others
     watch()
-    Sentinel(stopping, context.Event(), uuid.uuid4())
+    sentinel = Sentinel(stopping, context.Event(), uuid.uuid4(), start=False)
+    threading.Thread(target=_say_when_busy, args=[sentinel, lifeline], daemon=True).start()
+    sentinel.start()
+
+
+def _say_when_busy(sentinel: Sentinel, lifeline: int) -> None:
+    """A worker's timer counts down while it has a task, and django-q2 ends the task at zero."""
+    with suppress(OSError):
+        while True:
+            time.sleep(1)
+            timers = [worker.timer.get_obj().value for worker in list(sentinel.pool)]
+            if timers and min(timers) > 0:
+                os.write(lifeline, b".")
 
 
 def preload() -> None:

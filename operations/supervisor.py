@@ -1,6 +1,7 @@
 """Running a django-q2 cluster, and replacing it when it dies or hangs.
 
-Killing the wrong worker leaves a cluster alive but deaf, so only its heartbeat is trusted.
+Killing the wrong worker leaves a cluster alive but deaf, so it must show that it works: by
+answering a pulse, or by having every worker at a task.
 """
 
 import logging
@@ -17,6 +18,7 @@ from django.utils import timezone
 from django_q.brokers import get_broker
 from django_q.tasks import async_task
 
+from accounts import disk
 from operations.cluster import LONGEST_STOP_SECONDS, Processes
 from research.models import Job, State
 from research.worker import leases
@@ -39,6 +41,8 @@ class Cluster:
         self.last_claim: datetime | None = None
 
     def is_silent(self) -> bool:
+        if self.processes.was_busy():
+            leases.beat_for(self.id)
         if (beat := leases.last_beat(self.id)) != self.last_beat:
             self.last_beat, self.heard_at = beat, time.monotonic()
         patience = SILENCE_SECONDS if self.last_beat else START_SECONDS
@@ -89,9 +93,8 @@ class Supervisor(threading.Thread):
             try:
                 self._watch()
             except Exception as error:
-                logger.warning(
-                    "the database or the queue does not answer: %s", type(error).__name__
-                )
+                trouble = disk.or_else(error, "the database or the queue does not answer")
+                logger.warning("%s: %s", trouble, type(error).__name__)
                 self.cluster.heard_at = time.monotonic()  # its silence is not its fault
                 connection.close()
             # Any cluster may take a pulse, so one that has missed a few gets more chances.

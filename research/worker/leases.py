@@ -34,8 +34,12 @@ def this_cluster() -> str:
 
 
 def beat() -> None:
-    if not _row(HEARTBEAT).update(renewed_at=timezone.now()):
-        _make(HEARTBEAT)
+    beat_for(this_cluster())
+
+
+def beat_for(cluster: str) -> None:
+    if not Duty.objects.filter(name=HEARTBEAT, cluster=cluster).update(renewed_at=timezone.now()):
+        Duty.objects.bulk_create([Duty(name=HEARTBEAT, cluster=cluster)], ignore_conflicts=True)
 
 
 def last_beat(cluster: str | None = None) -> datetime | None:

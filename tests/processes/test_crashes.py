@@ -4,6 +4,7 @@ import socket
 import psutil
 import pytest
 
+from operations.supervisor import SILENCE_SECONDS
 from simulator import Fault
 from tests.processes.support import credits, ended, start, wait_until_running
 from tests.real_site import eventually
@@ -120,3 +121,17 @@ def test_a_cluster_that_is_alive_but_deaf_is_replaced(site, ada, sim):
     assert ended(site, ada, job_id)["status"] == "completed"
     assert sim.billed_runs == 1
     eventually(lambda: sentinel not in site.processes())
+
+
+def test_a_cluster_whose_workers_are_all_busy_is_not_replaced(site, ada):
+    site.serve()
+    eventually(lambda: site.http.get("/healthz").is_success)
+    done = [site.folder / f"done-{number}" for number in range(WORKERS)]
+    commands = [f"sleep {SILENCE_SECONDS + 6}; touch {file}" for file in done]
+
+    queue = f"from django_q.tasks import async_task as t; [t('os.system', c) for c in {commands}]"
+    site.run("shell", "--no-imports", "-c", queue)
+    eventually(lambda: all(file.exists() for file in done) or "replaced" in site.output())
+
+    assert "replaced" not in site.output()
+    assert ended(site, ada, start(site, ada))["status"] == "completed"
