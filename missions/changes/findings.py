@@ -7,6 +7,7 @@ from enum import StrEnum
 from pydantic import TypeAdapter, ValidationError
 
 from missions.changes import statements
+from missions.changes.reading_ahead import remembered
 from missions.changes.statements import RELATED, SAME, Known, Likeness, Statement, short
 from research.reports.content import Content, Unread
 from research.reports.links import domain_of
@@ -154,6 +155,11 @@ def news_in(report: Content, earlier: Sequence[Content], objective: str = "") ->
         return Findings(
             "The first report.", key_points(report, 3, objective), (), (), is_first=True
         )
+    return _news_in(report, tuple(earlier), objective)
+
+
+@remembered
+def _news_in(report: Content, earlier: tuple[Content, ...], objective: str) -> Findings:
     new, changed = list(statements.read(report.text, objective).statements), []
     for each in earlier:
         if not new:

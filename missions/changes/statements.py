@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from missions.changes.reading_ahead import remembered
 from research.engine import phrases
 from research.reports.content import Content, cited_numbers
 from research.reports.plain import plain_text
@@ -73,6 +74,7 @@ class Said:
     is_refusal: bool  # all that it says is that it cannot answer
 
 
+@remembered
 def read(text: str, objective: str = "") -> Said:
     subject = frozenset(terms(objective))
     found, calm, refuses = [], False, False

@@ -15,7 +15,7 @@ from accounts.models import Counter, Site
 from credits import ledger
 from missions.changes import reviews
 from missions.models import Depth, Mission, Run
-from missions.running import drafts, endings, routing
+from missions.running import drafts, endings, locking, routing
 from research.jobs import intake, lifecycle, prices
 from research.jobs.intake import Draft, Intent
 from research.models import Job, Kind, State
@@ -37,21 +37,21 @@ def lock(mission_id: UUID) -> Mission:
     raise NotFound  # it was deleted while we waited for the lock
 
 
-@transaction.atomic
 def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = None) -> Run:
     """A person is there to read a refusal, so it is raised, and leaves no run behind.
 
     `at_most` is the price that they were shown. It binds the run's later steps too.
     """
-    mission = lock(mission.pk)
-    if mission.state == Mission.State.ARCHIVED:
-        raise Conflict("This mission is archived. Restore it first.")
-    if mission.runs.filter(status=Status.RUNNING).exists():
-        raise AlreadyRunning("This mission is running already.")
-    run = Run.objects.create(
-        pk=id or uuid4(), owner=mission.owner, mission=mission, credits_left=at_most
-    )
-    _begin(run)
+    with locking.step(mission.pk):
+        mission = lock(mission.pk)
+        if mission.state == Mission.State.ARCHIVED:
+            raise Conflict("This mission is archived. Restore it first.")
+        if mission.runs.filter(status=Status.RUNNING).exists():
+            raise AlreadyRunning("This mission is running already.")
+        run = Run.objects.create(
+            pk=id or uuid4(), owner=mission.owner, mission=mission, credits_left=at_most
+        )
+        _begin(run)
     return run
 
 
@@ -74,8 +74,17 @@ def run_slot(mission: Mission, slot: datetime) -> None:
         endings.finish(run, Status.SKIPPED, f"Skipped. {refusal}")
 
 
-@transaction.atomic
 def advance(run: Run) -> None:
+    with locking.step(run.mission_id, run.pk):
+        _advance(run)
+
+
+def cancel(run: Run, *, by: str = Job.Canceller.OWNER) -> None:
+    with locking.step(run.mission_id, run.pk):
+        _cancel(run, by)
+
+
+def _advance(run: Run) -> None:
     mission = lock(run.mission_id)
     run = mission.runs.get(pk=run.pk)
     jobs = run.jobs()
@@ -110,8 +119,7 @@ def advance(run: Run) -> None:
     run.save()
 
 
-@transaction.atomic
-def cancel(run: Run, *, by: str = Job.Canceller.OWNER) -> None:
+def _cancel(run: Run, by: str) -> None:
     run = lock(run.mission_id).runs.get(pk=run.pk)
     if not run.is_live:
         return

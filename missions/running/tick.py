@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts.errors import NotFound
 from missions.models import Mission, Run
-from missions.running import endings, runs
+from missions.running import endings, locking, runs
 from notices import outbox
 from research.models import LIVE, Job
 from research.worker.sweep import DATABASE_DOWN
@@ -50,8 +50,7 @@ def _guarded(row_id: UUID, step: Callable[[UUID], None], give_up: Callable[[UUID
     """One broken mission never stops the others, nor is it tried again for ever."""
     for action in (step, give_up):
         try:
-            with transaction.atomic():
-                action(row_id)
+            action(row_id)
         except (NotFound, Run.DoesNotExist):
             return
         except DATABASE_DOWN:
@@ -67,8 +66,9 @@ def _advance(run_id: UUID) -> None:
 
 
 def _take_late_report(run_id: UUID) -> None:
-    mission = runs.lock(Run.objects.get(pk=run_id).mission_id)
-    endings.take_late_report(mission.runs.get(pk=run_id, may_recover=True))
+    mission_id = Run.objects.get(pk=run_id).mission_id
+    with locking.step(mission_id, run_id):
+        endings.take_late_report(runs.lock(mission_id).runs.get(pk=run_id, may_recover=True))
 
 
 def _leave_late_report(run_id: UUID) -> None:
@@ -77,19 +77,22 @@ def _leave_late_report(run_id: UUID) -> None:
 
 
 def _start(mission_id: UUID) -> None:
-    mission, now = runs.lock(mission_id), timezone.now()
-    slot = mission.next_run_at
-    if slot is None or slot > now:
-        return  # another tick was faster
-    mission.next_run_at = mission.schedule.next_after(now, slot)
-    mission.save(update_fields=["next_run_at"])
-    runs.run_slot(mission, slot)
+    with locking.step(mission_id):
+        mission, now = runs.lock(mission_id), timezone.now()
+        slot = mission.next_run_at
+        if slot is None or slot > now:
+            return  # another tick was faster
+        mission.next_run_at = mission.schedule.next_after(now, slot)
+        mission.save(update_fields=["next_run_at"])
+        runs.run_slot(mission, slot)
 
 
+@transaction.atomic
 def _pause_for_consent(mission_id: UUID) -> None:
     endings.pause(runs.lock(mission_id), "Your consent to share notes has expired.")
 
 
+@transaction.atomic
 def _give_up_run(run_id: UUID) -> None:
     """Without decrypting anything, since that may be what broke."""
     run = Run.objects.get(pk=run_id, status=Run.Status.RUNNING)
@@ -99,6 +102,7 @@ def _give_up_run(run_id: UUID) -> None:
     _give_up_mission(run.mission_id)  # or each night would buy research and break again
 
 
+@transaction.atomic
 def _give_up_mission(mission_id: UUID) -> None:
     mission = runs.lock(mission_id)
     if mission.next_run_at:

@@ -16,7 +16,7 @@ from accounts.middleware import SignedIn
 from missions import editing, losses
 from missions.changes import findings, morning
 from missions.models import Mission, Run
-from missions.running import routing, runs
+from missions.running import locking, routing, runs
 from missions.views.frame import header
 from missions.views.run import run_context
 from research.jobs import follow_ups, prices
@@ -77,7 +77,8 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     shown = prices.shown_in(request.POST)
-    with suppress(runs.AlreadyRunning):  # another tab was faster
+    # If it is running already, another tab was faster.
+    with suppress(runs.AlreadyRunning), locking.step(mission.pk):
         once.make(request, Run, lambda id: runs.run_now(mission, at_most=shown, id=id))
     return redirect(mission)
 

@@ -48,6 +48,8 @@ FAILURES = {
     "You can give consent again on the mission's page.",
     "engine_broke": "The engine met an internal error. Tell an operator, whose log has more.",
     "cut_short": "{vendor} stopped before the report was finished. Any text it gave is kept.",
+    "too_large": "{vendor} sent more than Nightbrief stores, which is a report of 1,000,000 "
+    "characters in a reply of 64 MB. Ask for less.",
     "empty": "{vendor} finished without writing anything. Try again.",
     "unreadable": "{vendor} answered in a form that Nightbrief cannot read. The reply is kept, and "
     "an operator can have it read again after an upgrade.",

@@ -16,7 +16,7 @@ from mcp_tokens import tokens
 from notices import outbox
 from research.jobs import health, ownership, storage
 from research.models import ENDED_BADLY, Job, Kind, Order, State
-from research.providers.contract import Outcome, Status, Unavailable
+from research.providers.contract import TOO_LARGE, Outcome, Status, Unavailable
 from research.worker import leases
 
 logger = logging.getLogger(__name__)
@@ -93,7 +93,13 @@ def observe(job: Job, outcome: Outcome) -> None:
 
 
 def poll_failed(job: Job, error: Unavailable) -> None:
-    """A failed poll says nothing about the run, so only the deadline ends it."""
+    """A failed poll says nothing about the run, so only the deadline ends it.
+
+    A reply that is too large is the exception, since each later poll would fetch it again.
+    """
+    if error.code == TOO_LARGE:
+        end(job, State.FAILED, TOO_LARGE)
+        return
     job.polled_at, job.error_code = timezone.now(), error.code
     job.tries += 1
     if job.tries >= 3:

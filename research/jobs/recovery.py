@@ -44,11 +44,12 @@ def attach_upstream_id(job: Job, upstream_id: str) -> None:
 
 
 def parse_again(job: Job) -> None:
+    reply = Reply.objects.filter(job=job).first()
+    outcome = catalogue.client(job.provider).parse(reply.body).within_limits() if reply else None
     with lifecycle.locked(job.pk) as job:
-        reply = Reply.objects.filter(job=job).first()
-        if reply is None or job.is_live:
+        if outcome is None or job.is_live:
             raise Conflict("No reply is stored for this job.")
-        if not deliver(job, catalogue.client(job.provider).parse(reply.body)):
+        if not deliver(job, outcome):
             raise Conflict("The stored reply still gives no whole report. It is kept as it is.")
 
 

@@ -6,7 +6,7 @@ free and safe to repeat, and raises `Unavailable` when it got no usable answer.
 """
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Protocol, runtime_checkable
@@ -18,6 +18,9 @@ Json = dict[str, Any]
 
 # The longest that one create may take, continuations included.
 CREATE_SECONDS = 120
+# About 400 pages, which is several times what any vendor's model can write.
+MAX_REPORT_CHARACTERS = 1_000_000
+TOO_LARGE = "too_large"
 
 
 class Task(StrEnum):
@@ -112,6 +115,15 @@ class Outcome:
     raw: Json = field(default_factory=dict, repr=False)
     code: str = ""  # ours for a failure, where more is known than its status says
     previous_id: str = ""  # the run that this one continues, where the reply names it
+
+    def within_limits(self) -> "Outcome":
+        """A longer report counts as cut short. Its start is kept, and the reply is not."""
+        if self.content is None or len(self.content.text) <= MAX_REPORT_CHARACTERS:
+            return self
+        if self.status == Status.WORKING:
+            return replace(self, content=None, raw={})
+        start = replace(self.content, text=self.content.text[:MAX_REPORT_CHARACTERS])
+        return replace(self, status=Status.CUT_SHORT, code=TOO_LARGE, content=start, raw={})
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,14 @@ from urllib.parse import quote
 import httpx
 
 from openweb.tls import tls
-from research.providers.contract import Json, MaybeStarted, NotStarted, Refused, Unavailable
+from research.providers.contract import (
+    TOO_LARGE,
+    Json,
+    MaybeStarted,
+    NotStarted,
+    Refused,
+    Unavailable,
+)
 from research.providers.description import Connection
 
 logger = logging.getLogger(__name__)
@@ -52,6 +59,10 @@ TELLTALES = {
 }
 
 
+class ReplyTooLarge(httpx.ReadError):
+    pass
+
+
 class Api:
     def __init__(
         self, connection: Connection, headers: dict[str, str], busy: tuple[int, ...] = (429,)
@@ -86,6 +97,8 @@ class Api:
                 response, data = _send(client, "POST", path, body, seconds or self.create_seconds)
         except NEVER_SENT:
             raise NotStarted("unreachable") from None
+        except ReplyTooLarge:
+            raise MaybeStarted(TOO_LARGE) from None
         except httpx.HTTPError as error:
             logger.warning("a paid request got no answer: %s", type(error).__name__)
             raise MaybeStarted("no_answer") from None
@@ -106,6 +119,8 @@ class Api:
     def call(self, method: str, path: str) -> Json:
         try:
             response, data = _send(self._free, method, path, None, CALL_SECONDS)
+        except ReplyTooLarge:
+            raise Unavailable(TOO_LARGE) from None
         except httpx.HTTPError:
             raise Unavailable("unreachable") from None
         if not response.is_success:
@@ -152,8 +167,10 @@ def _send(
             if not is_late and time.monotonic() > deadline:
                 # We may be the slow one, as after a freeze, and the rest may be here already.
                 deadline, is_late = time.monotonic() + min(seconds, GRACE_SECONDS), True
-            if len(received) > MAX_REPLY_BYTES or time.monotonic() > deadline:
-                raise httpx.ReadError("The reply is too large or too slow.")
+            if len(received) > MAX_REPLY_BYTES:
+                raise ReplyTooLarge("The reply is too large.")
+            if time.monotonic() > deadline:
+                raise httpx.ReadError("The reply is too slow.")
     return response, load_json(bytes(received))
 
 

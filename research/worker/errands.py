@@ -10,6 +10,7 @@ from django.utils import timezone
 from research.jobs import lifecycle, ownership, recovery, storage
 from research.models import Job
 from research.providers.contract import (
+    TOO_LARGE,
     BackgroundClient,
     Outcome,
     RecallingClient,
@@ -71,6 +72,10 @@ def failed(job: Job, error: Unavailable) -> None:
         if job.errand == Errand.IDENTIFY:
             job.error_code = "wrong_id"
         _forget_upstream(job)
+    elif error.code == TOO_LARGE and job.errand == Errand.IDENTIFY:
+        _forget_upstream(job)
+    elif error.code == TOO_LARGE and job.errand != Errand.DELETE:
+        lifecycle.finish_errand(job)
     else:
         _try_again(job)
 

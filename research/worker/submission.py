@@ -13,6 +13,7 @@ from mcp_tokens import tokens
 from research.jobs import catalogue, intake, lifecycle, ownership, recovery
 from research.models import Job, State
 from research.providers.contract import (
+    TOO_LARGE,
     CreateError,
     MaybeStarted,
     NotStarted,
@@ -57,7 +58,9 @@ def create_failed(claimed: Job, error: CreateError) -> None:
         if (job.state, job.claim_id) != (State.SUBMITTING, claimed.claim_id):
             return
         if isinstance(error, MaybeStarted):
-            if job.provider.may_bill:
+            if error.code == TOO_LARGE:
+                lifecycle.end(job, State.FAILED, TOO_LARGE)
+            elif job.provider.may_bill:
                 lifecycle.end(job, State.LOST, error.code, error.detail)
             else:
                 _try_again(job, error)

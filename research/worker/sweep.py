@@ -243,6 +243,7 @@ def _save(flight: Flight) -> None:
     job = flight.job
     try:
         outcome = flight.answer.result()
+        outcome = outcome and outcome.within_limits()
         if flight.is_create:
             submission.created(job, outcome)
         else:
