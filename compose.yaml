@@ -44,6 +44,7 @@ services:
       <<: *environment
       # Your proxy arrives from Docker's gateway. This is safe while the port stays on loopback.
       FORWARDED_ALLOW_IPS: "*"
+      CONTEXT_PGPASS_FILE: /context/pgpass  # it makes the context server's database role
     ports:
       - 127.0.0.1:8000:8000
 
@@ -54,12 +55,14 @@ services:
     stop_grace_period: 150s  # a paid request in flight is waited for
     healthcheck: {disable: true}  # the web's check covers them
 
-  # It faces the internet, so it gets neither .env nor the volume with the master key.
+  # It faces the internet, so it gets neither .env, the master key nor the site's database role.
   context:
     <<: *process
     command: [context_server, --host, 0.0.0.0]
     environment:
       <<: *environment
+      DATABASE_URL: postgres://nightbrief_context@database/nightbrief
+      PGPASSFILE: /context/pgpass
       CONTEXT_CALLS_PER_MINUTE: ${CONTEXT_CALLS_PER_MINUTE:-}
       CONTEXT_BYTES_PER_TOKEN: ${CONTEXT_BYTES_PER_TOKEN:-}
     volumes:
@@ -67,7 +70,7 @@ services:
     ports:
       - 127.0.0.1:8001:8001
     depends_on:
-      web: {condition: service_healthy}  # by then the tables and the key exist
+      web: {condition: service_healthy}  # by then the tables, the role and the key exist
     healthcheck:
       test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8001))"]
 

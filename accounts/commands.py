@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError, ProgrammingError
 from django.db.migrations.exceptions import MigrationSchemaMissing
 
+from accounts import disk
 from accounts.errors import Refusal, SetupProblem
 from accounts.models import CommandEntry, User
 
@@ -30,6 +31,8 @@ class NightbriefCommand(BaseCommand):
                 "No table can be made in this database. The user in DATABASE_URL must own it."
             ) from None
         except (OperationalError, ProgrammingError) as error:
+            if disk.caused(error):
+                raise CommandError(disk.FULL) from None
             raise CommandError(
                 f"The database is not ready ({str(error).splitlines()[0]}). Check DATABASE_URL "
                 "and NIGHTBRIEF_DATA_DIR. `nightbrief serve` sets up a new database."

@@ -60,10 +60,20 @@ class FilesField(forms.FileField):
 
     widget = FilesInput
 
-    def clean(self, data: list[UploadedFile], initial: Any = None) -> list[tuple[str, bytes]]:
+    def clean(self, data: list[UploadedFile], initial: Any = None) -> list[tuple[str, Any]]:
         if self.required and not data:
             raise forms.ValidationError("Choose at least one file.")
-        return [(file.name or "", file.read()) for file in data or ()]
+        return [(file.name or "", self.content(file)) for file in data or ()]
+
+    def content(self, file: UploadedFile) -> Any:
+        return file.read()
+
+
+class LargeFilesField(FilesField):
+    """As names and open files."""
+
+    def content(self, file: UploadedFile) -> Any:
+        return file.file
 
 
 def time_zone_field(*, required: bool = True) -> forms.ChoiceField:

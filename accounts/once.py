@@ -30,11 +30,17 @@ def once_key() -> str:
     return format_html('<input type="hidden" name="{}" value="{}">', FIELD, secrets.token_hex(32))
 
 
-@transaction.atomic
 def make(request: HttpRequest, model: type[Row], maker: Callable[[UUID], Row]) -> Row:
     """The row that this request made before, or else the one that `maker` makes with this id."""
-    id = UUID(bytes=_claim(request, "id")[:16], version=4)
-    return model._default_manager.filter(pk=id).first() or maker(id)
+    id = id_for(request)
+    with transaction.atomic():
+        _wait_for_earlier(request)
+        return model._default_manager.filter(pk=id).first() or maker(id)
+
+
+def id_for(request: HttpRequest) -> UUID:
+    """For an action that looks for its row by itself, under the person's lock."""
+    return UUID(bytes=_digest(request, "id")[:16], version=4)
 
 
 def secret(request: HttpRequest) -> str:
@@ -42,11 +48,18 @@ def secret(request: HttpRequest) -> str:
 
     A browser shows only the second answer to a double click, which must therefore hold the secret.
     """
-    return urlsafe_b64encode(_claim(request, "secret")).decode().rstrip("=")
+    _wait_for_earlier(request)
+    return urlsafe_b64encode(_digest(request, "secret")).decode().rstrip("=")
 
 
-def _claim(request: HttpRequest, purpose: str) -> bytes:
-    """Waits for the person's earlier request. A program that sends no key repeats nothing."""
+def _wait_for_earlier(request: HttpRequest) -> None:
+    if request.POST.get(FIELD):
+        person: Any = request.user
+        User.objects.select_for_update(no_key=True).get(pk=person.pk)
+
+
+def _digest(request: HttpRequest, purpose: str) -> bytes:
+    """A program that sends no key repeats nothing."""
     if not request.POST.get(FIELD):
         return secrets.token_bytes(32)
     files = [
@@ -56,5 +69,4 @@ def _claim(request: HttpRequest, purpose: str) -> bytes:
     ]
     person: Any = request.user
     sent = json.dumps([person.pk, request.path, sorted(request.POST.lists()), files])
-    User.objects.select_for_update(no_key=True).get(pk=person.pk)
     return salted_hmac(f"once:{purpose}", sent, algorithm="sha256").digest()

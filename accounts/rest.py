@@ -64,7 +64,7 @@ class Failure(Camel):
 def replies(**by_status: Any) -> dict[Any, Any]:
     """`replies(ok=X)` or `replies(accepted=X)`, beside the errors that any route can give."""
     statuses = {"ok": 200, "created": 201, "accepted": 202, "no_content": 204}
-    errors = frozenset({400, 401, 402, 403, 404, 409, 413, 422, 429, 503})
+    errors = frozenset({400, 401, 402, 403, 404, 409, 413, 422, 429, 503, 507})
     return {statuses[name]: schema for name, schema in by_status.items()} | {errors: Failure}
 
 

@@ -1,6 +1,7 @@
 """The ASGI applications: the whole site, and the context server alone."""
 
 import json
+import logging
 import os
 import warnings
 from collections.abc import Awaitable, Callable
@@ -9,18 +10,24 @@ from typing import Any
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 os.environ.setdefault("NIGHTBRIEF_PROCESS", "web")
 
+import django
 from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
-from django.core.asgi import get_asgi_application
 from django.db import connection
 from django.http import parse_cookie
 from django.utils.module_loading import import_string
 
+from accounts import disk
+from accounts.uploads import RequestHandler
+
 Scope = Any
 Channel = Callable[..., Awaitable[Any]]
 
-django_application = get_asgi_application()
+logger = logging.getLogger(__name__)
+
+django.setup(set_prefix=False)
+django_application = RequestHandler()
 # WhiteNoise's files are small, so reading one whole does no harm.
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
@@ -46,11 +53,13 @@ async def application(scope: Scope, receive: Channel, send: Channel) -> None:
     length = int(headers.get(b"content-length", 0))
     may_be_large = length > MB or b"transfer-encoding" in headers
     if limit > MB and may_be_large and not await _is_signed_in(headers.get(b"cookie", b"")):
-        await _refuse(send, 403, "forbidden", "Sign in before you upload anything.")
+        await _refuse(scope, send, 403, "forbidden", "Sign in before you upload anything.")
         return
 
     async def too_large() -> None:
-        await _refuse(send, 413, "too_large", f"This request may have up to {limit // MB} MB.")
+        await _refuse(
+            scope, send, 413, "too_large", f"This request may have up to {limit // MB} MB."
+        )
 
     async def counted() -> Any:
         nonlocal received
@@ -63,20 +72,26 @@ async def application(scope: Scope, receive: Channel, send: Channel) -> None:
 
     if length > limit:
         await too_large()
-    else:
+        return
+    try:
         await django_application(scope, counted, send)
+    except OSError as error:  # Django answers for all that happens once the body is read
+        if not disk.caused(error):
+            raise
+        logger.exception("an upload could not be received")
+        await _refuse(scope, send, disk.STATUS, disk.CODE, disk.FULL)
 
 
 async def context_application(scope: Scope, receive: Channel, send: Channel) -> None:
     if scope["type"] == "http" and scope["path"].rstrip("/") != CONTEXT_PATH:
-        await _refuse(send, 404, "not_found", "There is no such route.")
+        await _refuse(scope, send, 404, "not_found", "There is no such route.")
     else:
         await application(scope, receive, send)
 
 
 @sync_to_async(thread_sensitive=False)
 def _is_signed_in(cookies: bytes) -> bool:
-    """Uploads are held in memory, which a stranger must not be able to fill."""
+    """A stranger must not be able to fill the disk with uploads."""
     key = parse_cookie(cookies.decode("latin-1")).get(settings.SESSION_COOKIE_NAME)
     try:
         return SESSION_KEY in import_string(f"{settings.SESSION_ENGINE}.SessionStore")(key)
@@ -84,8 +99,10 @@ def _is_signed_in(cookies: bytes) -> bool:
         connection.close()
 
 
-async def _refuse(send: Channel, status: int, code: str, message: str) -> None:
+async def _refuse(scope: Scope, send: Channel, status: int, code: str, message: str) -> None:
     headers = [(b"content-type", b"application/json")]
     body = json.dumps({"error": {"code": code, "message": message}}).encode()
+    if b"text/html" in dict(scope["headers"]).get(b"accept", b""):
+        headers, body = [(b"content-type", b"text/plain; charset=utf-8")], message.encode()
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})

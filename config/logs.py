@@ -5,6 +5,8 @@ import re
 import traceback
 from typing import Any
 
+from accounts import disk
+
 _SECRET_PATH = re.compile(r"(/invite/|/setup/|/accounts/reset/)\S+")
 
 
@@ -20,10 +22,11 @@ class DiscreetFormatter(logging.Formatter):
         while error is not None and error not in chain:
             chain.append(error)
             error = error.__cause__ or error.__context__
-        return "\n".join(
+        lines = [
             "".join(traceback.format_tb(link.__traceback__)) + type(link).__qualname__
             for link in reversed(chain)
-        )
+        ]
+        return "\n".join([*lines, *[disk.FULL] * disk.caused(ei[1])])
 
 
 class Unexpected(logging.Filter):

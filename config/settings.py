@@ -122,7 +122,8 @@ if "sqlite" in _database["ENGINE"]:
     _options["transaction_mode"] = "IMMEDIATE"
     _options["timeout"] = 20
     _options["init_command"] = (
-        "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+        "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+        "PRAGMA journal_size_limit=16000000"
     )
 else:
     _options.setdefault("connect_timeout", 10)
@@ -130,6 +131,8 @@ else:
         _options["pool"] = {"min_size": 1, "max_size": 16, "timeout": 20}
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CONTEXT_PGPASS_FILE = env.text("CONTEXT_PGPASS_FILE")
 
 REDIS_URL = env.text("REDIS_URL")
 if REDIS_URL:
@@ -216,7 +219,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 # Neither messages nor uploads may be left unencrypted on the server.
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
-FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["accounts.uploads.UploadHandler"]
 FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE = 2**28  # config.asgi sets the limits
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 LANGUAGE_CODE = "en-gb"

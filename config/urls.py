@@ -5,6 +5,9 @@ from django.urls import include, path
 from config import api
 from credits.views import statement
 
+handler400 = "config.errors.bad_request"
+handler500 = "config.errors.server_error"
+
 urlpatterns = [
     path("", include("missions.urls")),
     path("", include("research.urls")),

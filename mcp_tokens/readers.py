@@ -10,7 +10,8 @@ from vault.disclosure import Reader
 from vault.models import Grant
 
 MAX_GRANTS = 500
-MAX_RECORDS = 100_000  # about half a gigabyte of index for notes of 2 KB
+MAX_RECORDS = 100_000
+MAX_INDEX_BYTES = 256 * 2**20
 
 _readers: OrderedDict[UUID, Reader] = OrderedDict()
 _lock = threading.Lock()
@@ -21,8 +22,7 @@ def reader_for(grant_id: UUID) -> Reader:
     with _lock:
         if grant_id not in _readers:
             _readers[grant_id] = Reader(Grant.objects.get(pk=grant_id))
-            while len(_readers) > 1 and _is_full():
-                _readers.popitem(last=False)
+            _trim()
         _readers.move_to_end(grant_id)
         return _readers[grant_id]
 
@@ -34,8 +34,15 @@ def forget_ended() -> None:
         live = Grant.objects.filter(pk__in=list(_readers), expires_at__gt=timezone.now())
         for grant_id in _readers.keys() - set(live.values_list("pk", flat=True)):
             del _readers[grant_id]
+        _trim()  # their indexes are built after they are opened
+
+
+def _trim() -> None:
+    while len(_readers) > 1 and _is_full():
+        _readers.popitem(last=False)
 
 
 def _is_full() -> bool:
+    size = sum(reader.size for reader in _readers.values())
     records = sum(len(reader.keys.records) for reader in _readers.values())
-    return len(_readers) > MAX_GRANTS or records > MAX_RECORDS
+    return len(_readers) > MAX_GRANTS or records > MAX_RECORDS or size > MAX_INDEX_BYTES

@@ -11,6 +11,7 @@ from django.core import checks
 from django.db import Error, connection
 from django_q.brokers import get_broker
 
+from accounts import disk
 from accounts.models import Site
 from operations import attention, engine_checkup, installation
 from operations.findings import Finding, Level
@@ -41,6 +42,12 @@ def _either(is_fine: object, fine: str, otherwise: str, level: Level = Level.NOT
 
 def examine(*, live: bool) -> Iterator[Finding]:
     yield from _settings()
+    yield _either(
+        not disk.is_full(),
+        f"The disk of {settings.DATA_DIR} has {disk.free_bytes() // 2**20:,} MB free.",
+        f"The disk of {settings.DATA_DIR} is full, so nothing more can be saved. Make room on it.",
+        Level.FAIL,
+    )
     database = f"The {connection.display_name} database {connection.settings_dict['NAME']}"
     try:
         is_current = not installation.has_pending_migrations()

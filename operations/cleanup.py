@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_q.models import Task
@@ -19,9 +20,11 @@ from operations.models import Invitation
 from research.models import ON_THE_ENGINE, Duty, Job, Reply, State, Step
 from research.providers import builtin
 from research.worker import sweep
-from vault.models import Grant, Import, Receipt, UserKey
+from vault.models import Grant, Import, ImportPart, Receipt, UserKey
 
 Rows = QuerySet[Any]
+
+SHRINK_PAGES = 1000
 
 
 def clean(*, dry_run: bool = False) -> dict[str, int]:
@@ -31,7 +34,17 @@ def clean(*, dry_run: bool = False) -> dict[str, int]:
         counts[name] = rows.count()
         if counts[name] and not dry_run:
             action(rows)
+    if not dry_run and connection.vendor == "sqlite":
+        _shrink_the_file()
     return counts
+
+
+def _shrink_the_file() -> None:
+    """A little at a time, since it holds the write lock. See `installation.prepare`."""
+    with connection.cursor() as cursor:
+        free_pages = cursor.execute("PRAGMA freelist_count").fetchone()[0]
+        for _ in range(free_pages // SHRINK_PAGES):
+            cursor.executescript(f"PRAGMA incremental_vacuum({SHRINK_PAGES})")
 
 
 def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
@@ -56,6 +69,9 @@ def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
         ),
         "old notices": _older(Notice.objects.all(), settings.KEEP_NOTICES_DAYS),
         "old imports": _older(Import.objects.all(), 7),
+        "uploads of ended imports": ImportPart.objects.filter(
+            job__state__in=[Import.State.DONE, Import.State.REFUSED]
+        ),
         "expired invitations": _older(Invitation.objects.all(), invitations.LIFETIME.days),
         "expired sessions": Session.objects.filter(expire_date__lte=now),
         "old task failures": Task.objects.filter(stopped__lt=_ago(1)),

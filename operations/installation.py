@@ -3,13 +3,14 @@
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from operations import restoring
+from operations import context_role, restoring
 from vault import keyring
 
 _ADVISORY_LOCK = 0x6E627266
@@ -19,9 +20,19 @@ def prepare() -> None:
     """Migrate, and make or check the keys. Several processes may start at once."""
     with exclusively():
         if has_pending_migrations():
+            _let_a_new_file_shrink()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         keyring.ensure_keys()
         restoring.settle()
+        if settings.CONTEXT_PGPASS_FILE:
+            context_role.install(Path(settings.CONTEXT_PGPASS_FILE))
+
+
+def _let_a_new_file_shrink() -> None:
+    """SQLite gives free space back only if it was told so before the first table."""
+    if connection.vendor == "sqlite" and not connection.introspection.table_names():
+        with connection.cursor() as cursor:
+            cursor.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")
 
 
 def has_pending_migrations() -> bool:

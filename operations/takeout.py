@@ -21,6 +21,13 @@ from vault.models import Consent
 
 
 def takeout(user: User) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        write(user, archive)
+    return data.getvalue()
+
+
+def write(user: User, archive: zipfile.ZipFile) -> None:
     jobs = Job.objects.filter(owner=user, erased_at=None).order_by("created_at")
     tables = {
         "account": _fields(user, "username email time_zone date_joined monthly_allowance"),
@@ -54,29 +61,24 @@ def takeout(user: User) -> bytes:
             for each in ApiToken.objects.filter(owner=user)
         ],
     }
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, table in tables.items():
-            archive.writestr(
-                f"{name}.json", json.dumps(table, default=str, ensure_ascii=False, indent=2)
-            )
-        archive.writestr("ledger.csv", ledger_csv(Entry.objects.filter(account_id=user.pk)).content)
-        archive.writestr("receipts.csv", audit.as_csv(audit.rows_of(user)).content)
-        browsing.export(user, archive, "notes/")
-        for job in jobs.filter(report__isnull=False).iterator():
-            archive.writestr(
-                f"reports/{exports.file_name(job)}-{job.pk}.md", exports.as_file(job, "md").data
-            )
-        for saved in Snapshot.objects.filter(owner=user).select_related("report").iterator(20):
-            name = f"snapshots/{saved.report.job_id}/{saved.number}.json"
-            archive.writestr(name, Snapshot.document.adapter.dump_json(saved.document, indent=2))
-        for step in Step.objects.filter(owner=user).exclude(sealed_result=b"").iterator(20):
-            archive.writestr(f"steps/{step.job_id}/{step.kind}-{step.pk}.json", step.result)
-        for file in Attachment.objects.filter(owner=user).iterator(1):
-            archive.writestr(
-                f"attachments/{get_valid_filename(f'{file.pk}-{file.name}')}", file.data
-            )
-    return data.getvalue()
+    for name, table in tables.items():
+        archive.writestr(
+            f"{name}.json", json.dumps(table, default=str, ensure_ascii=False, indent=2)
+        )
+    archive.writestr("ledger.csv", ledger_csv(Entry.objects.filter(account_id=user.pk)).content)
+    archive.writestr("receipts.csv", audit.as_csv(audit.rows_of(user)).content)
+    browsing.export(user, archive, "notes/")
+    for job in jobs.filter(report__isnull=False).iterator(20):
+        archive.writestr(
+            f"reports/{exports.file_name(job)}-{job.pk}.md", exports.as_file(job, "md").data
+        )
+    for saved in Snapshot.objects.filter(owner=user).select_related("report").iterator(20):
+        name = f"snapshots/{saved.report.job_id}/{saved.number}.json"
+        archive.writestr(name, Snapshot.document.adapter.dump_json(saved.document, indent=2))
+    for step in Step.objects.filter(owner=user).exclude(sealed_result=b"").iterator(20):
+        archive.writestr(f"steps/{step.job_id}/{step.kind}-{step.pk}.json", step.result)
+    for file in Attachment.objects.filter(owner=user).iterator(1):
+        archive.writestr(f"attachments/{get_valid_filename(f'{file.pk}-{file.name}')}", file.data)
 
 
 def _fields(row: object, names: str) -> dict[str, Any]:

@@ -5,8 +5,11 @@ from missions.running.tick import tick
 from notices import tasks as notices
 from operations import cleanup, people
 from research import tasks as research
+from research.jobs import library
 from research.worker import leases, process, streams
 from vault import importing
+
+COUNTING_SECONDS = 60
 
 
 @workers.task
@@ -36,3 +39,4 @@ def call_workers() -> None:
 def housekeeping() -> None:
     people.grant_allowances()
     cleanup.clean()
+    library.store_words(COUNTING_SECONDS)

@@ -1,18 +1,19 @@
+from functools import partial
+
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts import tokens
-from accounts.downloads import download
+from accounts import disk, tokens
+from accounts.downloads import zip_download
 from accounts.errors import NotFound, Refusal
 from accounts.forms import NewAccountForm, bound
 from accounts.middleware import SignedIn
-from operations import attention, invitations, people
-from operations.takeout import takeout
+from operations import attention, invitations, people, takeout
 from research import engine_settings
 from research.jobs import catalogue
 from research.providers.registry import VENDORS
@@ -36,8 +37,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "operations/join.html", {"form": form, "invitation": invitation})
 
 
-def download_data(request: SignedIn) -> HttpResponse:
-    return download("nightbrief-data.zip", "application/zip", takeout(request.user))
+def download_data(request: SignedIn) -> HttpResponseBase:
+    return zip_download("nightbrief-data.zip", partial(takeout.write, request.user))
 
 
 @require_POST
@@ -68,6 +69,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
             health["engine"] = False
     except Error:
         health = {"database": False, "workers": False}
+    if disk.is_full():
+        health["disk"] = False
     return JsonResponse(health, status=200 if all(health.values()) else 503)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import mcp_types
 from pydantic import ValidationError
 
+from accounts import disk
 from accounts.errors import Refusal, explain_invalid
 from accounts.rest import Caller, find_caller
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
@@ -54,8 +55,10 @@ async def call_tool(
         return await _run(caller, given)
     except Refusal as refusal:
         return _error(f"deep research failed: {refusal} {NOTHING_STARTED}")
-    except Exception:
+    except Exception as error:
         logger.exception("the tool %s broke", name)
+        if disk.caused(error):
+            return _error(f"deep research failed: {disk.FULL}")
         return _error(
             "deep research failed: an internal error. Trying again with the very same arguments "
             "is safe, because a repeat returns the job that exists."

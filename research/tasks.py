@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts import workers
+from accounts import disk, workers
 from research.models import LIVE, ON_THE_ENGINE, Job
 from research.providers.contract import CREATE_SECONDS
 from research.worker import leases, process, signals, streams
@@ -83,8 +83,10 @@ def repeat(step: Callable[[], bool], *, until: float) -> None:
         try:
             if not step():
                 return
-        except DATABASE_DOWN:
-            logger.warning("the database does not answer; the worker waits")
+        except DATABASE_DOWN as error:
+            logger.warning(
+                "%s; the worker waits", disk.or_else(error, "the database does not answer")
+            )
             connection.close()
             time.sleep(1)
         except Exception:

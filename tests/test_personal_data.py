@@ -18,6 +18,7 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.models import Owned, User
 from operations import backups, cleanup
+from research.jobs import library
 from research.models import Job, Step
 from tests.real_site import RealSite
 from tests.stored.contents import everything, sealed_attributes, within
@@ -40,6 +41,7 @@ LEFT_OUT_OF_TAKEOUT = {
     "research.Reply": "the report as the provider sent it",
     "vault.Grant": "a credential",
     "vault.Import": "its files become notes",
+    "vault.ImportPart": "its files become notes",
     "vault.UserKey": "a credential",
 }
 LEFT_OUT_OF_BACKUPS = {"mcp_tokens.Token", "vault.Grant"}  # a restore ends all access to notes
@@ -86,7 +88,9 @@ def sealed_on_jobs(person):
 def world(ada, work, feed):
     world = furnish(ada, work)
     world.interrupted = interrupt_the_engine(ada, work)
-    ada.submit("/notes/import/", uploads=SimpleUploadedFile("Later.md", b"Text"), collection="New")
+    long_note = SimpleUploadedFile("Later.md", b"Text " * 250_000)
+    ada.submit("/notes/import/", uploads=long_note, collection="New")
+    library.store_words(60)
     return world
 
 

@@ -35,7 +35,7 @@ def export(owner: User, archive: zipfile.ZipFile, folder: str = "") -> None:
     key = keyring.user_key(owner.pk)
     for collection in records.collections_of(owner):
         label = collection.name
-        for record in collection.records.iterator():
+        for record in collection.records.iterator(20):
             text = records.read(record, key)
             fields = {"title": text.title, "date": record.date, "type": record.kind}
             fields["never_share"] = "yes" if record.never_share else None

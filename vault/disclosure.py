@@ -69,6 +69,11 @@ class Reader:
         self._indexes: dict[str, search.Index[UUID]] = {}
         self._building = threading.Lock()
 
+    @property
+    def size(self) -> int:
+        """Of its indexes, roughly, in bytes."""
+        return sum(index.size for index in list(self._indexes.values()))
+
     def find(self, wanted: Search, skip: Container[UUID] = ()) -> Found:
         in_scope = self.keys.records
         ranked = (each for each in self._rank(wanted) if each in in_scope and each not in skip)

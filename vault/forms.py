@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from accounts.edits import KeepsLaterChanges
-from accounts.forms import FilesField, Form
+from accounts.forms import Form, LargeFilesField
 from vault import profile, readers, records
 from vault.models import Record
 from vault.readers.limits import MAX_TYPED_TITLE_LENGTH
@@ -53,7 +53,9 @@ class CollectionForm(KeepsLaterChanges, Form):
 
 
 class ImportForm(Form):
-    uploads = FilesField(label="Files", help_text="Up to 1,000 files. To import a folder, zip it.")
+    uploads = LargeFilesField(
+        label="Files", help_text="Up to 1,000 files. To import a folder, zip it."
+    )
     collection = _collection_field()
     replace = forms.BooleanField(
         label="Replace notes of the same name, even those edited here or from another zip",

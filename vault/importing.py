@@ -1,24 +1,29 @@
 """Putting files into a collection. Importing them again updates what they became."""
 
+import logging
+import os
 import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from itertools import accumulate
 from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts import workers
+from accounts import disk, workers
 from accounts.errors import Refusal
 from accounts.models import User
-from vault import readers, records
+from vault import readers, records, uploads
 from vault.merging import Merger
 from vault.models import Collection, Import, Record
 from vault.models.records import Upload
+from vault.readers.files import Content, as_stream
+
+logger = logging.getLogger(__name__)
 
 BATCH_NOTES = 500
+BATCH_CHARACTERS = 4_000_000
 LEASE = timedelta(minutes=3)
 MAX_ATTEMPTS = 3
 
@@ -26,22 +31,35 @@ MAX_ATTEMPTS = 3
 def queue_import(
     owner: User,
     collection_name: str,
-    files: Sequence[tuple[str, bytes]],
+    files: Sequence[tuple[str, Content]],
     id: UUID | None = None,
     *,
     replace: bool = False,
 ) -> Import:
+    """With the `id` of an earlier import, it returns that one."""
     try:
         batch = readers.open_uploads(files)
     except readers.ImportRefused as refusal:
         raise Refusal(str(refusal)) from None
+    job = Import(id=id or uuid4(), owner=owner, files=batch.total, replaces=replace)
+    job.uploads = tuple(Upload(name, as_stream(data).seek(0, os.SEEK_END)) for name, data in files)
+    parts = uploads.in_parts(as_stream(data) for _, data in files)
+    job.data = next(parts)
+    job.leased_until = timezone.now() + LEASE  # no worker may take it before it is whole
     with transaction.atomic():
-        job = Import(id=id or uuid4(), owner=owner, files=batch.total, replaces=replace)
+        User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+        if earlier := Import.objects.filter(pk=job.pk).first():
+            return earlier
         job.collection = records.collection_named(owner, collection_name)
-        job.uploads = tuple(Upload(name, len(data)) for name, data in files)
-        job.data = b"".join(data for _, data in files)
-        job.save()
-        workers.wake("vault.tasks.import_next")
+        job.save(force_insert=True)
+    try:
+        for number, part in enumerate(parts, 1):
+            uploads.add_part(job, number, part)
+    except Exception:
+        Import.objects.filter(pk=job.pk).only("pk").delete()
+        raise
+    Import.objects.filter(pk=job.pk, state=Import.State.WAITING).update(leased_until=job.created_at)
+    workers.wake("vault.tasks.import_next")
     return job
 
 
@@ -62,16 +80,19 @@ def import_next() -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
             raise Refusal("The import kept being interrupted. Import fewer files at a time.")
-        data, uploads = job.data, job.uploads
-        ends = accumulate(upload.size for upload in uploads)
-        files = [(u.name, data[end - u.size : end]) for u, end in zip(uploads, ends, strict=True)]
-        read_into(job, readers.open_uploads(files), _save_progress)
+        read_into(job, readers.open_uploads(uploads.open_all(job)), _save_progress)
         state = Import.State.DONE
     except (Refusal, readers.ImportRefused) as refusal:
         job.skipped, state = [("All files", str(refusal))], Import.State.REFUSED
+    except Exception as error:
+        if not disk.caused(error):
+            raise
+        logger.exception("import %s stopped", job.pk)
+        job.skipped, state = [("The remaining files", disk.FULL)], Import.State.REFUSED
     Import.objects.filter(pk=job.pk).update(
         state=state, sealed_skipped=job.sealed_skipped, sealed_data=b"", sealed_uploads=b""
     )
+    uploads.discard(job)
 
 
 def read_into(job: Import, batch: readers.Batch, on_progress: Callable[[Import], None]) -> None:
@@ -79,18 +100,20 @@ def read_into(job: Import, batch: readers.Batch, on_progress: Callable[[Import],
     merger = Merger(job)
     notes: list[readers.Note] = []
     skipped: list[tuple[str, str]] = []
-    saved_at = time.monotonic()
+    saved_at, length = time.monotonic(), 0
     for results in batch:
         job.files_read += 1
         notes += [each for each in results if isinstance(each, readers.Note)]
+        length += sum(len(each.body) for each in results if isinstance(each, readers.Note))
         skipped += [(s.name, s.cause) for s in results if isinstance(s, readers.Skipped)]
         if (
             len(notes) >= BATCH_NOTES
+            or length >= BATCH_CHARACTERS
             or time.monotonic() - saved_at > 1
             or job.files_read == batch.total
         ):
             _store_all(merger, notes)
-            notes, saved_at = [], time.monotonic()
+            notes, saved_at, length = [], time.monotonic(), 0
             on_progress(job)
     _store_all(merger, merger.settle_doubts())
     on_progress(job)

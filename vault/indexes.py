@@ -12,9 +12,10 @@ from django.db.models import QuerySet
 from vault import memory, search
 
 MAX_PEOPLE = 8
+MAX_BYTES = 96 * 2**20  # the index of whoever searched last is kept even if it is larger
 IDLE_SECONDS = memory.IDLE.seconds
 
-Loader = Callable[[list[UUID]], Iterable[tuple[UUID, str, str]]]
+Loader = Callable[[list[UUID]], Iterable[search.Document[UUID]]]
 
 
 @dataclass
@@ -28,14 +29,19 @@ class PersonalIndexes:
     def __init__(self, rows: QuerySet[Any] | None = None) -> None:
         """`rows` are what may stay in the indexes after a deletion."""
         self._rows = rows
-        self._entries = memory.Memory(_Entry, people=MAX_PEOPLE, scrub=self._scrub)
+        self._entries = memory.Memory(
+            _Entry,
+            people=MAX_PEOPLE,
+            most_bytes=MAX_BYTES,
+            size=lambda entry: entry.index.size,
+            scrub=self._scrub,
+        )
 
     def search(
         self, owner_id: int, query: str, versions: Mapping[UUID, Hashable], load: Loader
     ) -> list[UUID]:
         """`versions` lists what the person has now. Only what changed is loaded and decrypted."""
-        entry = self._entries.of(owner_id)
-        with entry.lock:
+        with self._entries.of(owner_id) as entry, entry.lock:
             entry.index.discard(entry.versions.keys() - versions.keys())
             known = entry.versions
             stale = [

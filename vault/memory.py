@@ -4,7 +4,8 @@ Any process can delete, so a deletion is noted in the database, where the others
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar
@@ -35,20 +36,38 @@ class Memory(Generic[T]):
     """A value for each of the last few people. A deletion drops it, unless `scrub` can clean it."""
 
     def __init__(
-        self, make: Callable[[], T], *, people: int, scrub: Callable[[int, T], None] | None = None
+        self,
+        make: Callable[[], T],
+        *,
+        people: int,
+        most_bytes: int,
+        size: Callable[[T], float],
+        scrub: Callable[[int, T], None] | None = None,
     ) -> None:
         self._make, self._people, self._scrub = make, people, scrub
+        self._most_bytes, self._size = most_bytes, size
         self._held: dict[int, _Held[T]] = {}
         self._lock = threading.Lock()
         _memories.add(self)
 
-    def of(self, owner_id: int) -> T:
+    @contextmanager
+    def of(self, owner_id: int) -> Iterator[T]:
+        """If it grows past the limit, those of others go, the longest unused first."""
         now = timezone.now()
         with self._lock:
             held = self._held.pop(owner_id, None) or _Held(self._make(), now, now)
             held.used_at = now
-            self._held = dict([*self._held.items(), (owner_id, held)][-self._people :])
-        return held.value
+            self._held[owner_id] = held
+        try:
+            yield held.value
+        finally:
+            with self._lock:
+                while len(self._held) > 1 and self._is_full():
+                    del self._held[next(iter(self._held))]
+
+    def _is_full(self) -> bool:
+        size = sum(self._size(each.value) for each in self._held.values())
+        return len(self._held) > self._people or size > self._most_bytes
 
     def forget_deleted(self) -> None:
         now = timezone.now()

@@ -16,6 +16,16 @@ class Report(Owned):
     content = Sealed(Content, empty=Content(""))
     sealed_search_suggestions = models.BinaryField(default=b"")
     search_suggestions = Sealed[tuple[str, ...]](tuple[str, ...], empty=())
+    # For the library's search. NULL until they are counted, so a migration can have that redone.
+    sealed_words = models.BinaryField(null=True)
+    words = Sealed(bytes, empty=b"")
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["created_at"], condition=models.Q(sealed_words=None), name="words_uncounted"
+            )
+        ]
 
 
 class Chart(Owned):

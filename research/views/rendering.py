@@ -1,12 +1,30 @@
 """Rendering a report for a page. That is slow, so the latest results are kept in memory."""
 
-from functools import lru_cache
+import threading
+from typing import Any
+
+from cachetools import LRUCache, cached
 
 from research.reports.content import Content
 from research.reports.render import Rendered, render
 from vault.memory import Memory
 
-_renderers = Memory(lambda: lru_cache(maxsize=24)(render), people=16)
+BYTES_FOR_A_PERSON = 16 * 2**20
+BYTES_IN_ALL = 48 * 2**20
+BYTES_FOR_A_CHARACTER = 6  # of HTML, with the report that it was made from
+
+
+def _renderer() -> Any:
+    results: LRUCache[Any, Rendered] = LRUCache(
+        BYTES_FOR_A_PERSON,
+        lambda result: 2000 + BYTES_FOR_A_CHARACTER * len(result.html + result.sources_html),
+    )
+    return cached(results, lock=threading.Lock())(render)
+
+
+_renderers = Memory(
+    _renderer, people=16, most_bytes=BYTES_IN_ALL, size=lambda each: each.cache.currsize
+)
 
 
 def rendered(
@@ -16,4 +34,5 @@ def rendered(
     prefix: str = "",
     snapshot_urls: tuple[tuple[int, str], ...] = (),
 ) -> Rendered:
-    return _renderers.of(owner_id)(content, chart_urls, prefix, snapshot_urls)
+    with _renderers.of(owner_id) as renderer:
+        return renderer(content, chart_urls, prefix, snapshot_urls)

@@ -33,6 +33,8 @@ def test_compose_keeps_the_master_key_and_provider_keys_from_the_context_server(
     assert web["volumes"] == ["data:/data", "context-key:/context"]
     assert context["volumes"] == ["context-key:/context:ro"]
     assert "env_file" not in context
+    assert "POSTGRES_PASSWORD" not in str(context)
+    assert context["environment"]["PGPASSFILE"] == web["environment"]["CONTEXT_PGPASS_FILE"]
     assert [name for name in context["environment"] if "KEY" in name] == [
         "NIGHTBRIEF_CONTEXT_KEY_FILE"
     ]

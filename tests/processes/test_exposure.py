@@ -10,9 +10,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psycopg
 import pytest
 
-from tests import environment
+from tests import environment, postgres
 from tests.processes import support
 from tests.processes.support import NOTE, search
 from tests.real_site import RealSite, eventually, free_port
@@ -20,6 +21,20 @@ from tests.real_site import RealSite, eventually, free_port
 pytestmark = pytest.mark.processes
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
+BEYOND_ITS_ROLE = [
+    "SELECT password FROM accounts_user",
+    "UPDATE accounts_user SET password = ''",
+    "SELECT * FROM accounts_apitoken",
+    "SELECT * FROM django_session",
+    "SELECT * FROM research_report",
+    "SELECT sealed FROM vault_userkey",
+    "UPDATE vault_consent SET revoked_at = NULL",
+    "UPDATE vault_record SET never_share = FALSE",
+    "UPDATE mcp_tokens_token SET consumed_at = NULL",
+    "DELETE FROM vault_auditrow",
+    "DELETE FROM django_q_ormq",
+    "CREATE TABLE mine (id int)",
+]
 OTHER_PATHS = [
     "/",
     "/accounts/login/",
@@ -122,6 +137,38 @@ def test_the_context_server_needs_only_the_rsa_key_and_serves_one_path(site, ada
 
     audit = site.api(ada, "GET", "/me/audit").json()["items"]
     assert {"ok", "scope_violation"} <= {row["outcome"] for row in audit}
+
+
+def test_the_context_servers_role_serves_notes_and_can_take_over_nothing(tmp_path):
+    environment.require(postgres.programs(), "PostgreSQL")
+    passwords = tmp_path / "pgpass"
+    with (
+        postgres.Postgres("-c fsync=off") as server,
+        RealSite(tmp_path / "site", server.url, CONTEXT_PGPASS_FILE=str(passwords)) as site,
+    ):
+        rules = server.folder / "data/pg_hba.conf"
+        rules.write_text("host all postgres all trust\nhost all all all scram-sha-256\n")
+        server.control("reload")
+        ada = site.add_user("ada", 1000, "--operator")
+        site.serve("--no-workers")  # a second set-up keeps the password
+        with support.signed_in(site.url, "ada") as browser:
+            support.submit(browser, "/accounts/notifications/", address="json://example.org/hook")
+        shared = support.share_a_note(site, ada, allowedTools=["search_notes"])
+        url = site.env["DATABASE_URL"].replace("postgres@", f"{site.database}_context@")
+
+        with RealSite(tmp_path / "c", "", DATABASE_URL=url, PGPASSFILE=str(passwords)) as alone:
+            support.copy_keys(site, alone, ["context.pem"])
+            alone.start("context_server", "--port", alone.port)
+            assert NOTE in eventually(lambda: search(alone.http, shared.token)).text
+            assert "has been reported" in search(alone.http, shared.token, "search_journal").text
+        outcomes = {row["outcome"] for row in site.api(ada, "GET", "/me/audit").json()["items"]}
+        assert {"ok", "scope_violation"} <= outcomes
+
+        with psycopg.connect(url, passfile=passwords, autocommit=True) as role:
+            assert role.execute("SELECT count(id) FROM notices_delivery").fetchone() == (1,)
+            for statement in BEYOND_ITS_ROLE:
+                with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                    role.execute(statement)
 
 
 def test_the_context_proxy_passes_mcp_calls_and_nothing_else(site, ada, tmp_path):

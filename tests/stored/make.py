@@ -22,15 +22,17 @@ from django.db import connection
 from accounts.models import User
 from operations import backups, invitations
 from operations.models import Invitation
+from research.jobs import library
 from research.models import FileStore
 from research.providers.contract import Thought
 from research.worker import streams
 from simulator import Fault
 from tests.stored.contents import everything
 from tests.world import furnish, interrupt_the_engine
+from vault import uploads
 
 
-def test_store_a_site(operator, sim, work, feed, tmp_path):
+def test_store_a_site(operator, sim, work, feed, tmp_path, monkeypatch):
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     folder = Path(__file__).with_name(project["version"])  # an editable install's may be older
     (folder / "keys").mkdir(parents=True)
@@ -45,11 +47,13 @@ def test_store_a_site(operator, sim, work, feed, tmp_path):
     work.once()
     streams._save(running, [Thought("A thought", "event-1")])
     interrupt_the_engine(operator, work)
+    monkeypatch.setattr(uploads, "CHUNK_BYTES", 3)  # so that a small upload has parts
     for name in ("photo.heic", "Waiting.md"):
         work.once()
         operator.submit(
             "/notes/import/", uploads=SimpleUploadedFile(name, b"Text"), collection="Later"
         )
+    library.store_words(60)
     invitations.issue(Invitation(note="Cleo", invited_by=User.objects.get()))
     call_command("apitoken", operator.user.username)
     FileStore.objects.create(label="Policies", name="fileSearchStores/policies")

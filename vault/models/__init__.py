@@ -1,5 +1,5 @@
 from vault.models.keys import KeyCheck, UserKey
-from vault.models.records import Collection, Import, Record
+from vault.models.records import Collection, Import, ImportPart, Record
 from vault.models.sharing import AuditRow, Consent, Grant, Receipt
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "Consent",
     "Grant",
     "Import",
+    "ImportPart",
     "KeyCheck",
     "Receipt",
     "Record",

@@ -92,10 +92,20 @@ class Import(Owned):
     sealed_uploads = models.BinaryField(default=b"")
     uploads = Sealed[tuple[Upload, ...]](tuple[Upload, ...], empty=())
     sealed_data = models.BinaryField(default=b"")
-    data = Sealed(bytes, empty=b"")  # the uploads, end to end
+    data = Sealed(bytes, empty=b"")  # the uploads end to end, which go on in `parts`
     sealed_skipped = models.BinaryField(default=b"")
     skipped = Sealed[list[tuple[str, str]]](list[tuple[str, str]], empty=[])
 
     @property
     def is_live(self) -> bool:
         return self.state in (self.State.WAITING, self.State.READING)
+
+
+class ImportPart(Owned):
+    job = models.ForeignKey(Import, models.CASCADE, related_name="parts")
+    number = models.PositiveIntegerField()
+    sealed_data = models.BinaryField()
+    data = Sealed(bytes, empty=b"")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "number"], name="one_nth_part")]

@@ -1,6 +1,5 @@
 """Lists the files in a zip, trusting nothing that the zip says about itself."""
 
-import io
 import stat
 import zipfile
 import zlib
@@ -8,7 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from vault.readers import limits
-from vault.readers.files import LINK, File, clean_path, is_clutter, unwrap
+from vault.readers.files import LINK, Content, File, as_stream, clean_path, is_clutter, unwrap
 from vault.readers.outcomes import ImportRefused, Unreadable
 
 _DAMAGED = "The zip is damaged or incomplete. Create it again."
@@ -19,7 +18,7 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
 
 
-def list_zip(data: bytes) -> list[File]:
+def list_zip(data: Content) -> list[File]:
     if has_too_many_entries(data):
         raise ImportRefused(limits.TOO_MANY_FILES)
     archive = open_zip(data)
@@ -33,14 +32,15 @@ def list_zip(data: bytes) -> list[File]:
     return unwrap(sorted(files, key=lambda file: file.name), clutter)
 
 
-def has_too_many_entries(data: bytes) -> bool:
+def has_too_many_entries(data: Content) -> bool:
     """Asked first, because ZipFile builds an object for each entry before it can be asked."""
-    return data.count(_DIRECTORY_ENTRY) > _MOST_ENTRIES
+    chunks = iter(partial(as_stream(data).read, limits.MB), b"")
+    return sum(chunk.count(_DIRECTORY_ENTRY) for chunk in chunks) > _MOST_ENTRIES
 
 
-def open_zip(data: bytes) -> zipfile.ZipFile:
+def open_zip(data: Content) -> zipfile.ZipFile:
     try:
-        return zipfile.ZipFile(io.BytesIO(data))
+        return zipfile.ZipFile(as_stream(data))
     except _ZIP_ERRORS:
         raise Unreadable(_DAMAGED) from None
 

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from vault.readers import archives, folders, formats, limits
-from vault.readers.files import File, clean_path, is_clutter, unwrap
+from vault.readers.files import Content, File, clean_path, is_clutter, unwrap
 from vault.readers.outcomes import ImportRefused, Note, Skipped, Unreadable
 
 # A terminal's colour code goes whole, or "[32m" would be left of it.
@@ -55,9 +55,9 @@ def open_path(path: Path) -> Batch:
     return Batch(_unzipped(file, alone=True) if file.suffix == ".zip" else [file])
 
 
-def open_uploads(files: Sequence[tuple[str, bytes]]) -> Batch:
-    """(name, bytes) pairs, of which any may be a zip. A name may include its folders."""
-    uploads = [File.at(clean_path(name), len(data), partial(bytes, data)) for name, data in files]
+def open_uploads(files: Sequence[tuple[str, Content]]) -> Batch:
+    """Names with bytes or open files, of which any may be a zip. A name may include its folders."""
+    uploads = [File.of(clean_path(name), data) for name, data in files]
     wanted = [file for file in uploads if not is_clutter(file.path)]
     clutter = [file.path for file in uploads if is_clutter(file.path)]
     found: list[File] = []
@@ -72,7 +72,7 @@ def open_uploads(files: Sequence[tuple[str, bytes]]) -> Batch:
 
 def _unzipped(archive: File, *, alone: bool) -> list[File]:
     try:
-        files = [file.inside(archive.path.stem) for file in archives.list_zip(archive.read())]
+        files = [file.inside(archive.path.stem) for file in archives.list_zip(archive.open())]
     except Unreadable as error:
         if alone:
             raise ImportRefused(f"{archive.name}: {error}") from None

@@ -1,7 +1,7 @@
 """Evernote's ENEX export."""
 
-import io
 from collections.abc import Iterator
+from typing import IO
 from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException
@@ -19,7 +19,7 @@ _EXPORT_AGAIN = "Export the notebook from Evernote again, as ENEX."
 
 
 def read(file: File) -> Iterator[Note | Skipped]:
-    for number, element in enumerate(_note_elements(file.read()), 1):
+    for number, element in enumerate(_note_elements(file.open()), 1):
         if number > limits.MAX_NOTES_IN_A_FILE:
             raise Unreadable(limits.TOO_MANY_NOTES)
         try:
@@ -29,11 +29,13 @@ def read(file: File) -> Iterator[Note | Skipped]:
             yield Skipped(f"{file.name}: {name}", str(error))
 
 
-def _note_elements(data: bytes) -> Iterator[Element]:
+def _note_elements(stream: IO[bytes]) -> Iterator[Element]:
     """One note at a time, so that attachments do not pile up and damage costs only the rest."""
     depth = elements = 0
+    start = stream.read(limits.MB)
+    stream.seek(len(start) - len(start.lstrip()))
     try:
-        for event, element in iterparse(io.BytesIO(data.lstrip()), events=("start", "end")):
+        for event, element in iterparse(stream, events=("start", "end")):
             if event == "start":
                 if depth == 0 and element.tag != "en-export":
                     raise Unreadable(f"It is not an Evernote export. {_EXPORT_AGAIN}")

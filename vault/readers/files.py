@@ -1,14 +1,17 @@
 """A file waiting to be read, wherever it lies, and the rules for its name."""
 
+import io
 import os
 import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
-from typing import NoReturn
+from typing import IO, NoReturn
 
 from vault.readers.outcomes import Unreadable
+
+Content = bytes | IO[bytes]
 
 LINK = "It is a link, and links are not followed. Import the file it points to."
 
@@ -28,10 +31,17 @@ class File:
     problem: str | None = None
     source: tuple[str, ...] = ()
     """The names of the zip and the folder that `path` lies in."""
+    stream: IO[bytes] | None = None
 
     @classmethod
     def at(cls, path: PurePosixPath, size: int, read: Callable[[], bytes]) -> "File":
         return cls(str(path), path, size, read)
+
+    @classmethod
+    def of(cls, path: PurePosixPath, content: Content) -> "File":
+        stream = as_stream(content)
+        size = stream.seek(0, os.SEEK_END)
+        return cls(str(path), path, size, lambda: as_stream(stream).read(size), stream=stream)
 
     @classmethod
     def unreadable(cls, path: PurePosixPath, cause: str, size: int = 0) -> "File":
@@ -39,6 +49,10 @@ class File:
             raise Unreadable(cause)
 
         return cls(str(path), path, size, read, problem=cause)
+
+    def open(self) -> IO[bytes]:
+        """For a reader that needs only a part at a time."""
+        return as_stream(self.stream or self.read())
 
     def inside(self, name: str) -> "File":
         """A zip that holds a folder of its own name is one source with that folder."""
@@ -51,6 +65,13 @@ class File:
     @property
     def identity(self) -> str:
         return f"file:{self.path.parent}/{self.path.stem}{self.suffix}"
+
+
+def as_stream(content: Content) -> IO[bytes]:
+    """At its start."""
+    stream = io.BytesIO(content) if isinstance(content, bytes) else content
+    stream.seek(0)
+    return stream
 
 
 def clean_path(name: str) -> PurePosixPath:

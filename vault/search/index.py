@@ -13,6 +13,8 @@ from vault.search.ranking import Ranking
 from vault.search.words import query_words
 
 K = TypeVar("K", bound=Hashable)
+# A key, a title and a body. The rest of a long body may follow as `count_words` gave it.
+Document = tuple[K, str, str] | tuple[K, str, str, str]
 
 _TITLE_WEIGHT = 5
 
@@ -20,7 +22,7 @@ _TITLE_WEIGHT = 5
 class Index(Generic[K]):
     """Finds keys by the words of a title and a body. Safe to share between threads."""
 
-    def __init__(self, documents: Iterable[tuple[K, str, str]] = ()) -> None:
+    def __init__(self, documents: Iterable[Document[K]] = ()) -> None:
         self._lock = threading.Lock()
         # A document's number is its place in these two lists. Replaced and discarded documents
         # stay there, missing only from `_numbers`, until they outnumber the rest.
@@ -29,22 +31,27 @@ class Index(Generic[K]):
         self._numbers: dict[K, int] = {}
         self._postings = Postings()
         self._ranking: Ranking | None = None
+        self.size = 0  # roughly, in bytes
         self.add(documents)
 
-    def add(self, documents: Iterable[tuple[K, str, str]]) -> None:
-        """Index (key, title, body) triples. A key given again replaces the earlier one."""
-        keys, lengths, occurrences = [], [], Occurrences()
+    def add(self, documents: Iterable[Document[K]]) -> None:
+        """A key given again replaces the earlier one."""
+        keys, lengths, occurrences, counted = [], [], Occurrences(), []
         with self._lock:
             first = len(self._keys)
-            for number, (key, title, body) in enumerate(documents, first):
+            for number, (key, title, body, *rest) in enumerate(documents, first):
                 keys.append(key)
                 lengths.append(len(title) + len(body))
-                occurrences.collect(number, title, times=_TITLE_WEIGHT)
-                occurrences.collect(number, body)
+                found = Occurrences() if rest else occurrences
+                found.collect(number, title, times=_TITLE_WEIGHT)
+                found.collect(number, body)
+                counted += [(number, words, found) for words in rest]
             if keys:
                 self._keys += keys
                 self._lengths += lengths
                 self._numbers.update((key, number) for number, key in enumerate(keys, first))
+                for number, words, found in counted:
+                    self._lengths[number] += self._postings.add_counted(number, words, found)
                 self._postings.extend(occurrences)
                 self._changed()
 
@@ -79,3 +86,4 @@ class Index(Generic[K]):
             self._keys = [self._keys[old] for old in kept]
             self._lengths = [self._lengths[old] for old in kept]
             self._numbers = {key: number for number, key in enumerate(self._keys)}
+        self.size = self._postings.size()

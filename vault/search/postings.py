@@ -3,9 +3,12 @@
 from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, compress, repeat
 
 from vault.search import spelling
+
+BYTES_FOR_A_WORD = 220
 
 _GAPS = bytes.maketrans(b'.,:;!?()[]"*', b" " * 12)
 
@@ -33,21 +36,45 @@ class Occurrences:
         return by_word
 
 
+def count_words(text: str) -> str:
+    """All that an index needs of a text: its length, then a line of words for each frequency."""
+    occurrences, by_count = Occurrences(), defaultdict(list)
+    occurrences.collect(0, text)
+    for word, numbers in occurrences.by_word().items():
+        by_count[len(numbers)].append(word)
+    lines = (f"{count} {' '.join(words)}" for count, words in by_count.items())
+    return "\n".join([str(len(text)), *lines])
+
+
 class Postings:
     def __init__(self) -> None:
         # For each word: a document's number, how often it has the word, the next number...
-        self._arrays: dict[str, array[int]] = {}
+        self._arrays: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._arrays)
 
     def extend(self, occurrences: Occurrences) -> None:
         for word, numbers in occurrences.by_word().items():
-            entries = array("I", list(chain.from_iterable(Counter(numbers).items())))
-            if word in self._arrays:
-                self._arrays[word] += entries
-            else:
-                self._arrays[word] = entries
+            self._arrays[word].fromlist(list(chain.from_iterable(Counter(numbers).items())))
+
+    def add_counted(self, number: int, counted: str, more: Occurrences) -> int:
+        """Add what `count_words` gave, and `more` of that document. Returns the counted length."""
+        length, *lines = counted.split("\n")
+        for line in lines:
+            count, *words = line.split(" ")
+            entry = array("I", (number, int(count)))
+            deque(map(array.extend, map(self._arrays.__getitem__, words), repeat(entry)), maxlen=0)
+        for word, numbers in more.by_word().items():
+            entries = self._arrays[word]
+            if not entries or entries[-2] != number:
+                entries.extend((number, 0))
+            entries[-1] += len(numbers)
+        return int(length)
+
+    def size(self) -> int:
+        """Roughly, in bytes."""
+        return BYTES_FOR_A_WORD * len(self._arrays) + 4 * sum(map(len, self._arrays.values()))
 
     def renumber(self, numbers: dict[int, int]) -> None:
         """Keep only these documents, under their new numbers."""

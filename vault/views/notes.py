@@ -1,20 +1,18 @@
 """The vault's pages: records, collections, the profile and imports."""
 
-import io
-import zipfile
 from functools import partial
 from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from accounts import once
-from accounts.downloads import download
+from accounts import disk, once
+from accounts.downloads import zip_download
 from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
@@ -129,15 +127,15 @@ def new_import(request: SignedIn) -> HttpResponse:
     form = ImportForm(*bound(request))
     if form.is_valid():
         data = form.cleaned_data
-        queue = partial(
-            importing.queue_import,
-            request.user,
-            data["collection"],
-            data["uploads"],
-            replace=data["replace"],
-        )
         with form.attempt():
-            return redirect("import", once.make(request, Import, queue).pk)
+            job = importing.queue_import(
+                request.user,
+                data["collection"],
+                data["uploads"],
+                once.id_for(request),
+                replace=data["replace"],
+            )
+            return redirect("import", job.pk)
     context = {"form": form, "collections": records.collections_of(request.user)}
     return render(request, "vault/new_import.html", context)
 
@@ -146,15 +144,15 @@ def import_progress(request: SignedIn, import_id: UUID) -> HttpResponse:
     job = Import.access(request.user, import_id, defer=["sealed_data"])
     if request.htmx and not job.is_live:
         return HttpResponseClientRefresh()
-    context: dict[str, Any] = {"import": job}
+    context: dict[str, Any] = {
+        "import": job,
+        "full_disk": job.is_live and disk.is_full() and disk.FULL,
+    }
     if not job.is_live:
         context["replaced"] = importing.titled(job, job.replaced)
         context["added_beside"] = importing.titled(job, job.added_beside)
     return render(request, "vault/import.html", context)
 
 
-def export(request: SignedIn) -> HttpResponse:
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        browsing.export(request.user, archive)
-    return download("notes.zip", "application/zip", data.getvalue())
+def export(request: SignedIn) -> HttpResponseBase:
+    return zip_download("notes.zip", partial(browsing.export, request.user))

@@ -1,0 +1,55 @@
+"""An import's files in the database, where a worker on any machine finds them.
+
+They go in and out a megabyte at a time, so they fill neither the memory nor a long transaction.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import IO
+from uuid import UUID
+
+from accounts.errors import Refusal
+from accounts.scratch import CHUNK_BYTES, Scratch
+from vault.models import Import, ImportPart
+
+
+def in_parts(streams: Iterable[IO[bytes]]) -> Iterator[bytes]:
+    """End to end. The last part may be empty."""
+    part = b""
+    for stream in streams:
+        while more := stream.read(CHUNK_BYTES - len(part)):
+            part += more
+            if len(part) == CHUNK_BYTES:
+                yield part
+                part = b""
+    yield part
+
+
+def add_part(job: Import, number: int, data: bytes) -> None:
+    part = ImportPart(owner_id=job.owner_id, job=job, number=number)
+    part.data = data
+    part.save(force_insert=True)
+
+
+def open_all(job: Import) -> list[tuple[str, IO[bytes]]]:
+    scratch, uploads = Scratch(), job.uploads
+    scratch.write(job.data)
+    for part_id in _part_ids(job):
+        for part in ImportPart.objects.filter(pk=part_id):
+            scratch.write(part.data)
+    if scratch.size != sum(upload.size for upload in uploads):
+        raise Refusal("The upload was interrupted. Send the files again.")
+    ends = accumulate(upload.size for upload in uploads)
+    return [
+        (upload.name, scratch.open(end - upload.size, upload.size))
+        for upload, end in zip(uploads, ends, strict=True)
+    ]
+
+
+def discard(job: Import) -> None:
+    for part_id in _part_ids(job):
+        ImportPart.objects.filter(pk=part_id).delete()
+
+
+def _part_ids(job: Import) -> list[UUID]:
+    return list(job.parts.order_by("number").values_list("pk", flat=True))
