@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
 from benchmarks.provider import LATENCY
 from benchmarks.sites import Setup, databases, setup_on
-from benchmarks.speed import context, footprint, jobs, pages, reports
+from benchmarks.speed import burdens, context, footprint, jobs, pages, reports
 
 BENCHMARKS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "dispatch": jobs.dispatch,
@@ -18,6 +18,9 @@ BENCHMARKS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "library": pages.library,
     "notes": context.notes,
     "context": context.many_tokens,
+    "notices": burdens.notices,
+    "upload": burdens.upload,
+    "exports": burdens.exports,
     "startup": footprint.startup,
     "memory": footprint.idle_memory,
     "size": footprint.installed_size,

@@ -1,3 +1,4 @@
+import gc
 import threading
 import time
 from datetime import UTC, datetime
@@ -21,13 +22,21 @@ from tests.support import Person, Work, empty_database
 
 # `make test` leaves these out, except for the tests marked `quick`.
 SLOW_FILES = (
+    "browser/test_every_page.py",
     "proof/test_every_boundary.py",
+    "proof/test_histories.py",
     "test_api_schema.py",
     "test_engine_benchmark.py",
     "test_real_ollama.py",
     "test_real_searx.py",
     "test_oidc.py",
 )
+
+
+def pytest_collection_finish():
+    """The collector would keep looking at all that the imports have made."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(items):

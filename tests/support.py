@@ -150,12 +150,13 @@ class Work:
         """Work, and skip to whatever is due next, until nothing is due within the horizon."""
         end = timezone.now() + horizon
         for rounds in range(200):
+            began = timezone.now()  # the clock runs, so a job can fall due during the round
             self.once()
-            due = Job.objects.filter(due_at__gt=timezone.now()).aggregate(at=Min("due_at"))["at"]
+            due = Job.objects.filter(due_at__gt=began).aggregate(at=Min("due_at"))["at"]
             if due is None or due > end:
                 return
             stride = timedelta(minutes=5 if rounds > 20 else 0)  # through an hour of polls
-            self.clock.move_to(due + timedelta(milliseconds=1) + stride)
+            self.clock.move_to(max(due, timezone.now()) + timedelta(milliseconds=1) + stride)
         raise AssertionError("the work never ends")
 
 

@@ -13,6 +13,9 @@ from benchmarks.prose import Writer
 from credits.models import Account, Entry, EntryKind
 from missions.briefs import Brief
 from missions.models import Mission, Run
+from notices import outbox
+from notices.models import Channel
+from research.jobs.library import store_words
 from research.models import Job, Order, Report, State
 
 BATCH = 10_000
@@ -45,6 +48,23 @@ def library(reports: int) -> None:
             report.content = replies.report(writer)
         Report.objects.bulk_create(stored)
     _analyse()
+
+
+def count_words() -> None:
+    store_words(600)
+
+
+@transaction.atomic
+def notices(addresses: list[str], each: int) -> None:
+    """A person for each address, with so many notices due."""
+    people = [User.objects.create(username=f"person{n}") for n in range(len(addresses))]
+    for person, address in zip(people, addresses, strict=True):
+        channel = Channel(owner=person, kind=Channel.Kind.APPRISE, service="JSON")
+        channel.address = address
+        channel.save()
+    for number in range(each):
+        for person in people:
+            outbox.notify(person, key=str(number), text="A report is ready.", path="/")
 
 
 def _moment(number: int, of: int) -> datetime:

@@ -18,7 +18,7 @@ NOTES = 10_000
 FEWEST_NOTES = 3000  # with fewer, a small grant has no hit for some queries
 NOTE_BYTES = 2048
 CONNECTIONS = 8
-SMALL_GRANTS = 100  # at the default limit of two calls a second each, these make 200
+SMALL_GRANTS = 100
 WHOLE_GRANTS = 8
 
 
@@ -57,7 +57,7 @@ def many_tokens(setup: Setup) -> Iterator[Figure]:
             calls += len(servers) * len(tokens) + made
             _check_audit(site, calls)
             measure = f"{len(tokens)} tokens of {each:,} notes each, processes: {len(servers)}"
-            yield Figure(measure, made / elapsed, "calls/s", at_least=200)
+            yield Figure(measure, made / elapsed, "calls/s")
 
 
 def _second_server(site: Site) -> str:

@@ -64,13 +64,20 @@ def library(setup: Setup) -> Iterator[Figure]:
     reports, writer = setup.scaled(2000, at_least=20), Writer(0)
     with setup.site() as site:
         site.inside("seeding.library", reports=reports)
+        site.serve("--no-workers")
+        site.sign_in()
+        uncounted = view(site, f"/library/?q={writer.query(1)}", "<mark>", 1)
+        site.kill_everything()
+        site.inside("seeding.count_words")  # as the workers do every 15 minutes
+        site.http.cookies.clear()
         site.serve_with_workers()
         site.sign_in()
         first, *later = (
             view(site, f"/library/?q={writer.query(1 + turn % 3)}", "<mark>", 1)
             for turn in range(1 + setup.scaled(60, at_least=20))
         )
-    yield Figure(f"first search of {reports:,} reports of 40 KB", first / 1000, "s")
+    yield Figure(f"first search of {reports:,} reports of 40 KB", first / 1000, "s", 2)
+    yield Figure("the same before the workers have counted their words", uncounted / 1000, "s")
     yield Figure(f"later searches of {reports:,} reports, p95", p95(later), "ms", 200)
 
 

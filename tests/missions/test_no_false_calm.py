@@ -68,6 +68,7 @@ def mark_all(ada, page):
     ada.submit("/seen/", **fields)
 
 
+@pytest.mark.slow
 def test_quiet_runs_do_not_bury_an_unread_change(ada, feed, again):
     yearly(ada, provider="feeds")
     feed.publish("Heat pump grants doubled")

@@ -149,6 +149,7 @@ def test_pausing_and_archiving_stop_a_schedule_and_resuming_does_not_catch_up(ad
     assert Run.objects.count() == 1
 
 
+@pytest.mark.slow
 def test_thirty_nights_through_daylight_saving_an_outage_a_failure_and_an_expiry(sim, work, feed):
     """Consent is given on 10 March for 25 days, and the clocks change on the 28th."""
     ada = Person("ada", credits=20_000)

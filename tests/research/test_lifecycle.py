@@ -44,6 +44,7 @@ def test_an_answer_that_outlasts_the_lease_still_brings_the_report(ada, sim, wor
     assert (ada.status(job), sim.billed_runs, ada.credits()) == ("completed", 1, (5000, 0, 0))
 
 
+@pytest.mark.slow
 def test_creates_that_leave_together_never_cut_each_other_off(sim, request):
     request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
     sys.setswitchinterval(1e-5)  # with a shared pool, about one in 500 was then lost

@@ -104,6 +104,7 @@ def test_the_page_is_sent_only_the_thoughts_that_it_lacks(ada, sim, work):
     assert "<strong>Heading</strong>" in update
 
 
+@pytest.mark.slow
 def test_two_hundred_streams_are_heard_by_one_thread(sim, work, settings):
     settings.MAX_RUNNING_JOBS, settings.DAILY_SPEND_CAP = 200, 60_000
     person = Person("busy", credits=60_000)

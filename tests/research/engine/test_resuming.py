@@ -36,6 +36,7 @@ def crash_at(monkeypatch, number, error=Crash):
     return commits
 
 
+@pytest.mark.slow
 def test_a_crash_at_any_commit_gives_the_same_report(ada, work, web, pumps, model, monkeypatch):
     monkeypatch.setattr(journal, "SIDE_BY_SIDE", 1)
 
