@@ -8,7 +8,6 @@ import secrets
 from pathlib import Path
 
 from django.db import ProgrammingError, connection, transaction
-from psycopg import sql
 
 from accounts.errors import SetupProblem
 from vault.secret_files import create_secret
@@ -52,6 +51,8 @@ def install(password_file: Path) -> None:
 
 
 def _grant(name: str, password: str) -> None:
+    from psycopg import sql  # a site on SQLite is spared its memory
+
     role = sql.Identifier(name).as_string()
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", [name])
