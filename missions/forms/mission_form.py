@@ -101,7 +101,7 @@ class MissionForm(KeepsLaterChanges, Form):
     plan_first = forms.BooleanField(
         label="Review the plan first",
         required=False,
-        help_text="You pay for the plan now, and for the research once you approve it.",
+        help_text="The research starts, and is charged, only once you approve the plan.",
     )
     tools = forms.MultipleChoiceField(
         required=False, choices=TOOLS.items(), widget=forms.CheckboxSelectMultiple
