@@ -48,6 +48,11 @@ class Checker:
     def __init__(self, shown: Mapping[int, Passage], brief: str, phrases: Phrases) -> None:
         self.phrases, self.brief = phrases, brief
         self.texts = {number: prompts.describe(passage) for number, passage in shown.items()}
+        self.titles = {
+            prompts.describe(passage, with_site=with_site).partition("\n")[0]
+            for passage in shown.values()
+            for with_site in (True, False)
+        }
         self.terms = {number: set(terms(text)) for number, text in self.texts.items()}
         self.known = set(terms(brief)).union(*self.terms.values())
         self.languages = {n: words.language_of(passage.text) for n, passage in shown.items()}
@@ -81,8 +86,7 @@ class Checker:
 
     def _is_a_passages_title(self, row: str) -> bool:
         """A small model copies these from its prompt."""
-        copied = _MARKERS.sub("", row).strip()
-        return bool(copied) and any(t.startswith(f"{copied}\n") for t in self.texts.values())
+        return _MARKERS.sub("", row).strip() in self.titles - {""}
 
     def _line(self, line: str) -> str:
         if line.lstrip().startswith("|"):

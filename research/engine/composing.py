@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from research.engine import charts, passages, phrases, planning, quoting, ranking, words
-from research.engine.assignment import Assignment, Kit
+from research.engine.assignment import QUICK, Assignment, Kit
 from research.engine.calls import Calls
 from research.engine.citing import Bibliography
 from research.engine.corpus import Corpus
@@ -52,7 +52,9 @@ class Composer:
             return self._quoted(title, self.questions, self.phrases.no_model)
         budget = self.assignment.budget
         each = budget.evidence_tokens // TOKENS_IN_A_PASSAGE // len(self.questions)
-        chosen = self._choose(self.questions, min(max(each, 3), 60), WRITING_FLOOR)
+        # Further passages on a simple question mostly lead a small model astray.
+        most = budget.quotes if budget == QUICK else 60
+        chosen = self._choose(self.questions, min(max(each, 3), most), WRITING_FLOOR)
         if not any(chosen):
             return None
         try:

@@ -88,28 +88,37 @@ def part(tag: str, text: str, room: int) -> str:
 
 
 def with_passages(
-    before: str, passages: Sequence[Passage], numbers: Mapping[Passage, int], after: str, room: int
+    before: str,
+    passages: Sequence[Passage],
+    numbers: Mapping[Passage, int],
+    after: str,
+    room: int,
+    *,
+    is_short: bool = False,
 ) -> Material:
-    """As many as fit, in their order."""
+    """As many as fit, in their order.
+
+    For a short answer the best comes last, since a small model heeds what it read last. No site is
+    named, or it would turn up in the answer as if it were a fact.
+    """
     left = room - tokens.estimate(before + after) - 16
     shown: dict[Passage, str] = {}
     for passage in passages:
-        text = f"[{numbers[passage]}] {describe(passage)}\n\n"
+        text = f"[{numbers[passage]}] {describe(passage, with_site=not is_short)}\n\n"
         if (size := tokens.estimate(text)) <= left:
             shown[passage], left = text, left - size
-    return Material(
-        f"{before}<passages>\n{''.join(shown.values()).rstrip()}\n</passages>\n\n{after}".rstrip(),
-        tuple(shown),
-    )
+    listed = "".join(reversed(shown.values()) if is_short else shown.values()).rstrip()
+    return Material(f"{before}<passages>\n{listed}\n</passages>\n\n{after}".rstrip(), tuple(shown))
 
 
-def describe(passage: Passage) -> str:
+def describe(passage: Passage, *, with_site: bool = True) -> str:
     """A page's own footnote marks go, or the model would take them for passages' numbers."""
     document, page = passage.document, passage.document.page
-    site = "the reader's own note" if document.record_id else host_of(page.url)
+    site = "the reader's own note" if document.record_id else host_of(page.url) * with_site
     facts = ", ".join(filter(None, [site, str(page.published or ""), *document.remarks]))
     place = " › ".join(dict.fromkeys(filter(None, [page.title, passage.heading, passage.label])))
-    return _TAGS.sub("", _FOOTNOTE.sub("", f"{place} ({facts})\n{passage.text}"))
+    title = f"{place} ({facts})" if facts else place
+    return _TAGS.sub("", _FOOTNOTE.sub("", f"{title}\n{passage.text}"))
 
 
 def shortened_inside(text: str, room: int) -> str:

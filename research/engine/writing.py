@@ -52,7 +52,8 @@ class Writer:
             ask = f"Question: {tokens.shorten(assignment.brief, room // 3)}{prompts.CUE}"
             before = prompts.part("earlier", assignment.earlier, min(room // 4, 6000))
             limit = min(room, tokens.estimate(before + ask) + QUICK.evidence_tokens)
-            return prompts.with_passages(before, passages, self.bibliography.numbers, ask, limit)
+            numbers = self.bibliography.numbers
+            return prompts.with_passages(before, passages, numbers, ask, limit, is_short=True)
 
         return self._draft(prompts.SHORT_ANSWER, fill, SHORT_TOKENS, tries=1)
 
