@@ -43,6 +43,10 @@ MOVED = {
     "research.streams": "research.worker.streams",
     "research.submission": "research.worker.submission",
     "research.sweep": "research.worker.sweep",
+    "vault.readers.markup": "filetext.markup",
+    "vault.readers.pages": "vault.readers.documents",
+    "vault.readers.tidying": "filetext.tidying",
+    "vault.readers.word": "vault.readers.documents",
 }
 
 

@@ -3,6 +3,7 @@
 import io
 import os
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
@@ -46,15 +47,27 @@ class Scratch:
 
     def open(self, start: int = 0, size: int | None = None) -> IO[bytes]:
         """A part of it, as a file to read."""
-        return io.BufferedReader(_Part(self, start, self.size - start if size is None else size))
+        return io.BufferedReader(
+            _Part(self.read_at, start, self.size - start if size is None else size)
+        )
 
     def _cipher(self, block: int) -> Any:
         return Cipher(self._key, modes.CTR(block.to_bytes(_BLOCK_BYTES))).encryptor()
 
 
+def part_of(stream: IO[bytes], start: int, size: int) -> IO[bytes]:
+    """As a file of its own. It has no buffer, as there may be thousands."""
+
+    def read_at(offset: int, wanted: int) -> bytes:
+        stream.seek(offset)
+        return stream.read(wanted)
+
+    return io.BufferedReader(_Part(read_at, start, size), buffer_size=1)
+
+
 class _Part(io.RawIOBase):
-    def __init__(self, scratch: Scratch, start: int, size: int) -> None:
-        self._scratch, self._start, self._size, self._at = scratch, start, size, 0
+    def __init__(self, read_at: Callable[[int, int], bytes], start: int, size: int) -> None:
+        self._read_at, self._start, self._size, self._at = read_at, start, size, 0
 
     def readable(self) -> bool:
         return True
@@ -68,7 +81,7 @@ class _Part(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         wanted = max(0, min(len(buffer), self._size - self._at, CHUNK_BYTES))
-        data = self._scratch.read_at(self._start + self._at, wanted)
+        data = self._read_at(self._start + self._at, wanted)
         buffer[: len(data)] = data
         self._at += len(data)
         return len(data)

@@ -26,7 +26,7 @@ router = rest.router("Missions")
 RUNS_SHOWN = 100
 Title = Annotated[str, Field(max_length=200)]
 Cron = Annotated[str, Field(max_length=100)]
-Feeds = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=100)]
+Feeds = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=500)]
 
 AtMost = Annotated[int | None, Query(alias="atMost", ge=0, le=10**12)]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from openweb.pages import Unreadable
+from filetext.pages import Unreadable
 
 MAX_AT_ONCE = 2
 MAX_WAIT_SECONDS = 60.0

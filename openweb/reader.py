@@ -7,11 +7,11 @@ from typing import Self
 
 import httpx
 
+from filetext import causes
+from filetext.pages import Page, Unreadable
+from filetext.pool import ParserPool
 from openweb.fetch import Download, Downloader, DownloadFailed, ErrorStatus
 from openweb.pacing import Pacer
-from openweb.pages import Page, Unreadable
-from openweb.parsing import causes
-from openweb.parsing.pool import ParserPool
 from openweb.robots import Robots
 
 FETCH_SECONDS = 20.0
@@ -28,6 +28,11 @@ FORMATS = {
     "text/x-markdown": "markdown",
     "application/pdf": "pdf",
     "application/x-pdf": "pdf",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
+    "application/epub+zip": ".epub",
+    "text/csv": ".csv",
 }
 # Servers send PDFs under these types too, so the first bytes decide.
 UNLABELLED = {

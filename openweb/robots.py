@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import httpx
 from protego import Protego
 
+from filetext.pages import Unreadable
 from openweb.fetch import Downloader, DownloadFailed, ErrorStatus, TooManyRedirects, Turn
-from openweb.pages import Unreadable
 
 FETCH_SECONDS = 10.0
 MAX_BYTES = 512_000

@@ -53,7 +53,7 @@ if (zone && [...zone.options].some((option) => option.value === guess)) zone.val
 // Files that are too large are refused before the upload, so that the rest of the form is kept.
 document.addEventListener("change", ({ target }) => {
   const limit = target.closest("[data-max-mb]")?.dataset.maxMb;
-  if (!limit || !target.files) return;
+  if (!limit || !target.files || !target.name) return;
   const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
   target.setCustomValidity(size > limit * 2 ** 20 ? `These files exceed ${limit} MB in all.` : "");
   target.reportValidity();

@@ -1,12 +1,18 @@
-from typing import Any
+from typing import Annotated, Any
 
 from django import forms
+from pydantic import Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from accounts.edits import KeepsLaterChanges
 from accounts.forms import Form, LargeFilesField
-from vault import profile, readers, records
+from vault import profile, readers, records, uploads
 from vault.models import Record
+from vault.models.records import Upload
 from vault.readers.limits import MAX_TYPED_TITLE_LENGTH
+
+_FOLDER_LIST: TypeAdapter[list[tuple[str, int]]] = TypeAdapter(
+    Annotated[list[tuple[str, NonNegativeInt]], Field(max_length=readers.MAX_FILES)]
+)
 
 
 def _collection_field() -> forms.CharField:
@@ -53,14 +59,30 @@ class CollectionForm(KeepsLaterChanges, Form):
 
 
 class ImportForm(Form):
-    uploads = LargeFilesField(
-        label="Files", help_text="Up to 1,000 files. To import a folder, zip it."
-    )
+    uploads = LargeFilesField(label="Files", required=False, help_text="Up to 1,000 files.")
+    # A browser sends files without their folders. So folder.js sends a folder as one file, with
+    # the path and size of each in it.
+    folder = forms.FileField(required=False, allow_empty_file=True)
+    folder_list = forms.CharField(required=False, widget=forms.HiddenInput)
     collection = _collection_field()
     replace = forms.BooleanField(
         label="Replace notes of the same name, even those edited here or from another zip",
         required=False,
     )
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if folder := data.get("folder"):
+            try:
+                listed = _FOLDER_LIST.validate_json(data.get("folder_list") or "")
+            except ValidationError:
+                listed = []
+            if sum(size for _, size in listed) != folder.size or not listed:
+                raise forms.ValidationError("The folder did not arrive whole. Choose it again.")
+            inside = uploads.split(folder.file, [Upload(*each) for each in listed])
+            data["uploads"] = [*data.get("uploads", ()), *inside]
+        if not data.get("uploads"):
+            self.add_error("uploads", "Choose at least one file, or a folder.")
 
 
 class ProfileForm(KeepsLaterChanges, Form):

@@ -14,11 +14,11 @@ from django.utils import timezone
 from accounts import disk, workers
 from accounts.errors import Refusal
 from accounts.models import User
+from filetext.zips import Content, as_stream
 from vault import readers, records, uploads
 from vault.merging import Merger
 from vault.models import Collection, Import, Record
 from vault.models.records import Upload
-from vault.readers.files import Content, as_stream
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def queue_import(
 ) -> Import:
     """With the `id` of an earlier import, it returns that one."""
     try:
-        batch = readers.open_uploads(files)
+        batch = readers.open_uploads(files, uploads.spool)
     except readers.ImportRefused as refusal:
         raise Refusal(str(refusal)) from None
     job = Import(id=id or uuid4(), owner=owner, files=batch.total, replaces=replace)
@@ -80,7 +80,7 @@ def import_next() -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
             raise Refusal("The import kept being interrupted. Import fewer files at a time.")
-        read_into(job, readers.open_uploads(uploads.open_all(job)), _save_progress)
+        read_into(job, readers.open_uploads(uploads.open_all(job), uploads.spool), _save_progress)
         state = Import.State.DONE
     except (Refusal, readers.ImportRefused) as refusal:
         job.skipped, state = [("All files", str(refusal))], Import.State.REFUSED

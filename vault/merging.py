@@ -9,6 +9,9 @@ from accounts.errors import Refusal
 from vault import keyring, profile, records
 from vault.models import Import, Record
 from vault.readers import Home, Note, exported
+from vault.search import spelling
+
+MOSTLY = 0.9
 
 
 class Merger:
@@ -150,8 +153,14 @@ class Merger:
 
     def _continues(self, note: Note, record: Record) -> bool:
         """Whether most of the record's text is still in the file."""
-        before, now = records.read(record, self.key).body.splitlines(), set(note.body.splitlines())
-        return 2 * sum(len(line) for line in before if line in now) > sum(map(len, before))
+        old = records.read(record, self.key).body
+        before, now = old.splitlines(), set(note.body.splitlines())
+        if 2 * sum(len(line) for line in before if line in now) > sum(map(len, before)):
+            return True
+        # A reader that has been mended gives the same words and figures in other lines.
+        was, has = (set(spelling.split(text)) for text in (old, note.body))
+        lost_figures = [word for word in was - has if word.isdecimal() and len(word) > 1]
+        return len(was & has) >= MOSTLY * len(was) > 0 and not lost_figures
 
     def _origin(self, note: Note) -> str:
         return self._of_name(self.job.collection_id, note.identity)

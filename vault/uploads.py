@@ -3,14 +3,15 @@
 They go in and out a megabyte at a time, so they fill neither the memory nor a long transaction.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import IO
 from uuid import UUID
 
 from accounts.errors import Refusal
-from accounts.scratch import CHUNK_BYTES, Scratch
+from accounts.scratch import CHUNK_BYTES, Scratch, part_of
 from vault.models import Import, ImportPart
+from vault.models.records import Upload
 
 
 def in_parts(streams: Iterable[IO[bytes]]) -> Iterator[bytes]:
@@ -39,11 +40,23 @@ def open_all(job: Import) -> list[tuple[str, IO[bytes]]]:
             scratch.write(part.data)
     if scratch.size != sum(upload.size for upload in uploads):
         raise Refusal("The upload was interrupted. Send the files again.")
+    return split(scratch.open(), uploads)
+
+
+def split(stream: IO[bytes], uploads: Sequence[Upload]) -> list[tuple[str, IO[bytes]]]:
+    """The files that lie end to end in it."""
     ends = accumulate(upload.size for upload in uploads)
     return [
-        (upload.name, scratch.open(end - upload.size, upload.size))
+        (upload.name, part_of(stream, end - upload.size, upload.size))
         for upload, end in zip(uploads, ends, strict=True)
     ]
+
+
+def spool(chunks: Iterable[bytes]) -> IO[bytes]:
+    scratch = Scratch()
+    for chunk in chunks:
+        scratch.write(chunk)
+    return scratch.open()
 
 
 def discard(job: Import) -> None:

@@ -20,6 +20,7 @@ __all__ = [
     "NextStep",
     "Point",
     "compare",
+    "compare_digests",
     "from_digest",
     "from_review",
     "key_points",
@@ -188,6 +189,18 @@ def compare(earlier: Content | None, later: Content) -> Findings:
     left_out = [replace(it, sources=()) for it in before.statements if it.text not in still_there]
     more = f" Only in the earlier report: {len(left_out)}." if left_out else ""
     return replace(found, summary=found.summary + more, dropped=_points(left_out))
+
+
+def compare_digests(earlier: Content, later: Content) -> Findings:
+    """By their items, since the sentences around those only describe the scan."""
+    before, after = ({(s.url, s.title): s for s in each.sources} for each in (earlier, later))
+    new = [Point(short(s.title), (s.number,)) for key, s in after.items() if key not in before]
+    gone = [Point(short(source.title)) for key, source in before.items() if key not in after]
+    summary = (
+        f"Items: {len(new)} only in the later digest, {len(gone)} only in the earlier one, and "
+        f"{len(after) - len(new)} in both."
+    )
+    return Findings(summary, tuple(new), (), tuple(gone))
 
 
 def _points(said: Iterable[Statement], count: int = MAX_POINTS) -> tuple[Point, ...]:

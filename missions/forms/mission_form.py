@@ -120,6 +120,7 @@ class MissionForm(KeepsLaterChanges, Form):
         help_text="Feed or site addresses, one on each line. For feed scans and the engine.",
     )
     opml = forms.FileField(label="Add feeds from an OPML file", required=False)
+    remark = ""  # on that file, to show once the form is saved
     repeat = forms.ChoiceField(
         required=False,
         choices=[
@@ -196,12 +197,18 @@ class MissionForm(KeepsLaterChanges, Form):
 
     def clean_opml(self) -> list[str]:
         from research.providers.feeds import FeedListError, read_opml
+        from research.providers.feeds.lists import label, unusable_in
 
         file = self.cleaned_data["opml"]
         with self.refusals(FeedListError):
             if file and file.size > MAX_OPML_BYTES:
                 raise Refusal("An OPML file may have up to 1 MB.")
-            return read_opml(file.read()) if file else []
+            data = file.read() if file else b""
+            feeds = read_opml(data) if file else []
+            if feeds and (others := unusable_in(data)):
+                names = ", ".join(f"“{label(each)}”" for each in others[:5])
+                self.remark = f"OPML entries that are no web address were left out: {names}."
+            return feeds
 
     def clean(self) -> None:
         from research.providers.feeds import MAX_FEEDS

@@ -48,6 +48,8 @@ def feed_scan(mission: Mission) -> Draft:
         avoid=brief.avoided,
         feeds=brief.feeds,
         language=brief.language,
+        filters=brief.filters,
+        time_frame=brief.time_frame,
         already_reported=memory.items_of_deleted_digests(mission),
     )
     return Draft(builtin.FEEDS, order, title=mission.title)

@@ -41,7 +41,9 @@ def new(request: SignedIn) -> HttpResponse:
     form, sharing = _forms(request, mission)
     if all([form.is_valid(), sharing.is_valid()]):
         with form.attempt():
-            return redirect(_create(request.user, form, sharing))
+            mission = _create(request.user, form, sharing)
+            messages.warning(request, form.remark)
+            return redirect(mission)
     return _page(request, form, sharing)
 
 
@@ -53,6 +55,7 @@ def edit(request: SignedIn, mission_id: uuid.UUID) -> HttpResponse:
             attachments.of_mission(mission_id).filter(pk__in=form.cleaned_data["detach"]).delete()
             shown = prices.shown_in(request.POST)
             editing.save(form.fill(), form.cleaned_data["attachments"], at_most=shown)
+            messages.warning(request, form.remark)
             if had_consent and not consents.current(mission_id):
                 messages.info(request, "Saved. The change ended your consent, so we ask again.")
                 return redirect("consent", mission_id)

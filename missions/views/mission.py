@@ -65,10 +65,12 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
     if len(pair) != 2 or len(readings) != 2 or not (readings[0] and readings[1]):
         messages.error(request, "Tick exactly two runs to compare them.")
         return redirect("timeline", mission.pk)
+    are_digests = all(run.report_job and run.report_job.provider.scans_feeds for run in pair)
+    compared = findings.compare_digests if are_digests else findings.compare
     context = {
         "tab": "timeline",
         "readings": readings,
-        "findings": findings.compare(readings[0].content, readings[1].content),
+        "findings": compared(readings[0].content, readings[1].content),
     }
     return render(request, "missions/compare.html", header(mission) | context)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from openweb.pages import Page
+from filetext.pages import Page
 from research.engine.documents import Document
 from research.engine.llm.contract import Model
 from research.engine.passages import Passage
@@ -51,7 +51,7 @@ class Assignment:
 
 class PageReader(Protocol):
     def read(self, url: str, *, allowed: Callable[[str], bool]) -> Page:
-        """Raises only `openweb.pages.Unreadable`."""
+        """Raises only `filetext.pages.Unreadable`."""
 
 
 class Notes(Protocol):

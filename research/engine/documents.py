@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from openweb.pages import Page
+from filetext.pages import Page
 
 
 class Remark(StrEnum):

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from urllib.parse import parse_qsl, urlsplit
 
-from openweb.pages import Page, Unreadable
+from filetext.pages import Page, Unreadable
 from research.engine.assignment import Assignment, PageReader
 from research.engine.documents import Document, Remark
 from research.engine.sources.contract import Hit, Library, Paper, Source

@@ -12,7 +12,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
-from openweb.pages import Page
+from filetext.pages import Page
 from research.engine.sources.contract import Hit
 
 

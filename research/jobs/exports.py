@@ -14,10 +14,13 @@ from django.utils.text import slugify
 
 from accounts.downloads import download
 from accounts.errors import Conflict, Refusal
+from research.engine import words
 from research.jobs import filtering, storage
+from research.jobs.languages import language_named
 from research.models import Job, Kind, Report
-from research.reports import export
+from research.reports import export, links, wording
 from research.reports.content import Chart, Content
+from research.reports.plain import plain_text
 
 STYLESHEETS = ("tokens.css", "report.css")
 SIMULATED = "This report is simulated. Nothing was researched, and none of it is a finding."
@@ -53,12 +56,15 @@ def as_file(job: Job, format: str) -> export.Exported:
     if (report := storage.report_of(job)) is None:
         raise Conflict("This job has no report to export.")
     content, day = report.content, timezone.localdate(report.created_at)
+    language = words.language_of(plain_text(content.text[:8000]))
+    language = language or language_named(job.order.language)[0]
     document = export.Document(
         title=job.title,
         content=content,
         charts=charts(report),
-        byline=f"{job.provider.label} · {day.day} {day:%B %Y}",
-        notices=notices(job, report, content),
+        byline=f"{job.provider.label} · {wording.of(language).day(day)}",
+        language=language,
+        notices=(*notices(job, report, content), *filter(None, [links.caveat(content.sources)])),
     )
     styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
     try:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 from urllib.parse import urlsplit
 
 from django.utils import timezone
 
 from accounts.errors import Refusal
-from research.providers.description import Provider, ProviderKind
+from research.providers.description import Provider
 from research.providers.filters import Filters
 
 MAX_DOMAINS = 100
@@ -37,6 +38,14 @@ def domain_in(word: str) -> str:
     except ValueError:
         return ""
     return host if _HOST.fullmatch(host) else ""
+
+
+def with_avoided(filters: Filters, avoid: Iterable[str]) -> Filters:
+    """A site among the sources to avoid is left out, like one in the filter."""
+    avoided = filter(None, (domain_in(entry) for entry in avoid if "." in entry))
+    return replace(
+        filters, exclude_domains=tuple(dict.fromkeys([*filters.exclude_domains, *avoided]))
+    )
 
 
 def read_since(day: date | None) -> date | None:
@@ -75,6 +84,6 @@ def guidance(filters: Filters, urls: Iterable[str] = ()) -> dict[str, str]:
 def caveat(provider: Provider, filters: Filters) -> str:
     """Says which filters this provider is not bound by. Empty if there are none."""
     loose = ", ".join(each for each in filters.in_use if each not in provider.enforced(filters))
-    if loose and provider.kind == ProviderKind.FEEDS:
+    if loose and provider.scans_feeds:
         return f"A feed scan does not apply these filters: {loose}."
     return loose and f"For {provider.label}, these filters are only a request: {loose}."

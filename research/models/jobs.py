@@ -61,6 +61,7 @@ class Order:
     dearest: int | None = None  # the most that a provider who takes over may cost
     first_brief: str = ""  # after a plan, where `brief` holds only its changes or its approval
     already_reported: tuple[str, ...] = ()  # fingerprints of feed items, from deleted digests
+    time_frame: str = ""  # for a feed scan. Any other job has it in its brief.
 
 
 class Job(Owned):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from research.providers import gemini
 from research.providers.contract import Client
 from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
+from research.providers.filters import Filter
 
 DEMO_SECONDS = 9  # just under the default time between polls
 
@@ -51,5 +52,6 @@ FEEDS = Provider(
     vendor=Vendor(id="feeds", name="the feeds' publishers"),
     kind=ProviderKind.FEEDS,
     connect=_feeds,
+    enforced=lambda filters: tuple(each for each in filters.in_use if each != Filter.SCHOLARLY),
     price=0,
 )

@@ -75,6 +75,8 @@ class Request:
     language: str = ""  # for a feed scan, as an ISO 639-1 code
     last_scan: datetime | None = None
     is_trial: bool = False  # the fields of a real job, with the least work that they allow
+    time_frame: str = ""  # for a feed scan, as it was typed
+    avoid: tuple[str, ...] = ()  # for a feed scan, publishers by name
 
 
 class Status(StrEnum):

@@ -59,7 +59,10 @@ class Content:
 
     @property
     def with_trail(self) -> str:
-        trail = f"{self.text.rstrip()}\n\n## How this was researched\n\n{self.trail}\n"
+        return self.with_trail_under("How this was researched")
+
+    def with_trail_under(self, heading: str) -> str:
+        trail = f"{self.text.rstrip()}\n\n## {heading}\n\n{self.trail}\n"
         return trail if self.trail else self.text
 
 

@@ -1,11 +1,13 @@
 """Which addresses a report may link to, and which site a source belongs to."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from research.reports.content import Source
 
 REDIRECT_HOST = "vertexaisearch.cloud.google.com"
+REDIRECTS_EXPIRE = "The links are Google's redirects, and may expire. Save any page that you need."
 WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f\\/][^\s\x00-\x1f\x7f\\]{0,4000}", re.IGNORECASE)
 NOTE_URL = re.compile(r"/notes/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/")
 DOMAIN = re.compile(r"(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
@@ -48,3 +50,8 @@ def telling_domain(source: Source) -> str:
     """The source's domain, unless its name already says as much."""
     domain = domain_of(source)
     return "" if name_of(source).lower().removeprefix("www.") == domain else domain
+
+
+def caveat(sources: Iterable[Source]) -> str:
+    is_redirected = any(host_of(each.url or "") == REDIRECT_HOST for each in sources)
+    return REDIRECTS_EXPIRE if is_redirected else ""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from research.reports.content import Source
 from research.reports.links import is_web_url, name_of
+from research.reports.wording import ENGLISH, Wording
 
 NAMED_AUTHORS = 3
 
@@ -12,17 +13,17 @@ _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciic
 _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 
 
-def details(source: Source) -> str:
+def details(source: Source, wording: Wording = ENGLISH) -> str:
     """Empty for a vendor's source, of which we know no more."""
     if source.retrieved_at is None:
         return ""
     more = " et al." if source.authors[NAMED_AUTHORS:] else ""
     facts = [
         ", ".join(source.authors[:NAMED_AUTHORS]) + more,
-        f"published {source.published}" if source.published else "undated",
+        wording.published.format(source.published) if source.published else wording.undated,
         f"doi:{source.doi}" if source.doi else "",
         *source.remarks,
-        f"read {source.retrieved_at:%Y-%m-%d}",
+        wording.read.format(f"{source.retrieved_at:%Y-%m-%d}"),
     ]
     return " · ".join(filter(None, facts))
 

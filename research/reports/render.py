@@ -14,6 +14,7 @@ from research.reports.references import details
 from research.reports.sanitize import sanitize
 from research.reports.spans import element, printable
 from research.reports.tree import HEADINGS, Tree, parse, plain_tree, text_of
+from research.reports.wording import ENGLISH, Wording
 
 logger = logging.getLogger(__name__)
 
@@ -43,13 +44,14 @@ def render(
     chart_urls: tuple[str, ...] = (),
     prefix: str = "",
     saved: tuple[tuple[int, str], ...] = (),
+    wording: Wording = ENGLISH,
 ) -> Rendered:
     """Never raises. Every id starts with `prefix` and then "section-" or "source-".
 
     A chart's URL is a path on this site or a data URI. `saved` pairs sources' numbers with the
     paths of their saved copies.
     """
-    sources = _source_list(content.sources, prefix, dict(saved))
+    sources = _source_list(content.sources, prefix, dict(saved), wording)
     try:
         return _render(parse(content, len(chart_urls)), content, chart_urls, prefix, sources)
     except Exception as error:
@@ -175,7 +177,9 @@ def _draw_formula(node: Element) -> None:
         _become(node, "span", {"class": "long-formula"} if long else {}, shown)
 
 
-def _source_list(sources: tuple[Source, ...], prefix: str, saved: dict[int, str]) -> str:
+def _source_list(
+    sources: tuple[Source, ...], prefix: str, saved: dict[int, str], wording: Wording
+) -> str:
     if not sources:
         return ""
     listing = Element("ol", {"class": "sources"})
@@ -191,13 +195,13 @@ def _source_list(sources: tuple[Source, ...], prefix: str, saved: dict[int, str]
         if domain := telling_domain(source):
             item[0].tail = " "
             item.append(element("span", printable(domain), {"class": "domain"}))
-        item.extend(_evidence(source, saved.get(source.number, "")))
+        item.extend(_evidence(source, saved.get(source.number, ""), wording))
     return sanitize(_serialize(listing))
 
 
-def _evidence(source: Source, saved_copy: str) -> Iterator[Element]:
+def _evidence(source: Source, saved_copy: str, wording: Wording) -> Iterator[Element]:
     """What we know where we read the page ourselves: its details, and the quotes."""
-    if facts := details(source):
+    if facts := details(source, wording):
         line = element("div", printable(facts), {"class": "facts"})
         if saved_copy:
             line.text = f"{line.text} · "
@@ -206,5 +210,5 @@ def _evidence(source: Source, saved_copy: str) -> Iterator[Element]:
     if source.quotes:
         folded, quotes = Element("details"), Element("blockquote")
         quotes.extend(element("p", printable(quote)) for quote in source.quotes)
-        folded.extend([element("summary", "Quotes"), quotes])
+        folded.extend([element("summary", wording.quotes), quotes])
         yield folded

@@ -13,6 +13,7 @@ from accounts.errors import Refusal
 from accounts.models import Site
 from research.jobs import catalogue, exports, follow_ups, intake, storage
 from research.models import Job, Kind, ProviderSettings, State
+from research.reports import links
 from research.reports.content import Content
 from research.reports.plain import plain_text
 from research.reports.render import Rendered
@@ -30,6 +31,10 @@ class Reading:
     has_search_suggestions: bool
     tally: audit.Tally | None
     trail_html: str = ""
+
+    @property
+    def link_caveat(self) -> str:
+        return links.caveat(self.content.sources)
 
 
 def reading(job: Job, prefix: str = "") -> Reading | None:

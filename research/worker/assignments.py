@@ -1,15 +1,13 @@
 """Turning an engine job's row into what the engine is asked to do."""
 
-import re
 from dataclasses import replace
 
-from django.conf.locale import LANG_INFO
-
-from openweb.pages import Page
+from filetext.pages import Page
 from research.engine import assignment, words
 from research.engine.assignment import Assignment
 from research.engine.documents import Document
 from research.jobs import filtering, follow_ups, storage
+from research.jobs.languages import language_named
 from research.models import Job, Kind, Order, Snapshot
 from research.providers import own
 from research.reports.plain import plain_text
@@ -33,8 +31,6 @@ def assignment_of(job: Job) -> Assignment:
     if job.kind == Kind.RESEARCH and first != job and job.order.brief != follow_ups.GO_AHEAD:
         brief += f"\n\n{job.order.brief}"
     origin = _origin(lineage[-1]) if lineage else order
-    avoided = (filtering.domain_in(entry) for entry in order.avoid if "." in entry)
-    excluded = dict.fromkeys([*order.filters.exclude_domains, *filter(None, avoided)])
     typed = [url for url in words.ADDRESS.findall(topic) if url.lower().startswith("http")]
     language = order.language or origin.language
     code, name = language_named(language)
@@ -42,7 +38,7 @@ def assignment_of(job: Job) -> Assignment:
         topic=topic,
         brief=brief,
         budget=assignment.QUICK if job.kind == Kind.QUESTION else BUDGETS[job.provider_id],
-        filters=replace(order.filters, exclude_domains=tuple(excluded)),
+        filters=filtering.with_avoided(order.filters, order.avoid),
         language=name,
         language_code=code,
         urls=tuple(dict.fromkeys([*order.urls, *typed]))[: filtering.MAX_URLS],
@@ -73,16 +69,3 @@ def _documents(lineage: list[Job]) -> tuple[Document, ...]:
             page = Page("", f"The report “{job.title}”", text, report.created_at.date())
             documents[str(job.pk)] = Document(page, report.created_at)
     return tuple(documents.values())
-
-
-def language_named(typed: str) -> tuple[str, str]:
-    """Its code, and its name for the model, from "de", "de-AT", "German" or "Deutsch"."""
-    wanted = typed.strip().casefold()
-    is_code = re.fullmatch(r"[a-z]{2}(?:[-_]\w{2,4})?", wanted)
-    for code, known in LANG_INFO.items():
-        names = (known.get("name", ""), known.get("name_local", ""))
-        if is_code and code[:2] == wanted[:2] and names[0]:
-            return code[:2], names[0]
-        if wanted and wanted in (name.casefold() for name in names):
-            return code[:2], typed
-    return "", typed

@@ -8,8 +8,8 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.functional import cached_property
 
+from filetext.pages import Page
 from mcp_tokens import tokens
-from openweb.pages import Page
 from research import engine_settings
 from research.engine.documents import Document
 from research.engine.passages import Passage
@@ -19,6 +19,7 @@ from research.worker import prompts
 from research.worker.journal import Interrupted
 from vault import audit, consents, disclosure, grants
 from vault.disclosure import Found, Search
+from vault.readers import pdf
 
 TOOL_BY_KIND = {str(kind): tool for tool, kind in grants.KIND_BY_TOOL.items()}
 
@@ -48,7 +49,9 @@ class SharedNotes:
             for result in self.reader.find(Search(tool, query, disclosure.MAX_LIMIT)).results:
                 self.results[result["id"]], self.queries[result["id"]] = result, query
                 day = date.fromisoformat(result["date"])
-                page = Page(result["link"], result["title"] or "Untitled", result["passage"], day)
+                text, starts = pdf.without_page_marks(result["passage"])
+                title = result["title"] or "Untitled"
+                page = Page(result["link"], title, text, day, page_starts=starts)
                 found.append(Document(page, timezone.now(), record_id=result["id"]))
         return found
 

@@ -1,11 +1,12 @@
-"""What a feed scan needs to know beyond its brief: the language, and the scans before it."""
+"""What a feed scan needs to know beyond its brief: its limits, and the scans before it."""
 
 from dataclasses import replace
 
 from research.engine import words
+from research.jobs import filtering
+from research.jobs.languages import language_named
 from research.models import Job, Reply, State
 from research.providers.contract import Request
-from research.worker.assignments import language_named
 
 REMEMBERED_SCANS = 200
 
@@ -26,6 +27,9 @@ def complete(request: Request, job: Job) -> Request:
     return replace(
         request,
         language=language,
+        filters=filtering.with_avoided(order.filters, order.avoid),
+        time_frame=order.time_frame,
+        avoid=order.avoid,
         last_scan=earlier[0].created_at if earlier else None,
         already_reported=frozenset(order.already_reported).union(*map(_items, earlier)),
     )

@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from filetext.pages import Unreadable
 from openweb.identity import user_agent
-from openweb.pages import Unreadable
 from openweb.reader import Reader
 from tests.research.feeds.conftest import lookups  # noqa: F401 (every name leads to loopback)
 

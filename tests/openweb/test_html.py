@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from openweb.pages import Link
-from openweb.parsing import causes
+from filetext import causes
+from filetext.pages import Link
 from tests.openweb.conftest import ARTICLE, cause
 from tests.support import SAMPLES, needs_samples
 

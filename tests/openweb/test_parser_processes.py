@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from openweb.parsing import causes, pool
+from filetext import causes, pool
 from tests.openweb.conftest import cause, new_reader
 
 PARENT = """

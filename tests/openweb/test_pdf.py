@@ -4,7 +4,7 @@ import pypdf
 import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from openweb.parsing import causes
+from filetext import causes
 from tests.openweb.conftest import cause
 
 PDF = "application/pdf"
@@ -85,3 +85,8 @@ def test_a_long_pdf_is_cut_at_300_pages(read):
 )
 def test_a_pdf_without_readable_text_has_a_cause(reader, site, body, expected):
     assert cause(reader, site.serve(body, type=PDF)) == expected
+
+
+def test_the_engine_reads_a_spreadsheet_as_notes_do(read):
+    page = read(b"Port;Fee\nHolm;4\nVik;12\n", type="text/csv")
+    assert page.text == "| Port | Fee |\n| Holm | 4 |\n| Vik | 12 |"

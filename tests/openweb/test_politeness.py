@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from filetext.pages import Unreadable
 from openweb import pacing, robots
 from openweb import reader as reading
-from openweb.pages import Unreadable
 from tests.openweb.conftest import ARTICLE, cause, new_reader
 
 FORBIDDEN = "Its site's robots.txt does not allow reading it."

@@ -1,6 +1,7 @@
 """Uploads and downloads pass through in pieces, and never lie on the disk in the clear."""
 
 import io
+import json
 import os
 import random
 import tracemalloc
@@ -110,3 +111,16 @@ def test_memory_lets_go_of_the_longest_unused_once_it_holds_too_many_bytes():
     assert [use(1, 40), use(2, 40), use(1), use(3, 40)] == [40] * 4
     assert [use(1), use(3), use(2)] == [40, 40, 0]
     assert [use(4, 500), use(4)] == [500, 500]
+
+
+def test_a_folder_arrives_as_one_file_with_its_paths(ada, work):
+    def send(listed):
+        folder = SimpleUploadedFile("folder", b"Sand it.Tar it.")
+        fields = {"folder": folder, "folder_list": json.dumps(listed), "collection": "Notes"}
+        return ada.submit("/notes/import/", **fields).text
+
+    assert "did not arrive whole" in send([["Boat/a/Job.md", 8]])
+    send([["Boat/a/Job.md", 8], ["Boat/b/Job.md", 7]])
+    work.once()
+
+    assert bodies() == ["Sand it.", "Tar it."]

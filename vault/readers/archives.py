@@ -1,69 +1,74 @@
-"""Lists the files in a zip, trusting nothing that the zip says about itself."""
+"""Lists the files in a zip."""
 
+import io
 import stat
 import zipfile
-import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
+from typing import IO
 
+from filetext.zips import UNPACK, Content, member_in_chunks
+from filetext.zips import has_too_many_entries as has_too_many_entries
+from filetext.zips import open_zip as open_zip
+from filetext.zips import read_member as read_member
 from vault.readers import limits
-from vault.readers.files import LINK, Content, File, as_stream, clean_path, is_clutter, unwrap
+from vault.readers.files import LINK, File, clean_path, is_clutter, unwrap
 from vault.readers.outcomes import ImportRefused, Unreadable
 
-_DAMAGED = "The zip is damaged or incomplete. Create it again."
-_UNPACK = "Unpack the zip and import the files themselves."
-_DIRECTORY_ENTRY = b"PK\x01\x02"
-_MOST_ENTRIES = 5 * limits.MAX_FILES  # folders and clutter included
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
+SUFFIXES = (".zip", ".bear2bk", ".textpack")
+MOST_INNER_ZIPS = 200
+
+# Keeps an inner zip's bytes where they can be read in any order.
+Spool = Callable[[Iterable[bytes]], IO[bytes]]
+
+_UTF8_NAME = 0x800
 
 
-def list_zip(data: Content) -> list[File]:
+def in_memory(chunks: Iterable[bytes]) -> IO[bytes]:
+    return io.BytesIO(b"".join(chunks))
+
+
+def list_zip(data: Content, spool: Spool | None = None) -> list[File]:
+    """With `spool`, the zips inside are opened too, but none inside those."""
     if has_too_many_entries(data):
         raise ImportRefused(limits.TOO_MANY_FILES)
     archive = open_zip(data)
+    limits.check_totals(files=0, size=sum(each.file_size for each in _inner_zips(archive)))
+    inner = _inner_zips(archive)[:MOST_INNER_ZIPS] if spool else []
     files, clutter = [], []
     for member in archive.infolist():
         path = clean_path(_name(member) or member.filename)
         if is_clutter(path):
             clutter.append(path)
+        elif spool and member in inner:
+            files += _inside(path, partial(spool, member_in_chunks(archive, member)))
+            limits.check_totals(files=len(files), size=0)
         elif not member.filename.endswith(("/", "\\")):
             files.append(_file(archive, member, path))
     return unwrap(sorted(files, key=lambda file: file.name), clutter)
 
 
-def has_too_many_entries(data: Content) -> bool:
-    """Asked first, because ZipFile builds an object for each entry before it can be asked."""
-    chunks = iter(partial(as_stream(data).read, limits.MB), b"")
-    return sum(chunk.count(_DIRECTORY_ENTRY) for chunk in chunks) > _MOST_ENTRIES
+def _inner_zips(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    return [each for each in archive.infolist() if each.filename.lower().endswith(SUFFIXES)]
 
 
-def open_zip(data: Content) -> zipfile.ZipFile:
+def _inside(path: PurePosixPath, content: Callable[[], Content]) -> list[File]:
+    """As if it had been unpacked where it lies. Notion splits one export into such parts."""
     try:
-        return zipfile.ZipFile(as_stream(data))
-    except _ZIP_ERRORS:
-        raise Unreadable(_DAMAGED) from None
-
-
-def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    """Never unpacks more than the declared size. A member that is larger fails its checksum."""
-    if member.flag_bits & _ENCRYPTED:
-        raise Unreadable(f"The zip has a password. {_UNPACK}")
-    # zipfile puts no bound on what the other methods unpack in one step.
-    if member.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-        raise Unreadable(f"The zip uses an unusual compression. {_UNPACK}")
-    try:
-        with archive.open(member) as stream:
-            return stream.read(member.file_size + 1)
-    except _ZIP_ERRORS:
-        raise Unreadable(_DAMAGED) from None
+        files = list_zip(content())
+    except Unreadable as error:
+        return [File.unreadable(path, str(error))]
+    folder = path.parent if "-part-" in path.name.lower() else path.with_suffix("")
+    return [replace(f, name=f"{path}/{f.name}", path=folder / f.path, source=()) for f in files]
 
 
 def _file(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: PurePosixPath) -> File:
     if stat.S_ISLNK(member.external_attr >> 16):
         return File.unreadable(path, LINK)
     if _name(member) is None:
-        cause = f"Its name is in an older encoding, and the zip does not say which. {_UNPACK}"
+        cause = f"Its name is in an older encoding, and the zip does not say which. {UNPACK}"
         return File.unreadable(path, cause)
     return File.at(path, member.file_size, partial(read_member, archive, member))
 

@@ -10,8 +10,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from vault.readers import archives, folders, formats, limits
-from vault.readers.files import Content, File, clean_path, is_clutter, unwrap
+from filetext.zips import Content
+from vault.readers import archives, companions, folders, formats, limits, pdf
+from vault.readers.files import File, clean_path, is_clutter, unwrap
 from vault.readers.outcomes import ImportRefused, Note, Skipped, Unreadable
 
 # A terminal's colour code goes whole, or "[32m" would be left of it.
@@ -29,12 +30,15 @@ class Batch:
         if not files:
             raise ImportRefused("There are no files to import. Hidden files are left out.")
         limits.check_totals(files=len(files), size=sum(file.size for file in files))
-        self._files = files
-        self.total = len(files)
+        self._files = companions.absorbed(files)
+        self.total = len(self._files)
 
     def __iter__(self) -> Iterator[list[Note | Skipped]]:
         reading = _Reading()
-        return (reading.read(file) for file in self._files)
+        try:
+            yield from (reading.read(file) for file in self._files)
+        finally:
+            pdf.release()
 
 
 def open_path(path: Path) -> Batch:
@@ -52,10 +56,16 @@ def open_path(path: Path) -> Batch:
     limits.check_totals(files=1, size=status.st_size)
     read = partial(folders.read_file, location, status.st_size)
     file = File.at(clean_path(path.name), status.st_size, read)
-    return Batch(_unzipped(file, alone=True) if file.suffix == ".zip" else [file])
+    return Batch(
+        _unzipped(file, archives.in_memory, alone=True)
+        if file.suffix in archives.SUFFIXES
+        else [file]
+    )
 
 
-def open_uploads(files: Sequence[tuple[str, Content]]) -> Batch:
+def open_uploads(
+    files: Sequence[tuple[str, Content]], spool: archives.Spool = archives.in_memory
+) -> Batch:
     """Names with bytes or open files, of which any may be a zip. A name may include its folders."""
     uploads = [File.of(clean_path(name), data) for name, data in files]
     wanted = [file for file in uploads if not is_clutter(file.path)]
@@ -63,16 +73,18 @@ def open_uploads(files: Sequence[tuple[str, Content]]) -> Batch:
     found: list[File] = []
     size = 0
     for upload in unwrap(sorted(wanted, key=lambda file: file.name), clutter):
-        inside = _unzipped(upload, alone=len(wanted) == 1) if upload.suffix == ".zip" else [upload]
+        is_zip = upload.suffix in archives.SUFFIXES
+        inside = _unzipped(upload, spool, alone=len(wanted) == 1) if is_zip else [upload]
         found += inside
         size += sum(file.size for file in inside)
         limits.check_totals(files=len(found), size=size)
     return Batch(found)
 
 
-def _unzipped(archive: File, *, alone: bool) -> list[File]:
+def _unzipped(archive: File, spool: archives.Spool, *, alone: bool) -> list[File]:
     try:
-        files = [file.inside(archive.path.stem) for file in archives.list_zip(archive.open())]
+        listed = archives.list_zip(archive.open(), spool)
+        files = [file.inside(archive.path.stem) for file in listed]
     except Unreadable as error:
         if alone:
             raise ImportRefused(f"{archive.name}: {error}") from None

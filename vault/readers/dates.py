@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from contextlib import suppress
 
 UNDATED = (
     "The text went in without a date, because its date is unclear: 01-02-2024, for one, "
@@ -49,6 +50,14 @@ def find_date(text: str) -> datetime.date | None:
     """The day as written: a time and its zone after it change nothing."""
     readings = _readings(text)
     return readings.pop() if len(readings) == 1 else None
+
+
+def day_at(moment: object, *, per_second: int) -> datetime.date | None:
+    """In UTC, for an export that counts from 1970 and names no time zone."""
+    with suppress(TypeError, ValueError, OverflowError, OSError):
+        if (seconds := float(moment) / per_second) > 0:  # type: ignore[arg-type]
+            return datetime.datetime.fromtimestamp(seconds, datetime.UTC).date()
+    return None
 
 
 def is_ambiguous(text: str) -> bool:

@@ -1,17 +1,35 @@
-"""The note made of a page, a PDF or a Word file, none of which has fields of its own."""
+"""The note made of a page, a PDF, an office file, a book or an email."""
 
-from collections.abc import Iterator
+import datetime
+from collections.abc import Iterable, Iterator
 
+from filetext import converters
 from vault.readers.dates import UNDATED, find_date, is_ambiguous
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped, Unreadable
 from vault.readers.text import EMPTY
+from vault.readers.titles import name_of
 
 
-def as_note(file: File, body: str, title: str = "") -> Iterator[Note | Skipped]:
+def read(file: File) -> Iterator[Note | Skipped]:
+    found = converters.convert(file.suffix, file.read())
+    yield from as_note(file, found.markdown, found.title, remarks=found.remarks, day=found.day)
+
+
+def as_note(
+    file: File,
+    body: str,
+    title: str = "",
+    *,
+    remarks: Iterable[str] = (),
+    day: datetime.date | None = None,
+) -> Iterator[Note | Skipped]:
+    """`day` is the document's own. Without one, a file named by a date is a journal entry."""
     if not body:
         raise Unreadable(EMPTY)
-    stem = file.path.stem
-    yield Note(file.identity, title or stem, body, find_date(stem))
-    if is_ambiguous(stem):
+    name = name_of(file)
+    named = None if day else find_date(name)
+    yield Note(file.identity, title or name, body, day or named, is_journal=named is not None)
+    if not day and is_ambiguous(name):
         yield Skipped(file.name, UNDATED)
+    yield from (Skipped(file.name, remark) for remark in remarks)

@@ -7,7 +7,8 @@ from xml.etree.ElementTree import Element
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
-from vault.readers import limits, markup
+from filetext import markup
+from vault.readers import limits
 from vault.readers.dates import find_date
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped, Unreadable

@@ -1,6 +1,5 @@
 """A file waiting to be read, wherever it lies, and the rules for its name."""
 
-import io
 import os
 import re
 import unicodedata
@@ -9,9 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import IO, NoReturn
 
+from filetext.zips import Content, as_stream
 from vault.readers.outcomes import Unreadable
-
-Content = bytes | IO[bytes]
 
 LINK = "It is a link, and links are not followed. Import the file it points to."
 
@@ -65,13 +63,6 @@ class File:
     @property
     def identity(self) -> str:
         return f"file:{self.path.parent}/{self.path.stem}{self.suffix}"
-
-
-def as_stream(content: Content) -> IO[bytes]:
-    """At its start."""
-    stream = io.BytesIO(content) if isinstance(content, bytes) else content
-    stream.seek(0)
-    return stream
 
 
 def clean_path(name: str) -> PurePosixPath:

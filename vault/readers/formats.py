@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from importlib import import_module
 
+from filetext import converters
+from vault.readers import archives
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped, Unreadable
 
@@ -13,30 +15,28 @@ _READERS = {
     ".mdown": "plain",
     ".txt": "plain",
     ".text": "plain",
-    ".html": "pages",
-    ".htm": "pages",
-    ".xhtml": "pages",
+    **dict.fromkeys(converters.MODULES, "documents"),
     ".pdf": "pdf",
-    ".docx": "word",
-    ".json": "dayone",
+    ".json": "json_exports",
     ".enex": "evernote",
 }
-SUFFIXES = (*_READERS, ".zip")
+SUFFIXES = (*_READERS, *archives.SUFFIXES)
 
 _ADVICE = {
-    ".zip": "It is a zip inside a folder or another zip. Import it by itself.",
+    **dict.fromkeys(archives.SUFFIXES, "It is a zip that lies too deep. Import it by itself."),
+    **dict.fromkeys([".xls", ".ods", ".numbers"], "This format is not read. Save it as .xlsx."),
+    **dict.fromkeys([".ppt", ".odp", ".key"], "This format is not read. Save it as .pptx."),
+    **dict.fromkeys([".msg", ".mbox"], "This format is not read. Save each email as .eml."),
     **dict.fromkeys(
         [".doc", ".odt", ".pages", ".rtf"], "This format is not read. Save it as Word (.docx)."
     ),
 }
-_UNKNOWN = "Only Markdown, text, HTML, PDF, Word, Day One and Evernote files are read."
+_UNKNOWN = "This kind of file is not read. Save any text in it as Markdown, Word or PDF."
 
 
 def read(file: File) -> Iterator[Note | Skipped]:
     if file.problem:
         raise Unreadable(file.problem)
     if file.suffix not in _READERS:
-        raise Unreadable(
-            _ADVICE.get(file.suffix, f"{_UNKNOWN} Save any text in it as one of them.")
-        )
+        raise Unreadable(_ADVICE.get(file.suffix, _UNKNOWN))
     yield from import_module(f"{__package__}.{_READERS[file.suffix]}").read(file)

@@ -1,11 +1,13 @@
 """How much one import may hold."""
 
+from filetext.limits import MAX_TEXT_BYTES, MB
+from filetext.limits import TOO_COMPLEX as TOO_COMPLEX
+from filetext.limits import TOO_MUCH_TEXT as TOO_MUCH_TEXT
 from vault.readers.outcomes import ImportRefused
 
-MB = 1024 * 1024
 MAX_UNPACKED_BYTES = 200 * MB
 MAX_FILES = 20_000
-MAX_RECORD_BYTES = 10 * MB
+MAX_RECORD_BYTES = MAX_TEXT_BYTES
 MAX_NOTES_IN_A_FILE = 100_000
 MAX_TITLE_LENGTH = 200
 MAX_TYPED_TITLE_LENGTH = 1000
@@ -16,10 +18,6 @@ TOO_MANY_BYTES = (
     "Leave out photos and other attachments, or import it in smaller parts."
 )
 TOO_MANY_NOTES = f"It has more than {MAX_NOTES_IN_A_FILE:,} notes. Export it in smaller parts."
-TOO_MUCH_TEXT = (
-    f"It has more than {MAX_RECORD_BYTES // MB} MB of text. Split it into smaller notes."
-)
-TOO_COMPLEX = "Its layout is too large or too deeply nested. Split it, or save it as plain text."
 
 
 def check_totals(*, files: int, size: int) -> None:

@@ -4,6 +4,8 @@ import datetime
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from filetext.pages import Unreadable as Unreadable
+
 
 @dataclass(frozen=True)
 class Home:
@@ -40,7 +42,3 @@ class Skipped:
 
 class ImportRefused(Exception):
     """Nothing is imported. The message says why, and what to do."""
-
-
-class Unreadable(Exception):
-    """One file or entry is skipped. The message is the cause, and never quotes the content."""

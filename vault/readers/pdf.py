@@ -1,64 +1,78 @@
-"""PDFs that have a text layer."""
+"""PDFs that have a text layer. They are read as the engine reads them, in a child process."""
 
-import io
-import logging
-import time
+import re
+import threading
 from collections.abc import Iterator
 
-import pypdf
-from pypdf.errors import FileNotDecryptedError, LimitReachedError
-
-from vault.readers import documents, limits
+from filetext import causes
+from filetext.pages import Page
+from filetext.pool import ParserPool
+from vault.readers import limits
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped, Unreadable
 
 # A few bytes of PDF can draw the same costly page over and over, so size is no bound on work.
 MAX_CPU_SECONDS = 60
-_LARGEST_STREAM = 12 * limits.MB
+PAGE_MARK = re.compile(r"^\[Page (\d{1,5})\]$", re.MULTILINE)
+_FIRST_ROW = re.compile(r"(?:\A|(?<=\n\n))\| .* \|(?=\n\|)")
 _USE_OCR = "Run text recognition (OCR) on it and import it again."
+_ADVICE = {
+    causes.PASSWORD: "It has a password. Save a copy without one.",
+    causes.DAMAGED: "It is damaged or not a PDF. Save or download it again.",
+    causes.SCANNED: f"It has no text, so it is probably a scan. {_USE_OCR}",
+    causes.TOO_SLOW: limits.TOO_COMPLEX,
+}
 
-# pypdf's warnings quote the bytes it stumbled over.
-logging.getLogger("pypdf").addHandler(logging.NullHandler())
-logging.getLogger("pypdf").propagate = False
+_this_import = threading.local()
 
 
 def read(file: File) -> Iterator[Note | Skipped]:
+    from vault.readers import documents  # it loads Beautiful Soup
+
+    if not hasattr(_this_import, "pool"):
+        _this_import.pool = ParserPool(MAX_CPU_SECONDS)
     try:
-        with pypdf.apply_configuration(zlib_maximum_output_length=_LARGEST_STREAM):
-            pages, scanned = _extract(file.read())
-    except (Unreadable, RecursionError):
-        raise
-    except FileNotDecryptedError:
-        raise Unreadable("It has a password. Save a copy without one.") from None
-    except LimitReachedError:
-        raise Unreadable(limits.TOO_COMPLEX) from None
-    except Exception:  # a damaged PDF raises nearly anything
-        raise Unreadable("It is damaged or not a PDF. Save or download it again.") from None
-    if not pages:
-        raise Unreadable(f"It has no text, so it is probably a scan. {_USE_OCR}")
-    yield from documents.as_note(file, "\n\n".join(pages))
-    if scanned:
-        cause = f"The text went in, but {scanned} of its pages had only pictures. {_USE_OCR}"
-        yield Skipped(file.name, cause)
+        page = _this_import.pool.parse(file.read(), url="", format="whole pdf", charset="")
+    except Unreadable as error:
+        raise Unreadable(_ADVICE.get(str(error), str(error))) from None
+    if page.is_cut:
+        raise Unreadable(limits.TOO_MUCH_TEXT)
+    remarks = []
+    if count := page.scanned_pages:
+        remarks.append(f"The text went in, but {count} of its pages had only pictures. {_USE_OCR}")
+    yield from documents.as_note(file, _with_page_numbers(page), remarks=remarks)
 
 
-def _extract(data: bytes) -> tuple[list[str], int]:
-    """The text of each page that has some, and how many have only pictures."""
-    deadline = time.thread_time() + MAX_CPU_SECONDS
+def release() -> None:
+    """End the child process, which serves all PDFs of an import."""
+    if pool := vars(_this_import).pop("pool", None):
+        pool.close()
 
-    def check_time(*operation: object) -> None:
-        if time.thread_time() > deadline:
-            raise Unreadable(limits.TOO_COMPLEX)
 
-    pages, scanned, length = [], 0, 0
-    for page in pypdf.PdfReader(io.BytesIO(data)).pages:
-        text = page.extract_text(visitor_operand_before=check_time).strip()
-        check_time()
-        length += len(text)
-        if length > limits.MAX_RECORD_BYTES:
-            raise Unreadable(limits.TOO_MUCH_TEXT)
-        if text:
-            pages.append(text)
-        elif "/Resources" in page and "/XObject" in page["/Resources"]:  # type: ignore[operator]
-            scanned += 1
-    return pages, scanned
+def page_mark_before(passage: str, body: str) -> str:
+    """The mark of the page on which this part of a PDF's note starts, unless it has its own."""
+    marks = PAGE_MARK.findall(body, 0, max(0, body.find(passage)))
+    return f"[Page {marks[-1]}]\n\n" if marks and not PAGE_MARK.match(passage) else ""
+
+
+def without_page_marks(passage: str) -> tuple[str, tuple[int, ...]]:
+    """Its text, and where each page starts in it, as a `Page` has them."""
+    text, *rest = PAGE_MARK.split(passage)
+    starts: list[int] = []
+    for number, more in zip(rest[::2], rest[1::2], strict=True):
+        starts += [len(text)] * (int(number) - len(starts))
+        text += more.lstrip("\n")
+    return text, tuple(starts)
+
+
+def _with_page_numbers(page: Page) -> str:
+    starts = page.page_starts
+    texts = [page.text[a:b].strip() for a, b in zip(starts, [*starts[1:], None], strict=True)]
+    texts = [_FIRST_ROW.sub(_with_ruling, text) for text in texts]
+    if len(texts) == 1:
+        return texts[0]
+    return "\n\n".join(f"[Page {number}]\n\n{text}" for number, text in enumerate(texts, 1) if text)
+
+
+def _with_ruling(row: re.Match[str]) -> str:
+    return f"{row[0]}\n|{' --- |' * (row[0].count('|') - 1)}"

@@ -3,29 +3,30 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
+from filetext.decoding import decode
 from vault.readers import exported, front_matter, limits
 from vault.readers.dates import UNDATED, find_date, is_ambiguous
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped, Unreadable
-from vault.readers.text import EMPTY, decode, with_fields
+from vault.readers.text import EMPTY, with_fields
+from vault.readers.titles import name_of
 
 _OPENING_HEADING = re.compile(r"\s*# +(.+)")
 _DATED_FOLDERS = re.compile(r"(?:^|/)(\d{4}[-/]\d\d[-/]\d\d)$")
-_SAYS_NOTHING = re.compile(r"(?:index|readme|note|untitled|unbenannt)?[\W\d_]*", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(r"(?:index|readme|note|text|untitled|unbenannt)?[\W\d_]*", re.IGNORECASE)
 
 
 def read(file: File) -> Iterator[Note | Skipped]:
     if file.size > limits.MAX_RECORD_BYTES:
         raise Unreadable(limits.TOO_MUCH_TEXT)
-    text = decode(file.read())
+    text, remarks = decode(file.read())
     fields, body = front_matter.split(text)
     values = {_key(name): value for name, value in fields}
     title = values.get("title") or values.get("titel", "")
     written, created = values.get("date") or values.get("datum", ""), values.get("created", "")
     kinds = {_letters(values.get(name, "")) for name in ("type", "kind")}
-    name = "" if "note" in kinds else _dated_name(file.path)
+    name = "" if "note" in kinds else _dated_name(file)
     home = exported.home_in(values, file.path.stem)
     stated, named = find_date(written), find_date(name)
     if home:  # its name is only a label
@@ -41,20 +42,21 @@ def read(file: File) -> Iterator[Note | Skipped]:
         raise Unreadable(EMPTY)
     date = stated or named or find_date(created)
     is_journal = date is not None and (named is not None or "journal" in kinds)
-    title = title or _title(file.path.stem, body)
+    title = title or _title(name_of(file), body)
     never_share = front_matter.says_never_share(text)
     yield Note(file.identity, title, body, date, is_journal, never_share, home)
     if date is None and (written or is_ambiguous(name) or is_ambiguous(created)):
         yield Skipped(file.name, UNDATED)
+    yield from (Skipped(file.name, remark) for remark in remarks)
 
 
 def _key(name: str) -> str:
     return re.sub(r"never[ _-]?share", "never_share", name.lower())
 
 
-def _dated_name(path: PurePosixPath) -> str:
-    in_folders = _DATED_FOLDERS.search(f"{path.parent}/{path.stem}")
-    return in_folders[1].replace("/", "-") if in_folders else path.stem
+def _dated_name(file: File) -> str:
+    in_folders = _DATED_FOLDERS.search(f"{file.path.parent}/{file.path.stem}")
+    return in_folders[1].replace("/", "-") if in_folders else name_of(file)
 
 
 def _title(stem: str, body: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Protocol, runtime_checkable
 
-from openweb.pages import Page
+from filetext.pages import Page
 from research.providers.filters import NO_FILTERS, Filters
 
 
@@ -73,4 +73,4 @@ class Library(Protocol):
     """A source that serves its hits' text itself, so that their pages need not be fetched."""
 
     def open(self, hit: Hit) -> Page:
-        """Raises only `openweb.pages.Unreadable`."""
+        """Raises only `filetext.pages.Unreadable`."""

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote, unquote
 
-from openweb.pages import Page, Unreadable
+from filetext.pages import Page, Unreadable
 from research.engine.sources import extracts, fields, words
 from research.engine.sources.access import Access
 from research.engine.sources.contract import Hit, Query, Results, SourceFailed

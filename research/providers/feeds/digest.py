@@ -10,6 +10,10 @@ from research.reports.escaping import NUMBERING as NUMBERING
 from research.reports.escaping import escape
 
 IN_FULL = 10
+UNCLEAR = (
+    "The time frame “{}” was not understood, and so not applied. A feed scan takes one such as "
+    "“last 7 days” or “since 1 March 2026”."
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Digest:
     more_others: int
     dead: list[Dead]
     keys: list[str]
+    unwanted: int = 0
+    unclear_time_frame: str = ""
 
     def to_json(self) -> Json:
         return asdict(self)
@@ -85,6 +91,7 @@ def write(digest: Digest) -> Content:
     return Content(
         "\n\n".join(blocks) + "\n",
         sources,
+        notices=(UNCLEAR.format(unclear),) if (unclear := digest.unclear_time_frame) else (),
         unread=tuple(Unread(dead.name, dead.cause, dead.url) for dead in digest.dead),
         asides=(*(n for n, entry in matches if entry.is_old), *(n for n, _ in others)),
     )
@@ -116,6 +123,8 @@ def _opening(digest: Digest) -> str:
     if digest.repeats:
         read += f" and left out {digest.repeats} reported before"
     dead = f" {_count(len(digest.dead), 'feed')} could not be read." if digest.dead else ""
+    if digest.unwanted:
+        dead += f" Outside the time frame or the sources wanted: {digest.unwanted}."
     return f"{verdict} {read}.{dead}"
 
 

@@ -7,7 +7,7 @@ import io
 import re
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 from xml.sax import SAXException
@@ -16,12 +16,14 @@ import feedparser
 from bs4 import BeautifulSoup
 from feedparser.encodings import convert_to_utf8
 
+from research.providers.feeds import json_feed
 from research.providers.feeds.fetch import DeadFeed, Page
+from research.providers.feeds.trimming import trimmed
 
-MAX_ITEMS = 200
+MAX_ITEMS = 200  # of those with a date
 MAX_TEXT = 2000
 DAY = 86400
-FEED_TYPE = re.compile(r"application/(?:rss|atom|rdf)\+xml", re.IGNORECASE)
+FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
 USUAL_PLACES = ("/feed", "/rss.xml", "/feed.xml", "/atom.xml", "/index.xml")
 BLOCKS = ("p", "br", "div", "li", "td", "th", "h1", "h2", "h3", "h4", "blockquote")
 UNPRINTABLE = re.compile(
@@ -44,27 +46,42 @@ class Item:
     text: str
     tags: str
     shares_url: bool  # as when every episode of a podcast links to its home page
+    site: str = ""  # the publisher's address, where `url` is a news search's redirect
 
 
 def read_feed(page: Page) -> list[Item] | None:
     """None if the page is not a feed."""
+    is_json = page.data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    if (parsed := json_feed.parse(page.data) if is_json else _parse_xml(page)) is None:
+        return None
+    feed, entries = parsed
+    publisher = _field(feed, "title") or urlsplit(page.url).hostname or ""
+    dated = sorted(filter(_published, entries), key=lambda entry: -(_published(entry) or 0))
+    chosen = [*dated[:MAX_ITEMS], *(entry for entry in entries if not _published(entry))]
+    by_link, by_id = defaultdict(set), defaultdict(set)
+    for entry in entries:
+        told = (entry.get("id"), entry.get("title_detail", {}).get("value"))
+        by_link[entry.get("link")].add(told)
+        by_id[entry.get("id")].add(told)
+    items = []
+    for entry in chosen:
+        item = _item(entry, page, publisher, len(by_link[entry.get("link")]) > 1)
+        items.append(replace(item, id="") if len(by_id[entry.get("id")]) > 1 else item)
+    return [item for item in items if item.title]
+
+
+def _parse_xml(page: Page) -> tuple[Any, list[Any]] | None:
     data = convert_to_utf8({"content-type": page.content_type}, page.data, {})
     # feedparser expands the entities that a feed declares, however much memory that takes.
     if LONG_ENTITY.search(re.split(rb"<\w", data, maxsplit=1)[0]):
         raise DeadFeed("It declares XML entities that are too long to expand safely.")
-    # A stream, because feedparser would try bytes as a file name.
-    parsed = feedparser.parse(io.BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
+    stream = io.BytesIO(trimmed(data))  # feedparser would try bytes as a file name
+    parsed = feedparser.parse(stream, sanitize_html=False, resolve_relative_uris=False)
     if not parsed.get("version"):
         return None
     if not parsed.entries and isinstance(parsed.get("bozo_exception"), SAXException):
         raise DeadFeed("Its XML is broken.")
-    publisher = _field(parsed.feed, "title") or urlsplit(page.url).hostname or ""
-    ids = defaultdict(set)
-    for entry in parsed.entries:
-        ids[entry.get("link")].add(entry.get("id"))
-    newest = sorted(parsed.entries, key=lambda entry: -(_published(entry) or 0))[:MAX_ITEMS]
-    items = (_item(entry, page, publisher, len(ids[entry.get("link")]) > 1) for entry in newest)
-    return [item for item in items if item.title]
+    return parsed.feed, parsed.entries
 
 
 def is_opml(page: Page) -> bool:
@@ -113,6 +130,7 @@ def _item(entry: Any, page: Page, publisher: str, shares_url: bool) -> Item:
         text=text,
         tags=" ".join(tag.get("term") or "" for tag in entry.get("tags", []))[:MAX_TEXT],
         shares_url=shares_url,
+        site=entry.get("source", {}).get("href", "") if source else "",
     )
 
 
@@ -120,6 +138,8 @@ def _link(entry: Any, page: Page) -> str | None:
     link = entry.get("link", "").strip()
     # feedparser passes off any bare id as the link.
     if not link or link.startswith("#") or (link == entry.get("id") and "/" not in link):
+        link = next((each.get("href", "").strip() for each in entry.get("enclosures", ())), "")
+    if not link:
         return None
     try:
         parts = urlsplit(urljoin(page.url, link))

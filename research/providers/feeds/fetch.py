@@ -8,10 +8,11 @@ from openweb.fetch import Download as Page
 __all__ = ["CONNECT_SECONDS", "MAX_REDIRECTS", "DeadFeed", "Page", "fetch"]
 
 FETCH_SECONDS = 15.0
-MAX_BYTES = 5_000_000
+MAX_BYTES = 25_000_000
 HEADERS = {
     "User-Agent": "Nightbrief (feed reader)",
-    "Accept": "application/atom+xml, application/rss+xml, application/xml;q=0.9, */*;q=0.8",
+    "Accept": "application/atom+xml, application/rss+xml, application/feed+json, "
+    "application/xml;q=0.9, */*;q=0.8",
 }
 
 

@@ -10,7 +10,13 @@ from dataclasses import dataclass
 
 from research.providers.feeds.documents import Item, feed_addresses, is_opml, read_feed
 from research.providers.feeds.fetch import DeadFeed, Page, fetch
-from research.providers.feeds.lists import MAX_FEEDS, FeedListError, normalise, read_opml
+from research.providers.feeds.lists import (
+    MAX_FEEDS,
+    FeedListError,
+    normalise,
+    read_opml,
+    unusable_in,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +79,7 @@ class _Reader:
                 return Reading(address, own, items=self.discover(page))
             if nested:
                 raise DeadFeed("It is an OPML file listed in another, which is not followed.")
-            return Reading(address, own, listed=read_opml(page.data))
+            return Reading(address, own, listed=[*read_opml(page.data), *unusable_in(page.data)])
         except (DeadFeed, FeedListError) as error:
             return Reading(address, own, failure=str(error))
         except Exception as error:
@@ -101,4 +107,6 @@ class _Reader:
             with contextlib.suppress(DeadFeed):
                 if (items := self.parse(self.fetch(address))) is not None:
                     return items
-        raise DeadFeed("It is not an RSS or Atom feed, and points to none that could be read.")
+        raise DeadFeed(
+            "It is not an RSS, Atom or JSON feed, and points to none that could be read."
+        )

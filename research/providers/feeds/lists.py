@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
-MAX_FEEDS = 100
+MAX_FEEDS = 500
 MAX_ADDRESS_LENGTH = 2000
 
 INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060]")
@@ -38,11 +38,33 @@ def read_feed_list(text: str) -> list[str]:
 
 
 def read_opml(data: bytes) -> list[str]:
+    """Entries that are no web address, such as a newsletter's, are left out."""
+    return _addresses(_usable(_outlines(_decoded(data))))
+
+
+def unusable_in(opml: bytes) -> list[str]:
+    """The entries that `read_opml` leaves out."""
+    return [address for _, address in _outlines(_decoded(opml)) if not _is_address(address)]
+
+
+def _decoded(data: bytes) -> str:
     from bs4.dammit import EncodingDetector
 
     data, marked = EncodingDetector.strip_byte_order_mark(data)
     # Titles are not read, so an older encoding matters only where `normalise` finds its traces.
-    return _addresses(_outlines(data.decode(marked or "utf-8", errors="replace")))
+    return data.decode(marked or "utf-8", errors="replace")
+
+
+def _is_address(typed: str) -> bool:
+    """One that was saved in another encoding counts, so that it is refused with its line."""
+    try:
+        return bool(normalise(typed.replace("\N{REPLACEMENT CHARACTER}", "x")))
+    except ValueError:
+        return False
+
+
+def _usable(outlines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    return [each for each in outlines if _is_address(each[1])] or outlines
 
 
 def normalise(typed: str) -> str:

@@ -15,6 +15,7 @@ from research.providers.feeds.documents import DAY, Item, shorten
 from research.providers.feeds.gather import Reading, gather
 from research.providers.feeds.lists import label
 from research.providers.feeds.stories import Story
+from research.providers.feeds.wanted import Wanted
 
 MAX_MATCHES = 30
 MAX_OTHERS = 15
@@ -34,7 +35,9 @@ def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool)
     readings = gather(request.feeds, defaults, allow_private=allow_private)
     own = {item for reading in readings if reading.own for item in reading.items}
     read = [item for reading in readings for item in reading.items]
-    items = [item for item in read if item in own or not is_old(item)]
+    wanted = Wanted(request, datetime.fromtimestamp(now, UTC).date())
+    allowed = list(filter(wanted, read))
+    items = [item for item in allowed if item in own or not is_old(item)]
     scores = ranking.score(items, objective.subject(request.text), now=now)
 
     # The person's own feed leads a story, as a news search has no summary and no direct link.
@@ -63,6 +66,8 @@ def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool)
         more_others=len(others[MAX_OTHERS:]),
         dead=[_dead(each) for each in readings if each.failure],
         keys=sorted({key for story in shown for key in story.fingerprints()}),
+        unwanted=len(read) - len(allowed),
+        unclear_time_frame=shorten(wanted.unclear_time_frame, 80),
     )
 
 

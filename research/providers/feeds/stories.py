@@ -30,7 +30,9 @@ class Story:
         return self.items[0]
 
     def fingerprints(self) -> set[str]:
-        return {key for item in self.items for key in (*_identity(item), *_title_keys(item))}
+        """With its text, by which it is known once a later item has taken its link or id too."""
+        keys = ((*_identity(item), *_title_keys(item), _text_key(item)) for item in self.items)
+        return {key for each in keys for key in each}
 
     def is_among(self, reported: frozenset[str]) -> bool:
         for item in self.items:
@@ -90,12 +92,18 @@ def _may_join(item: Item, story: Story) -> bool:
 
 
 def _identity(item: Item) -> Iterator[str]:
-    if item.url and not item.shares_url:
+    """Some feeds give all items one id, so an id alone counts only where no link does."""
+    has_own_link = bool(item.url) and not item.shares_url
+    if item.url and has_own_link:
         yield _key("link", _canonical(item.url))
     if item.id:
-        yield _key("id", item.feed, item.id)
-    elif not item.url or item.shares_url:
-        yield _key("text", item.publisher, item.title, str(item.published))
+        yield _key("id", item.feed, item.id, *[item.title] * has_own_link)
+    elif not has_own_link:
+        yield _text_key(item)
+
+
+def _text_key(item: Item) -> str:
+    return _key("text", item.publisher, item.title, str(item.published))
 
 
 def _title_keys(item: Item) -> list[str]:

@@ -67,10 +67,11 @@ def _cleaned(document: Document) -> Document:
         document.content,
         chart_positions=tuple(positions[n] for n in kept if n < len(positions)),
         sources=tuple(map(_cleaned_source, document.content.sources)),
-        text=document.content.with_trail,
+        text=document.content.with_trail_under(document.wording.trail),
     )
-    title = _line(document.title) or "Report"
-    return Document(title, content, tuple(kept.values()), _line(document.byline), notices)
+    title = _line(document.title) or document.wording.report
+    charts, byline = tuple(kept.values()), _line(document.byline)
+    return Document(title, content, charts, byline, notices, document.language)
 
 
 def _cleaned_source(source: Source) -> Source:

@@ -27,10 +27,13 @@ def as_html(document: Document, stylesheet: str) -> str:
     # A link to one of the person's notes leads nowhere outside the site.
     listed = (replace(s, url=None) if is_note_url(s.url) else s for s in document.content.sources)
     content = replace(document.content, sources=tuple(listed))
-    report = render(content, tuple(map(data_uri, document.charts)))
+    report = render(content, tuple(map(data_uri, document.charts)), wording=document.wording)
+    language = f' lang="{escape(document.language)}"' if document.language else ""
     title = escape(report.title or document.title)
     notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in document.notices)
-    sources = f"<h2>Sources</h2>\n{report.sources_html}" if report.sources_html else ""
+    sources = (
+        f"<h2>{document.wording.sources}</h2>\n{report.sources_html}" if report.sources_html else ""
+    )
     # A browser hashes the style after it has normalised the line ends.
     style = "\n".join((PAGE_STYLE + stylesheet).splitlines()).replace("</", "<\\/")
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
@@ -39,7 +42,7 @@ def as_html(document: Document, stylesheet: str) -> str:
         "base-uri 'none'; form-action 'none'"
     )
     return f"""<!doctype html>
-<html>
+<html{language}>
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">

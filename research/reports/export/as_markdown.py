@@ -14,6 +14,7 @@ from research.reports.links import is_web_url, name_of, telling_domain
 from research.reports.maths import typesettable
 from research.reports.references import details
 from research.reports.tree import contents, parse
+from research.reports.wording import Wording
 
 SPECIAL = re.compile(r"[\\`*\[\]{|$~]|(?<![^\W_])_|_(?![^\W_])|!$")
 STARTS_A_BLOCK = re.compile(r"^(?:(?=[#>+=:-])|\d+(?=[.)](?: |$)))")
@@ -24,7 +25,7 @@ DIVIDERS = {"left": ":--", "center": ":-:", "right": "--:"}
 
 def as_markdown(document: Document) -> str:
     tree = parse(document.content, len(document.charts))
-    writer = Writer(document)
+    writer, wording = Writer(document), document.wording
     blocks = [
         f"# {_escape(tree.title or document.title)}",
         _paragraph(_escape(document.byline)),
@@ -33,14 +34,17 @@ def as_markdown(document: Document) -> str:
     ]
     sources = document.content.sources
     if uncited := [source for source in sources if source.number not in writer.cited]:
-        blocks += ["## Further sources", "\n".join(f"- {_source(source)}" for source in uncited)]
-    blocks += [f"[^{s.number}]: {_source(s)}" for s in sources if s.number in writer.cited]
+        blocks += [
+            f"## {wording.further_sources}",
+            "\n".join(f"- {_source(source, wording)}" for source in uncited),
+        ]
+    blocks += [f"[^{s.number}]: {_source(s, wording)}" for s in sources if s.number in writer.cited]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 class Writer:
     def __init__(self, document: Document) -> None:
-        self.charts = document.charts
+        self.charts, self.wording = document.charts, document.wording
         self.listed = {source.number for source in document.content.sources}
         self.cited: set[int] = set()
 
@@ -59,7 +63,7 @@ class Writer:
                 return _code_block(node.text or "", node.get("data-language", ""), nested)
             case "figure":
                 n = int(node.attrib["n"])
-                return f"![Chart {n + 1}]({data_uri(self.charts[n])})"
+                return f"![{self.wording.chart} {n + 1}]({data_uri(self.charts[n])})"
             case "hr":
                 return "***"
         return f"{'#' * int(node.tag[1])} {self.inline(node)}"
@@ -153,9 +157,9 @@ def _link(label: str, url: str) -> str:
     return f"[{_escape(label)}]({quote(url, safe=':/?#@!&+,;=%')})"
 
 
-def _source(source: Source) -> str:
+def _source(source: Source, wording: Wording) -> str:
     name, domain = name_of(source), telling_domain(source)
     if not is_web_url(source.url):
         return _paragraph(_escape(name))
-    more = "".join(f", {_escape(each)}" for each in (domain, details(source)) if each)
+    more = "".join(f", {_escape(each)}" for each in (domain, details(source, wording)) if each)
     return _link(name, source.url or "") + more

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree.ElementTree import Element
 
 from research.reports.content import Source
 from research.reports.export.document import Document
@@ -15,13 +16,20 @@ from research.reports.export.pandoc_tree import (
     PandocTree,
     describe,
     has_long_cells,
+    longest_word,
     node,
     words,
 )
 from research.reports.export.programs import pandoc, run
 from research.reports.tree import parse
+from research.reports.wording import ENGLISH, Wording
 
 TYPESETTER = Path(__file__).with_name("typesetter.py")
+# In points: the widths that the template gives a table, and the size of its type.
+TEXT_WIDTH, PAGE_WIDTH, TURNED_WIDTH = 447, 527, 728
+TABLE_SIZE, SMALLEST_UPRIGHT = 9.5, 7
+LETTER_WIDTH = 0.52  # in font sizes, enough for bold type and for figures
+LONGEST_WORD = 22
 BETWEEN_FORMULAS = "\x1e"
 # Typst is a programming language that can import packages. This is all the code that pandoc needs
 # for spacing, large brackets and boxes, and a formula with any other is printed as it was typed.
@@ -41,7 +49,8 @@ RENAMED = {
 
 def as_pdf(document: Document, font_dirs: Sequence[Path]) -> bytes:
     tree = parse(document.content, len(document.charts))
-    writer = TypstTree(document.content.sources)
+    writer = TypstTree(document.content.sources, document.wording)
+    writer.body = tree.body
     blocks = writer.blocks(tree.body) + writer.source_list()
     job = {
         "template": files("research.reports.export").joinpath("report.typ").read_text("utf-8"),
@@ -52,6 +61,8 @@ def as_pdf(document: Document, font_dirs: Sequence[Path]) -> bytes:
             "title": tree.title or document.title,
             "byline": document.byline,
             "notices": document.notices,
+            "language": document.language or "en",
+            "chart": document.wording.chart,
             "tex": writer.tex,
             "has_long_cells": has_long_cells(tree.body),
         },
@@ -64,8 +75,9 @@ def as_pdf(document: Document, font_dirs: Sequence[Path]) -> bytes:
 
 
 class TypstTree(PandocTree):
-    def __init__(self, sources: tuple[Source, ...]) -> None:
-        super().__init__(sources)
+    def __init__(self, sources: tuple[Source, ...], wording: Wording = ENGLISH) -> None:
+        super().__init__(sources, wording)
+        self.body: Element | None = None  # only a table right in it can have a page of its own
         self.maths: list[Node] = []
         self.tex: list[str] = []
 
@@ -78,15 +90,57 @@ class TypstTree(PandocTree):
         return _typst(f"#formula({len(self.maths) - 1});")
 
     def chart(self, n: int) -> Node:
-        return node("RawBlock", ["typst", f"#chart({n})"])
+        return _raw(f"#chart({n})")
+
+    def blocks(self, parent: Element) -> list[Node]:
+        """A table whose words do not fit takes the margins, smaller type, or a turned page."""
+        blocks: list[Node] = []
+        for element, block in zip(parent, super().blocks(parent), strict=True):
+            if element.tag != "table":
+                blocks.append(block)
+                continue
+            needed = sum(map(_least_width, zip(*element.iter("tr"), strict=True)))
+            room, wrapper = TEXT_WIDTH, "upright"
+            if parent is self.body and needed * SMALLEST_UPRIGHT > PAGE_WIDTH:
+                room, wrapper = TURNED_WIDTH, "turned"
+            elif parent is self.body and needed * TABLE_SIZE > TEXT_WIDTH:
+                room, wrapper = PAGE_WIDTH, "widened"
+            size = f"#sized-table({min(TABLE_SIZE, room / needed):.2f}pt)["
+            # A heading goes along, or it would be left behind on the page before.
+            goes_along = wrapper == "turned" and blocks and blocks[-1]["t"] == "Header"
+            heading = [blocks.pop()] if goes_along else []
+            blocks += [_raw(f"#{wrapper}["), *heading, _raw(size), block, _raw("]]")]
+        return blocks
+
+    def widths(self, columns: list[tuple[Element, ...]]) -> list[float]:
+        """Each gets room for its longest word. Only what is left goes to those that say most."""
+        least, wanted = list(map(_least_width, columns)), super().widths(columns)
+        room = max(0, TEXT_WIDTH / TABLE_SIZE - sum(least))
+        return [n + room * share / sum(wanted) for n, share in zip(least, wanted, strict=True)]
 
     def source_list(self) -> list[Node]:
         if not self.sources:
             return []
         call = [_typst("#sources(")]
         for n, source in self.sources.items():
-            call += [_typst(f"({n}, [#[];"), *describe(source, with_url=True), _typst("]),")]
-        return [node("Header", [1, PLAIN, words("Sources")]), node("Para", [*call, _typst(")")])]
+            call += [
+                _typst(f"({n}, [#[];"),
+                *describe(source, self.wording, with_url=True),
+                _typst("]),"),
+            ]
+        return [
+            node("Header", [1, PLAIN, words(self.wording.sources)]),
+            node("Para", [*call, _typst(")")]),
+        ]
+
+
+def _least_width(column: tuple[Element, ...]) -> float:
+    """In font sizes, with its margins. The template lets a longer word break."""
+    return LETTER_WIDTH * min(longest_word(column) + 1, LONGEST_WORD) + 1.3
+
+
+def _raw(code: str) -> Node:
+    return node("RawBlock", ["typst", code])
 
 
 def _typst(code: str) -> Node:

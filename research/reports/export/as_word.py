@@ -54,20 +54,25 @@ def as_word(document: Document) -> bytes:
     ]
     # Word numbers footnotes by first appearance, so the list must follow that order too.
     if order := dict.fromkeys([*writer.footnotes, *writer.sources]):
-        entries = (node("Para", describe(writer.sources[n], with_url=True)) for n in order)
+        entries = (
+            node("Para", describe(writer.sources[n], document.wording, with_url=True))
+            for n in order
+        )
         blocks += [
-            node("Header", [1, PLAIN, words("Sources")]),
+            node("Header", [1, PLAIN, words(document.wording.sources)]),
             _styled("Bibliography", [numbered([[entry] for entry in entries])]),
         ]
     title = node("MetaInlines", words(tree.title or document.title))
+    language = {"lang": node("MetaString", document.language)} if document.language else {}
     return _restyled(
-        pandoc(blocks, "docx", {"title": title}), whole_rows=not has_long_cells(tree.body)
+        pandoc(blocks, "docx", {"title": title} | language),
+        whole_rows=not has_long_cells(tree.body),
     )
 
 
 class WordTree(PandocTree):
     def __init__(self, document: Document) -> None:
-        super().__init__(document.content.sources)
+        super().__init__(document.content.sources, document.wording)
         self.charts = document.charts
         self.footnotes: dict[int, int] = {}
 
@@ -83,7 +88,7 @@ class WordTree(PandocTree):
         self.footnotes[source.number] = len(self.footnotes) + 1
         return [
             _xml(f'<w:bookmarkStart w:id="{bookmark}" w:name="_Ref{bookmark}"/>'),
-            node("Note", [node("Para", describe(source))]),
+            node("Note", [node("Para", describe(source, self.wording))]),
             _xml(f'<w:bookmarkEnd w:id="{bookmark}"/>'),
         ]
 
@@ -91,7 +96,9 @@ class WordTree(PandocTree):
         return math
 
     def chart(self, n: int) -> Node:
-        image = node("Image", [PLAIN, words(f"Chart {n + 1}"), [data_uri(self.charts[n]), ""]])
+        image = node(
+            "Image", [PLAIN, words(f"{self.wording.chart} {n + 1}"), [data_uri(self.charts[n]), ""]]
+        )
         return _styled("Figure", [node("Para", [image])])
 
 

@@ -3,7 +3,9 @@
 import base64
 from dataclasses import dataclass
 
+from research.reports import wording
 from research.reports.content import Chart, Content
+from research.reports.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,11 @@ class Document:
     charts: tuple[Chart, ...]
     byline: str
     notices: tuple[str, ...] = ()
+    language: str = ""  # an ISO 639-1 code, where it is known
+
+    @property
+    def wording(self) -> Wording:
+        return wording.of(self.language)
 
 
 @dataclass(frozen=True)

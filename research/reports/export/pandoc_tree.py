@@ -18,6 +18,7 @@ from research.reports.links import (
 from research.reports.maths import typesettable
 from research.reports.references import details
 from research.reports.tree import contents, text_of
+from research.reports.wording import ENGLISH, Wording
 
 Node = dict[str, Any]
 
@@ -43,14 +44,17 @@ def numbered(items: list[list[Node]], start: int = 1) -> Node:
     return node("OrderedList", [[start, node("Decimal"), node("Period")], items])
 
 
-def describe(source: Source, *, with_url: bool = False) -> list[Node]:
+def describe(source: Source, wording: Wording = ENGLISH, *, with_url: bool = False) -> list[Node]:
     """A source's linked name, then where it is. A redirect's address tells a reader nothing."""
     name, url = name_of(source), source.url or ""
     if not is_web_url(url):
-        return words(f"{name} (private note)" if is_note_url(url) else name)
+        return words(f"{name} ({wording.private_note})" if is_note_url(url) else name)
     readable = len(url) <= MAX_PRINTED_URL and host_of(url) != REDIRECT_HOST and url != name
     place = url if with_url and readable else telling_domain(source)
-    return [link(name, url), *words("".join(f", {x}" for x in (place, details(source)) if x))]
+    return [
+        link(name, url),
+        *words("".join(f", {x}" for x in (place, details(source, wording)) if x)),
+    ]
 
 
 def has_long_cells(body: Element) -> bool:
@@ -59,7 +63,8 @@ def has_long_cells(body: Element) -> bool:
 
 
 class PandocTree(ABC):
-    def __init__(self, sources: tuple[Source, ...]) -> None:
+    def __init__(self, sources: tuple[Source, ...], wording: Wording = ENGLISH) -> None:
+        self.wording = wording
         self.sources = {source.number: source for source in sources}
 
     @abstractmethod
@@ -73,6 +78,9 @@ class PandocTree(ABC):
 
     def blocks(self, parent: Element) -> list[Node]:
         return [self._block(child) for child in parent]
+
+    def widths(self, columns: list[tuple[Element, ...]]) -> list[float]:
+        return [_weight(column) for column in columns]
 
     def _block(self, block: Element) -> Node:
         match block.tag:
@@ -96,7 +104,7 @@ class PandocTree(ABC):
 
     def _table(self, table: Element) -> Node:
         rows = list(table.iter("tr"))
-        weights = [_weight(column) for column in zip(*rows, strict=True)]
+        weights = self.widths(list(zip(*rows, strict=True)))
         total = sum(weights)
         columns = [
             [node(f"Align{cell.get('align', 'left').title()}"), node("ColWidth", weight / total)]
@@ -135,8 +143,11 @@ class PandocTree(ABC):
         return [node("LineBreak")]
 
 
+def longest_word(column: tuple[Element, ...]) -> int:
+    return max((len(word) for cell in column for word in text_of(cell).split()), default=0)
+
+
 def _weight(column: tuple[Element, ...]) -> float:
     """A column's share of the width: room for its longest word, and more the more it says."""
     texts = [text_of(cell) for cell in column]
-    longest_word = max((len(word) for text in texts for word in text.split()), default=0)
-    return max(min(longest_word, 18) + 4, 1.5 * (sum(map(len, texts)) / len(texts)) ** 0.7)
+    return max(min(longest_word(column), 18) + 4, 1.5 * (sum(map(len, texts)) / len(texts)) ** 0.7)

@@ -10,7 +10,7 @@
   margin: (x: 2.6cm, top: 2.5cm, bottom: 2.6cm),
   footer: context align(center, text(9pt, muted, counter(page).display("1 / 1", both: true))),
 )
-#set text(font: "Libertinus Serif", size: 11pt, fill: ink)
+#set text(font: "Libertinus Serif", size: 11pt, fill: ink, lang: job.language)
 #set par(leading: 0.68em, spacing: 1.15em)
 #set list(indent: 0.4em, spacing: 0.85em)
 #set enum(indent: 0.4em, spacing: 0.85em)
@@ -29,15 +29,23 @@
 
 #show figure.where(kind: table): set block(breakable: true, above: 1.4em, below: 1.6em)
 #set table(
-  inset: (x: 6pt, y: 6.5pt),
+  inset: (x: 0.63em, y: 0.68em),
   stroke: (x: none, y: 0.5pt + rule),
   fill: (_, y) => if y == 0 { rgb("#e9eefa") },
 )
 #set table.cell(breakable: job.has_long_cells)
 #set table.hline(stroke: 0.5pt + rule)
-#show table: set text(9.5pt)
 #show table: set par(leading: 0.5em)
 #show table.cell.where(y: 0): set text(weight: "bold")
+
+#let sized-table(size, body) = {
+  show table: set text(size)
+  show regex("\\S{22,}"): word => word.text.clusters().join(sym.zws)
+  body
+}
+#let upright(body) = body
+#let widened(body) = pad(x: -40pt, body)
+#let turned(body) = page(flipped: true, margin: (x: 2cm), body)
 
 #let horizontalrule = line(length: 100%, stroke: 0.5pt + rule)
 #let divider() = horizontalrule
@@ -77,7 +85,7 @@
 
 // A tall chart floats to where it fits, so that it leaves no half-empty page behind.
 #let chart(n) = context {
-  let picture = image("chart-" + str(n), width: 15.8cm, alt: "Chart " + str(n + 1))
+  let picture = image("chart-" + str(n), width: 15.8cm, alt: job.chart + " " + str(n + 1))
   figure(fitted(picture, 21cm), placement: if measure(picture).height > 8cm { auto })
 }
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from openweb.pages import Page
+from filetext.pages import Page
 from research.engine import charts, figures, passages, phrases
 from research.engine.checking import Checker
 from research.engine.documents import Document

@@ -43,7 +43,7 @@ def test_dead_feeds_are_named_without_their_secrets_and_the_rest_count(site):
         "file:///feed.xml": "must start with http",
         site.redirect("/loop", "/loop"): "redirects more than 5 times",
         site.redirect("/file", "file:///feed.xml"): "leads to something that is not a web",
-        site.serve("/bomb", bomb, headers=GZIP): "larger than 5 MB",
+        site.serve("/bomb", bomb, headers=GZIP): "larger than 25 MB",
         site.serve("/entity", entity): "XML entities",
         site.serve("/broken", '<rss version="2.0"><channel><tit'): "XML is broken",
     }
@@ -57,7 +57,7 @@ def test_a_page_that_names_a_local_file_does_not_open_it(site, tmp_path):
     (tmp_path / "feed.xml").write_text(FEED)
     outcome = scan(site.serve("/page", str(tmp_path / "feed.xml")))
     assert outcome.status == Status.FAILED
-    assert "not an RSS or Atom feed" in outcome.detail
+    assert "not an RSS, Atom or JSON feed" in outcome.detail
 
 
 @pytest.mark.parametrize("limit", [(fetch, "FETCH_SECONDS"), (gather, "SCAN_SECONDS")])

@@ -42,7 +42,7 @@ def test_commas_inside_an_address_stay(address):
         ("https://ann:p/w@a.test/rss", "“a.test/rss”"),
         ("ann@a.test", "is not a web address"),
         ("https://ann:pw@a.test:port/", "“a.test:port” has a mistyped host or port"),
-        ("\n".join(f"a.test/{n}" for n in range(MAX_FEEDS + 1)), "Line 101: .* at most 100"),
+        ("\n".join(f"a.test/{n}" for n in range(MAX_FEEDS + 1)), "Line 501: .* at most 500"),
         (OPML.replace("b.test", "file:///notes"), "Line 4"),
         ("<opml><body/></opml>", "No feeds were found"),
     ],

@@ -70,7 +70,9 @@ def pdf(*pages, password=None):
     for text in pages:
         page = writer.add_blank_page(200, 200)
         if text is None:
-            page["/Resources"][NameObject("/XObject")] = DictionaryObject()
+            picture = DecodedStreamObject()
+            picture.set_data(b"200 0 0 200 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI")
+            page.replace_contents(picture)
             continue
         font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
         font = DictionaryObject({NameObject(key): NameObject(name) for key, name in font.items()})

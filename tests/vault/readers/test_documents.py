@@ -6,7 +6,7 @@ from tests.vault.readers.builders import cause, docx, note, paragraph, pdf, read
 
 
 def test_a_page_becomes_markdown_without_scripts_or_pictures():
-    found = note(
+    found, listed = read(
         "a.html",
         """<!DOCTYPE html><head><title>Boat</title><style>p {}</style><script>x()</script>
         <body><h1>Jobs</h1><p>See <a href="https://example.org">the yard</a>
@@ -14,7 +14,7 @@ def test_a_page_becomes_markdown_without_scripts_or_pictures():
         <ol start=3><li>Sand</li><li>Paint</li></ol>
         <table><tr><th>Part</th><th>€</th></tr><tr><td>Oar</td><td>9</td></tr></table>""",
     )
-    assert found.title == "Boat"
+    assert (found.title, listed.cause) == ("Boat", "The text went in, without 1 picture.")
     assert found.body == (
         "# Jobs\n\nSee [the yard](https://example.org) now\n\n3. Sand\n4. Paint\n\n"
         "| Part | € |\n| --- | --- |\n| Oar | 9 |"
@@ -81,7 +81,10 @@ def test_a_word_document_that_cannot_be_read_says_why(content, why):
 
 def test_a_pdf_gives_the_text_of_its_pages():
     found = note("Lease.PDF", pdf("First page", "Second page"))
-    assert (found.title, found.body) == ("Lease", "First page\n\nSecond page")
+    assert (found.title, found.body) == (
+        "Lease",
+        "[Page 1]\n\nFirst page\n\n[Page 2]\n\nSecond page",
+    )
 
 
 def test_a_pdf_is_skipped_only_if_opening_it_needs_a_password():
@@ -97,7 +100,7 @@ def test_scanned_pages_are_reported():
 
 
 def test_a_pdf_that_takes_too_long_is_skipped(monkeypatch):
-    monkeypatch.setattr("vault.readers.pdf.MAX_CPU_SECONDS", -1)
+    monkeypatch.setattr("vault.readers.pdf.MAX_CPU_SECONDS", 0.001)
     assert "too large" in cause("a.pdf", pdf("Text"))
 
 

@@ -37,11 +37,17 @@ def test_a_note_reads_the_same_however_it_was_saved(saved):
     assert note("a.MD", saved) == note("a.md", CLEAN)
 
 
+@pytest.mark.parametrize("text", [CLEAN, "Smørrebrød", "Wärmepumpe: 9.000 € – „gut“"])
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "a.html", "a.csv"])
+def test_windows_1252_reads_like_utf8_and_is_named(name, text):
+    found, listed = read(name, text.encode("cp1252"))
+    assert found == note(name, text)
+    assert "Windows-1252" in listed.cause
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        (CLEAN, "cp1252"),
-        ("Smørrebrød", "cp1252"),
         ("Řeka a kůň", "cp1250"),
         ("Купить молоко", "cp1251"),
         ("Yarın süt al", "cp1254"),
@@ -50,8 +56,8 @@ def test_a_note_reads_the_same_however_it_was_saved(saved):
     ],
 )
 @pytest.mark.parametrize("name", ["a.md", "a.txt", "a.html"])
-def test_an_older_encoding_is_named_as_the_cause_and_never_guessed(name, text, encoding):
-    assert "save it as UTF-8" in cause(name, text.encode(encoding))
+def test_another_old_encoding_is_never_misread_in_silence(name, text, encoding):
+    assert "save it as UTF-8" in read(name, text.encode(encoding))[-1].cause
     assert text.split()[-1] in note(name, text).body
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from openweb.pages import Unreadable
+from filetext.pages import Unreadable
 from research.engine.sources.contract import Hit, Query, SourceFailed
 from tests.support import needs_samples
 

@@ -1,0 +1,11 @@
+"""Why a document that arrived could not be read."""
+
+BOT_CHECK = "It shows a check for robots in place of its text."
+LOGIN = "It shows a login or a paywall in place of its text."
+NEEDS_JAVASCRIPT = "It shows its text only with JavaScript."
+NO_TEXT = "It has no text."
+SCANNED = "It is a PDF without text, probably a scan."
+PASSWORD = "It is a PDF that needs a password."
+DAMAGED = "It is damaged or too complex to read."
+TOO_SLOW = "Extracting its text took too long."
+UNSUPPORTED = "It is not a web page, a document or plain text."

@@ -1,0 +1,69 @@
+"""The parser process. Its arguments are its memory limit and the seconds for each document."""
+
+import json
+import logging
+import math
+import os
+import resource
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import asdict
+
+from filetext import converters
+from filetext.pages import Page, Unreadable
+from filetext.pool import NICENESS
+
+
+def main(memory_bytes: int, seconds: float) -> None:
+    logging.disable()
+    os.nice(NICENESS)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError, OSError):  # macOS refuses this limit
+        resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # so that nothing that a library prints is taken for a reply
+    while line := sys.stdin.buffer.readline():
+        request = json.loads(line)
+        data = sys.stdin.buffer.read(request["size"])
+        # This ends an orphan that is stuck in C code, where the watching thread cannot run.
+        signal.alarm(math.ceil(seconds) + 5)
+        # Any other exception ends the process, and the pool starts a clean one.
+        try:
+            reply = asdict(_parse(data, request["url"], request["format"], request["charset"]))
+        except Unreadable as cause:
+            reply = {"cause": str(cause)}
+        print(json.dumps(reply, default=str), file=replies, flush=True)
+        signal.alarm(0)
+
+
+def _parse(data: bytes, url: str, format: str, charset: str) -> Page:
+    # Each parser is loaded when first needed, under the limits.
+    if format in ("pdf", "whole pdf"):
+        from filetext.pdf import read_pdf
+
+        return read_pdf(data, url, is_whole=format == "whole pdf")
+    from filetext.web import documents
+
+    if format in converters.MODULES:
+        return documents.read_converted(converters.convert(format, data), url)
+    readers = {
+        "html": documents.read_html,
+        "markdown": documents.read_markdown,
+        "plain": documents.read_plain,
+    }
+    return readers[format](documents.decode(data, charset, is_html=format == "html"), url)
+
+
+def _exit_with_parent(parent: int) -> None:
+    """The end of the input is not enough: it is not read while parsing, and forks keep it open."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), float(sys.argv[2]))

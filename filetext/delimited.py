@@ -1,0 +1,60 @@
+"""CSV and its relatives, as one table. Every value stays as it was typed."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from filetext import grids, limits
+from filetext.converters import Converted
+from filetext.decoding import decode
+from filetext.pages import Unreadable
+
+SEPARATORS = "\t;|,"  # where two fit equally well, the comma is a decimal one
+SAMPLE_ROWS = 200
+
+_DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+
+
+def read(data: bytes) -> Converted:
+    if len(data) > limits.MAX_TEXT_BYTES:
+        raise Unreadable(limits.TOO_MUCH_TEXT)
+    text, remarks = decode(data)
+    if declared := _DECLARED.match(text):
+        separator, text = declared[1], "\n" + text[declared.end() :]
+    else:
+        separator = max(SEPARATORS, key=lambda each: _fit(text, each))
+    if text.count(separator) + text.count("\n") > limits.MAX_CELLS:
+        raise Unreadable(limits.TOO_MANY_CELLS)
+    rows = _rows(text, separator)
+    cells = [row for _, row in rows]
+    width = len(cells[grids.header_index(cells)]) if cells else 0
+    if line := next((number for number, row in rows if any(row[width:])), None):
+        remarks += (
+            f"The text went in, but line {line} has more cells than the header, so its values may "
+            f"stand in the wrong columns. Put quotes around a value that holds {separator!r}.",
+        )
+    return Converted("", grids.sheet_as_markdown(cells), remarks)
+
+
+def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
+    """Each with the line at which it ends."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[tuple[int, list[str]]] = []
+    try:
+        rows += ((reader.line_num, [value.strip() for value in row]) for row in reader)
+    except csv.Error:
+        line = rows[-1][0] + 1 if rows else 1
+        raise Unreadable(
+            f"A quotation mark from line {line} on is misplaced or never closed, or a value there "
+            "has more than 131,000 characters. Save it again from the spreadsheet."
+        ) from None
+    return rows
+
+
+def _fit(text: str, separator: str) -> int:
+    """How many rows it splits into the same number of cells."""
+    reader = csv.reader(io.StringIO(text[:100_000]), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(row) for row in islice(reader, SAMPLE_ROWS) if len(row) > 1)
+    return max(widths.values(), default=0)

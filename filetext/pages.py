@@ -1,0 +1,40 @@
+"""A web page or a PDF as it was read."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Page:
+    """All of it is the publisher's, and so untrusted. It is stored, so new fields need defaults.
+
+    `text` is the main text, in blocks that a blank line separates. It has no inline markup, so any
+    slice of a block is the page's own words. A block is one of these:
+
+    - a paragraph, on one line
+    - a heading, which starts with one to six `#` and a space
+    - a list, whose lines each start with `- `
+    - a table, whose lines each read `| cell | cell |`, with its header first and no ruling line
+    - code, between two lines of three backticks, with no blank line inside
+    """
+
+    url: str
+    title: str
+    text: str = field(repr=False)
+    published: date | None = None
+    authors: tuple[str, ...] = ()
+    doi: str = ""  # in lower case, without "https://doi.org/"
+    links: tuple[Link, ...] = ()  # those in the main text
+    page_starts: tuple[int, ...] = ()  # in a PDF, the offset in `text` at which each page starts
+    is_cut: bool = False  # whether the text goes on past the limit
+    scanned_pages: int = 0  # in a PDF, those that have only pictures
+
+
+class Unreadable(Exception):
+    """The cause as a sentence for a person. It never quotes the address or the content."""

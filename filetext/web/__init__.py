@@ -1,0 +1,1 @@
+"""Finding the main text of a web page, without its boilerplate."""

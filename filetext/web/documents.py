@@ -1,0 +1,121 @@
+"""Reads HTML, Markdown and plain text."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+import trafilatura
+from bs4.dammit import UnicodeDammit
+from lxml.html import HtmlElement
+
+from filetext import causes, text
+from filetext.converters import Converted
+from filetext.pages import Link, Page, Unreadable
+from filetext.web import cleaning
+from filetext.web.blocks import Block, write_blocks
+from filetext.web.main_text import choose_main_text
+from filetext.web.metadata import read_metadata
+from filetext.web.stubs import refuse_stub
+
+MAX_LINKS = 200
+MAX_URL = 2000
+# Browsers read Latin-1 as Windows-1252, and pages rely on that for quotes, dashes and the euro.
+WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
+BULLET = re.compile(r"\s*[-*•] +")
+
+
+def decode(data: bytes, charset: str, *, is_html: bool) -> str:
+    if charset == "utf-8":  # one stray byte would make the library pick another encoding
+        source = data.decode("utf-8-sig", "replace")
+    else:
+        declared = [charset] if charset else []
+        guess = UnicodeDammit(data, declared, is_html=is_html, user_encodings=["utf-8"])
+        source = guess.unicode_markup or ""
+    if len(re.findall("[\x00-\x08]", source[:2000])) > 2:
+        raise Unreadable(causes.UNSUPPORTED)
+    return re.sub("[\x80-\x9f]", lambda match: WINDOWS_1252[ord(match[0])], source)
+
+
+def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
+    # With a document type in front, a bare fragment is parsed as a page too.
+    tree = trafilatura.load_html("<!DOCTYPE html>" + source)
+    if tree is None:
+        raise Unreadable(causes.NO_TEXT)
+    base = _absolute(url, tree.xpath("string(//base/@href)")) or url
+    has_scripts = tree.find(".//script") is not None
+    asks_password = tree.find(".//input[@type='password']") is not None
+    cleaning.remove_permalinks(tree)
+    metadata = read_metadata(tree, url)
+    cleaning.remove_unseen(tree)
+    cleaning.spell_out(tree)
+    blocks = write_blocks(tree)
+    labels = {link: link.text_content() for block in blocks for link in block.links}
+    main = blocks if is_all_text else choose_main_text(tree, blocks)
+    written, is_cut = text.within_limit(block.text for block in main)
+    refuse_stub(written, title=metadata.title, has_scripts=has_scripts, asks_password=asks_password)
+    return Page(
+        url=url,
+        title=metadata.title or text.file_name(url),
+        text="\n\n".join(written),
+        published=metadata.published,
+        authors=metadata.authors,
+        doi=metadata.doi,
+        links=_links(main[: len(written)], labels, base=base, url=url),
+        is_cut=is_cut,
+    )
+
+
+def read_markdown(source: str, url: str) -> Page:
+    import markdown
+
+    source = re.sub(r"\A---\r?\n(?:\w[^\n]*:.*?\n)---\r?\n", "", source, flags=re.DOTALL)
+    html = markdown.markdown(source, extensions=["tables", "fenced_code"])
+    return read_html(f"<body>{html}</body>", url, is_all_text=True)
+
+
+def read_converted(document: Converted, url: str) -> Page:
+    page = read_markdown(document.markdown, url)
+    return replace(page, title=text.one_line(document.title)[: text.MAX_TITLE] or page.title)
+
+
+def read_plain(source: str, url: str) -> Page:
+    chunks = re.split(r"\n\s*\n", "\n".join(source.splitlines()))
+    written, is_cut = text.within_limit(filter(None, map(_plain_block, chunks)))
+    refuse_stub(written, title="", has_scripts=False, asks_password=False)
+    first_line = text.one_line(source.lstrip().partition("\n")[0]).lstrip("# ")
+    title = first_line if 0 < len(first_line) <= 120 else text.file_name(url)
+    return Page(url=url, title=title, text="\n\n".join(written), is_cut=is_cut)
+
+
+def _plain_block(chunk: str) -> str:
+    if BULLET.match(chunk):
+        items = map(text.one_line, re.split(rf"(?m)^{BULLET.pattern}", chunk))
+        return "\n".join(f"- {item}" for item in items if item)
+    if len(re.findall(r"(?m)^.*\S(?: {3,}|\t+)\S", chunk)) > 1:  # columns that are lined up
+        return text.code(chunk)
+    return text.paragraph(text.one_line(chunk))
+
+
+def _links(
+    blocks: list[Block], labels: dict[HtmlElement, str], *, base: str, url: str
+) -> tuple[Link, ...]:
+    links: dict[str, Link] = {}
+    for element in dict.fromkeys(link for block in blocks for link in block.links):
+        target = _absolute(base, element.get("href"))
+        if target and target != url and target not in links:
+            links[target] = Link(text.one_line(labels[element])[: text.MAX_TITLE], target)
+            if len(links) == MAX_LINKS:
+                break
+    return tuple(links.values())
+
+
+def _absolute(base: str, reference: str) -> str:
+    """Empty unless it is a web address without credentials."""
+    with suppress(ValueError):
+        target = urldefrag(urljoin(base, reference.strip())).url.replace(" ", "%20")
+        parts = urlsplit(target)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and "@" not in parts.netloc
+        if is_web and len(target) <= MAX_URL:
+            return target
+    return ""

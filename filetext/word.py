@@ -1,0 +1,88 @@
+"""Word documents. mammoth reads them, once what it would drop has been written as ordinary text."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import mammoth
+from lxml import etree
+
+from filetext import equations, limits, markup, zips
+from filetext.converters import Converted, left_out
+from filetext.pages import Unreadable
+
+MOST_TAGS = 500_000
+MOST_COLUMNS = 63  # as in Word
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+STYLES = "\n".join(
+    [
+        "comment-reference => span",
+        *(
+            f"p[style-name='{name}'] => pre:separator('\\n')"
+            for name in ("Code", "Code Block", "Source Code", "HTML Preformatted", "Macro Text")
+        ),
+    ]
+)
+UNREAD_PARTS = {
+    "chart": r"word/charts/chart",
+    "diagram": r"word/diagrams/data",
+    "embedded file": r"word/embeddings/oleObject",
+    "picture": r"word/media/.",
+}
+
+_WITH_TEXT = re.compile(r"word/(?:document\d?|footnotes|endnotes|comments)\.xml")
+_MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
+_TO_MEND = re.compile(rb"oMath|gridBefore")
+_BACK_LINK = re.compile(r'<a href="#[^"]*">↑</a>')
+_NOTE_MARK = re.compile(r'<sup>(<a href="#(?:foot|end)note-[^>]*>[^<]*</a>)</sup>')
+
+
+def read(data: bytes) -> Converted:
+    with zips.office_file(
+        data, kind="a Word document", suffix=".docx", most_tags=MOST_TAGS
+    ) as parts:
+        mended = {
+            name: _mended(xml)
+            for name, xml in parts.items()
+            if _WITH_TEXT.fullmatch(name) and _TO_MEND.search(xml)
+        }
+        html = mammoth.convert_to_html(
+            zips.packed(parts | mended),
+            style_map=STYLES,
+            convert_image=lambda image: [],
+            include_embedded_style_map=False,
+        ).value
+        margins = [_margin(xml) for name, xml in sorted(parts.items()) if _MARGIN.fullmatch(name)]
+    page = markup.convert(_NOTE_MARK.sub(r"\1", _BACK_LINK.sub("", html)))
+    lines = (f"Header or footer: {text}" for text in dict.fromkeys(filter(None, margins)))
+    counts = {
+        thing: sum(bool(re.match(pattern, name)) for name in parts)
+        for thing, pattern in UNREAD_PARTS.items()
+    }
+    text = "\n\n".join([page.markdown, *lines]).strip()
+    return replace(page, markdown=text, remarks=left_out(Counter(counts)))
+
+
+def _mended(xml: bytes) -> bytes:
+    try:
+        root = etree.fromstring(xml)
+    except etree.XMLSyntaxError as error:
+        if "depth" in str(error):
+            raise Unreadable(limits.TOO_COMPLEX) from None
+        raise
+    for equation in equations.outermost(root):
+        run = etree.Element(f"{W}r")
+        etree.SubElement(run, f"{W}t").text = equations.as_text(equation)
+        equation.getparent().replace(equation, run)
+    for skipped in list(root.iter(f"{W}gridBefore")):  # a row that starts further right
+        properties = skipped.getparent()
+        for _ in range(min(int(skipped.get(f"{W}val", 0)), MOST_COLUMNS)):
+            properties.addnext(etree.Element(f"{W}tc"))
+    return etree.tostring(root)
+
+
+def _margin(xml: bytes) -> str:
+    """Empty if it holds no more than a page number."""
+    lines = ("".join(t.text or "" for t in p.iter(f"{W}t")) for p in etree.XML(xml).iter(f"{W}p"))
+    text = " ".join(" ".join(lines).split())
+    return "" if re.fullmatch(r"(?i)(?:page|seite|of|von|[\W\d])*", text) else text

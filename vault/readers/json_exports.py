@@ -1,0 +1,41 @@
+"""Tells the apps that export JSON apart, by the shape of their files."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from vault.readers import dayone, keep, limits, roam
+from vault.readers.files import File
+from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.text import decode
+
+_MOST_CONTAINERS = 3_000_000
+
+
+def read(file: File) -> Iterator[Note | Skipped]:
+    export = _load(file.read())
+    if isinstance(export, dict) and isinstance(export.get("entries"), list):
+        return dayone.notes(_counted(export["entries"]), file)
+    if isinstance(export, dict) and export.keys() & keep.TELLING_KEYS:
+        return keep.notes(export, file)
+    if isinstance(export, list) and export and all(map(roam.is_page, export)):
+        return roam.notes(_counted(export), file)
+    raise Unreadable(
+        "It is not a Day One, Google Keep or Roam export. Save other JSON as .txt to import it."
+    )
+
+
+def _load(data: bytes) -> Any:
+    if data.count(b"{") + data.count(b"[") > _MOST_CONTAINERS:
+        raise Unreadable(limits.TOO_COMPLEX)
+    try:
+        return json.loads(decode(data), strict=False)
+    except ValueError as error:
+        line = getattr(error, "lineno", 1)
+        raise Unreadable(f"Its JSON is damaged at line {line}. Export it again.") from None
+
+
+def _counted(notes: list[Any]) -> list[Any]:
+    if len(notes) > limits.MAX_NOTES_IN_A_FILE:
+        raise Unreadable(limits.TOO_MANY_NOTES)
+    return notes

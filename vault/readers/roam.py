@@ -1,0 +1,57 @@
+"""Roam Research's JSON export: a list of pages, each a tree of blocks."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from vault.readers import limits
+from vault.readers.dates import day_at, find_date
+from vault.readers.files import File
+from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.text import list_in, string_in
+
+_PAGE_KEYS = {"children", "uid", "edit-time", "create-time"}
+_DEEPEST = 100
+_BOX = re.compile(r"\{\{(?:\[\[)?(TODO|DONE)(?:\]\])?\}\}")
+_REFERENCE = re.compile(r"\(\(([\w-]{1,40})\)\)")
+_DAILY_PAGE = re.compile(r"[A-Z][a-z]+ \d\d?(?:st|nd|rd|th), \d{4}")
+
+
+def is_page(page: Any) -> bool:
+    has_title = isinstance(page, dict) and isinstance(page.get("title"), str)
+    return has_title and (len(page) == 1 or bool(page.keys() & _PAGE_KEYS))
+
+
+def notes(pages: list[dict[str, Any]], file: File) -> Iterator[Note | Skipped]:
+    """A page without blocks is only the target of links, and makes no note."""
+    quoted = {string_in(b, "uid"): string_in(b, "string") for p in pages for _, b in _blocks(p)}
+    room = limits.MAX_UNPACKED_BYTES
+
+    def quote(reference: re.Match[str]) -> str:
+        nonlocal room
+        text = quoted.get(reference[1]) or reference[0]
+        if (room := room - len(text)) < 0:
+            raise Unreadable(limits.TOO_COMPLEX)
+        return text
+
+    for page in pages:
+        lines = []
+        for depth, block in _blocks(page):
+            text = _REFERENCE.sub(quote, string_in(block, "string"))
+            text = _BOX.sub(lambda box: "[x]" if box[1] == "DONE" else "[ ]", text)
+            if text:
+                lines.append(f"{'  ' * depth}- " + text.replace("\n", "\n" + "  " * (depth + 1)))
+        title = page["title"]
+        named = find_date(title) if _DAILY_PAGE.fullmatch(title) else None
+        day = named or day_at(page.get("create-time"), per_second=1000)
+        if lines:
+            key = string_in(page, "uid") or title
+            yield Note(f"roam:{key}", title, "\n".join(lines), day, is_journal=named is not None)
+
+
+def _blocks(parent: Any, depth: int = 0) -> Iterator[tuple[int, Any]]:
+    if depth > _DEEPEST:
+        raise Unreadable(limits.TOO_COMPLEX)
+    for block in list_in(parent, "children"):
+        yield depth, block
+        yield from _blocks(block, depth + 1)
