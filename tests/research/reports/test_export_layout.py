@@ -11,8 +11,9 @@ import pytest
 from pypdf import PdfReader
 
 from research.models import Report
-from research.reports.content import Content
+from research.reports.content import Content, Source
 from research.reports.export import Document, export
+from research.reports.links import REDIRECT_HOST
 
 CELLS = ["Harbourmaster", "$12,400,000,000", "Responsibilities of the administration", "8%"]
 GERMAN = "Die Förderung für Wärmepumpen ist in diesem Jahr gestiegen, und sie gilt auch für Mieter."
@@ -70,12 +71,13 @@ def test_headings_dates_and_the_language_tag_follow_the_report(ada, work, said, 
     assert pdf.root_object["/Lang"] == code
 
 
-@pytest.mark.parametrize(
-    ("provider", "is_said"), [("gemini-grounding", True), ("claude-web-search", False)]
-)
-def test_googles_links_are_said_to_be_redirects(ada, work, all_vendors, provider, is_said):
-    job = ada.ask(provider=provider)
+@pytest.mark.parametrize(("host", "is_said"), [(REDIRECT_HOST, True), ("tides.example", False)])
+def test_googles_links_are_said_to_be_redirects(ada, work, host, is_said):
+    job = ada.ask()
     work.until_idle()
+    report = Report.objects.get()
+    report.content = Content("Tides turn [cite: 1].", (Source(1, f"https://{host}/a", "Tides"),))
+    report.save()
 
     for path in (f"/research/{job}/", f"/research/{job}/export/md"):
         assert ("redirects, and may expire" in ada.read(path)) == is_said
