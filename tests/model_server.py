@@ -22,9 +22,9 @@ class Call:
 
     @property
     def passages(self):
-        """Their texts, by number."""
+        """Their texts, in the order of their numbers, which puts the best first."""
         found = re.findall(r"^\[(\d+)\] .*\n(.+)", self.material, re.MULTILINE)
-        return {int(number): text for number, text in found}
+        return dict(sorted((int(number), text) for number, text in found))
 
     def number_of(self, words):
         return next(number for number, text in self.passages.items() if words in text)
