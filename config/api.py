@@ -15,6 +15,7 @@ import credits.api
 import mcp_tokens.api
 import missions.api
 import research.api
+import research.checks_api
 import vault.api
 from accounts import rest
 from accounts.errors import NotFound, Refusal, explain_invalid
@@ -29,6 +30,7 @@ api = NinjaAPI(
 )
 for router in (
     research.api.router,
+    research.checks_api.router,
     missions.api.router,
     credits.api.router,
     vault.api.router,

@@ -39,7 +39,13 @@ MCP_SERVERS = {
 }
 # Django reads a whole body before it looks at the request, so sizes are checked here.
 MB = 1024 * 1024
-BODY_LIMITS = {"/notes/import/": 201 * MB, "/notes/": 32 * MB, "/missions/": 64 * MB, "": MB}
+BODY_LIMITS = {
+    "/notes/import/": 201 * MB,
+    "/notes/": 32 * MB,
+    "/missions/": 64 * MB,
+    "/check/": 11 * MB,
+    "": MB,
+}
 
 
 async def application(scope: Scope, receive: Channel, send: Channel) -> None:

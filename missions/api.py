@@ -39,6 +39,7 @@ class MissionChanges(Aims):
     cron: Cron | None = None
     timezone: str | None = None
     feeds: Feeds | None = None
+    check_sources: bool | None = Field(None, description="Check each of a vendor's reports.")
     state: Literal["active", "paused", "archived"] | None = None
 
 
@@ -70,6 +71,7 @@ class MissionOut(rest.Camel):
     scholarly: bool
     language: str | None
     urls: list[str]
+    check_sources: bool
     state: Mission.State
     pause_reason: str
     next_run_at: datetime | None
@@ -183,6 +185,8 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
         mission.brief = replace(mission.brief, language=body.language_line)
     if "urls" in given:
         mission.brief = replace(mission.brief, urls=filtering.read_urls(body.urls or ()))
+    if "check_sources" in given:
+        mission.check_sources = bool(body.check_sources)
     if given - {"state"}:
         editing.save(mission)
     if body.state:
@@ -223,6 +227,7 @@ def _describe(missions: list[Mission]) -> list[dict[str, Any]]:
             **asdict(brief.filters),
             "language": brief.language or None,
             "urls": brief.urls,
+            "check_sources": mission.check_sources,
             "state": mission.state,
             "pause_reason": mission.pause_reason,
             "next_run_at": mission.next_run_at,

@@ -37,6 +37,7 @@ class Mission(Owned):
     depth = models.CharField(max_length=10, choices=Depth, default=Depth.STANDARD)
     provider_id = models.CharField("provider", max_length=40, blank=True)
     plan_first = models.BooleanField(default=False)
+    check_sources = models.BooleanField(default=False)  # the engine's reports are in any case
     review = models.CharField(max_length=10, choices=Review, default=Review.REPEATS)
     # Outlasts the consent that set it, so that the objective never reaches the web by surprise.
     notes_only = models.BooleanField(default=False)

@@ -15,7 +15,7 @@ from missions.models import Mission, Run
 from notices.models import Channel
 from research import schemas
 from research.jobs import exports
-from research.models import Attachment, Job, Snapshot, Step
+from research.models import Annotation, Attachment, Job, Report, Snapshot, Step
 from vault import audit, browsing
 from vault.models import Consent
 
@@ -42,8 +42,15 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
             for each in Run.objects.filter(owner=user)
         ],
         "jobs": [
-            schemas.summary(job) | _fields(job, "title thoughts usage") | {"brief": job.order.brief}
+            schemas.summary(job)
+            | _fields(job, "title thoughts usage")
+            | {"brief": job.order.brief, "text": job.order.text}
             for job in jobs.iterator()
+        ],
+        "marks": [
+            _fields(each, "job_id created_at") | asdict(each.mark)
+            for each in Annotation.objects.filter(owner=user).iterator()
+            if each.mark
         ],
         "consents": [
             _fields(
@@ -72,6 +79,9 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
         archive.writestr(
             f"reports/{exports.file_name(job)}-{job.pk}.md", exports.as_file(job, "md").data
         )
+    for report in Report.objects.filter(owner=user).exclude(sealed_claims=b"").iterator(20):
+        verdicts = Report.claims.adapter.dump_json(report.claims, indent=2)
+        archive.writestr(f"verdicts/{report.job_id}.json", verdicts)
     for saved in Snapshot.objects.filter(owner=user).select_related("report").iterator(20):
         name = f"snapshots/{saved.report.job_id}/{saved.number}.json"
         archive.writestr(name, Snapshot.document.adapter.dump_json(saved.document, indent=2))

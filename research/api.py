@@ -53,9 +53,12 @@ def cancel_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
 def export_report(
     request: rest.ApiRequest,
     taskId: str,
-    format: Literal["md", "html", "docx", "pdf", "bib", "ris"] = "md",
+    format: Literal["md", "html", "docx", "pdf", "bib", "ris", "zip"] = "md",
+    evidence: bool = False,
 ) -> HttpResponse:
-    return exports.as_download(standalone.access(request.auth, taskId), format)
+    """With `evidence`, the file ends with each cited sentence's verdict and quote."""
+    job = standalone.access(request.auth, taskId)
+    return exports.as_download(job, format, with_evidence=evidence)
 
 
 @router.post("/research", response=rest.replies(ok=JobOut, accepted=JobOut))

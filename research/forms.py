@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from accounts.forms import Form
 from credits.wording import in_credits
-from research.jobs import catalogue, intake
-from research.jobs.intake import Intent
+from research.jobs import catalogue, checking, intake
+from research.jobs.intake import Draft, Intent
 from research.models import Job, State
 from research.providers.registry import PROVIDERS
 
@@ -54,6 +54,30 @@ class BriefForm(Form):
 
     def intent(self, action: str) -> Intent:
         return Intent(f"{action}:{self.cleaned_data['key']}:{self.cleaned_data['text']}")
+
+
+class TextForm(Form):
+    text = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 12, "autofocus": True, "data-keeps-links": True}),
+        help_text="Its sentences must cite web pages, by links or by footnotes with addresses.",
+    )
+    file = forms.FileField(
+        label="Or a file",
+        required=False,
+        widget=forms.FileInput({"accept": ".md,.markdown,.txt,.html,.htm,.docx"}),
+        help_text="Markdown, HTML or Word.",
+    )
+    draft: Draft
+
+    def clean(self) -> None:
+        text, file = self.cleaned_data.get("text", ""), self.cleaned_data.get("file")
+        if text and file:
+            raise forms.ValidationError("There is both a text and a file. Leave one of them out.")
+        with self.refusals():
+            if not self.errors:
+                text = checking.text_of_file(file.name, file.read()) if file else text
+                self.draft = checking.of_text(text)
 
 
 class CompareForm(BriefForm):

@@ -9,13 +9,14 @@ from uuid import UUID
 from pydantic import Field
 
 from accounts import rest
-from research.jobs import exports, filtering, storage
+from research.jobs import annotations, checking, exports, filtering, storage
 from research.jobs.intake import MAX_BRIEF
 from research.models import ENDED_BADLY, Job, Kind, State
 from research.providers.filters import NO_FILTERS, Filters
 from research.reports.citations import with_source_list
 from research.reports.links import is_web_url
 
+JobStatus = Literal["queued", "running", "completed", "failed", "cancelled", "timed_out", "lost"]
 Entry = Annotated[str, Field(max_length=2000)]
 
 
@@ -84,15 +85,22 @@ class Answer(rest.Camel):
     visualizations: list[Visualization]
 
 
+class Correction(rest.Camel):
+    sentence: str
+    original: str
+    corrected: str
+
+
 class Result(rest.Camel):
     answer: Answer
     usage: dict[str, Any]
     notices: list[str]
+    corrections: list[Correction] = Field([], description="The reader's. `answer` is unchanged.")
 
 
 class JobSummary(rest.Camel):
     task_id: UUID
-    status: Literal["queued", "running", "completed", "failed", "cancelled", "timed_out", "lost"]
+    status: JobStatus
     provider_id: str
     cost_credits: int = Field(description="The price. `charged` says whether it was captured.")
     charged: bool
@@ -144,21 +152,24 @@ def summary(job: Job) -> dict[str, Any]:
 
 
 def in_full(job: Job, *, with_content: bool = True) -> dict[str, Any]:
-    error = None
-    if job.state in ENDED_BADLY:
-        detail = job.error_detail if with_content else ""
-        said = "" if job.provider.runs_here else "The provider said: "
-        message = f"{job.explanation} {said}{detail}" if detail else job.explanation
-        error = rest.Problem(
-            code="lost" if job.state == State.LOST else job.error_code, message=message
-        )
+    error = problem(job, with_content=with_content)
     return summary(job) | {"error": error, "result": result(job) if with_content else None}
+
+
+def problem(job: Job, *, with_content: bool = True) -> rest.Problem | None:
+    if job.state not in ENDED_BADLY:
+        return None
+    detail = job.error_detail if with_content else ""
+    said = "" if job.provider.runs_here else "The provider said: "
+    message = f"{job.explanation} {said}{detail}" if detail else job.explanation
+    return rest.Problem(code="lost" if job.state == State.LOST else job.error_code, message=message)
 
 
 def result(job: Job) -> Result | None:
     if job.is_live or (report := storage.report_of(job)) is None:
         return None
     content = report.content
+    content = checking.with_evidence(content, checking.latest(job, report, content))
     answer = Answer(
         answer=with_source_list(replace(content, text=content.with_trail)),
         citations=[
@@ -173,5 +184,11 @@ def result(job: Job) -> Result | None:
         ],
     )
     return Result(
-        answer=answer, usage=job.usage, notices=list(exports.notices(job, report, content))
+        answer=answer,
+        usage=job.usage,
+        notices=list(exports.notices(job, report, content)),
+        corrections=[
+            Correction(sentence=mark.sentence, original=mark.words, corrected=mark.text)
+            for _, mark in annotations.corrections([job])
+        ],
     )

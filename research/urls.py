@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from research.views import jobs, shelves, snapshots
+from research.views import checks, citations, jobs, shelves, snapshots
 
 _of_a_job = [
     path("", jobs.job, name="job"),
@@ -9,6 +9,12 @@ _of_a_job = [
     path("sources/<int:number>/", snapshots.snapshot, name="snapshot"),
     path("suggestions/", jobs.search_suggestions, name="search_suggestions"),
     path("evidence/", jobs.check_evidence, name="evidence"),
+    path("sentences/<int:number>/", citations.sentence, name="sentence"),
+    path("citations/<int:place>/<int:number>/", citations.citation, name="citation"),
+    path("check/", checks.check_a_report, name="check_report"),
+    path("find-a-source/", checks.look_for_a_source, name="look_for_a_source"),
+    path("marks/", checks.mark, name="mark"),
+    path("marks/<uuid:annotation_id>/remove/", checks.unmark, name="unmark"),
     path("export/<slug:format>", jobs.export, name="export"),
     path("cancel/", jobs.cancel, name="cancel_job"),
     path("approve/", jobs.approve, name="approve_plan"),
@@ -19,6 +25,7 @@ _of_a_job = [
 ]
 urlpatterns = [
     path("library/", shelves.search, name="library"),
+    path("check/", checks.check_a_text, name="check_text"),
     path("compare/", shelves.new_comparison, name="new_comparison"),
     path("compare/<uuid:comparison_id>/", shelves.comparison, name="comparison"),
     path("research/<uuid:job_id>/", include(_of_a_job)),

@@ -94,3 +94,22 @@ for (const [id, text, caret] of JSON.parse(sessionStorage.getItem(TYPED) ?? "[]"
   box.setSelectionRange(caret, caret);
 }
 sessionStorage.removeItem(TYPED);
+
+// Text that is copied from a page or a document would lose its links, so they are written out.
+document.querySelector("[data-keeps-links]")?.addEventListener("paste", (event) => {
+  // Even a document that is only parsed has its styles reported as breaches of the page's policy.
+  const html = event.clipboardData.getData("text/html").replace(/\sstyle="[^"]*"|<style[^]*?<\/style>/gi, "");
+  const copied = new DOMParser().parseFromString(html, "text/html");
+  const links = copied.querySelectorAll('a[href^="http"]');
+  if (!links.length || event.clipboardData.getData("text/plain").includes("](http")) return;
+  for (const link of links) {
+    const address = link.href.replaceAll("(", "%28").replaceAll(")", "%29");
+    link.textContent = `[${link.textContent.replace(/[[\]]/g, "").trim()}](${address})`;
+  }
+  for (const each of copied.querySelectorAll("script")) each.remove();
+  for (const cell of copied.querySelectorAll("td + td, th + th")) cell.prepend(", ");
+  for (const block of copied.querySelectorAll("p, div, li, tr, br, h1, h2, h3, h4")) block.after("\0");
+  const blocks = copied.body.textContent.replace(/\s+/g, " ").split("\0").map((each) => each.trim());
+  event.preventDefault();
+  document.execCommand("insertText", false, blocks.filter(Boolean).join("\n\n"));
+});

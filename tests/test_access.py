@@ -33,6 +33,7 @@ IDS = {
     "job_id": "job",
     "mission_id": "mission",
     "run_id": "run",
+    "annotation_id": "annotation",
     "record_id": "record",
     "collection_id": "collection",
     "import_id": "import_",
@@ -43,9 +44,18 @@ IDS = {
 }
 # Only the engine saves copies, and only the vendor's report has a chart.
 JOB_BY_ROUTE = {"research/<uuid:job_id>/sources/<int:number>/": "engine_job"}
-OTHERS = {"number": 1, "index": 0, "format": "md", "secret": "x", "uidb64": "x", "token": "x"}
+OTHERS = {
+    "number": 1,
+    "place": 0,
+    "index": 0,
+    "format": "md",
+    "secret": "x",
+    "uidb64": "x",
+    "token": "x",
+}
 API_IDS = {
     "/research/async/": "job",
+    "/checks/": "engine_job",
     "/missions/": "mission",
     "/me/ai-mission-mcp-token/": "mission_token",
 }
@@ -53,6 +63,7 @@ API_BODIES = {
     "start_research": lambda id: {"query": "q", "previousTaskId": id("job")},
     "start_research_for": lambda id: {"query": "q", "previousTaskId": id("job")},
     "issue_mission_token": lambda id: {"missionId": id("mission")},
+    "start_check": lambda id: {"taskId": id("job")},
     "change_mission": lambda id: {"title": "Taken"},
     "research_now": lambda id: {"query": ""},
     "create_mission": lambda id: {},

@@ -14,7 +14,7 @@ from accounts.models import ApiToken
 from mcp_tokens.models import Token
 from notices.models import Channel
 from openweb.reader import Reader
-from research.models import Job
+from research.models import Annotation, Job
 from research.worker import engine_jobs
 from tests.small_web import SmallWeb
 from vault import profile
@@ -66,6 +66,8 @@ def furnish(person, work):
     )
     work.until_idle()
     engine_job = research_with_the_engine(person, work)
+    mark = {"words": "9,400", "kind": "correction", "text": f"9,500 in {SECRET}"}
+    person.submit(f"/research/{engine_job}/marks/", **mark)
     token = person.api("POST", "/me/ai-mission-mcp-token", {"missionId": str(mission.pk)}).json()
     mine = {"owner": person.user}
     return SimpleNamespace(
@@ -76,6 +78,7 @@ def furnish(person, work):
         private_job=run.report_job_id,
         plan=plan,
         engine_job=engine_job,
+        annotation=Annotation.objects.get(**mine).pk,
         comparison=Job.objects.exclude(comparison_id=None).filter(**mine)[0].comparison_id,
         record=record.pk,
         collection=record.collection_id,
@@ -91,6 +94,8 @@ def research_with_the_engine(person, work):
     """The id of an evidence brief, whose one source has a saved copy."""
     with _web_of_one_page():
         job = person.ask(f"What does a heat pump cost in {SECRET}?", provider="engine")
+        work.once()
+        person.submit(f"/research/{job}/check/")
         work.once()
     assert person.job(job)["result"]["answer"]["citations"][0]["quotes"]
     return job

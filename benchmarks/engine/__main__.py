@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.engine import answers, finding, load
+from benchmarks.engine import answers, checks, finding, load
 from benchmarks.engine.bench import Bench
 from benchmarks.engine.datasets import NAMES, Data
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
@@ -19,7 +19,12 @@ ON_PUBLIC_DATA: dict[str, Part] = {
     "quotes": finding.verbatim,
     "model": answers.small_model,
 }
-PARTS = ON_PUBLIC_DATA | {"one-job": load.one_job, "ten-jobs": load.ten_jobs}
+PARTS = ON_PUBLIC_DATA | {
+    "wice": checks.wice,
+    "claims": checks.many_claims,
+    "one-job": load.one_job,
+    "ten-jobs": load.ten_jobs,
+}
 
 
 def main() -> int:
@@ -38,10 +43,11 @@ def main() -> int:
     options = parser.parse_args()
     data = Data(options.data or Path())
     absent = [name for name in NAMES if not data.has(name)]
+    absent += ["wice"] * (not any(data.folder.glob("wice-*.jsonl*")))
     names = options.names or [name for name in PARTS if name not in absent]
     if unknown := [name for name in names if name not in PARTS]:
         parser.error(f"there is no part named {', '.join(unknown)}")
-    if ON_PUBLIC_DATA.keys() & names and not (options.data and len(absent) < len(NAMES)):
+    if ON_PUBLIC_DATA.keys() & names and not (options.data and set(NAMES) - set(absent)):
         parser.error("--data must name a folder with questions, such as hotpotqa-questions.json")
     if options.keep and not options.keep.parent.is_dir():
         parser.error(f"there is no folder {options.keep.parent} for --keep")

@@ -85,12 +85,17 @@ def publish_long_pages(web: SmallWeb, pages: int, writer: Writer) -> str:
     asked = {subject: f"the {writer.query(3)} in {subject}" for subject in SUBJECTS}
     for number in range(pages):
         subject = SUBJECTS[number * len(SUBJECTS) // pages]
-        title, blocks = f"Survey {number} of {subject}", []
-        while sum(map(len, blocks)) < PAGE_BYTES:
-            blocks.append(_section(writer, subject))
+        title, blocks = f"Survey {number} of {subject}", long_page(writer, subject)
         url = web.publish(title, *blocks, host=number % HOSTS, listed=False)
         web.list(url, title, f"All about {asked[subject]}.")
     return "\n".join(["A survey.", *(f"- What of {each}?" for each in asked.values())])
+
+
+def long_page(writer: Writer, subject: str) -> list[str]:
+    blocks: list[str] = []
+    while sum(map(len, blocks)) < PAGE_BYTES:
+        blocks.append(_section(writer, subject))
+    return blocks
 
 
 def _section(writer: Writer, subject: str) -> str:

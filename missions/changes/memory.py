@@ -19,7 +19,7 @@ from missions.changes import findings
 from missions.changes.statements import Statement
 from missions.models import Mission, Run
 from missions.running import routing
-from research.jobs import provenance, storage
+from research.jobs import annotations, provenance, storage
 from research.models import Job, Kind, State
 from research.providers import builtin
 from research.reports.content import Content
@@ -32,6 +32,7 @@ REMEMBERED_POINTS = 40
 POINTS_OF_A_REPORT = 12
 OPENING = 8000  # the characters of a report that its main points are taken from
 REMEMBERED_FEEDBACK = 5
+REMEMBERED_CORRECTIONS = 20
 REMEMBERED_DIGESTS = 200
 
 
@@ -112,10 +113,21 @@ def recollect(mission: Mission, consent: Consent | None) -> Recollection:
     told = [run for run in commented if all(_may_tell(job, consent) for job in jobs[run.pk])]
     feedback = _bullets("My feedback on earlier reports, newest first:", [r.feedback for r in told])
     behind_feedback = private_ids(job for run in told for job in jobs[run.pk])
+    corrected = _corrections(mission, consent)
     return Recollection(
-        "\n\n".join(filter(None, [window, known.text, feedback])),
-        tuple(dict.fromkeys([*known.draws_on, *behind_feedback])),
+        "\n\n".join(filter(None, [window, known.text, corrected.text, feedback])),
+        tuple(dict.fromkeys([*known.draws_on, *corrected.draws_on, *behind_feedback])),
     )
+
+
+def _corrections(mission: Mission, consent: Consent | None) -> Recollection:
+    """Each quotes its report, so it leaves only where that report may."""
+    marked = Job.objects.filter(run_id__in=_runs(mission).values("pk"), annotations__isnull=False)
+    jobs = {job.pk: job for job in marked.distinct() if _may_tell(job, consent)}
+    newest = annotations.corrections(jobs.values())[::-1][:REMEMBERED_CORRECTIONS]
+    lines = [annotations.in_words(mark) for _, mark in newest]
+    heading = "My corrections to earlier reports, which overrule the findings above:"
+    return Recollection(_bullets(heading, lines), private_ids(jobs[id] for id, _ in newest))
 
 
 def recall(mission: Mission, consent: Consent | None) -> str:

@@ -152,6 +152,12 @@ class MissionForm(KeepsLaterChanges, Form):
     review = forms.ChoiceField(
         label="Have a model say what changed", required=False, choices=Mission.Review
     )
+    check_sources = forms.BooleanField(
+        label="Check each report against its sources",
+        required=False,
+        help_text="For OpenAI, Claude and Perplexity. The engine's own reports are always checked. "
+        "Google's links and a private report's are never opened.",
+    )
     shown_price = forms.IntegerField(required=False, widget=forms.HiddenInput)
     key = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
@@ -258,6 +264,7 @@ class MissionForm(KeepsLaterChanges, Form):
         self.choose(data.get("provider") or self.options[0][0])
         # The box is hidden for providers that cannot plan, so a tick left in it means nothing.
         mission.plan_first = data.get("provider") in self.planners and data.get("plan_first", False)
+        mission.check_sources = data.get("check_sources", False)
         mission.review = data.get("review") or Mission.Review.REPEATS
         mission.monthly_budget = data.get("monthly_budget")
         mission.time_zone = data.get("time_zone") or mission.time_zone
@@ -294,5 +301,6 @@ def _initial(mission: Mission) -> dict[str, Any]:
         "time_zone": mission.time_zone,
         "monthly_budget": mission.monthly_budget,
         "review": mission.review,
+        "check_sources": mission.check_sources,
         "key": uuid.uuid4(),
     }

@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts.errors import Refusal
 from accounts.models import Site
 from missions.models import Depth, Mission
-from research.jobs import catalogue, prices
+from research.jobs import catalogue, checking, prices
 from research.models import Job, Kind
 from research.providers import builtin
 from research.providers.contract import Task
@@ -85,6 +85,12 @@ def wants_review(mission: Mission, provider: Provider, *, is_first: bool) -> boo
     return not provider.scans_feeds and (mission.schedule.repeats or not is_first)
 
 
+def wants_check(mission: Mission, provider: Provider, mode: str | None) -> bool:
+    """A report that draws on notes is private, and its links are never opened."""
+    is_a_vendors = not (provider.runs_here or provider.scans_feeds or provider.is_simulated)
+    return mission.check_sources and is_a_vendors and mode is None
+
+
 def sequence(mission: Mission, provider: Provider, mode: str | None) -> list[Kind]:
     """The jobs that lead to a run's report, under a consent in this mode or under none.
 
@@ -118,6 +124,8 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
             found.append(
                 Step("Pass over your notes", catalogue.price(last, task), follows=bool(found))
             )
+    if wants_check(mission, last, mode):
+        found.append(Step("Check of the sources", checking.price(), follows=True))
     is_first = mission._state.adding or not mission.runs.exclude(report_job=None).exists()
     if wants_review(mission, last, is_first=is_first):
         found.append(

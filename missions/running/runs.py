@@ -16,7 +16,7 @@ from credits import ledger
 from missions.changes import reviews
 from missions.models import Depth, Mission, Run
 from missions.running import drafts, endings, locking, routing
-from research.jobs import intake, lifecycle, prices
+from research.jobs import checking, intake, lifecycle, prices, storage
 from research.jobs.intake import Draft, Intent
 from research.models import Job, Kind, State
 from vault import consents
@@ -97,8 +97,10 @@ def _advance(run: Run) -> None:
 
     if has_report:
         run.report_job = last
-        if not (_start_notes_pass(run, last) or _start_review(run)):
-            endings.complete(run)
+        if not _start_notes_pass(run, last):
+            _start_check(run, last)
+            if not _start_review(run):
+                endings.complete(run)
     elif last.kind == Kind.REVIEW:
         endings.complete(run, review=last)
     elif run.report_job:
@@ -220,6 +222,18 @@ def _start_notes_pass(run: Run, web: Job) -> bool:
     return True
 
 
+def _start_check(run: Run, job: Job) -> None:
+    """The run does not wait for it, since the verdicts change nothing that follows."""
+    if job.is_private or not routing.wants_check(run.mission, job.provider, None):
+        return
+    report = storage.report_of(job)
+    if report and checking.can_open_any(report.content):
+        try:
+            _accept(run, "check", checking.of_report(job), is_a_step=False)
+        except Refusal as refusal:
+            run.add_remark(f"The sources were not checked. {refusal}")
+
+
 def _start_review(run: Run) -> bool:
     assert run.report_job
     try:
@@ -231,9 +245,10 @@ def _start_review(run: Run) -> bool:
     return draft is not None
 
 
-def _accept(run: Run, step: str, draft: Draft) -> Job:
+def _accept(run: Run, step: str, draft: Draft, *, is_a_step: bool = True) -> Job:
     routing.require_budget(run.mission, intake.quote(run.owner, draft).price)
-    draft = replace(draft, mission_id=run.mission_id, run_id=run.pk, at_most=run.credits_left)
+    run_id = run.pk if is_a_step else None
+    draft = replace(draft, mission_id=run.mission_id, run_id=run_id, at_most=run.credits_left)
     try:
         job = intake.accept(run.owner, draft, Intent(f"run:{run.pk}:{step}"))
     except prices.PriceRose:

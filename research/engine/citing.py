@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from research.engine.documents import Document, Remark
 from research.engine.passages import Passage
 from research.reports.content import MARKER, Source, cited_numbers, marker
+from research.reports.links import host_of
 
 
 class Bibliography:
@@ -34,8 +36,8 @@ class Bibliography:
         return [passage for passages in self._cited.values() for passage in passages]
 
     @property
-    def documents(self) -> tuple[Document, ...]:
-        return tuple(passages[0].document for passages in self._cited.values())
+    def documents(self) -> dict[int, Document]:
+        return {n: passages[0].document for n, passages in enumerate(self._cited.values(), 1)}
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -45,22 +47,27 @@ class Bibliography:
     def notices(self) -> tuple[str, ...]:
         return tuple(
             f"Source {number} has been retracted. Do not rely on what rests on it."
-            for number, document in enumerate(self.documents, 1)
+            for number, document in self.documents.items()
             if Remark.RETRACTED in document.remarks
         )
 
 
-def _source(number: int, passages: list[Passage]) -> Source:
-    document, page = passages[0].document, passages[0].document.page
-    in_order = sorted(passages, key=lambda passage: passage.start)
+def described(document: Document, number: int, url: str | None = None) -> Source:
+    """`url` is the address that was cited, which may have led to the page's own."""
+    page = document.page
     return Source(
         number,
-        page.url or None,
-        page.title,
+        url or page.url or None,
+        " ".join(page.title.split())[:300] or host_of(page.url),
         published=page.published,
         retrieved_at=document.retrieved_at,
         authors=page.authors,
         doi=page.doi,
         remarks=tuple(map(str, document.remarks)),
-        quotes=tuple(dict.fromkeys(quote for each in in_order for quote in each.quotes)),
     )
+
+
+def _source(number: int, passages: list[Passage]) -> Source:
+    in_order = sorted(passages, key=lambda passage: passage.start)
+    quotes = tuple(dict.fromkeys(quote for each in in_order for quote in each.quotes))
+    return replace(described(passages[0].document, number), quotes=quotes)

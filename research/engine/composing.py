@@ -1,7 +1,7 @@
 """From what was read to the finished report: written by the model, or else made of quotes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 from research.engine import charts, passages, phrases, planning, quoting, ranking, words
@@ -29,7 +29,7 @@ Chosen = list[list[Passage]]
 class Finished:
     content: Content
     charts: tuple[Chart, ...] = ()
-    documents: tuple[Document, ...] = ()  # in the order of the content's sources
+    documents: Mapping[int, Document] = field(default_factory=dict)  # by their sources' numbers
 
 
 class Composer:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
-from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from research.engine import phrases, prompts, questions, ranking, words
+from research.engine import phrases, prompts, questions, ranking, schemas, words
 from research.engine.assignment import QUICK, Assignment
 from research.engine.calls import Calls, Material
 from research.engine.corpus import Corpus
@@ -25,8 +24,6 @@ MAX_TITLE = 160
 QUICK_BRIEF_TOKENS = 350
 GAP_PASSAGES = 4  # for each question
 GAP_TOKENS = 6000
-
-M = TypeVar("M", bound=BaseModel)
 
 _ITEM = re.compile(r"^\d+\. \*\*(.+)\*\*(?:\n +(.*))?$", re.MULTILINE)
 
@@ -130,10 +127,14 @@ def find_gaps(calls: Calls, corpus: Corpus, asked: Sequence[Question]) -> list[S
         return Material("\n\n".join(tokens.shorten(part, share) for part in parts))
 
     limit = 2 * len(asked)
-    schema = _object(searches=_array(_object(question={"type": "integer"}, words=_TEXT), limit))
+    schema = schemas.record(
+        searches=schemas.array(
+            schemas.record(question={"type": "integer"}, words=schemas.TEXT), limit
+        )
+    )
     with suppress(ModelFailed):
         answer, _ = calls.ask(prompts.GAPS.format(searches=limit), fill, 40 + 30 * limit, schema)
-        gaps = found.searches[:limit] if (found := _parse(_Gaps, answer.text)) else []
+        gaps = found.searches[:limit] if (found := schemas.parse(_Gaps, answer.text)) else []
         return [
             Search(text, gap.question - 1, is_main=True)
             for gap in gaps
@@ -161,13 +162,13 @@ def _by_model(assignment: Assignment, calls: Calls, brief: str) -> Plan | None:
         left = min(room - tokens.estimate(text), 2000)
         return Material(prompts.part("earlier", assignment.earlier, left) + text)
 
-    planned = _object(question=_TEXT, searches=_array(_TEXT, SEARCHES))
-    schema = _object(title=_TEXT, questions=_array(planned, limit))
+    planned = schemas.record(question=schemas.TEXT, searches=schemas.array(schemas.TEXT, SEARCHES))
+    schema = schemas.record(title=schemas.TEXT, questions=schemas.array(planned, limit))
     try:
         answer, _ = calls.ask(instructions, fill, 60 + 110 * limit, schema)
     except ModelFailed:
         return None
-    if (plan := _parse(_Plan, answer.text)) is None:
+    if (plan := schemas.parse(_Plan, answer.text)) is None:
         return None
     found = {_line(each.question): each.searches for each in plan.questions[:limit]}
     asked = tuple(_question(text, searches) for text, searches in found.items() if terms(text))
@@ -183,30 +184,5 @@ def _line(text: str) -> str:
     return words.without_addresses(text[: questions.MAX_LENGTH]).strip("#* ")
 
 
-def _parse(model: type[M], answer: str) -> M | None:
-    """Servers that ignore a schema wrap the JSON in prose or a code block."""
-    try:
-        return model.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
-    except ValidationError:
-        return None
-
-
 def _unescaped(text: str) -> str:
     return unescape(re.sub(r"^(\d+)\\", r"\1", text))
-
-
-_TEXT = {"type": "string"}
-
-
-def _array(items: object, limit: int) -> dict[str, object]:
-    return {"type": "array", "items": items, "maxItems": limit}
-
-
-def _object(**fields: object) -> dict[str, object]:
-    """Written out, since strict servers refuse the references in pydantic's own schemas."""
-    return {
-        "type": "object",
-        "properties": fields,
-        "required": list(fields),
-        "additionalProperties": False,
-    }

@@ -76,7 +76,7 @@ FOLLOW_INSTRUCTIONS = "Follow the instructions at the end of the message."
 
 AGAIN = "\nYour last draft cited nothing that supported it. Keep to the passages, and cite them."
 
-_TAGS = re.compile(r"</?(?:brief|earlier|passages|sections)>")
+_TAGS = re.compile(r"</?(?:brief|earlier|passages|sections|sentence)>")
 _FOOTNOTE = re.compile(r"(?<![\w\]])\[\d{1,3}\]")
 _TAGGED = re.compile(r"(?<=>\n).*?(?=\n</\w+>(?:\n\n|\Z))", re.DOTALL)
 

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -14,6 +14,7 @@ from research.engine.documents import Document, Remark
 from research.engine.sources.contract import Hit, Library, Paper, Source
 from research.engine.steps import Journal, Read, Step, StepKind
 from research.engine.trail import Trail
+from research.providers.filters import NO_FILTERS, Filters
 from research.reports.links import host_of
 
 _TRACKING = re.compile(r"utm_.*|fbclid|gclid|msclkid")
@@ -24,6 +25,20 @@ def identity(url: str) -> str:
     parts = urlsplit(url)
     query = sorted(pair for pair in parse_qsl(parts.query, True) if not _TRACKING.match(pair[0]))
     return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}{query or ''}"
+
+
+def read(
+    reader: PageReader, url: str, stop: threading.Event, filters: Filters = NO_FILTERS
+) -> Read:
+    """The work of a step that opens a page."""
+    return _attempt(partial(reader.read, url, allowed=filters.allows_site))
+
+
+def _attempt(opening: Callable[[], Page]) -> Read:
+    try:
+        return Read(page=opening(), at=datetime.now(UTC))
+    except Unreadable as cause:
+        return Read(str(cause), at=datetime.now(UTC))
 
 
 class Shelf:
@@ -53,14 +68,9 @@ class Shelf:
         return list(filter(None, kept))
 
     def _read(self, hit: Hit, source: Source | None, stop: threading.Event) -> Read:
-        try:
-            if isinstance(source, Library):
-                page = source.open(hit)
-            else:
-                page = self.reader.read(self._address(hit), allowed=self.filters.allows_site)
-        except Unreadable as cause:
-            return Read(str(cause), at=datetime.now(UTC))
-        return Read(page=page, at=datetime.now(UTC))
+        if isinstance(source, Library):
+            return _attempt(partial(source.open, hit))
+        return read(self.reader, self._address(hit), stop, self.filters)
 
     def _address(self, hit: Hit) -> str:
         copy = hit.paper.full_text_url if hit.paper else ""

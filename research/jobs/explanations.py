@@ -43,6 +43,9 @@ FAILURES = {
     "or share another collection.",
     "no_answer_saved": "Nothing in this report's saved pages matches the question. Try other "
     "words, or research further.",
+    "no_source_found": "No page that could be read comes near this sentence. That does not make it "
+    "false: the search knows only this site's sources.",
+    "report_gone": "The report was deleted before it could be checked.",
     "model_failed": "The model gave no answer. An operator can check it with nightbrief doctor.",
     "consent_ended": "Your consent ended, or private context was switched off, so the job stopped. "
     "You can give consent again on the mission's page.",

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
@@ -14,8 +15,9 @@ from django.utils.text import slugify
 
 from accounts.downloads import download
 from accounts.errors import Conflict, Refusal
+from research.checks import appendix
 from research.engine import words
-from research.jobs import filtering, storage
+from research.jobs import annotations, checking, filtering, storage
 from research.jobs.languages import language_named
 from research.models import Job, Kind, Report
 from research.reports import export, links, wording
@@ -52,18 +54,28 @@ def charts(report: Report) -> tuple[Chart, ...]:
     return tuple(Chart(chart.mime, chart.data) for chart in report.charts.all())
 
 
-def as_file(job: Job, format: str) -> export.Exported:
+def as_file(job: Job, format: str, *, with_evidence: bool = False) -> export.Exported:
+    """`with_evidence` adds each cited sentence's verdict and quote."""
     if (report := storage.report_of(job)) is None:
         raise Conflict("This job has no report to export.")
     content, day = report.content, timezone.localdate(report.created_at)
     language = words.language_of(plain_text(content.text[:8000]))
     language = language or language_named(job.order.language)[0]
+    checked = checking.latest(job, report, content)
+    content = checking.with_evidence(content, checked)
+    if with_evidence:
+        if checked is None:
+            raise Conflict("This report has not been checked, so it has no verdicts to export.")
+        evidence = appendix.as_markdown(checked.claims, wording.of(language))
+        content = replace(content, text=f"{content.text.rstrip()}\n\n{evidence}\n")
     document = export.Document(
         title=job.title,
         content=content,
         charts=charts(report),
         byline=f"{job.provider.label} · {wording.of(language).day(day)}",
         language=language,
+        corrections=tuple(mark for _, mark in annotations.corrections([job])),
+        day=day,
         notices=(*notices(job, report, content), *filter(None, [links.caveat(content.sources)])),
     )
     styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
@@ -93,6 +105,6 @@ def file_name(job: Job) -> str:
     return slugify(job.title, allow_unicode=True)[:60] or "report"
 
 
-def as_download(job: Job, format: str) -> HttpResponse:
-    file = as_file(job, format)
+def as_download(job: Job, format: str, *, with_evidence: bool = False) -> HttpResponse:
+    file = as_file(job, format, with_evidence=with_evidence)
     return download(file_name(job) + file.suffix, file.mime, file.data)

@@ -16,7 +16,7 @@ from research.providers.filters import Filters
 from vault import consents
 
 GO_AHEAD = "The plan is approved. Carry it out."
-_ABOUT = (Kind.QUESTION, Kind.REVIEW)
+_ABOUT = (Kind.QUESTION, Kind.REVIEW, Kind.CHECK, Kind.SOURCE)
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,15 @@ def descendants(job: Job) -> list[Job]:
 
 
 def erased_with(job: Job) -> list[Job]:
-    """The job, and its review and questions, which have no meaning without it.
+    """The job, and its review, checks and questions, which have no meaning without it.
 
     Other versions of a plan, later questions and research that builds on it are all kept.
     """
     later = descendants(job)
     if any(each.is_live and each.parent == job and each.kind not in _ABOUT for each in later):
         raise Conflict("A job that builds on this one is under way. Wait for it, or cancel it.")
-    return [job, *(each for each in later if each.kind in _ABOUT and _subject(each) == job)]
+    about = (each for each in later if each.kind in _ABOUT)
+    return [job, *(each for each in about if job in (_subject(each), _checked_by(each)))]
 
 
 def brief_of(job: Job) -> str:
@@ -178,6 +179,10 @@ def _subject(asked: Job) -> Job:
     while asked.kind in _ABOUT and asked.parent:
         asked = asked.parent
     return asked
+
+
+def _checked_by(job: Job) -> Job | None:
+    return job.parent if job.kind in (Kind.CHECK, Kind.SOURCE) else None
 
 
 def _follow_up(job: Job, provider: Provider, order: Order) -> Draft:

@@ -68,10 +68,13 @@ class Intent:
 ANY_NEW_JOB = Intent()
 
 
+def storable(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\0", "").encode(errors="replace").decode().strip()
+
+
 def clean_brief(text: str) -> str:
     """What a person typed, as it is counted and sent."""
-    text = text.replace("\r\n", "\n").replace("\0", "").encode(errors="replace").decode().strip()
-    if not text:
+    if not (text := storable(text)):
         raise Refusal("The brief is empty. Say what you want to find out.")
     if len(text) > MAX_BRIEF:
         raise Refusal(f"The brief has {len(text):,} characters. Shorten it to {MAX_BRIEF:,}.")
@@ -132,6 +135,8 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
 
     job.intent, job.asked = intent.fingerprints(owner)
     job.title = draft.title or title_from(order.brief)
+    if job.kind == Kind.CHECK:  # it is shown on its report's page, and is no news of its own
+        job.read_at = timezone.now()
     job.save(force_insert=True)
     logger.info("job %s accepted for %s", job.pk, job.provider_id)
     leases.wake("engine" if job.provider.runs_here else "sweep")

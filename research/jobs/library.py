@@ -15,11 +15,12 @@ from vault.crypto import CannotDecrypt
 from vault.indexes import PersonalIndexes
 from vault.search import Document, count_words
 
+_UNLISTED = (Kind.REVIEW, Kind.CHECK, Kind.SOURCE)  # they are shown with their reports
 _indexes = PersonalIndexes(Job.objects.filter(erased_at=None))
 
 
 def shelf(owner: User) -> QuerySet[Job]:
-    return Job.objects.filter(owner=owner, erased_at=None).exclude(kind=Kind.REVIEW)
+    return Job.objects.filter(owner=owner, erased_at=None).exclude(kind__in=_UNLISTED)
 
 
 def search(owner: User, query: str, among: QuerySet[Job]) -> list[UUID]:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
+from research.checks.claims import Claim
 from research.engine.documents import Document
 from research.engine.steps import StepKind
 from research.models import Chart, Job, Kind, Order, Reply, Report, Snapshot
@@ -63,10 +64,12 @@ def store_usage(job: Job, outcome: Outcome) -> None:
         job.microdollars = outcome.meter.microdollars
 
 
-def store_snapshots(job: Job, documents: Sequence[Document]) -> None:
-    """One for each source, in their order. A note is not copied, so deleting it deletes it."""
-    report = Report.objects.only("pk").get(job=job)
-    for number, document in enumerate(documents, start=1):
+def store_evidence(job: Job, documents: Mapping[int, Document], claims: tuple[Claim, ...]) -> None:
+    """A snapshot for each source's number. A note is not copied, so deleting it deletes it."""
+    report = Report.objects.only("pk", "owner").get(job=job)
+    report.claims = claims
+    report.save(update_fields=["sealed_claims"])
+    for number, document in documents.items():
         if document.page.url and not document.record_id:
             snapshot = Snapshot(owner_id=job.owner_id, report=report, number=number)
             snapshot.document = replace(document, page=replace(document.page, links=()))
@@ -96,6 +99,7 @@ def close_steps(job: Job) -> None:
 def wipe(job: Job) -> None:
     Report.objects.filter(job=job).delete()
     Reply.objects.filter(job=job).delete()
+    job.annotations.all().delete()
     job.title = job.error_detail = job.stream_cursor = ""
     job.order = Order()
     job.thoughts = ()

@@ -1,3 +1,4 @@
+from research.models.annotations import Annotation
 from research.models.jobs import (
     ENDED_BADLY,
     LIVE,
@@ -16,6 +17,7 @@ __all__ = [
     "ENDED_BADLY",
     "LIVE",
     "ON_THE_ENGINE",
+    "Annotation",
     "Attachment",
     "Chart",
     "Duty",

@@ -40,6 +40,12 @@ class Kind(models.TextChoices):
     NOTES = "notes", "Pass over notes"
     QUESTION = "question"
     REVIEW = "review"
+    TEXT = "text", "Checked text"
+    CHECK = "check"  # of its parent's report
+    SOURCE = "source", "Search for a source"  # for one sentence of its parent's report
+
+
+CHECKING = (Kind.TEXT, Kind.CHECK, Kind.SOURCE)
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class Order:
     first_brief: str = ""  # after a plan, where `brief` holds only its changes or its approval
     already_reported: tuple[str, ...] = ()  # fingerprints of feed items, from deleted digests
     time_frame: str = ""  # for a feed scan. Any other job has it in its brief.
+    text: str = ""  # Markdown from elsewhere, to be checked
 
 
 class Job(Owned):
@@ -192,7 +199,8 @@ class Job(Owned):
 
     @property
     def task(self) -> Task:
-        if self.kind in (Kind.QUESTION, Kind.REVIEW) or self.reads_notes == self.Reads.INLINE:
+        is_small = self.kind in (Kind.QUESTION, Kind.REVIEW, *CHECKING)
+        if is_small or self.reads_notes == self.Reads.INLINE:
             return Task.ANSWER
         return Task.PLAN if self.kind == Kind.PLAN else Task.RESEARCH
 
@@ -217,7 +225,8 @@ class Job(Owned):
     def noun(self) -> str:
         if self.state != State.COMPLETED:
             return "job"
-        return "plan" if self.kind == Kind.PLAN else "report"
+        nouns: dict[str, str] = {Kind.PLAN: "plan", Kind.TEXT: "text", Kind.SOURCE: "search"}
+        return nouns.get(self.kind, "report")
 
     @property
     def is_charged(self) -> bool:

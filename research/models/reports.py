@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 
 from accounts.models import Owned
+from research.checks.claims import Claim
 from research.engine.documents import Document
 from research.models.jobs import Job
 from research.reports.content import Content
@@ -16,6 +17,9 @@ class Report(Owned):
     content = Sealed(Content, empty=Content(""))
     sealed_search_suggestions = models.BinaryField(default=b"")
     search_suggestions = Sealed[tuple[str, ...]](tuple[str, ...], empty=())
+    # The verdicts on its own sentences or, in a check's report, on those of its job's parent.
+    sealed_claims = models.BinaryField(default=b"")
+    claims = Sealed[tuple[Claim, ...]](tuple[Claim, ...], empty=())
     # For the library's search. NULL until they are counted, so a migration can have that redone.
     sealed_words = models.BinaryField(null=True)
     words = Sealed(bytes, empty=b"")

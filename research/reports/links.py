@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from research.reports.content import Source
 
 REDIRECT_HOST = "vertexaisearch.cloud.google.com"
 REDIRECTS_EXPIRE = "The links are Google's redirects, and may expire. Save any page that you need."
+NEVER_FOLLOWED = "The link is Google's redirect, and its terms do not let a program follow it."
 WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f\\/][^\s\x00-\x1f\x7f\\]{0,4000}", re.IGNORECASE)
 NOTE_URL = re.compile(r"/notes/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/")
 DOMAIN = re.compile(r"(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
@@ -53,5 +54,18 @@ def telling_domain(source: Source) -> str:
 
 
 def caveat(sources: Iterable[Source]) -> str:
-    is_redirected = any(host_of(each.url or "") == REDIRECT_HOST for each in sources)
-    return REDIRECTS_EXPIRE if is_redirected else ""
+    return REDIRECTS_EXPIRE if any(map(is_redirect, sources)) else ""
+
+
+def is_redirect(source: Source) -> bool:
+    return host_of(source.url) == REDIRECT_HOST
+
+
+def page_of(url: str) -> str:
+    """An address without what differs between two links to the same page."""
+    if not (host := host_of(url)):
+        return ""
+    parts = urlsplit(url)
+    port = parts.netloc.rpartition("]")[2].partition(":")[2]
+    query = [pair for pair in parse_qsl(parts.query) if not pair[0].startswith("utm_")]
+    return f"{host}:{port}{parts.path.rstrip('/')}{query or ''}"

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from research.reports.content import Content, Source, cited_numbers
 from research.reports.links import is_note_url, is_web_url, name_of, telling_domain
 from research.reports.maths import to_mathml
+from research.reports.overlay import NOTHING, Overlay
 from research.reports.references import details
 from research.reports.sanitize import sanitize
 from research.reports.spans import element, printable
@@ -37,6 +38,7 @@ class Rendered:
     html: str
     sources_html: str
     headings: tuple[Heading, ...]
+    uncited_figures: int = 0  # sentences with one, counted where doubts are shown
 
 
 def render(
@@ -45,6 +47,7 @@ def render(
     prefix: str = "",
     saved: tuple[tuple[int, str], ...] = (),
     wording: Wording = ENGLISH,
+    overlay: Overlay = NOTHING,
 ) -> Rendered:
     """Never raises. Every id starts with `prefix` and then "section-" or "source-".
 
@@ -52,17 +55,21 @@ def render(
     paths of their saved copies.
     """
     sources = _source_list(content.sources, prefix, dict(saved), wording)
+
+    def draw(tree: Tree) -> Rendered:
+        headings = _identify_headings(tree.body, prefix)
+        uncited = overlay.lay_over(tree.body, content, wording)
+        html = _as_html(tree, content, chart_urls, prefix)
+        return Rendered(tree.title, html, sources, headings, uncited)
+
     try:
-        return _render(parse(content, len(chart_urls)), content, chart_urls, prefix, sources)
+        return draw(parse(content, len(chart_urls)))
     except Exception as error:
         logger.warning("A report is shown as plain paragraphs after a %s", type(error).__name__)
-        return _render(plain_tree(content, len(chart_urls)), content, chart_urls, prefix, sources)
+        return draw(plain_tree(content, len(chart_urls)))
 
 
-def _render(
-    tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: str, sources_html: str
-) -> Rendered:
-    headings = _identify_headings(tree.body, prefix)
+def _as_html(tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: str) -> str:
     cards = {source.number: _card(source) for source in content.sources}
     section = tree.title[:MAX_LABEL]
     for node in list(tree.body.iter()):
@@ -81,12 +88,7 @@ def _render(
                 _draw_formula(node)
             case tag if tag in HEADINGS:
                 section = text_of(node)[:MAX_LABEL]
-    return Rendered(
-        title=tree.title,
-        html=sanitize("\n".join(map(_serialize, tree.body))),
-        sources_html=sources_html,
-        headings=headings,
-    )
+    return sanitize("\n".join(map(_serialize, tree.body)))
 
 
 def _serialize(node: Element) -> str:

@@ -15,15 +15,17 @@ HTML = {
     "div": {"class", "tabindex", "role", "aria-label"},
     "img": {"src", "alt"},
     "li": {"id", "value"},
+    "mark": {"class", "data-mark"},
     "ol": {"class", "start"},
     "pre": {"tabindex", "data-language"},
     "span": {"class", "tabindex"},
+    "strong": {"class"},
     "sup": {"class"},
     "td": {"align", "class"},
     "th": {"align", "scope"},
     **{f"h{level}": {"id"} for level in range(2, 7)},
 }
-BARE_HTML = {"blockquote", "br", "details", "em", "figure", "hr", "p", "strong", "summary", "ul"}
+BARE_HTML = {"blockquote", "br", "details", "em", "figure", "hr", "p", "summary", "ul"}
 VOID = {"br", "hr", "img"}
 TABLES = {"table", "tbody", "thead", "tr"}
 MATHML = {

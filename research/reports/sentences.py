@@ -42,10 +42,11 @@ def passages(body: Element) -> Iterator[Element]:
             yield node
 
 
-def passage_text(passage: Element) -> str:
-    if passage.tag == "tr":
-        return " · ".join(filter(None, (text_of(cell, markers=True) for cell in passage)))
-    return text_of(passage, markers=True)
+def passage_text(passage: Element, *, only_prose: bool = False) -> str:
+    cells = list(passage) if passage.tag == "tr" else [passage]
+    return " · ".join(
+        filter(None, (text_of(c, markers=True, only_prose=only_prose) for c in cells))
+    )
 
 
 def sentences_of(passage: Element) -> list[str]:

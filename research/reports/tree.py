@@ -6,6 +6,7 @@ The tree uses HTML's names, and raw HTML in the report is only ever text in it. 
 
 import json
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
@@ -67,24 +68,26 @@ def contents(node: Element) -> Iterator[Element | str]:
             yield child.tail
 
 
-def text_of(node: Element, *, markers: bool = False) -> str:
-    return " ".join("".join(_texts(node, markers)).split())
+def text_of(node: Element, *, markers: bool = False, only_prose: bool = False) -> str:
+    """With `only_prose`, each character of code, formulas and bare addresses becomes an x."""
+    return " ".join("".join(_texts(node, markers, only_prose)).split())
 
 
-def _texts(node: Element, markers: bool) -> Iterator[str]:
+def _texts(node: Element, markers: bool, only_prose: bool) -> Iterator[str]:
     for part in contents(node):
         if isinstance(part, str):
             yield part
         elif part.tag == "cite":
             yield f" {part.text}" if markers else ""
-        elif part.tag == "tex":
-            yield spell_out(part.text or "")
         elif part.tag == "br":
             yield " "
         elif part.get("class") == "aside":
             yield f" ({part.text})"
+        elif part.tag in ("code", "tex") or (part.tag == "a" and part.text == part.get("href")):
+            text = spell_out(part.text or "") if part.tag == "tex" else part.text or ""
+            yield re.sub(r"\S", "x", text) if only_prose else text
         else:
-            yield from _texts(part, markers)
+            yield from _texts(part, markers, only_prose)
 
 
 def _parse(content: Content, charts: int) -> Element:

@@ -12,6 +12,10 @@ class Wording:
     report: str = "Report"
     chart: str = "Chart"
     quotes: str = "Quotes"
+    correction: str = "the reader's correction: {}"
+    evidence: str = "The evidence"
+    no_proof: str = "A program compared each cited sentence with its page. A match is not proof."
+    verdicts: str = "matches|differs|unclear|not checked"
     private_note: str = "private note"
     published: str = "published {}"
     undated: str = "undated"
@@ -35,6 +39,11 @@ GERMAN = Wording(
     report="Bericht",
     chart="Diagramm",
     quotes="Zitate",
+    correction="Korrektur beim Lesen: {}",
+    evidence="Die Belege",
+    no_proof="Ein Programm hat jeden belegten Satz mit seiner Seite verglichen. "
+    "Eine Übereinstimmung ist kein Beweis.",
+    verdicts="stimmt überein|weicht ab|unklar|nicht geprüft",
     private_note="private Notiz",
     published="veröffentlicht {}",
     undated="ohne Datum",

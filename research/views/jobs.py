@@ -16,7 +16,7 @@ from credits import charts
 from research.forms import BriefForm
 from research.jobs import exports, follow_ups, intake, lifecycle, prices, storage
 from research.jobs.follow_ups import Seen
-from research.models import Chart, Job, Report
+from research.models import Chart, Job, Kind, Report
 from research.reports import evidence
 from research.views import pages
 
@@ -34,9 +34,10 @@ SUGGESTIONS_POLICY = {
 
 
 def job(request: SignedIn, job_id: UUID) -> HttpResponse:
-    return render(
-        request, "research/job.html", pages.job_context(follow_ups.access_job(request.user, job_id))
-    )
+    job = follow_ups.access_job(request.user, job_id)
+    if job.kind == Kind.CHECK and job.parent and not job.parent.erased_at:
+        return redirect(job.parent)
+    return render(request, "research/job.html", pages.job_context(job))
 
 
 def progress(request: SignedIn, job_id: UUID) -> HttpResponse:
@@ -73,7 +74,8 @@ def check_evidence(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 def export(request: SignedIn, job_id: UUID, format: str) -> HttpResponse:
-    return exports.as_download(follow_ups.access_job(request.user, job_id), format)
+    job = follow_ups.access_job(request.user, job_id)
+    return exports.as_download(job, format, with_evidence="evidence" in request.GET)
 
 
 @require_POST

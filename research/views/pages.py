@@ -11,14 +11,25 @@ from django.utils import timezone
 
 from accounts.errors import Refusal
 from accounts.models import Site
-from research.jobs import catalogue, exports, follow_ups, intake, storage
-from research.models import Job, Kind, ProviderSettings, State
+from research.checks import claims
+from research.checks.claims import Verdict
+from research.jobs import annotations, catalogue, checking, exports, follow_ups, intake, storage
+from research.jobs.checking import Checked
+from research.models import Job, Kind, ProviderSettings, Report, Snapshot, State
 from research.reports import links
 from research.reports.content import Content
+from research.reports.marks import Mark
+from research.reports.overlay import Overlay
 from research.reports.plain import plain_text
 from research.reports.render import Rendered
 from research.views.rendering import rendered
 from vault import audit
+
+REDIRECTED = (
+    "Google's terms do not let a program follow its links, so those pages cannot be checked. "
+    "Select a sentence and choose “Look for a source” instead."
+)
+_NO_TURNS = (Kind.REVIEW, Kind.CHECK)
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,12 @@ class Reading:
     has_search_suggestions: bool
     tally: audit.Tally | None
     trail_html: str = ""
+    checked: Checked | None = None
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def verdicts(self) -> dict[Verdict, int]:
+        return claims.tally(self.checked.claims if self.checked else ())
 
     @property
     def link_caveat(self) -> str:
@@ -40,9 +57,13 @@ class Reading:
 def reading(job: Job, prefix: str = "") -> Reading | None:
     if (report := storage.report_of(job)) is None:
         return None
-    content = report.content
+    checked = checking.latest(job, report, content := report.content)
+    content, marks = checking.with_evidence(content, checked), annotations.marks_of(job)
+    verdicts = (
+        tuple(((c.text, c.sources), str(c.verdict)) for c in checked.claims) if checked else ()
+    )
+    is_prose = job.kind not in (Kind.PLAN, Kind.SOURCE) and not job.provider.scans_feeds
     numbers = range(1, len(content.chart_positions) + 1)
-    saved = report.snapshots.values_list("number", flat=True) if job.provider.runs_here else ()
     return Reading(
         job=job,
         prefix=prefix,
@@ -52,31 +73,62 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
             content,
             tuple(reverse("chart", args=[job.pk, n]) for n in numbers),
             prefix,
-            tuple((n, reverse("snapshot", args=[job.pk, n])) for n in saved),
+            saved_copies(job, report, checked),
+            Overlay(marks, verdicts, f"{job.get_absolute_url()}sentences/" if is_prose else ""),
         ),
         notices=exports.notices(job, report, content),
         has_search_suggestions=bool(report.sealed_search_suggestions),
         tally=audit.tally(job.pk) if job.reads_notes else None,
         trail_html=content.trail
         and rendered(job.owner_id, Content(content.trail), (), f"{prefix}trail-").html,
+        checked=checked,
+        marks=marks,
     )
+
+
+def saved_copies(job: Job, report: Report, checked: Checked | None) -> tuple[tuple[int, str], ...]:
+    """Their paths, by source. A check's copy is newer than the engine's."""
+    holders = {report} if job.provider.runs_here else set()
+    saved = Snapshot.objects.filter(report__in=holders | ({checked.report} if checked else set()))
+    rows = saved.order_by("created_at").values_list("number", "report__job")
+    return tuple({n: reverse("snapshot", args=[job_id, n]) for n, job_id in rows}.items())
+
+
+def check_offer(job: Job, content: Content) -> dict[str, Any]:
+    """Whether the page offers a check, and what it says in its place."""
+    cause, is_redirected = checking.why_not(job, content), links.caveat(content.sources)
+    is_possible = not cause and checking.can_open_any(content)
+    remark = REDIRECTED if is_redirected and not cause else ""
+    if job.is_private and not job.provider.runs_here:
+        remark = cause
+    takes_marks = job.kind not in (Kind.PLAN, Kind.QUESTION, Kind.SOURCE)
+    return {
+        "is_possible": is_possible,
+        "remark": remark,
+        "price": checking.price(),
+        "takes_marks": takes_marks,
+    }
 
 
 def job_context(job: Job) -> dict[str, Any]:
     """Showing a job that has ended marks it as read, with the answers under it."""
-    context = progress(job, {}) | {"reading": reading(job), "key": uuid.uuid4()}
-    context["brief"] = follow_ups.brief_of(job)
+    shown = reading(job)
+    context = progress(job, {}) | {"reading": shown, "key": uuid.uuid4()}
+    context["brief"] = job.order.text or follow_ups.brief_of(job)
     seen = [job]
     if job.kind == Kind.PLAN and job.state == State.COMPLETED:
         context["plan"] = _plan(job)
-    elif context["reading"]:
-        later = [each for each in follow_ups.descendants(job) if each.kind != Kind.REVIEW]
-        answers = [each for each in later if each.kind == Kind.QUESTION]
+    elif shown:
+        later = [each for each in follow_ups.descendants(job) if each.kind not in _NO_TURNS]
+        answers = [each for each in later if each.kind in (Kind.QUESTION, Kind.SOURCE)]
         context["thread"] = [
             (each, reading(each, f"a{n}-") if each in answers else None)
             for n, each in enumerate(later)
         ]
         context["follow_up"] = _follow_up_prices(job)
+        context["check"] = check_offer(job, shown.content)
+        context["last_check"] = last_check = checking.last_try(job)
+        context["check_waits_because"] = _waits_because(last_check) if last_check else ""
         seen += answers
     mark_read([each.pk for each in seen if each.read_at is None and not each.is_live])
     return context

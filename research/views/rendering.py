@@ -6,6 +6,7 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from research.reports.content import Content
+from research.reports.overlay import NOTHING, Overlay
 from research.reports.render import Rendered, render
 from vault.memory import Memory
 
@@ -33,6 +34,7 @@ def rendered(
     chart_urls: tuple[str, ...] = (),
     prefix: str = "",
     snapshot_urls: tuple[tuple[int, str], ...] = (),
+    overlay: Overlay = NOTHING,
 ) -> Rendered:
     with _renderers.of(owner_id) as renderer:
-        return renderer(content, chart_urls, prefix, snapshot_urls)
+        return renderer(content, chart_urls, prefix, snapshot_urls, overlay=overlay)

@@ -21,6 +21,11 @@ BUDGETS = {
 
 
 def assignment_of(job: Job) -> Assignment:
+    if job.kind in (Kind.TEXT, Kind.CHECK):
+        return Assignment("", "", assignment.STANDARD)
+    if job.kind == Kind.SOURCE:  # an address in the sentence came from a model, and is not opened
+        filters = filtering.with_avoided(job.order.filters, job.order.avoid)
+        return Assignment(job.order.brief, job.order.brief, assignment.QUICK, filters)
     first = (
         follow_ups.first_plan(job.parent) if job.parent and job.parent.kind == Kind.PLAN else job
     )

@@ -2,12 +2,16 @@
 
 import logging
 import threading
+from dataclasses import replace
 
 from django.conf import settings
 
 from research import engine_settings
+from research.checks import loop as checks
+from research.checks import pasted
+from research.checks.claims import Claim
 from research.engine import loop
-from research.engine.assignment import GaveUp, Kit, PageReader, Web
+from research.engine.assignment import Assignment, GaveUp, Kit, PageReader, Web
 from research.engine.composing import Finished
 from research.engine.sources.feeds import Feeds
 from research.jobs import lifecycle, provenance, storage
@@ -29,7 +33,7 @@ def carry_out(job: Job, reader: PageReader, stop: threading.Event) -> None:
     """Ends the job, unless it is interrupted or the database is down. Then it is taken up again."""
     try:
         try:
-            _deliver(job, _run(job, reader, Journal(job, stop)))
+            _deliver(job, *_run(job, reader, Journal(job, stop)))
         except GaveUp as reason:
             _fail(job, reason.code, reason.detail)
         except provenance.Withdrawn as refusal:
@@ -45,34 +49,54 @@ def carry_out(job: Job, reader: PageReader, stop: threading.Event) -> None:
         logger.info("job %s was interrupted", job.pk)
 
 
-def _run(job: Job, reader: PageReader, journal: Journal) -> Finished:
+def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
     if job.tries > MAX_FRUITLESS_TRIES:
         raise GaveUp("engine_broke")
     assignment, model = assignments.assignment_of(job), engine_settings.model(job.model)
     kit = Kit(journal, model, notes=SharedNotes(job) if job.is_private else None)
     match job.kind:
         case Kind.PLAN:
-            return loop.plan(assignment, kit, assignments.plan_before(job), job.order.brief)
-        case Kind.QUESTION:
-            return loop.answer(assignment, kit)
+            return loop.plan(assignment, kit, assignments.plan_before(job), job.order.brief), ()
         case Kind.REVIEW:
-            return loop.review(assignment, kit)
+            return loop.review(assignment, kit), ()
+        case Kind.TEXT | Kind.CHECK:
+            return _check(job, assignment, replace(kit, web=Web((), reader)))
+        case Kind.SOURCE:
+            return checks.find_a_source(assignment, replace(kit, web=_web(job, assignment, reader)))
+        case Kind.QUESTION:
+            finished = loop.answer(assignment, kit)
         case _ if job.is_private:
-            return loop.read_notes(assignment, kit)
+            finished = loop.read_notes(assignment, kit)
+        case _:
+            kit = replace(kit, web=_web(job, assignment, reader))
+            finished = loop.research(assignment, kit, assignments.plan_before(job))
+    return finished, checks.as_written(finished)
+
+
+def _web(job: Job, assignment: Assignment, reader: PageReader) -> Web:
     sources = [engine_settings.source(each) for each in engine_settings.listings()]
     if feeds := job.order.feeds:
         sources.append(Feeds(feeds, allow_private=settings.ALLOW_PRIVATE_URLS))
     if not (sources or assignment.urls):
         raise GaveUp("nowhere_to_look")
-    kit = Kit(journal, model, Web(sources, reader))
-    return loop.research(assignment, kit, assignments.plan_before(job))
+    return Web(sources, reader)
 
 
-def _deliver(leased: Job, finished: Finished) -> None:
+def _check(job: Job, assignment: Assignment, kit: Kit) -> checks.Checked:
+    if job.parent is None:
+        text = pasted.as_content(job.order.text)
+        finished, claims = checks.check(text, assignment, kit)
+        return replace(finished, content=replace(finished.content, text=text.text)), claims
+    if (report := storage.report_of(job.parent)) is None:
+        raise GaveUp("report_gone")
+    return checks.check(report.content, assignment, kit)
+
+
+def _deliver(leased: Job, finished: Finished, claims: tuple[Claim, ...]) -> None:
     outcome = Outcome(Status.FINISHED, content=finished.content, charts=finished.charts)
     with holding(leased) as job:
         storage.store(job, outcome)
-        storage.store_snapshots(job, finished.documents)
+        storage.store_evidence(job, finished.documents, claims)
         lifecycle.end(job, State.COMPLETED)
         job.save()
 

@@ -32,7 +32,7 @@ SERIOUS = """async options => (await axe.run(options)).violations
     .map(each => [each.id, each.nodes[0].html.slice(0, 200)])"""
 STRANGERS = """/accounts/login/ /accounts/reset/ /accounts/reset/sent/ /accounts/reset/MQ/expired/
 /privacy/ /api/v1/docs /admin/login/"""
-ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /credits/ /notes/ /notes/new/
+ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /check/ /credits/ /notes/ /notes/new/
 /notes/profile/ /notes/import/ /receipts/ /mission-tokens/ /accounts/ /accounts/tokens/
 /accounts/notifications/ /admin/ /admin/money/ /admin/attention/"""
 BARE = "/missions/?archived /accounts/password/ /accounts/password/done/"
@@ -42,6 +42,7 @@ FURNISHED = """/missions/{mission}/ /missions/{mission}/edit/ /missions/{mission
 /missions/{mission}/audit/ /missions/{mission}/delete/ /missions/{scan}/ /research/{job}/
 /research/{job}/evidence/ /research/{plan}/ /research/{lost}/ /research/{live}/
 /research/{engine_job}/ /research/{engine_job}/sources/1/ /research/{engine_job}/evidence/
+/research/{engine_job}/citations/0/1/
 /compare/{comparison}/ /notes/{record}/ /notes/?collection={collection} /notes/import/{import_}/
 /library/?q=option /admin/research/job/ /admin/research/job/{lost}/change/
 /admin/accounts/user/{user}/change/ /admin/research/providersettings/"""

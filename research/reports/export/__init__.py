@@ -15,12 +15,13 @@ from research.reports.export.as_html import as_html
 from research.reports.export.as_markdown import as_markdown
 from research.reports.export.as_pdf import as_pdf
 from research.reports.export.as_word import as_word
+from research.reports.export.as_zip import as_zip
 from research.reports.export.document import Document, Exported, ExportError
 from research.reports.spans import printable
 
 __all__ = ["FORMATS", "Document", "ExportError", "Exported", "documents_installed", "export"]
 
-FORMATS = ("md", "html", "docx", "pdf", "bib", "ris")
+FORMATS = ("md", "html", "docx", "pdf", "bib", "ris", "zip")
 REFERENCE_LISTS = {
     "bib": ("application/x-bibtex; charset=utf-8", references.as_bibtex),
     "ris": ("application/x-research-info-systems; charset=utf-8", references.as_ris),
@@ -40,6 +41,8 @@ def export(
     document = _cleaned(document)
     if format == "md":
         return Exported("text/markdown; charset=utf-8", ".md", as_markdown(document).encode())
+    if format == "zip":
+        return Exported("application/zip", ".zip", as_zip(document))
     if format == "html":
         return Exported("text/html; charset=utf-8", ".html", as_html(document, stylesheet).encode())
     if format in REFERENCE_LISTS:
@@ -71,7 +74,9 @@ def _cleaned(document: Document) -> Document:
     )
     title = _line(document.title) or document.wording.report
     charts, byline = tuple(kept.values()), _line(document.byline)
-    return Document(title, content, charts, byline, notices, document.language)
+    return replace(
+        document, title=title, content=content, charts=charts, byline=byline, notices=notices
+    )
 
 
 def _cleaned_source(source: Source) -> Source:

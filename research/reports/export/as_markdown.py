@@ -5,6 +5,7 @@ with everything escaped that they could take for either.
 """
 
 import re
+from collections.abc import Sequence
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
@@ -13,7 +14,7 @@ from research.reports.export.document import Document, data_uri
 from research.reports.links import is_web_url, name_of, telling_domain
 from research.reports.maths import typesettable
 from research.reports.references import details
-from research.reports.tree import contents, parse
+from research.reports.tree import contents
 from research.reports.wording import Wording
 
 SPECIAL = re.compile(r"[\\`*\[\]{|$~]|(?<![^\W_])_|_(?![^\W_])|!$")
@@ -23,9 +24,10 @@ RISKY_TEX = re.compile(r"[`$]|\\(?:href|url|includegraphics|html|style|class|css
 DIVIDERS = {"left": ":--", "center": ":-:", "right": "--:"}
 
 
-def as_markdown(document: Document) -> str:
-    tree = parse(document.content, len(document.charts))
-    writer, wording = Writer(document), document.wording
+def as_markdown(document: Document, chart_paths: Sequence[str] = ()) -> str:
+    """Without `chart_paths`, the charts are embedded."""
+    tree = document.tree()
+    writer, wording = Writer(document, chart_paths), document.wording
     blocks = [
         f"# {_escape(tree.title or document.title)}",
         _paragraph(_escape(document.byline)),
@@ -43,8 +45,9 @@ def as_markdown(document: Document) -> str:
 
 
 class Writer:
-    def __init__(self, document: Document) -> None:
-        self.charts, self.wording = document.charts, document.wording
+    def __init__(self, document: Document, chart_paths: Sequence[str] = ()) -> None:
+        self.charts = chart_paths or [data_uri(chart) for chart in document.charts]
+        self.wording = document.wording
         self.listed = {source.number for source in document.content.sources}
         self.cited: set[int] = set()
 
@@ -63,7 +66,7 @@ class Writer:
                 return _code_block(node.text or "", node.get("data-language", ""), nested)
             case "figure":
                 n = int(node.attrib["n"])
-                return f"![{self.wording.chart} {n + 1}]({data_uri(self.charts[n])})"
+                return f"![{self.wording.chart} {n + 1}]({self.charts[n]})"
             case "hr":
                 return "***"
         return f"{'#' * int(node.tag[1])} {self.inline(node)}"
@@ -98,7 +101,10 @@ class Writer:
         match node.tag:
             case "em" | "strong":
                 mark = "*" if node.tag == "em" else "**"
-                return f"{mark}{self.inline(node, in_table=in_table)}{mark}"
+                inner = self.inline(node, in_table=in_table)
+                return f"{' ' * inner.startswith(' ')}{mark}{inner.lstrip(' ')}{mark}"
+            case "mark":
+                return self.inline(node, in_table=in_table)
             case "a":
                 link = _link(text, node.attrib["href"])
                 return f" ({link})" if node.get("class") == "aside" else link

@@ -21,7 +21,6 @@ from research.reports.export.pandoc_tree import (
     words,
 )
 from research.reports.export.programs import pandoc, run
-from research.reports.tree import parse
 from research.reports.wording import ENGLISH, Wording
 
 TYPESETTER = Path(__file__).with_name("typesetter.py")
@@ -48,7 +47,7 @@ RENAMED = {
 
 
 def as_pdf(document: Document, font_dirs: Sequence[Path]) -> bytes:
-    tree = parse(document.content, len(document.charts))
+    tree = document.tree()
     writer = TypstTree(document.content.sources, document.wording)
     writer.body = tree.body
     blocks = writer.blocks(tree.body) + writer.source_list()

@@ -18,7 +18,6 @@ from research.reports.export.pandoc_tree import (
     words,
 )
 from research.reports.export.programs import pandoc
-from research.reports.tree import parse
 
 STYLE = re.compile(r'<w:style [^>]*w:styleId="(\w+)".*?</w:style>', re.DOTALL)
 DRAWING_SIZE = re.compile(r'(<(?:wp:extent|a:ext)) cx="(\d+)" cy="(\d+)"')
@@ -45,7 +44,7 @@ FOOTER_TYPE = (
 
 
 def as_word(document: Document) -> bytes:
-    tree = parse(document.content, len(document.charts))
+    tree = document.tree()
     writer = WordTree(document)
     blocks = [
         _styled("Subtitle", [node("Para", words(document.byline))]),

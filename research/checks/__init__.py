@@ -1,0 +1,1 @@
+"""Comparing sentences with the pages that they cite. It imports no Django."""

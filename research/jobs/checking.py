@@ -1,0 +1,158 @@
+"""Starting a check of a report or of any text, and finding what the last one found."""
+
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from django.db import transaction
+
+from accounts.errors import Conflict, Forbidden, Refusal
+from accounts.models import Site, User
+from filetext import converters, decoding
+from filetext.pages import Unreadable
+from research.checks import loop, pasted
+from research.checks.claims import Claim
+from research.jobs import catalogue, intake, storage
+from research.jobs.intake import Draft, Intent
+from research.models import LIVE, Job, Kind, Order, Report, State
+from research.providers import own
+from research.providers.contract import Task
+from research.reports import statements
+from research.reports.content import Content
+from research.reports.plain import plain_text
+
+MAX_TEXT = 200_000
+MAX_FILE_BYTES = 10 * 2**20
+MAX_SENTENCE = 1000  # of one that a source is looked for
+MARKDOWN = (".md", ".markdown", ".txt", "")
+CONVERTED = (".html", ".htm", ".xhtml", ".docx")
+PRIVATE = "This report drew on private notes, so its links and sentences never go to the web."
+NO_CITATIONS = (
+    "No sentence of this text cites a web page, so there is nothing to check it against. Cite with "
+    "a link, such as [49 EUR](https://example.org/prices), or with a footnote that has an address."
+)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The verdicts on a report. `report` has their snapshots: a check's own, or else that one."""
+
+    report: Report
+    content: Content
+    claims: tuple[Claim, ...]
+
+
+def price() -> int:
+    return catalogue.price(own.QUICK, Task.ANSWER)
+
+
+def text_of_file(name: str, data: bytes) -> str:
+    """As Markdown."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix not in (*MARKDOWN, *CONVERTED):
+        raise Refusal(f"{name} cannot be checked. Save it as Markdown, HTML or Word (.docx).")
+    if len(data) > MAX_FILE_BYTES:
+        raise Refusal(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MB. Check it in parts.")
+    try:
+        if suffix in MARKDOWN:
+            return decoding.decode(data)[0]
+        return converters.convert(suffix, data).markdown
+    except Unreadable as cause:
+        raise Refusal(f"{name} cannot be read. {cause}") from None
+
+
+def of_text(text: str) -> Draft:
+    """It parses the text, so call it outside any transaction."""
+    text = intake.storable(text)
+    if text.startswith("<") and text.endswith(">") and "</" in text and len(text) <= MAX_FILE_BYTES:
+        text = text_of_file("The text.html", text.encode())
+    if not text:
+        raise Refusal("The text is empty. Paste one, or choose a file.")
+    if len(text) > MAX_TEXT:
+        raise Refusal(f"The text has {len(text):,} characters. Check up to {MAX_TEXT:,} at a time.")
+    content = pasted.as_content(text)
+    if len(content.sources) > loop.MAX_PAGES:
+        count = len(content.sources)
+        raise Refusal(f"The text cites {count:,} pages. Check up to {loop.MAX_PAGES} at a time.")
+    linked = {source.number for source in content.sources if source.url}
+    if not any(each.text and linked & {*each.sources} for each in statements.of_content(content)):
+        raise Refusal(NO_CITATIONS)
+    title = intake.title_from(plain_text(content.text[:2000])) or "A checked text"
+    order = Order(f"Check this text against its sources: {title}", topic=title, text=text)
+    return Draft(own.QUICK, order, Kind.TEXT, title=title)
+
+
+def why_not(job: Job, content: Content) -> str:
+    """Why no check can be made of this report. Empty if one can."""
+    if job.is_private:
+        return PRIVATE
+    if job.is_simulated:
+        return "This report is simulated, so its sources are made up."
+    if job.kind not in (Kind.RESEARCH, Kind.TEXT, Kind.QUESTION) or job.provider.scans_feeds:
+        return "Only a written report can be checked."
+    return "" if content.sources else "This report cites no sources to check it against."
+
+
+def can_open_any(content: Content) -> bool:
+    return not all(map(loop.why_not_opened, content.sources))
+
+
+def of_report(job: Job) -> Draft:
+    content = _report_of(job).content
+    if cause := why_not(job, content):
+        raise (Forbidden if job.is_private else Conflict)(cause)
+    order = Order("Check this report against its sources.")
+    return Draft(own.QUICK, order, Kind.CHECK, "Check", parent=job, mission_id=job.mission_id)
+
+
+def for_a_source(job: Job, sentence: str) -> Draft:
+    _report_of(job)
+    if job.is_private:
+        raise Forbidden(PRIVATE)
+    sentence = " ".join(intake.storable(sentence).split())
+    if not 0 < len(sentence) <= MAX_SENTENCE:
+        raise Refusal(f"Choose one sentence, of up to {MAX_SENTENCE:,} characters.")
+    order = Order(sentence, filters=job.order.filters, avoid=job.order.avoid)
+    return Draft(own.QUICK, order, Kind.SOURCE, parent=job, mission_id=job.mission_id)
+
+
+@transaction.atomic
+def start(
+    owner: User, draft: Draft, intent: Intent = intake.ANY_NEW_JOB, *, at_most: int | None = None
+) -> Job:
+    """A report is checked once at a time, however many tabs ask for it."""
+    Site.lock()
+    if draft.parent and not Report.objects.filter(job=draft.parent).exists():
+        raise Conflict("That report has been deleted.")
+    same = Job.objects.filter(parent=draft.parent, kind=Kind.CHECK, state__in=LIVE)
+    under_way = same.first() if draft.kind == Kind.CHECK else None
+    return (
+        intent.job(owner)
+        or under_way
+        or intake.accept(owner, replace(draft, at_most=at_most), intent)
+    )
+
+
+def last_try(job: Job) -> Job | None:
+    return job.children.filter(kind=Kind.CHECK, erased_at=None).order_by("created_at").last()
+
+
+def latest(job: Job, report: Report, content: Content) -> Checked | None:
+    """That of the last check, or else what was found as the report was written."""
+    checks = Report.objects.filter(
+        job__parent=job, job__kind=Kind.CHECK, job__state=State.COMPLETED
+    )
+    if later := checks.filter(created_at__gt=report.created_at).order_by("created_at").last():
+        return Checked(later, later.content, later.claims)
+    return Checked(report, content, report.claims) if report.sealed_claims else None
+
+
+def with_evidence(content: Content, checked: Checked | None) -> Content:
+    """With the titles, dates and quotes that a check has found for its sources."""
+    read = {s.number: s for s in checked.content.sources if s.retrieved_at} if checked else {}
+    return replace(content, sources=tuple(read.get(each.number, each) for each in content.sources))
+
+
+def _report_of(job: Job) -> Report:
+    if job.is_live or (report := storage.report_of(job)) is None:
+        raise Conflict("That job has no report to check.")
+    return report

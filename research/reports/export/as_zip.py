@@ -1,0 +1,32 @@
+"""Markdown with front matter, beside its charts as files, as a notes app would keep it."""
+
+import io
+import zipfile
+
+import yaml
+
+from research.reports.export.as_markdown import as_markdown
+from research.reports.export.document import Document
+from research.reports.links import is_web_url
+
+
+def as_zip(document: Document) -> bytes:
+    pictures = {
+        f"charts/chart-{n}.{chart.mime.removeprefix('image/')}": chart.data
+        for n, chart in enumerate(document.charts, 1)
+    }
+    facts = {
+        "title": document.title,
+        "date": document.day,
+        "byline": document.byline,
+        "lang": document.language,
+        "sources": [each.url for each in document.content.sources if is_web_url(each.url)],
+    }
+    known = {name: value for name, value in facts.items() if value}
+    front = yaml.safe_dump(known, allow_unicode=True, sort_keys=False, width=10_000)
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("report.md", f"---\n{front}---\n\n{as_markdown(document, list(pictures))}")
+        for path, picture in pictures.items():
+            archive.writestr(path, picture)
+    return data.getvalue()

@@ -1,0 +1,74 @@
+"""The buttons that start a check, and the page on which any text can be checked."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from accounts import once
+from accounts.errors import Refusal
+from accounts.forms import bound
+from accounts.middleware import SignedIn
+from research import engine_settings
+from research.forms import TextForm
+from research.jobs import annotations, checking, follow_ups, prices
+from research.jobs.intake import Draft, Intent
+from research.models import Job
+from research.reports.marks import MarkKind
+
+
+def check_a_text(request: SignedIn) -> HttpResponse:
+    form = TextForm(*bound(request))
+    if form.is_valid():
+        with form.attempt():
+            return redirect(_start(request, form.draft))
+    context = {"form": form, "price": checking.price(), "has_model": engine_settings.has_model()}
+    return render(request, "research/check.html", context | {"model": engine_settings.recipient()})
+
+
+@require_POST
+def check_a_report(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job = follow_ups.access_job(request.user, job_id)
+    _start(request, checking.of_report(job))
+    return _back(request, job, "verdicts")
+
+
+@require_POST
+def look_for_a_source(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job = follow_ups.access_job(request.user, job_id)
+    placed = annotations.place(job, request.POST.get("words", ""), request.POST.get("before", ""))
+    return _back(
+        request, job, f"turn-{_start(request, checking.for_a_source(job, placed.sentence)).pk}"
+    )
+
+
+@require_POST
+def mark(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job, sent = follow_ups.access_job(request.user, job_id), request.POST
+    if sent.get("kind") not in tuple(MarkKind):
+        raise Refusal("Choose to highlight, comment or correct.")
+    placed = annotations.place(job, sent.get("words", ""), sent.get("before", ""))
+    added = annotations.add(job, placed, MarkKind(sent["kind"]), sent.get("text", ""))
+    return _back(request, job, f"mark-{added.pk}")
+
+
+@require_POST
+def unmark(request: SignedIn, job_id: UUID, annotation_id: UUID) -> HttpResponse:
+    job = follow_ups.access_job(request.user, job_id)
+    annotations.remove(job, annotation_id)
+    return _back(request, job, "")
+
+
+def _start(request: SignedIn, draft: Draft) -> Job:
+    intent = Intent(f"check:{once.id_for(request)}")
+    return checking.start(request.user, draft, intent, at_most=prices.shown_in(request.POST))
+
+
+def _back(request: SignedIn, job: Job, anchor: str) -> HttpResponse:
+    """To the page that showed the report, which may be its mission's or a comparison."""
+    path = request.POST.get("next", "")
+    if not (path.startswith("/") and url_has_allowed_host_and_scheme(path, None)):
+        path = job.get_absolute_url()
+    return redirect(f"{path}#{anchor}" if anchor else path)

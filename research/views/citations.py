@@ -1,0 +1,130 @@
+"""The panel beside a report: one sentence, its verdict, and the sources behind it."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from accounts.errors import NotFound
+from accounts.middleware import SignedIn
+from research.checks import likeness, loop
+from research.checks.claims import Claim, Quote
+from research.checks.facts import Facts
+from research.jobs import checking, follow_ups, storage
+from research.models import Job
+from research.reports import links, marks, references, statements
+from research.reports.content import Content, Source
+from research.reports.statements import Statement
+from research.reports.tree import parse
+from research.views import pages
+
+OTHER_QUOTES = 3
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A quote, in pieces that say what to mark."""
+
+    header: str
+    pieces: list[tuple[str, str]]
+    saved_at: str = ""
+
+
+@dataclass(frozen=True)
+class Card:
+    source: Source
+    name: str
+    site: str
+    details: str
+    live_url: str
+    is_note: bool
+    why_unopened: str
+    quotes: list[Shown]
+    saved_at: str
+    sentences: list[tuple[int, str]]
+
+
+def sentence(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
+    panel = Panel(follow_ups.access_job(request.user, job_id))
+    if number >= len(panel.said):
+        raise NotFound
+    return _show(request, panel.context(panel.said[number]))
+
+
+def citation(request: SignedIn, job_id: UUID, place: int, number: int) -> HttpResponse:
+    """Source `number`, in the report's marker at `place`, counted from 0."""
+    panel = Panel(follow_ups.access_job(request.user, job_id))
+    markers = [(each, numbers) for each in panel.said for numbers in each.citations]
+    if place >= len(markers) or number not in markers[place][1]:
+        raise NotFound
+    return _show(request, panel.context(markers[place][0], first=number))
+
+
+def _show(request: SignedIn, context: dict[str, Any]) -> HttpResponse:
+    template = "research/_sentence.html" if request.htmx else "research/sentence.html"
+    return render(request, template, context)
+
+
+class Panel:
+    def __init__(self, job: Job) -> None:
+        if (report := storage.report_of(job)) is None:
+            raise NotFound
+        self.job, self.checked = job, checking.latest(job, report, content := report.content)
+        self.content: Content = checking.with_evidence(content, self.checked)
+        self.body = parse(content).body
+        self.said = statements.in_tree(self.body, content)
+        self.saved = dict(pages.saved_copies(job, report, self.checked))
+
+    def context(self, statement: Statement, first: int = 0) -> dict[str, Any]:
+        claims = self.checked.claims if self.checked else ()
+        key = statement.text, statement.sources
+        claim = next((each for each in claims if (each.text, each.sources) == key), None)
+        first = first or (claim.source if claim else 0)
+        by_number = {source.number: source for source in self.content.sources}
+        in_order = sorted(statement.sources, key=lambda number: number != first)
+        before = marks.letters(self.body)[: statement.start][-marks.CONTEXT :]
+        return {
+            "job": self.job,
+            "statement": statement,
+            "claim": claim,
+            "cards": [self._card(by_number[number], statement, claim) for number in in_order],
+            "words": statement.text.replace(" · ", " ") if statement.is_row else statement.text,
+            "before": before,
+            "check": pages.check_offer(self.job, self.content),
+        }
+
+    def _card(self, source: Source, statement: Statement, claim: Claim | None) -> Card:
+        said, saved_at = (
+            Facts.of(statement.text[: loop.MAX_SENTENCE]),
+            self.saved.get(source.number, ""),
+        )
+        conflict = claim.conflict if claim else ""
+
+        def shown(quote: Quote) -> Shown:
+            place = f"{saved_at}?from={quote.start}&to={quote.start + len(quote.text)}#place"
+            pieces = list(likeness.pieces(quote.text, said, conflict))
+            return Shown(quote.header, pieces, saved_at and place)
+
+        own = [
+            shown(each) for each in (claim.quotes if claim else ()) if each.source == source.number
+        ]
+        others = (Shown("", list(likeness.pieces(t, said))) for t in source.quotes[:OTHER_QUOTES])
+        is_note = links.is_note_url(source.url)
+        return Card(
+            source=source,
+            name=links.name_of(source),
+            site=links.domain_of(source),
+            details=references.details(source),
+            live_url=(source.url or "") if is_note or links.is_web_url(source.url) else "",
+            is_note=is_note,
+            why_unopened="" if is_note or source.retrieved_at else loop.why_not_opened(source),
+            quotes=own if claim else list(others),
+            saved_at=saved_at,
+            sentences=[
+                (n, each.text)
+                for n, each in enumerate(self.said)
+                if source.number in each.sources and each is not statement
+            ],
+        )

@@ -1,0 +1,79 @@
+import pytest
+
+from research.checks import pasted
+from research.jobs import checking
+from research.reports import statements
+
+A, B = "https://a.example/prices", "https://b.example/faq_(new)"
+WANTED = [("Basic costs 49 EUR.", [A]), ("It has three seats.", ["https://b.example/faq"])]
+
+
+def cited(markdown):
+    content = pasted.as_content(markdown)
+    urls = {source.number: source.url for source in content.sources}
+    found = statements.of_content(content)
+    return [(each.text, [urls[n] for n in each.sources]) for each in found if each.sources]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Basic costs [49 EUR]({a}). It has [three seats]({b} "FAQ").',
+        "Basic costs 49 EUR ([a.example]({a})). It has three seats. ([Source]({b}))",
+        "Basic costs 49 EUR [1]({a}). It has three seats.[[2]]({b})",
+        "Basic costs 49 EUR ({a}). It has three seats <{b}>.",
+        "Basic costs [49 EUR][p]. It has [three seats][].\n\n[P]: {a}\n[three seats]: <{b}> 'FAQ'",
+        "Basic costs 49 EUR.[^1] It has three seats[^faq].\n\n[^1]: {a}\n[^faq]: See [it]({b}).",
+        "Basic costs 49 EUR [1]. It has three seats [2].\n\n[1]: {a}\n[2]: {b}",
+        "Basic costs 49 EUR.[1] It has three seats.[2]\n\n1. *Acme*, <{a}>.\n2. See {b} too.",
+        "Basic costs 49 EUR [1]. It has three seats [2].\n\n## Notes\n[1] {a}\n\n[2] FAQ\n{b}",
+        "Basic costs 49 EUR.¹ It has three seats.²\n\n---\n\n1. Acme {a}↩︎\n2. [FAQ]({b})",
+        "Basic costs 49 EUR.^([7]({a})) It has three seats.^([8]({b}))",
+        "Basic costs 49 EUR [cite: 4]. It has three seats [cite: 9].\n\n**Sources:**\n4. [A]({a})\n"
+        "9. [B]({b})",
+        "---\ntitle: Plans\n---\nBasic costs [49 EUR]({a}).\nIt has [three seats]({b}).",
+    ],
+)
+def test_each_way_of_citing_gives_the_same_sentences_and_pages(text):
+    assert cited(text.format(a=A, b="https://b.example/faq")) == WANTED
+
+
+@pytest.mark.parametrize("marks", ["[1][2]", "[1, 2]", "[1-2]", "[^1][^2]", "[1], [2]", "^(1,2)"])
+def test_a_sentence_may_cite_several_pages(marks):
+    text = f"Both are cheap {marks}.\n\nSources:\n1. [A]({A})\n2. [B]({B})"
+
+    assert cited(text) == [("Both are cheap.", [A, B])]
+
+
+def test_code_pictures_powers_and_other_brackets_cite_nothing():
+    text = (
+        f"Run `curl {A}` on 10³ m² [sic] of rows[1] ![a chart]({B}) [cite: 1]. "
+        f"It costs [49 EUR]({A}#plans) or [59 EUR]({A}?utm_source=x)."
+    )
+
+    assert cited(text) == [("It costs 49 EUR or 59 EUR.", [f"{A}#plans"])]
+    assert "10³ m² [sic] of rows[1]" in pasted.as_content(text).text
+
+
+def test_a_numbered_list_of_claims_is_not_taken_for_the_sources():
+    text = f"1. Basic costs [49 EUR]({A}).\n2. It has [three seats](https://b.example/faq)."
+
+    assert cited(text) == WANTED
+
+
+def test_a_footnote_without_an_address_is_a_source_that_cannot_be_opened():
+    (source,) = pasted.as_content("Tides turn.[^1]\n\n[^1]: *Tide tables*, 1998.").sources
+
+    assert (source.url, source.title) == (None, "Tide tables, 1998")
+
+
+@pytest.mark.parametrize("format", ["docx", "html"])
+def test_footnotes_and_links_survive_word_and_html(format, tmp_path):
+    import pypandoc
+
+    draft = f"Basic costs 49 EUR.[^a] It has [three seats](https://b.example/faq).\n\n[^a]: <{A}>"
+    pypandoc.convert_text(draft, format, "md", outputfile=tmp_path / f"draft.{format}")
+
+    data = (tmp_path / f"draft.{format}").read_bytes()
+
+    assert cited(checking.text_of_file(f"Draft.{format.upper()}", data)) == WANTED
