@@ -91,7 +91,7 @@ def test_200_jobs_are_billed_once_each_while_a_cluster_dies_and_postgresql_resta
         eventually(lambda: sim.billed_runs > JOBS // 2)
         own_postgres.control("stop", "--mode=fast")
         try:
-            eventually(lambda: site.output().count("the sweep waits") >= 3)
+            eventually(lambda: site.output().count("the worker waits") >= 3)
         finally:
             own_postgres.control("start")
         sim.latency = 0
