@@ -46,7 +46,8 @@ class ParserPool:
         try:
             child = self._take()
             try:
-                reply = child.ask({"url": url, "format": format, "charset": charset}, data)
+                request = {"url": url, "format": format, "charset": charset}
+                reply = child.ask(request, data, self._seconds or PARSE_SECONDS)
             except Unreadable:
                 if self._closed:
                     raise Unreadable(CLOSED) from None
@@ -89,7 +90,6 @@ class ParserPool:
 
 class _Child:
     def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
         self.is_reusable = True
         self.process = subprocess.Popen(
             [*COMMAND, str(MEMORY_BYTES), str(seconds)],
@@ -101,7 +101,7 @@ class _Child:
             process_group=0,  # Ctrl-C is for the parent, which may want to finish its pages
         )
 
-    def ask(self, request: dict[str, Any], data: bytes) -> Any:
+    def ask(self, request: dict[str, Any], data: bytes, seconds: float) -> Any:
         assert self.process.stdin
         assert self.process.stdout
         overran = threading.Event()
@@ -111,7 +111,7 @@ class _Child:
             self.process.kill()
 
         self.is_reusable = False
-        timer = threading.Timer(self.seconds, stop)
+        timer = threading.Timer(seconds, stop)
         timer.daemon = True
         timer.start()
         try:

@@ -260,7 +260,7 @@ def test_the_recorded_report_keeps_all_its_text_both_charts_and_every_source(ada
     assert [citation["url"] for citation in answer["citations"]] == urls
     assert all(f'href="{url}"' in page for url in urls)
     assert ("[cite:" in page, page.count("<article")) == (False, 1)
-    article = page.split('<div class="report">')[1]
+    article = page.split('<div class="report"')[1]
     order = [
         article.index(each)
         for each in ("charts/1", "The Illusion of Broad", "charts/2", "Solving the Integration")

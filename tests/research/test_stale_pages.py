@@ -56,7 +56,7 @@ def refined(ada, work):
 
 @pytest.mark.parametrize(
     ("page", "place", "action"),
-    [("plan", 0, "approve"), ("plan", 1, "refine"), ("report", 0, "ask"), ("report", 1, "further")],
+    [("plan", 0, "approve"), ("plan", 1, "refine"), ("report", 1, "ask"), ("report", 2, "further")],
 )
 def test_a_button_spends_no_more_than_it_showed(ada, request, page, place, action):
     job = request.getfixturevalue(page)

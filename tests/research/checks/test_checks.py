@@ -220,7 +220,7 @@ def test_only_unclear_sentences_go_to_the_model_which_must_name_a_passage(
 
 def test_no_model_makes_up_for_a_figure_and_a_dead_one_costs_no_verdict(ada, work, web, model):
     page = web.publish(
-        "Ferry",
+        "Timetable",
         "The ferry is quiet and clean.",
         *(f"Tides turn at {hour}." for hour in ("dawn", "noon", "dusk", "night")),
         "Gate 12.",

@@ -64,6 +64,8 @@ def readable(document, format):
         return b"".join(word_parts(document).values()).decode(errors="ignore")
     if format == "pdf":
         return " ".join(" ".join(page.extract_text() for page in pdf_pages(document)).split())
+    if format == "zip":
+        return zipfile.ZipFile(io.BytesIO(export(document, format).data)).read("report.md").decode()
     return export(document, format).data.decode()
 
 
