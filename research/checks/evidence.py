@@ -38,7 +38,7 @@ class Passage:
     @property
     def quote(self) -> Quote:
         first, last = self.page.lines[self.first], self.page.lines[self.last]
-        text = self.page.text[first.start : last.end]
+        text = self.page.page.text[first.start : last.end]
         return Quote(self.source, first.start, text, self.page.words(first.header))
 
 
@@ -106,7 +106,8 @@ class Evidence:
             if is_row or not self.keys_at(source, place) - keys - covered:
                 continue
             start, end = min(first, place), max(last, place)
-            if page.lines[end].end - page.lines[start].start <= LONGEST_QUOTE:
+            joined = page.text[page.lines[start].start : page.lines[end].end]
+            if len(joined) <= LONGEST_QUOTE and "\n\n\n" not in joined:  # not across a blank
                 first, last = start, end
                 keys = keys.union(*(self.keys_at(source, each) for each in range(first, last + 1)))
         return Passage(source, page, best, first, last, frozenset(keys))

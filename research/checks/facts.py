@@ -12,6 +12,7 @@ from research.engine import figures, units, words
 from research.engine.figures import Figure
 from vault.search import terms
 
+REFERENCE = "place in a text"  # in place of a unit, for the 5 of "Section 5"
 CLAUSE = 120  # the most characters on each side of a figure that say what it is of
 
 _NEGATION = re.compile(
@@ -42,6 +43,11 @@ _CLAUSE_END = re.compile(
     r"[,;] |[.!?] |\n| [·|] | (?:and|but|while|whereas|versus|und|aber|während) "
 )
 _LIKE_A_NAME = re.compile(r"\b(?:[A-Z]\w*[A-Z]\w*)\b")
+_OPENS_BEFORE_AN_ACRONYM = re.compile(r"^[A-Z][a-z]+(?= \w*[A-Z]\w*[A-Z])")  # as in "Choose GIN"
+_CONDITION = re.compile(r"\b(?:if|unless|wenn|falls|sofern)\b[^,;.]*", re.IGNORECASE)
+_REFERS = re.compile(
+    r"(?:\b(?:section|chapter|table|figure|article|abschnitt|kapitel|tabelle|artikel)|§) ?$", re.I
+)
 _YEAR = re.compile(r"(?P<year>[12]\d{3})")
 _A_YEAR_NEXT = re.compile(rf"\.?,? (?:of )?{_YEAR.pattern}\b")
 _DIGITS = re.compile(r"\d+(?:st|nd|rd|th|s)?")
@@ -63,7 +69,11 @@ class Facts:
         spelled = [each for each in figures.in_words(text) if _is_a_count(each)]
         rest = _without(text, [*found, *spelled])
         # In German every noun has a capital.
-        names = words.names(rest) if language == "en" else _LIKE_A_NAME.findall(rest)
+        names = (
+            words.names(_OPENS_BEFORE_AN_ACRONYM.sub("", rest))
+            if language == "en"
+            else _LIKE_A_NAME.findall(rest)
+        )
         own = frozenset(term for term in terms(rest) if not _DIGITS.fullmatch(term))
         return cls(text, language, own, (*found, *spelled), tuple(names), tuple(spelled))
 
@@ -74,6 +84,9 @@ class Facts:
 def figures_in(text: str, language: str) -> list[Figure]:
     days, rest = dates.take_from(text)
     found = figures.in_text(rest, language)
+    for place, each in enumerate(found):
+        if _REFERS.search(rest, max(0, each.start - 12), each.start):
+            found[place] = replace(each, unit=REFERENCE)
     for place, (one, other) in enumerate(pairwise(list(found))):
         if rest[one.end : other.start].strip() in ("-", "–", "to", "bis"):
             found[place : place + 2] = _as_a_range(one, other)
@@ -111,7 +124,8 @@ def year_after(text: str, date: Figure) -> str:
 
 
 def denied(text: str) -> set[str]:
-    """The terms that stand only just after a "not"."""
+    """The terms that stand only just after a "not". A condition denies nothing."""
+    text = _CONDITION.sub("", text)
     after = (clause_at(text[found.end() :], 0, 0) for found in _NEGATION.finditer(text))
     counts = Counter(term for clause in after for term in terms(clause)[:2])
     return set(counts) - set(Counter(terms(text)) - counts)

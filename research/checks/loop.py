@@ -58,17 +58,13 @@ def check(content: Content, assignment: Assignment, kit: Kit) -> Checked:
 
 
 def as_written(finished: Finished) -> tuple[Claim, ...]:
-    """Judge the engine's own report by the pages in hand. Of a note, only its quotes count."""
-    content, pages = finished.content, {}
-    for source in content.sources:
-        if document := finished.documents.get(source.number):
-            quoted = "\n\n".join(source.quotes)
-            page = replace(document.page, text=quoted) if document.record_id else document.page
-            pages[source.number] = CitedPage(page)
+    """Judge the engine's own report by the passages that it cited, and show those as its quotes."""
+    content = finished.content
+    cited = {s.number: s.quotes for s in content.sources if s.number in finished.documents}
+    pages = {n: CitedPage(finished.documents[n].page, only) for n, only in cited.items()}
     unread = {source.number: NOT_KEPT for source in content.sources}
-    return tuple(
-        claim for claim, _ in _judged(content, statements.of_content(content), pages, unread)
-    )
+    judged = _judged(content, statements.of_content(content), pages, unread)
+    return tuple(claim for claim, _ in judged)
 
 
 def find_a_source(assignment: Assignment, kit: Kit) -> Checked:

@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -31,10 +31,11 @@ class Line:
 
 
 class CitedPage:
-    def __init__(self, page: Page) -> None:
-        self.page, self.text = page, page.text
+    def __init__(self, page: Page, only: Sequence[str] | None = None) -> None:
+        """With `only`, all but these slices and the headings counts as blank."""
+        self.page, self.text = page, page.text if only is None else _blanked(page.text, only)
         self.language = words.language_of(page.text)
-        self.lines = list(_lines(page.text))
+        self.lines = list(_lines(self.text))
         self._starts = [line.start for line in self.lines]
         self._stems: dict[str, list[str]] = {}
         self.places: defaultdict[str, list[int]] = defaultdict(list)
@@ -141,15 +142,29 @@ def _all_figures(text: str, language: str) -> list[Figure]:
     return [*others, *months, *figures.in_words(text)]
 
 
+def _blanked(text: str, kept: Sequence[str]) -> str:
+    spans = [found.span() for found in re.finditer(r"^#{1,6} .*", text, re.MULTILINE)]
+    spans += [(at, at + len(each)) for each in kept if (at := text.find(each)) >= 0]
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        start = max(start, done)
+        # The rows of a table stay next to each other, so that they keep their header.
+        is_in_a_table = text.startswith("| ", start) and "\n\n" not in text[done:start]
+        gap = " " * (start - done - 1) + "\n" if is_in_a_table else "\n" * (start - done)
+        parts += [gap * (start > done), text[start:end]]
+        done = max(done, end)
+    return "".join(parts)
+
+
 def _lines(text: str) -> Iterator[Line]:
     count, above, header = 0, -1, -1
-    for found in re.finditer(r"^(#{1,6} |- )?(.*)$", text, re.MULTILINE):
-        (start, end), line = found.span(2), found[2]
+    for found in re.finditer(r"^(#{1,6} |- )?(.+)\n?(\n*)", text, re.MULTILINE):
+        start, line = found.start(2), found[2].rstrip()
         is_row = line.startswith("| ")
         header = header if is_row else -1
         if not line.strip("` "):
             continue
-        for first, last in [(0, end - start)] if is_row else sentence_spans(line):
+        for first, last in [(0, len(line))] if is_row else sentence_spans(line):
             first += line[first] == " "
             while first < last:
                 cut = line.rfind(" ", first + 1, first + LONGEST_LINE)
@@ -159,5 +174,7 @@ def _lines(text: str) -> Iterator[Line]:
                 count, first = count + 1, cut + line.startswith(" ", cut)
         if is_row and header < 0:
             header = count - 1
+        if found[3]:
+            header = -1
         if (found[1] or "").startswith("#"):
             above = count - 1

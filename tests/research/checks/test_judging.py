@@ -169,3 +169,35 @@ def test_what_was_not_read_never_differs():
     assert judged(sentence, FILLER, unread=["It is gone."]).verdict == "unclear"
     assert judged(sentence, FILLER, is_cut=True).verdict == "unclear"
     assert judged(sentence, FILLER).verdict == "differs"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "page"),
+    [
+        ("Choose GIN to search documents.", "GIN is made to search documents."),
+        (
+            "A range has 128 blocks by default.",
+            "A range has blocks (Section 7). The default is 128.",
+        ),
+        (
+            "The pump needs a plug outside Europe.",
+            "If you are not in Europe, the pump needs a plug.",
+        ),
+    ],
+)
+def test_an_opening_word_a_sections_number_and_a_condition_raise_no_doubt(sentence, page):
+    assert judged(sentence, f"{FILLER} {page}").verdict == "matches"
+
+
+def test_with_only_some_passages_no_other_words_of_the_page_are_quoted():
+    rows = ["| Plan | Price (EUR) |", "| Basic | 49 |", "| Fleet | 490 |"]
+    text = "\n".join(["Fleet is private.", "Fleet has a price.", "Fleet is new.", "", *rows])
+    page = CitedPage(Page("", "", text), ["Fleet is private.", "Fleet is new.", rows[0], rows[2]])
+
+    claim = judge(Facts.of("Fleet is private and new, at a price of €490."), (1,), {1: page}, {})
+
+    assert {(quote.text, quote.header) for quote in claim.quotes} == {
+        ("Fleet is private.", ""),
+        ("Fleet is new.", ""),
+        (rows[2], rows[0]),
+    }

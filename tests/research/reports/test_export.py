@@ -65,7 +65,7 @@ def readable(document, format):
     if format == "pdf":
         return " ".join(" ".join(page.extract_text() for page in pdf_pages(document)).split())
     if format == "zip":
-        return zipfile.ZipFile(io.BytesIO(export(document, format).data)).read("report.md").decode()
+        return ZipFile(io.BytesIO(export(document, format).data)).read("report.md").decode()
     return export(document, format).data.decode()
 
 
