@@ -14,6 +14,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "delivery": jobs.delivery,
     "crowd": jobs.crowd,
     "report-page": pages.report_page,
+    "table-page": pages.table_page,
     "lists": pages.lists,
     "library": pages.library,
     "notes": context.notes,

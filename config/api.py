@@ -14,6 +14,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 import credits.api
 import mcp_tokens.api
 import missions.api
+import missions.tracking_api
 import research.api
 import research.checks_api
 import vault.api
@@ -32,6 +33,7 @@ for router in (
     research.api.router,
     research.checks_api.router,
     missions.api.router,
+    missions.tracking_api.router,
     credits.api.router,
     vault.api.router,
     mcp_tokens.api.router,

@@ -9,8 +9,10 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 
 from filetext import converters
 from filetext.pages import Page, Unreadable
@@ -33,14 +35,15 @@ def main(memory_bytes: int, seconds: float) -> None:
         signal.alarm(math.ceil(seconds) + 5)
         # Any other exception ends the process, and the pool starts a clean one.
         try:
-            reply = asdict(_parse(data, request["url"], request["format"], request["charset"]))
+            del request["size"]
+            reply = asdict(_parse(data, **request))
         except Unreadable as cause:
             reply = {"cause": str(cause)}
         print(json.dumps(reply, default=str), file=replies, flush=True)
         signal.alarm(0)
 
 
-def _parse(data: bytes, url: str, format: str, charset: str) -> Page:
+def _parse(data: bytes, url: str, format: str, charset: str, selector: str) -> Page:
     # Each parser is loaded when first needed, under the limits.
     if format in ("pdf", "whole pdf"):
         from filetext.pdf import read_pdf
@@ -50,12 +53,13 @@ def _parse(data: bytes, url: str, format: str, charset: str) -> Page:
 
     if format in converters.MODULES:
         return documents.read_converted(converters.convert(format, data), url)
-    readers = {
+    readers: dict[str, Callable[[str, str], Page]] = {
         "html": documents.read_html,
+        "watched html": partial(documents.read_html, selector=selector, with_rest=True),
         "markdown": documents.read_markdown,
         "plain": documents.read_plain,
     }
-    return readers[format](documents.decode(data, charset, is_html=format == "html"), url)
+    return readers[format](documents.decode(data, charset, is_html=format.endswith("html")), url)
 
 
 def _exit_with_parent(parent: int) -> None:

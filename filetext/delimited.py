@@ -21,21 +21,30 @@ def read(data: bytes) -> Converted:
     if len(data) > limits.MAX_TEXT_BYTES:
         raise Unreadable(limits.TOO_MUCH_TEXT)
     text, remarks = decode(data)
+    separator, rows = _split(text)
+    grid = [row for _, row in rows]
+    width = len(grid[grids.header_index(grid)]) if grid else 0
+    if line := next((number for number, row in rows if any(row[width:])), None):
+        remarks += (
+            f"The text went in, but line {line} has more cells than the header, so its values may "
+            f"stand in the wrong columns. Put quotes around a value that holds {separator!r}.",
+        )
+    return Converted("", grids.sheet_as_markdown(grid), remarks)
+
+
+def cells(text: str) -> list[list[str]]:
+    """Raises `Unreadable`."""
+    return [row for _, row in _split(text)[1]]
+
+
+def _split(text: str) -> tuple[str, list[tuple[int, list[str]]]]:
     if declared := _DECLARED.match(text):
         separator, text = declared[1], "\n" + text[declared.end() :]
     else:
         separator = max(SEPARATORS, key=lambda each: _fit(text, each))
     if text.count(separator) + text.count("\n") > limits.MAX_CELLS:
         raise Unreadable(limits.TOO_MANY_CELLS)
-    rows = _rows(text, separator)
-    cells = [row for _, row in rows]
-    width = len(cells[grids.header_index(cells)]) if cells else 0
-    if line := next((number for number, row in rows if any(row[width:])), None):
-        remarks += (
-            f"The text went in, but line {line} has more cells than the header, so its values may "
-            f"stand in the wrong columns. Put quotes around a value that holds {separator!r}.",
-        )
-    return Converted("", grids.sheet_as_markdown(cells), remarks)
+    return separator, _rows(text, separator)
 
 
 def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:

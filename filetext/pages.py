@@ -34,6 +34,7 @@ class Page:
     page_starts: tuple[int, ...] = ()  # in a PDF, the offset in `text` at which each page starts
     is_cut: bool = False  # whether the text goes on past the limit
     scanned_pages: int = 0  # in a PDF, those that have only pictures
+    rest: str = field(default="", repr=False)  # of a watched page, the blocks outside `text`
 
 
 class Unreadable(Exception):

@@ -40,13 +40,15 @@ class ParserPool:
         self._busy: set[_Child] = set()
         self._closed = False
 
-    def parse(self, data: bytes, *, url: str, format: str, charset: str) -> Page:
+    def parse(
+        self, data: bytes, *, url: str, format: str, charset: str, selector: str = ""
+    ) -> Page:
         if not self._places.acquire(timeout=MAX_WAIT_SECONDS):
             raise Unreadable("Too many pages were waiting to have their text extracted.")
         try:
             child = self._take()
             try:
-                request = {"url": url, "format": format, "charset": charset}
+                request = {"url": url, "format": format, "charset": charset, "selector": selector}
                 reply = child.ask(request, data, self._seconds or PARSE_SECONDS)
             except Unreadable:
                 if self._closed:
@@ -149,6 +151,7 @@ def _page(url: str, reply: Any) -> Page:
             page_starts=tuple(map(int, reply["page_starts"])),
             is_cut=bool(reply["is_cut"]),
             scanned_pages=int(reply["scanned_pages"]),
+            rest=str(reply["rest"]),
         )
     except (KeyError, TypeError, ValueError):
         raise Unreadable(causes.DAMAGED) from None

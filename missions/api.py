@@ -13,12 +13,15 @@ from pydantic import Field
 from accounts import rest
 from accounts.errors import Refusal
 from mcp_tokens import tokens
-from missions import editing
+from missions import editing, tracking_api
 from missions.models import Depth, Mission, Run
 from missions.running import runs
+from missions.tracking.editing import refusing
+from missions.tracking_api import ChangesOut, TableIn, changes_of
 from research.jobs import filtering
 from research.models import Job
 from research.schemas import Aims
+from research.tracking import watched
 from vault import consents, grants
 
 router = rest.router("Missions")
@@ -39,6 +42,11 @@ class MissionChanges(Aims):
     cron: Cron | None = None
     timezone: str | None = None
     feeds: Feeds | None = None
+    table: TableIn | None = Field(None, description="Null removes it, and keeps its history.")
+    pages: Feeds | None = Field(
+        None, description="To watch. A heading, or `css:` and a selector, may follow an address."
+    )
+    only_on_change: bool | None = Field(None, description="Scheduled research waits for a change.")
     check_sources: bool | None = Field(None, description="Check each of a vendor's reports.")
     state: Literal["active", "paused", "archived"] | None = None
 
@@ -54,6 +62,7 @@ class RunOut(rest.Camel):
     task_ids: list[UUID]
     remark: str
     started_at: datetime
+    changes: ChangesOut | None = Field(None, description="Only where one mission is asked for.")
 
 
 class MissionOut(rest.Camel):
@@ -72,6 +81,9 @@ class MissionOut(rest.Camel):
     language: str | None
     urls: list[str]
     check_sources: bool
+    table: TableIn | None
+    pages: list[str]
+    only_on_change: bool
     state: Mission.State
     pause_reason: str
     next_run_at: datetime | None
@@ -98,7 +110,12 @@ def create_mission(request: rest.ApiRequest, body: NewMission) -> Status[Any]:
 
 @router.get("/missions/{id}", response=rest.replies(ok=MissionOut))
 def get_mission(request: rest.ApiRequest, id: str) -> dict[str, Any]:
-    return _describe([Mission.access(request.auth.user, id)])[0]
+    described = _describe([mission := Mission.access(request.auth.user, id)])[0]
+    ended = mission.runs.in_bulk([each["id"] for each in described["runs"]])
+    for run in described["runs"]:
+        if run["id"] in ended:
+            run["changes"] = changes_of(ended[run["id"]], with_private=request.auth.reads_private)
+    return described
 
 
 @router.patch("/missions/{id}", response=rest.replies(ok=MissionOut))
@@ -185,8 +202,14 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
         mission.brief = replace(mission.brief, language=body.language_line)
     if "urls" in given:
         mission.brief = replace(mission.brief, urls=filtering.read_urls(body.urls or ()))
-    if "check_sources" in given:
-        mission.check_sources = bool(body.check_sources)
+    if "table" in given:
+        table = (body.table or TableIn(rows=[], columns=[])).applied_to(mission.brief.table)
+        mission.brief = replace(mission.brief, table=table)
+    if "pages" in given:
+        with refusing():
+            mission.brief = replace(mission.brief, pages=watched.read_list(body.pages or ()))
+    for switch in given & {"check_sources", "only_on_change"}:
+        setattr(mission, switch, bool(getattr(body, switch)))
     if given - {"state"}:
         editing.save(mission)
     if body.state:
@@ -227,6 +250,9 @@ def _describe(missions: list[Mission]) -> list[dict[str, Any]]:
             **asdict(brief.filters),
             "language": brief.language or None,
             "urls": brief.urls,
+            "table": tracking_api.described(brief.table),
+            "pages": brief.pages,
+            "only_on_change": mission.only_on_change,
             "check_sources": mission.check_sources,
             "state": mission.state,
             "pause_reason": mission.pause_reason,

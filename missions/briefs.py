@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from research.jobs import filtering
 from research.providers.contract import DEFAULT_TOOLS, Tools
 from research.providers.filters import NO_FILTERS, Filters
+from research.tracking.tables import NO_TABLE, Table
 
 SHAPES = {
     "report": "A full report with a summary first, then sections, and charts where figures allow.",
@@ -32,6 +33,8 @@ class Brief:
     feeds: tuple[str, ...] = ()
     filters: Filters = NO_FILTERS
     urls: tuple[str, ...] = ()
+    table: Table = NO_TABLE
+    pages: tuple[str, ...] = ()  # that it watches, as `research.tracking.watched` spells them
 
     @property
     def text(self) -> str:

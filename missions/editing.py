@@ -19,6 +19,7 @@ from research.jobs import attachments, catalogue, erasure, follow_ups, intake
 from research.models import Attachment, Job
 from research.providers.contract import Tools
 from research.providers.description import Feature
+from research.worker import copies
 from vault import audit, consents
 from vault.models import Receipt
 
@@ -46,12 +47,14 @@ def save(
     attachments.attach(mission.owner, mission.pk, _not_yet_attached(mission, files))
     validate(mission)
     if stored:  # these may have changed since the mission was loaded
-        for name in (*_STANDING, "notes_only", "objective_changed_at"):
+        for name in (*_STANDING, "notes_only", "objective_changed_at", "awaits_research"):
             setattr(mission, name, getattr(stored, name))
     if mission.state == State.ACTIVE and (stored is None or stored.schedule != mission.schedule):
         mission.next_run_at = mission.schedule.next_after(timezone.now())
     mission.save()
     if stored:
+        kept = copies.entries(mission.brief.pages, mission.brief.feeds)
+        copies.drop_all_but(mission.owner_id, mission.pk, kept)
         if objective_changed := stored.brief.objective != mission.brief.objective:
             memory.forget(mission)
         sharing.end_if_outdated(mission, objective_changed=objective_changed)
@@ -149,6 +152,7 @@ def duplicate(mission: Mission, *, id: uuid.UUID | None = None) -> Mission:
     twin.title, twin.brief = (mission.title + COPY)[:200], mission.brief
     twin.state = State.PAUSED if mission.schedule.repeats else State.ACTIVE
     twin.pause_reason, twin.next_run_at, twin.failures_in_a_row = "", None, 0
+    twin.awaits_research = True
     twin.save()
     files = [(each.name, each.data) for each in attachments.of_mission(mission.pk)]
     attachments.attach(twin.owner, twin.pk, files)
@@ -163,6 +167,7 @@ def delete(mission: Mission) -> None:
         erasure.revoke_consent(consent)
     audit.erase(Receipt.objects.filter(mission_id=mission.pk))
     Attachment.objects.filter(mission_id=mission.pk).only("pk").delete()
+    copies.drop_all_but(mission.owner_id, mission.pk, ())
     paths = [
         mission.get_absolute_url(),
         *(run.get_absolute_url() for run in mission.runs.only("mission")),
@@ -192,6 +197,8 @@ def delete_report(job: Job, *, named: Collection[str] | None = None) -> None:
 @transaction.atomic
 def erase_reports(job_ids: list[uuid.UUID]) -> None:
     erasure.erase(job_ids)
+    told = [run.get_absolute_url() for run in Run.objects.filter(report_job__in=job_ids).only("pk")]
+    Notice.objects.filter(path__in=told).update(sealed_news=b"")
     Run.objects.filter(report_job__in=job_ids).update(
         report_job=None, sealed_findings=b"", sealed_feedback=b"", seen_at=timezone.now()
     )

@@ -6,7 +6,9 @@ from accounts.models import Owned
 from missions.briefs import Brief
 from missions.changes.findings import Findings
 from missions.running.schedules import Schedule
-from research.models import Job
+from missions.tracking.states import CellState
+from research.models import Job, Kind
+from research.tracking.results import Sighting
 from vault.sealed import Sealed
 
 
@@ -38,6 +40,8 @@ class Mission(Owned):
     provider_id = models.CharField("provider", max_length=40, blank=True)
     plan_first = models.BooleanField(default=False)
     check_sources = models.BooleanField(default=False)  # the engine's reports are in any case
+    only_on_change = models.BooleanField(default=False)  # of a watched page or one of its feeds
+    awaits_research = models.BooleanField(default=True)  # none was done since the last change
     review = models.CharField(max_length=10, choices=Review, default=Review.REPEATS)
     # Outlasts the consent that set it, so that the objective never reaches the web by surprise.
     notes_only = models.BooleanField(default=False)
@@ -163,8 +167,37 @@ class Run(Owned):
         # An empty feed scan in place of the research says nothing about what changed.
         return self.Verdict.PARTIAL if findings.has_gaps or self.fell_back else self.Verdict.QUIET
 
+    @property
+    def is_private(self) -> bool:
+        return Job.objects.filter(run_id=self.pk, consent__isnull=False).exists()
+
+    def research_jobs(self) -> list[Job]:
+        """Without the look at the watched pages, which goes on beside them."""
+        return [job for job in self.jobs() if job.kind != Kind.WATCH]
+
     def jobs(self) -> list[Job]:
         return list(Job.objects.filter(run_id=self.pk).order_by("created_at"))
 
     def add_remark(self, text: str) -> None:
         self.remark = f"{self.remark} {text}".strip()
+
+
+class Cell(Owned):
+    """One value of a mission's table, as it is now."""
+
+    mission = models.ForeignKey(Mission, models.CASCADE, related_name="cells")
+    key = models.CharField(max_length=64)  # a keyed fingerprint of its row and column
+    sealed_state = models.BinaryField()
+    state = Sealed[CellState | None](CellState, empty=None)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mission", "key"], name="one_cell")]
+
+
+class Observation(Owned):
+    """A cell's value from the time that it changed. Without a run, the person typed it."""
+
+    cell = models.ForeignKey(Cell, models.CASCADE, related_name="observations")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="+")
+    sealed_sighting = models.BinaryField()
+    sighting = Sealed[Sighting | None](Sighting, empty=None)

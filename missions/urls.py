@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from missions.views import composing, consent, home, mission, run
+from missions.views import composing, consent, home, mission, run, tracking
 
 _of_a_mission = [
     path("", mission.mission, name="mission"),
@@ -8,6 +8,12 @@ _of_a_mission = [
     path("preview/", composing.preview, name="preview_mission"),
     path("runs/", mission.timeline, name="timeline"),
     path("compare/", mission.compare, name="compare_runs"),
+    path("table/", tracking.edit, name="table"),
+    path("table/<slug:row>/<slug:column>/", tracking.cell, name="cell"),
+    path("table.csv", tracking.as_csv, name="table_csv"),
+    path("table.xlsx", tracking.as_xlsx, name="table_xlsx"),
+    path("suggested-row/", tracking.answer_suggestion, name="answer_suggestion"),
+    path("watch-instead/", tracking.watch_instead, name="watch_instead"),
     path("run/", mission.run_now, name="run_now"),
     path("pause/", mission.set_state, {"state": "paused"}, name="pause_mission"),
     path("resume/", mission.set_state, {"state": "active"}, name="resume_mission"),
@@ -38,4 +44,5 @@ urlpatterns = [
     path("missions/<uuid:mission_id>/", include(_of_a_mission)),
     path("runs/<uuid:run_id>/", include(_of_a_run)),
     path("research/<uuid:job_id>/delete/", mission.delete_report, name="delete_report"),
+    path("research/<uuid:job_id>/tables/<int:number>/", tracking.track, name="track_table"),
 ]

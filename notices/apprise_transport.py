@@ -55,6 +55,16 @@ def check_address(address: str, *, allow_private: bool) -> str:
     return str(plugin.service_name)
 
 
+def knows(address: str) -> bool:
+    """Whether a web address is that of a service, as Slack and Discord hand them out."""
+    from apprise.plugins import url_to_dict
+
+    logging.getLogger("apprise").disabled = True
+    with _loading, contextlib.suppress(Exception):
+        return bool(url_to_dict(address))
+    return False
+
+
 def send(address: str, *, title: str, body: str, allow_private: bool) -> None:
     try:
         with _loading:
@@ -98,7 +108,7 @@ def _read_address(address: str, *, allow_private: bool) -> tuple[Any, dict[str, 
     except Exception:
         raise AddressRefused(
             "This is not an Apprise address. Examples: ntfy://topic, slack://A/B/C, "
-            "or jsons://example.com/hook for a webhook."
+            "or https://example.com/hook for a webhook."
         ) from None
     if not _is_network_service(plugin):
         raise AddressRefused(

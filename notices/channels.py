@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts.errors import Refusal, TooMany
 from accounts.models import User
-from notices import apprise_transport, delivery
+from notices import apprise_transport, delivery, webhooks
 from notices.models import Channel, Delivery, Notice
 from openweb.addresses import AddressRefused
 
@@ -25,10 +25,12 @@ def add_channel(
     daily: bool = False,
     only_changes: bool = False,
     names_missions: bool = False,
+    with_findings: bool = False,
+    name: str = "",
     id: uuid.UUID | None = None,
 ) -> Channel:
     existing = Channel.objects.filter(owner=owner)
-    if any(channel.address == address for channel in existing):
+    if any(_mailbox(channel.address) == _mailbox(address) for channel in existing):
         raise Refusal("You already have this address.")
     if len(existing) >= MAX_CHANNELS:
         raise Refusal(f"You can have {MAX_CHANNELS} addresses. Remove one first.")
@@ -38,11 +40,19 @@ def add_channel(
         daily=daily,
         only_changes=only_changes,
         names_missions=names_missions,
+        with_findings=with_findings,
     )
     channel.kind, channel.service = _identify(address)
-    channel.address = address
+    channel.address, channel.name = address, " ".join(name.split())
+    channel.secret = webhooks.new_secret() if channel.kind == Channel.Kind.WEBHOOK else ""
     channel.save()
     return channel
+
+
+def change_channel(channel: Channel, *, name: str, **switches: bool) -> None:
+    """An update, so that a channel that was removed meanwhile does not come back."""
+    channel.name = " ".join(name.split())
+    Channel.objects.filter(pk=channel.pk).update(sealed_name=channel.sealed_name, **switches)
 
 
 def send_test(channel: Channel) -> Delivery:
@@ -59,10 +69,20 @@ def send_test(channel: Channel) -> Delivery:
     return test
 
 
+def _mailbox(address: str) -> str:
+    """Mail servers ignore the case of an address. Any other is taken as it is."""
+    return address if "://" in address else address.casefold()
+
+
 def _identify(address: str) -> tuple[str, str]:
     if "://" in address:
         try:
             allowed = settings.ALLOW_PRIVATE_URLS
+            if address.lower().startswith(("https:", "http:")) and not apprise_transport.knows(
+                address
+            ):
+                host = webhooks.check_address(address, allow_private=allowed)
+                return Channel.Kind.WEBHOOK, f"Webhook at {host}"[:60]
             return Channel.Kind.APPRISE, apprise_transport.check_address(
                 address, allow_private=allowed
             )
@@ -71,7 +91,9 @@ def _identify(address: str) -> tuple[str, str]:
     try:
         validate_email(address)
     except ValidationError:
-        raise Refusal("Give an email address, or an Apprise one such as ntfy://topic.") from None
+        raise Refusal(
+            "Give an email address, a webhook, or an Apprise one such as ntfy://topic."
+        ) from None
     if not settings.EMAIL_URL:
         raise Refusal("This site sends no email yet. An operator can set EMAIL_URL.")
     return Channel.Kind.EMAIL, "Email"

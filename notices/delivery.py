@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from django.conf import settings
 from django.core import mail
@@ -15,7 +15,7 @@ from django.db import Error, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from notices import apprise_transport
+from notices import apprise_transport, composing, webhooks
 from notices.apprise_transport import MaybeSent, NotSent
 from notices.models import Channel, Delivery
 from openweb.addresses import AddressRefused
@@ -75,7 +75,7 @@ def claim(channel_id: UUID) -> Message | None:
         state=State.SENDING, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
     )
     try:
-        send = _sender(channel, *_compose(channel, batch))
+        send = _sender(channel, batch)
     except Error:
         raise
     except Exception as error:  # it is settled like any other, or it would block the queue
@@ -101,31 +101,33 @@ def settle(message: Message, result: Callable[[], None]) -> None:
     claimed.update(state=state, problem=problem[:200], due_at=due_at)
 
 
-def _compose(channel: Channel, batch: list[Delivery]) -> tuple[str, str]:
-    lines = []
-    for delivery in batch:
-        notice = delivery.notice
-        title = " ".join(notice.mission_title.split()) if channel.names_missions else ""
-        lines.append((f"{title}: {notice.text}" if title else notice.text, notice.path))
-    subject = lines[0][0] if len(lines) == 1 else f"{len(lines)} updates"
-    body = "\n\n".join(f"{text}\n{settings.PUBLIC_URL}{path}" for text, path in lines)
-    return f"Nightbrief: {subject}"[:200], body
-
-
-def _sender(channel: Channel, subject: str, body: str) -> Callable[[], None]:
+def _sender(channel: Channel, batch: list[Delivery]) -> Callable[[], None]:
     if not channel.owner.is_active:
         raise NotSent("The account is deactivated.")
+    found, allowed = (
+        composing.entries(channel, [d.notice for d in batch]),
+        settings.ALLOW_PRIVATE_URLS,
+    )
+    if channel.kind == Channel.Kind.WEBHOOK:
+        id = f"msg_{uuid5(channel.pk, ' '.join(str(d.notice_id) for d in batch)).hex}"
+        send = partial(webhooks.send, secret=channel.secret, id=id, allow_private=allowed)
+        return partial(send, channel.address, body=composing.as_json(found))
+    subject = composing.subject(found)
     if channel.kind == Channel.Kind.EMAIL:
-        return partial(_send_email, channel.address, subject, body)
-    send = partial(apprise_transport.send, allow_private=settings.ALLOW_PRIVATE_URLS)
-    return partial(send, channel.address, title=subject, body=body)
+        with timezone.override(channel.owner.time_zone):
+            html = composing.as_html(found) if channel.with_findings else ""
+        return partial(_send_email, channel.address, subject, composing.as_text(found), html)
+    body = composing.as_text(found, is_short=True)
+    return partial(
+        apprise_transport.send, channel.address, title=subject, body=body, allow_private=allowed
+    )
 
 
 def _fail(error: Exception) -> None:
     raise error
 
 
-def _send_email(address: str, subject: str, body: str) -> None:
+def _send_email(address: str, subject: str, body: str, html: str = "") -> None:
     if not settings.EMAIL_URL:
         raise NotSent("This site sends no email. An operator can set EMAIL_URL.")
     connection = mail.get_connection()
@@ -134,7 +136,7 @@ def _send_email(address: str, subject: str, body: str) -> None:
     except OSError:
         raise NotSent("The mail server could not be reached, or refused the sign-in.") from None
     try:
-        mail.EmailMessage(subject, body, to=[address], connection=connection).send()
+        mail.send_mail(subject, body, None, [address], connection=connection, html_message=html)
     except (smtplib.SMTPResponseException, smtplib.SMTPRecipientsRefused):
         raise NotSent("The mail server refused the message.") from None
     except OSError:

@@ -1,6 +1,7 @@
 from django.db import models
 
 from accounts.models import Owned
+from notices.news import News
 from vault.sealed import Sealed
 
 
@@ -10,6 +11,7 @@ class Channel(Owned):
     class Kind(models.TextChoices):
         EMAIL = "email"
         APPRISE = "apprise"
+        WEBHOOK = "webhook"
 
     kind = models.CharField(max_length=10, choices=Kind)
     service = models.CharField(max_length=60)
@@ -18,11 +20,17 @@ class Channel(Owned):
     daily = models.BooleanField(default=False)
     only_changes = models.BooleanField(default=False)
     names_missions = models.BooleanField(default=False)
+    with_findings = models.BooleanField(default=False)
+    sealed_name = models.BinaryField(default=b"")
+    name = Sealed(str, empty="")
+    sealed_secret = models.BinaryField(default=b"")
+    secret = Sealed(str, empty="")  # that a webhook's messages are signed with
 
     @property
     def label(self) -> str:
-        """An Apprise address holds a secret, so it is never shown again."""
-        return self.address if self.kind == self.Kind.EMAIL else self.service
+        """Any other address than a mailbox holds a secret, so it is never shown again."""
+        where = self.address if self.kind == self.Kind.EMAIL else self.service
+        return f"{name} ({where})" if (name := self.name) else where
 
 
 class Notice(Owned):
@@ -33,6 +41,8 @@ class Notice(Owned):
     path = models.CharField(max_length=200)
     sealed_mission_title = models.BinaryField(default=b"")
     mission_title = Sealed(str, empty="")
+    sealed_news = models.BinaryField(default=b"")
+    news = Sealed[News | None](News, empty=None)  # kept only if a channel has asked for findings
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "key"], name="told_once")]

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from notices.models import Channel, Delivery, Notice
+from notices.news import News
 
 DIGEST_TIME = time(7)
 
@@ -22,6 +23,7 @@ def notify(
     mission_title: str = "",
     nothing_changed: bool = False,
     urgent: bool = False,
+    news: News | None = None,
 ) -> None:
     """Tell the person, once per `key`. `urgent` does not wait for a daily digest."""
     channels = Channel.objects.filter(owner=owner)
@@ -34,8 +36,9 @@ def notify(
     )
     if not is_new:
         return
-    if mission_title and any(channel.names_missions for channel in channels):
-        notice.mission_title = mission_title
+    with_findings = any(channel.with_findings for channel in channels)
+    if mission_title and (with_findings or any(channel.names_missions for channel in channels)):
+        notice.mission_title, notice.news = mission_title, news if with_findings else None
         notice.save()
     Delivery.objects.bulk_create(
         Delivery(

@@ -7,26 +7,39 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts import once
+from accounts.edits import KeepsLaterChanges
 from accounts.forms import Form, bound
 from accounts.middleware import SignedIn
 from notices import channels
 from notices.models import Channel, Delivery
 
 
-class ChannelForm(Form):
-    address = forms.CharField(
-        max_length=2000,
-        help_text="An email address, or an Apprise address such as slack://…, ntfy://topic or jsons://host/hook.",
-    )
+class ChoicesForm(KeepsLaterChanges, Form):
+    name = forms.CharField(required=False, max_length=60, help_text="For you to tell it by.")
     daily = forms.BooleanField(
         label="One digest at 07:00, instead of a message for each run", required=False
     )
     only_changes = forms.BooleanField(
-        label="Stay silent when a run finds no change", required=False
+        label="Stay silent when a run finds no change, or none that a column alerts on",
+        required=False,
     )
     names_missions = forms.BooleanField(
         label="Name the mission, which tells this service its title", required=False
     )
+    with_findings = forms.BooleanField(
+        label="Send the findings themselves, with the mission's title",
+        required=False,
+        help_text="This service can then read them. A run that drew on your notes never sends any.",
+    )
+
+
+class ChannelForm(ChoicesForm):
+    address = forms.CharField(
+        max_length=2000,
+        help_text="An email address, a webhook's https:// address, or an Apprise address such as "
+        "slack://… or ntfy://topic.",
+    )
+    field_order = ["address"]
 
 
 def notifications(request: SignedIn) -> HttpResponse:
@@ -45,6 +58,16 @@ def notifications(request: SignedIn) -> HttpResponse:
         "log": log.order_by("-pk")[:50],
     }
     return render(request, "notices/notifications.html", context)
+
+
+def edit(request: SignedIn, channel_id: UUID) -> HttpResponse:
+    channel = Channel.access(request.user, channel_id)
+    stored = {name: getattr(channel, name) for name in ChoicesForm.base_fields}
+    form = ChoicesForm(*bound(request), initial=stored)
+    if form.is_valid():
+        channels.change_channel(channel, **form.cleaned_data)
+        return redirect("notifications")
+    return render(request, "notices/channel.html", {"form": form, "channel": channel})
 
 
 @require_POST

@@ -42,6 +42,8 @@ class Download:
     url: str
     content_type: str
     data: bytes = field(repr=False)
+    etag: str = ""
+    modified: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,30 +101,15 @@ class Downloader:
         """The document, or the address to which it redirects."""
         # A bare transport uses no proxy, keeps no cookies, and does not log the address.
         async with httpx.AsyncHTTPTransport(verify=tls()) as transport:
-            response = await self._send(transport, url)
+            response = await send(transport, url, self.headers, allow_private=self.allow_private)
             if response.has_redirect_location:
                 return url.join(response.headers["Location"])
             if not response.is_success:
                 raise ErrorStatus(response.status_code, response.headers)
             content_type = response.headers.get("Content-Type", "")
             data = await self._read(response, self.max_bytes(content_type))
-            return Download(str(url), content_type, data)
-
-    async def _send(self, transport: httpx.AsyncHTTPTransport, url: httpx.URL) -> httpx.Response:
-        host = url.raw_host.decode()
-        headers = {**self.headers, "Accept-Encoding": "gzip", "Host": url.netloc.decode()}
-        if url.userinfo:
-            credentials = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
-            headers["Authorization"] = f"Basic {credentials}"
-        extensions = {"sni_hostname": host, "timeout": {"connect": CONNECT_SECONDS}}
-        *earlier, last = (
-            httpx.Request("GET", url.copy_with(host=ip), headers=headers, extensions=extensions)
-            for ip in await _look_up(host, url.port, self.allow_private)
-        )
-        for request in earlier:
-            with contextlib.suppress(httpx.ConnectError, httpx.ConnectTimeout):
-                return await transport.handle_async_request(request)
-        return await transport.handle_async_request(last)
+            versions = (response.headers.get(name, "")[:200] for name in ("ETag", "Last-Modified"))
+            return Download(str(url), content_type, data, *versions)
 
     async def _read(self, response: httpx.Response, limit: int) -> bytes:
         too_large = f"It is larger than {limit // 1_000_000} MB."
@@ -142,6 +129,37 @@ class Downloader:
                     too_large = too_large.removesuffix(".") + " once unpacked."
                 raise DownloadFailed(too_large)
         return bytes(data)
+
+
+async def send(
+    transport: httpx.AsyncHTTPTransport,
+    url: httpx.URL,
+    headers: Mapping[str, str],
+    *,
+    allow_private: bool,
+    body: bytes | None = None,
+) -> httpx.Response:
+    """One request, to an address that the guard has passed. With a `body` it is a POST."""
+    host = url.raw_host.decode()
+    headers = {**headers, "Accept-Encoding": "gzip", "Host": url.netloc.decode()}
+    if url.userinfo:
+        credentials = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+        headers["Authorization"] = f"Basic {credentials}"
+    extensions = {"sni_hostname": host, "timeout": {"connect": CONNECT_SECONDS}}
+    *earlier, last = (
+        httpx.Request(
+            "GET" if body is None else "POST",
+            url.copy_with(host=ip),
+            headers=headers,
+            content=body,
+            extensions=extensions,
+        )
+        for ip in await _look_up(host, url.port, allow_private)
+    )
+    for request in earlier:
+        with contextlib.suppress(httpx.ConnectError, httpx.ConnectTimeout):
+            return await transport.handle_async_request(request)
+    return await transport.handle_async_request(last)
 
 
 async def _look_up(host: str, port: int | None, allow_private: bool) -> list[str]:

@@ -1,7 +1,9 @@
 """Reads web pages and PDFs: filters, robots.txt, pacing, the download, then the parsers."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from email.message import Message
 from typing import Self
 
@@ -13,6 +15,7 @@ from filetext.pool import ParserPool
 from openweb.fetch import Download, Downloader, DownloadFailed, ErrorStatus
 from openweb.pacing import Pacer
 from openweb.robots import Robots
+from openweb.stamps import Stamp
 
 FETCH_SECONDS = 20.0
 MAX_PAGE_BYTES = 5_000_000
@@ -68,21 +71,48 @@ class Reader:
 
     def read(self, url: str, *, allowed: Callable[[str], bool] = lambda url: True) -> Page:
         """Raises `Unreadable`. `allowed` is asked about each address before it is contacted."""
+        download = self._download(url, allowed, {})
+        assert download
+        return self._parse(download, _format(download))
+
+    def look(self, url: str, since: Stamp, selector: str = "") -> tuple[Page | None, Stamp]:
+        """A watched page, unless its server or its bytes say that it is as it was."""
+        if (download := self._download(url, lambda url: True, since.conditions)) is None:
+            return None, since
+        digest = hashlib.sha256(download.data).hexdigest()
+        stamp = replace(since, etag=download.etag, modified=download.modified, body=digest)
+        if digest == since.body:
+            return None, stamp
+        if (format := _format(download)) != "html" and selector:
+            raise Unreadable("It is not an HTML page, so a CSS selector cannot be used.")
+        return self._parse(
+            download, "watched html" if format == "html" else format, selector
+        ), stamp
+
+    def _download(
+        self, url: str, allowed: Callable[[str], bool], conditions: dict[str, str]
+    ) -> Download | None:
+        downloader = replace(self._downloader, headers={**self._downloader.headers, **conditions})
         try:
-            download = self._downloader.get(url, turn=lambda hop: self._turn(hop, allowed))
+            return downloader.get(url, turn=lambda hop: self._turn(hop, allowed))
         except ErrorStatus as error:
+            if error.status == httpx.codes.NOT_MODIFIED and conditions:
+                return None
             if error.headers.get("cf-mitigated") == "challenge":
                 raise Unreadable(causes.BOT_CHECK) from None
             raise Unreadable(STATUS_CAUSES.get(error.status, str(error))) from None
         except DownloadFailed as failure:
             raise Unreadable(str(failure)) from None
+
+    def _parse(self, download: Download, format: str, selector: str = "") -> Page:
         header = Message()
         header["Content-Type"] = download.content_type
         return self._parsers.parse(
             download.data,
             url=_bare(httpx.URL(download.url)),
-            format=_format(download),
+            format=format,
             charset=header.get_content_charset(""),
+            selector=selector,
         )
 
     def close(self) -> None:

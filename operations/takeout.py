@@ -11,11 +11,11 @@ from django.utils.text import get_valid_filename
 from accounts.models import ApiToken, User
 from credits.exports import ledger_csv
 from credits.models import Entry
-from missions.models import Mission, Run
+from missions.models import Cell, Mission, Run
 from notices.models import Channel
 from research import schemas
 from research.jobs import exports
-from research.models import Annotation, Attachment, Job, Report, Snapshot, Step
+from research.models import Annotation, Attachment, Copy, Job, Report, Snapshot, Step
 from vault import audit, browsing
 from vault.models import Consent
 
@@ -60,7 +60,7 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
             for each in Consent.objects.filter(owner=user)
         ],
         "notifications": [
-            _fields(each, "address daily only_changes")
+            _fields(each, "name address daily only_changes with_findings")
             for each in Channel.objects.filter(owner=user)
         ],
         "api_tokens": [
@@ -69,9 +69,7 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
         ],
     }
     for name, table in tables.items():
-        archive.writestr(
-            f"{name}.json", json.dumps(table, default=str, ensure_ascii=False, indent=2)
-        )
+        archive.writestr(f"{name}.json", _as_json(table))
     archive.writestr("ledger.csv", ledger_csv(Entry.objects.filter(account_id=user.pk)).content)
     archive.writestr("receipts.csv", audit.as_csv(audit.rows_of(user)).content)
     browsing.export(user, archive, "notes/")
@@ -79,6 +77,16 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
         archive.writestr(
             f"reports/{exports.file_name(job)}-{job.pk}.md", exports.as_file(job, "md").data
         )
+    for cell in Cell.objects.filter(owner=user).iterator(100):
+        seen = cell.observations.order_by("created_at")
+        history = [
+            _fields(each, "created_at run_id") | asdict(s) for each in seen if (s := each.sighting)
+        ]
+        whole = {"now": cell.state and asdict(cell.state), "history": history}
+        archive.writestr(f"tables/{cell.mission_id}/{cell.pk}.json", _as_json(whole))
+    for copy in Copy.objects.filter(owner=user).iterator(20):
+        page = Copy.document.adapter.dump_json(copy.document, indent=2)
+        archive.writestr(f"watched/{copy.mission_id}/{copy.pk}.json", page)
     for report in Report.objects.filter(owner=user).exclude(sealed_claims=b"").iterator(20):
         verdicts = Report.claims.adapter.dump_json(report.claims, indent=2)
         archive.writestr(f"verdicts/{report.job_id}.json", verdicts)
@@ -89,6 +97,10 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
         archive.writestr(f"steps/{step.job_id}/{step.kind}-{step.pk}.json", step.result)
     for file in Attachment.objects.filter(owner=user).iterator(1):
         archive.writestr(f"attachments/{get_valid_filename(f'{file.pk}-{file.name}')}", file.data)
+
+
+def _as_json(data: object) -> str:
+    return json.dumps(data, default=str, ensure_ascii=False, indent=2)
 
 
 def _fields(row: object, names: str) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def start_check(
 def get_check(request: rest.ApiRequest, id: str) -> CheckOut:
     """The id of an engine job gives the verdicts that were found as its report was written."""
     job = standalone.access(request.auth, id)
-    if not job.provider.runs_here or job.kind in (Kind.PLAN, Kind.REVIEW, Kind.SOURCE):
+    if not job.provider.runs_here or job.kind in (Kind.PLAN, Kind.REVIEW, Kind.SOURCE, Kind.WATCH):
         raise NotFound
     return described(job)
 

@@ -34,6 +34,7 @@
       opener?.removeAttribute("aria-current");
       (opener = link).setAttribute("aria-current", "true");
     }
+    for (const each of panel.querySelectorAll("[data-step]")) each.hidden = !doubts.length || !!opener?.closest(".tracked");
     const place = link ? doubts.indexOf(link) : -1;
     document.getElementById("panel-place").textContent = place < 0 ? "" : `${place + 1} of ${doubts.length}`;
     const staysPut = panel.open && document.activeElement.matches("#panel [data-step]");
@@ -67,7 +68,7 @@
       const place = [...report.querySelectorAll(".cite")].indexOf(link.closest(".cite"));
       open(`${report.dataset.citations}${place}/${link.textContent}/`, link);
     } else if (link.matches("a.flag")) open(link.href, link);
-    else if (link.matches("[data-panel]")) open(link.href);
+    else if (link.matches("[data-panel]")) open(link.href, panel.contains(link) ? null : link);
     else if (link.matches("[data-step]")) step(Number(link.dataset.step));
     else if (link.matches("[data-close]")) close();
     else if (link.matches("[data-ask]")) ask(link.dataset.ask);
@@ -129,7 +130,7 @@
   const wordsIn = (range) => {
     const part = document.createElement("div");
     part.append(range.cloneContents());
-    for (const each of part.querySelectorAll(".cite, .unlisted, .flag, .added, pre, figure, .listed")) each.remove();
+    for (const each of part.querySelectorAll(".cite, .unlisted, .flag, .added, pre, figure, .listed, .track")) each.remove();
     for (const each of part.querySelectorAll("a.aside")) each.textContent = ` (${each.textContent})`;
     for (const each of part.querySelectorAll("p, li, td, th, br, h2, h3, h4")) each.after(" ");
     for (const each of part.querySelectorAll("math")) each.replaceWith("\0");

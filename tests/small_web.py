@@ -37,7 +37,7 @@ class SmallWeb:
             "CREATE VIRTUAL TABLE pages USING fts5(url UNINDEXED, title, text, tokenize=porter)"
         )
         self.pages = {}  # by address: the status, the headers and the body
-        self.fetched, self.queries = [], []
+        self.fetched, self.queries, self.not_modified = [], [], []
         self.search_status, self.unresponsive = 200, []
         self.on_fetch = lambda url: None
 
@@ -106,6 +106,9 @@ class _Handler(BaseHTTPRequestHandler):
                 web.fetched.append(url)
                 web.on_fetch(url)
             answer = web.pages.get(url, (404, {}, b""))
+            if self.headers.get("If-None-Match", "none") == answer[1].get("ETag"):
+                web.not_modified.append(url)
+                answer = 304, {}, b""
         status, headers, body = answer
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(body)}).items():

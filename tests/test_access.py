@@ -47,6 +47,8 @@ JOB_BY_ROUTE = {"research/<uuid:job_id>/sources/<int:number>/": "engine_job"}
 OTHERS = {
     "number": 1,
     "place": 0,
+    "row": "x",
+    "column": "x",
     "index": 0,
     "format": "md",
     "secret": "x",

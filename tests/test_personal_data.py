@@ -31,6 +31,7 @@ KEPT_AFTER_DELETION = {"credits.Account", "credits.Entry", "research.Job", "vaul
 KEPT_UNTIL_THE_PERSON_DELETES_THEM = KEPT_AFTER_DELETION | {
     *("accounts.ApiToken", "notices.Channel", "vault.UserKey"),
     *("missions.Mission", "missions.Run", "research.Attachment"),
+    *("missions.Cell", "missions.Observation", "research.Copy"),
     *("vault.Collection", "vault.Consent_collections", "vault.Record"),
 }
 LEFT_OUT_OF_TAKEOUT = {

@@ -12,6 +12,7 @@ from django.test import override_settings
 
 from accounts.models import ApiToken
 from mcp_tokens.models import Token
+from missions.tracking import cells
 from notices.models import Channel
 from openweb.reader import Reader
 from research.models import Annotation, Job
@@ -37,6 +38,8 @@ def furnish(person, work):
     )
     person.submit(
         "/accounts/notifications/",
+        name="Home server",
+        with_findings="on",
         address="json://127.0.0.1:9/hook",
         daily="on",
         names_missions="on",
@@ -68,6 +71,8 @@ def furnish(person, work):
     engine_job = research_with_the_engine(person, work)
     mark = {"words": "9,400", "kind": "correction", "text": f"9,500 in {SECRET}"}
     person.submit(f"/research/{engine_job}/marks/", **mark)
+    watch = watch_a_page(person, work)
+    person.submit("/accounts/notifications/", address="https://hooks.example/a", daily="on")
     token = person.api("POST", "/me/ai-mission-mcp-token", {"missionId": str(mission.pk)}).json()
     mine = {"owner": person.user}
     return SimpleNamespace(
@@ -78,12 +83,15 @@ def furnish(person, work):
         private_job=run.report_job_id,
         plan=plan,
         engine_job=engine_job,
+        watch=watch.pk,
+        row=cells.token(watch, "heat pump"),
+        column=cells.token(watch, "price"),
         annotation=Annotation.objects.get(**mine).pk,
         comparison=Job.objects.exclude(comparison_id=None).filter(**mine)[0].comparison_id,
         record=record.pk,
         collection=record.collection_id,
         import_=Import.objects.get(**mine).pk,
-        channel=Channel.objects.get(**mine).pk,
+        channel=Channel.objects.get(kind="webhook", **mine).pk,
         api_token=ApiToken.objects.get(**mine).pk,
         mission_token=Token.objects.get(pk=token["id"]).pk,
         mission_secret=token["token"],
@@ -99,6 +107,19 @@ def research_with_the_engine(person, work):
         work.once()
     assert person.job(job)["result"]["answer"]["citations"][0]["quotes"]
     return job
+
+
+def watch_a_page(person, work):
+    """A mission whose table has a value that has changed on its one watched page."""
+    with _web_of_one_page() as web:
+        (url,) = web.pages
+        table = "Name, Price (EUR)\nHeat pump"
+        mission = person.start_mission(f"Watch {SECRET}", provider="feeds", pages=url, table=table)
+        work.once()
+        web.publish(f"Heat pumps in {SECRET}", QUOTE.replace("9,400", "8,900"))
+        person.submit(f"/missions/{mission.pk}/run/")
+        work.once()
+    return mission
 
 
 def interrupt_the_engine(person, work):
@@ -122,4 +143,4 @@ def _web_of_one_page():
         with override_settings(
             SOURCE_URLS=urls, SEARCH_SOURCES=["searxng"], ALLOW_PRIVATE_URLS=True
         ):
-            yield
+            yield web

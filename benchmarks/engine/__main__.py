@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.engine import answers, checks, finding, load
+from benchmarks.engine import answers, checks, finding, load, watching
 from benchmarks.engine.bench import Bench
 from benchmarks.engine.datasets import NAMES, Data
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
@@ -22,6 +22,8 @@ ON_PUBLIC_DATA: dict[str, Part] = {
 PARTS = ON_PUBLIC_DATA | {
     "wice": checks.wice,
     "claims": checks.many_claims,
+    "cosmetics": watching.cosmetics,
+    "unchanged": watching.unchanged,
     "one-job": load.one_job,
     "ten-jobs": load.ten_jobs,
 }
@@ -44,6 +46,7 @@ def main() -> int:
     data = Data(options.data or Path())
     absent = [name for name in NAMES if not data.has(name)]
     absent += ["wice"] * (not any(data.folder.glob("wice-*.jsonl*")))
+    absent += ["cosmetics"] * (not (data.folder.parent / "pages").is_dir())
     names = options.names or [name for name in PARTS if name not in absent]
     if unknown := [name for name in names if name not in PARTS]:
         parser.error(f"there is no part named {', '.join(unknown)}")

@@ -1,6 +1,7 @@
 """Filling large tables by bulk inserts, with everything encrypted as the product does it."""
 
 import uuid
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db import connection, transaction
@@ -12,11 +13,16 @@ from benchmarks import replies
 from benchmarks.prose import Writer
 from credits.models import Account, Entry, EntryKind
 from missions.briefs import Brief
+from missions.changes.findings import Findings
 from missions.models import Mission, Run
+from missions.tracking import cells
 from notices import outbox
 from notices.models import Channel
 from research.jobs.library import store_words
 from research.models import Job, Order, Report, State
+from research.tracking import values
+from research.tracking.results import Sighting
+from research.tracking.tables import NO_TABLE, Column, Row, Type
 
 BATCH = 10_000
 YEAR = timedelta(days=365)
@@ -48,6 +54,35 @@ def library(reports: int) -> None:
             report.content = replies.report(writer)
         Report.objects.bulk_create(stored)
     _analyse()
+
+
+@transaction.atomic
+def tracked_table(rows: int, columns: int, runs: int) -> str:
+    """A mission whose every value has changed in each daily run. Returns its path."""
+    owner, writer = User.objects.get(), Writer(0)
+    table = NO_TABLE.with_parts(
+        [Row(f"{writer.words(2)} {n}") for n in range(rows)],
+        [Column(f"{writer.words(1)} {n}", Type.NUMBER, "EUR") for n in range(columns)],
+    )
+    mission = _mission(owner, writer, _moment(0, 1))
+    mission.brief = replace(mission.brief, table=table)
+    mission.save()
+    for number in range(runs):
+        run = _run(mission)
+        run.created_at = run.finished_at = run.slot = _moment(runs - number, runs)
+        run.save()
+        seen = [
+            Sighting(
+                row.key, column.key, value, "https://example.org/", "A page", writer.sentence()
+            )
+            for row in table.rows
+            for column in table.columns
+            if (value := values.read(str(writer.randint(100, 99_999)), column))
+        ]
+        run.findings = Findings("", (), (), (), tracked=tuple(cells.record(run, seen)[0]))
+        run.save()
+    _analyse()
+    return mission.get_absolute_url()
 
 
 def count_words() -> None:

@@ -41,6 +41,16 @@ def report_page(setup: Setup) -> Iterator[Figure]:
     yield Figure(f"{which} report with two charts, later views, p95", p95(later), "ms", 50)
 
 
+def table_page(setup: Setup) -> Iterator[Figure]:
+    runs = setup.scaled(365, 2)
+    with setup.site() as site:
+        path = site.inside("seeding.tracked_table", rows=50, columns=10, runs=runs)
+        site.serve_with_workers()
+        site.sign_in()
+        times = [view(site, path, "<polyline", 500) for _ in range(40)]
+    yield Figure(f"a table of 50 rows, 10 columns and {runs} runs, p95", p95(times), "ms", 150)
+
+
 def lists(setup: Setup) -> Iterator[Figure]:
     jobs, missions = setup.scaled(100_000, 2 * FEW_JOBS), setup.scaled(10_000, 2 * FEW_MISSIONS)
     with setup.site() as site:

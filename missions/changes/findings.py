@@ -1,7 +1,7 @@
 """What changed since the earlier runs, as a model's review or as a plain comparison."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from pydantic import TypeAdapter, ValidationError
@@ -10,7 +10,9 @@ from missions.changes import statements
 from missions.changes.reading_ahead import remembered
 from missions.changes.statements import RELATED, SAME, Known, Likeness, Statement, short
 from research.reports.content import Content, Unread
-from research.reports.links import domain_of
+from research.reports.links import domain_of, is_web_url
+from research.tracking import differences
+from research.tracking.results import Change, ChangeKind
 
 __all__ = [
     "RELATED",
@@ -50,6 +52,8 @@ _DOUBTS = {
 class Point:
     text: str
     sources: tuple[int, ...] = ()
+    old: str = field(default="", compare=False)  # what an earlier report said in its place
+    url: str = field(default="", compare=False)  # of its first source
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,45 @@ class Findings:
     is_first: bool = False
     unread: tuple[Unread, ...] = ()
     footing: Footing = Footing.SOURCES
+    tracked: tuple[Change, ...] = ()  # in its table and on its watched pages
+    other_rows: tuple[str, ...] = ()  # that the table might gain
+    is_of_tracking: bool = False  # the wording of reports was not compared
+
+    @property
+    def changes(self) -> list[Change]:
+        """All of them, in the one form that pages, programs and messages share."""
+        points = {
+            ChangeKind.NEW: self.new,
+            ChangeKind.CHANGED: self.changed,
+            ChangeKind.DROPPED: self.dropped,
+        }
+        return [
+            *self.tracked,
+            *(
+                Change(kind, "Changed", p.old, p.text, p.url)
+                if p.old
+                else Change(kind, p.text, url=p.url)
+                for kind, listed in points.items()
+                for p in listed
+            ),
+        ]
+
+    @property
+    def shown_changes(self) -> list[tuple[Change, tuple[tuple[str, str], ...], str]]:
+        """The tracked ones, each with its pieces and its source's address."""
+        return [(c, differences.pieces_of(c), c.url * is_web_url(c.url)) for c in self.tracked]
+
+    def linked_to(self, report: Content) -> "Findings":
+        urls = {source.number: source.url or "" for source in report.sources}
+
+        def linked(points: tuple[Point, ...]) -> tuple[Point, ...]:
+            return tuple(
+                replace(p, url=urls.get(p.sources[0], "")) if p.sources else p for p in points
+            )
+
+        return replace(
+            self, new=linked(self.new), changed=linked(self.changed), dropped=linked(self.dropped)
+        )
 
     @property
     def doubt(self) -> str:
@@ -82,7 +125,7 @@ class Findings:
 
     @property
     def nothing_changed(self) -> bool:
-        return not (self.is_first or self.new or self.changed or self.dropped)
+        return not (self.is_first or self.new or self.changed or self.dropped or self.tracked)
 
     @property
     def has_gaps(self) -> bool:
@@ -167,7 +210,11 @@ def _news_in(report: Content, earlier: tuple[Content, ...], objective: str) -> F
             break
         known = Known(statements.read(each.text, objective).statements)
         matches = [(statement, known.match(statement)) for statement in new]
-        changed += [it for it, match in matches if match and match[0] == Likeness.ALTERED]
+        changed += [
+            Point(it.text, it.sources, match[1].text)
+            for it, match in matches
+            if match and match[0] == Likeness.ALTERED
+        ]
         new = [statement for statement, match in matches if match is None]
     summary = "Nothing new was found."
     if new or changed:
@@ -175,7 +222,7 @@ def _news_in(report: Content, earlier: tuple[Content, ...], objective: str) -> F
     cited = {domain_of(source) for each in earlier for source in each.sources}
     if fresh := {domain_of(source) for source in report.sources} - cited - {""}:
         summary += f" Newly cited: {', '.join(sorted(fresh)[:MAX_POINTS])}."
-    return Findings(summary, _points(new), _points(changed), ())
+    return Findings(summary, _points(new), tuple(changed[:MAX_POINTS]), ())
 
 
 def compare(earlier: Content | None, later: Content) -> Findings:
@@ -205,3 +252,13 @@ def compare_digests(earlier: Content, later: Content) -> Findings:
 
 def _points(said: Iterable[Statement], count: int = MAX_POINTS) -> tuple[Point, ...]:
     return tuple(Point(each.text, each.sources) for each in said)[:count]
+
+
+def net_changes(runs: Iterable[Findings]) -> tuple[Change, ...]:
+    """What several runs, oldest first, come to. A value goes from its first old to its last new."""
+    net: dict[object, Change] = {}
+    for change in (each for found in runs for each in found.tracked):
+        key = change.text if change.kind == ChangeKind.VALUE else change
+        first = net.get(key, change)
+        net[key] = replace(change, old=first.old, is_private=change.is_private or first.is_private)
+    return tuple(each for each in net.values() if each.old != each.new or not each.new)

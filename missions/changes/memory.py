@@ -57,6 +57,7 @@ def private_ids(jobs: Iterable[Job]) -> tuple[UUID, ...]:
 def reports(mission: Mission, consent: Consent | None, before: Run | None = None) -> list[Earlier]:
     """The reports that a job under this consent, or under none, may be shown. Newest first."""
     runs = _good_runs(mission).exclude(report_job__provider_id=builtin.FEEDS.id)
+    runs = runs.exclude(report_job__kind=Kind.WATCH)
     if not _is_simulated(mission):  # made-up findings would mislead real research
         runs = runs.exclude(report_job__provider_id=builtin.DEMO.id)
     if before:

@@ -14,6 +14,7 @@ from accounts.forms import FilesField, Form, time_zone_field
 from missions.briefs import SHAPES, Brief
 from missions.forms import provider_choices
 from missions.forms.provider_choices import depth_of
+from missions.forms.table_forms import pasted_field
 from missions.models import Depth, Mission
 from missions.running.schedules import WEEKDAYS, Schedule
 from research import engine_settings
@@ -23,6 +24,9 @@ from research.providers.contract import Tools
 from research.providers.description import Feature
 from research.providers.filters import Filters
 from research.providers.registry import PROVIDERS
+from research.tracking import typed, watched
+from research.tracking.tables import NO_TABLE, Table, TableError
+from research.tracking.watched import PageListError
 
 GUIDANCE = ["scope", "time_frame", "prefer", "avoid", "language", "shape"]
 FILTERS = ["include_domains", "exclude_domains", "since", "scholarly"]
@@ -89,6 +93,21 @@ class MissionForm(KeepsLaterChanges, Form):
         max_length=100_000,
         widget=forms.Textarea({"rows": 2}),
         help_text="Addresses of web pages or PDFs, one on each line.",
+    )
+
+    table = pasted_field("A table to track")
+    pages = forms.CharField(
+        label="Pages to watch",
+        required=False,
+        max_length=1_000_000,
+        widget=forms.Textarea({"rows": 2, "placeholder": "https://example.org/prices"}),
+        help_text="Web pages or PDFs, one on each line. Watching is free. For only a part, add its "
+        "heading after the address, or “css:” and a selector. With “Feed scan” and no feeds, "
+        "nothing else is done.",
+    )
+    only_on_change = forms.BooleanField(
+        label="On a schedule, research only when a watched page or a feed has changed",
+        required=False,
     )
 
     provider = forms.ChoiceField(
@@ -166,6 +185,7 @@ class MissionForm(KeepsLaterChanges, Form):
     def __init__(self, mission: Mission, data: Any, files: Any) -> None:
         super().__init__(data, files, initial=_initial(mission))
         self.mission = mission
+        self.has_a_table = bool(mission.brief.table)  # which is changed on a page of its own
         self.options = provider_choices.options(mission.owner, mission.provider_id)
         self.about_the_engine = engine_settings.description()
         if mission._state.adding:
@@ -194,6 +214,14 @@ class MissionForm(KeepsLaterChanges, Form):
     def clean_urls(self) -> tuple[str, ...]:
         with self.refusals():
             return filtering.read_urls([self.cleaned_data["urls"]])
+
+    def clean_table(self) -> Table:
+        with self.refusals(TableError):
+            return typed.read(self.cleaned_data["table"])
+
+    def clean_pages(self) -> tuple[str, ...]:
+        with self.refusals(PageListError):
+            return watched.read_list([self.cleaned_data["pages"]])
 
     def clean_feeds(self) -> list[str]:
         from research.providers.feeds import FeedListError, read_feed_list
@@ -259,11 +287,14 @@ class MissionForm(KeepsLaterChanges, Form):
             feeds=tuple(dict.fromkeys([*data.get("feeds", ()), *data.get("opml", ())])),
             filters=Filters(**{name: data[name] for name in FILTERS if name in data}),
             urls=data.get("urls", ()),
+            table=mission.brief.table if self.has_a_table else data.get("table", NO_TABLE),
+            pages=data.get("pages", ()),
             **{name: data.get(name, "") for name in GUIDANCE},
         )
         self.choose(data.get("provider") or self.options[0][0])
         # The box is hidden for providers that cannot plan, so a tick left in it means nothing.
         mission.plan_first = data.get("provider") in self.planners and data.get("plan_first", False)
+        mission.only_on_change = data.get("only_on_change", False)
         mission.check_sources = data.get("check_sources", False)
         mission.review = data.get("review") or Mission.Review.REPEATS
         mission.monthly_budget = data.get("monthly_budget")
@@ -289,6 +320,9 @@ def _initial(mission: Mission) -> dict[str, Any]:
         "file_stores": brief.tools.file_stores,
         "feeds": "\n".join(brief.feeds),
         "urls": "\n".join(brief.urls),
+        "table": "",
+        "pages": "\n".join(brief.pages),
+        "only_on_change": mission.only_on_change,
         "include_domains": ", ".join(brief.filters.include_domains),
         "exclude_domains": ", ".join(brief.filters.exclude_domains),
         "since": brief.filters.since,

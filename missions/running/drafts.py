@@ -1,12 +1,16 @@
 """The jobs that a mission's run consists of."""
 
 from missions.changes import memory
-from missions.models import Mission
+from missions.models import Depth, Mission
 from missions.running import routing
+from missions.tracking import cells
 from research.jobs import attachments
 from research.jobs.intake import Draft
 from research.models import Job, Kind, Order
-from research.providers import builtin
+from research.providers import builtin, own
+from research.providers.description import Provider
+from research.tracking import in_reports
+from research.tracking.tables import NO_TABLE
 from vault.models import Consent
 
 
@@ -18,11 +22,11 @@ def first(mission: Mission, consent: Consent | None) -> Draft:
     if provider.scans_feeds:
         return feed_scan(mission)
     if consent and consent.mode == Consent.Mode.TOGETHER:
-        order = _order(mission, consent)
+        order = _order(mission, consent, provider)
         return Draft(provider, order, title=mission.title, consent=consent, reads_notes=True)
     return Draft(
         provider,
-        _order(mission, None),
+        _order(mission, None, provider),
         kind,
         title=mission.title,
         auto_routed=routing.is_auto_routed(mission),
@@ -30,9 +34,10 @@ def first(mission: Mission, consent: Consent | None) -> Draft:
 
 
 def notes_pass(mission: Mission, consent: Consent, web: Job | None) -> Draft:
+    reader = routing.notes_reader(mission)
     return Draft(
-        routing.notes_reader(mission),
-        _order(mission, consent),
+        reader,
+        _order(mission, consent, reader),
         Kind.NOTES,
         title=mission.title,
         parent=web,
@@ -55,11 +60,22 @@ def feed_scan(mission: Mission) -> Draft:
     return Draft(builtin.FEEDS, order, title=mission.title)
 
 
-def _order(mission: Mission, consent: Consent | None) -> Order:
+def watch(mission: Mission, *, with_feeds: bool) -> Draft:
+    """Where no research would fill the table, the watched pages do."""
     brief = mission.brief
+    table = brief.table if mission.depth == Depth.FEEDS else NO_TABLE
+    feeds = brief.feeds if with_feeds else ()
+    order = Order("Look at the watched pages.", pages=brief.pages, feeds=feeds, table=table)
+    return Draft(own.QUICK, order, Kind.WATCH, title=mission.title)
+
+
+def _order(mission: Mission, consent: Consent | None, provider: Provider) -> Order:
+    brief = mission.brief
+    table = brief.table if provider.runs_here else NO_TABLE
+    request = in_reports.request(brief.table) if brief.table and not table else ""
     remembered = memory.recollect(mission, consent)
     return Order(
-        brief="\n\n".join(filter(None, [brief.text, remembered.text])),
+        brief="\n\n".join(filter(None, [brief.text, request, remembered.text])),
         draws_on=remembered.draws_on,
         topic=f"{brief.objective}\n{brief.scope}",
         tools=brief.tools,
@@ -69,4 +85,7 @@ def _order(mission: Mission, consent: Consent | None) -> Order:
         filters=brief.filters,
         language=brief.language,
         urls=brief.urls,
+        table=table,
+        known=cells.known(mission) if table and consent is None else (),
+        pages=brief.pages if table else (),
     )

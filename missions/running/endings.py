@@ -5,9 +5,12 @@ import logging
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from missions.changes import reviews
+from missions.changes import messages, reviews
 from missions.models import Mission, Run
+from missions.tracking import news
 from notices import outbox
+from notices.news import News
+from research.jobs import storage
 from research.models import ENDED_BADLY, Job, Kind
 from research.worker import scans
 
@@ -28,8 +31,15 @@ def finish(run: Run, status: str, remark: str = "") -> None:
     now = timezone.now()
     run.status, run.finished_at, run.waiting_plan = status, now, None
     run.add_remark(remark)
+    if status != Status.COMPLETED and news.watch_of(run):  # its pages' changes are told only once
+        found = news.add_to(None, run)
+        run.findings = found if found and found.tracked else None
+        run.verdict = run.judge()
+    has_news = status != Status.COMPLETED and bool(run.verdict)
     was_read = run.report_job is not None and run.report_job.read_at is not None
-    if status == Status.CANCELLED or (was_read and not run.mission.schedule.repeats):
+    if (status == Status.CANCELLED and not has_news) or (
+        was_read and not run.mission.schedule.repeats
+    ):
         run.seen_at = now
     went_wrong = Q(state__in=ENDED_BADLY) | Q(recovered=True)
     run.may_recover = Job.objects.filter(went_wrong, run_id=run.pk, kind__in=RESEARCH).exists()
@@ -39,7 +49,7 @@ def finish(run: Run, status: str, remark: str = "") -> None:
     # An approval from now on would buy research that belongs to no live run.
     Job.objects.filter(run_id=run.pk, kind=Kind.PLAN).update(plan_discarded=True)
     logger.info("run %s ended: %s", run.pk, status)
-    if status != Status.CANCELLED:
+    if status != Status.CANCELLED or has_news:
         _tell(run)
     _count_failures(run)
 
@@ -90,7 +100,12 @@ def pause(mission: Mission, reason: str) -> None:
 def _conclude(run: Run, review: Job | None) -> None:
     job = run.report_job
     assert job
-    run.findings = reviews.conclude(run, job, review)
+    found = None if job.kind == Kind.WATCH else reviews.conclude(run, job, review)
+    if found and (report := storage.report_of(job)):
+        found = found.linked_to(report.content)
+    run.findings = news.add_to(found, run)
+    if job.kind != Kind.WATCH and not run.fell_back:
+        Mission.objects.filter(pk=run.mission_id).update(awaits_research=False)
     run.verdict = run.judge()
     if job.provider.scans_feeds:
         run.reported_items = tuple(sorted(scans.items_reported_by(job)))
@@ -101,7 +116,7 @@ def _count_failures(run: Run) -> None:
 
     Research that was refused, as for the budget, does not, whatever became of the scan.
     """
-    mission, jobs = run.mission, run.jobs()
+    mission, jobs = run.mission, run.research_jobs() or run.jobs()
     research_failed = len(jobs) > 1 if run.fell_back else run.status == Status.FAILED
     if research_failed:
         mission.failures_in_a_row += 1
@@ -125,12 +140,25 @@ def _tell(run: Run) -> None:
     if run.report_job and run.report_job.is_simulated:
         sentences.append("(Simulated.)")
     text = " ".join(filter(None, sentences))
-    _notify(run, f"run:{run.pk}", text, nothing_changed=run.is_unchanged)
+    is_silent = run.is_unchanged or (run.status == Status.COMPLETED and _calls_for_no_alert(run))
+    _notify(run, f"run:{run.pk}", text, nothing_changed=is_silent, told=messages.news_of(run))
+
+
+def _calls_for_no_alert(run: Run) -> bool:
+    """Its changes are all below their alerts, or it only saved its first copies of pages."""
+    found = run.findings
+    if found is None or not found.is_of_tracking or found.has_gaps or found.doubt:
+        return False
+    has_a_first_report = found.is_first and bool(run.research_jobs())
+    return not (has_a_first_report or any(change.alerts for change in found.changes))
 
 
 def _headline(run: Run) -> str:
     if run.status != Status.COMPLETED:
-        return "A run failed." if run.status == Status.FAILED else "A run was skipped."
+        ended = {Status.FAILED: "A run failed.", Status.CANCELLED: "A run was cancelled."}
+        return ended.get(
+            Status(run.status), "A run was skipped."
+        ) + " A watched page has changed." * bool(run.verdict)
     if run.fell_back:
         return "A feed scan is ready, in place of the research."
     if run.verdict == Verdict.QUIET:
@@ -138,10 +166,16 @@ def _headline(run: Run) -> str:
         return "A run found no change in what it read." if missed_some else "A run found no change."
     if run.verdict == Verdict.PARTIAL:
         return "A run may have missed a change."
-    return "A run needs a look." if run.verdict == Verdict.DOUBTFUL else "A report is ready."
+    if run.verdict == Verdict.DOUBTFUL:
+        return "A run needs a look."
+    if (found := run.findings) and found.is_of_tracking and not found.is_first:
+        return "Something that a mission tracks has changed."
+    return "A report is ready." if run.research_jobs() else "The watched pages have been saved."
 
 
-def _notify(run: Run, key: str, text: str, *, nothing_changed: bool = False) -> None:
+def _notify(
+    run: Run, key: str, text: str, *, nothing_changed: bool = False, told: News | None = None
+) -> None:
     outbox.notify(
         run.owner,
         key=key,
@@ -149,4 +183,5 @@ def _notify(run: Run, key: str, text: str, *, nothing_changed: bool = False) -> 
         path=run.get_absolute_url(),
         mission_title=run.mission.title,
         nothing_changed=nothing_changed,
+        news=told,
     )

@@ -10,6 +10,7 @@ from accounts.errors import Refusal
 from missions.changes import memory, reading_ahead, reviews
 from missions.models import Mission, Run
 from missions.running import endings
+from missions.tracking import news
 from research.models import Kind, State
 from vault import consents
 
@@ -33,6 +34,7 @@ def _read_ahead(mission_id: UUID, run_id: UUID | None) -> None:
             memory.recollect(mission, consent)
     if run_id:
         run = mission.runs.get(pk=run_id)
+        news.seen_by(run)
         made = [job for job in run.jobs() if job.state == State.COMPLETED]
         if reports := [job for job in made if job.kind in endings.RESEARCH]:
             reviews.conclude(run, reports[-1], made[-1] if made[-1].kind == Kind.REVIEW else None)

@@ -50,6 +50,20 @@ def researcher(mission: Mission) -> Provider:
     return builtin.FEEDS
 
 
+def only_watches(mission: Mission) -> bool:
+    """A feed scan with pages and no feeds of its own has nothing to scan."""
+    brief = mission.brief
+    return mission.depth == Depth.FEEDS and bool(brief.pages) and not brief.feeds
+
+
+def waits_for_a_change(mission: Mission) -> bool:
+    """Whether its scheduled runs research only once a watched page or a feed has changed."""
+    brief = mission.brief
+    return (
+        mission.only_on_change and mission.depth != Depth.FEEDS and bool(brief.pages or brief.feeds)
+    )
+
+
 def is_auto_routed(mission: Mission) -> bool:
     return mission.depth == Depth.QUICK and not mission.provider_id
 
@@ -78,10 +92,12 @@ def modes(reader: Provider) -> list[Mode]:
 
 
 def wants_review(mission: Mission, provider: Provider, *, is_first: bool) -> bool:
-    if provider.runs_here and not catalogue.has_model(provider):
+    if only_watches(mission) or (provider.runs_here and not catalogue.has_model(provider)):
         return False
     if mission.review != Mission.Review.REPEATS:
         return mission.review == Mission.Review.ALWAYS
+    if mission.brief.table:  # the table says what has changed
+        return False
     return not provider.scans_feeds and (mission.schedule.repeats or not is_first)
 
 

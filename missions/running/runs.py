@@ -10,12 +10,14 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 
-from accounts.errors import Conflict, NotFound, Paused, Refusal
+from accounts.errors import Conflict, Paused, Refusal
 from accounts.models import Counter, Site
 from credits import ledger
 from missions.changes import reviews
 from missions.models import Depth, Mission, Run
 from missions.running import drafts, endings, locking, routing
+from missions.running.locks import lock
+from missions.tracking import news
 from research.jobs import checking, intake, lifecycle, prices, storage
 from research.jobs.intake import Draft, Intent
 from research.models import Job, Kind, State
@@ -29,12 +31,6 @@ STANDS_IN = "A feed scan stands in for the research."
 
 class AlreadyRunning(Conflict):
     code = "already_running"
-
-
-def lock(mission_id: UUID) -> Mission:
-    if mission := Mission.objects.select_for_update(no_key=True).filter(pk=mission_id).first():
-        return mission
-    raise NotFound  # it was deleted while we waited for the lock
 
 
 def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = None) -> Run:
@@ -95,7 +91,9 @@ def _advance(run: Run) -> None:
     plans = [job for job in jobs if job.kind == Kind.PLAN and job.state == State.COMPLETED]
     has_report = last.state == State.COMPLETED and last.kind in (Kind.RESEARCH, Kind.NOTES)
 
-    if has_report:
+    if last.kind == Kind.WATCH:
+        _after_the_watch(run, last)
+    elif has_report:
         run.report_job = last
         if not _start_notes_pass(run, last):
             _start_check(run, last)
@@ -147,6 +145,47 @@ def _failed_at_the_provider(job: Job) -> bool:
 
 
 def _begin(run: Run) -> None:
+    """The watched pages are looked at beside the research, unless that waits for a change."""
+    mission = run.mission
+    waits = routing.waits_for_a_change(mission) and run.slot is not None
+    if mission.brief.pages or waits:
+        _accept(run, "watch", drafts.watch(mission, with_feeds=waits))
+    if not (waits or routing.only_watches(mission)):
+        try:
+            _begin_research(run)
+        except Refusal as refusal:
+            if run.slot is None or not mission.brief.pages:
+                raise
+            run.add_remark(f"Only the watched pages were looked at. {refusal}")
+    run.save()
+
+
+def _after_the_watch(run: Run, job: Job) -> None:
+    """No research came with it. A change stays due until some has been done."""
+    mission, seen = run.mission, news.watch_of(run)
+    if seen is None:
+        endings.finish(
+            run,
+            Status.CANCELLED if job.state == State.CANCELLED else Status.FAILED,
+            job.explanation,
+        )
+        return
+    if seen.tracked.changes:
+        mission.awaits_research = True
+        mission.save(update_fields=["awaits_research"])
+    if routing.waits_for_a_change(mission) and mission.awaits_research:
+        try:
+            with transaction.atomic():
+                _begin_research(run)
+        except Refusal as refusal:
+            run.add_remark(f"The research was not started, and the next run tries again. {refusal}")
+        else:
+            return
+    run.report_job = job
+    endings.complete(run)
+
+
+def _begin_research(run: Run) -> None:
     mission = run.mission
     try:
         with transaction.atomic():
@@ -165,7 +204,6 @@ def _begin(run: Run) -> None:
     except Refusal as refusal:
         if isinstance(refusal, prices.PriceRose) or not _fall_back(run, str(refusal)):
             raise
-    run.save()
 
 
 def _consent_for(run: Run) -> Consent | None:
@@ -184,7 +222,7 @@ def _consent_for(run: Run) -> Consent | None:
 
 def _require_credits_for_the_rest(run: Run, total: int) -> None:
     """Better to refuse now than to sell half a run. A plan commits the person to nothing more."""
-    first = run.jobs()[0]
+    first = run.research_jobs()[0]
     available = ledger.balance(run.owner).available + first.price
     if first.kind != Kind.PLAN and consents.current(run.mission_id) and available < total:
         raise ledger.TooFewCredits(total, available)
@@ -193,7 +231,8 @@ def _require_credits_for_the_rest(run: Run, total: int) -> None:
 def _fall_back(run: Run, reason: str) -> bool:
     mission = run.mission
     is_unattended = run.slot is not None or mission.depth == Depth.AUTO
-    if not is_unattended or mission.notes_only or mission.depth == Depth.FEEDS:
+    has_watched = len(run.research_jobs()) < len(run.jobs())  # which stands in better than a scan
+    if not is_unattended or mission.notes_only or mission.depth == Depth.FEEDS or has_watched:
         return False
     try:
         _accept(run, "fallback", drafts.feed_scan(mission))

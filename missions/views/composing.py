@@ -21,6 +21,7 @@ from missions.forms.consent_form import ConsentForm
 from missions.forms.mission_form import MissionForm
 from missions.models import Mission
 from missions.running import drafts, routing
+from missions.views import tracking
 from missions.views.consent import terms
 from research.jobs import attachments, filtering, follow_ups, intake, prices
 from research.models import Order
@@ -39,6 +40,7 @@ def new(request: SignedIn) -> HttpResponse:
             objective, language=order.language, filters=order.filters, urls=order.urls
         )
     form, sharing = _forms(request, mission)
+    form.initial["table"] = tracking.pasted_from(request.user, request.GET)
     if all([form.is_valid(), sharing.is_valid()]):
         with form.attempt():
             mission = _create(request.user, form, sharing)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from uuid import UUID
 
 from django.contrib import messages
@@ -15,8 +16,10 @@ from accounts.errors import NotFound
 from accounts.middleware import SignedIn
 from missions import editing, losses
 from missions.changes import findings, morning
+from missions.changes.findings import Findings
 from missions.models import Mission, Run
 from missions.running import locking, routing, runs
+from missions.views import tracking
 from missions.views.frame import header
 from missions.views.run import run_context
 from research.jobs import follow_ups, prices
@@ -27,7 +30,9 @@ from research.views import pages
 def mission(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     run, skipped = morning.latest(mission)
-    context = header(mission) | {"tab": "latest", "skipped": skipped}
+    context = (
+        header(mission) | {"tab": "latest", "skipped": skipped} | tracking.offers(mission, run)
+    )
     context |= run_context(run) if run else {}
     return render(request, "missions/mission.html", context)
 
@@ -67,11 +72,16 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
         return redirect("timeline", mission.pk)
     are_digests = all(run.report_job and run.report_job.provider.scans_feeds for run in pair)
     compared = findings.compare_digests if are_digests else findings.compare
-    context = {
-        "tab": "timeline",
-        "readings": readings,
-        "findings": compared(readings[0].content, readings[1].content),
-    }
+    found = compared(readings[0].content, readings[1].content)
+    if any(run.report_job and run.report_job.kind == Kind.WATCH for run in pair):
+        found = Findings("What the runs in between found.", (), (), ())
+    between = mission.runs.filter(
+        created_at__gt=pair[0].created_at, created_at__lte=pair[1].created_at
+    )
+    tracked = findings.net_changes(
+        filter(None, (run.findings for run in between.order_by("created_at")))
+    )
+    context = {"tab": "timeline", "readings": readings, "findings": replace(found, tracked=tracked)}
     return render(request, "missions/compare.html", header(mission) | context)
 
 

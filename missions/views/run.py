@@ -31,6 +31,7 @@ def _stage(run: Run, jobs: list[Job]) -> str:
 def _job_to_show(jobs: list[Job]) -> Job | None:
     """A report as soon as there is one, even while later steps go on. Otherwise the last word."""
     jobs = [job for job in jobs if job.kind != Kind.REVIEW and not job.erased_at]
+    jobs = [job for job in jobs if job.kind != Kind.WATCH] or jobs
     finished = [job for job in jobs if job.state == State.COMPLETED]
     if finished and (finished[-1].kind != Kind.PLAN or jobs[-1].kind == Kind.PLAN):
         return finished[-1]
@@ -54,7 +55,7 @@ def run_context(run: Run) -> dict[str, Any]:
         Run.objects.filter(pk=run.pk).update(seen_at=timezone.now())
     return (pages.job_context(job) if job else {}) | {
         "run": run,
-        "live": next((pages.progress(each, {}) for each in jobs if each.is_live), None),
+        "live": next((pages.progress(each, {}) for each in jobs[::-1] if each.is_live), None),
         "stage": _stage(run, jobs),
         "later_price": _price_after_the_research(run) if job and job.kind == Kind.PLAN else 0,
         "next_steps": next_steps.open_steps(run),
@@ -66,7 +67,7 @@ def progress(request: SignedIn, run_id: UUID) -> HttpResponse:
     jobs = run.jobs()
     if request.GET.get("stage") != _stage(run, jobs):
         return HttpResponseClientRefresh()
-    job = next((each for each in jobs if each.is_live), None)
+    job = next((each for each in reversed(jobs) if each.is_live), None)
     if job is None:
         return HttpResponse(status=204)
     return render(request, "research/_progress_update.html", pages.progress(job, request.GET))

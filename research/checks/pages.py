@@ -35,7 +35,7 @@ class CitedPage:
         """With `only`, all but these slices and the headings counts as blank."""
         self.page, self.text = page, page.text if only is None else _blanked(page.text, only)
         self.language = words.language_of(page.text)
-        self.lines = list(_lines(self.text))
+        self.lines = list(lines_of(self.text))
         self._starts = [line.start for line in self.lines]
         self._stems: dict[str, list[str]] = {}
         self.places: defaultdict[str, list[int]] = defaultdict(list)
@@ -156,7 +156,7 @@ def _blanked(text: str, kept: Sequence[str]) -> str:
     return "".join(parts)
 
 
-def _lines(text: str) -> Iterator[Line]:
+def lines_of(text: str) -> Iterator[Line]:
     count, above, header = 0, -1, -1
     for found in re.finditer(r"^(#{1,6} |- )?(.+)\n?(\n*)", text, re.MULTILINE):
         start, line = found.start(2), found[2].rstrip()
@@ -178,3 +178,7 @@ def _lines(text: str) -> Iterator[Line]:
             header = -1
         if (found[1] or "").startswith("#"):
             above = count - 1
+
+
+def cells_of(row: str) -> list[str]:
+    return [cell.strip() for cell in row.strip()[1:-1].split("|")]

@@ -107,7 +107,7 @@ def quote(owner: User, draft: Draft) -> Job:
         )
     stored = ProviderSettings.of(draft.provider)
     job.model = stored.answer_model if job.task == Task.ANSWER else stored.model
-    job.price = catalogue.price(draft.provider, job.task)
+    job.price = 0 if job.kind == Kind.WATCH else catalogue.price(draft.provider, job.task)
     job.is_deep = draft.provider.is_background and job.task != Task.ANSWER
     return job
 

@@ -15,7 +15,7 @@ from vault.crypto import CannotDecrypt
 from vault.indexes import PersonalIndexes
 from vault.search import Document, count_words
 
-_UNLISTED = (Kind.REVIEW, Kind.CHECK, Kind.SOURCE)  # they are shown with their reports
+_UNLISTED = (Kind.REVIEW, Kind.CHECK, Kind.SOURCE, Kind.WATCH)  # shown on other pages
 _indexes = PersonalIndexes(Job.objects.filter(erased_at=None))
 
 

@@ -1,4 +1,5 @@
 from research.models.annotations import Annotation
+from research.models.copies import Copy
 from research.models.jobs import (
     ENDED_BADLY,
     LIVE,
@@ -20,6 +21,7 @@ __all__ = [
     "Annotation",
     "Attachment",
     "Chart",
+    "Copy",
     "Duty",
     "FileStore",
     "Job",

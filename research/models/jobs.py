@@ -14,6 +14,8 @@ from research.providers.contract import DEFAULT_TOOLS, Task, Tools
 from research.providers.description import Provider
 from research.providers.filters import NO_FILTERS, Filters
 from research.providers.registry import PROVIDERS
+from research.tracking.results import Sighting
+from research.tracking.tables import NO_TABLE, Table
 from vault.models import Consent
 from vault.sealed import Sealed
 
@@ -43,6 +45,7 @@ class Kind(models.TextChoices):
     TEXT = "text", "Checked text"
     CHECK = "check"  # of its parent's report
     SOURCE = "source", "Search for a source"  # for one sentence of its parent's report
+    WATCH = "watch", "Look at the watched pages"
 
 
 CHECKING = (Kind.TEXT, Kind.CHECK, Kind.SOURCE)
@@ -69,6 +72,9 @@ class Order:
     already_reported: tuple[str, ...] = ()  # fingerprints of feed items, from deleted digests
     time_frame: str = ""  # for a feed scan. Any other job has it in its brief.
     text: str = ""  # Markdown from elsewhere, to be checked
+    table: Table = NO_TABLE  # for the engine. A vendor is asked for it in the brief.
+    known: tuple[Sighting, ...] = ()  # its values so far, except for any private ones
+    pages: tuple[str, ...] = ()  # that the mission watches
 
 
 class Job(Owned):
@@ -199,7 +205,7 @@ class Job(Owned):
 
     @property
     def task(self) -> Task:
-        is_small = self.kind in (Kind.QUESTION, Kind.REVIEW, *CHECKING)
+        is_small = self.kind in (Kind.QUESTION, Kind.REVIEW, Kind.WATCH, *CHECKING)
         if is_small or self.reads_notes == self.Reads.INLINE:
             return Task.ANSWER
         return Task.PLAN if self.kind == Kind.PLAN else Task.RESEARCH

@@ -1,10 +1,12 @@
 """What a report consists of, whichever provider wrote it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 
 import filetype
+
+from research.tracking.results import Tracked
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 MARKER = re.compile(r"\[cite: ?(\d{1,4}(?:, ?\d{1,4})*)\]")
@@ -56,6 +58,7 @@ class Content:
     trail: str = ""  # Markdown on what was searched, read and skipped. It holds no finding.
     unread: tuple[Unread, ...] = ()
     asides: tuple[int, ...] = ()  # the sources that a digest lists although they are no news
+    tracked: Tracked = field(default_factory=Tracked)  # what the engine saw of a table or pages
 
     @property
     def with_trail(self) -> str:

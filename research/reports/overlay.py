@@ -22,11 +22,14 @@ class Overlay:
     marks: tuple[Mark, ...] = ()
     verdicts: tuple[tuple[Key, str], ...] = field(default=(), repr=False)
     path: str = ""
+    tables_path: str = ""  # under which each table can be tracked, by its number
 
     def lay_over(self, body: Element, content: Content, wording: Wording) -> int:
         """Returns the number of sentences with an uncited figure."""
         doubts = self._doubts(body, content) if self.path and content.sources else []
         marks.paint(body, [*doubts, *marks.of_reader(body, self.marks, wording)])
+        if self.tables_path:
+            _offer_tracking(body, self.tables_path)
         return sum(UNCITED in each.attributes["class"] for each in doubts)
 
     def _doubts(self, body: Element, content: Content) -> list[Stretch]:
@@ -40,6 +43,17 @@ class Overlay:
                 flag = element("a", FLAGS[doubt], link)
                 found.append(Stretch(each.start, each.end, {"class": f"doubt {doubt}"}, flag))
         return found
+
+
+def _offer_tracking(body: Element, path: str) -> None:
+    numbers = {table: number for number, table in enumerate(body.iter("table"))}
+    blocks = []
+    for block in body:
+        blocks.append(block)
+        if block in numbers and len(list(block.iter("th"))) > 1:
+            blocks.append(offer := element("div", "", {"class": "track"}))
+            offer.append(element("a", "Track this table", {"href": f"{path}{numbers[block]}/"}))
+    body[:] = blocks
 
 
 NOTHING = Overlay()

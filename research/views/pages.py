@@ -62,7 +62,11 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
     verdicts = (
         tuple(((c.text, c.sources), str(c.verdict)) for c in checked.claims) if checked else ()
     )
-    is_prose = job.kind not in (Kind.PLAN, Kind.SOURCE) and not job.provider.scans_feeds
+    is_prose = job.kind not in (Kind.PLAN, Kind.SOURCE, Kind.WATCH) and not job.provider.scans_feeds
+    path, is_trackable = (
+        job.get_absolute_url(),
+        is_prose and not (job.is_private or job.order.table),
+    )
     numbers = range(1, len(content.chart_positions) + 1)
     return Reading(
         job=job,
@@ -74,7 +78,9 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
             tuple(reverse("chart", args=[job.pk, n]) for n in numbers),
             prefix,
             saved_copies(job, report, checked),
-            Overlay(marks, verdicts, f"{job.get_absolute_url()}sentences/" if is_prose else ""),
+            Overlay(
+                marks, verdicts, f"{path}sentences/" * is_prose, f"{path}tables/" * is_trackable
+            ),
         ),
         notices=exports.notices(job, report, content),
         has_search_suggestions=bool(report.sealed_search_suggestions),

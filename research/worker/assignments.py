@@ -21,7 +21,7 @@ BUDGETS = {
 
 
 def assignment_of(job: Job) -> Assignment:
-    if job.kind in (Kind.TEXT, Kind.CHECK):
+    if job.kind in (Kind.TEXT, Kind.CHECK, Kind.WATCH):
         return Assignment("", "", assignment.STANDARD)
     if job.kind == Kind.SOURCE:  # an address in the sentence came from a model, and is not opened
         filters = filtering.with_avoided(job.order.filters, job.order.avoid)

@@ -2,7 +2,10 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 
@@ -17,11 +20,18 @@ from research.engine.sources.feeds import Feeds
 from research.jobs import lifecycle, provenance, storage
 from research.models import Job, Kind, State
 from research.providers.contract import Outcome, Status
-from research.worker import assignments
+from research.reports.content import Content
+from research.tracking.filling import Filler
+from research.tracking.watched import Watched
+from research.tracking.watching import Round
+from research.worker import assignments, copies
 from research.worker.journal import Interrupted, Journal, holding
 from research.worker.notes import SharedNotes
 from research.worker.sweep import DATABASE_DOWN
 from vault import consents
+
+if TYPE_CHECKING:
+    from openweb.reader import Reader
 
 logger = logging.getLogger(__name__)
 
@@ -29,11 +39,16 @@ logger = logging.getLogger(__name__)
 MAX_FRUITLESS_TRIES = 12
 
 
-def carry_out(job: Job, reader: PageReader, stop: threading.Event) -> None:
+def carry_out(job: Job, reader: "Reader", stop: threading.Event) -> None:
     """Ends the job, unless it is interrupted or the database is down. Then it is taken up again."""
     try:
         try:
-            _deliver(job, *_run(job, reader, Journal(job, stop)))
+            if job.tries > MAX_FRUITLESS_TRIES:
+                raise GaveUp("engine_broke")
+            if job.kind == Kind.WATCH:
+                _watch(job, reader, Journal(job, stop))
+            else:
+                _deliver(job, *_run(job, reader, Journal(job, stop)))
         except GaveUp as reason:
             _fail(job, reason.code, reason.detail)
         except provenance.Withdrawn as refusal:
@@ -50,8 +65,6 @@ def carry_out(job: Job, reader: PageReader, stop: threading.Event) -> None:
 
 
 def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
-    if job.tries > MAX_FRUITLESS_TRIES:
-        raise GaveUp("engine_broke")
     assignment, model = assignments.assignment_of(job), engine_settings.model(job.model)
     kit = Kit(journal, model, notes=SharedNotes(job) if job.is_private else None)
     match job.kind:
@@ -66,18 +79,52 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
         case Kind.QUESTION:
             finished = loop.answer(assignment, kit)
         case _ if job.is_private:
-            finished = loop.read_notes(assignment, kit)
+            finished = _with_table(job, assignment, kit, partial(loop.read_notes, assignment, kit))
         case _:
             kit = replace(kit, web=_web(job, assignment, reader))
-            finished = loop.research(assignment, kit, assignments.plan_before(job))
+            research = partial(loop.research, assignment, kit, assignments.plan_before(job))
+            finished = _with_table(job, assignment, kit, research)
     return finished, checks.as_written(finished)
+
+
+def _with_table(
+    job: Job, assignment: Assignment, kit: Kit, research: Callable[[], Finished]
+) -> Finished:
+    """Values are worth a report even where nothing answers the brief."""
+    if not (order := job.order).table:
+        return research()
+    filler, reason = Filler(order.table, order.known, assignment, kit), None
+    try:
+        finished = research()
+    except GaveUp as gave_up:
+        finished, reason = Finished(Content("")), gave_up
+    if kit.notes:
+        filler.read_notes()
+    else:
+        filler.search([*assignment.urls, *(Watched.of(each).url for each in order.pages)])
+    filler.complete()
+    if reason and not filler.finds:
+        raise reason
+    return filler.added_to(finished)
+
+
+def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
+    order, stored = job.order, copies.StoredCopies(job)
+    looking = Round(reader, copies.feed_as_page, stored, journal)
+    looking.look_at(copies.entries(order.pages, order.feeds))
+    finished = looking.report()
+    if order.table:
+        filler = Filler(order.table, (), assignments.assignment_of(job), Kit(journal))
+        filler.read(filter(None, map(stored.last, looking.good)))
+        finished = filler.added_to(finished)
+    _deliver(job, finished, (), stored.save)
 
 
 def _web(job: Job, assignment: Assignment, reader: PageReader) -> Web:
     sources = [engine_settings.source(each) for each in engine_settings.listings()]
     if feeds := job.order.feeds:
         sources.append(Feeds(feeds, allow_private=settings.ALLOW_PRIVATE_URLS))
-    if not (sources or assignment.urls):
+    if not (sources or assignment.urls or (job.order.table and job.order.pages)):
         raise GaveUp("nowhere_to_look")
     return Web(sources, reader)
 
@@ -92,11 +139,17 @@ def _check(job: Job, assignment: Assignment, kit: Kit) -> checks.Checked:
     return checks.check(report.content, assignment, kit)
 
 
-def _deliver(leased: Job, finished: Finished, claims: tuple[Claim, ...]) -> None:
+def _deliver(
+    leased: Job,
+    finished: Finished,
+    claims: tuple[Claim, ...],
+    also: Callable[[], None] = lambda: None,
+) -> None:
     outcome = Outcome(Status.FINISHED, content=finished.content, charts=finished.charts)
     with holding(leased) as job:
         storage.store(job, outcome)
         storage.store_evidence(job, finished.documents, claims)
+        also()
         lifecycle.end(job, State.COMPLETED)
         job.save()
 

@@ -42,7 +42,8 @@ FURNISHED = """/missions/{mission}/ /missions/{mission}/edit/ /missions/{mission
 /missions/{mission}/audit/ /missions/{mission}/delete/ /missions/{scan}/ /research/{job}/
 /research/{job}/evidence/ /research/{plan}/ /research/{lost}/ /research/{live}/
 /research/{engine_job}/ /research/{engine_job}/sources/1/ /research/{engine_job}/evidence/
-/research/{engine_job}/citations/0/1/
+/research/{engine_job}/citations/0/1/ /missions/{watch}/ /missions/{watch}/table/
+/missions/{watch}/table/{row}/{column}/ /accounts/notifications/{channel}/
 /compare/{comparison}/ /notes/{record}/ /notes/?collection={collection} /notes/import/{import_}/
 /library/?q=option /admin/research/job/ /admin/research/job/{lost}/change/
 /admin/accounts/user/{user}/change/ /admin/research/providersettings/"""

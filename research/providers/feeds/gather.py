@@ -12,6 +12,7 @@ from research.providers.feeds.documents import Item, feed_addresses, is_opml, re
 from research.providers.feeds.fetch import DeadFeed, Page, fetch
 from research.providers.feeds.lists import (
     MAX_FEEDS,
+    NO_FEED,
     FeedListError,
     normalise,
     read_opml,
@@ -107,6 +108,4 @@ class _Reader:
             with contextlib.suppress(DeadFeed):
                 if (items := self.parse(self.fetch(address))) is not None:
                     return items
-        raise DeadFeed(
-            "It is not an RSS, Atom or JSON feed, and points to none that could be read."
-        )
+        raise DeadFeed(NO_FEED)

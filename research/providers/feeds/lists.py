@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
+NO_FEED = "It is not an RSS, Atom or JSON feed, and points to none that could be read."
 MAX_FEEDS = 500
 MAX_ADDRESS_LENGTH = 2000
 

@@ -1,0 +1,30 @@
+"""A run's changes as a message may carry them, to the addresses that asked for findings."""
+
+from missions.models import Run
+from notices.news import Item, News
+from research.reports.links import REDIRECT_HOST, host_of
+from research.tracking import differences
+from research.tracking.results import Change
+
+MOST_ITEMS, MOST_UNREAD = 25, 10
+
+
+def news_of(run: Run) -> News | None:
+    """A run that drew on notes sends no content, nor does any change from a private value."""
+    if (found := run.findings) is None or run.is_private or found.doubt:
+        return None
+    changes = sorted((c for c in found.changes if not c.is_private), key=lambda c: not c.alerts)
+    return News(
+        summary=found.summary,
+        changed=not (found.is_first or found.nothing_changed),
+        items=tuple(map(_item, changes[:MOST_ITEMS])),
+        more=len(changes[MOST_ITEMS:]),
+        unread=tuple(f"{e.name}: {e.cause}" for e in found.unread if e.is_relied_on)[:MOST_UNREAD],
+    )
+
+
+def _item(change: Change) -> Item:
+    """Google's links are for the person on our page, and not for another program."""
+    url = change.url if host_of(change.url) not in ("", REDIRECT_HOST) else ""
+    pieces = differences.pieces_of(change)
+    return Item(change.kind, change.text, change.sentence, change.old, change.new, url, pieces)

@@ -1,0 +1,1 @@
+"""A mission's tracked table and watched pages."""

@@ -1,0 +1,165 @@
+"""Reading and writing the cells of a mission's table. Write under the mission's lock."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.errors import Conflict, NotFound, Refusal
+from missions.models import Cell, Mission, Observation, Run
+from missions.running.locks import lock
+from missions.tracking.states import CellState
+from research.tracking import values
+from research.tracking.results import Change, ChangeKind, Sighting
+from research.tracking.tables import Alert, Column, Row, Table
+from vault import keyring
+
+Place = tuple[str, str]
+Stored = dict[Place, tuple[Cell, CellState]]
+
+
+def place_of(row: Row, column: Column) -> Place:
+    return row.key, f"{column.key} {column.type}"
+
+
+def stored(mission: Mission) -> Stored:
+    """Also those of removed rows and columns, which come back with their names."""
+    states = ((cell, cell.state) for cell in Cell.objects.filter(mission=mission))
+    return {(state.row, state.column): (cell, state) for cell, state in states if state}
+
+
+def in_table(table: Table, cells: Stored) -> Iterator[tuple[Row, Column, Cell | None, CellState]]:
+    for row in table.rows:
+        for column in table.columns:
+            place = place_of(row, column)
+            cell, state = cells.get(place) or (None, CellState(*place))
+            yield row, column, cell, state
+
+
+def at(
+    mission: Mission, row_key: str, column_key: str
+) -> tuple[Row, Column, Cell | None, CellState]:
+    table = mission.brief.table
+    row = next((each for each in table.rows if token(mission, each.key) == row_key), None)
+    column = next((each for each in table.columns if token(mission, each.key) == column_key), None)
+    if row is None or column is None:
+        raise NotFound
+    cell = Cell.objects.filter(mission=mission, key=_key(mission, place_of(row, column))).first()
+    return row, column, cell, (cell.state if cell else None) or CellState(*place_of(row, column))
+
+
+def token(mission: Mission, key: str) -> str:
+    """Names a row or a column in an address, where its own name must not stand."""
+    return keyring.fingerprint(keyring.user_key(mission.owner_id), "part", key)[:12]
+
+
+def known(mission: Mission) -> tuple[Sighting, ...]:
+    """The values that the engine itself has read on the web."""
+    states = (state for *_, state in in_table(mission.brief.table, stored(mission)))
+    present = (state.present for state in states if state.present)
+    return tuple(each for each in present if each.quote and not each.is_private)
+
+
+def record(run: Run, sightings: Sequence[Sighting]) -> tuple[list[Change], list[str]]:
+    """Returns the changes, and the names of the cells whose value was not found again."""
+    by_cell = defaultdict(list)
+    for each in sightings:
+        by_cell[each.row, each.column].append(each)
+    mission, changes, missing = run.mission, [], []
+    for row, column, cell, old in in_table(mission.brief.table, stored(mission)):
+        if old.looked_at and old.looked_at > run.created_at:
+            continue  # a report that arrived late knows less than the runs since
+        new = old.after(by_cell[row.key, column.key], run.created_at)
+        _save(mission, cell, old, new, run)
+        name = f"{row.name} › {column.name}"
+        changes += _changes(name, column, old, new)
+        if (
+            new.is_missing
+            and new.present
+            and not (new.is_own or new.is_pinned or new.present.is_private)
+        ):
+            missing.append(name)
+    return changes, missing
+
+
+@transaction.atomic
+def correct(
+    mission: Mission,
+    row_key: str,
+    column_key: str,
+    text: str,
+    *,
+    pinned: bool,
+    shown: str | None = None,
+) -> None:
+    """`shown` is the value that the person's page had. If `text` is that, only the pin changes."""
+    mission = lock(mission.pk)
+    row, column, cell, old = at(mission, row_key, column_key)
+    present = values.shown(old.present.value, column) if old.present else ""
+    if shown not in (None, present) and text.strip() != present:
+        raise Conflict(
+            f"This cell has changed to “{present}” since you opened it. Nothing was saved."
+        )
+    new = replace(old, is_pinned=pinned)
+    if text.strip() != present:
+        value = values.read(text, column)
+        if value is None or value.doubt:
+            cause = value.doubt if value else ""
+            raise Refusal(
+                f"That is no value for this column, whose type is {column.type}. {cause}".strip()
+            )
+        if not (old.present and values.are_same(value, old.present.value)):
+            was_private = bool(old.present and old.present.is_private)
+            own = Sighting(
+                row.key, column.key, value, title="Your own entry", is_private=was_private
+            )
+            wrong = old.present.value if old.present and not old.is_own else old.overruled
+            new = replace(
+                new.with_value(own, timezone.now()), is_own=True, overruled=wrong, is_missing=False
+            )
+    _save(mission, cell, old, new, None)
+
+
+def _save(
+    mission: Mission, cell: Cell | None, old: CellState, new: CellState, run: Run | None
+) -> None:
+    if cell is None:
+        cell = Cell(
+            owner_id=mission.owner_id, mission=mission, key=_key(mission, (new.row, new.column))
+        )
+    cell.state = new
+    cell.save()
+    if _has_another_value(old, new):
+        observation = Observation(owner_id=mission.owner_id, cell=cell, run=run)
+        observation.sighting = new.present
+        observation.save(force_insert=True)
+
+
+def _has_another_value(old: CellState, new: CellState) -> bool:
+    if old.present is None or new.present is None:
+        return new.present is not None
+    return not values.are_same(old.present.value, new.present.value)
+
+
+def _changes(name: str, column: Column, old: CellState, new: CellState) -> Iterator[Change]:
+    def change(kind: ChangeKind, before: Sighting | None, after: Sighting, alerts: bool) -> Change:
+        was = values.shown(before.value, column) if before else ""
+        is_private = after.is_private or bool(before and before.is_private)
+        return Change(
+            kind, name, was, values.shown(after.value, column), after.url, alerts, is_private
+        )
+
+    if new.present and _has_another_value(old, new):
+        numbers = (old.present.value.number if old.present else None), new.present.value.number
+        yield change(ChangeKind.VALUE, old.present, new.present, column.alerts_at(*numbers))
+    told = [*old.others, *filter(None, [old.present, old.before])]
+    for other in new.others if new.present else ():
+        is_known = any(values.are_same(other.value, each.value) for each in told)
+        if not (other.value.doubt or is_known):
+            yield change(ChangeKind.DISPUTED, new.present, other, column.alert == Alert.ANY)
+
+
+def _key(mission: Mission, place: Place) -> str:
+    return keyring.fingerprint(keyring.user_key(mission.owner_id), "cell", *place)

@@ -1,0 +1,98 @@
+"""The table on a mission's page. Its cells are many, so they are written without a template."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from missions.models import Mission
+from missions.tracking import cells
+from missions.tracking.states import CellState
+from research.tracking import values
+from research.tracking.tables import Column, Type
+
+
+def rows_of(mission: Mission) -> SafeString:
+    table, path, now = mission.brief.table, reverse("table", args=[mission.pk]), timezone.now()
+    stored = cells.stored(mission)
+    tokens = {each.key: cells.token(mission, each.key) for each in (*table.rows, *table.columns)}
+    written = [
+        format_html(
+            '<td class="{}"><a href="{}{}/{}/" data-panel>{}</a></td>',
+            *(column.type, path, tokens[row.key], tokens[column.key], _cell(state, column, now)),
+        )
+        for row, column, _, state in cells.in_table(table, stored)
+    ]
+    width = len(table.columns)
+    lines = (
+        (row.name, SafeString("".join(written[n * width : (n + 1) * width])))
+        for n, row in enumerate(table.rows)
+    )
+    return format_html_join("\n", '<tr><th scope="row">{}</th>{}</tr>', lines)
+
+
+def line(points: Sequence[tuple[float, float]], width: int, height: int) -> str:
+    """For an SVG polyline. A value holds until the next, so the line goes in steps."""
+    (first, *_, last), ys = [x for x, _ in points], [y for _, y in points]
+    low, span = min(ys), (max(ys) - min(ys)) or 1
+    placed = [
+        (width * (x - first) / ((last - first) or 1), height * (1 - (y - low) / span))
+        for x, y in points
+    ]
+    steps = (
+        f"{x:.0f},{placed[max(n - 1, 0)][1]:.0f} {x:.0f},{y:.0f}" for n, (x, y) in enumerate(placed)
+    )
+    return " ".join(steps)
+
+
+def _cell(state: CellState, column: Column, now: datetime) -> str:
+    if state.present is None:
+        words = (
+            state.others[0].value.text
+            if state.others
+            else "not found"
+            if state.looked_at
+            else "not yet"
+        )
+        return format_html(
+            '<span class="muted">{}</span>{}',
+            words,
+            _remark("cannot be compared" * bool(state.others)),
+        )
+    text = format_html("{}", _short(values.shown(state.present.value, column), column))
+    if state.before and state.since == state.looked_at:
+        old = _short(values.shown(state.before.value, column), column)
+        text = format_html("<del>{}</del> → <ins>{}</ins>", old, text)
+    if len(state.trend) > 1:
+        points = line([*enumerate(state.trend), (len(state.trend), state.trend[-1])], 56, 14)
+        text += format_html(
+            '<svg viewBox="-1 -1 58 16" aria-hidden="true"><polyline points="{}"/></svg>', points
+        )
+    days = (now - state.seen_at).days if state.seen_at else 0
+    age = f"{days} day{'s' * (days > 1)} old" if days else "not found again"
+    remarks = {
+        "pinned" if state.is_pinned else "your entry": state.is_pinned or state.is_own,
+        "private": state.present.is_private,
+        age: state.is_missing and not state.is_own,
+        **{
+            f"also {_short(values.shown(each.value, column), column)}": True
+            for each in state.others[:2]
+        },
+    }
+    return format_html("{}{}", text, _remark(" · ".join(filter(remarks.get, remarks))))
+
+
+def _short(text: str, column: Column) -> str:
+    """The column's heading has its unit."""
+    return (
+        text.removesuffix(column.unit).rstrip()
+        if column.type == Type.NUMBER and column.unit
+        else text
+    )
+
+
+def _remark(text: str) -> str:
+    return format_html(" <small>{}</small>", text) if text else ""

@@ -1,0 +1,113 @@
+"""What a run's table and watched pages add to its findings."""
+
+from dataclasses import replace
+
+from missions.changes.findings import Findings
+from missions.changes.reading_ahead import remembered
+from missions.models import Run
+from missions.tracking import cells
+from research.jobs import storage
+from research.models import Job, Kind, State
+from research.reports.content import Content, Unread
+from research.tracking import in_reports, values
+from research.tracking.results import Change, ChangeKind, Tracked
+from research.tracking.tables import Column, Table
+
+MOST_SUGGESTED = 10
+NOT_FOUND = "No value was found, so the last one stays."
+NOT_WATCHED = Unread("The watched pages", "The look at them did not finish.")
+NO_TABLE = Unread("The table", "The run found no value for it.")
+
+
+def watch_of(run: Run) -> Content | None:
+    """The report of its look at the watched pages."""
+    job = next((each for each in run.jobs() if each.kind == Kind.WATCH), None)
+    report = storage.report_of(job) if job else None
+    return report.content if report else None
+
+
+def seen_by(run: Run) -> list[Tracked]:
+    """The table's values in each of its reports, the web's before those of the notes."""
+    table, kinds = run.mission.brief.table, (Kind.WATCH, Kind.RESEARCH, Kind.NOTES)
+    made = (job for job in run.jobs() if job.kind in kinds and job.state == State.COMPLETED)
+    reports = ((job, storage.report_of(job)) for job in made if table and _fills_the_table(job))
+    return [
+        report.content.tracked
+        if job.provider.runs_here
+        else _read(report.content, table, job.is_private)
+        for job, report in reports
+        if report
+    ]
+
+
+def add_to(found: Findings | None, run: Run) -> Findings | None:
+    """It records the table's values, so call it once, as the run ends."""
+    has_watched = any(job.kind == Kind.WATCH for job in run.jobs())
+    watch, seen = watch_of(run), seen_by(run)
+    if not (watch or seen or (has_watched and found)):
+        return found
+    changes = list(watch.tracked.changes) if watch else []
+    unread = list(watch.unread) if watch else [NOT_WATCHED] * has_watched
+    summaries = [watch.text.partition("\n")[0]] if watch else []
+    table = run.mission.brief.table
+    if seen:
+        sightings = [each for tracked in seen for each in tracked.sightings]
+        of_cells, missing = cells.record(run, sightings)
+        changes = [*of_cells, *(each for each in changes if not _is_among(each, of_cells, table))]
+        unread += [Unread(name, NOT_FOUND) for name in missing] or [NO_TABLE] * (not sightings)
+        summaries.insert(0, _summary(of_cells))
+    if found is None:
+        is_first = bool(
+            watch
+            and watch.tracked.first_copies
+            and not run.mission.runs.exclude(pk=run.pk).exclude(sealed_findings=b"").exists()
+        )
+        found = Findings("", (), (), (), is_first=is_first, is_of_tracking=True)
+    elif seen and not found.by_model:  # the wording of a report changes with each run
+        found = replace(found, summary="", new=(), changed=(), dropped=(), is_of_tracking=True)
+    others = dict.fromkeys(name for tracked in seen for name in tracked.other_rows)
+    return replace(
+        found,
+        summary=" ".join(filter(None, [*summaries, found.summary])),
+        tracked=tuple(changes),
+        unread=tuple({each.name: each for each in (*unread, *found.unread)}.values()),
+        other_rows=tuple(filter(table.is_new_row, others))[:MOST_SUGGESTED],
+    )
+
+
+def _is_among(of_a_page: Change, of_cells: list[Change], table: Table) -> bool:
+    """Whether it is only a tracked value as its page writes it, which the table tells already."""
+    return any(
+        each.kind == ChangeKind.VALUE
+        and each.url == of_a_page.url
+        and each.old
+        and _read_as(of_a_page, c) == (each.old, each.new)
+        for each in of_cells
+        for c in table.columns
+    )
+
+
+def _read_as(change: Change, column: Column) -> tuple[str, ...]:
+    read = (values.read(text, column) for text in (change.old, change.new))
+    return tuple(values.shown(value, column) for value in read if value)
+
+
+def _fills_the_table(job: Job) -> bool:
+    return bool(job.order.table) if job.provider.runs_here else not job.provider.scans_feeds
+
+
+@remembered
+def _read(content: Content, table: Table, is_private: bool) -> Tracked:
+    return in_reports.read(content, table, is_private=is_private)
+
+
+def _summary(changes: list[Change]) -> str:
+    of_values = [each for each in changes if each.kind == ChangeKind.VALUE]
+    first = sum(not each.old for each in of_values)
+    counts = {
+        "changed": len(of_values) - first,
+        "found for the first time": first,
+        "disputed": len(changes) - len(of_values),
+    }
+    listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return f"Tracked values: {listed}." if listed else "No tracked value has changed."

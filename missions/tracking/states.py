@@ -1,0 +1,78 @@
+"""One cell of a tracked table, and what a run's sightings do to it. It is stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from research.engine import units
+from research.tracking import values
+from research.tracking.results import Sighting, Value
+
+TREND = 24  # the values in a cell's small line
+MOST_OTHERS = 4
+
+
+@dataclass(frozen=True)
+class CellState:
+    row: str
+    column: str  # its key and its type, since a number cannot go on as a date
+    present: Sighting | None = None
+    since: datetime | None = None
+    seen_at: datetime | None = None  # when a source last gave it
+    looked_at: datetime | None = None  # the start of the last run that looked for it
+    before: Sighting | None = None
+    trend: tuple[float, ...] = ()
+    others: tuple[Sighting, ...] = ()  # what else the last run saw: other values, and doubtful ones
+    is_missing: bool = False
+    is_own: bool = False  # the person typed it
+    is_pinned: bool = False
+    overruled: Value | None = None  # what the person corrected, which a source may go on saying
+
+    def after(self, sightings: Sequence[Sighting], at: datetime) -> "CellState":
+        """A value that was not found, or cannot be compared, leaves the last one standing."""
+        sightings = [self._compared(each) for each in sightings]
+        good = [each for each in sightings if not each.value.doubt]
+        state = replace(self, looked_at=at, is_missing=not good)
+        if good and (found := self._likeliest(good)) and not self._holds_against(found):
+            if self.present and values.are_same(found.value, self.present.value):
+                stays_public = found.is_private and not self.present.is_private
+                present = self.present if stays_public or self.is_pinned else found
+                state = replace(
+                    state,
+                    present=present,
+                    seen_at=at,
+                    is_own=self.is_own and present is self.present,
+                )
+            else:
+                state = replace(state.with_value(found, at), is_own=False, overruled=None)
+        others: list[Sighting] = []
+        for each in sightings:
+            known = [*others, *filter(None, [state.present])]
+            others += [each] * (not any(values.are_same(each.value, k.value) for k in known))
+        return replace(state, others=tuple(others[:MOST_OTHERS]))
+
+    def with_value(self, seen: Sighting, at: datetime) -> "CellState":
+        number = seen.value.number
+        trend = (*self.trend, *([] if number is None else [float(number)]))[-TREND:]
+        return replace(self, present=seen, before=self.present, since=at, seen_at=at, trend=trend)
+
+    def _compared(self, seen: Sighting) -> Sighting:
+        """In a column without a unit, that of the present value counts."""
+        unit = self.present.value.unit if self.present else ""
+        if seen.value.doubt or units.agree(seen.value.unit, unit):
+            return seen
+        return replace(
+            seen, value=replace(seen.value, doubt=f"It is in {seen.value.unit}, not in {unit}.")
+        )
+
+    def _likeliest(self, good: list[Sighting]) -> Sighting:
+        """Where sources disagree, the cell stays with its own, or it would flip between them."""
+        if (present := self.present) is None:
+            return good[0]
+        ranked = sorted(good, key=lambda each: not values.are_same(each.value, present.value))
+        return next((each for each in ranked if each.url == present.url), ranked[0])
+
+    def _holds_against(self, found: Sighting) -> bool:
+        is_corrected = self.overruled is not None and values.are_same(found.value, self.overruled)
+        is_the_same = self.present is not None and values.are_same(found.value, self.present.value)
+        return (self.is_pinned or is_corrected) and not is_the_same

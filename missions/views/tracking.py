@@ -1,0 +1,168 @@
+"""A mission's table: its cells, its form and its files, and the offer to watch a page."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from accounts.errors import Forbidden, NotFound
+from accounts.forms import bound
+from accounts.middleware import SignedIn
+from accounts.models import User
+from missions.forms.table_forms import CellForm, TableForm
+from missions.models import Mission, Run
+from missions.tracking import cells, drawing, editing, exports
+from missions.views.frame import header
+from research.checks import likeness
+from research.checks.facts import Facts
+from research.jobs import follow_ups, storage
+from research.providers.feeds.lists import NO_FEED, label
+from research.reports import links
+from research.tracking import in_reports, typed, values
+from research.tracking.results import Sighting
+from research.tracking.tables import Column
+
+CHARTED = 400  # the newest changes
+
+
+def offers(mission: Mission, run: Run | None) -> dict[str, Any]:
+    """For the mission's own page: its table, and what the run suggests changing."""
+    brief, found = mission.brief, run.findings if run else None
+    # A scan fails if all its feeds do, and then its job has their causes.
+    causes = [f"{each.name}: {each.cause}" for each in found.unread] if found else []
+    said = (
+        "\n".join([*causes, *(job.error_detail for job in run.jobs())])
+        if run and brief.feeds
+        else ""
+    )
+    return {
+        "table": brief.table,
+        "table_rows": drawing.rows_of(mission) if brief.table else "",
+        "suggested_rows": list(filter(brief.table.is_new_row, found.other_rows))
+        if found and brief.table
+        else [],
+        "ordinary_pages": [
+            (each, label(each)) for each in brief.feeds if f"{label(each)}: {NO_FEED}" in said
+        ],
+    }
+
+
+def edit(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    form = TableForm(
+        mission.brief.table, *bound(request), pasted=pasted_from(request.user, request.GET)
+    )
+    if form.is_valid():
+        with form.attempt():
+            editing.change_table(mission, form.changed)
+            return redirect(mission)
+    return render(
+        request, "missions/table_form.html", header(mission) | {"form": form, "tab": "table"}
+    )
+
+
+def track(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
+    """To the form that takes a report's table, in the report's own mission if it has one."""
+    job, chosen = follow_ups.access_job(request.user, job_id), f"?track={job_id}&table={number}"
+    path = reverse("table", args=[job.mission_id]) if job.mission_id else reverse("new_mission")
+    return redirect(path + chosen + ("" if job.mission_id else f"&again={job_id}"))
+
+
+def pasted_from(owner: User, query: Any) -> str:
+    """The table of a report that the address names, as one would paste it."""
+    if "track" not in query:
+        return ""
+    job = follow_ups.access_job(owner, query["track"])
+    if job.is_private:
+        raise Forbidden(
+            "This report is private, and a table's rows and columns go into web briefs."
+        )
+    report = storage.report_of(job)
+    grids = (
+        {str(n): grid for n, grid in enumerate(in_reports.grids(report.content))} if report else {}
+    )
+    if (grid := grids.get(query.get("table"))) is None:
+        raise NotFound
+    return typed.as_typed(grid)
+
+
+def cell(request: SignedIn, mission_id: UUID, row: str, column: str) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    its_row, its_column, stored, state = cells.at(mission, row, column)
+    present = values.shown(state.present.value, its_column) if state.present else ""
+    form = CellForm(
+        *bound(request), initial={"value": present, "shown": present, "pinned": state.is_pinned}
+    )
+    if form.is_valid():
+        with form.attempt():
+            data = form.cleaned_data
+            cells.correct(
+                mission, row, column, data["value"], pinned=data["pinned"], shown=data["shown"]
+            )
+            return redirect(mission)
+    observations = stored.observations.order_by("-created_at")[:CHARTED] if stored else []
+    history = [(each, seen) for each in observations if (seen := each.sighting)]
+    numbers = [
+        (o.created_at.timestamp(), float(s.value.number))
+        for o, s in history
+        if s.value.number is not None
+    ][::-1]
+    until = (
+        (state.seen_at.timestamp(), numbers[-1][1]) if state.seen_at and len(numbers) > 1 else None
+    )
+    page = Paginator(history, 20).get_page(request.GET.get("page"))
+    context = {
+        "mission": mission,
+        "row": its_row,
+        "column": its_column,
+        "state": state,
+        "form": form,
+        "seen": [_shown(each, its_column) for each in (state.present, *state.others) if each],
+        "history": [(observation, _shown(seen, its_column)) for observation, seen in page],
+        "page": page,
+        "chart": until and drawing.line([*numbers, max(until, numbers[-1])], 400, 100),
+        "range": until and (min(y for _, y in numbers), max(y for _, y in numbers)),
+        "first_at": history[-1][0].created_at if history else None,
+    }
+    return render(request, "missions/_cell.html" if request.htmx else "missions/cell.html", context)
+
+
+def _shown(seen: Sighting, column: Column) -> dict[str, Any]:
+    has_link = links.is_web_url(seen.url) or links.is_note_url(seen.url)
+    return {
+        "sighting": seen,
+        "value": values.shown(seen.value, column),
+        "pieces": list(likeness.pieces(seen.quote, Facts.of(seen.value.text))),
+        "url": seen.url if has_link else "",
+    }
+
+
+def as_csv(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    return exports.as_csv(Mission.access(request.user, mission_id), with_private=True)
+
+
+def as_xlsx(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    return exports.as_xlsx(Mission.access(request.user, mission_id))
+
+
+@require_POST
+def answer_suggestion(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    answer = editing.decline_row if "decline" in request.POST else editing.accept_row
+    answer(mission, request.POST.get("name", ""))
+    return redirect(mission)
+
+
+@require_POST
+def watch_instead(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    editing.watch_instead(mission, request.POST.getlist("feed"))
+    messages.success(
+        request, "The next run saves a first copy, and later ones say what has changed."
+    )
+    return redirect(mission)

@@ -1,0 +1,128 @@
+"""What a channel is sent for some notices: a mail, a short message, or a webhook's JSON."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from notices.models import Channel, Notice
+from notices.news import News
+
+SHORT_ITEMS, SHORT_LINE = 5, 240  # for a chat or a phone
+
+
+@dataclass(frozen=True)
+class Entry:
+    """As much of a notice as its channel has asked for."""
+
+    text: str
+    title: str
+    url: str
+    at: datetime
+    news: News | None
+
+    @property
+    def headline(self) -> str:
+        return f"{self.title}: {self.text}" if self.title else self.text
+
+
+def entries(channel: Channel, notices: Sequence[Notice]) -> list[Entry]:
+    """With findings, those that changed something come first, and a mission's stand together."""
+    is_named = channel.names_missions or channel.with_findings
+    found = [
+        Entry(
+            notice.text,
+            " ".join(notice.mission_title.split()) if is_named else "",
+            f"{settings.PUBLIC_URL}{notice.path}",
+            notice.created_at,
+            notice.news if channel.with_findings else None,
+        )
+        for notice in notices
+    ]
+    changed = {each.title for each in found if each.news and each.news.items}
+    return (
+        sorted(found, key=lambda e: (e.title not in changed, e.title))
+        if channel.with_findings
+        else found
+    )
+
+
+def subject(found: Sequence[Entry]) -> str:
+    first, items = found[0], [item for each in found if each.news for item in each.news.items]
+    if len(found) > 1:
+        titles = {each.title for each in found if each.news and each.news.items}
+        return (
+            f"Nightbrief: {len(found)} updates"
+            + f", with news from {len(titles)} mission{'s' * (len(titles) > 1)}" * bool(titles)
+        )
+    if not (first.news and items):
+        return f"Nightbrief: {first.headline}"[:200]
+    more = len(items) + first.news.more - 1
+    line = f"{first.title}: {items[0].sentence}"
+    return _cut(" ".join(line.split()), 160) + f" (and {more:,} more)" * bool(more)
+
+
+def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
+    blocks = []
+    for entry in found:
+        lines = [entry.headline]
+        if news := entry.news:
+            items = news.items[:SHORT_ITEMS] if is_short else news.items
+            lines.append(news.summary)
+            for item in items:
+                lines.append(f"- {_cut(item.sentence, SHORT_LINE) if is_short else item.sentence}")
+                lines += [f"  {item.url}"] * (bool(item.url) and not is_short)
+            if more := len(news.items) - len(items) + news.more:
+                lines.append(f"And {more:,} more.")
+            lines += [f"Not read: {each}" for each in news.unread if not is_short]
+        blocks.append("\n".join([*filter(None, lines), entry.url]))
+    return "\n\n".join(blocks)
+
+
+def as_html(found: Sequence[Entry]) -> str:
+    context = {"entries": found, "settings_url": f"{settings.PUBLIC_URL}/accounts/notifications/"}
+    return render_to_string("notices/mail.html", context)
+
+
+def as_json(found: Sequence[Entry]) -> str:
+    """In the shape that Standard Webhooks recommends."""
+    described = [
+        {
+            "text": entry.text,
+            "url": entry.url,
+            "mission": entry.title or None,
+            "changes": entry.news and _changes(entry.news),
+        }
+        for entry in found
+    ]
+    at = max(entry.at for entry in found).isoformat()
+    return json.dumps(
+        {"type": "nightbrief.notices", "timestamp": at, "data": {"notices": described}}
+    )
+
+
+def _changes(news: News) -> dict[str, object]:
+    items = [
+        {
+            "kind": i.kind,
+            "text": i.text,
+            "old": i.old or None,
+            "new": i.new or None,
+            "url": i.url or None,
+        }
+        for i in news.items
+    ]
+    return {
+        "changed": news.changed,
+        "summary": news.summary,
+        "items": items,
+        "more": news.more,
+        "unread": news.unread,
+    }
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"

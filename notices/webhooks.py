@@ -1,0 +1,69 @@
+"""Posting JSON to a plain web address, signed as Standard Webhooks specifies."""
+
+import asyncio
+import base64
+import hmac
+import secrets
+import time
+
+import httpx
+
+from notices.apprise_transport import MaybeSent, NotSent
+from openweb import fetch
+from openweb.addresses import AddressRefused, check_host
+from openweb.tls import tls
+
+SECONDS = 20
+PREFIX = "whsec_"
+
+
+def new_secret() -> str:
+    return PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def check_address(address: str, *, allow_private: bool) -> str:
+    """Returns its host. Plain http is for an operator's own network."""
+    try:
+        url = httpx.URL(address)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if not url.host or len(address.split()) > 1 or not 0 <= (url.port or 0) <= 65535:
+        raise AddressRefused("This is not a web address like https://example.com/hook.")
+    if url.scheme != "https" and not allow_private:
+        raise AddressRefused("A webhook's address must start with https://.")
+    check_host(url.host, allow_private=allow_private)
+    return url.host
+
+
+def send(address: str, *, secret: str, id: str, body: str, allow_private: bool) -> None:
+    """`id` is the same for each try of one message."""
+    at = str(int(time.time()))
+    key = base64.b64decode(secret.removeprefix(PREFIX))
+    signature = base64.b64encode(hmac.digest(key, f"{id}.{at}.{body}".encode(), "sha256")).decode()
+    headers = {
+        "Content-Type": "application/json",
+        "User-Agent": "Nightbrief",
+        "webhook-id": id,
+        "webhook-timestamp": at,
+        "webhook-signature": f"v1,{signature}",
+    }
+
+    async def post() -> int:
+        async with httpx.AsyncHTTPTransport(verify=tls()) as transport:
+            url = httpx.URL(address)
+            answer = await fetch.send(
+                transport, url, headers, allow_private=allow_private, body=body.encode()
+            )
+            return answer.status_code
+
+    try:
+        status = asyncio.run(asyncio.wait_for(post(), SECONDS))
+    except (httpx.ConnectError, httpx.ConnectTimeout, fetch.DownloadFailed):
+        raise NotSent(
+            "The service could not be reached, or its certificate is not valid."
+        ) from None
+    except (TimeoutError, httpx.HTTPError, OSError):
+        raise MaybeSent("The service did not answer in time.") from None
+    if status >= 300:
+        was_refused = status in (301, 307, 308) or 400 <= status < 500
+        raise (NotSent if was_refused else MaybeSent)(f"The service answered HTTP {status}.")

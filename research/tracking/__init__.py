@@ -1,0 +1,1 @@
+"""Filling tracked tables and comparing watched pages. It imports no Django."""

@@ -1,0 +1,163 @@
+"""Values from a page's tables, labels and sentences, where code can tell what they are of."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from research.checks import dates, facts
+from research.checks.pages import CitedPage, cells_of
+from research.engine import units
+from research.engine.documents import Document
+from research.engine.figures import Figure
+from research.engine.passages import Passage
+from research.tracking import values
+from research.tracking.naming import Names, meaning
+from research.tracking.results import Value
+from research.tracking.tables import Column, Row, Type
+
+SEVERAL = "The page gives several values."
+IN_A_TABLE, LABELLED, IN_A_SENTENCE = 20, 10, 0
+
+_LABEL = re.compile(r"([^:|]{1,60}): (.+?)\.?$")
+_MONEY = meaning("price revenue fee funding amount grant budget salary")
+# Such a figure is a saving, a former price or a forecast, and not the value itself.
+_OF_SOMETHING_ELSE = re.compile(
+    r"\b(?:less|more|cheaper|saves?|off|extra|formerly|previously|used to|would|could|will|by"
+    r"|weniger|mehr|günstiger|früher|bisher|um)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Find:
+    row: Row
+    column: Column
+    value: Value
+    passage: Passage  # in which the value stands
+    rank: int = 0
+
+
+class TrackedPage:
+    def __init__(self, document: Document, names: Names) -> None:
+        self.document, self.names = document, names
+        self.page = CitedPage(document.page)
+        self.other_rows: list[str] = []
+        titled = names.rows_in(document.page.title)
+        self._about = {-1: titled if len(titled) == 1 else []}  # by the place of a heading
+
+    def finds(self) -> list[Find]:
+        """At most one for each cell. Where the best places disagree, it is a doubtful one."""
+        by_cell: defaultdict[tuple[Row, Column], list[Find]] = defaultdict(list)
+        for find in (*self._in_tables(), *self._in_lines()):
+            by_cell[find.row, find.column].append(find)
+        chosen = []
+        for (row, column), finds in by_cell.items():
+            top = max((not find.value.doubt, find.rank) for find in finds)
+            first, *rest = (find for find in finds if (not find.value.doubt, find.rank) == top)
+            if others := [f.value.text for f in rest if not values.are_same(f.value, first.value)]:
+                listed = " or ".join(list(dict.fromkeys([first.value.text, *others]))[:3])
+                first = Find(row, column, Value(listed, doubt=SEVERAL), first.passage)
+            chosen.append(first)
+        return chosen
+
+    def rows_at(self, place: int) -> list[Row]:
+        """Those that a line names, or else the one that its heading or the page's title names."""
+        above = self.page.lines[place].above
+        if above not in self._about:
+            self._about[above] = self.names.rows_in(self.page.words(above)) or self._about[-1]
+        return self.names.rows_in(self.page.words(place)) or self._about[above]
+
+    def passage(self, place: int) -> Passage:
+        line, lines = self.page.lines[place], self.page.lines
+        header = (lines[line.header].start, lines[line.header].end) if line.header >= 0 else None
+        return Passage(self.document, line.start, line.end, self.page.words(line.above), "", header)
+
+    def written_in(self, place: int, column: Column) -> list[str]:
+        """The figures of a line that could be of this column, as they are written."""
+        text = self.page.words(place)
+        found = facts.figures_in(text, self.page.language)
+        if column.type == Type.DATE:
+            return _dates_in(text, found)
+        wanted = values.unit_of(column)
+        is_money = units.is_money(wanted) or (
+            not wanted and bool(self.names.columns[column] & _MONEY)
+        )
+
+        def fits(figure: Figure) -> bool:
+            if figure.is_year or figure.unit in (dates.DAY, dates.MONTH, facts.REFERENCE):
+                return False
+            return units.is_money(figure.unit) == is_money and (
+                is_money or not wanted or figure.unit == wanted
+            )
+
+        fitting = [each for each in found if fits(each)]
+        start = {
+            each: max(text.rfind(" ", 0, each.start - 1), 0) if each.hedge else each.start
+            for each in fitting
+        }
+        return [text[start[each] - each.is_negative : each.end].strip() for each in fitting]
+
+    def value(self, text: str, column: Column, header: str = "") -> Value | None:
+        return values.read(text, column, header=header, language=self.page.language)
+
+    def _in_tables(self) -> Iterator[Find]:
+        tables: defaultdict[int, list[int]] = defaultdict(list)
+        for place, line in enumerate(self.page.lines):
+            if line.header >= 0:
+                tables[line.header].append(place)
+        for header, places in tables.items():
+            lines = [header, *places]
+            grid = [cells_of(self.page.words(place)) for place in lines]
+            self.other_rows += self.names.other_rows(grid)
+            for at in self.names.places(grid):
+                if value := self.value(grid[at.line][at.cell], at.column, at.header):
+                    passage = self.passage(lines[at.line])
+                    yield Find(at.row, at.column, value, passage, IN_A_TABLE + at.fit)
+
+    def _in_lines(self) -> Iterator[Find]:
+        for place in range(len(self.page.lines)):
+            if len(rows := self.rows_at(place)) != 1:
+                continue
+            text = self.page.words(place)
+            is_row = text.startswith("| ")
+            label = _LABEL.match(text)
+            parts = cells_of(text) if is_row else list(label.groups()) if label else []
+            named = self._label(parts[0], rows[0]) if len(parts) == 2 else None
+            if named and (value := self.value(parts[1], named[0], parts[0])):
+                yield Find(rows[0], named[0], value, self.passage(place), LABELLED + named[1])
+            elif not is_row:
+                yield from self._in_a_sentence(place, rows[0])
+
+    def _label(self, label: str, row: Row) -> tuple[Column, int] | None:
+        """As in "Price: 49 EUR" and "Aira price: 49 EUR"."""
+        return self.names.column_of(re.sub(re.escape(row.name), "", label, flags=re.IGNORECASE))
+
+    def _in_a_sentence(self, place: int, row: Row) -> Iterator[Find]:
+        text = self.page.words(place)
+        if not any(map(str.isdigit, text)) or facts.is_negated(text):
+            return
+        said = meaning(text)
+        for column, own in self.names.columns.items():
+            if column.type not in (Type.NUMBER, Type.DATE) or not own or not own <= said:
+                continue
+            for written in self.written_in(place, column):
+                at = text.find(written)
+                clause = facts.clause_at(text, at, at + len(written))
+                is_plain = column.type == Type.DATE or not _OF_SOMETHING_ELSE.search(clause)
+                if is_plain and own & meaning(clause) and (value := self.value(written, column)):
+                    is_named = bool(self.names.rows_in(text))
+                    yield Find(row, column, value, self.passage(place), IN_A_SENTENCE + is_named)
+
+
+def _dates_in(text: str, found: list[Figure]) -> list[str]:
+    parts = [each for each in found if each.unit in (dates.DAY, dates.MONTH)]
+    spans = [(each.start, max(each.end, _end_of_year(text, each))) for each in parts]
+    return [text[start:end] for start, end in spans] or [
+        each.text for each in found if each.is_year
+    ]
+
+
+def _end_of_year(text: str, part: Figure) -> int:
+    year = facts.year_after(text, part)
+    return text.find(year, part.start) + len(year) if year else 0

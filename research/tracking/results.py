@@ -1,0 +1,80 @@
+"""What a job has seen of the things that its mission tracks.
+
+All of it is stored, so new fields need defaults.
+"""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Value:
+    """`text` is as its source wrote it. Two values are the same if their `key` is."""
+
+    text: str
+    key: str = ""
+    number: Decimal | None = None
+    unit: str = ""
+    doubt: str = ""  # why it cannot be compared, such as that it is a range
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A value for a cell, with its source. A vendor's has no quote, since we read no page."""
+
+    row: str
+    column: str
+    value: Value = field(repr=False)
+    url: str = field(default="", repr=False)
+    title: str = field(default="", repr=False)
+    quote: str = field(default="", repr=False)
+    header: str = field(default="", repr=False)  # of the table that the quote is a row of
+    source: int = 0  # its number in the job's report
+    is_private: bool = False
+
+
+class ChangeKind(StrEnum):
+    VALUE = "value"  # of a cell. Its first has no `old`.
+    DISPUTED = "disputed"  # another source gives the value `new`
+    PAGE = "page"
+    ITEM = "item"  # of a feed
+    NEW = "new"  # a finding, as are the next two
+    CHANGED = "changed"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True)
+class Change:
+    """The one description of a change, for pages, programs and messages. `text` says of what."""
+
+    kind: ChangeKind
+    text: str = field(repr=False)
+    old: str = field(default="", repr=False)
+    new: str = field(default="", repr=False)
+    url: str = field(default="", repr=False)
+    alerts: bool = True  # unlike a value that moved by less than its column's alert asks for
+    is_private: bool = False
+
+    @property
+    def sentence(self) -> str:
+        if self.kind == ChangeKind.DISPUTED:
+            return f"{self.text}: another source says {self.new}, not {self.old}"
+        if self.old and self.new:
+            return f"{self.text}: {self.old} → {self.new}"
+        if self.old:
+            return f"{self.text}: removed “{self.old}”"
+        is_added = self.kind == ChangeKind.PAGE and self.new
+        return (
+            f"{self.text}: added “{self.new}”"
+            if is_added
+            else ": ".join(filter(None, [self.text, self.new]))
+        )
+
+
+@dataclass(frozen=True)
+class Tracked:
+    sightings: tuple[Sighting, ...] = ()  # for each cell, the likeliest first
+    other_rows: tuple[str, ...] = field(default=(), repr=False)  # that stood beside tracked ones
+    changes: tuple[Change, ...] = ()  # on watched pages
+    first_copies: int = 0

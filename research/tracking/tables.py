@@ -1,0 +1,146 @@
+"""What a mission tracks: rows are things, and columns are questions about them.
+
+It is stored, so new fields need defaults.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import StrEnum
+from itertools import count
+
+MAX_ROWS, MAX_COLUMNS, MAX_NAME, MAX_UNIT = 100, 20, 120, 30
+
+
+class TableError(Exception):
+    """The message says what to change."""
+
+
+class Type(StrEnum):
+    NUMBER = "number"
+    DATE = "date"
+    TEXT = "text"
+    YESNO = "yesno"
+
+
+class Alert(StrEnum):
+    ANY = "any"
+    PERCENT = "percent"  # a change of more than `Column.threshold` per cent
+    CROSSES = "crosses"
+    NEVER = "never"
+
+
+@dataclass(frozen=True)
+class Row:
+    """`key` ties it to its history. It follows from the first name, and outlasts a new one."""
+
+    name: str
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: Type = Type.TEXT
+    unit: str = ""
+    alert: Alert = Alert.ANY
+    threshold: Decimal | None = None
+    key: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def alerts_at(self, old: Decimal | None, new: Decimal | None) -> bool:
+        if self.alert in (Alert.ANY, Alert.NEVER):
+            return self.alert == Alert.ANY
+        if old is None or new is None or self.threshold is None:
+            return False
+        if self.alert == Alert.PERCENT:
+            return 100 * abs(new - old) > self.threshold * abs(old)
+        return old < self.threshold <= new or new <= self.threshold < old
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: tuple[Row, ...] = ()
+    columns: tuple[Column, ...] = ()
+    declined: tuple[str, ...] = ()  # suggested rows that are not to be offered again
+
+    def __bool__(self) -> bool:
+        return bool(self.rows and self.columns)
+
+    def with_parts(self, rows: Iterable[Row], columns: Iterable[Column]) -> "Table":
+        """A part without a key takes that of its namesake, and so its history."""
+        new_rows = [replace(row, name=_line(row.name)) for row in rows]
+        new_columns = [_checked(column) for column in columns]
+        _check_names([row.name for row in new_rows], "row", MAX_ROWS)
+        _check_names([column.name for column in new_columns], "column", MAX_COLUMNS)
+        if bool(new_rows) != bool(new_columns):
+            raise TableError("A table needs at least one row and one column.")
+        row_keys, column_keys = _keys(new_rows, self.rows), _keys(new_columns, self.columns)
+        return replace(
+            self,
+            rows=tuple(replace(r, key=key) for r, key in zip(new_rows, row_keys, strict=True)),
+            columns=tuple(replace(c, key=k) for c, k in zip(new_columns, column_keys, strict=True)),
+        )
+
+    def extended(self, other: "Table") -> "Table":
+        """With those rows and columns of `other` that it lacks."""
+        rows, columns = ({folded(each.name) for each in own} for own in (self.rows, self.columns))
+        return self.with_parts(
+            [*self.rows, *(Row(r.name) for r in other.rows if folded(r.name) not in rows)],
+            [
+                *self.columns,
+                *(replace(c, key="") for c in other.columns if folded(c.name) not in columns),
+            ],
+        )
+
+    def is_new_row(self, name: str) -> bool:
+        return folded(name) not in map(folded, [*(row.name for row in self.rows), *self.declined])
+
+
+NO_TABLE = Table()
+
+
+def folded(name: str) -> str:
+    return _line(name).casefold()
+
+
+def _line(text: str) -> str:
+    return " ".join("".join(c for c in text if c.isprintable() or c.isspace()).split())
+
+
+def _checked(column: Column) -> Column:
+    column = replace(column, name=_line(column.name), unit=_line(column.unit))
+    if len(column.unit) > MAX_UNIT:
+        raise TableError(f"A unit may have up to {MAX_UNIT} characters.")
+    if column.alert in (Alert.ANY, Alert.NEVER):
+        return replace(column, threshold=None)
+    if column.type != Type.NUMBER:
+        raise TableError(f"“{column.name}” is no number, so it can only alert on any change.")
+    if column.threshold is None or (column.alert == Alert.PERCENT and column.threshold < 0):
+        raise TableError(f"The alert of “{column.name}” needs a figure.")
+    return column
+
+
+def _check_names(names: list[str], what: str, most: int) -> None:
+    if len(names) > most:
+        raise TableError(f"A table may have {most} {what}s, and this has {len(names):,}.")
+    seen = set()
+    for name in names:
+        if not any(map(str.isalnum, name)) or len(name) > MAX_NAME:
+            raise TableError(f"Each {what} needs a name, of up to {MAX_NAME} characters.")
+        if folded(name) in seen:
+            raise TableError(f"Two {what}s are called “{name}”. Give each its own name.")
+        seen.add(folded(name))
+
+
+def _keys(parts: Sequence[Row | Column], earlier: Sequence[Row | Column]) -> list[str]:
+    known = {folded(part.name): part.key for part in earlier}
+    keys = [part.key for part in parts]
+    for wanted in (known.get, lambda name: name):
+        for place, part in enumerate(parts):
+            if not keys[place] and (key := wanted(folded(part.name))):
+                keys[place] = next(k for n in count() if (k := key + "+" * n) not in keys)
+    return keys

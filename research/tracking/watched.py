@@ -1,0 +1,89 @@
+"""A watched page as a person names it: its address, and then perhaps the part that counts."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from cssselect import HTMLTranslator, SelectorError
+
+from filetext.pages import Page, Unreadable
+from research.providers.feeds.lists import label, normalise
+
+MAX_PAGES, MAX_PART = 500, 200
+CSS = "css:"
+
+
+class PageListError(Exception):
+    """The message names the line."""
+
+
+@dataclass(frozen=True)
+class Watched:
+    url: str = field(repr=False)
+    heading: str = field(default="", repr=False)
+    selector: str = field(default="", repr=False)
+
+    @classmethod
+    def of(cls, entry: str) -> Self:
+        url, _, part = " ".join(entry.split()).partition(" ")
+        part = part.lstrip("| ")
+        if part.lower().startswith(CSS):
+            return cls(url, selector=part[len(CSS) :].strip())
+        return cls(url, heading=part.strip('"“”'))
+
+    def __str__(self) -> str:
+        part = f"{CSS} {self.selector}" if self.selector else self.heading
+        return f"{self.url} {part}".strip()
+
+    @property
+    def name(self) -> str:
+        """Without what may be a secret in its address."""
+        return " › ".join(filter(None, [label(self.url), self.heading]))
+
+    def part_of(self, page: Page) -> Page:
+        """From the heading to the next that is as high. Raises `Unreadable`."""
+        if not self.heading:
+            return page
+        headings = list(re.finditer(r"^(#{1,6}) (.*)", page.text, re.MULTILINE))
+        wanted = self.heading.casefold()
+        named = [each for each in headings if wanted in each[2].casefold()]
+        if not named:
+            raise Unreadable("Its main text has no such heading.")
+        first = min(named, key=lambda each: each[2].casefold() != wanted)
+        later = (
+            h.start() for h in headings if h.start() > first.start() and len(h[1]) <= len(first[1])
+        )
+        return replace(
+            page, text=page.text[first.start() : next(later, None)].strip(), page_starts=()
+        )
+
+
+def read_list(entries: Iterable[str]) -> tuple[str, ...]:
+    """Each in its one spelling."""
+    lines = [line.strip() for entry in entries for line in entry.splitlines()]
+    # Addresses that were pasted side by side are pages, and not one page with a heading.
+    split = [re.split(r"[\s,;]+(?=https?://)", line.strip(',;"')) for line in lines]
+    if sum(map(len, filter(any, split))) > MAX_PAGES:
+        raise PageListError(f"A mission can watch up to {MAX_PAGES} pages.")
+    found = (
+        _checked(each, number) for number, line in enumerate(split, 1) for each in line if each
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def _checked(entry: str, number: int) -> str:
+    page = Watched.of(entry)
+    try:
+        page = replace(page, url=normalise(page.url))
+        if (
+            len(page.heading + page.selector) > MAX_PART
+            or not entry.replace("\t", " ").isprintable()
+        ):
+            raise PageListError(f"The part on line {number} may have up to {MAX_PART} letters.")
+        HTMLTranslator().css_to_xpath(page.selector or "*")
+    except ValueError as error:
+        raise PageListError(f"The address on line {number} {error}.") from None
+    except (SelectorError, RecursionError):
+        raise PageListError(f"The CSS selector on line {number} cannot be read.") from None
+    return str(page)
