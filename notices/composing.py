@@ -9,9 +9,10 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from notices.models import Channel, Notice
-from notices.news import News
+from notices.news import Item, News
 
 SHORT_ITEMS, SHORT_LINE = 5, 240  # for a chat or a phone
+AROUND = 3  # words
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def subject(found: Sequence[Entry]) -> str:
     if not (first.news and items):
         return f"Nightbrief: {first.headline}"[:200]
     more = len(items) + first.news.more - 1
-    line = f"{first.title}: {items[0].sentence}"
+    line = f"{first.title}: {_in_short(items[0])}"
     return _cut(" ".join(line.split()), 160) + f" (and {more:,} more)" * bool(more)
 
 
@@ -73,7 +74,9 @@ def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
             items = news.items[:SHORT_ITEMS] if is_short else news.items
             lines.append(news.summary)
             for item in items:
-                lines.append(f"- {_cut(item.sentence, SHORT_LINE) if is_short else item.sentence}")
+                lines.append(
+                    f"- {_cut(_in_short(item), SHORT_LINE) if is_short else item.sentence}"
+                )
                 lines += [f"  {item.url}"] * (bool(item.url) and not is_short)
             if more := len(news.items) - len(items) + news.more:
                 lines.append(f"And {more:,} more.")
@@ -122,6 +125,19 @@ def _changes(news: News) -> dict[str, object]:
         "more": news.more,
         "unread": news.unread,
     }
+
+
+def _in_short(item: Item) -> str:
+    """Of a long sentence that was changed, only the words around the change."""
+    if not (item.old and item.new) or len(item.old.split()) <= 2 * AROUND:
+        return item.sentence
+    parts = []
+    for place, (tag, text) in enumerate(item.pieces):
+        words, is_last = text.split(), place == len(item.pieces) - 1
+        kept = [*words[: AROUND * (place > 0)], "…", *([] if is_last else words[-AROUND:])]
+        around = " ".join(min(words, kept, key=len))
+        parts.append({"del": f"[-{text}]", "ins": f"[+{text}]"}.get(tag, around))
+    return f"{item.text}: {' '.join(parts)}"
 
 
 def _cut(text: str, length: int) -> str:

@@ -69,7 +69,7 @@ def tracked_table(rows: int, columns: int, runs: int) -> str:
     mission.save()
     for number in range(runs):
         run = _run(mission)
-        run.created_at = run.finished_at = run.slot = _moment(runs - number, runs)
+        run.created_at = run.finished_at = run.slot = _moment(number, runs)
         run.save()
         seen = [
             Sighting(

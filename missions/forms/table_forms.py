@@ -42,8 +42,8 @@ class TableForm(Form):
     )
     version = forms.CharField(widget=forms.HiddenInput)
 
-    def __init__(self, table: Table, *args: Any, pasted: str = "") -> None:
-        super().__init__(*args, initial={"version": _version(table), "pasted": pasted})
+    def __init__(self, table: Table, data: Any, files: Any, *, pasted: str = "") -> None:
+        super().__init__(data, files, initial={"version": _version(table), "pasted": pasted})
         self.table = table
         for n, column in enumerate([*table.columns, Column("")]):
             fields = {

@@ -67,7 +67,8 @@ def record(run: Run, sightings: Sequence[Sighting]) -> tuple[list[Change], list[
     by_cell = defaultdict(list)
     for each in sightings:
         by_cell[each.row, each.column].append(each)
-    mission, changes, missing = run.mission, [], []
+    changes: list[Change] = []
+    mission, missing = run.mission, []
     for row, column, cell, old in in_table(mission.brief.table, stored(mission)):
         if old.looked_at and old.looked_at > run.created_at:
             continue  # a report that arrived late knows less than the runs since

@@ -18,7 +18,8 @@ from research.tracking.tables import Column, Type
 def rows_of(mission: Mission) -> SafeString:
     table, path, now = mission.brief.table, reverse("table", args=[mission.pk]), timezone.now()
     stored = cells.stored(mission)
-    tokens = {each.key: cells.token(mission, each.key) for each in (*table.rows, *table.columns)}
+    keys = [*(row.key for row in table.rows), *(column.key for column in table.columns)]
+    tokens = {key: cells.token(mission, key) for key in keys}
     written = [
         format_html(
             '<td class="{}"><a href="{}{}/{}/" data-panel>{}</a></td>',
@@ -42,6 +43,7 @@ def line(points: Sequence[tuple[float, float]], width: int, height: int) -> str:
         (width * (x - first) / ((last - first) or 1), height * (1 - (y - low) / span))
         for x, y in points
     ]
+    placed = [*((0.94 * x, y) for x, y in placed), (width, placed[-1][1])]  # the last one shows too
     steps = (
         f"{x:.0f},{placed[max(n - 1, 0)][1]:.0f} {x:.0f},{y:.0f}" for n, (x, y) in enumerate(placed)
     )

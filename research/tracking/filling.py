@@ -25,8 +25,7 @@ from research.tracking.results import Sighting
 from research.tracking.tables import Column, Row, Table
 
 PAGES_FOR_A_SEARCH = 3
-TOKENS_FOR_A_ROW = 4000
-SECONDS_FOR_A_ROW = 120
+TOKENS_FOR_A_CELL, SECONDS_FOR_A_CELL = 1500, 30
 SUBJECT_WORDS = 3
 
 
@@ -38,9 +37,10 @@ class Filler:
     ) -> None:
         self.table, self.known, self.kit = table, known, kit
         budget, rows = assignment.budget, len(table.rows)
-        seconds = budget.seconds + SECONDS_FOR_A_ROW * rows
+        cells = rows * len(table.columns)
+        seconds = budget.seconds + SECONDS_FOR_A_CELL * cells
         budget = replace(
-            budget, searches=2 * rows, tokens=TOKENS_FOR_A_ROW * (rows + 1), seconds=seconds
+            budget, searches=2 * rows, tokens=TOKENS_FOR_A_CELL * (cells + 1), seconds=seconds
         )
         self.assignment = replace(assignment, budget=budget)
         self.names, self.trail = Names(table), Trail()
@@ -105,8 +105,8 @@ class Filler:
             calls = Calls(self.kit.model, self.assignment, self.kit)
             with suppress(ModelFailed):  # the cells that are left count as not found
                 for row in self.table.rows:
-                    if missing := self._missing(row):
-                        self.finds += self._unused(asking.ask(calls, row, missing, self.pages))
+                    asked = (asking.ask(calls, row, c, self.pages) for c in self._missing(row))
+                    self.finds += self._unused(list(filter(None, asked)))
 
     def added_to(self, finished: Finished) -> Finished:
         """The report with the table at its end, and the pages that it cites among its sources."""

@@ -102,7 +102,7 @@ def _reading(figure: Figure, unit: str, language: str) -> Decimal | None:
     small, large = sorted(figure.values)
     by_language = {"en": figure.values[0], "de": figure.values[1]}.get(language)
     if units.is_money(unit) and not figure.is_scaled:  # only fuel is priced to three places
-        return None if by_language == small and small < 10 else large
+        return None if by_language == small and small < 3 else large
     return by_language or (large if "," in figure.text else None)
 
 

@@ -16,8 +16,9 @@ from vault import keyring
 
 class StoredCopies:
     def __init__(self, job: Job) -> None:
-        self.job = job
-        rows = Copy.objects.filter(mission_id=job.mission_id).defer("sealed_document")
+        assert job.mission_id
+        self.job, self.mission_id = job, job.mission_id
+        rows = Copy.objects.filter(mission_id=self.mission_id).defer("sealed_document")
         self.rows = {row.key: row for row in rows}
         self.waiting: dict[str, tuple[Stamp, Document | None]] = {}
 
@@ -28,7 +29,7 @@ class StoredCopies:
         key = _key(self.job.owner_id, entry)
         if document := self.waiting.get(key, (None, None))[1]:
             return document
-        row = Copy.objects.filter(mission_id=self.job.mission_id, key=key).first()
+        row = Copy.objects.filter(mission_id=self.mission_id, key=key).first()
         return row.document if row else None
 
     def keep(self, entry: str, stamp: Stamp, document: Document | None = None) -> None:
@@ -37,12 +38,11 @@ class StoredCopies:
 
     def save(self) -> None:
         """Call in the transaction that stores the job's report."""
-        assert self.job.mission_id
-        stored = Copy.objects.filter(mission_id=self.job.mission_id, key__in=self.waiting)
+        stored = Copy.objects.filter(mission_id=self.mission_id, key__in=self.waiting)
         rows = {row.key: row for row in stored.defer("sealed_document")}
         for key, (stamp, document) in self.waiting.items():
             row = rows.get(key) or Copy(
-                owner_id=self.job.owner_id, mission_id=self.job.mission_id, key=key
+                owner_id=self.job.owner_id, mission_id=self.mission_id, key=key
             )
             row.stamp = stamp
             if document:

@@ -77,22 +77,21 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
         case Kind.SOURCE:
             return checks.find_a_source(assignment, replace(kit, web=_web(job, assignment, reader)))
         case Kind.QUESTION:
-            finished = loop.answer(assignment, kit)
+            return (finished := loop.answer(assignment, kit)), checks.as_written(finished)
         case _ if job.is_private:
-            finished = _with_table(job, assignment, kit, partial(loop.read_notes, assignment, kit))
+            return _with_table(job, assignment, kit, partial(loop.read_notes, assignment, kit))
         case _:
             kit = replace(kit, web=_web(job, assignment, reader))
             research = partial(loop.research, assignment, kit, assignments.plan_before(job))
-            finished = _with_table(job, assignment, kit, research)
-    return finished, checks.as_written(finished)
+            return _with_table(job, assignment, kit, research)
 
 
 def _with_table(
     job: Job, assignment: Assignment, kit: Kit, research: Callable[[], Finished]
-) -> Finished:
+) -> checks.Checked:
     """Values are worth a report even where nothing answers the brief."""
     if not (order := job.order).table:
-        return research()
+        return (finished := research()), checks.as_written(finished)
     filler, reason = Filler(order.table, order.known, assignment, kit), None
     try:
         finished = research()
@@ -105,7 +104,9 @@ def _with_table(
     filler.complete()
     if reason and not filler.finds:
         raise reason
-    return filler.added_to(finished)
+    return filler.added_to(finished), checks.as_written(
+        finished
+    )  # the values stand in their quotes
 
 
 def _watch(job: Job, reader: "Reader", journal: Journal) -> None:

@@ -236,22 +236,15 @@ def test_without_a_model_the_engine_takes_values_from_pages(ada, work, web, aler
 def test_a_models_value_must_stand_in_its_quote_and_is_not_asked_for_again(
     ada, work, web, model, said, kept
 ):
-    def answer(call):
-        if "The thing: Aira" not in call.material:
-            return "{}"
-        return json.dumps(
-            {"values": [{"field": 1, "passage": call.number_of("closed"), "value": said}]}
-        )
-
     publish(web, "22,900 EUR")
-    model.script["write"] = answer
+    model.script["write"] = json.dumps({"answer": said})
     watch = Watch(ada, work, depth="quick", provider="engine-quick", table=TABLE)
 
     watch.next_day()
     second = watch.next_day()
 
     assert (watch.cell("Aira", "Stage")["value"], second["changed"]) == (kept, False)
-    assert model.received.count("The thing: Aira") == (1 if kept else 2)
+    assert model.received.count("“Stage” of Aira") == (1 if kept else 2)
 
 
 def test_a_value_from_notes_is_private_and_enters_no_web_brief_or_message(ada, work, web, alerts):

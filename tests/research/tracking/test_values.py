@@ -167,3 +167,8 @@ def test_each_row_and_column_gets_its_own_value():
         ("Borealis", "Launch"): "2026-05-04",
         ("Aira", "Price"): "The page gives several values.",
     }
+
+
+def test_only_a_price_that_could_be_that_of_fuel_has_two_readings():
+    assert values.read("9.400 €", PRICE, language="en").key == "9400"
+    assert values.read("1.799 €", PRICE, language="en").doubt == values.TWO_READINGS
