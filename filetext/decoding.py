@@ -1,7 +1,5 @@
 """Bytes into text."""
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
-
 from filetext.pages import Unreadable
 
 SAVE_AS_UTF8 = "Open it in an editor, save it as UTF-8, and import it again."
@@ -10,6 +8,8 @@ ASSUMED = "windows-1252"
 
 def decode(data: bytes, *, is_html: bool = False) -> tuple[str, tuple[str, ...]]:
     """The text, and a remark that names its encoding if the file did not say."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit  # large, and an idle site needs none
+
     declared = is_html and EncodingDetector.find_declared_encoding(data, is_html=True)
     # A page that says ISO-8859-1 means Windows-1252, and `smart_quotes_to` reads it so.
     decoded = UnicodeDammit(

@@ -108,7 +108,7 @@ def _read_address(address: str, *, allow_private: bool) -> tuple[Any, dict[str, 
     except Exception:
         raise AddressRefused(
             "This is not an Apprise address. Examples: ntfy://topic, slack://A/B/C, "
-            "or https://example.com/hook for a webhook."
+            "or jsons://example.com/hook for a webhook."
         ) from None
     if not _is_network_service(plugin):
         raise AddressRefused(

@@ -34,6 +34,8 @@ IDS = {
     "mission_id": "mission",
     "run_id": "run",
     "annotation_id": "annotation",
+    "row": "row",
+    "column": "column",
     "record_id": "record",
     "collection_id": "collection",
     "import_id": "import_",
@@ -47,8 +49,6 @@ JOB_BY_ROUTE = {"research/<uuid:job_id>/sources/<int:number>/": "engine_job"}
 OTHERS = {
     "number": 1,
     "place": 0,
-    "row": "x",
-    "column": "x",
     "index": 0,
     "format": "md",
     "secret": "x",
@@ -107,6 +107,8 @@ def address(route, id):
         name = match[1]
         if name == "job_id" and route in JOB_BY_ROUTE:
             return id(JOB_BY_ROUTE[route])
+        if name == "mission_id" and "table" in route:
+            return id("watch")
         return (
             str(OTHERS[name])
             if name in OTHERS

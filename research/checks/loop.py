@@ -8,6 +8,7 @@ from research.checks import claims, opinions
 from research.checks.claims import Claim, Verdict
 from research.checks.facts import Facts
 from research.checks.judging import judge
+from research.checks.limits import MAX_PAGES, MAX_SENTENCE, why_not_opened
 from research.checks.pages import CitedPage
 from research.engine import questions, reading, words
 from research.engine.assignment import Assignment, GaveUp, Kit
@@ -18,15 +19,12 @@ from research.engine.documents import Document
 from research.engine.gathering import Gathering
 from research.engine.llm.contract import ModelFailed
 from research.engine.steps import Read, Step, StepKind
-from research.reports import links, statements
+from research.reports import statements
 from research.reports.content import Content, Source, marker
 from research.reports.escaping import escape
 from research.reports.plain import plain_text
 
-MAX_PAGES = 200
-MAX_SENTENCE = 2000  # the characters that are compared
 SOURCES_SHOWN = 3
-NO_ADDRESS = "The source has no web address, so it cannot be opened."
 PAST_THE_LIMIT = f"A check opens the first {MAX_PAGES} cited pages, and this one comes later."
 NOT_KEPT = "No copy of this source was kept."
 VERDICT_LINES = {
@@ -123,12 +121,6 @@ def _open(
         else:
             unread[number] = result.failure
     return documents, unread
-
-
-def why_not_opened(source: Source) -> str:
-    if links.is_redirect(source):
-        return links.NEVER_FOLLOWED
-    return "" if links.is_web_url(source.url) else NO_ADDRESS
 
 
 def _judged(

@@ -9,7 +9,7 @@ from accounts.errors import Conflict, Forbidden, Refusal
 from accounts.models import Site, User
 from filetext import converters, decoding
 from filetext.pages import Unreadable
-from research.checks import loop, pasted
+from research.checks import limits, pasted
 from research.checks.claims import Claim
 from research.jobs import catalogue, intake, storage
 from research.jobs.intake import Draft, Intent
@@ -70,9 +70,9 @@ def of_text(text: str) -> Draft:
     if len(text) > MAX_TEXT:
         raise Refusal(f"The text has {len(text):,} characters. Check up to {MAX_TEXT:,} at a time.")
     content = pasted.as_content(text)
-    if len(content.sources) > loop.MAX_PAGES:
+    if len(content.sources) > limits.MAX_PAGES:
         count = len(content.sources)
-        raise Refusal(f"The text cites {count:,} pages. Check up to {loop.MAX_PAGES} at a time.")
+        raise Refusal(f"The text cites {count:,} pages. Check up to {limits.MAX_PAGES} at a time.")
     linked = {source.number for source in content.sources if source.url}
     if not any(each.text and linked & {*each.sources} for each in statements.of_content(content)):
         raise Refusal(NO_CITATIONS)
@@ -93,7 +93,7 @@ def why_not(job: Job, content: Content) -> str:
 
 
 def can_open_any(content: Content) -> bool:
-    return not all(map(loop.why_not_opened, content.sources))
+    return not all(map(limits.why_not_opened, content.sources))
 
 
 def of_report(job: Job) -> Draft:

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from cssselect import HTMLTranslator, SelectorError
-
 from filetext.pages import Page, Unreadable
 from research.providers.feeds.lists import label, normalise
 
 MAX_PAGES, MAX_PART = 500, 200
 CSS = "css:"
+FEED = "feed "  # before the address of one, where it stands among the pages
 
 
 class PageListError(Exception):
@@ -73,6 +72,8 @@ def read_list(entries: Iterable[str]) -> tuple[str, ...]:
 
 
 def _checked(entry: str, number: int) -> str:
+    from cssselect import HTMLTranslator, SelectorError
+
     page = Watched.of(entry)
     try:
         page = replace(page, url=normalise(page.url))

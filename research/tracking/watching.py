@@ -21,11 +21,10 @@ from research.reports.escaping import escape
 from research.reports.links import host_of
 from research.tracking import differences
 from research.tracking.results import Change, ChangeKind, Tracked
-from research.tracking.watched import Watched
+from research.tracking.watched import FEED, Watched
 
 BATCH = 100
 MOST_CHANGES = 200
-FEED = "feed "  # before the address of one, where it stands among the pages
 SHELL = "It has lost nearly all of its text, so it may be an error page."
 
 

@@ -9,7 +9,7 @@ from django.shortcuts import render
 
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
-from research.checks import likeness, loop
+from research.checks import likeness, limits
 from research.checks.claims import Claim, Quote
 from research.checks.facts import Facts
 from research.jobs import checking, follow_ups, storage
@@ -97,7 +97,7 @@ class Panel:
 
     def _card(self, source: Source, statement: Statement, claim: Claim | None) -> Card:
         said, saved_at = (
-            Facts.of(statement.text[: loop.MAX_SENTENCE]),
+            Facts.of(statement.text[: limits.MAX_SENTENCE]),
             self.saved.get(source.number, ""),
         )
         conflict = claim.conflict if claim else ""
@@ -119,7 +119,7 @@ class Panel:
             details=references.details(source),
             live_url=(source.url or "") if is_note or links.is_web_url(source.url) else "",
             is_note=is_note,
-            why_unopened="" if is_note or source.retrieved_at else loop.why_not_opened(source),
+            why_unopened="" if is_note or source.retrieved_at else limits.why_not_opened(source),
             quotes=own if claim else list(others),
             saved_at=saved_at,
             sentences=[

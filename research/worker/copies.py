@@ -10,7 +10,7 @@ from openweb.stamps import Stamp
 from research.engine.documents import Document
 from research.models import Copy, Job
 from research.providers.feeds.lists import label
-from research.tracking.watching import FEED
+from research.tracking.watched import FEED
 from vault import keyring
 
 

@@ -221,7 +221,7 @@ def test_a_slow_recipient_delays_only_their_own_notices(ada, ben, work, mailbox,
             work.clock.shift(1)
     bens, has_all, waited = [], threading.Event(), []
 
-    def send(address, subject, body):
+    def send(address, subject, body, html):
         if address.startswith("slow"):
             waited.append(has_all.wait(30))
         else:

@@ -3,20 +3,20 @@
 import io
 import zipfile
 
-import yaml
-
 from research.reports.export.as_markdown import as_markdown
 from research.reports.export.document import Document
 from research.reports.links import is_web_url
 
 
 def as_zip(document: Document) -> bytes:
+    import yaml
+
     pictures = {
         f"charts/chart-{n}.{chart.mime.removeprefix('image/')}": chart.data
         for n, chart in enumerate(document.charts, 1)
     }
     facts = {
-        "title": document.title,
+        "title": document.tree().title or document.title,
         "date": document.day,
         "byline": document.byline,
         "lang": document.language,

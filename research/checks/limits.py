@@ -1,0 +1,14 @@
+"""What a check opens and compares, and what it leaves."""
+
+from research.reports import links
+from research.reports.content import Source
+
+MAX_PAGES = 200
+MAX_SENTENCE = 2000  # the characters that are compared
+NO_ADDRESS = "The source has no web address, so it cannot be opened."
+
+
+def why_not_opened(source: Source) -> str:
+    if links.is_redirect(source):
+        return links.NEVER_FOLLOWED
+    return "" if links.is_web_url(source.url) else NO_ADDRESS
