@@ -17,7 +17,7 @@ from research.engine.figures import Figure
 from vault.search import spelling, terms
 
 # Shares of the sentence's words.
-TO_MATCH = 0.65  # in its quotes
+TO_MATCH = 0.6  # in its quotes
 SAME_STATEMENT = 0.6  # in one sentence of the page, for its sense or figure to count against it
 
 MATCHES = "The page has this sentence's figures, names and most of its words."
