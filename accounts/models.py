@@ -66,6 +66,8 @@ class ApiToken(Owned):
     reads_private = models.BooleanField(default=False)
     last_used_at = models.DateTimeField(null=True, editable=False)
     revoked_at = models.DateTimeField(null=True, editable=False)
+    # Only for one that an assistant got through OAuth, which opens the research server alone.
+    expires_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         verbose_name = "API token"
@@ -82,6 +84,11 @@ class Site(models.Model):
     )
     context_access_enabled = models.BooleanField(
         default=True, help_text="Off: no agent can read any note, from this moment."
+    )
+    links_enabled = models.BooleanField(
+        "shared links enabled",
+        default=True,
+        help_text="Off: no link to a report or a table can be made or opened, from this moment.",
     )
     is_restoring = models.BooleanField(default=False, editable=False)
     monthly_spend_cap = models.PositiveIntegerField(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Model, QuerySet
@@ -22,11 +23,18 @@ M = TypeVar("M", bound=Model)
 class Caller:
     user: User
     reads_private: bool = False
+    token_id: UUID | None = None
 
 
 def find_caller(secret: str) -> Caller | None:
     token = tokens.find_api_token(secret)
-    return Caller(token.owner, token.reads_private) if token else None
+    return Caller(token.owner, token.reads_private) if token and not token.expires_at else None
+
+
+def find_assistant(secret: str) -> Caller | None:
+    """The research server also takes the tokens that OAuth gives."""
+    token = tokens.find_api_token(secret)
+    return Caller(token.owner, token.reads_private, token.pk) if token else None
 
 
 class ApiRequest(HttpRequest):

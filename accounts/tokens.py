@@ -50,9 +50,11 @@ def issue_api_token(owner: User, *, name: str, reads_private: bool = False, seed
 
 
 def find_api_token(secret: str) -> ApiToken | None:
-    live = ApiToken.objects.filter(revoked_at=None, owner__is_active=True)
-    token = live.select_related("owner").filter(digest=digest(secret)).first()
     now = timezone.now()
+    live = ApiToken.objects.filter(revoked_at=None, owner__is_active=True).exclude(
+        expires_at__lte=now
+    )
+    token = live.select_related("owner").filter(digest=digest(secret)).first()
     if token and (token.last_used_at is None or now - token.last_used_at > timedelta(minutes=5)):
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token

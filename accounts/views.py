@@ -1,3 +1,5 @@
+import sys
+from pathlib import Path
 from uuid import UUID
 
 from django.conf import settings
@@ -34,6 +36,8 @@ def api_tokens(request: SignedIn) -> HttpResponse:
         "tokens": ApiToken.objects.filter(owner=request.user, revoked_at=None).order_by(
             "created_at"
         ),
+        "program": Path(sys.executable).with_name("nightbrief"),
+        "data_folder": settings.DATA_DIR,
         "public_url": settings.PUBLIC_URL,
     }
     return render(request, "accounts/api_tokens.html", context)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
 from benchmarks.provider import LATENCY
 from benchmarks.sites import Setup, databases, setup_on
-from benchmarks.speed import burdens, context, footprint, jobs, pages, reports
+from benchmarks.speed import burdens, context, desk, footprint, jobs, pages, reports
 
 BENCHMARKS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "dispatch": jobs.dispatch,
@@ -15,6 +15,8 @@ BENCHMARKS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "crowd": jobs.crowd,
     "report-page": pages.report_page,
     "table-page": pages.table_page,
+    "desk": desk.pages,
+    "sync": desk.sync,
     "lists": pages.lists,
     "library": pages.library,
     "notes": context.notes,

@@ -88,7 +88,8 @@ class Site(RealSite):
 
     def count_jobs(self, *states: str) -> int:
         listed = ", ".join(f"'{state}'" for state in states)
-        return self.column(f"SELECT COUNT(*) FROM research_job WHERE state IN ({listed})")[0]
+        where = f"state IN ({listed}) AND provider_id <> 'engine-quick'"  # chaos counts those apart
+        return self.column(f"SELECT COUNT(*) FROM research_job WHERE {where}")[0]
 
     def processes(self) -> list[psutil.Process]:
         """With the parsers and the plotter, which are given none of the site's environment."""

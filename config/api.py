@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+import sharing.api
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
@@ -12,6 +13,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 import credits.api
+import library.api
 import mcp_tokens.api
 import missions.api
 import missions.tracking_api
@@ -32,6 +34,8 @@ api = NinjaAPI(
 for router in (
     research.api.router,
     research.checks_api.router,
+    library.api.router,
+    sharing.api.router,
     missions.api.router,
     missions.tracking_api.router,
     credits.api.router,

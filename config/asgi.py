@@ -35,8 +35,9 @@ warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronou
 CONTEXT_PATH = "/mcp/context"
 MCP_SERVERS = {
     CONTEXT_PATH: "mcp_tokens.server.application",
-    "/mcp/research": "research.mcp_server.application",
+    "/mcp/research": "assistants.server.application",
 }
+OAUTH_PATHS = ("/authorize", "/token", "/register", "/revoke")
 # Django reads a whole body before it looks at the request, so sizes are checked here.
 MB = 1024 * 1024
 BODY_LIMITS = {
@@ -53,6 +54,9 @@ async def application(scope: Scope, receive: Channel, send: Channel) -> None:
         return
     if server := MCP_SERVERS.get(scope["path"].rstrip("/")):
         await import_string(server)(scope, receive, send)
+        return
+    if scope["path"] in OAUTH_PATHS or scope["path"].startswith("/.well-known/oauth-"):
+        await import_string("assistants.oauth.application")(scope, receive, send)
         return
     limit = next(size for prefix, size in BODY_LIMITS.items() if scope["path"].startswith(prefix))
     headers, received = dict(scope["headers"]), 0

@@ -13,7 +13,7 @@ USAGE = """\
 Usage: nightbrief COMMAND [--help]
 
   Run it     serve, workers, context_server
-  Research   ask, check, import_notes, jobs
+  Research   ask, check, import_notes, sync, mcp, jobs
   People     adduser, changepassword, apitoken
   Upkeep     doctor, reconcile, cleanup, backup, restore, rotate_keys
 

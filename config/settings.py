@@ -156,6 +156,9 @@ Q_CLUSTER = {
 
 INSTALLED_APPS = [
     "operations",
+    "assistants",
+    "sharing",
+    "library",
     "missions",
     "research",
     "mcp_tokens",
@@ -205,6 +208,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "credits.views.balance_in_context",
+                "research.views.prices_in_context",
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
@@ -318,9 +322,6 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR", "filters": ["unexpected"]},
-        **{
-            app: {"level": _level}
-            for app in ("operations", "missions", "research", "mcp_tokens", "notices", "vault")
-        },
+        **{app: {"level": _level} for app in INSTALLED_APPS[: INSTALLED_APPS.index("credits")]},
     },
 }

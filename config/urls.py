@@ -11,6 +11,9 @@ handler500 = "config.errors.server_error"
 urlpatterns = [
     path("", include("missions.urls")),
     path("", include("research.urls")),
+    path("", include("library.urls")),
+    path("", include("sharing.urls")),
+    path("", include("assistants.urls")),
     path("", include("vault.urls")),
     path("", include("operations.urls")),
     path("credits/", statement, name="credits"),

@@ -6,10 +6,6 @@ register = Library()
 
 
 @register.filter
-def in_credits(amount: int) -> str:
-    return f"{amount:,} credits" if amount else "free"
-
-
-@register.filter
-def a_run(amount: int) -> str:
-    return f"{amount:,} credits a run" if amount else "free"
+def after_label(amount: int, unit: str = "credits") -> str:
+    """What follows a button's words. A button that costs nothing says nothing of it."""
+    return f" · {amount:,} {unit}" if amount else ""

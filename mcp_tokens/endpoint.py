@@ -53,16 +53,19 @@ class Endpoint(Generic[Who]):
     authenticate: Callable[[str], Who | None]
     list_tools: Callable[[Who], Awaitable[Sequence[mcp_types.Tool]]]
     call_tool: Callable[[Who, str, dict[str, Any]], Awaitable[mcp_types.CallToolResult]]
+    challenge: Callable[[], str] = lambda: "Bearer"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         secret = tokens.bearer(Headers(scope=scope).get("authorization", ""))
         caller = await with_database(self.authenticate, secret) if secret else None
         if caller is None:
-            deny = JSONResponse({"error": "invalid_token"}, 401, {"WWW-Authenticate": "Bearer"})
+            deny = JSONResponse(
+                {"error": "invalid_token"}, 401, {"WWW-Authenticate": self.challenge()}
+            )
             return await deny(scope, receive, send)
         # A server for each request: it knows one caller, and needs no start-up or shutdown.
         manager = StreamableHTTPSessionManager(
-            self._server(caller),
+            self.server_for(caller),
             stateless=True,
             json_response=True,
             max_request_body_size=MAX_BODY_BYTES,
@@ -72,7 +75,7 @@ class Endpoint(Generic[Who]):
             await manager.handle_request(scope, receive, send)
         return None
 
-    def _server(self, caller: Who) -> Server[Any]:
+    def server_for(self, caller: Who) -> Server[Any]:
         async def list_tools(context: Any, params: Any) -> mcp_types.ListToolsResult:
             return mcp_types.ListToolsResult(tools=list(await self.list_tools(caller)))
 

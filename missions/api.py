@@ -13,7 +13,7 @@ from pydantic import Field
 from accounts import rest
 from accounts.errors import Refusal
 from mcp_tokens import tokens
-from missions import editing, tracking_api
+from missions import editing, overview, tracking_api
 from missions.models import Depth, Mission, Run
 from missions.running import runs
 from missions.tracking.editing import refusing
@@ -31,11 +31,14 @@ Title = Annotated[str, Field(max_length=200)]
 Cron = Annotated[str, Field(max_length=100)]
 Feeds = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=500)]
 
+Words = Annotated[str, Query(max_length=200)]
 AtMost = Annotated[int | None, Query(alias="atMost", ge=0, le=10**12)]
 
 
 class MissionChanges(Aims):
     title: Title | None = None
+    tags: Annotated[list[Title], Field(max_length=100)] | None = None
+    pinned: bool | None = None
     objective: str | None = None
     depth: Depth | None = None
     provider: str | None = None
@@ -48,6 +51,7 @@ class MissionChanges(Aims):
     )
     only_on_change: bool | None = Field(None, description="Scheduled research waits for a change.")
     check_sources: bool | None = Field(None, description="Check each of a vendor's reports.")
+    read_everything: bool | None = Field(None, description="Read each shared record in turn.")
     state: Literal["active", "paused", "archived"] | None = None
 
 
@@ -68,6 +72,8 @@ class RunOut(rest.Camel):
 class MissionOut(rest.Camel):
     id: UUID
     title: str
+    tags: list[str]
+    pinned: bool
     objective: str
     depth: Depth
     provider: str | None
@@ -84,6 +90,7 @@ class MissionOut(rest.Camel):
     table: TableIn | None
     pages: list[str]
     only_on_change: bool
+    read_everything: bool
     state: Mission.State
     pause_reason: str
     next_run_at: datetime | None
@@ -96,8 +103,12 @@ class MissionPage(rest.Camel):
 
 
 @router.get("/missions", response=rest.replies(ok=MissionPage))
-def list_missions(request: rest.ApiRequest, page: Query[rest.Page]) -> dict[str, Any]:
-    missions = Mission.objects.filter(owner=request.auth.user).order_by("-created_at")
+def list_missions(
+    request: rest.ApiRequest, page: Query[rest.Page], q: Words = "", tag: Words = ""
+) -> dict[str, Any]:
+    """`q` looks in titles, objectives and tags."""
+    mine = Mission.objects.filter(owner=request.auth.user).order_by("-created_at")
+    missions = overview.matching(mine, q.strip(), tag.strip())
     return {"items": _describe(page.of(missions)), "count": missions.count()}
 
 
@@ -181,6 +192,8 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
         mission = runs.lock(mission.pk)  # or this could undo a change made since it was loaded
     if body.title is not None:
         mission.title = body.title
+    if "tags" in given:
+        mission.tags = overview.read_tags(body.tags or ())
     if body.objective is not None:
         mission.brief = replace(mission.brief, objective=body.objective)
     if body.depth not in (None, mission.depth):
@@ -208,10 +221,14 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
     if "pages" in given:
         with refusing():
             mission.brief = replace(mission.brief, pages=watched.read_list(body.pages or ()))
+    if "read_everything" in given:
+        mission.brief = replace(mission.brief, read_everything=bool(body.read_everything))
     for switch in given & {"check_sources", "only_on_change"}:
         setattr(mission, switch, bool(getattr(body, switch)))
     if given - {"state"}:
         editing.save(mission)
+    if body.pinned is not None:
+        Mission.objects.filter(pk=mission.pk).update(is_pinned=body.pinned)
     if body.state:
         editing.set_state(mission, body.state)
     return _describe([Mission.objects.get(pk=mission.pk)])[0]
@@ -241,6 +258,8 @@ def _describe(missions: list[Mission]) -> list[dict[str, Any]]:
         {
             "id": mission.pk,
             "title": mission.title,
+            "tags": mission.tags,
+            "pinned": mission.is_pinned,
             "objective": (brief := mission.brief).objective,
             "depth": mission.depth,
             "provider": mission.provider_id or None,
@@ -253,6 +272,7 @@ def _describe(missions: list[Mission]) -> list[dict[str, Any]]:
             "table": tracking_api.described(brief.table),
             "pages": brief.pages,
             "only_on_change": mission.only_on_change,
+            "read_everything": brief.read_everything,
             "check_sources": mission.check_sources,
             "state": mission.state,
             "pause_reason": mission.pause_reason,

@@ -35,6 +35,7 @@ class Brief:
     urls: tuple[str, ...] = ()
     table: Table = NO_TABLE
     pages: tuple[str, ...] = ()  # that it watches, as `research.tracking.watched` spells them
+    read_everything: bool = False  # the pass over the notes reads each shared record in turn
 
     @property
     def text(self) -> str:

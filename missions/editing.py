@@ -9,8 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.errors import Conflict, Forbidden, Refusal
-from accounts.models import Site
-from missions import sharing
+from accounts.models import Site, User
+from missions import overview, sharing
 from missions.changes import memory
 from missions.models import Mission, Run
 from missions.running import routing, runs
@@ -25,6 +25,14 @@ from vault.models import Receipt
 
 State = Mission.State
 COPY = " (copy)"
+BULK_ACTIONS = {
+    "pause": "paused",
+    "archive": "archived",
+    "restore": "restored",
+    "pin": "pinned",
+    "unpin": "unpinned",
+    "tag": "tagged",
+}
 _STANDING = ("state", "pause_reason", "failures_in_a_row", "next_run_at")
 
 
@@ -47,7 +55,13 @@ def save(
     attachments.attach(mission.owner, mission.pk, _not_yet_attached(mission, files))
     validate(mission)
     if stored:  # these may have changed since the mission was loaded
-        for name in (*_STANDING, "notes_only", "objective_changed_at", "awaits_research"):
+        for name in (
+            *_STANDING,
+            "is_pinned",
+            "notes_only",
+            "objective_changed_at",
+            "awaits_research",
+        ):
             setattr(mission, name, getattr(stored, name))
     if mission.state == State.ACTIVE and (stored is None or stored.schedule != mission.schedule):
         mission.next_run_at = mission.schedule.next_after(timezone.now())
@@ -69,6 +83,16 @@ def start(mission: Mission, *, run_now: bool = False, at_most: int | None = None
     routing.require_price(mission, at_most)
     if run_now or not mission.schedule.repeats:
         runs.run_now(mission, at_most=at_most)
+
+
+@transaction.atomic
+def read_everything(mission: Mission, *, at_most: int | None, id: uuid.UUID) -> Run:
+    """From now on, and with a run at once."""
+    mission = runs.lock(mission.pk)
+    consents.require(consents.current(mission.pk))
+    mission.brief = replace(mission.brief, read_everything=True)
+    save(mission, at_most=at_most)
+    return runs.run_now(mission, at_most=at_most, id=id)
 
 
 def _title(mission: Mission, stored: Mission | None) -> str:
@@ -145,11 +169,39 @@ def restore(mission: Mission) -> None:
 
 
 @transaction.atomic
+def change_many(owner: User, ids: Sequence[uuid.UUID], action: str, tag: str = "") -> int:
+    """Returns how many it changed. None of these actions starts a schedule."""
+    if action == "tag" and not overview.read_tags([tag]):
+        raise Refusal("Type the tag first.")
+    count = 0
+    for pk in (
+        Mission.objects.filter(owner=owner, pk__in=ids).order_by("pk").values_list("pk", flat=True)
+    ):
+        mission = runs.lock(pk)
+        before = mission.state, mission.is_pinned, mission.tags
+        if action == "archive":
+            set_state(mission, State.ARCHIVED)
+        elif action == "restore":
+            restore(mission)
+        elif action == "pause" and mission.state == State.ACTIVE and mission.schedule.repeats:
+            set_state(mission, State.PAUSED)
+        elif action in ("pin", "unpin"):
+            Mission.objects.filter(pk=pk).update(is_pinned=action == "pin")
+        elif action == "tag":
+            mission.tags = overview.read_tags([*mission.tags, tag])
+            mission.save(update_fields=["sealed_tags"])
+        mission.refresh_from_db()
+        count += before != (mission.state, mission.is_pinned, mission.tags)
+    return count
+
+
+@transaction.atomic
 def duplicate(mission: Mission, *, id: uuid.UUID | None = None) -> Mission:
     """The copy has no consent and no history, and a schedule that waits to be resumed."""
     twin = copy.copy(mission)
     twin.pk, twin._state.adding, twin.created_at = id or uuid.uuid4(), True, timezone.now()
     twin.title, twin.brief = (mission.title + COPY)[:200], mission.brief
+    twin.tags, twin.is_pinned = mission.tags, False
     twin.state = State.PAUSED if mission.schedule.repeats else State.ACTIVE
     twin.pause_reason, twin.next_run_at, twin.failures_in_a_row = "", None, 0
     twin.awaits_research = True

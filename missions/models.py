@@ -35,6 +35,9 @@ class Mission(Owned):
     title = Sealed(str, empty="")
     sealed_brief = models.BinaryField(default=b"")
     brief = Sealed(Brief, empty=Brief())
+    sealed_tags = models.BinaryField(default=b"")
+    tags = Sealed[tuple[str, ...]](tuple[str, ...], empty=())
+    is_pinned = models.BooleanField(default=False)
     objective_changed_at = models.DateTimeField(null=True)  # earlier runs are not remembered
     depth = models.CharField(max_length=10, choices=Depth, default=Depth.STANDARD)
     provider_id = models.CharField("provider", max_length=40, blank=True)

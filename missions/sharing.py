@@ -1,6 +1,7 @@
 """A mission's consent: giving it, and the ways in which it ends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from uuid import UUID
 
 from django.db import transaction
 
@@ -21,6 +22,7 @@ def share(
     mode: str,
     days: int,
     at_most: int | None = None,
+    withheld: Iterable[UUID] = (),
 ) -> Consent:
     mission = runs.lock(mission.pk)
     reader = routing.notes_reader(mission)
@@ -38,6 +40,7 @@ def share(
         recipient=routing.recipient_id(mission),
         mode=mode,
         days=days,
+        withheld=withheld,
     )
     routing.require_price(mission, at_most)
     return consent
@@ -46,6 +49,8 @@ def share(
 def check_mode(mission: Mission, mode: str) -> None:
     if mission.plan_first and mode != Consent.Mode.WEB_THEN_NOTES:
         raise Refusal("Plan review works only when the web comes first. Switch one of them off.")
+    if mission.brief.read_everything and mode == Consent.Mode.TOGETHER:
+        raise Refusal("Every document is read in a step of its own. Choose another mode for that.")
 
 
 @transaction.atomic

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from missions.views import composing, consent, home, mission, run, tracking
+from missions.views import composing, consent, home, listing, mission, run, tracking
 
 _of_a_mission = [
     path("", mission.mission, name="mission"),
@@ -15,6 +15,8 @@ _of_a_mission = [
     path("suggested-row/", tracking.answer_suggestion, name="answer_suggestion"),
     path("watch-instead/", tracking.watch_instead, name="watch_instead"),
     path("run/", mission.run_now, name="run_now"),
+    path("read-everything/", mission.read_everything, name="read_everything"),
+    path("consent/passages/", composing.passages, name="preview_passages"),
     path("pause/", mission.set_state, {"state": "paused"}, name="pause_mission"),
     path("resume/", mission.set_state, {"state": "active"}, name="resume_mission"),
     path("archive/", mission.set_state, {"state": "archived"}, name="archive_mission"),
@@ -38,9 +40,12 @@ _of_a_run = [
 urlpatterns = [
     path("", home.home, name="home"),
     path("seen/", home.mark_seen, name="mark_seen"),
-    path("missions/", home.all_missions, name="missions"),
+    path("missions/", listing.all_missions, name="missions"),
+    path("missions/change/", listing.change_many, name="change_missions"),
+    path("missions/new/more/", composing.more, name="more_choices"),
     path("missions/new/", composing.new, name="new_mission"),
     path("missions/new/preview/", composing.preview, name="preview_new_mission"),
+    path("missions/new/passages/", composing.passages, name="preview_new_passages"),
     path("missions/<uuid:mission_id>/", include(_of_a_mission)),
     path("runs/<uuid:run_id>/", include(_of_a_run)),
     path("research/<uuid:job_id>/delete/", mission.delete_report, name="delete_report"),

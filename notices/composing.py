@@ -135,7 +135,7 @@ def _in_short(item: Item) -> str:
     for place, (tag, text) in enumerate(item.pieces):
         words, is_last = text.split(), place == len(item.pieces) - 1
         kept = [*words[: AROUND * (place > 0)], "…", *([] if is_last else words[-AROUND:])]
-        around = " ".join(min(words, kept, key=len))
+        around = " ".join(kept if len(kept) < len(words) else words)
         parts.append({"del": f"[-{text}]", "ins": f"[+{text}]"}.get(tag, around))
     return f"{item.text}: {' '.join(parts)}"
 

@@ -84,8 +84,8 @@ def examine(*, live: bool) -> Iterator[Finding]:
         "The site takes new jobs.",
         "The site is paused. Resume it in admin, under Site switches.",
     )
-    for provider in PROVIDERS.values():
-        yield _provider(provider, live=live)
+    for each in PROVIDERS.values():
+        yield provider(each, live=live)
     yield from engine_checkup.examine(live=live)
 
 
@@ -140,7 +140,7 @@ def _keys() -> Iterator[Finding]:
             yield Finding(Level.NOTE, f"Others can read {file}. Run chmod 600 on it.")
 
 
-def _provider(provider: Provider, *, live: bool) -> Finding:
+def provider(provider: Provider, *, live: bool) -> Finding:
     stored, keys = ProviderSettings.of(provider), provider.vendor.key_names
     if not catalogue.is_configured(provider):
         return Finding(

@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_q.models import Task
 
+from assistants import connections
 from mcp_tokens.models import Token
 from missions import editing
 from missions.models import Run
@@ -20,6 +21,7 @@ from operations.models import Invitation
 from research.models import ON_THE_ENGINE, Duty, Job, Reply, State, Step
 from research.providers import builtin
 from research.worker import sweep
+from sharing.models import Link
 from vault.models import Grant, Import, ImportPart, Receipt, UserKey
 
 Rows = QuerySet[Any]
@@ -73,6 +75,10 @@ def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
             job__state__in=[Import.State.DONE, Import.State.REFUSED]
         ),
         "expired invitations": _older(Invitation.objects.all(), invitations.LIFETIME.days),
+        "ended links": Link.objects.filter(
+            Q(expires_at__lt=_ago(30)) | Q(job__erased_at__isnull=False)
+        ),
+        "ended assistants' tokens": connections.ended(),
         "expired sessions": Session.objects.filter(expire_date__lte=now),
         "old task failures": Task.objects.filter(stopped__lt=_ago(1)),
         "leases of past workers": Duty.objects.filter(renewed_at__lt=_ago(1)),

@@ -18,11 +18,15 @@ LEAST_CONTEXT = 2048
 MORE_CONTEXT = "Raise it on the server: for Ollama, with OLLAMA_CONTEXT_LENGTH."
 
 
-def examine(*, live: bool) -> Iterator[Finding]:
+def models(*, live: bool) -> Iterator[Finding]:
     # In admin, an operator can give each of the engine's providers a model of its own.
     chosen = (row.model for id, row in ProviderSettings.of_all().items() if PROVIDERS[id].runs_here)
     for name in dict.fromkeys(each or settings.LLM_MODEL for each in chosen):
         yield from _model(name, live=live)
+
+
+def examine(*, live: bool) -> Iterator[Finding]:
+    yield from models(live=live)
     if not engine_settings.has_model():
         yield Finding(Level.NOTE, "LLM_BASE_URL is not set, so the engine gives evidence briefs.")
     searched = engine_settings.listings()
@@ -31,7 +35,7 @@ def examine(*, live: bool) -> Iterator[Finding]:
         if listing in searched:
             # Nobody asked for the sources that are on by default, so their trouble is no failure.
             level = Level.FAIL if is_chosen or listing.is_general_web else Level.NOTE
-            yield _source(listing, level, live=live)
+            yield source(listing, level, live=live)
         elif is_chosen:
             needed = listing.key_setting if listing.needs_key else listing.url_setting
             yield Finding(Level.FAIL, f"SEARCH_SOURCES names {listing.id}, so set {needed}.")
@@ -82,7 +86,7 @@ def _context(used: int, stated: int | None) -> Finding:
     return Finding(Level.OK, f"{size}.")
 
 
-def _source(listing: Listing, level: Level, *, live: bool) -> Finding:
+def source(listing: Listing, level: Level, *, live: bool) -> Finding:
     if listing.needs_key and not live:
         return Finding(Level.NOTE, f"{listing.name} charges for each search. --live tries it.")
     try:

@@ -23,6 +23,7 @@ from notices.models import Channel, Notice
 from operations.models import Invitation
 from research.jobs import caps, erasure, lifecycle
 from research.models import Job, State
+from sharing.models import Link
 from vault import keyring, memory
 from vault.models import Collection, Consent, Receipt
 
@@ -111,7 +112,7 @@ def erase(user: User) -> None:
     for mission in Mission.objects.filter(owner=user):
         editing.delete(mission)
     erasure.erase(Job.objects.filter(owner=user).values_list("pk", flat=True))
-    for model in (Collection, Receipt, Notice, Channel, ApiToken):
+    for model in (Collection, Receipt, Notice, Channel, ApiToken, Link):
         model._default_manager.filter(owner=user).delete()
     if apps.is_installed("allauth"):
         for label in ("socialaccount.SocialAccount", "account.EmailAddress"):

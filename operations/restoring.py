@@ -3,12 +3,14 @@
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.models import Site
+from accounts import tokens
+from accounts.models import ApiToken, Site
 from missions.models import Mission
 from missions.running import endings
 from notices.models import Delivery
 from research.jobs import lifecycle
 from research.models import ON_THE_ENGINE, Job, State
+from sharing.models import Link
 from vault import consents
 from vault.models import Consent
 
@@ -32,6 +34,8 @@ def settle() -> None:
             endings.pause(
                 mission, "The site was restored from a backup, so give your consent again."
             )
+    Link.objects.all().delete()  # any of them may have been revoked since
+    tokens.revoke_api_tokens(ApiToken.objects.exclude(expires_at=None))
     for mission in Mission.objects.filter(next_run_at__lte=timezone.now()):
         mission.next_run_at = mission.schedule.next_after(timezone.now(), mission.next_run_at)
         mission.save(update_fields=["next_run_at"])

@@ -16,6 +16,7 @@ from notices.models import Channel
 from research import schemas
 from research.jobs import exports
 from research.models import Annotation, Attachment, Copy, Job, Report, Snapshot, Step
+from sharing.models import Link
 from vault import audit, browsing
 from vault.models import Consent
 
@@ -32,7 +33,9 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
     tables = {
         "account": _fields(user, "username email time_zone date_joined monthly_allowance"),
         "missions": [
-            _fields(each, "id title depth provider_id cron every_hours time_zone state")
+            _fields(
+                each, "id title depth provider_id cron every_hours time_zone state tags is_pinned"
+            )
             | asdict(each.brief)
             for each in Mission.objects.filter(owner=user)
         ],
@@ -54,7 +57,9 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
         ],
         "consents": [
             _fields(
-                each, "mission_id recipient mode wording_version created_at expires_at revoked_at"
+                each,
+                "mission_id recipient mode withheld wording_version "
+                "created_at expires_at revoked_at",
             )
             | {"collections": [collection.name for collection in each.collections.all()]}
             for each in Consent.objects.filter(owner=user)
@@ -62,6 +67,10 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
         "notifications": [
             _fields(each, "name address daily only_changes with_findings")
             for each in Channel.objects.filter(owner=user)
+        ],
+        "links": [
+            _fields(each, "job_id mission_id audience with_brief with_comments expires_at")
+            for each in Link.objects.filter(owner=user)
         ],
         "api_tokens": [
             _fields(each, "name created_at revoked_at")

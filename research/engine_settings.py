@@ -23,15 +23,15 @@ def has_model() -> bool:
 
 def is_set_up() -> bool:
     """It always works, but is chosen unasked only once an operator has given it something."""
-    return has_model() or any(_is_ready(each) for each in LISTINGS.values() if each.is_general_web)
+    return has_model() or any(is_ready(each) for each in LISTINGS.values() if each.is_general_web)
 
 
 def listings() -> list[Listing]:
     """The sources that are searched."""
-    return [each for id in settings.SEARCH_SOURCES if _is_ready(each := LISTINGS[id])]
+    return [each for id in settings.SEARCH_SOURCES if is_ready(each := LISTINGS[id])]
 
 
-def _is_ready(listing: Listing) -> bool:
+def is_ready(listing: Listing) -> bool:
     has_key = settings.SOURCE_KEYS[listing.id] or not listing.needs_key
     return bool(settings.SOURCE_URLS[listing.id] and has_key)
 

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.forms import Form
-from credits.wording import in_credits
 from research.jobs import catalogue, checking, intake
 from research.jobs.intake import Draft, Intent
 from research.models import Job, State
@@ -92,7 +91,11 @@ class CompareForm(BriefForm):
         offered = [each for each in catalogue.configured() if not each.scans_feeds]
         self.prices = {each.id: catalogue.price(each) for each in offered}
         self.set_choices(
-            "providers", [(p.id, f"{p.label} · {in_credits(self.prices[p.id])}") for p in offered]
+            "providers",
+            [
+                (p.id, p.label + f" · {self.prices[p.id]:,}" * bool(self.prices[p.id]))
+                for p in offered
+            ],
         )
 
     @property

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from research.views import checks, citations, jobs, shelves, snapshots
+from research.views import checks, citations, jobs, snapshots
 
 _of_a_job = [
     path("", jobs.job, name="job"),
@@ -24,9 +24,6 @@ _of_a_job = [
     path("further/", jobs.follow_up, {"action": "further"}, name="research_further"),
 ]
 urlpatterns = [
-    path("library/", shelves.search, name="library"),
     path("check/", checks.check_a_text, name="check_text"),
-    path("compare/", shelves.new_comparison, name="new_comparison"),
-    path("compare/<uuid:comparison_id>/", shelves.comparison, name="comparison"),
     path("research/<uuid:job_id>/", include(_of_a_job)),
 ]

@@ -25,6 +25,7 @@ SLOW_FILES = (
     "browser/test_every_page.py",
     "proof/test_every_boundary.py",
     "proof/test_histories.py",
+    "proof/test_own_work.py",
     "test_access.py",
     "test_personal_data.py",
     "test_queries.py",

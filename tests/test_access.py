@@ -7,9 +7,9 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from assistants import server as research_server
 from config import api, asgi
 from mcp_tokens import tools as context_tools
-from research import mcp_tools
 from tests.mcp_clients import call, rpc
 from tests.support import database_dump
 from tests.world import SECRET, furnish
@@ -27,6 +27,16 @@ PUBLIC = {
     "healthz",
     "metrics",
     "admin/login/",
+    *(
+        f"shared/<slug:secret>/{rest}"
+        for rest in (
+            "",
+            "sentences/<int:number>/",
+            "citations/<int:place>/<int:number>/",
+            "cells/<slug:row>/<slug:column>/",
+            "charts/<int:number>",
+        )
+    ),
 }
 # Which of the owner's ids fills each parameter.
 IDS = {
@@ -40,6 +50,7 @@ IDS = {
     "collection_id": "collection",
     "import_id": "import_",
     "channel_id": "channel",
+    "link_id": "link",
     "comparison_id": "comparison",
     "accounts/tokens/token_id": "api_token",
     "mission-tokens/token_id": "mission_token",
@@ -66,6 +77,7 @@ API_BODIES = {
     "start_research_for": lambda id: {"query": "q", "previousTaskId": id("job")},
     "issue_mission_token": lambda id: {"missionId": id("mission")},
     "start_check": lambda id: {"taskId": id("job")},
+    "make_link": lambda id: {},
     "change_mission": lambda id: {"title": "Taken"},
     "research_now": lambda id: {"query": ""},
     "create_mission": lambda id: {},
@@ -75,6 +87,11 @@ RESEARCH_TOOLS = {
     "deep_research": lambda id: {"query": "q", "previous_interaction_id": id},
     "deep_research_result": lambda id: {"interaction_id": id},
     "google_search": lambda id: {"query": ""},
+    "read_report": lambda id: {"interaction_id": id},
+    "search_reports": lambda id: {"query": "heat pump"},
+    "list_missions": lambda id: {},
+    "whats_new": lambda id: {"since": "2020-01-01"},
+    "check_text": lambda id: {"text": ""},
 }
 CONTEXT_TOOLS = {
     "search_notes": {"query": "heat pump"},
@@ -187,13 +204,14 @@ def test_every_api_operation_refuses_strangers_and_hides_other_peoples_ids(
     def send(person, path, method, operation, id, **more):
         if "{" in path:
             kind = next(kind for prefix, kind in API_IDS.items() if prefix in path)
+            path = path.replace("links/{id}", f"links/{id('link')}")
             path = re.sub(r"\{\w+\}", id(kind), path)
         name = operation["operationId"].split("_api_")[1]
         body = API_BODIES[name](id) if "requestBody" in operation else None
         headers = {"X_Service_Key": "key", "X_User_Id": person.user.username} | more
         return person.api(
             method.upper(),
-            f"{path.removeprefix('/api/v1')}?missionId={id('mission')}",
+            f"{path.removeprefix('/api/v1')}?missionId={id('mission')}&q=heat",
             body,
             **headers,
         )
@@ -220,7 +238,7 @@ def test_every_api_operation_refuses_strangers_and_hides_other_peoples_ids(
 
 def test_every_tool_refuses_strangers_and_hides_other_peoples_data(ada, ben, world, server):
     assert (set(RESEARCH_TOOLS), set(CONTEXT_TOOLS)) == (
-        set(mcp_tools.ARGUMENTS),
+        set(research_server.ARGUMENTS),
         set(context_tools.DEFINITIONS),
     )
     context, research = (server + path for path in asgi.MCP_SERVERS)
@@ -228,9 +246,11 @@ def test_every_tool_refuses_strangers_and_hides_other_peoples_data(ada, ben, wor
         assert {rpc(url, "wrong", "tools/call", name=name).status_code for name in names} == {401}
 
     for name, arguments in RESEARCH_TOOLS.items():
-        assert call(research, ben.token, name, **arguments(str(world.job))) == call(
-            research, ben.token, name, **arguments(missing(""))
-        )
+        theirs = call(research, ben.token, name, **arguments(str(world.job)))
+        assert theirs == call(research, ben.token, name, **arguments(missing("")))
+        assert SECRET not in str(theirs), name
+    for name in ("search_reports", "list_missions", "whats_new"):
+        assert SECRET in str(call(research, ada.token, name, **RESEARCH_TOOLS[name](""))), name
     assert (
         SECRET
         in call(research, ada.token, "deep_research_result", interaction_id=str(world.job))[

@@ -32,9 +32,11 @@ KEPT_UNTIL_THE_PERSON_DELETES_THEM = KEPT_AFTER_DELETION | {
     *("accounts.ApiToken", "notices.Channel", "vault.UserKey"),
     *("missions.Mission", "missions.Run", "research.Attachment"),
     *("missions.Cell", "missions.Observation", "research.Copy"),
-    *("vault.Collection", "vault.Consent_collections", "vault.Record"),
+    *("vault.Collection", "vault.Consent_collections", "vault.Record", "library.SyncedFile"),
 }
 LEFT_OUT_OF_TAKEOUT = {
+    "assistants.Connection": "a credential, which api_tokens.json lists",
+    "library.SyncedFile": "only fingerprints of the files that became notes",
     "credits.Account": "its balance is the sum of the ledger",
     "mcp_tokens.Token": "a credential",
     "notices.Delivery": "it only says whether a notice was sent",

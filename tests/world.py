@@ -1,16 +1,23 @@
 """One person with one of everything, for tests that walk the whole site."""
 
+import tempfile
 import uuid
 from contextlib import contextmanager, suppress
 from datetime import date
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import override_settings
 
 from accounts.models import ApiToken
+from assistants import connections
+from assistants.models import Client
+from library import folder
+from library.syncing import Sync
 from mcp_tokens.models import Token
 from missions.tracking import cells
 from notices.models import Channel
@@ -74,6 +81,13 @@ def furnish(person, work):
     watch = watch_a_page(person, work)
     person.submit("/accounts/notifications/", address="https://hooks.example/a", daily="on")
     token = person.api("POST", "/me/ai-mission-mcp-token", {"missionId": str(mission.pk)}).json()
+    link = person.api("POST", f"/research/async/{engine_job}/links", {}).json()
+    connections.register(client := f"client-{person.user.pk}", {"client_name": "An assistant"})
+    allowed = {"daily_limit": 300, "reads_private": False}
+    connections.redeem(connections.allow(person.user, Client.objects.get(pk=client), {}, **allowed))
+    with tempfile.TemporaryDirectory() as vault:
+        Path(vault, "Plan.md").write_text(f"We insulate the roof in {SECRET} first.")
+        Sync(record.collection).run(folder.look(Path(vault)))
     mine = {"owner": person.user}
     return SimpleNamespace(
         mission=mission.pk,
@@ -83,6 +97,8 @@ def furnish(person, work):
         private_job=run.report_job_id,
         plan=plan,
         engine_job=engine_job,
+        link=link["id"],
+        shared=urlsplit(link["url"]).path,
         watch=watch.pk,
         row=cells.token(watch, "heat pump"),
         column=cells.token(watch, "price"),
@@ -92,7 +108,7 @@ def furnish(person, work):
         collection=record.collection_id,
         import_=Import.objects.get(**mine).pk,
         channel=Channel.objects.get(kind="webhook", **mine).pk,
-        api_token=ApiToken.objects.get(**mine).pk,
+        api_token=ApiToken.objects.get(expires_at=None, **mine).pk,
         mission_token=Token.objects.get(pk=token["id"]).pk,
         mission_secret=token["token"],
     )

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.http import HttpResponse
 
 from accounts.downloads import csv_response
@@ -17,12 +17,13 @@ from vault import consents, crypto
 from vault.models import AuditRow, Consent, Receipt
 
 Outcome = AuditRow.Outcome
-REPEAT = "repeat"
+REPEAT, EVERY = "repeat", "read_everything"
 ACTIONS = {
     REPEAT: "Text from earlier private reports",
     "search_notes": "Search of your notes",
     "search_journal": "Search of your journal",
     "search_kontext": "Look at your profile",
+    EVERY: "Reading of every document",
     "decrypt": "Preparation",
     "connect": "Connection",
 }
@@ -39,6 +40,7 @@ def record(
     sent: str = "",
     record_ids: Sequence[UUID] = (),
     report_ids: Sequence[UUID] = (),
+    matching: int = 0,
 ) -> None:
     """Once a grant is gone there is no `key`, and a refusal is recorded without its query."""
     row = AuditRow(
@@ -48,6 +50,7 @@ def record(
         outcome=outcome,
         record_ids=[str(record_id) for record_id in record_ids],
         report_ids=[str(report_id) for report_id in report_ids],
+        matching=matching,
         needs_attention=outcome == Outcome.SCOPE_VIOLATION,
     )
     if key:
@@ -74,7 +77,7 @@ def record_repeat(
         mission_id=consent.mission_id,
         job_id=job_id,
         recipient=consent.recipient,
-        records_in_scope=consents.shareable_records(consents.collection_ids(consent.pk)).count(),
+        records_in_scope=consents.shared_records(consent).count(),
     )
     receipt.key = crypto.new_key()
     receipt.save()
@@ -177,6 +180,7 @@ class Tally:
     read: int
     in_scope: int
     repeated: int = 0  # the records behind the earlier reports that it was shown
+    left_out: int = 0  # at least so many more matched one of its searches
 
 
 def tally(job_id: UUID) -> Tally | None:
@@ -187,7 +191,9 @@ def tally(job_id: UUID) -> Tally | None:
     receipts = Receipt.objects.filter(job_id=job_id)
     read = records_used(receipts.exclude(rows__tool=REPEAT))
     repeated = records_used(receipts.filter(rows__tool=REPEAT))
-    return Tally(len(read), receipt.records_in_scope, len(repeated))
+    matching = AuditRow.objects.filter(receipt__in=receipts).aggregate(most=Max("matching"))["most"]
+    left_out = max((matching or 0) - len(read), 0)
+    return Tally(len(read), receipt.records_in_scope, len(repeated), left_out)
 
 
 def records_used(receipts: QuerySet[Receipt]) -> set[UUID]:

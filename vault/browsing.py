@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from uuid import UUID
 
 import yaml
@@ -13,11 +14,18 @@ from vault import keyring, records
 from vault.indexes import PersonalIndexes
 from vault.models import Record
 from vault.readers import Home, exported
+from vault.search import Index
 
 _indexes = PersonalIndexes(Record.objects.all())
 
 
 def search(owner: User, query: str, among: QuerySet[Record]) -> list[UUID]:
+    wanted = set(among.values_list("pk", flat=True))
+    with index_of(owner) as index:
+        return [pk for pk in index.search(query, require_all=True) if pk in wanted]
+
+
+def index_of(owner: User) -> AbstractContextManager[Index[UUID]]:
     mine, key = Record.objects.filter(owner=owner), keyring.user_key(owner.pk)
 
     def load(ids: list[UUID]) -> Iterator[tuple[UUID, str, str]]:
@@ -25,9 +33,7 @@ def search(owner: User, query: str, among: QuerySet[Record]) -> list[UUID]:
             text = records.read(record, key)
             yield record.pk, text.title, text.body
 
-    versions = dict(mine.values_list("pk", "updated_at"))
-    wanted = set(among.values_list("pk", flat=True))
-    return [pk for pk in _indexes.search(owner.pk, query, versions, load) if pk in wanted]
+    return _indexes.current(owner.pk, dict(mine.values_list("pk", "updated_at")), load)
 
 
 def export(owner: User, archive: zipfile.ZipFile, folder: str = "") -> None:

@@ -1,6 +1,6 @@
 """Giving consent, and the one check that every disclosure passes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from uuid import UUID
 
@@ -31,6 +31,7 @@ def give(
     recipient: str,
     mode: str,
     days: int = DEFAULT_DAYS,
+    withheld: Iterable[UUID] = (),
 ) -> Consent:
     """Record a consent. Any earlier one for the mission must have been ended."""
     if not collections or any(collection.owner_id != owner.pk for collection in collections):
@@ -44,6 +45,7 @@ def give(
         mission_id=mission_id,
         recipient=recipient,
         mode=mode,
+        withheld=sorted(map(str, withheld)),
         wording_version=WORDING_VERSION,
         expires_at=timezone.now() + timedelta(days=days),
     )
@@ -81,7 +83,9 @@ def require(consent: Consent | None, *, recipient: str | None = None) -> Consent
         raise NoConsent("Your consent names another provider. Give it again for this one.")
     if consent and Consent.objects.live().filter(pk=consent.pk).exists():
         raise NoConsent("An operator has switched off private context, for the site or for you.")
-    raise NoConsent("This needs your consent, which you can give on the mission's Sharing tab.")
+    raise NoConsent(
+        "This needs your consent, which you can give on the mission's Notes access tab."
+    )
 
 
 def collection_ids(consent_id: UUID) -> set[UUID]:
@@ -93,7 +97,17 @@ def shareable_records(collections: set[UUID]) -> QuerySet[Record]:
     return Record.objects.filter(collection__in=collections, never_share=False)
 
 
+def shared_records(consent: Consent) -> QuerySet[Record]:
+    return shareable_records(collection_ids(consent.pk)).exclude(pk__in=consent.withheld)
+
+
+def withheld_ids(owner_id: int) -> set[UUID]:
+    """The records that any of the person's consents keeps back."""
+    given = Consent.objects.filter(owner_id=owner_id, revoked_at=None)
+    return {UUID(id) for ids in given.values_list("withheld", flat=True) for id in ids}
+
+
 def covers(consent: Consent, record_ids: set[UUID]) -> bool:
     """Whether every one of these records still exists and is shared under the consent."""
-    shared = shareable_records(collection_ids(consent.pk)).values_list("pk", flat=True)
+    shared = shared_records(consent).values_list("pk", flat=True)
     return not record_ids or record_ids <= set(shared)

@@ -30,7 +30,7 @@ def make_grant(
     consent: Consent, *, job_id: UUID | None, tools: Sequence[str], expires_at: datetime
 ) -> Grant:
     user_key = keyring.user_key(consent.owner_id)
-    in_scope = consents.shareable_records(consents.collection_ids(consent.pk)).filter(
+    in_scope = consents.shared_records(consent).filter(
         owner_id=consent.owner_id, kind__in=[KIND_BY_TOOL[tool] for tool in tools]
     )
     record_keys = {

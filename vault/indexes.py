@@ -2,7 +2,8 @@
 
 import re
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -10,6 +11,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from vault import memory, search
+from vault.search import Index
 
 MAX_PEOPLE = 8
 MAX_BYTES = 96 * 2**20  # the index of whoever searched last is kept even if it is larger
@@ -40,8 +42,16 @@ class PersonalIndexes:
     def search(
         self, owner_id: int, query: str, versions: Mapping[UUID, Hashable], load: Loader
     ) -> list[UUID]:
+        with self.current(owner_id, versions, load) as index:
+            return index.search(query, require_all=True)
+
+    @contextmanager
+    def current(
+        self, owner_id: int, versions: Mapping[UUID, Hashable] | None, load: Loader
+    ) -> Iterator[Index[UUID]]:
         """`versions` lists what the person has now. Only what changed is loaded and decrypted."""
         with self._entries.of(owner_id) as entry, entry.lock:
+            versions = entry.versions if versions is None else versions
             entry.index.discard(entry.versions.keys() - versions.keys())
             known = entry.versions
             stale = [
@@ -55,7 +65,7 @@ class PersonalIndexes:
                 for document in load(stale[at : at + 200])
             )
             entry.versions = versions
-            return entry.index.search(query, require_all=True)
+            yield entry.index
 
     def _scrub(self, owner_id: int, entry: _Entry) -> None:
         """Building an index again can take many seconds, so only what is gone is taken out."""
@@ -67,9 +77,9 @@ class PersonalIndexes:
             entry.versions = kept
 
 
-def snippet(text: str, query: str) -> list[tuple[str, bool]]:
+def snippet(text: str, query: str, size: int = 260) -> list[tuple[str, bool]]:
     """A short passage in pieces, each with whether it matches the query."""
-    best = search.passage(_near_a_match(text, query), query, 260)
+    best = search.passage(_near_a_match(text, query), query, size)
     return search.highlight(" ".join(best.split()), query)
 
 

@@ -4,13 +4,16 @@ import signal
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
 
 from benchmarks.chaos import verdict
 from benchmarks.chaos.clients import Clients
 from benchmarks.chaos.killer import Killer
+from benchmarks.chaos.own_work import OwnWork
 from benchmarks.chaos.storm import Storm
 from benchmarks.figures import TABLE_HEAD, Figure, conditions
 from benchmarks.sites import Setup, databases, setup_on
+from tests.small_web import SmallWeb
 
 CASES_SHOWN = 10
 
@@ -29,6 +32,9 @@ def main() -> int:
         default=random.randrange(10**6),
         help="seeds the choice of victims and gaps; the processes' own timing still varies",
     )
+    parser.add_argument(
+        "--own-work", action="store_true", help="also run the engine, checks, a table and links"
+    )
     options = parser.parse_args()
     if min(options.jobs, options.kills) < 1:
         parser.error("--jobs and --kills must be at least 1")
@@ -38,17 +44,20 @@ def main() -> int:
     for database in databases(options.database):
         with setup_on(database) as setup:
             print(f"{conditions(setup.postgres)} Seed {options.seed}.\n", flush=True)
-            held.append(_run(setup, options.jobs, options.kills, random.Random(options.seed)))
+            held.append(_run(setup, options, random.Random(options.seed)))
     return 0 if all(held) else 1
 
 
-def _run(setup: Setup, jobs: int, kills: int, chance: random.Random) -> bool:
+def _run(setup: Setup, options: argparse.Namespace, chance: random.Random) -> bool:
     started = time.monotonic()
-    with setup.site(POLL_SECONDS="2") as site:
-        with Clients(site) as clients:
-            storm = Storm(site, clients, Killer(site, chance), chance, jobs, kills)
+    with SmallWeb(hosts=1) as web, setup.site(POLL_SECONDS="2", **_searching(web)) as site:
+        killer, own = Killer(site, chance), OwnWork(site, web)
+        with Clients(site) as clients, own if options.own_work else nullcontext():
+            storm = Storm(site, clients, killer, chance, options.jobs, options.kills)
             storm.blow()
         broken = verdict.violations(storm)
+        if options.own_work:
+            broken[f"Faults in {own.rounds} rounds of the site's own work"] = own.violations()
         figures = [Figure(promise, len(cases), at_most=0) for promise, cases in broken.items()]
         figures += verdict.figures(storm)
         log = site.output()
@@ -63,6 +72,10 @@ def _run(setup: Setup, jobs: int, kills: int, chance: random.Random) -> bool:
         kept.write(log)
     print(f"The site's log is in {kept.name}", file=sys.stderr)
     return False
+
+
+def _searching(web: SmallWeb) -> dict[str, str]:
+    return {"SEARCH_SOURCES": "searxng", "SEARXNG_URL": web.url, "ALLOW_PRIVATE_URLS": "1"}
 
 
 if __name__ == "__main__":

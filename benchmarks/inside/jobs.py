@@ -3,10 +3,11 @@
 from typing import Any
 
 from research.jobs import reconciliation
-from research.models import Job, Report
+from research.models import ON_THE_ENGINE, Job, Report
 
 
 def all_jobs() -> list[dict[str, Any]]:
+    """Those at a vendor."""
     return [
         {
             "id": str(job.pk),
@@ -15,7 +16,7 @@ def all_jobs() -> list[dict[str, Any]]:
             "price": job.price,
             "run": job.upstream_id,
         }
-        for job in Job.objects.iterator()
+        for job in Job.objects.exclude(ON_THE_ENGINE).iterator()
     ]
 
 

@@ -14,8 +14,9 @@ from benchmarks.prose import Writer
 from credits.models import Account, Entry, EntryKind
 from missions.briefs import Brief
 from missions.changes.findings import Findings
-from missions.models import Mission, Run
+from missions.models import Mission, Observation, Run
 from missions.tracking import cells
+from missions.tracking.states import TREND
 from notices import outbox
 from notices.models import Channel
 from research.jobs.library import store_words
@@ -67,10 +68,10 @@ def tracked_table(rows: int, columns: int, runs: int) -> str:
     mission = _mission(owner, writer, _moment(0, 1))
     mission.brief = replace(mission.brief, table=table)
     mission.save()
-    for number in range(runs):
-        run = _run(mission)
+    made = [_run(mission) for _ in range(runs)]
+    for number, run in enumerate(made):
         run.created_at = run.finished_at = run.slot = _moment(number, runs)
-        run.save()
+    for run in Run.objects.bulk_create(made)[-TREND - 1 :]:
         seen = [
             Sighting(
                 row.key, column.key, value, "https://example.org/", "A page", writer.sentence()
@@ -81,6 +82,14 @@ def tracked_table(rows: int, columns: int, runs: int) -> str:
         ]
         run.findings = Findings("", (), (), (), tracked=tuple(cells.record(run, seen)[0]))
         run.save()
+    for cell, state in cells.stored(mission).values():  # a cell itself keeps only its last values
+        earlier = [
+            Observation(owner=owner, cell=cell, run=r, created_at=r.created_at)
+            for r in made[: -TREND - 1]
+        ]
+        for observation in earlier:
+            observation.sighting = state.present
+        Observation.objects.bulk_create(earlier)
     _analyse()
     return mission.get_absolute_url()
 

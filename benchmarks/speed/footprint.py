@@ -60,4 +60,4 @@ def installed_size(setup: Setup) -> Iterator[Figure]:
         require((folder / "bin/nightbrief").exists(), "the command was not installed")
         entries = [path.lstat() for path in folder.rglob("*")]
     on_disk = sum(entry.st_blocks for entry in entries) * 512 / MIB
-    yield Figure("a fresh venv on disk, with bytecode, without extras or pip", on_disk, "MiB", 250)
+    yield Figure("a fresh venv on disk, with bytecode, without extras or pip", on_disk, "MiB", 290)

@@ -86,6 +86,11 @@ def library(setup: Setup) -> Iterator[Figure]:
             view(site, f"/library/?q={writer.query(1 + turn % 3)}", "<mark>", 1)
             for turn in range(1 + setup.scaled(60, at_least=20))
         )
+        asked = (
+            f"What did my reports say about {writer.query(2 + n % 3)}?" for n in range(len(later))
+        )
+        answers = [view(site, f"/library/?q={question}", "<mark>", 1) for question in asked]
+    yield Figure(f"a question over {reports:,} reports, p95", p95(answers), "ms", 200)
     yield Figure(f"first search of {reports:,} reports of 40 KB", first / 1000, "s", 2)
     yield Figure("the same before the workers have counted their words", uncounted / 1000, "s")
     yield Figure(f"later searches of {reports:,} reports, p95", p95(later), "ms", 200)

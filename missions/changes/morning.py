@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts.models import User
+from missions import overview
 from missions.models import Mission, Run
 from research.models import LIVE, Job, Kind, State
 
@@ -88,9 +89,9 @@ def morning(owner: User) -> Morning:
 
 
 def missions_of(owner: User, *, archived: bool) -> QuerySet[Mission]:
-    """Newest first, each with its `last_status`."""
+    """In the order of their list, each with its `last_status`."""
     last = _still_telling(Run.objects.filter(mission=OuterRef("pk"))).values("status")[:1]
-    missions = Mission.objects.filter(owner=owner).defer("sealed_brief").order_by("-created_at")
+    missions = overview.listed(owner)
     select = missions.filter if archived else missions.exclude
     return select(state=Mission.State.ARCHIVED).annotate(last_status=Subquery(last))
 

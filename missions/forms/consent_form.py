@@ -1,7 +1,9 @@
 """The consent form, which is also a part of the form for new research."""
 
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django import forms
 
@@ -12,8 +14,16 @@ from missions import sharing
 from missions.models import Mission
 from missions.running import runs
 from research.jobs import prices
-from vault import consents, records
-from vault.models import Consent
+from vault import consents, disclosure, records
+from vault.models import Consent, Record
+
+
+class _Ids(forms.TypedMultipleChoiceField):
+    def __init__(self) -> None:
+        super().__init__(coerce=UUID, required=False)
+
+    def valid_value(self, value: str) -> bool:
+        return True
 
 
 class ConsentForm(Form):
@@ -34,6 +44,8 @@ class ConsentForm(Form):
         max_value=consents.MAX_DAYS,
         initial=consents.DEFAULT_DAYS,
     )
+    listed = _Ids()  # the records that the preview of the passages has shown
+    ticked = _Ids()
     recipient = forms.CharField(required=False)  # the one that the page named
     follows = forms.CharField(required=False, initial="none")  # the newest consent that it knew
 
@@ -44,6 +56,7 @@ class ConsentForm(Form):
             self.initial = _terms_of(last) | {"follows": last.pk}
         if mission and mission.notes_only:
             self.initial["mode"] = Consent.Mode.NOTES_ONLY
+        self.owner = owner
         self.offered = records.collections_of(owner)
         self.set_choices("collections", [(str(each.pk), each.name) for each in self.offered])
 
@@ -62,11 +75,28 @@ class ConsentForm(Form):
         data = getattr(self, "cleaned_data", {})
         return (data.get("mode") or self["mode"].initial) if data.get("share_context") else None
 
+    @cached_property
+    def withheld(self) -> list[tuple[UUID, str]]:
+        """The records that were unticked, with their titles."""
+        unticked = {*(self["listed"].value() or ())} - {*(self["ticked"].value() or ())}
+        try:
+            rows = Record.objects.filter(owner=self.owner, pk__in=unticked).order_by("pk")
+            return [(record.pk, records.read(record).title) for record in rows]
+        except forms.ValidationError:
+            return []
+
+    def passages(self, topic: str) -> list[dict[str, Any]]:
+        chosen = {each.pk for each in self.offered if str(each.pk) in self["collections"].value()}
+        reader = disclosure.Rehearsal(self.owner.pk, chosen, dict(self.withheld))
+        found = (reader.find(wanted) for wanted in disclosure.searches_for(topic))
+        return [result for each in found for result in each.results]
+
     def give(self, mission: Mission) -> None:
         """Call inside a transaction."""
         data = self.cleaned_data
         mode, days = self.chosen_mode or "", data["days"] or consents.DEFAULT_DAYS
         asked = {"mode": mode, "days": days, "collections": sorted(data["collections"])}
+        asked["listed"] = sorted(str(id) for id, _ in self.withheld)
         given = consents.current(runs.lock(mission.pk).pk)
         is_newer = given is not None and data["follows"] not in ("", str(given.pk))
         if given and is_newer and given.is_live and _terms_of(given) == asked:
@@ -76,6 +106,7 @@ class ConsentForm(Form):
             collections=[each for each in self.offered if str(each.pk) in data["collections"]],
             mode=mode,
             days=days,
+            withheld=dict(self.withheld),
             at_most=prices.shown_in({prices.FIELD: self.data.get(f"{prices.FIELD}_{mode}", "")}),
         )
         if data["recipient"] not in ("", consent.recipient):
@@ -94,4 +125,5 @@ def _terms_of(consent: Consent) -> dict[str, Any]:
         "mode": consent.mode,
         "days": max(1, round((consent.expires_at - consent.created_at) / timedelta(days=1))),
         "collections": sorted(map(str, consents.collection_ids(consent.pk))),
+        "listed": consent.withheld,
     }

@@ -11,12 +11,14 @@ from django.utils import timezone
 from accounts.edits import KeepsLaterChanges
 from accounts.errors import Refusal
 from accounts.forms import FilesField, Form, time_zone_field
+from missions import overview
 from missions.briefs import SHAPES, Brief
 from missions.forms import provider_choices
 from missions.forms.provider_choices import depth_of
 from missions.forms.table_forms import pasted_field
 from missions.models import Depth, Mission
 from missions.running.schedules import WEEKDAYS, Schedule
+from missions.starters import ADVICE, STARTERS
 from research import engine_settings
 from research.jobs import attachments, catalogue, filtering, intake
 from research.models import FileStore
@@ -43,6 +45,7 @@ SCHEDULE_NEEDS = {
     "cron": ["cron"],
 }
 MAX_OPML_BYTES = 1_000_000
+A_RICH_BRIEF = "Say what you need it for, and what you already know."
 
 
 def _hint(label: str, example: str, max_length: int = 1000) -> forms.CharField:
@@ -63,11 +66,11 @@ class _Removals(forms.MultipleChoiceField):
 class MissionForm(KeepsLaterChanges, Form):
     objective = forms.CharField(
         label="What do you want to find out?",
-        help_text="Say what you need it for and what you already know. A rich brief pays off.",
-        widget=forms.Textarea({"rows": 6, "autofocus": True}),
+        widget=forms.Textarea({"rows": 4, "autofocus": True, "placeholder": A_RICH_BRIEF}),
         error_messages={"required": "The brief is empty. Say what you want to find out."},
     )
     title = forms.CharField(required=False, max_length=200, help_text="By default, the first line.")
+    tags = _hint("Tags", "Work, energy", 500)
     scope = _hint("Scope", "Danish homes, not industry")
     time_frame = _hint("Time frame", "Since January 2025")
     prefer = _hint("Sources to prefer", "Ministries, peer-reviewed studies")
@@ -102,8 +105,8 @@ class MissionForm(KeepsLaterChanges, Form):
         max_length=1_000_000,
         widget=forms.Textarea({"rows": 2, "placeholder": "https://example.org/prices"}),
         help_text="Web pages or PDFs, one on each line. Watching is free. For only a part, add its "
-        "heading after the address, or “css:” and a selector. With “Feed scan” and no feeds, "
-        "nothing else is done.",
+        "heading after the address, or “css:” and a selector. With the depth “Watch” and no "
+        "feeds, nothing else is done.",
     )
     only_on_change = forms.BooleanField(
         label="On a schedule, research only when a watched page or a feed has changed",
@@ -141,6 +144,7 @@ class MissionForm(KeepsLaterChanges, Form):
     opml = forms.FileField(label="Add feeds from an OPML file", required=False)
     remark = ""  # on that file, to show once the form is saved
     repeat = forms.ChoiceField(
+        label="How often?",
         required=False,
         choices=[
             ("once", "Once, now"),
@@ -166,7 +170,7 @@ class MissionForm(KeepsLaterChanges, Form):
     time_zone = time_zone_field(required=False)
     run_now = forms.BooleanField(label="Also run it now", required=False)
     monthly_budget = forms.IntegerField(
-        required=False, min_value=0, max_value=10**9, help_text="In credits. Empty: no limit."
+        required=False, min_value=0, max_value=10**9, help_text="Empty: no limit."
     )
     review = forms.ChoiceField(
         label="Have a model say what changed", required=False, choices=Mission.Review
@@ -176,6 +180,12 @@ class MissionForm(KeepsLaterChanges, Form):
         required=False,
         help_text="For OpenAI, Claude and Perplexity. The engine's own reports are always checked. "
         "Google's links and a private report's are never opened.",
+    )
+    read_everything = forms.BooleanField(
+        label="Read every document",
+        required=False,
+        help_text="For a question about all or each of your shared notes. You get a row for each "
+        "record, with page numbers, in place of the best matches.",
     )
     shown_price = forms.IntegerField(required=False, widget=forms.HiddenInput)
     key = forms.UUIDField(required=False, widget=forms.HiddenInput)
@@ -187,6 +197,8 @@ class MissionForm(KeepsLaterChanges, Form):
         self.mission = mission
         self.has_a_table = bool(mission.brief.table)  # which is changed on a page of its own
         self.options = provider_choices.options(mission.owner, mission.provider_id)
+        self.depths, self.others = provider_choices.by_depth(self.options)
+        self.advice = ""
         self.about_the_engine = engine_settings.description()
         if mission._state.adding:
             self.initial["provider"] = self.options[0][0]
@@ -194,6 +206,16 @@ class MissionForm(KeepsLaterChanges, Form):
         self.set_choices("provider", [(value, label) for value, label, *_ in self.options])
         self.set_choices("file_stores", FileStore.objects.values_list("name", "label"))
         self.set_choices("detach", attached)
+
+    def start_from(self, starter: str) -> None:
+        _, depth, values = STARTERS[starter]
+        chosen = next(option[0] for own, _, option in self.depths if own == depth)
+        self.initial.update(values, provider=chosen)
+        self.advice = ADVICE[starter]
+
+    def clean_tags(self) -> tuple[str, ...]:
+        with self.refusals():
+            return overview.read_tags([self.cleaned_data["tags"]])
 
     def clean_objective(self) -> str:
         with self.refusals():
@@ -263,6 +285,10 @@ class MissionForm(KeepsLaterChanges, Form):
             self.add_error("feeds", f"A mission takes up to {MAX_FEEDS} feeds.")
 
     @property
+    def has_another_provider(self) -> bool:
+        return self["provider"].value() not in [option[0] for *_, option in self.depths]
+
+    @property
     def repeats(self) -> bool:
         """Whether a schedule is chosen, even if it is not yet complete."""
         return self["repeat"].value() in SCHEDULE_NEEDS
@@ -280,7 +306,7 @@ class MissionForm(KeepsLaterChanges, Form):
         """Put what is valid so far into the mission, without saving it."""
         data, mission = self.cleaned_data, self.mission
         chosen = {name: name in data.get("tools", ()) for name in TOOLS}
-        mission.title = data.get("title", "")
+        mission.title, mission.tags = data.get("title", ""), data.get("tags", ())
         mission.brief = Brief(
             objective=data.get("objective", ""),
             tools=Tools(**chosen, file_stores=tuple(data.get("file_stores", ()))),
@@ -289,6 +315,7 @@ class MissionForm(KeepsLaterChanges, Form):
             urls=data.get("urls", ()),
             table=mission.brief.table if self.has_a_table else data.get("table", NO_TABLE),
             pages=data.get("pages", ()),
+            read_everything=data.get("read_everything", False),
             **{name: data.get(name, "") for name in GUIDANCE},
         )
         self.choose(data.get("provider") or self.options[0][0])
@@ -314,6 +341,7 @@ def _initial(mission: Mission) -> dict[str, Any]:
     repeat = "cron" if mission.cron else "hours" if mission.every_hours else "once"
     return asdict(brief) | {
         "title": mission.title,
+        "tags": ", ".join(mission.tags),
         "provider": provider_choices.choice_of(mission),
         "plan_first": mission.plan_first,
         "tools": [name for name in TOOLS if getattr(brief.tools, name)],

@@ -40,7 +40,8 @@ def of(mission: Mission, mode: str | None) -> list[str]:
 
 def _first_job(mission: Mission, mode: str | None) -> Job:
     if mode == Consent.Mode.NOTES_ONLY:
-        draft = Draft(routing.notes_reader(mission), Order(), Kind.NOTES, reads_notes=True)
+        order = Order(read_everything=mission.brief.read_everything)
+        draft = Draft(routing.notes_reader(mission), order, Kind.NOTES, reads_notes=True)
     else:
         kind = Kind.PLAN if mission.plan_first else Kind.RESEARCH
         draft = Draft(routing.researcher(mission), Order(), kind)

@@ -2,12 +2,21 @@
 
 from accounts.errors import Refusal
 from accounts.models import Site, User
-from credits.wording import in_credits
 from missions.models import Depth, Mission
 from missions.running import routing
 from research.jobs import catalogue
 from research.providers import builtin
 from research.providers.description import Provider, ProviderKind
+from research.providers.registry import PROVIDERS
+
+Option = tuple[str, str, str, str]
+
+DEPTHS = {
+    Depth.QUICK: "Quick",
+    Depth.STANDARD: "Standard",
+    Depth.MAX: "Deepest",
+    Depth.FEEDS: "Watch",
+}
 
 
 def depth_of(provider: Provider) -> Depth:
@@ -17,7 +26,7 @@ def depth_of(provider: Provider) -> Depth:
     )
 
 
-def options(owner: User, present: str = "") -> list[tuple[str, str, str, str]]:
+def options(owner: User, present: str = "") -> list[Option]:
     """Value, label, price and summary of each. Vendors with a key come first, then the engine."""
     providers = sorted(
         catalogue.configured(), key=lambda p: (not p.vendor.key_names, not p.runs_here)
@@ -27,13 +36,23 @@ def options(owner: User, present: str = "") -> list[tuple[str, str, str, str]]:
     if not Site.get().allows_max(owner):
         providers = [each for each in providers if not each.needs_permission]
     prices = {each: catalogue.price(each) for each in providers}
-    found = [(p.id, p.label, in_credits(price), p.summary) for p, price in prices.items()]
+    found = [
+        (p.id, p.label, f"{price:,}" if price else "", p.summary) for p, price in prices.items()
+    ]
     if quick := [n for p, n in prices.items() if p.kind == ProviderKind.QUICK and not p.runs_here]:
-        span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)})) + " credits"
+        span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)}))
         tries = "Moves on when a provider fails, but not when its answer is lost on the way."
         found.append((Depth.QUICK, "Any quick answer", span, tries))
     summary = "Max if the brief asks for “deep research” or a “deep dive”. Otherwise a feed scan."
-    return [*found, (Depth.AUTO, "Auto", "by wording", summary)]
+    return [*found, (Depth.AUTO, "Auto", "", summary)]
+
+
+def by_depth(offered: list[Option]) -> tuple[list[tuple[Depth, str, Option]], list[Option]]:
+    """The first provider of each depth, after the depth and its name, and the others."""
+    named = [(PROVIDERS[each[0]], each) for each in offered if each[0] in PROVIDERS]
+    firsts = {depth_of(provider): each for provider, each in reversed(named)}
+    depths = [(d, name, firsts[d]) for d, name in DEPTHS.items() if d in firsts]
+    return depths, [each for each in offered if each not in firsts.values()]
 
 
 def choice_of(mission: Mission) -> str:

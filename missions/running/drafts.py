@@ -71,7 +71,8 @@ def watch(mission: Mission, *, with_feeds: bool) -> Draft:
 
 def _order(mission: Mission, consent: Consent | None, provider: Provider) -> Order:
     brief = mission.brief
-    table = brief.table if provider.runs_here else NO_TABLE
+    read_everything = brief.read_everything and consent is not None
+    table = brief.table if provider.runs_here or read_everything else NO_TABLE
     request = in_reports.request(brief.table) if brief.table and not table else ""
     remembered = memory.recollect(mission, consent)
     return Order(
@@ -88,4 +89,5 @@ def _order(mission: Mission, consent: Consent | None, provider: Provider) -> Ord
         table=table,
         known=cells.known(mission) if table and consent is None else (),
         pages=brief.pages if table else (),
+        read_everything=read_everything,
     )

@@ -1,6 +1,6 @@
 """Which providers a mission's run goes to, and what it costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
@@ -136,10 +136,7 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
             found.append(Step(last.label, catalogue.price(last)))
         elif not last.scans_feeds:
             last = notes_reader(mission)
-            task = Task.RESEARCH if catalogue.context_url(last) else Task.ANSWER
-            found.append(
-                Step("Pass over your notes", catalogue.price(last, task), follows=bool(found))
-            )
+            found.append(replace(_notes_step(mission, last), follows=bool(found)))
     if wants_check(mission, last, mode):
         found.append(Step("Check of the sources", checking.price(), follows=True))
     is_first = mission._state.adding or not mission.runs.exclude(report_job=None).exists()
@@ -148,6 +145,13 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
             Step("Review", catalogue.price(catalogue.answerer(last), Task.ANSWER), follows=True)
         )
     return found
+
+
+def _notes_step(mission: Mission, reader: Provider) -> Step:
+    if mission.brief.read_everything:
+        return Step("Reading every document", catalogue.price_of_reading_everything(reader))
+    task = Task.RESEARCH if catalogue.context_url(reader) else Task.ANSWER
+    return Step("Pass over your notes", catalogue.price(reader, task))
 
 
 def price(mission: Mission, mode: str | None) -> int:

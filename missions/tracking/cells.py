@@ -50,6 +50,17 @@ def at(
     return row, column, cell, (cell.state if cell else None) or CellState(*place_of(row, column))
 
 
+def at_places(
+    places: Sequence[tuple[Mission, Row, Column]],
+) -> list[tuple[Mission, Row, Column, Cell, CellState]]:
+    """Those of them that are stored, in one query."""
+    keys = [(mission.pk, _key(mission, place_of(row, column))) for mission, row, column in places]
+    rows = Cell.objects.filter(mission__in={m for m, _ in keys}, key__in={key for _, key in keys})
+    found = {(cell.mission_id, cell.key): cell for cell in rows}
+    pairs = ((place, found.get(key)) for place, key in zip(places, keys, strict=True))
+    return [(*place, cell, state) for place, cell in pairs if cell and (state := cell.state)]
+
+
 def token(mission: Mission, key: str) -> str:
     """Names a row or a column in an address, where its own name must not stand."""
     return keyring.fingerprint(keyring.user_key(mission.owner_id), "part", key)[:12]

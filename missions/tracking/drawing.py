@@ -15,8 +15,10 @@ from research.tracking import values
 from research.tracking.tables import Column, Type
 
 
-def rows_of(mission: Mission) -> SafeString:
-    table, path, now = mission.brief.table, reverse("table", args=[mission.pk]), timezone.now()
+def rows_of(mission: Mission, path: str = "") -> SafeString:
+    """`path` is where its cells open, if not on the mission's own pages."""
+    table, now = mission.brief.table, timezone.now()
+    path = path or reverse("table", args=[mission.pk])
     stored = cells.stored(mission)
     keys = [*(row.key for row in table.rows), *(column.key for column in table.columns)]
     tokens = {key: cells.token(mission, key) for key in keys}

@@ -32,9 +32,7 @@ def seen_by(run: Run) -> list[Tracked]:
     made = (job for job in run.jobs() if job.kind in kinds and job.state == State.COMPLETED)
     reports = ((job, storage.report_of(job)) for job in made if table and _fills_the_table(job))
     return [
-        report.content.tracked
-        if job.provider.runs_here
-        else _read(report.content, table, job.is_private)
+        report.content.tracked if job.order.table else _read(report.content, table, job.is_private)
         for job, report in reports
         if report
     ]

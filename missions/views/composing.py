@@ -21,6 +21,7 @@ from missions.forms.consent_form import ConsentForm
 from missions.forms.mission_form import MissionForm
 from missions.models import Mission
 from missions.running import drafts, routing
+from missions.starters import STARTERS
 from missions.views import tracking
 from missions.views.consent import terms
 from research.jobs import attachments, filtering, follow_ups, intake, prices
@@ -41,12 +42,22 @@ def new(request: SignedIn) -> HttpResponse:
         )
     form, sharing = _forms(request, mission)
     form.initial["table"] = tracking.pasted_from(request.user, request.GET)
+    if (starter := request.GET.get("starter", "")) in STARTERS:
+        form.start_from(starter)
     if all([form.is_valid(), sharing.is_valid()]):
         with form.attempt():
             mission = _create(request.user, form, sharing)
             messages.warning(request, form.remark)
             return redirect(mission)
     return _page(request, form, sharing)
+
+
+@require_POST
+def more(request: SignedIn) -> HttpResponse:
+    """The whole form, with what was typed on the home page. A brief must not go into an address."""
+    mission = _blank(request.user)
+    mission.brief = Brief(request.POST.get("objective", "")[: 2 * intake.MAX_BRIEF])
+    return _page(request, MissionForm(mission, None, None), ConsentForm(request.user))
 
 
 def edit(request: SignedIn, mission_id: uuid.UUID) -> HttpResponse:
@@ -71,6 +82,19 @@ def preview(request: SignedIn, mission_id: uuid.UUID | None = None) -> HttpRespo
     form, sharing = _forms(request, mission)
     context = _preview(form, None if mission_id else sharing)
     return render(request, "missions/_preview_update.html", context)
+
+
+@require_POST
+def passages(request: SignedIn, mission_id: uuid.UUID | None = None) -> HttpResponse:
+    """What a search of the ticked collections would send now."""
+    if mission_id:
+        brief = Mission.access(request.user, mission_id).brief
+    else:
+        typed = request.POST
+        brief = Brief(typed.get("objective", "")[: intake.MAX_BRIEF], typed.get("scope", "")[:1000])
+    sharing = ConsentForm(request.user, request.POST)
+    context = {"sharing": sharing, "found": sharing.passages(f"{brief.objective}\n{brief.scope}")}
+    return render(request, "missions/_passages.html", context | {"path": request.path})
 
 
 def _blank(owner: User) -> Mission:
@@ -110,12 +134,13 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
     form.is_valid()
     mission = form.fill() if form.is_bound else form.mission
     if not form.is_bound and sharing:
-        form.choose(form.options[0][0])
+        form.choose(form.initial["provider"])
     schedule = mission.schedule
     if form.repeats and not schedule.repeats:
         mission.every_hours = 24  # it is half typed, and a run costs the same on any schedule
     context: dict[str, Any] = {"form": form, "sharing": sharing, "mission": mission}
     if sharing:
+        context["starters"] = STARTERS
         sharing.is_valid()
         context |= terms(mission)
     mode = sharing.chosen_mode if sharing else routing.present_mode(mission)

@@ -1,6 +1,8 @@
 """Giving and revoking consent, and a mission's receipts."""
 
 from contextlib import suppress
+from copy import copy
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -21,7 +23,10 @@ from missions.running import routing
 from missions.views.frame import header
 from research.jobs import catalogue, prices
 from research.providers import own
+from research.views.pages import Reading
 from vault import audit, consents
+from vault.models import Consent
+from vault.search import questions
 from vault.views.receipts import receipts_context
 
 
@@ -40,8 +45,30 @@ def terms(mission: Mission) -> dict[str, Any]:
         "modes": modes,
         "offered_modes": [mode for mode, _ in modes],
         "is_inline": not catalogue.context_url(reader),
+        "reads_everything": mission.brief.read_everything,
+        "asks_for_every": questions.asks_for_every(mission.brief.objective),
         "context_is_off": "" if site.context_access_enabled else obstacles.CONTEXT_IS_OFF,
     }
+
+
+def offer_to_read_everything(mission: Mission, shown: Reading | None) -> dict[str, Any]:
+    """Where the last search left matching records out, or the brief asks about all of them."""
+    brief, mode = mission.brief, routing.present_mode(mission)
+    if (
+        not (shown and shown.tally)
+        or brief.read_everything
+        or mode in (None, Consent.Mode.TOGETHER)
+    ):
+        return {}
+    if not (shown.tally.left_out or questions.asks_for_every(brief.objective)):
+        return {}
+    thorough = copy(mission)
+    thorough.brief = replace(brief, read_everything=True)
+    try:
+        price = routing.price(thorough, mode)
+    except Refusal:
+        return {}
+    return {"everything": {"price": price, "left_out": shown.tally.left_out}}
 
 
 def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:

@@ -1,14 +1,22 @@
-from uuid import UUID
+from typing import Any
+from uuid import UUID, uuid4
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
+from accounts.models import User
 from missions.changes import morning
+from missions.forms import provider_choices
+from missions.forms.mission_form import TOOLS
+from missions.models import Mission
+from missions.running import routing
+from missions.starters import STARTERS
+from missions.views.listing import all_missions as all_missions  # its place in release 0.1.0
+from research.providers.registry import PROVIDERS
 
 
 class SeenForm(forms.Form):
@@ -23,12 +31,29 @@ class SeenForm(forms.Form):
 
 
 def home(request: SignedIn) -> HttpResponse:
-    context = {
+    context: dict[str, Any] = {
         "now": timezone.now(),
         "morning": morning.morning(request.user),
         "missions": list(morning.missions_of(request.user, archived=False)[: morning.SHOWN]),
     }
+    if not request.htmx:  # which only refreshes the news
+        context |= _question_box(request.user)
     return render(request, "missions/home.html", context)
+
+
+def _question_box(owner: User) -> dict[str, Any]:
+    provider = PROVIDERS[provider_choices.options(owner)[0][0]]
+    mission = Mission(
+        owner=owner, depth=provider_choices.depth_of(provider), provider_id=provider.id
+    )
+    price = routing.price(mission, None)
+    return {
+        "provider": provider,
+        "price": price,
+        "tools": TOOLS,
+        "key": uuid4(),
+        "starters": STARTERS,
+    }
 
 
 @require_POST
@@ -37,10 +62,3 @@ def mark_seen(request: SignedIn) -> HttpResponse:
     if form.is_valid() and 2000 < form.cleaned_data["until"].year < 9000:
         morning.mark_all_seen(request.user, **form.cleaned_data)
     return redirect("home")
-
-
-def all_missions(request: SignedIn) -> HttpResponse:
-    archived = "archived" in request.GET
-    missions = Paginator(morning.missions_of(request.user, archived=archived), 50)
-    context = {"page": missions.get_page(request.GET.get("page")), "archived": archived}
-    return render(request, "missions/list.html", context)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -19,7 +20,7 @@ from missions.changes import findings, morning
 from missions.changes.findings import Findings
 from missions.models import Mission, Run
 from missions.running import locking, routing, runs
-from missions.views import tracking
+from missions.views import consent, tracking
 from missions.views.frame import header
 from missions.views.run import run_context
 from research.jobs import follow_ups, prices
@@ -30,10 +31,11 @@ from research.views import pages
 def mission(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     run, skipped = morning.latest(mission)
-    context = (
+    context: dict[str, Any] = (
         header(mission) | {"tab": "latest", "skipped": skipped} | tracking.offers(mission, run)
     )
     context |= run_context(run) if run else {}
+    context |= consent.offer_to_read_everything(mission, context.get("reading"))
     return render(request, "missions/mission.html", context)
 
 
@@ -92,6 +94,14 @@ def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     # If it is running already, another tab was faster.
     with suppress(runs.AlreadyRunning), locking.step(mission.pk):
         once.make(request, Run, lambda id: runs.run_now(mission, at_most=shown, id=id))
+    return redirect(mission)
+
+
+@require_POST
+def read_everything(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission, shown = Mission.access(request.user, mission_id), prices.shown_in(request.POST)
+    with locking.step(mission.pk):
+        once.make(request, Run, lambda id: editing.read_everything(mission, at_most=shown, id=id))
     return redirect(mission)
 
 

@@ -93,7 +93,8 @@ def pasted_from(owner: User, query: Any) -> str:
 
 def cell(request: SignedIn, mission_id: UUID, row: str, column: str) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
-    its_row, its_column, stored, state = cells.at(mission, row, column)
+    context = about_a_cell(mission, row, column, request.GET.get("page"))
+    state, its_column = context["state"], context["column"]
     present = values.shown(state.present.value, its_column) if state.present else ""
     form = CellForm(
         *bound(request), initial={"value": present, "shown": present, "pinned": state.is_pinned}
@@ -105,6 +106,13 @@ def cell(request: SignedIn, mission_id: UUID, row: str, column: str) -> HttpResp
                 mission, row, column, data["value"], pinned=data["pinned"], shown=data["shown"]
             )
             return redirect(mission)
+    template = "missions/_cell.html" if request.htmx else "missions/cell.html"
+    return render(request, template, context | {"mission": mission, "form": form})
+
+
+def about_a_cell(mission: Mission, row: str, column: str, number: str | None) -> dict[str, Any]:
+    """`number` is that of a page of its history."""
+    its_row, its_column, stored, state = cells.at(mission, row, column)
     observations = stored.observations.order_by("-created_at")[:CHARTED] if stored else []
     history = [(each, seen) for each in observations if (seen := each.sighting)]
     numbers = [
@@ -115,13 +123,11 @@ def cell(request: SignedIn, mission_id: UUID, row: str, column: str) -> HttpResp
     until = (
         (state.seen_at.timestamp(), numbers[-1][1]) if state.seen_at and len(numbers) > 1 else None
     )
-    page = Paginator(history, 20).get_page(request.GET.get("page"))
-    context = {
-        "mission": mission,
+    page = Paginator(history, 20).get_page(number)
+    return {
         "row": its_row,
         "column": its_column,
         "state": state,
-        "form": form,
         "seen": [_shown(each, its_column) for each in (state.present, *state.others) if each],
         "history": [(observation, _shown(seen, its_column)) for observation, seen in page],
         "page": page,
@@ -129,7 +135,6 @@ def cell(request: SignedIn, mission_id: UUID, row: str, column: str) -> HttpResp
         "range": until and (min(y for _, y in numbers), max(y for _, y in numbers)),
         "first_at": history[-1][0].created_at if history else None,
     }
-    return render(request, "missions/_cell.html" if request.htmx else "missions/cell.html", context)
 
 
 def _shown(seen: Sighting, column: Column) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What the engine is asked to do, what it may spend, and what it works with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -56,7 +56,10 @@ class PageReader(Protocol):
 
 class Notes(Protocol):
     def find(self, words: str) -> list[Document]:
-        """The shared records that match. Nothing of them may be used before it is recorded."""
+        """The passages that match any line. Nothing may be used before it is recorded."""
+
+    def everything(self) -> Iterator[Document]:
+        """Each shared record, whole."""
 
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
         """Put these on the receipt, as sent to the model or as only quoted in the report."""

@@ -58,7 +58,7 @@ class Composer:
         if not any(chosen):
             return None
         try:
-            return self._written(title, chosen, calls)
+            return self.written(title, chosen, calls)
         except ModelFailed as cause:
             preface = f"{self.phrases.model_failed.format(cause=cause)} {self.phrases.no_model}"
         plain = planning.plain_plan(self.assignment)
@@ -66,7 +66,7 @@ class Composer:
         own = self._quoted(title and plain.title, plain.questions, preface)
         return own or self._quoted(title, self.questions, preface)
 
-    def _written(self, title: str, chosen: Chosen, calls: Calls) -> Finished:
+    def written(self, title: str, chosen: Chosen, calls: Calls) -> Finished:
         bibliography = Bibliography(in_turns(chosen))
         writer = Writer(self.assignment, calls, bibliography)
         text = writer.write(self.questions, chosen)

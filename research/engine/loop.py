@@ -3,6 +3,7 @@
 plan → search → read → choose passages → look again → write → check
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,11 +14,14 @@ from research.engine.composing import Composer, Finished
 from research.engine.corpus import Corpus
 from research.engine.gathering import Gathering
 from research.engine.llm.contract import ModelFailed
+from research.engine.passages import Passage
 from research.engine.planning import Plan
 from research.engine.questions import Question
+from research.engine.turns import in_turns
 from research.reports.content import Content
 
 REVIEW_TOKENS = 1200
+NOTES_IN_AN_ANSWER = 4
 NOT_REWORKED = "No model reworked the plan, so your words were added to it as a question."
 
 
@@ -57,7 +61,8 @@ def read_notes(assignment: Assignment, kit: Kit) -> Finished:
     """A report from the person's notes, and from the pages that an earlier job has saved."""
     calls = _calls(assignment, kit)
     plan = planning.make_plan(assignment, calls)
-    notes = _notes(kit, plan.questions)
+    own = set(planning.plain_plan(assignment).questions)
+    notes = _notes(kit, assignment.topic, [each for each in plan.questions if each not in own])
     if not any(ranking.rank(notes, question) for question in plan.questions):
         raise GaveUp("no_notes")
     corpora = [notes, *([Corpus(assignment.documents)] if assignment.documents else [])]
@@ -74,10 +79,26 @@ def answer(assignment: Assignment, kit: Kit) -> Finished:
     attempts = [asked, questions.in_brief(assignment.subject)] if calls else [asked]
     pages = Corpus(assignment.documents)
     for each in attempts:
-        corpora = [c for c in (_notes(kit, tuple(each)), pages) if c.passages]
+        corpora = [c for c in (_notes(kit, "", each), pages) if c.passages]
         if corpora and (finished := Composer(assignment, kit, each, corpora).compose("", calls)):
             return finished
     raise GaveUp("no_answer_saved")
+
+
+def answer_from_library(assignment: Assignment, kit: Kit, *, with_notes: bool) -> Finished:
+    """Each of the assignment's documents is one passage, which the library has chosen."""
+    if (calls := _calls(assignment, kit)) is None:
+        raise GaveUp("model_failed", "No model is set up.")
+    asked = [questions.question(assignment.topic)]
+    given = [Passage(each, 0, len(each.page.text)) for each in assignment.documents]
+    notes = _notes(kit, assignment.topic) if with_notes else Corpus()
+    noted = ranking.choose(notes, asked, each=NOTES_IN_AN_ANSWER, pages=NOTES_IN_AN_ANSWER, floor=0)
+    if not (chosen := in_turns([given, *noted])):
+        raise GaveUp("no_notes")
+    try:
+        return Composer(assignment, kit, asked, []).written("", [chosen], calls)
+    except ModelFailed as cause:
+        raise GaveUp("model_failed", str(cause)) from None
 
 
 def review(assignment: Assignment, kit: Kit) -> Finished:
@@ -99,9 +120,8 @@ def _calls(assignment: Assignment, kit: Kit) -> Calls | None:
     return Calls(kit.model, assignment, kit) if kit.model else None
 
 
-def _notes(kit: Kit, asked: tuple[Question, ...]) -> Corpus:
+def _notes(kit: Kit, topic: str, asked: Sequence[Question] = ()) -> Corpus:
     if kit.notes is None:
         return Corpus()
     kit.journal.say("Reading your notes", "Nothing is searched or fetched from here on.")
-    found = (kit.notes.find(" ".join([each.wording, *each.searches])) for each in asked)
-    return Corpus({note.record_id: note for notes in found for note in notes}.values())
+    return Corpus(kit.notes.find("\n".join([topic, *(each.text for each in asked)])))

@@ -23,6 +23,12 @@ class Phrases:
     undated: str
     page: str
     below: str
+    every_record: str
+    record: str
+    no_answer: str
+    not_stated: str
+    elsewhere_too: str
+    picked: str
 
 
 ENGLISH = Phrases(
@@ -42,6 +48,12 @@ ENGLISH = Phrases(
     undated="undated",
     page="page {number}",
     below="below “{label}”",
+    every_record="Every shared record was read in turn. Each cell is the record's own words.",
+    record="Record",
+    no_answer="No answer found in",
+    not_stated="not found",
+    elsewhere_too="and in other places",
+    picked="a model's choice",
 )
 
 GERMAN = Phrases(
@@ -61,6 +73,12 @@ GERMAN = Phrases(
     undated="ohne Datum",
     page="Seite {number}",
     below="unter „{label}“",
+    every_record="Jedes freigegebene Dokument wurde gelesen. Die Zellen sind Zitate.",
+    record="Dokument",
+    no_answer="Keine Antwort gefunden in",
+    not_stated="nicht gefunden",
+    elsewhere_too="und an weiteren Stellen",
+    picked="Wahl eines Modells",
 )
 
 

@@ -138,6 +138,18 @@ def price(provider: Provider, task: Task = Task.RESEARCH) -> int:
     return {Task.PLAN: stored.plan_price, Task.ANSWER: stored.answer_price}.get(task, stored.price)
 
 
+def has_prices() -> bool:
+    """Where nothing costs credits, pages do not speak of them. The demo's price is for show."""
+    offered = {each.id for each in configured() if settings.DEMO or not each.is_simulated}
+    stored = (row for id, row in ProviderSettings.of_all().items() if id in offered)
+    return any(row.price or (row.answer_price and PROVIDERS[row.id].runs_here) for row in stored)
+
+
+def price_of_reading_everything(provider: Provider) -> int:
+    """Fixed, like any price. It sends up to about ten times the text of an ordinary pass."""
+    return 10 * price(provider, Task.ANSWER)
+
+
 def context_url(provider: Provider) -> str:
     """Where this provider can reach the context server. Empty: passages go inline."""
     base = settings.MCP_PUBLIC_URL or (settings.SERVED_URL if provider.is_simulated else "")

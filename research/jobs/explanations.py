@@ -41,6 +41,8 @@ FAILURES = {
     "or ask an operator about SEARCH_SOURCES.",
     "no_notes": "None of the shared notes matches the question. Try the words that your notes use, "
     "or share another collection.",
+    "too_many_notes": "Reading every document takes up to 2,000 shared records, of which 500 may "
+    "have an answer. Share a smaller collection.",
     "no_answer_saved": "Nothing in this report's saved pages matches the question. Try other "
     "words, or research further.",
     "no_source_found": "No page that could be read comes near this sentence. That does not make it "

@@ -54,7 +54,7 @@ def charts(report: Report) -> tuple[Chart, ...]:
     return tuple(Chart(chart.mime, chart.data) for chart in report.charts.all())
 
 
-def as_file(job: Job, format: str, *, with_evidence: bool = False) -> export.Exported:
+def as_document(job: Job, *, with_evidence: bool = False) -> export.Document:
     """`with_evidence` adds each cited sentence's verdict and quote."""
     if (report := storage.report_of(job)) is None:
         raise Conflict("This job has no report to export.")
@@ -68,7 +68,7 @@ def as_file(job: Job, format: str, *, with_evidence: bool = False) -> export.Exp
             raise Conflict("This report has not been checked, so it has no verdicts to export.")
         evidence = appendix.as_markdown(checked.claims, wording.of(language))
         content = replace(content, text=f"{content.text.rstrip()}\n\n{evidence}\n")
-    document = export.Document(
+    return export.Document(
         title=job.title,
         content=content,
         charts=charts(report),
@@ -78,6 +78,10 @@ def as_file(job: Job, format: str, *, with_evidence: bool = False) -> export.Exp
         day=day,
         notices=(*notices(job, report, content), *filter(None, [links.caveat(content.sources)])),
     )
+
+
+def as_file(job: Job, format: str, *, with_evidence: bool = False) -> export.Exported:
+    document = as_document(job, with_evidence=with_evidence)
     styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
     try:
         with _turn() if format in CONVERTED else nullcontext():

@@ -102,12 +102,14 @@ def quote(owner: User, draft: Draft) -> Job:
         due_at=timezone.now(),
     )
     if draft.reads_notes:
-        job.reads_notes = (
-            Job.Reads.MCP if catalogue.context_url(draft.provider) else Job.Reads.INLINE
-        )
+        searches_itself = catalogue.context_url(draft.provider) and draft.kind != Kind.QUESTION
+        is_inline = draft.order.read_everything or not searches_itself
+        job.reads_notes = Job.Reads.INLINE if is_inline else Job.Reads.MCP
     stored = ProviderSettings.of(draft.provider)
     job.model = stored.answer_model if job.task == Task.ANSWER else stored.model
     job.price = 0 if job.kind == Kind.WATCH else catalogue.price(draft.provider, job.task)
+    if draft.order.read_everything:
+        job.price = catalogue.price_of_reading_everything(draft.provider)
     job.is_deep = draft.provider.is_background and job.task != Task.ANSWER
     return job
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -10,10 +10,12 @@ from django.db.models import QuerySet
 from accounts.models import User
 from research.jobs import follow_ups
 from research.models import Job, Kind, Report
+from research.reports.content import Content, Source
+from research.reports.links import telling_domain
 from research.reports.plain import plain_text
 from vault.crypto import CannotDecrypt
 from vault.indexes import PersonalIndexes
-from vault.search import Document, count_words
+from vault.search import Document, Index, count_words
 
 _UNLISTED = (Kind.REVIEW, Kind.CHECK, Kind.SOURCE, Kind.WATCH)  # shown on other pages
 _indexes = PersonalIndexes(Job.objects.filter(erased_at=None))
@@ -24,16 +26,26 @@ def shelf(owner: User) -> QuerySet[Job]:
 
 
 def search(owner: User, query: str, among: QuerySet[Job]) -> list[UUID]:
-    versions = dict(shelf(owner).values_list("pk", "state"))
     wanted = set(among.values_list("pk", flat=True))
-    return [pk for pk in _indexes.search(owner.pk, query, versions, _documents) if pk in wanted]
+    with index_of(owner) as index:
+        return [pk for pk in index.search(query, require_all=True) if pk in wanted]
+
+
+def index_of(owner: User, *, as_it_is: bool = False) -> AbstractContextManager[Index[UUID]]:
+    """`as_it_is` skips the look for what has changed, for a search that has just made it."""
+    versions = None if as_it_is else dict(shelf(owner).values_list("pk", "state"))
+    return _indexes.current(owner.pk, versions, _documents)
+
+
+def about(source: Source) -> str:
+    return "\n".join(filter(None, [source.title, telling_domain(source), *source.quotes]))
 
 
 def texts(jobs: list[Job]) -> list[str]:
-    """Each job's report and brief, as plain text."""
+    """Each job's report, sources and brief, as plain text."""
     reports = {report.job_id: report for report in Report.objects.filter(job__in=jobs)}
     return [
-        (f"{plain_text(reports[job.pk].content.text)}\n\n" if job.pk in reports else "")
+        (f"{_words(reports[job.pk].content)}\n\n" if job.pk in reports else "")
         + follow_ups.brief_of(job)
         for job in jobs
     ]
@@ -46,8 +58,12 @@ def store_words(seconds: float) -> None:
         for report in reports:
             report.sealed_words = b""
             with suppress(CannotDecrypt):  # its owner's account was deleted just now
-                report.words = count_words(plain_text(report.content.text)).encode()
+                report.words = count_words(_words(report.content)).encode()
         Report.objects.bulk_update(reports, ["sealed_words"])
+
+
+def _words(content: Content) -> str:
+    return "\n".join([plain_text(content.text), *map(about, content.sources)])
 
 
 def _documents(ids: list[UUID]) -> Iterator[Document[UUID]]:

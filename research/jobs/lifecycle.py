@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -140,6 +141,9 @@ def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
     if job.kind == Kind.REVIEW:
         # Its brief quotes two reports, which must go when they are deleted.
         job.order = Order(draws_on=job.order.draws_on)
+    if library := job.order.library:  # likewise, but the answer keeps the passages that it cites
+        bare = tuple(replace(each, text="") for each in library.excerpts)
+        job.order = replace(job.order, library=replace(library, excerpts=bare))
     if job.provider.runs_here:
         storage.close_steps(job)
     finish_errand(job)

@@ -10,7 +10,7 @@ from research.engine.documents import Document
 from research.engine.steps import StepKind
 from research.models import Chart, Job, Kind, Order, Reply, Report, Snapshot
 from research.providers.contract import Outcome
-from research.reports.content import Content, cited_numbers
+from research.reports.content import MARKER, Content, Source, cited_numbers, marker
 from research.reports.plain import plain_text
 from vault import memory
 
@@ -42,7 +42,7 @@ def store(job: Job, outcome: Outcome, *, cut_short: bool = False) -> None:
         return
     Report.objects.filter(job=job).delete()
     report = Report(owner_id=job.owner_id, job=job, cut_short=cut_short)
-    report.content = _with_inherited_sources(job, outcome.content)
+    report.content = _with_appendix(job, _with_inherited_sources(job, outcome.content))
     report.search_suggestions = outcome.search_suggestions
     report.save(force_insert=True)
     for number, image in enumerate(outcome.charts, start=1):
@@ -110,6 +110,13 @@ def _with_inherited_sources(job: Job, content: Content) -> Content:
     """A model that was shown a report cites by that report's numbers."""
     wanted = set(cited_numbers(content.text)) - {source.number for source in content.sources}
     sources, ancestor = list(content.sources), job.parent
+    for each in job.order.library.excerpts if job.order.library else ():
+        if each.number in wanted:
+            wanted.remove(each.number)
+            quotes = (each.text,) if each.text else ()
+            sources.append(
+                Source(each.number, each.url, each.title, each.day, job.created_at, quotes=quotes)
+            )
     while wanted and ancestor:
         report = report_of(ancestor)
         found = [s for s in report.content.sources if s.number in wanted] if report else []
@@ -117,6 +124,23 @@ def _with_inherited_sources(job: Job, content: Content) -> Content:
         wanted -= {source.number for source in found}
         ancestor = ancestor.parent if ancestor.kind == Kind.QUESTION else None
     return replace(content, sources=tuple(sorted(sources, key=lambda source: source.number)))
+
+
+def _with_appendix(job: Job, content: Content) -> Content:
+    """Its sources are numbered after the vendor's."""
+    if (more := job.order.appendix) is None:
+        return content
+    shift = max([0, *cited_numbers(content.text), *(source.number for source in content.sources)])
+    text = MARKER.sub(lambda cite: marker([n + shift for n in cited_numbers(cite[0])]), more.text)
+    sightings = tuple(replace(each, source=each.source + shift) for each in more.tracked.sightings)
+    return replace(
+        content,
+        text=f"{content.text.rstrip()}\n\n---\n\n{text}",
+        sources=(*content.sources, *(replace(s, number=s.number + shift) for s in more.sources)),
+        notices=(*content.notices, *more.notices),
+        trail=more.trail,
+        tracked=replace(more.tracked, sightings=sightings),
+    )
 
 
 def _figures(usage: object) -> object:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from uuid import UUID
 
 from django.db import models
@@ -14,6 +14,7 @@ from research.providers.contract import DEFAULT_TOOLS, Task, Tools
 from research.providers.description import Provider
 from research.providers.filters import NO_FILTERS, Filters
 from research.providers.registry import PROVIDERS
+from research.reports.content import Content
 from research.tracking.results import Sighting
 from research.tracking.tables import NO_TABLE, Table
 from vault.models import Consent
@@ -52,6 +53,28 @@ CHECKING = (Kind.TEXT, Kind.CHECK, Kind.SOURCE)
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """A passage of the person's own library. Its text is dropped when the job ends."""
+
+    number: int
+    title: str
+    url: str
+    day: date
+    text: str
+    is_googles: bool = False
+
+
+@dataclass(frozen=True)
+class FromTheLibrary:
+    """What a question was answered from, and where its follow-ups look."""
+
+    excerpts: tuple[Excerpt, ...] = ()
+    mission_id: UUID | None = None
+    since: date | None = None
+    until: date | None = None
+
+
+@dataclass(frozen=True)
 class Order:
     """What was asked for. `prompts` adds the parent's report or the notes when it is sent."""
 
@@ -75,6 +98,9 @@ class Order:
     table: Table = NO_TABLE  # for the engine. A vendor is asked for it in the brief.
     known: tuple[Sighting, ...] = ()  # its values so far, except for any private ones
     pages: tuple[str, ...] = ()  # that the mission watches
+    read_everything: bool = False  # each shared record in turn, in place of a search
+    appendix: Content | None = None  # what code found in those, to follow a vendor's answer
+    library: FromTheLibrary | None = None
 
 
 class Job(Owned):
@@ -217,6 +243,10 @@ class Job(Owned):
     @property
     def is_private(self) -> bool:
         return self.consent_id is not None
+
+    @property
+    def is_grounded(self) -> bool:
+        return self.provider.vendor.is_grounded and self.task == Task.RESEARCH
 
     @property
     def is_simulated(self) -> bool:

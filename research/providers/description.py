@@ -31,6 +31,7 @@ class Vendor:
     answer_model: str = ""  # an ordinary model, for work that needs no tools
     retention: str = ""  # without one, the vendor is never sent private text
     receives_text: bool = True
+    is_grounded: bool = False  # in Google Search, whose terms keep results with whoever asked
 
 
 class ProviderKind(StrEnum):

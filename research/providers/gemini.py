@@ -140,6 +140,7 @@ VENDOR = Vendor(
     base_url="https://generativelanguage.googleapis.com/v1beta",
     answer_model="gemini-3.8-flash",
     retention="On its paid tier, Google keeps a request for up to 55 days.",
+    is_grounded=True,
 )
 DEEP_RESEARCH = Provider(
     id="gemini-deep-research",

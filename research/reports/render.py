@@ -95,16 +95,20 @@ def _serialize(node: Element) -> str:
     return tostring(node, encoding="unicode", method="html")
 
 
+def section_id(heading: str) -> str:
+    return "section-" + "-".join(re.findall(r"[^\W_]+", heading.lower()[:60]))
+
+
 def _identify_headings(body: Element, prefix: str) -> tuple[Heading, ...]:
     headings = []
     seen: Counter[str] = Counter()
     for node in body:
         if node.tag in HEADINGS and (text := text_of(node)):
-            slug = "-".join(re.findall(r"[^\W_]+", text.lower()[:60]))
+            slug = section_id(text)
             seen[slug] += 1
             # No slug has an underscore, so a repeat cannot take another heading's id.
             repeat = f"_{seen[slug]}" if seen[slug] > 1 else ""
-            heading = Heading(int(node.tag[1]), f"{prefix}section-{slug}{repeat}", text)
+            heading = Heading(int(node.tag[1]), f"{prefix}{slug}{repeat}", text)
             node.set("id", heading.id)
             headings.append(heading)
     return tuple(headings)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from research.engine import prompts, schemas
 from research.engine.calls import Calls, Material
+from research.engine.passages import Passage
 from research.tracking.in_pages import Find, TrackedPage
 from research.tracking.naming import meaning
 from research.tracking.results import Value
@@ -42,27 +43,32 @@ def ask(calls: Calls, row: Row, column: Column, pages: Sequence[TrackedPage]) ->
     lines = {page.passage(place): (page, place) for _, (page, place) in scored[:PASSAGES]}
     if not lines:
         return None
-    numbers = {passage: number for number, passage in enumerate(lines, 1)}
     is_a_question = column.name.endswith("?") or column.type == Type.YESNO
     question = (
         f"About {row.name}: {column.label}"
         if is_a_question
         else f"What is the “{column.label}” of {row.name}?"
     )
+    said, shown = short_answer(calls, question, KINDS[column.type], list(lines))
+    standing = ((_standing_in(lines[each], column, said), each) for each in shown)
+    return next((Find(row, column, value, passage) for value, passage in standing if value), None)
+
+
+def short_answer(
+    calls: Calls, question: str, kind: str, passages: list[Passage]
+) -> tuple[str, tuple[Passage, ...]]:
+    """The model's answer and the passages that it was shown, or nothing. Raises `ModelFailed`."""
+    numbers = {passage: number for number, passage in enumerate(passages, 1)}
 
     def fill(room: int) -> Material:
-        return prompts.with_passages("", list(lines), numbers, question, room, is_short=True)
+        return prompts.with_passages("", passages, numbers, question, room, is_short=True)
 
-    instructions = INSTRUCTIONS.format(kind=KINDS[column.type])
-    answered, material = calls.ask(
-        instructions, fill, ANSWER_TOKENS, schemas.record(answer=schemas.TEXT)
-    )
-    if (said := schemas.parse(_Answer, answered.text)) is None:
-        return None
-    standing = (
-        (_standing_in(lines[each], column, said.answer), each) for each in material.passages
-    )
-    return next((Find(row, column, value, passage) for value, passage in standing if value), None)
+    if not passages:
+        return "", ()
+    instructions, schema = INSTRUCTIONS.format(kind=kind), schemas.record(answer=schemas.TEXT)
+    answered, material = calls.ask(instructions, fill, ANSWER_TOKENS, schema)
+    said = schemas.parse(_Answer, answered.text)
+    return (said.answer, material.passages) if said else ("", ())
 
 
 def _standing_in(line: Line, column: Column, said: str) -> Value | None:

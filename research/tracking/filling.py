@@ -1,11 +1,11 @@
 """The engine's way of filling a tracked table: search for each row, read, and take the values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from research.engine import words
-from research.engine.assignment import Assignment, Kit
+from research.engine.assignment import Assignment, GaveUp, Kit
 from research.engine.calls import Calls
 from research.engine.citing import described
 from research.engine.composing import Finished
@@ -16,7 +16,7 @@ from research.engine.reading import Shelf
 from research.engine.searching import Search, Searcher
 from research.engine.sources.contract import Hit
 from research.engine.trail import Trail
-from research.reports.content import marker
+from research.reports.content import Content, marker
 from research.reports.escaping import escape
 from research.tracking import asking
 from research.tracking.in_pages import Find, TrackedPage
@@ -77,8 +77,26 @@ class Filler:
 
     def read_notes(self) -> None:
         assert self.kit.notes
-        notes = (note for row in self.table.rows for note in self.kit.notes.find(row.name))
+        asked = (
+            "\n".join(f"{row.name} {c.name}" for c in self.table.columns) for row in self.table.rows
+        )
+        notes = (note for lines in asked for note in self.kit.notes.find(lines))
         self.read({(note.record_id, note.page.text): note for note in notes}.values())
+
+    def after(
+        self, research: Callable[[], Finished], gather: Callable[[], None] = lambda: None
+    ) -> Finished:
+        """The report with the table. Values are worth one even where nothing answers the brief."""
+        finished, reason = Finished(Content("")), None
+        try:
+            finished = research()
+        except GaveUp as gave_up:
+            reason = gave_up
+        gather()
+        self.complete()
+        if reason and (not self.finds or reason.code == "too_many_notes"):
+            raise reason
+        return self.added_to(finished)
 
     def read(self, documents: Iterable[Document]) -> None:
         for document in documents:

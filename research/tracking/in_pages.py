@@ -20,7 +20,7 @@ SEVERAL = "The page gives several values."
 IN_A_TABLE, LABELLED, IN_A_SENTENCE = 20, 10, 0
 
 _LABEL = re.compile(r"([^:|]{1,60}): (.+?)\.?$")
-_MONEY = meaning("price revenue fee funding amount grant budget salary")
+MONEY = meaning("price revenue fee funding amount grant budget salary")
 # Such a figure is a saving, a former price or a forecast, and not the value itself.
 _OF_SOMETHING_ELSE = re.compile(
     r"\b(?:less|more|cheaper|saves?|off|extra|formerly|previously|used to|would|could|will|by"
@@ -81,7 +81,7 @@ class TrackedPage:
             return _dates_in(text, found)
         wanted = values.unit_of(column)
         is_money = units.is_money(wanted) or (
-            not wanted and bool(self.names.columns[column] & _MONEY)
+            not wanted and bool(self.names.columns[column] & MONEY)
         )
 
         def fits(figure: Figure) -> bool:

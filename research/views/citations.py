@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -47,19 +48,12 @@ class Card:
 
 
 def sentence(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
-    panel = Panel(follow_ups.access_job(request.user, job_id))
-    if number >= len(panel.said):
-        raise NotFound
-    return _show(request, panel.context(panel.said[number]))
+    return _show(request, Panel(follow_ups.access_job(request.user, job_id)).of_sentence(number))
 
 
 def citation(request: SignedIn, job_id: UUID, place: int, number: int) -> HttpResponse:
-    """Source `number`, in the report's marker at `place`, counted from 0."""
     panel = Panel(follow_ups.access_job(request.user, job_id))
-    markers = [(each, numbers) for each in panel.said for numbers in each.citations]
-    if place >= len(markers) or number not in markers[place][1]:
-        raise NotFound
-    return _show(request, panel.context(markers[place][0], first=number))
+    return _show(request, panel.of_citation(place, number))
 
 
 def _show(request: SignedIn, context: dict[str, Any]) -> HttpResponse:
@@ -68,14 +62,28 @@ def _show(request: SignedIn, context: dict[str, Any]) -> HttpResponse:
 
 
 class Panel:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, shared_path: str = "") -> None:
+        """Under a `shared_path` it offers no action and no saved copy."""
         if (report := storage.report_of(job)) is None:
             raise NotFound
         self.job, self.checked = job, checking.latest(job, report, content := report.content)
         self.content: Content = checking.with_evidence(content, self.checked)
         self.body = parse(content).body
         self.said = statements.in_tree(self.body, content)
-        self.saved = dict(pages.saved_copies(job, report, self.checked))
+        self.shared_path = shared_path
+        self.saved = {} if shared_path else dict(pages.saved_copies(job, report, self.checked))
+
+    def of_sentence(self, number: int) -> dict[str, Any]:
+        if number >= len(self.said):
+            raise NotFound
+        return self.context(self.said[number])
+
+    def of_citation(self, place: int, number: int) -> dict[str, Any]:
+        """Source `number`, in the report's marker at `place`, counted from 0."""
+        markers = [(each, numbers) for each in self.said for numbers in each.citations]
+        if place >= len(markers) or number not in markers[place][1]:
+            raise NotFound
+        return self.context(markers[place][0], first=number)
 
     def context(self, statement: Statement, first: int = 0) -> dict[str, Any]:
         claims = self.checked.claims if self.checked else ()
@@ -92,7 +100,8 @@ class Panel:
             "cards": [self._card(by_number[number], statement, claim) for number in in_order],
             "words": statement.text.replace(" · ", " ") if statement.is_row else statement.text,
             "before": before,
-            "check": pages.check_offer(self.job, self.content),
+            "check": None if self.shared_path else pages.check_offer(self.job, self.content),
+            "path": self.shared_path or self.job.get_absolute_url(),
         }
 
     def _card(self, source: Source, statement: Statement, claim: Claim | None) -> Card:
@@ -111,7 +120,7 @@ class Panel:
             shown(each) for each in (claim.quotes if claim else ()) if each.source == source.number
         ]
         others = (Shown("", list(likeness.pieces(t, said))) for t in source.quotes[:OTHER_QUOTES])
-        is_note = links.is_note_url(source.url)
+        is_note = links.is_note_url((source.url or "").removeprefix(settings.PUBLIC_URL))
         return Card(
             source=source,
             name=links.name_of(source),

@@ -18,7 +18,7 @@ from research.jobs.checking import Checked
 from research.models import Job, Kind, ProviderSettings, Report, Snapshot, State
 from research.reports import links
 from research.reports.content import Content
-from research.reports.marks import Mark
+from research.reports.marks import Mark, MarkKind
 from research.reports.overlay import Overlay
 from research.reports.plain import plain_text
 from research.reports.render import Rendered
@@ -33,6 +33,14 @@ _NO_TURNS = (Kind.REVIEW, Kind.CHECK)
 
 
 @dataclass(frozen=True)
+class Visit:
+    """Somebody else's look at a report, through a link. It opens no saved copy."""
+
+    path: str
+    marks: tuple[MarkKind, ...]  # those that they may see
+
+
+@dataclass(frozen=True)
 class Reading:
     job: Job
     prefix: str
@@ -44,6 +52,11 @@ class Reading:
     trail_html: str = ""
     checked: Checked | None = None
     marks: tuple[Mark, ...] = ()
+    path: str = ""
+
+    @property
+    def comments(self) -> list[Mark]:
+        return [mark for mark in self.marks if mark.kind == MarkKind.COMMENT]
 
     @property
     def verdicts(self) -> dict[Verdict, int]:
@@ -54,19 +67,19 @@ class Reading:
         return links.caveat(self.content.sources)
 
 
-def reading(job: Job, prefix: str = "") -> Reading | None:
+def reading(job: Job, prefix: str = "", *, visit: Visit | None = None) -> Reading | None:
     if (report := storage.report_of(job)) is None:
         return None
     checked = checking.latest(job, report, content := report.content)
     content, marks = checking.with_evidence(content, checked), annotations.marks_of(job)
+    marks = tuple(mark for mark in marks if not visit or mark.kind in visit.marks)
     verdicts = (
         tuple(((c.text, c.sources), str(c.verdict)) for c in checked.claims) if checked else ()
     )
     is_prose = job.kind not in (Kind.PLAN, Kind.SOURCE, Kind.WATCH) and not job.provider.scans_feeds
-    path, is_trackable = (
-        job.get_absolute_url(),
-        is_prose and not (job.is_private or job.order.table),
-    )
+    path = visit.path if visit else job.get_absolute_url()
+    is_trackable = is_prose and not (visit or job.is_private or job.order.table)
+    trail = "" if visit else content.trail  # its searches give the brief away
     numbers = range(1, len(content.chart_positions) + 1)
     return Reading(
         job=job,
@@ -75,20 +88,20 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
         rendered=rendered(
             job.owner_id,
             content,
-            tuple(reverse("chart", args=[job.pk, n]) for n in numbers),
+            tuple(f"{path}charts/{n}" for n in numbers),
             prefix,
-            saved_copies(job, report, checked),
+            () if visit else saved_copies(job, report, checked),
             Overlay(
                 marks, verdicts, f"{path}sentences/" * is_prose, f"{path}tables/" * is_trackable
             ),
         ),
         notices=exports.notices(job, report, content),
-        has_search_suggestions=bool(report.sealed_search_suggestions),
+        has_search_suggestions=bool(report.sealed_search_suggestions) and not visit,
         tally=audit.tally(job.pk) if job.reads_notes else None,
-        trail_html=content.trail
-        and rendered(job.owner_id, Content(content.trail), (), f"{prefix}trail-").html,
+        trail_html=trail and rendered(job.owner_id, Content(trail), (), f"{prefix}trail-").html,
         checked=checked,
         marks=marks,
+        path=path,
     )
 
 

@@ -39,17 +39,23 @@ def assignment_of(job: Job) -> Assignment:
     typed = [url for url in words.ADDRESS.findall(topic) if url.lower().startswith("http")]
     language = order.language or origin.language
     code, name = language_named(language)
+    budget = BUDGETS.get(job.provider_id, assignment.STANDARD)
+    documents = _documents(lineage) if job.kind in (Kind.QUESTION, Kind.NOTES) else ()
+    if order.library:
+        brief += f" {prompts.PREFER_THE_NEWER}"
+        pages = (Page(e.url, e.title, e.text, e.day) for e in order.library.excerpts)
+        documents = tuple(Document(page, job.created_at) for page in pages)
     return Assignment(
         topic=topic,
         brief=brief,
-        budget=assignment.QUICK if job.kind == Kind.QUESTION else BUDGETS[job.provider_id],
+        budget=assignment.QUICK if job.kind == Kind.QUESTION else budget,
         filters=filtering.with_avoided(order.filters, order.avoid),
         language=name,
         language_code=code,
         urls=tuple(dict.fromkeys([*order.urls, *typed]))[: filtering.MAX_URLS],
         subject=(origin.topic or origin.brief)[:1000] if lineage else "",
         earlier=prompts.earlier_turns(first) if job.kind in (Kind.QUESTION, Kind.RESEARCH) else "",
-        documents=_documents(lineage) if job.kind in (Kind.QUESTION, Kind.NOTES) else (),
+        documents=documents,
         is_private=job.is_private,
     )
 

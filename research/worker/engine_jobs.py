@@ -20,11 +20,10 @@ from research.engine.sources.feeds import Feeds
 from research.jobs import lifecycle, provenance, storage
 from research.models import Job, Kind, State
 from research.providers.contract import Outcome, Status
-from research.reports.content import Content
 from research.tracking.filling import Filler
 from research.tracking.watched import Watched
 from research.tracking.watching import Round
-from research.worker import assignments, copies
+from research.worker import assignments, copies, everything
 from research.worker.journal import Interrupted, Journal, holding
 from research.worker.notes import SharedNotes
 from research.worker.sweep import DATABASE_DOWN
@@ -76,8 +75,14 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
             return _check(job, assignment, replace(kit, web=Web((), reader)))
         case Kind.SOURCE:
             return checks.find_a_source(assignment, replace(kit, web=_web(job, assignment, reader)))
+        case Kind.QUESTION if job.order.library:
+            finished = loop.answer_from_library(assignment, kit, with_notes=bool(job.reads_notes))
+            return replace(finished, documents={}), checks.as_written(finished)
         case Kind.QUESTION:
             return (finished := loop.answer(assignment, kit)), checks.as_written(finished)
+        case _ if job.order.read_everything:
+            journal.say("Reading every document", "Nothing is searched or fetched from here on.")
+            return everything.with_title(everything.read(job, assignment, kit), assignment), ()
         case _ if job.is_private:
             return _with_table(job, assignment, kit, partial(loop.read_notes, assignment, kit))
         case _:
@@ -89,24 +94,21 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
 def _with_table(
     job: Job, assignment: Assignment, kit: Kit, research: Callable[[], Finished]
 ) -> checks.Checked:
-    """Values are worth a report even where nothing answers the brief."""
+    """Only the report is checked, since the table's values stand in their quotes."""
+    claims: list[Claim] = []
+
+    def checked() -> Finished:
+        claims.extend(checks.as_written(finished := research()))
+        return finished
+
     if not (order := job.order).table:
-        return (finished := research()), checks.as_written(finished)
-    filler, reason = Filler(order.table, order.known, assignment, kit), None
-    try:
-        finished = research()
-    except GaveUp as gave_up:
-        finished, reason = Finished(Content("")), gave_up
-    if kit.notes:
-        filler.read_notes()
-    else:
-        filler.search([*assignment.urls, *(Watched.of(each).url for each in order.pages)])
-    filler.complete()
-    if reason and not filler.finds:
-        raise reason
-    return filler.added_to(finished), checks.as_written(
-        finished
-    )  # the values stand in their quotes
+        return checked(), tuple(claims)
+    filler = Filler(order.table, order.known, assignment, kit)
+    own = [*assignment.urls, *(Watched.of(each).url for each in order.pages)]
+    finished = filler.after(
+        checked, filler.read_notes if kit.notes else partial(filler.search, own)
+    )
+    return finished, tuple(claims)
 
 
 def _watch(job: Job, reader: "Reader", journal: Journal) -> None:

@@ -1,6 +1,7 @@
 """The engine's way into a person's notes: under a grant, and with a receipt for what it uses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
@@ -10,69 +11,85 @@ from django.utils.functional import cached_property
 
 from filetext.pages import Page
 from mcp_tokens import tokens
-from research import engine_settings
+from research.engine.assignment import GaveUp
 from research.engine.documents import Document
 from research.engine.passages import Passage
-from research.jobs import provenance
+from research.jobs import catalogue, provenance
 from research.models import Job, Kind
 from research.worker import prompts
 from research.worker.journal import Interrupted
-from vault import audit, consents, disclosure, grants
-from vault.disclosure import Found, Search
+from vault import audit, consents, disclosure, grants, places
+from vault.disclosure import Found
+from vault.models import Consent, Grant
 from vault.readers import pdf
 
-TOOL_BY_KIND = {str(kind): tool for tool, kind in grants.KIND_BY_TOOL.items()}
+MAX_RECORDS = 2000  # that can be read in turn
 
 
 class SharedNotes:
     """Notes are never journalled. A job that resumes reads them as they are by then."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, grant: Grant | None = None) -> None:
+        """With a `grant` it serves a vendor's job, whose request is accounted for elsewhere."""
+        self.job, self.grant = job, grant
         self.results: dict[str, dict[str, Any]] = {}
-        self.queries: dict[str, str] = {}
-        self.has_recorded_repeats = False
+        self.searches: dict[str, tuple[str, str, int]] = {}  # the tool, the query and its matches
+        self.has_recorded_repeats = grant is not None
 
     @cached_property
     def reader(self) -> disclosure.Reader:
-        consent = consents.require(self.job.consent, recipient=engine_settings.recipient().id)
         expiry = timezone.now() + timedelta(seconds=tokens.MIN_TTL)
-        grant = grants.make_grant(
-            consent, job_id=self.job.pk, tools=grants.TOOLS, expires_at=expiry
+        grant = self.grant or grants.make_grant(
+            self._consent(), job_id=self.job.pk, tools=grants.TOOLS, expires_at=expiry
         )
         return disclosure.Reader(grant)
 
     def find(self, words: str) -> list[Document]:
-        found = []
-        for tool in grants.TOOLS:
-            query = "all" if tool == "search_kontext" else words
-            for result in self.reader.find(Search(tool, query, disclosure.MAX_LIMIT)).results:
-                self.results[result["id"]], self.queries[result["id"]] = result, query
+        documents = []
+        for wanted in disclosure.searches_for(words):
+            found = self.reader.find(wanted)
+            for result in found.results:
+                self.results[result["id"]] = result
+                self.searches[result["id"]] = wanted.tool, str(wanted), found.matching
                 day = date.fromisoformat(result["date"])
-                text, starts = pdf.without_page_marks(result["passage"])
+                text, starts = pdf.without_page_marks(result["passage"].replace(places.GAP, "\n\n"))
                 title = result["title"] or "Untitled"
                 page = Page(result["link"], title, text, day, page_starts=starts)
-                found.append(Document(page, timezone.now(), record_id=result["id"]))
-        return found
+                documents.append(Document(page, timezone.now(), record_id=result["id"]))
+        return documents
+
+    def everything(self) -> Iterator[Document]:
+        if len(self.reader.keys.records) > MAX_RECORDS:
+            raise GaveUp("too_many_notes")
+        for record, text in self.reader.everything():
+            link, day = disclosure.link_to(record), disclosure.day_of(record)
+            page = Page(link, text.title[:300] or "Untitled", text.body, day)
+            yield Document(page, timezone.now(), record_id=str(record.pk))
 
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
         private = [each for each in passages if each.document.record_id]
-        ids = set(self.results)  # a prompt may hold what the model has written from any of them
-        consents.require(self.job.consent, recipient=engine_settings.recipient().id)
+        # A prompt may hold what the model has written from any that a search has found.
+        ids = {*self.results, *(each.document.record_id for each in private)}
+        shared = consents.shared_records(self._consent())
         self._record_repeats(sent=sent)
-        shared = consents.shareable_records(consents.collection_ids(self.job.consent_id))  # type: ignore[arg-type]
         if shared.filter(pk__in=ids).count() < len(ids):
             raise Interrupted  # one was withdrawn since it was found, so the job starts over
-        by_search: dict[tuple[str, str], list[dict[str, Any]]] = {}
+        by_search: dict[tuple[str, str, int], list[dict[str, Any]]] = {}
         for passage in private:
-            id = passage.document.record_id
-            search = TOOL_BY_KIND[self.results[id]["kind"]], self.queries[id]
+            id, title = passage.document.record_id, passage.document.page.title
+            result = self.results.get(id, {"id": id, "title": title})
             text = "\n".join(filter(None, [passage.section, passage.text]))
-            by_search.setdefault(search, []).append(self.results[id] | {"passage": text})
+            search = self.searches.get(id, (audit.EVERY, "", 0))
+            by_search.setdefault(search, []).append(result | {"passage": text})
         outcome = audit.Outcome.SENT if sent else audit.Outcome.QUOTED
-        for (tool, query), results in by_search.items():
+        for (tool, query, matching), results in by_search.items():
             record_ids = tuple(dict.fromkeys(UUID(each["id"]) for each in results))
-            self.reader.record(tool, outcome, query, Found.of(results, record_ids))
+            found = replace(Found.of(results, record_ids), matching=matching)
+            self.reader.record(tool, outcome, query, found)
+
+    def _consent(self) -> Consent:
+        recipient = catalogue.recipient(self.job.provider)
+        return consents.require(self.job.consent, recipient=recipient.id)
 
     def _record_repeats(self, *, sent: bool) -> None:
         """Any prompt may carry the brief and the earlier turns, so one entry stands for all."""
@@ -80,5 +97,6 @@ class SharedNotes:
             provenance.require_may_send(self.job)
             return
         earlier = "" if self.job.kind == Kind.REVIEW else prompts.earlier_turns(self.job)
-        provenance.record_repeats(self.job, f"{self.job.order.brief}\n\n{earlier}", sent=sent)
+        parts = [self.job.order.brief, *prompts.from_the_library(self.job.order), earlier]
+        provenance.record_repeats(self.job, "\n\n".join(parts), sent=sent)
         self.has_recorded_repeats = True

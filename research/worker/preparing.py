@@ -1,5 +1,7 @@
 """Preparing the request of a claimed job."""
 
+import threading
+from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
@@ -21,9 +23,10 @@ from research.reports.plain import plain_text
 from research.worker import prompts, scans
 from research.worker.claims import SUBMIT_LEASE
 from vault import audit, consents, disclosure, grants
-from vault.models import Receipt
+from vault.models import Grant, Receipt
 
 REMEMBERED_SCANS = scans.REMEMBERED_SCANS
+MOST_RECORDS_SENT = 150  # when every document is read
 
 
 def prepare(job: Job) -> Request:
@@ -139,5 +142,26 @@ def _open_notes(
         grant = grants.make_grant(consent, job_id=job.pk, tools=grants.TOOLS, expires_at=expiry)
         receipt_ids.append(grant.receipt_id)
         topic = job.order.topic or job.order.brief
+        if job.order.read_everything:
+            _read_everything(job, grant)
+            return None, disclosure.excerpts(grant, topic, limit=MOST_RECORDS_SENT)
         return None, disclosure.excerpts(grant, topic, plain_text(earlier))
     return None, []
+
+
+def _read_everything(job: Job, grant: Grant) -> None:
+    """Code makes the table, so that it is whole and true to the page whatever the vendor writes."""
+    from research.engine.assignment import GaveUp, Kit
+    from research.worker import assignments, everything
+    from research.worker.journal import Interrupted, Journal
+    from research.worker.notes import SharedNotes
+
+    kit = Kit(Journal(job, threading.Event()), notes=SharedNotes(job, grant))
+    try:
+        finished = everything.read(job, assignments.assignment_of(job), kit)
+    except GaveUp as reason:
+        raise Refused(reason.code) from None
+    except Interrupted:
+        raise Refused("note_withdrawn") from None
+    job.order = replace(job.order, appendix=finished.content)
+    Job.objects.filter(pk=job.pk, erased_at=None).update(sealed_order=job.sealed_order)

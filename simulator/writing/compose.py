@@ -9,6 +9,7 @@ from simulator.writing.draft import OVERVIEW, PRICES, Claim, Draft, quote_notes
 from simulator.writing.report import write_report
 from simulator.writing.topics import topic_of
 
+LIBRARY_CUE = '{"library": ['
 REVIEW_CUE = "Answer with one JSON object and nothing else."
 
 
@@ -62,6 +63,18 @@ def _plan(run: Run) -> str:
 
 
 def _answer(run: Run) -> Draft:
+    given = [line for line in run.text.splitlines() if line.startswith(LIBRARY_CUE)]
+    if given:
+        passages = json.loads(given[0])["library"][:3]
+        quoted = (
+            f"- {e['date']}: “{' '.join(e['passage'].split())}” [cite: {e['number']}]"
+            for e in passages
+        )
+        return [
+            "\n".join(
+                ["This answer is simulated. A real one would be written from these:\n", *quoted]
+            )
+        ]
     draft: Draft = [
         f"This answer to “{run.topic}” is simulated — nothing was looked up. ",
         Claim("A real one would begin with the main finding", (OVERVIEW,)),

@@ -34,7 +34,8 @@ STRANGERS = """/accounts/login/ /accounts/reset/ /accounts/reset/sent/ /accounts
 /privacy/ /api/v1/docs /admin/login/"""
 ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /check/ /credits/ /notes/ /notes/new/
 /notes/profile/ /notes/import/ /receipts/ /mission-tokens/ /accounts/ /accounts/tokens/
-/accounts/notifications/ /admin/ /admin/money/ /admin/attention/"""
+/accounts/notifications/ /first-run/ /missions/new/?starter=competitors
+/admin/ /admin/money/ /admin/attention/"""
 BARE = "/missions/?archived /accounts/password/ /accounts/password/done/"
 NOT_RUN = "/missions/{0}/ /missions/{0}/runs/ /missions/{0}/consent/ /missions/{0}/audit/"
 FURNISHED = """/missions/{mission}/ /missions/{mission}/edit/ /missions/{mission}/runs/
@@ -45,7 +46,9 @@ FURNISHED = """/missions/{mission}/ /missions/{mission}/edit/ /missions/{mission
 /research/{engine_job}/citations/0/1/ /missions/{watch}/ /missions/{watch}/table/
 /missions/{watch}/table/{row}/{column}/ /accounts/notifications/{channel}/
 /compare/{comparison}/ /notes/{record}/ /notes/?collection={collection} /notes/import/{import_}/
-/library/?q=option /admin/research/job/ /admin/research/job/{lost}/change/
+{shared} {shared}citations/0/1/ /research/{engine_job}/links/ /research/{job}/links/
+/library/?q=What+does+a+heat+pump+cost&mission={mission} /library/?q=option
+/admin/research/job/ /admin/research/job/{lost}/change/
 /admin/accounts/user/{user}/change/ /admin/research/providersettings/"""
 
 

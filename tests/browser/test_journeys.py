@@ -21,7 +21,7 @@ def set_up(page, site, **variables):
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     page.get_by_label("Password confirmation").fill(PASSWORD)
     press(page, "Make my account")
-    expect(page.get_by_role("link", name="5,000 credits")).to_be_visible()
+    expect(page.get_by_role("link", name="Account")).to_be_visible()
 
 
 def press(page, name):
@@ -39,13 +39,14 @@ def test_from_set_up_through_a_plan_and_live_thoughts_to_a_question_and_an_expor
     write_brief(page, "Heat pump grants in Denmark")
     page.locator("summary", has_text="Aim it").click()
     page.get_by_label("Sources to avoid").fill("example.com")
+    page.locator("summary", has_text="Who does it").click()
     page.get_by_label("Review the plan first").check()
     expect(page.locator("#preview")).to_contain_text("Do not use these sources: example.com")
     press(page, "Start · 325 credits")
 
     page.get_by_label("Or say what to change").fill("Add Austria")
     press(page, "Refine the plan · 25 credits")
-    expect(page.get_by_role("link", name="4,950 credits")).to_be_visible()
+    expect(page.locator("article")).to_contain_text("Take in your change")
     expect(page.get_by_role("button", name="Approve and research")).to_be_visible()
     sim.hold()
     press(page, "Approve and research · 300 credits")
@@ -85,7 +86,7 @@ def test_with_no_key_from_a_question_to_an_evidence_brief_and_a_saved_copy(page,
         search = {"SEARXNG_URL": web.url, "SEARCH_SOURCES": "searxng"}
         set_up(page, site, GEMINI_API_KEY="", ALLOW_PRIVATE_URLS="true", **search)
         write_brief(page, "How much does the Borealis heat pump cost?")
-        press(page, "Start · free")
+        press(page, "Start")
         expect(page.locator("article")).to_contain_text(fact)
 
     page.get_by_role("link", name="saved copy").first.click()
@@ -107,6 +108,7 @@ def test_in_the_demo_from_import_through_consent_to_the_receipt_and_revocation(
     expect(page.get_by_role("heading", name="Imported")).to_be_visible()
 
     write_brief(page, "Is our heat pump quote fair?")
+    page.locator("summary", has_text="Who does it").click()
     page.get_by_role("radio", name="Demo").check()
     expect(page.get_by_label("Share my context for this research")).not_to_be_checked()
     page.get_by_label("Share my context for this research").check()
@@ -130,20 +132,19 @@ def test_from_a_schedule_to_the_morning_page(page, site):
         feed.publish("Heat pump grants doubled")
         set_up(page, site, ALLOW_PRIVATE_URLS="true")
         write_brief(page, "Heat pump grants")
-        page.locator("summary", has_text="Schedule").click()
-        page.get_by_label("Repeat").select_option("daily")
+        page.get_by_label("How often?").select_option("daily")
         page.get_by_label("Time of day").fill("06:30")
         expect(page.locator("#preview")).to_contain_text(re.compile(r"(06:30 CES?T.*){3}"))
-        expect(page.locator("#preview")).to_contain_text(re.compile(r"\d,\d{3} credits a month"))
-        page.get_by_role("radio", name="free Feed scan").check()
+        expect(page.locator("#preview")).to_contain_text(re.compile(r"\d,\d{3} a month"))
+        page.get_by_role("radio", name="Watch").check()
         page.locator("summary", has_text="feeds").click()
         feeds = page.get_by_label("Feeds", exact=True)
         feeds.fill("no address")
-        press(page, "Save the schedule · free")
+        press(page, "Save the schedule")
         expect(feeds).to_have_attribute("aria-invalid", "true")
         expect(feeds).to_be_focused()
         feeds.fill(feed.url)
-        press(page, "Save the schedule · free")
+        press(page, "Save the schedule")
         expect(page.locator(".mission-head")).to_contain_text("Daily at 06:30 (Europe/Berlin)")
         page.locator("summary", has_text="More").press("Enter")
         expect(page.get_by_role("button", name="Archive")).to_be_visible()
@@ -171,6 +172,7 @@ def test_a_late_preview_does_not_undo_what_was_ticked_meanwhile(page, site):
     with page.expect_request("**/preview/"):
         page.get_by_label("Share my context for this research").check()
 
+    page.locator("summary", has_text="Who does it").click()
     page.get_by_label("Review the plan first").check()
     page.get_by_label("Only my notes").check()
     held[0].continue_()

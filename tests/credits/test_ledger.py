@@ -98,6 +98,6 @@ def test_the_credits_page_shows_holds_entries_and_the_days_spending(ada, work):
     page = ada.read("/credits/")
 
     assert "<dt>Available</dt><dd>3,200</dd>" in page
-    assert "Deep Research Max</a><span>1,500</span>" in page
+    assert 'two</a> <span class="meta">Deep Research Max</span>\n</span><span>1,500<' in page
     assert 'height="100.0"><title>10 Mar: 300 credits' in page
     assert [page.count(f"<td>{kind}</td>") for kind in ("Added", "Held", "Charged")] == [1, 2, 1]

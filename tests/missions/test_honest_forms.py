@@ -154,7 +154,7 @@ def test_a_schedule_that_is_not_valid_yet_is_not_offered_as_a_start(ada):
     preview = ada.mission_form(path=PREVIEW, repeat="cron", cron="often").text
 
     assert "Save the schedule · 310 credits a run" in preview
-    assert '<span class="price">320 credits a run' in preview
+    assert '<span class="price">320 a run' in preview
 
 
 def test_every_form_says_when_private_context_is_switched_off(ada):

@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import uuid
+from datetime import date
 
 import pytest
 
@@ -14,10 +15,11 @@ from notices import channels
 from notices.models import Notice
 from research.models import Job, Reply
 from simulator import Fault
+from tests import world
 from tests.environment import NOWHERE
 from tests.missions.markers import OBJECTIVE, SECRET, private_job, received
 from tests.support import admin_pages, database_dump
-from vault import audit
+from vault import audit, profile, records
 
 pytestmark = pytest.mark.usefixtures("planted_notes")
 
@@ -208,8 +210,32 @@ def test_feedback_on_a_recovered_private_report_stays_off_the_web(
     assert Job.objects.get(kind="review").order.brief == ""
 
 
-def test_a_question_without_a_telling_word_is_given_the_newest_notes(ada, sim, work):
-    ada.start_mission("What should I do now?", **ada.sharing("notes_only"))
+def test_a_question_without_a_telling_word_is_given_the_profile_and_no_note(ada, sim, work):
+    profile.save_answers(ada.user, {"work.role": "Architect"})
+    ada.note("What should I do", "Now is the time.", kind="journal", date=date(2027, 3, 1))
+    shared = [each.pk for each in records.collections_of(ada.user)]
+    ada.start_mission("What should I do now?", **ada.sharing("notes_only", collections=shared))
     work.until_idle()
 
-    assert (SECRET in sim.runs[0].text, "NEVERSHARED" in sim.runs[0].text) == (True, False)
+    assert [each in sim.runs[0].text for each in ("Architect", SECRET, "the time")] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_an_engine_job_a_check_a_table_a_link_and_an_assistant_leave_no_marker(
+    ada, operator, work, feed, caplog
+):
+    for app in ("research", "library", "sharing", "assistants"):
+        caplog.set_level(logging.DEBUG, app)
+    made = world.furnish(ada, work)
+    ada.api("PATCH", f"/missions/{made.watch}", {"tags": [world.SECRET]})
+    ada.submit(f"/library/answer/?q={world.SECRET}", key=uuid.uuid4())
+    work.until_idle()
+    assert world.SECRET in ada.read(made.shared)
+
+    everything = "\n".join([database_dump(), admin_pages(operator), caplog.text])
+
+    hidden = [world.SECRET, SECRET, "8,900", made.shared.split("/")[2], "nb_mcp_", "nb_refresh_"]
+    assert [each for each in hidden if each in everything] == []

@@ -26,7 +26,7 @@ def test_run_now_buys_at_the_shown_price_or_a_lower_one(ada, price, held):
 
 def test_a_stale_run_now_does_not_become_a_feed_scan_or_deep_research(ada):
     mission = ada.start_mission(provider="auto", **DAILY)
-    run_now = button(ada, mission.get_absolute_url(), "Run now · free")
+    run_now = button(ada, mission.get_absolute_url(), "Run now")
 
     ada.api("PATCH", f"/missions/{mission.pk}", {"objective": "A deep dive"})
 

@@ -306,7 +306,7 @@ def test_the_timeline_shows_costs_and_any_two_runs_side_by_side(ada, sim, next_n
         sim.say(f"The Danish pool holds {amount} million kroner.")
         made.append(next_night())
 
-    assert ada.read(f"/missions/{mission.pk}/runs/").count("<span>300 credits</span>") == 3
+    assert ada.read(f"/missions/{mission.pk}/runs/").count("<span>Cost: 300</span>") == 3
     page = ada.read(f"/missions/{mission.pk}/compare/", run=[made[2].pk, made[0].pk])
     assert ("400 million" in page, "500 million" in page, "1 changed" in page) == (
         True,

@@ -108,7 +108,7 @@ def test_the_form_shows_the_next_three_runs_and_the_monthly_cost(ada):
         "Sun 14 Mar 2027, 02:30 CET<br>Sun 21 Mar 2027, 02:30 CET<br>Sun 28 Mar 2027, 03:30 CEST"
         in preview
     )
-    assert ("1,240 credits a month" in preview, Mission.objects.count()) == (True, 0)
+    assert ("1,240 a month" in preview, Mission.objects.count()) == (True, 0)
 
 
 def test_a_slot_is_skipped_while_the_last_run_is_pending(ada, sim, work):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import lxml.html
 
-PRICE = re.compile(r"· (?:([\d,]+)\scredits?|free)")
+PRICE = re.compile(r"· ([\d,]+)\scredits?")
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,10 @@ class Button:
 def spending_buttons(page):
     for form in lxml.html.fromstring(page).forms:
         for button in form.iter("button"):
-            if shown := PRICE.search(label := button.text_content()):
+            shown = PRICE.search(label := button.text_content())
+            if shown or "shown_price" in (*form.fields, button.get("name")):  # or else it is free
                 fields = dict(form.form_values()) | {"text": "Tell me more"}
                 if button.get("name"):
                     fields[button.get("name")] = button.get("value")
-                price = int((shown[1] or "0").replace(",", ""))
+                price = int(shown[1].replace(",", "")) if shown else 0
                 yield Button(label, price, button.get("formaction", form.action), fields)

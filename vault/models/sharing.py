@@ -24,6 +24,7 @@ class Consent(Owned):
 
     mission_id = models.UUIDField(db_index=True)
     collections = models.ManyToManyField(Collection, related_name="+")
+    withheld = models.JSONField(default=list)  # the ids of the records that were unticked
     recipient = models.CharField(max_length=20)  # a vendor's id
     mode = models.CharField(max_length=20, choices=Mode)
     wording_version = models.PositiveSmallIntegerField()
@@ -91,6 +92,7 @@ class AuditRow(models.Model):
     outcome = models.CharField(max_length=20, choices=Outcome)
     record_ids = models.JSONField(default=list)
     report_ids = models.JSONField(default=list)  # the jobs whose text it sent again
+    matching = models.PositiveIntegerField(default=0)  # records, whether or not they were sent
     sealed_detail = models.BinaryField(default=b"")
     needs_attention = models.BooleanField(default=False)
 

@@ -30,13 +30,13 @@ class Batch:
         if not files:
             raise ImportRefused("There are no files to import. Hidden files are left out.")
         limits.check_totals(files=len(files), size=sum(file.size for file in files))
-        self._files = companions.absorbed(files)
-        self.total = len(self._files)
+        self.files = companions.absorbed(files)
+        self.total = len(self.files)
 
     def __iter__(self) -> Iterator[list[Note | Skipped]]:
         reading = _Reading()
         try:
-            yield from (reading.read(file) for file in self._files)
+            yield from (reading.read(file) for file in self.files)
         finally:
             pdf.release()
 

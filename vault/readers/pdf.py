@@ -10,10 +10,10 @@ from filetext.pool import ParserPool
 from vault.readers import limits
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.search.passages import PAGE_MARK
 
 # A few bytes of PDF can draw the same costly page over and over, so size is no bound on work.
 MAX_CPU_SECONDS = 60
-PAGE_MARK = re.compile(r"^\[Page (\d{1,5})\]$", re.MULTILINE)
 _FIRST_ROW = re.compile(r"(?:\A|(?<=\n\n))\| .* \|(?=\n\|)")
 _USE_OCR = "Run text recognition (OCR) on it and import it again."
 _ADVICE = {
@@ -47,12 +47,6 @@ def release() -> None:
     """End the child process, which serves all PDFs of an import."""
     if pool := vars(_this_import).pop("pool", None):
         pool.close()
-
-
-def page_mark_before(passage: str, body: str) -> str:
-    """The mark of the page on which this part of a PDF's note starts, unless it has its own."""
-    marks = PAGE_MARK.findall(body, 0, max(0, body.find(passage)))
-    return f"[Page {marks[-1]}]\n\n" if marks and not PAGE_MARK.match(passage) else ""
 
 
 def without_page_marks(passage: str) -> tuple[str, tuple[int, ...]]:

@@ -5,11 +5,13 @@ spelling of a word by its own rarity, so that an odd compound beats the word tha
 """
 
 import threading
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 from vault.search.postings import Occurrences, Postings
-from vault.search.ranking import Ranking
+from vault.search.questions import Question
+from vault.search.ranking import Ranking, Word
 from vault.search.words import query_words
 
 K = TypeVar("K", bound=Hashable)
@@ -74,9 +76,22 @@ class Index(Generic[K]):
         with self._lock:
             if not asked or not self._numbers or (limit is not None and limit <= 0):
                 return []
-            if self._ranking is None:
-                self._ranking = Ranking(self._postings, self._lengths, self._numbers.values())
-            return [self._keys[number] for number in self._ranking.best(asked, limit, require_all)]
+            return [self._keys[number] for number in self._ranked().best(asked, limit, require_all)]
+
+    def words(self, question: Question) -> dict[str, Word]:
+        with self._lock:
+            return {word: self._ranked().word(word) for word in question.all_words}
+
+    def candidates(self, question: Question, limit: int | None = None) -> list[K]:
+        """The documents in which to look for its passages, likeliest first."""
+        with self._lock:
+            asked = Counter(question.all_words)
+            return [self._keys[number] for number in self._ranked().best(asked, limit, False)]
+
+    def _ranked(self) -> Ranking:
+        if self._ranking is None:
+            self._ranking = Ranking(self._postings, self._lengths, self._numbers.values())
+        return self._ranking
 
     def _changed(self) -> None:
         self._ranking = None

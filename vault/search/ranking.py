@@ -5,18 +5,39 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import compress
 
 from vault.search.postings import Postings
-from vault.search.vocabulary import PART, Vocabulary
+from vault.search.vocabulary import INFLECTED, PART, Matches, Vocabulary
 from vault.search.words import MAX_QUERY_WORDS
 
 Scores = tuple[Sequence[int], Sequence[float]]
 
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.75  # BM25's b
+_APART = 0.8
 _COMMON = 1500
 _REMEMBERED_WORDS = 128
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word of a query in one index: how it is spelt there, and how much it says."""
+
+    matches: Matches
+    rarity: float  # flatter than BM25's, so that one odd word does not outweigh all others
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.matches.whole or (self.matches.first_parts and self.matches.last_parts))
+
+    def worth_in(self, words: set[str]) -> float:
+        """In a compound, or as both parts of one, it counts for a little less."""
+        whole, first, last = self.matches.whole, self.matches.first_parts, self.matches.last_parts
+        if found := whole.keys() & words:
+            return self.rarity * (1 if max(map(whole.__getitem__, found)) >= INFLECTED else _APART)
+        return 0 if first.isdisjoint(words) or last.isdisjoint(words) else self.rarity * _APART
 
 
 class Ranking:
@@ -27,7 +48,7 @@ class Ranking:
         self._vocabulary = Vocabulary(postings)
         self._live = set(live)
         self._dead = set(range(len(lengths))) - self._live
-        average = sum(lengths[number] for number in self._live) / len(self._live) or 1
+        average = sum(lengths[number] for number in self._live) / (len(self._live) or 1) or 1
         self._damping = [
             _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / average)
             for length in lengths
@@ -49,9 +70,14 @@ class Ranking:
                 totals[number] += emphasis * score
         for number in excluded:
             totals[number] = 0.0
-        floor = heapq.nlargest(limit, totals)[-1] if limit else 0.0
+        floor = heapq.nlargest(limit, totals)[-1] if limit and totals else 0.0
         found = compress(range(len(totals)), map(floor.__le__, totals) if floor else totals)
         return sorted(found, key=totals.__getitem__, reverse=True)[:limit]
+
+    def word(self, word: str) -> Word:
+        matches = self._vocabulary.match(word)
+        spread = min(sum(map(self._postings.spread, matches.whole)), len(self._damping))
+        return Word(matches, math.sqrt(1 + self._rarity(spread)))
 
     def _having_all(self, words: Iterable[str]) -> set[int]:
         """Documents that have each word, or both ends of it if it is a compound."""

@@ -16,7 +16,7 @@ from accounts.downloads import zip_download
 from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
-from vault import browsing, importing, indexes, profile, records
+from vault import browsing, importing, indexes, places, profile, records
 from vault.forms import CollectionForm, ImportForm, ProfileForm, RecordForm
 from vault.models import Collection, Import, Record
 
@@ -52,7 +52,10 @@ def notes(request: SignedIn) -> HttpResponse:
 
 def record(request: SignedIn, record_id: UUID) -> HttpResponse:
     record = Record.access(request.user, record_id)
-    return render(request, "vault/record.html", {"record": record, "text": records.read(record)})
+    text, at = records.read(record), request.GET.get("at", "")
+    spans = places.spans_in(text.body, at)
+    context = {"record": record, "text": text, "pieces": places.pieces(text.body, spans)}
+    return render(request, "vault/record.html", context | {"has_moved": at and not spans})
 
 
 def edit(request: SignedIn, record_id: UUID | None = None) -> HttpResponse:

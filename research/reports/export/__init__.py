@@ -15,11 +15,19 @@ from research.reports.export.as_html import as_html
 from research.reports.export.as_markdown import as_markdown
 from research.reports.export.as_pdf import as_pdf
 from research.reports.export.as_word import as_word
-from research.reports.export.as_zip import as_zip
+from research.reports.export.as_zip import as_zip, with_pictures
 from research.reports.export.document import Document, Exported, ExportError
 from research.reports.spans import printable
 
-__all__ = ["FORMATS", "Document", "ExportError", "Exported", "documents_installed", "export"]
+__all__ = [
+    "FORMATS",
+    "Document",
+    "ExportError",
+    "Exported",
+    "as_files",
+    "documents_installed",
+    "export",
+]
 
 FORMATS = ("md", "html", "docx", "pdf", "bib", "ris", "zip")
 REFERENCE_LISTS = {
@@ -56,6 +64,11 @@ def export(
     if format == "docx":
         return Exported(WORD, ".docx", as_word(document))
     return Exported("application/pdf", ".pdf", as_pdf(document, font_dirs))
+
+
+def as_files(document: Document, name: str, prefix: str, facts: dict[str, str]) -> dict[str, bytes]:
+    """Markdown with `facts` in its front matter, and its charts, by their paths."""
+    return with_pictures(_cleaned(document), name, prefix, facts)
 
 
 def _cleaned(document: Document) -> Document:

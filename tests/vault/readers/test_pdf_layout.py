@@ -16,6 +16,7 @@ from pypdf.generic import (
 
 from tests.openweb.test_pdf import pdf
 from tests.vault.readers.builders import note
+from vault import places
 from vault.readers import pdf as reader
 
 ROWS = [("Port", "Fee", "Depth"), ("Holm Quay", "", "3 m"), ("Vik", "1,200", "12 m")]
@@ -100,6 +101,7 @@ def test_a_passage_from_the_middle_of_a_page_knows_its_number():
     body = note("a.pdf", pdf(["Ebb."], [], ["Flood.", "", "Slack water."], ["Neap."])).body
     passage = body[body.index("Slack") :]
 
-    text, starts = reader.without_page_marks(reader.page_mark_before(passage, body) + passage)
+    at = body.index(passage)
+    text, starts = reader.without_page_marks(places.excerpt(body, [(at, at + len(passage))]))
 
     assert (text, starts) == ("Slack water.\n\nNeap.", (0, 0, 0, 14))

@@ -1,0 +1,133 @@
+"""What a person has allowed an assistant: its codes, its tokens and its daily limit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from accounts import tokens
+from accounts.errors import TooMany
+from accounts.models import ApiToken, Site, User
+from accounts.rest import Caller
+from assistants.models import Client, Connection
+from research.models import Job, State
+
+CODE_LIFE = timedelta(minutes=5)
+ACCESS_LIFE = timedelta(hours=1)
+IDLE_LIFE = timedelta(days=90)
+MAX_UNUSED_CLIENTS = 1000
+
+
+class OverLimit(TooMany):
+    code = "daily_limit_reached"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    access: str
+    refresh: str
+
+
+def register(id: str, metadata: dict[str, Any]) -> None:
+    """Strangers can register, so the oldest clients that nobody has allowed make room."""
+    Client.objects.create(pk=id, metadata=metadata)
+    unused = Client.objects.filter(connections=None).order_by("-created_at")
+    Client.objects.filter(
+        pk__in=list(unused.values_list("pk", flat=True)[MAX_UNUSED_CLIENTS:])
+    ).delete()
+
+
+@transaction.atomic
+def allow(
+    owner: User, client: Client, request: dict[str, Any], *, daily_limit: int, reads_private: bool
+) -> str:
+    """Returns the code, which alone opens nothing."""
+    code = tokens.new_secret("nb_code_")
+    token = ApiToken.objects.create(
+        owner=owner,
+        name=client.name,
+        digest=tokens.digest(tokens.new_secret("")),
+        reads_private=reads_private,
+        expires_at=timezone.now(),
+    )
+    Connection.objects.create(
+        owner=owner,
+        client=client,
+        token=token,
+        request=request,
+        code_digest=tokens.digest(code),
+        daily_limit=daily_limit,
+    )
+    return code
+
+
+def standing() -> QuerySet[Connection]:
+    is_alive = Q(token__revoked_at=None, token__expires_at__gt=timezone.now() - IDLE_LIFE)
+    return Connection.objects.filter(is_alive, owner__is_active=True).select_related("token")
+
+
+def by_secret(column: str, secret: str) -> Connection | None:
+    return standing().filter(**{column: tokens.digest(secret)}).first()
+
+
+@transaction.atomic
+def redeem(code: str) -> Tokens | None:
+    """A code that comes a second time may have been stolen, so it ends what the first one got."""
+    connection = standing().select_for_update().filter(code_digest=tokens.digest(code)).first()
+    if connection and connection.refresh_digest:
+        revoke(connection)
+        return None
+    return _renew(connection) if connection else None
+
+
+@transaction.atomic
+def refresh(secret: str) -> Tokens | None:
+    found = standing().select_for_update().filter(refresh_digest=tokens.digest(secret)).first()
+    return _renew(found) if found else None
+
+
+def revoke(connection: Connection) -> None:
+    tokens.revoke_api_tokens(ApiToken.objects.filter(pk=connection.token_id))
+
+
+def ended() -> QuerySet[ApiToken]:
+    """The tokens of connections that can never open anything again."""
+    now = timezone.now()
+    never_used = Q(connection__refresh_digest=None, created_at__lt=now - CODE_LIFE)
+    ended = never_used | Q(revoked_at__isnull=False) | Q(expires_at__lt=now - IDLE_LIFE)
+    return ApiToken.objects.filter(ended, connection__isnull=False)
+
+
+@transaction.atomic
+def within_the_limit(caller: Caller, start: Callable[[], Job]) -> Job:
+    """Undoes `start` if its job would pass the limit. A lost job counts, as it may be billed."""
+    Site.lock()
+    began, connection = timezone.now(), Connection.objects.filter(token=caller.token_id).first()
+    job = start()
+    if connection is None or not job.price or job.created_at < began:
+        return job
+    recent = Job.objects.filter(pk__in=connection.job_ids, created_at__gt=began - timedelta(days=1))
+    spent = sum(each.price for each in recent if each.cost or each.state == State.LOST)
+    if spent + job.price > connection.daily_limit:
+        raise OverLimit(
+            f"This costs {job.price:,} credits, and your daily limit of {connection.daily_limit:,} "
+            f"leaves {max(connection.daily_limit - spent, 0):,}. The person can connect you again "
+            "with a higher one."
+        )
+    connection.job_ids = [str(each.pk) for each in (*recent, job)]
+    connection.save(update_fields=["job_ids"])
+    return job
+
+
+def _renew(connection: Connection) -> Tokens:
+    new = Tokens(tokens.new_secret("nb_mcp_"), tokens.new_secret("nb_refresh_"))
+    connection.refresh_digest = tokens.digest(new.refresh)
+    connection.save(update_fields=["refresh_digest"])
+    ApiToken.objects.filter(pk=connection.token_id).update(
+        digest=tokens.digest(new.access), expires_at=timezone.now() + ACCESS_LIFE
+    )
+    return new

@@ -1,0 +1,161 @@
+"""OAuth for the research server. The MCP SDK speaks the protocol, and this is its storage."""
+
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.core import signing
+from django.utils.crypto import salted_hmac
+from mcp.server.auth import provider, routes
+from mcp.server.auth.settings import ClientRegistrationOptions, RevocationOptions
+from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
+from pydantic import AnyHttpUrl, AnyUrl, ConfigDict, TypeAdapter
+from starlette.responses import JSONResponse
+from starlette.routing import Router
+from starlette.types import Receive, Scope, Send
+
+from assistants import addresses, connections
+from assistants.models import Client
+from mcp_tokens.endpoint import with_database
+
+MAX_RETURN_ADDRESSES, MAX_ADDRESS = 10, 500
+_KEPT = {"client_name", "redirect_uris", "token_endpoint_auth_method", "grant_types"}
+_AS_TYPED = TypeAdapter(AnyHttpUrl, config=ConfigDict(url_preserve_empty_path=True))
+
+
+class KnownClient(OAuthClientInformationFull):
+    def validate_scope(self, requested_scope: str | None) -> list[str] | None:
+        """No scope grants anything. The person chooses on the consent page."""
+        return (requested_scope or "")[:200].split()
+
+    def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
+        """A program on the person's computer takes whichever port is free (RFC 8252)."""
+        if redirect_uri and addresses.is_loopback(str(redirect_uri)):
+            own = (_without_port(each) for each in self.redirect_uris or ())
+            if _without_port(redirect_uri) in own:
+                return redirect_uri
+        return super().validate_redirect_uri(redirect_uri)
+
+
+class Storage(provider.OAuthAuthorizationServerProvider[Any, Any, Any]):
+    async def register_client(self, client_info: OAuthClientInformationFull) -> None:
+        uris = [str(each) for each in client_info.redirect_uris or ()]
+        fit = [u for u in uris if addresses.may_return_to(u) and len(u) <= MAX_ADDRESS]
+        if len(uris) > min(len(fit), MAX_RETURN_ADDRESSES):
+            cause = f"Name up to {MAX_RETURN_ADDRESSES}: https, loopback or an app's own scheme."
+            raise provider.RegistrationError("invalid_redirect_uri", cause)
+        if client_info.client_secret:
+            client_info.client_secret = _secret_of(client_info.client_id)
+        client_info.client_name = Client(metadata={"client_name": client_info.client_name}).name
+        client_info.grant_types = ["authorization_code", "refresh_token"]
+        metadata = client_info.model_dump(mode="json", include=_KEPT)
+        await with_database(connections.register, client_info.client_id, metadata)
+
+    async def get_client(self, client_id: str) -> KnownClient | None:
+        if not (client_id.isascii() and client_id.isprintable()):
+            return None
+        if (row := await with_database(Client.objects.filter(pk=client_id).first)) is None:
+            return None
+        is_public = row.metadata["token_endpoint_auth_method"] == "none"
+        secret = None if is_public else _secret_of(client_id)
+        return KnownClient(client_id=client_id, client_secret=secret, **row.metadata)
+
+    async def authorize(
+        self, client: OAuthClientInformationFull, params: provider.AuthorizationParams
+    ) -> str:
+        if (params.resource or "").rstrip("/") not in (
+            "",
+            addresses.resource(),
+            settings.PUBLIC_URL,
+        ):
+            raise provider.AuthorizeError("invalid_request", f"Ask for {addresses.resource()}.")
+        asked = params.model_dump(mode="json") | {"client_id": client.client_id}
+        signed = signing.dumps(asked, salt=addresses.SALT, compress=True)
+        return f"{settings.PUBLIC_URL}/accounts/connect/?{urlencode({'request': signed})}"
+
+    async def load_authorization_code(
+        self, client: OAuthClientInformationFull, authorization_code: str
+    ) -> provider.AuthorizationCode | None:
+        found = await with_database(connections.by_secret, "code_digest", authorization_code)
+        if found is None:
+            return None
+        ends = (found.created_at + connections.CODE_LIFE).timestamp()
+        return provider.AuthorizationCode(code=authorization_code, expires_at=ends, **found.request)
+
+    async def exchange_authorization_code(
+        self, client: OAuthClientInformationFull, authorization_code: provider.AuthorizationCode
+    ) -> OAuthToken:
+        issued = await with_database(connections.redeem, authorization_code.code)
+        return _as_token(issued, authorization_code.scopes)
+
+    async def load_refresh_token(
+        self, client: OAuthClientInformationFull, refresh_token: str
+    ) -> provider.RefreshToken | None:
+        found = await with_database(connections.by_secret, "refresh_digest", refresh_token)
+        return provider.RefreshToken(token=refresh_token, **found.request) if found else None
+
+    async def exchange_refresh_token(
+        self,
+        client: OAuthClientInformationFull,
+        refresh_token: provider.RefreshToken,
+        scopes: list[str],
+    ) -> OAuthToken:
+        return _as_token(await with_database(connections.refresh, refresh_token.token), scopes)
+
+    async def load_access_token(self, token: str) -> provider.AccessToken | None:
+        found = await with_database(connections.by_secret, "token__digest", token)
+        return provider.AccessToken(token=token, **found.request) if found else None
+
+    async def revoke_token(self, token: provider.AccessToken | provider.RefreshToken) -> None:
+        column = "token__digest" if isinstance(token, provider.AccessToken) else "refresh_digest"
+        if found := await with_database(connections.by_secret, column, token.token):
+            await with_database(connections.revoke, found)
+
+
+async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    if not addresses.offers_oauth():
+        cause = {"error": "not_found", "error_description": "OAuth needs an https PUBLIC_URL."}
+        await JSONResponse(cause, 404)(scope, receive, send)
+        return
+    if scope["path"] == addresses.METADATA_PATH.removesuffix(addresses.RESOURCE_PATH):
+        scope = {**scope, "path": addresses.METADATA_PATH}  # some clients ask only at the root
+    await _router(settings.PUBLIC_URL)(scope, receive, send)
+
+
+@cache
+def _router(site: str) -> Router:
+    issuer, resource = _AS_TYPED.validate_python(site), AnyHttpUrl(addresses.resource())
+    return Router(
+        [
+            *routes.create_auth_routes(
+                Storage(),
+                issuer,
+                client_registration_options=ClientRegistrationOptions(enabled=True),
+                revocation_options=RevocationOptions(enabled=True),
+            ),
+            *routes.create_protected_resource_routes(
+                resource, [issuer], resource_name="Nightbrief"
+            ),
+        ]
+    )
+
+
+def _as_token(issued: connections.Tokens | None, scopes: list[str]) -> OAuthToken:
+    if issued is None:
+        raise provider.TokenError("invalid_grant", "It has been used, or was revoked.")
+    return OAuthToken(
+        access_token=issued.access,
+        refresh_token=issued.refresh,
+        expires_in=int(connections.ACCESS_LIFE.total_seconds()),
+        scope=" ".join(scopes) or None,
+    )
+
+
+def _secret_of(client_id: str) -> str:
+    """The SDK compares it in the clear, so it is worked out each time and never stored."""
+    return salted_hmac("assistants.client", client_id, algorithm="sha256").hexdigest()
+
+
+def _without_port(url: AnyUrl) -> tuple[object, ...]:
+    return url.scheme, url.host, url.path, url.query, url.fragment, url.username

@@ -1,0 +1,1 @@
+"""All that a person has gathered: searching it, asking it, and keeping a folder in step."""

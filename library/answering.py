@@ -1,0 +1,109 @@
+"""Having a model answer a question from the library's passages."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.conf import settings
+
+from accounts.errors import Refusal
+from library import searching
+from library.hits import Hit, Scope, Shelf
+from research.jobs import annotations, catalogue, follow_ups, intake, provenance
+from research.jobs.intake import Draft
+from research.models import Job, Kind, Order
+from research.models.jobs import Excerpt, FromTheLibrary
+from research.providers import own
+from research.providers.description import Provider
+from vault import consents
+from vault.models import Consent
+
+MOST_PASSAGES = 10
+NO_MODEL = "An answer needs a model. An operator can set LLM_BASE_URL, or a vendor's key."
+
+
+def writer(consent: Consent | None = None) -> Provider | None:
+    """The site's own model comes first. Private text goes only to whom the consent names."""
+    able = (p for p in catalogue.configured() if catalogue.has_model(p) and not p.scans_feeds)
+    ranked = sorted(able, key=lambda p: (p != own.QUICK, p.is_simulated, not p.is_background))
+    if consent:
+        return next((p for p in ranked if catalogue.recipient(p).id == consent.recipient), None)
+    return next((p for p in ranked if not p.is_simulated or settings.DEMO), None)
+
+
+def consent_for(mission_id: UUID | None) -> Consent | None:
+    """The mission's, if a question may be answered under it."""
+    consent = consents.in_force().filter(mission_id=mission_id).first() if mission_id else None
+    return consent if consent and writer(consent) else None
+
+
+def first(scope: Scope, question: str, *, private: bool) -> Draft:
+    """Only with `private` does anything private go, and then only what that mission may send."""
+    consent = consents.require(consent_for(scope.mission_id)) if private else None
+    if (provider := writer(consent)) is None:
+        raise Refusal(NO_MODEL)
+    question = intake.clean_brief(question)
+    draft = Draft(provider, Order(question), Kind.QUESTION, consent=consent)
+    draft = _with_passages(draft, scope, question, 1)
+    if not (draft.order.library and draft.order.library.excerpts) and not private:
+        raise Refusal(
+            "No report or tracked value matches this, so there is nothing to answer from."
+        )
+    return replace(draft, mission_id=scope.mission_id if private else None)
+
+
+def follow_up(answer: Job, question: str) -> Draft:
+    """It searches again, with the first question for what this one leaves unsaid."""
+    draft, first = follow_ups.question(answer, question), answer.order
+    assert first.library
+    scope = Scope(
+        answer.owner, **{n: getattr(first.library, n) for n in ("mission_id", "since", "until")}
+    )
+    turns = [answer, *follow_ups.descendants(answer)]
+    used = (e.number for turn in turns if (was := turn.order.library) for e in was.excerpts)
+    return _with_passages(draft, scope, f"{question}\n{first.brief}", max(used, default=0) + 1)
+
+
+def _with_passages(draft: Draft, scope: Scope, query: str, first_number: int) -> Draft:
+    consent = draft.consent
+    scope = replace(scope, with_private=consent is not None, with_notes=False)
+    found = searching.best(scope, query[: searching.MAX_QUERY])
+    hits = [hit for hit in found if _may_go(hit, draft)][:MOST_PASSAGES]
+    hits.sort(
+        key=lambda hit: hit.day, reverse=True
+    )  # a model that has room for few gets the newest
+    excerpts = (
+        Excerpt(
+            number,
+            " · ".join(filter(None, [hit.title, hit.place])),
+            settings.PUBLIC_URL + hit.path,
+            hit.day,
+            _corrected(hit),
+            hit.is_googles,
+        )
+        for number, hit in enumerate(hits, first_number)
+    )
+    order = replace(
+        draft.order,
+        library=FromTheLibrary(tuple(excerpts), scope.mission_id, scope.since, scope.until),
+        draws_on=tuple({hit.job.pk for hit in hits if hit.job and hit.is_private}),
+    )
+    return replace(draft, order=order, reads_notes=consent is not None)
+
+
+def _may_go(hit: Hit, draft: Draft) -> bool:
+    """A private value has no receipt to stand on, so it never goes."""
+    if hit.shelf == Shelf.BRIEF or (
+        hit.job and hit.job.is_simulated and not draft.provider.is_simulated
+    ):
+        return False
+    return provenance.may_leave(hit.job, draft.consent) if hit.job else not hit.is_private
+
+
+def _corrected(hit: Hit) -> str:
+    marks = annotations.corrections([hit.job]) if hit.job and hit.shelf == Shelf.REPORT else []
+    said = (
+        f"The reader corrected “{m.words}” to “{m.text}”."
+        for _, m in marks
+        if m.words in hit.passage
+    )
+    return " ".join([hit.passage, *said])

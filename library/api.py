@@ -1,0 +1,58 @@
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from ninja import Query, Schema
+from pydantic import Field
+
+from accounts import rest
+from library import searching
+from library.hits import Hit, Scope, Shelf
+
+router = rest.router("Library")
+
+
+class Asked(Schema):
+    q: str = Field(min_length=1, max_length=searching.MAX_QUERY, description="Words or a question.")
+    mission_id: UUID | None = Field(None, alias="missionId")
+    since: date | None = None
+    until: date | None = None
+
+
+class HitOut(rest.Camel):
+    task_id: UUID | None = Field(description="Null for a tracked value.")
+    title: str
+    passage: str
+    kind: Shelf
+    place: str = Field(description="Such as the heading above it.")
+    url: str
+    date: date
+    mission_id: UUID | None
+
+
+class Hits(rest.Camel):
+    items: list[HitOut]
+
+
+@router.get("/search", response=rest.replies(ok=Hits))
+def search_reports(request: rest.ApiRequest, asked: Query[Asked]) -> dict[str, Any]:
+    """The best passages of your reports, their sources and tracked values. It never gives notes."""
+    caller = request.auth
+    scope = Scope(
+        caller.user, caller.reads_private, False, asked.mission_id, asked.since, asked.until
+    )
+    return {"items": [described(hit) for hit in searching.page_of(scope, asked.q)[0]]}
+
+
+def described(hit: Hit) -> HitOut:
+    return HitOut(
+        task_id=hit.job.pk if hit.job else None,
+        title=hit.title,
+        passage=hit.passage,
+        kind=hit.shelf,
+        place=hit.place,
+        url=settings.PUBLIC_URL + hit.path,
+        date=hit.day,
+        mission_id=hit.mission_id,
+    )

@@ -1,0 +1,54 @@
+import uuid
+from typing import Any
+
+from django import forms
+
+from accounts.forms import Form
+from accounts.models import User
+from library.hits import Scope
+from library.searching import MAX_QUERY
+from missions.models import Mission
+from research.forms import LibraryForm
+
+MISSIONS_OFFERED = 200
+
+
+class SearchForm(LibraryForm):
+    q = forms.CharField(label="Words or a question", required=False, max_length=MAX_QUERY)
+    mission = forms.UUIDField(required=False, widget=forms.Select)
+
+    def __init__(self, owner: User, data: Any) -> None:
+        super().__init__(data)
+        self.owner = owner
+        self.is_valid()
+        mine = Mission.objects.filter(owner=owner).only("owner", "sealed_title")
+        chosen = mine.filter(pk__in=[self.cleaned_data.get("mission")])
+        offered = {*chosen, *mine.order_by("-created_at")[:MISSIONS_OFFERED]}
+        titles = sorted(
+            ((str(each.pk), each.title[:80]) for each in offered), key=lambda e: e[1].casefold()
+        )
+        self.fields["mission"].widget.choices = [("", "Any"), *titles]
+
+    @property
+    def query(self) -> str:
+        return self.cleaned_data.get("q", "")
+
+    @property
+    def scope(self) -> Scope:
+        data = self.cleaned_data
+        return Scope(
+            self.owner,
+            with_private=True,
+            with_notes=True,
+            mission_id=data.get("mission"),
+            since=data.get("since"),
+            until=data.get("until"),
+            state=data.get("state", ""),
+            provider_id=data.get("provider", ""),
+        )
+
+
+class AnswerForm(Form):
+    private = forms.BooleanField(required=False)
+    recipient = forms.CharField(required=False)  # the one that the page named
+    key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)

@@ -1,0 +1,97 @@
+import fcntl
+import time
+from argparse import ArgumentParser
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import close_old_connections
+from django.utils import timezone
+
+from accounts.commands import NightbriefCommand, user_named
+from accounts.errors import Refusal
+from library import folder, report_files
+from library.syncing import Sync
+from research.worker.sweep import DATABASE_DOWN
+from vault import records
+from vault.models import Collection
+
+LOOK_SECONDS = 1
+COUNTED = ("added", "updated", "renamed", "deleted", "unchanged")
+
+
+class Command(NightbriefCommand):
+    help = "Keep a collection equal to a folder, and write finished reports into the folder."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="USER")
+        parser.add_argument("root", metavar="FOLDER", type=Path)
+        parser.add_argument("--collection", required=True)
+        parser.add_argument("--reports", metavar="SUBFOLDER", help="write each report here, once")
+        parser.add_argument("--private", action="store_true", help="also those that drew on notes")
+        parser.add_argument("--watch", action="store_true", help="go on until it is stopped")
+        parser.add_argument(
+            "--force", action="store_true", help="delete notes even if most or all files have gone"
+        )
+
+    def handle(self, name: str, root: Path, collection: str, **options: Any) -> None:
+        owner, self.root = user_named(name), Path(root).expanduser().resolve()
+        self.reports = (self.root / options["reports"]).resolve() if options["reports"] else None
+        if self.reports and self.root not in self.reports.parents:
+            raise Refusal("--reports names a folder inside FOLDER, such as Reports.")
+        self.with_private = options["private"]
+        listing = folder.look(self.root)
+        self.collection: Collection = records.collection_named(owner, collection)
+        with (
+            (settings.DATA_DIR / f"sync-{self.collection.pk}.lock").open("w") as lock,
+            timezone.override(owner.time_zone),
+        ):
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise Refusal("Another sync of this collection is running.") from None
+            self.sync(listing, force=options["force"])
+            self.write_reports()
+            with suppress(KeyboardInterrupt):
+                if options["watch"]:
+                    self.watch(listing)
+
+    def watch(self, synced: folder.Listing) -> None:
+        """It waits until the folder holds still, since an editor saves in several steps."""
+        last, problem = synced, ""
+        while True:
+            time.sleep(LOOK_SECONDS)
+            close_old_connections()
+            if not Collection.objects.filter(pk=self.collection.pk, owner__is_active=True).exists():
+                raise Refusal("The collection or its owner is gone.")
+            try:
+                before, last = last, folder.look(self.root)
+                if last == before and last != synced:
+                    self.sync(last)
+                    synced = last
+                if last == synced:
+                    self.write_reports()
+                    problem = ""
+            except (Refusal, OSError, *DATABASE_DOWN) as error:
+                if problem != (problem := str(error)):
+                    self.stderr.write(problem)
+
+    def sync(self, listing: folder.Listing, *, force: bool = False) -> None:
+        outcome = Sync(self.collection).run(listing, force=force)
+        for name, remark in outcome.remarks:
+            self.stdout.write(f"{name!r}: {remark}")
+        summary = ", ".join(f"{outcome.counts[name]} {name}" for name in COUNTED)
+        if any(outcome.counts[name] for name in COUNTED[:-1]):
+            self.audit(f"Synced records: {summary}.", self.collection.owner)
+        self.stdout.write(f"{summary}.")
+
+    def write_reports(self) -> None:
+        if self.reports is None:
+            return
+        owner, count = self.collection.owner, 0
+        for path in report_files.write_new(owner, self.reports, with_private=self.with_private):
+            self.stdout.write(f"Wrote {path}")
+            count += 1
+        if count:
+            self.audit(f"Wrote reports to a folder: {count}.", owner)

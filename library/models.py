@@ -1,0 +1,21 @@
+from django.db import models
+
+from accounts.models import Owned
+from vault.models import Collection
+
+
+class SyncedFile(Owned):
+    """What `nightbrief sync` knows of one file. Its name and content are keyed fingerprints."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=64)
+    stamp = models.CharField(max_length=80)  # its size and times. Empty once it has gone.
+    content = models.CharField(max_length=64)
+    # For each note in it: the record's id, and a fingerprint of what the record was given.
+    records = models.JSONField(default=dict)
+    never_share = models.BooleanField(default=False)  # kept, should the file come back
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "name"], name="one_synced_file")
+        ]

@@ -1,0 +1,152 @@
+"""Passages of a person's reports, their briefs and their sources."""
+
+import re
+from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from library.hits import Hit, Scope, Shelf, heading_above, words_at
+from research.jobs import follow_ups, library
+from research.models import Job, Report, Snapshot
+from research.reports import links
+from research.reports.content import Content
+from research.reports.plain import plain_text
+from research.reports.render import section_id
+from vault.indexes import PersonalIndexes
+from vault.search import Document, passages
+from vault.search.passages import Match, Text
+from vault.search.questions import Question
+
+SAVED_PAGES = 300  # the newest, which are searched whole. Of older ones, the quotes are.
+SAVED_CHARACTERS = 100_000
+PAGES_WEIGHED = 8
+ASIDE = 0.9  # of a score, for what is not a report's own text
+
+_HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
+_saved = PersonalIndexes(Snapshot.objects.all())
+
+
+def on_the_shelf(scope: Scope) -> QuerySet[Job]:
+    return scope.jobs(library.shelf(scope.owner))
+
+
+def likeliest(
+    scope: Scope, among: QuerySet[Job], asked: Sequence[Question], most: int
+) -> list[UUID]:
+    wanted = set(among.values_list("pk", flat=True))
+    with library.index_of(scope.owner) as index:
+        ranked = ([pk for pk in index.candidates(each) if pk in wanted] for each in asked)
+        share = max(most // len(asked), 5)
+        return list(dict.fromkeys(pk for ids in ranked for pk in ids[:share]))
+
+
+def in_jobs(
+    scope: Scope, ids: Sequence[UUID], asked: Sequence[Question], *, all: bool
+) -> list[Hit]:
+    """The best passage of each job. With `all`, also of those that seem beside the point."""
+    jobs = Job.objects.defer("sealed_thoughts").in_bulk(ids)
+    reports = Report.objects.filter(job__in=ids).only("owner", "job", "sealed_content")
+    contents = {report.job_id: report.content for report in reports}
+    texts = {
+        (pk, shelf): Text(jobs[pk].title, body)
+        for pk in ids
+        if pk in jobs
+        for shelf, body in _bodies(jobs[pk], contents.get(pk))
+    }
+    with library.index_of(scope.owner, as_it_is=True) as index:
+        words = [index.words(each) for each in asked]
+    rankings = [
+        passages.relevant(texts, question, known, all=all)
+        for question, known in zip(asked, words, strict=True)
+    ]
+    by_job: dict[UUID, dict[Shelf, Match[tuple[UUID, Shelf]]]] = {}
+    for match in passages.in_turns(rankings):
+        by_job.setdefault(match.key[0], {})[match.key[1]] = match
+    hits = []
+    for pk, found in by_job.items():
+        # A brief repeats any question about its report, so it counts only where nothing else does.
+        shelf = max(
+            found, key=lambda s: (found[s].is_in_the_text, s == Shelf.REPORT, s == Shelf.SOURCE)
+        )
+        hits.append(_hit(jobs[pk], contents.get(pk), found[shelf], texts[pk, shelf].body))
+    return hits
+
+
+def in_saved_pages(scope: Scope, among: QuerySet[Job], asked: Sequence[Question]) -> list[Hit]:
+    newest = Snapshot.objects.filter(owner=scope.owner).order_by("-created_at")[:SAVED_PAGES]
+    job_of = dict(newest.values_list("pk", "report__job"))
+    jobs = among.defer("sealed_thoughts", "sealed_order").in_bulk(set(job_of.values()))
+    if not jobs:
+        return []
+    with _saved.current(scope.owner.pk, dict.fromkeys(job_of), _saved_pages) as index:
+        ranked = ([pk for pk in index.candidates(q) if job_of[pk] in jobs] for q in asked)
+        ids = [pk for each in ranked for pk in each[:PAGES_WEIGHED]]
+        words = [index.words(each) for each in asked]
+    texts = {pk: Text(title, body) for pk, title, body, *_ in _saved_pages(ids)}
+    numbers = dict(Snapshot.objects.filter(pk__in=ids).values_list("pk", "number"))
+    rankings = [passages.relevant(texts, q, known) for q, known in zip(asked, words, strict=True)]
+    hits = []
+    for match in passages.in_turns(rankings):
+        job, text, (start, end) = jobs[job_of[match.key]], texts[match.key], match.spans[0]
+        path = reverse("snapshot", args=[job.pk, numbers[match.key]])
+        hits.append(
+            Hit(
+                Shelf.SOURCE,
+                text.title,
+                words_at(text.body, (start, end)),
+                f"{path}?from={start}&to={end}#place",
+                timezone.localdate(job.created_at),
+                ASIDE * match.score,
+                f"Saved for “{job.title}”",
+                job,
+                job.mission_id,
+                job.is_private,
+            )
+        )
+    return hits
+
+
+def _saved_pages(ids: list[UUID]) -> Iterator[Document[UUID]]:
+    for row in Snapshot.objects.filter(pk__in=ids).order_by("-created_at").iterator(20):
+        if document := row.document:
+            yield row.pk, document.page.title, document.page.text[:SAVED_CHARACTERS]
+
+
+def _bodies(job: Job, content: Content | None) -> Iterator[tuple[Shelf, str]]:
+    if content:
+        opening, *rest = _HEADING.split(content.text)
+        sections = (
+            f"## {plain_text(heading)}\n{plain_text(text)}"
+            for heading, text in zip(rest[::2], rest[1::2], strict=True)
+        )
+        yield Shelf.REPORT, "\n\n".join([plain_text(opening), *sections]).strip()
+        if content.sources:
+            listed = (f"## {each.number}\n{library.about(each)}" for each in content.sources)
+            yield Shelf.SOURCE, "\n\n".join(listed)
+    yield Shelf.BRIEF, follow_ups.brief_of(job)
+
+
+def _hit(job: Job, content: Content | None, match: Match[tuple[UUID, Shelf]], body: str) -> Hit:
+    shelf, heading = match.key[1], heading_above(body, match.spans[0])
+    anchor, place = "", {Shelf.BRIEF: "Its brief", Shelf.SOURCE: f"Source {heading}"}.get(shelf, "")
+    if shelf == Shelf.SOURCE:
+        anchor = f"#source-{heading}"
+    elif shelf == Shelf.REPORT and heading not in ("", job.title):
+        anchor, place = f"#{section_id(heading)}", heading
+    is_googles = job.is_grounded or bool(content and links.caveat(content.sources))
+    return Hit(
+        shelf,
+        job.title,
+        "\n…\n".join(words_at(body, span) for span in sorted(match.spans[:2])),
+        job.get_absolute_url() + anchor,
+        timezone.localdate(job.created_at),
+        match.score * (1 if shelf == Shelf.REPORT else ASIDE),
+        place,
+        job,
+        job.mission_id,
+        job.is_private,
+        is_googles,
+    )

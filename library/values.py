@@ -1,0 +1,83 @@
+"""The values of a person's tracked tables, each with its history, as passages."""
+
+from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from django.urls import reverse
+from django.utils import timezone
+
+from library.hits import Hit, Scope, Shelf
+from missions.models import Cell, Mission
+from missions.tracking import cells
+from missions.tracking.states import CellState
+from research.reports.links import REDIRECT_HOST, host_of
+from research.tracking import values
+from research.tracking.results import Sighting
+from research.tracking.tables import Column, Row
+from vault.search import Index, passages
+from vault.search.passages import Text
+from vault.search.questions import Question
+
+MOST_ROWS, MOST_VALUES, HISTORY = 10, 6, 6
+
+
+def search(scope: Scope, asked: Sequence[Question]) -> list[Hit]:
+    """Only the rows that the question names are opened, or the columns of a table that it names."""
+    tracking = Mission.objects.filter(owner=scope.owner, pk__in=Cell.objects.values("mission"))
+    missions = tracking.filter(pk=scope.mission_id) if scope.mission_id else tracking
+    tables = [(mission, mission.brief.table) for mission in missions]
+    rows = [(mission, table, row) for mission, table in tables for row in table.rows]
+    index = Index(
+        (n, row.name, " ".join([mission.title, *(column.name for column in table.columns)]))
+        for n, (mission, table, row) in enumerate(rows)
+    )
+    named = dict.fromkeys(n for each in asked for n in index.candidates(each, MOST_ROWS))
+    places = [(rows[n][0], rows[n][2], column) for n in named for column in rows[n][1].columns]
+    stored = cells.at_places(places)
+    texts = {
+        cell.pk: Text(f"{row.name} {column.name}", f"{_now(state, column)} {mission.title}")
+        for mission, row, column, cell, state in stored
+        if state.present and (scope.with_private or not state.present.is_private)
+    }
+    among = Index((pk, text.title, text.body) for pk, text in texts.items())
+    found = passages.in_turns([passages.relevant(texts, each, among.words(each)) for each in asked])
+    by_id: dict[UUID, tuple[Mission, Row, Column, Cell, CellState]] = {e[3].pk: e for e in stored}
+    hits = (_hit(scope, *by_id[match.key], match.score) for match in found[:MOST_VALUES])
+    return [hit for hit in hits if scope.covers(hit.day)]
+
+
+def _now(state: CellState, column: Column) -> str:
+    assert state.present
+    return values.shown(state.present.value, column)
+
+
+def _history(cell: Cell, scope: Scope) -> Iterator[tuple[str, Sighting]]:
+    for each in cell.observations.order_by("-created_at")[:HISTORY]:
+        if (seen := each.sighting) and (scope.with_private or not seen.is_private):
+            yield str(timezone.localdate(each.created_at)), seen
+
+
+def _hit(
+    scope: Scope,
+    mission: Mission,
+    row: Row,
+    column: Column,
+    cell: Cell,
+    state: CellState,
+    score: float,
+) -> Hit:
+    history = list(_history(cell, scope))
+    told = [f"{values.shown(seen.value, column)} from {day}" for day, seen in history]
+    parts = (cells.token(mission, part.key) for part in (row, column))
+    return Hit(
+        Shelf.VALUE,
+        f"{row.name} › {column.name}",
+        f"{column.name} of {row.name}: {'. Before that, '.join(told) or _now(state, column)}.",
+        reverse("cell", args=[mission.pk, *parts]),
+        timezone.localdate(state.seen_at or state.since or cell.created_at),
+        score,
+        f"Tracked by “{mission.title}”",
+        mission_id=mission.pk,
+        is_private=any(seen.is_private for _, seen in history),
+        is_googles=any(host_of(seen.url) == REDIRECT_HOST for _, seen in history),
+    )

@@ -1,0 +1,139 @@
+"""Pages about many jobs: the library with its answers, and comparisons of providers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.errors import NotFound, Refusal
+from accounts.forms import bound
+from accounts.middleware import SignedIn
+from library import answering, listing, reports, searching
+from library.forms import AnswerForm, SearchForm
+from library.hits import Hit, Scope, Shelf
+from research.forms import BriefForm, CompareForm
+from research.jobs import catalogue, follow_ups, intake, library, prices, standalone
+from research.jobs.intake import Intent
+from research.models import Job
+from research.providers.contract import Task
+from research.reports.links import domain_of
+from research.views import pages
+
+
+def search(request: SignedIn, asking: AnswerForm | None = None) -> HttpResponse:
+    form = SearchForm(request.user, request.GET)
+    context: dict[str, Any] = {"form": form, "asking": asking, "key": uuid4()}
+    if query := form.query:
+        hits, context["page"] = searching.page_of(form.scope, query, request.GET.get("page"))
+        context["hits"] = [(hit, hit.snippet(query)) for hit in hits]
+        context["offers"] = list(_offers(form.scope, hits))
+    elif not form["q"].errors:
+        context |= _listed(form.scope, request.GET.get("page"))
+    return render(request, "library/library.html", context)
+
+
+@require_POST
+def answer(request: SignedIn) -> HttpResponse:
+    asked, form = SearchForm(request.user, request.GET), AnswerForm(request.POST)
+    if form.is_valid():
+        data = form.cleaned_data
+        intent = Intent(f"answer:{data['key']}:{data['private']}:{request.GET.urlencode()}")
+        try:  # the search runs outside any transaction
+            draft = answering.first(asked.scope, asked.query, private=data["private"])
+            if data["recipient"] not in ("", catalogue.recipient(draft.provider).id):
+                raise Refusal(
+                    "Another model would answer now. Nothing was sent. Check, and ask again."
+                )
+            draft = replace(draft, at_most=prices.shown_in(request.POST))
+            return redirect(intake.accept(request.user, draft, intent))
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    return search(request, form)
+
+
+@require_POST
+def follow_up(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
+    if not job.order.library:
+        raise NotFound
+    if form.is_valid():
+        try:
+            draft = answering.follow_up(job, form.cleaned_data["text"])
+            draft = replace(draft, at_most=prices.shown_in(request.POST))
+            started = intake.accept(request.user, draft, form.intent("ask"))
+            return redirect(f"{job.get_absolute_url()}#turn-{started.pk}")
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    return render(request, "research/job.html", pages.job_context(job) | {"refused": form})
+
+
+def _listed(scope: Scope, number: str | None) -> dict[str, Any]:
+    among = reports.on_the_shelf(scope)
+    newest = (among if scope.state else listing.standing_alone(among)).order_by("-created_at")
+    page = Paginator(newest.values_list("pk", flat=True), 20).get_page(number)
+    found = Job.objects.defer("sealed_thoughts").in_bulk(list(page))
+    jobs = [found[pk] for pk in page]
+    briefs = (
+        "" if job.run_id else " ".join(follow_ups.brief_of(job)[:600].split()) for job in jobs
+    )
+    under = listing.under([] if scope.state else jobs)
+    rows = [
+        (job, brief * (brief != job.title), under.get(job))
+        for job, brief in zip(jobs, briefs, strict=True)
+    ]
+    return {"page": page, "rows": rows}
+
+
+def _offers(scope: Scope, hits: list[Hit]) -> Iterator[dict[str, Any]]:
+    """The buttons that ask a model. The private one needs a mission that has the consent."""
+    has_findings = any(not hit.is_private and hit.shelf != Shelf.BRIEF for hit in hits)
+    consent = answering.consent_for(scope.mission_id)
+    for under in [None] * has_findings + [consent] * bool(consent):
+        if provider := answering.writer(under):
+            recipient, price = catalogue.recipient(provider), catalogue.price(provider, Task.ANSWER)
+            yield {"recipient": recipient, "price": price, "is_private": under is not None}
+
+
+def new_comparison(request: SignedIn) -> HttpResponse:
+    form = CompareForm(*bound(request))
+    if not request.htmx and form.is_valid():  # htmx only asks for the new total
+        data = form.cleaned_data
+        with form.attempt():
+            started = standalone.compare(
+                request.user,
+                data["text"],
+                data["providers"],
+                key=str(data["key"]),
+                at_most=prices.shown_in(request.POST),
+            )
+            return redirect("comparison", started)
+    return render(request, "research/new_comparison.html", {"form": form})
+
+
+def comparison(request: SignedIn, comparison_id: UUID) -> HttpResponse:
+    jobs = list(
+        library.shelf(request.user).filter(comparison_id=comparison_id).order_by("created_at")
+    )
+    if not jobs:
+        raise NotFound
+    readings = [pages.reading(job, f"c{n}-") for n, job in enumerate(jobs)]
+    cited_by = defaultdict(list)
+    for reading in filter(None, readings):
+        for domain in {domain_of(source) for source in reading.content.sources} - {""}:
+            cited_by[domain].append(reading.job.provider.label)
+    pages.mark_read([job.pk for job in jobs if not job.is_live])
+    context = {
+        "brief": jobs[0].order.brief,
+        "jobs": jobs,
+        "columns": list(zip(jobs, readings, strict=True)),
+        "shared": sorted(
+            (domain, labels) for domain, labels in cited_by.items() if len(labels) > 1
+        ),
+    }
+    return render(request, "research/comparison.html", context)

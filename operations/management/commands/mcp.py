@@ -1,0 +1,53 @@
+import asyncio
+import threading
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db.models import Q
+
+from accounts.rest import Caller
+from operations.following import JobCommand
+from research.worker import signals, sweep
+from research.worker.runner import Runner
+
+ROUND_SECONDS = 0.5
+
+
+class Command(JobCommand):
+    help = "Serve the research server's tools over stdio, with or without a running site."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.add_user_argument(parser)
+        parser.add_argument(
+            "--private", action="store_true", help="let it read reports that drew on notes"
+        )
+
+    def handle(self, user: str | None, private: bool, **options: Any) -> None:
+        caller = Caller(self.payer(user), private)
+        self.audit("Opened the research server over stdio.", caller.user)
+        serving = threading.Thread(target=lambda: asyncio.run(_serve(caller)), daemon=True)
+        # It works on the person's own jobs as `ask` does, and starts no schedule.
+        mine = Q(owner=caller.user, run_id=None)
+        with signals.put_off() as stops, sweep.Sweep(mine) as vendors, Runner(mine) as engine:
+            serving.start()
+            while serving.is_alive() and not stops:
+                with self.outlasting_an_outage():
+                    sweep.end_overdue(vendors.flights)
+                    vendors.launch()
+                    engine.turn()
+                    time.sleep(ROUND_SECONDS)
+                    vendors.land(0)
+            while vendors.creates:  # a paid request's answer holds its only id
+                with self.outlasting_an_outage():
+                    vendors.land(0.1)
+
+
+async def _serve(caller: Caller) -> None:
+    from mcp.server.stdio import stdio_server
+
+    from assistants.server import application
+
+    server = application.server_for(caller)
+    async with stdio_server() as (receive, send):
+        await server.run(receive, send, server.create_initialization_options())

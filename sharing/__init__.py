@@ -1,0 +1,1 @@
+"""Read-only links to a report or a tracked table."""

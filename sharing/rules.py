@@ -1,0 +1,73 @@
+"""What may be passed on. It is asked when a link is made, and again each time one is opened."""
+
+from django.db.models import Q
+
+from accounts.errors import Forbidden
+from accounts.models import Site
+from missions.models import Mission, Observation
+from missions.tracking import cells
+from research.jobs import storage
+from research.models import Job, Kind, State
+from research.providers.registry import PROVIDERS
+from research.reports import links
+
+SWITCHED_OFF = "An operator has switched off shared links on this site."
+PRIVATE = "This {} on your private notes, so it cannot be shared by link."
+GOOGLES = (
+    "This {} on Google's grounded search. Google's terms keep such results with the person who "
+    "asked, so it cannot be shared by link."
+)
+_GROUNDED = Q(
+    provider_id__in=[id for id, each in PROVIDERS.items() if each.vendor.is_grounded],
+    kind=Kind.RESEARCH,
+    state=State.COMPLETED,
+)
+
+
+def require(shared: Job | Mission) -> None:
+    if not Site.get().links_enabled:
+        raise Forbidden(SWITCHED_OFF)
+    if cause := _against_a_report(shared) if isinstance(shared, Job) else _against_a_table(shared):
+        raise Forbidden(cause)
+
+
+def _against_a_report(job: Job) -> str:
+    lineage = [job, *job.ancestors()]
+    if any(each.is_private for each in lineage):
+        return PRIVATE.format("report drew")
+    is_a_report = job.kind in (Kind.RESEARCH, Kind.TEXT, Kind.QUESTION)
+    if job.is_live or not is_a_report or (report := storage.report_of(job)) is None:
+        return "Only a finished report can be shared by link."
+    if job.is_grounded or links.caveat(report.content.sources):
+        return GOOGLES.format("report rests")
+    if any(map(_builds_on_googles, lineage)):
+        return GOOGLES.format("report builds on another that rests")
+    return ""
+
+
+def _builds_on_googles(job: Job) -> bool:
+    """A run's brief repeats the findings of the mission's earlier runs."""
+    quoted = job.order.library.excerpts if job.order.library else ()
+    if job.is_grounded or any(each.is_googles for each in quoted):
+        return True
+    earlier = Job.objects.filter(
+        _GROUNDED, mission_id=job.mission_id, created_at__lt=job.created_at
+    )
+    return bool(job.run_id) and not job.provider.scans_feeds and earlier.exists()
+
+
+def _against_a_table(mission: Mission) -> str:
+    if not (table := mission.brief.table):
+        return "This mission has no table to share."
+    states = [state for *_, state in cells.in_table(table, cells.stored(mission))]
+    seen = [each for s in states for each in (s.present, s.before, *s.others) if each]
+    jobs = Job.objects.filter(mission_id=mission.pk)
+    history = Observation.objects.filter(cell__mission=mission)
+    private_runs = jobs.filter(consent__isnull=False).values("run_id")
+    earlier = (each.sighting for each in history.filter(run__in=private_runs).iterator())
+    if any(each.is_private for each in seen) or any(each and each.is_private for each in earlier):
+        return PRIVATE.format("table has values that drew")
+    is_redirected = any(links.host_of(each.url) == links.REDIRECT_HOST for each in seen)
+    if is_redirected or history.filter(run__in=jobs.filter(_GROUNDED).values("run_id")).exists():
+        return GOOGLES.format("table has values that rest")
+    return ""

@@ -1,0 +1,125 @@
+"""The tools that read the library, over HTTP and over stdio."""
+
+import asyncio
+import json
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from accounts import tokens
+from research.engine.llm.tokens import estimate
+from research.models import Job
+from tests import world
+from tests.library.conftest import QUESTION, reports, write  # noqa: F401
+from tests.mcp_clients import call, rpc, with_client
+from tests.missions.markers import SECRET
+from tests.small_web import SmallWeb
+
+
+@pytest.fixture
+def url(server):
+    return f"{server}/mcp/research"
+
+
+def test_what_did_we_find_and_what_changed_this_week(ada, work, url, reports):  # noqa: F811
+    world.watch_a_page(ada, work)
+
+    found = call(url, ada.token, "search_reports", query=QUESTION)["items"]
+    news = call(url, ada.token, "whats_new")["items"]
+
+    assert {each["interaction_id"] for each in found} >= set(reports[:2])
+    assert (news[0]["changes"][0]["old"], news[0]["changes"][0]["new"]) == (
+        "9,400 EUR",
+        "8,900 EUR",
+    )
+    assert [each["interaction_id"] for each in news if "report" in each] == reports[::-1]
+    assert "8,900" in call(url, ada.token, "list_missions")["items"][0]["latest_finding"]
+    assert call(url, ada.token, "whats_new", since="2030-01-01")["items"] == []
+    assert "ISO date" in call(url, ada.token, "whats_new", since="last week")
+
+
+def test_nothing_private_comes_without_the_scope(ada, sim, work, url):
+    ada.note("Aira", f"Aira cut the price for {SECRET}.")
+    sim.say(f"# {SECRET}\n\nAira cut the price for {SECRET}, and will deliver in the spring.")
+    ada.start_mission("Aira price", **ada.sharing("notes_only"))
+    work.until_idle()
+    id, plain = str(Job.objects.get().pk), tokens.issue_api_token(ada.user, name="plain")
+    calls = {
+        "search_reports": {"query": QUESTION},
+        "read_report": {"interaction_id": id},
+        "deep_research_result": {"interaction_id": id, "page": 1},
+        "list_missions": {},
+        "whats_new": {},
+    }
+
+    for name, arguments in calls.items():
+        seen = [SECRET in str(call(url, each, name, **arguments)) for each in (plain, ada.token)]
+        assert seen == [False, True], name
+
+
+@pytest.mark.parametrize("sentence", ["Heat pumps work in frost. ", "热泵在严寒中也能工作。"])
+def test_a_long_report_comes_once_in_pages_that_fit_and_join(ada, url, write, sentence):  # noqa: F811
+    id = write("Long", "\n\n".join(f"{sentence * 30}{n} [cite: 1]" for n in range(150)))
+    whole = call(url, ada.token, "deep_research_result", interaction_id=id)["report"]
+
+    def page(number):
+        arguments = {"interaction_id": id, "page": number}
+        return rpc(url, ada.token, "tools/call", name="read_report", arguments=arguments).json()[
+            "result"
+        ]
+
+    count = json.loads(page(1)["content"][0]["text"])["pages"]
+    results = [page(number) for number in range(1, count + 1)]
+    pages = [json.loads(each["content"][0]["text"]) for each in results]
+
+    assert max(estimate(json.dumps(each, ensure_ascii=False)) for each in results) < 15_000
+    assert "".join(each["report"] for each in pages) == whole
+    assert ["page 2" in pages[0]["next"], "next" in pages[-1]] == [True, False]
+    assert pages[0]["sources"][0]["title"] == "Trade paper"
+    assert page(count + 1)["isError"]
+
+
+def test_a_text_is_checked_once_however_often_it_is_sent(ada, work, web, url):
+    from mcp_tokens.endpoint import with_database
+
+    text = f"The plan costs [490 EUR]({web.publish('Prices', 'The plan costs 49 EUR.')})."
+
+    async def use(client):
+        checking = asyncio.create_task(client.call_tool("check_text", {"text": text}))
+        while not checking.done():
+            await with_database(work.once)
+        return json.loads(checking.result().content[0].text)
+
+    (claim,) = with_client(url, ada.token, use)["claims"]
+
+    assert (claim["verdict"], claim["quote"]) == ("differs", "The plan costs 49 EUR.")
+    assert (call(url, ada.token, "check_text", text=text)["claims"], Job.objects.count()) == (
+        [claim],
+        1,
+    )
+
+
+@pytest.mark.processes
+def test_over_stdio_it_researches_and_finds_its_report_with_no_site_running(site):
+    async def use(env):
+        program = StdioServerParameters(
+            command=sys.executable, args=["-m", "config", "mcp"], env=env
+        )
+        async with Client(program) as client:
+            started = await client.call_tool(
+                "deep_research", {"query": "When does the ferry sail?"}
+            )
+            id = started.structured_content["interaction_id"]
+            arguments = {"interaction_id": id, "wait_seconds": 55, "page": 1}
+            report = await client.call_tool("deep_research_result", arguments)
+            found = await client.call_tool("search_reports", {"query": "ferry"})
+            return id, json.loads(report.content[0].text), found.structured_content["items"]
+
+    with SmallWeb(hosts=1) as web:
+        web.publish("Ferries", "The ferry sails at noon.")
+        engine = {"SEARXNG_URL": web.url, "SEARCH_SOURCES": "searxng", "ALLOW_PRIVATE_URLS": "true"}
+        id, report, found = asyncio.run(use(site.env | engine | {"GEMINI_API_KEY": ""}))
+
+    assert "The ferry sails at noon." in report["report"]
+    assert found[0]["interaction_id"] == id

@@ -1,0 +1,190 @@
+"""Thirty offers among other notes: by search, in the preview, and when every one is read."""
+
+import json
+import re
+from contextlib import suppress
+from html import unescape
+from unittest import mock
+from urllib.parse import urlsplit
+
+import pytest
+from django.db import transaction
+
+from research.models import Job
+from research.worker import engine_jobs
+from tests import offers
+from tests.missions.markers import received
+from tests.missions.pressing import button, words_of
+from tests.offers import QUESTION
+from vault import audit, records
+from vault.models import Record
+from vault.search import questions
+
+PROVIDERS = ["engine", "gemini-deep-research"]
+
+
+@pytest.fixture
+def shelf(ada):
+    with transaction.atomic():
+        return {
+            title: ada.note(title, body) for title, body in (*offers.offers(), *offers.others(40))
+        }
+
+
+def run(ada, work, provider, objective=QUESTION, **fields):
+    mission = ada.start_mission(objective, provider=provider, **ada.sharing("notes_only"), **fields)
+    work.until_idle()
+    return mission
+
+
+def left(ada):
+    lines = audit.read(audit.rows_of(ada.user).filter(outcome__in=["ok", "quoted"]))
+    return [passage for line in lines if line.row.tool != audit.REPEAT for passage in line.passages]
+
+
+def answer(ada):
+    return ada.job(Job.objects.filter(kind="notes").latest("created_at").pk)["result"]["answer"]
+
+
+def rows(ada):
+    return dict(re.findall(r"^\| (Installer \d+) \|(.*)$", unescape(answer(ada)["answer"]), re.M))
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_search_sends_only_offers_passages_with_a_price_or_a_warranty(ada, work, shelf, provider):
+    mission = run(ada, work, provider)
+
+    assert len(left(ada)) >= 4
+    for each in left(ada):
+        assert each["title"].startswith("Installer")
+        assert re.search(r"\d EUR|Warranty: \d", each["passage"])
+    assert "more of your records matched" in ada.read(mission.get_absolute_url())
+
+
+def test_nothing_is_sent_to_fill_the_quota(ada, sim, work, shelf):
+    run(ada, work, "gemini-deep-research", "What is the total capacity of Norwegian reservoirs?")
+
+    assert (left(ada), "Lemon" in received(sim.runs[0])) == ([], False)
+
+
+def test_each_question_of_a_long_brief_gets_its_passages(ada, work, shelf):
+    brief = "What warranty do the installers give? What did the new bicycle chain cost?"
+    run(ada, work, "gemini-deep-research", brief)
+
+    assert "Bicycle" in [each["title"] for each in left(ada)[:3]]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_reading_every_document_gives_all_thirty_prices_with_their_pages(
+    ada, sim, work, shelf, provider
+):
+    ada.note("A late offer", "We will send our offer next week.")
+    run(ada, work, provider, read_everything="on")
+
+    found, text = rows(ada), answer(ada)["answer"]
+    for n in range(1, 31):
+        assert re.search(
+            rf"{offers.price(n)}[^|]*\(page {4 + n % 2}\).*years.*\(page 6\)",
+            found[f"Installer {n}"],
+        )
+    assert len(found) == 30
+    assert "## No answer found in\n\n- A late offer" in text
+    assert "Bicycle" in text.partition("about something else")[2]
+    if provider != "engine":
+        assert all(offers.price(n) in received(sim.runs[0]) for n in range(1, 31))
+        assert ("Lemon" in received(sim.runs[0]), ada.credits()[2]) == (False, 100)
+
+
+def test_a_citation_opens_the_note_at_its_passage_until_the_note_changes(ada, work, shelf):
+    run(ada, work, "engine", read_everything="on")
+    link = urlsplit(answer(ada)["citations"][0]["url"])
+    path = f"{link.path}?{link.query}"
+
+    assert re.search(rf'<mark id="place">[^<]*{offers.price(1)}', ada.read(path))
+    record = shelf["Installer 1"]
+    records.write(record, records.Text("Installer 1", f"New. {records.read(record).body}"))
+    record.save()
+    assert ("<mark" in ada.read(path), "has changed since" in ada.read(path)) == (False, True)
+
+
+def test_the_offer_shows_its_price_and_reads_the_rest(ada, work, shelf):
+    path = run(ada, work, "gemini-deep-research").get_absolute_url()
+    assert "Read every document · 110 credits" in words_of(ada.read(path))
+
+    press = button(ada, path, "Read every document")
+    press(), press()
+    work.until_idle()
+
+    assert (len(rows(ada)), Job.objects.filter(kind="notes").count()) == (30, 2)
+    assert "Read every document ·" not in words_of(ada.read(path))
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_it_fills_the_missions_table_with_private_values(ada, work, shelf, provider):
+    table = "Name, Total price (EUR)\nInstaller 3\nInstaller 28"
+    mission = run(ada, work, provider, read_everything="on", table=table)
+
+    cells = ada.api("GET", f"/missions/{mission.pk}/table").json()["cells"]
+    assert [each["value"] for each in cells] == [9411, 12836]
+    assert "values that drew on your private notes" in ada.read(
+        f"/missions/{mission.pk}/table/links/"
+    )
+
+
+def test_a_model_is_asked_only_where_code_cannot_tell_and_not_again_after_a_crash(ada, work, model):
+    ada.note("Offer A", "Total price: 8,000 EUR\n\nWarranty: 5 years")
+    ada.note("Offer B", "Delivery takes 6 weeks.\n\nAmount payable: 7,500 EUR\n\nWarranty: 2 years")
+    ada.note("Offer C", "Delivery takes 3 weeks.\n\nWarranty: 9 years")
+    model.script["write"] = lambda call: json.dumps({"answer": "7,500 EUR"})
+    ada.start_mission(
+        QUESTION, provider="engine", read_everything="on", **ada.sharing("notes_only")
+    )
+    with mock.patch.object(engine_jobs, "_deliver", side_effect=SystemExit), suppress(SystemExit):
+        work.once()
+
+    work.until_idle()
+
+    text = unescape(answer(ada)["answer"])
+    assert "| Offer B | Amount payable: 7,500 EUR (a model's choice)" in text
+    assert "| Offer C | not found |" in text
+    assert (len(model.calls), "8,000" in model.received) == (2, False)
+
+
+def test_the_preview_shows_what_then_goes_and_an_unticked_record_stays(ada, sim, work, shelf):
+    def preview(**fields):
+        page = ada.submit("/missions/new/passages/", objective=QUESTION, **ada.sharing(), **fields)
+        return re.findall(r'name="ticked" value="([\w-]+)"[^>]* checked', page.text)
+
+    first, *rest = preview()
+    assert (audit.rows_of(ada.user).count(), len(rest)) == (0, 19)
+    shown = preview(listed=[first, *rest], ticked=rest)
+
+    mission = run(ada, work, "gemini-deep-research", listed=[first, *shown], ticked=shown)
+
+    assert ({each["id"] for each in left(ada)}, first in shown) == (set(shown), False)
+    assert "is kept back" in ada.read(f"/missions/{mission.pk}/consent/")
+    button(ada, mission.get_absolute_url(), "Read every document")()
+    work.until_idle()
+    title = records.read(Record.objects.get(pk=first)).title
+    assert (len(rows(ada)), title in rows(ada)) == (29, False)
+
+
+@pytest.mark.parametrize(
+    ("brief", "parts", "kind"),
+    [
+        (QUESTION, ["total price", "warranty"], ("offer",)),
+        (
+            "We are moving. What is the notice period in each of my contracts?",
+            ["notice period"],
+            ("contracts",),
+        ),
+        (
+            "Vergleiche Gesamtpreis und Garantie aller Angebote",
+            ["Gesamtpreis", "Garantie"],
+            ("angebote",),
+        ),
+        ("What do I pay every month?", ["pay every month"], ()),
+    ],
+)
+def test_a_brief_says_what_to_take_from_which_records(brief, parts, kind):
+    assert (questions.parts_of(brief), questions.kind_in(brief)) == (parts, kind)

@@ -1,0 +1,134 @@
+"""The engine, a check, a tracked table, a link and an assistant, crashed at each commit in turn."""
+
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from itertools import count
+
+import pytest
+from django.test import Client as Browser
+
+from accounts.errors import Refusal
+from accounts.rest import find_assistant
+from assistants import connections, research_tools
+from assistants.models import Client
+from missions import editing
+from missions.models import Observation, Run
+from research.jobs import reconciliation
+from research.models import Job, ProviderSettings, Report
+from research.providers import own
+from sharing import links
+from sharing.models import Link
+from tests.support import Person, empty_database
+
+from .process import Crash, Process
+
+TABLE = {"rows": ["Aira"], "columns": [{"name": "Price", "type": "number", "unit": "EUR"}]}
+
+
+@pytest.fixture
+def crash_everywhere(work):
+    """`story(ada)` prepares a site, and gives the action to crash and a check of what follows."""
+
+    def crash_everywhere(story):
+        for at in count():
+            empty_database()
+            action, check = story(Person("ada"))
+            process = Process(work.clock, None)
+            process.expect(Crash(at))
+            with process.watching():
+                lived = process.run(action)
+            work.clock.shift(timedelta(seconds=30))  # past any lease
+            work.once()
+            check()
+            assert reconciliation.differences() == [], at
+            if lived:
+                return at
+
+    return crash_everywhere
+
+
+def test_a_run_of_the_engine_gives_one_report_one_value_and_one_change(
+    crash_everywhere, work, web, model
+):
+    def story(ada):
+        ProviderSettings.of(own.QUICK)
+        ProviderSettings.objects.update(price=7)
+        url = web.publish("Aira", "Aira price: 22,900 EUR")
+        body = {
+            "objective": "What is the price of Aira?",
+            "depth": "quick",
+            "provider": own.QUICK.id,
+        }
+        id = ada.api("POST", "/missions", body | {"table": TABLE, "pages": [url]}).json()["id"]
+        ada.api("POST", f"/missions/{id}/run")
+        work.once()
+        calls, _ = len(model.calls), model.calls.clear()
+        web.publish("Aira", "Aira price: 19,900 EUR")
+        ada.api("POST", f"/missions/{id}/run")
+
+        def check():
+            changes = Run.objects.latest("created_at").findings.changes
+            assert [(each.old, each.new) for each in changes] == [("22,900 EUR", "19,900 EUR")]
+            assert [bool(each.sighting.quote) for each in Observation.objects.all()] == [True] * 2
+            assert (ada.credits()[1:], len(model.calls) <= calls + 1) == ((0, 14), True)
+            model.calls.clear()
+
+        return work.once, check
+
+    assert crash_everywhere(story) > 40
+
+
+def test_a_check_ends_once_with_its_verdict(crash_everywhere, work, web):
+    text = f"The plan costs [490 EUR]({web.publish('Prices', 'The plan costs 49 EUR.')})."
+
+    def story(ada):
+        id = ada.api("POST", "/checks", {"text": text}).json()["id"]
+
+        def check():
+            (claim,) = ada.api("GET", f"/checks/{id}").json()["claims"]
+            assert (claim["verdict"], Report.objects.count()) == ("differs", 1)
+
+        return work.once, check
+
+    assert crash_everywhere(story) > 10
+
+
+def test_an_assistant_never_passes_its_limit(crash_everywhere):
+    def story(ada):
+        connections.register("helper", {})
+        code = connections.allow(
+            ada.user, Client.objects.get(), {}, daily_limit=650, reads_private=False
+        )
+        caller = find_assistant(connections.redeem(code).access)
+
+        def buy(*queries):
+            for query in queries:
+                with suppress(Refusal):
+                    research_tools.start_research(caller, research_tools.DeepResearch(query=query))
+
+        def check():
+            buy("four", "five", "six")
+            assert Job.objects.count() == 2
+
+        return partial(buy, "one", "two", "three"), check
+
+    assert crash_everywhere(story) >= 4
+
+
+def test_a_link_never_outlives_its_report(crash_everywhere, work, web):
+    web.publish("Ferries", "The ferry sails at noon.")
+
+    def story(ada):
+        job = Job.objects.get(pk=ada.ask("When does the ferry sail?", provider="engine-quick"))
+        work.once()
+        job.refresh_from_db()
+        _, url = links.make(job)
+
+        def check():
+            assert (Browser().get(url).status_code == 200) == Report.objects.exists()
+            assert Link.objects.count() == 1
+
+        return partial(editing.delete_report, job), check
+
+    assert crash_everywhere(story) >= 2

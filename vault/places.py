@@ -1,0 +1,67 @@
+"""A passage of a note: its text with page numbers, and a link that opens the note at it."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+
+from vault.search.passages import PAGE_MARK, Span
+
+GAP = "\n\n…\n\n"
+
+_PLACE = re.compile(r"((?:\d{1,8}-\d{1,8}\.){1,40})([0-9a-f]{4})")
+
+
+def page_at(body: str, offset: int) -> int:
+    """0 unless the note came from a PDF of several pages."""
+    marks = PAGE_MARK.findall(body, 0, offset)
+    return int(marks[-1]) if marks else 0
+
+
+def excerpt(body: str, spans: Sequence[Span]) -> str:
+    """Each part follows the mark of its page."""
+    text, page = "", 0
+    for start, end in spans:
+        own = page_at(body, start)
+        opening = f"\n\n[Page {own}]\n\n" if own != page else GAP
+        text += (opening if text or own else "") + body[start:end].strip()
+        page = page_at(body, end)
+    return text.lstrip("\n")
+
+
+def link_to(body: str, spans: Sequence[Span]) -> str:
+    """What follows the note's address. A checksum tells if the text has moved since."""
+    if list(spans) in ([(0, len(body))], []):
+        return ""
+    return f"?at={''.join(f'{a}-{b}.' for a, b in spans)}{_checksum(body, spans)}#place"
+
+
+def apart(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that overlap joined."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    return joined
+
+
+def spans_in(body: str, at: str) -> list[Span]:
+    """Empty if the link is malformed, or the note no longer has these words there."""
+    if not (found := _PLACE.fullmatch(at)):
+        return []
+    spans = [(int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", found[1])]
+    ends = [end for span in spans for end in span]
+    return spans if ends == sorted(ends) and _checksum(body, spans) == found[2] else []
+
+
+def pieces(body: str, spans: Sequence[Span]) -> Iterator[tuple[str, bool]]:
+    done = 0
+    for start, end in spans:
+        yield from ((body[done:start], False), (body[start:end], True))
+        done = end
+    yield body[done:], False
+
+
+def _checksum(body: str, spans: Sequence[Span]) -> str:
+    words = "".join(body[start:end] for start, end in spans)
+    return f"{zlib.crc32(words.encode(errors='replace')) & 0xFFFF:04x}"
