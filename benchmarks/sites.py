@@ -86,9 +86,9 @@ class Site(RealSite):
         with closing(database):
             return [row[0] for row in database.execute(query)]
 
-    def count_jobs(self, *states: str) -> int:
+    def count_jobs(self, *states: str, provider: str = "%") -> int:
         listed = ", ".join(f"'{state}'" for state in states)
-        where = f"state IN ({listed}) AND provider_id <> 'engine-quick'"  # chaos counts those apart
+        where = f"state IN ({listed}) AND provider_id LIKE '{provider}'"
         return self.column(f"SELECT COUNT(*) FROM research_job WHERE {where}")[0]
 
     def processes(self) -> list[psutil.Process]:

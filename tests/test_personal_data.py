@@ -47,7 +47,8 @@ LEFT_OUT_OF_TAKEOUT = {
     "vault.ImportPart": "its files become notes",
     "vault.UserKey": "a credential",
 }
-LEFT_OUT_OF_BACKUPS = {"mcp_tokens.Token", "vault.Grant"}  # a restore ends all access to notes
+# A restore ends all access to notes, and every link.
+LEFT_OUT_OF_BACKUPS = {"mcp_tokens.Token", "sharing.Link", "vault.Grant"}
 READ_BACK = """
 import json
 from django.apps import apps

@@ -46,6 +46,9 @@ class Storm:
         self.clients.release(self.jobs)
         self.settled_after = self._wait(self._has_settled, SETTLE_SECONDS + 20)
 
+    def count_jobs(self, *states: str) -> int:
+        return self.site.count_jobs(*states, provider="gemini%")
+
     def _await_new_run(self) -> None:
         billed = self.site.provider.billed_runs()
         if self._release_share():
@@ -70,7 +73,7 @@ class Storm:
 
     def _has_settled(self) -> bool:
         is_submitted = len(self.clients.accepted) == self.jobs
-        return is_submitted and not self.site.count_jobs(*LIVE) and self._is_serving()
+        return is_submitted and not self.count_jobs(*LIVE) and self._is_serving()
 
     def _is_serving(self) -> bool:
         try:

@@ -39,8 +39,8 @@ def violations(storm: Storm) -> dict[str, list[str]]:
 
 
 def figures(storm: Storm) -> Iterator[Figure]:
-    site, kills, runs = storm.site, storm.killer.kills, storm.site.provider.runs()
-    completed, lost = site.count_jobs("completed"), site.count_jobs("lost")
+    kills, runs = storm.killer.kills, storm.site.provider.runs()
+    completed, lost = storm.count_jobs("completed"), storm.count_jobs("lost")
     yield Figure("Jobs accepted", len(storm.clients.accepted), at_least=storm.jobs)
     yield Figure("Runs billed", len(runs))
     yield Figure("Jobs completed", completed, at_least=1)
@@ -54,7 +54,7 @@ def figures(storm: Storm) -> Iterator[Figure]:
     ]
     yield Figure("Billed runs without a report", len(runs) - completed)
     yield Figure(f"Of those, with no kill within {SAVE_SECONDS} s of the request", len(unexplained))
-    yield Figure("Jobs that ended otherwise", site.count_jobs("failed", "timed_out", "cancelled"))
+    yield Figure("Jobs that ended otherwise", storm.count_jobs("failed", "timed_out", "cancelled"))
 
     roles = Counter(role for _, role in kills).most_common()
     listed = ", ".join(f"{role} {count}" for role, count in roles)

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from itertools import count
 
 import pytest
 from django.test import Client as Browser
@@ -31,7 +30,7 @@ def crash_everywhere(work):
     """`story(ada)` prepares a site, and gives the action to crash and a check of what follows."""
 
     def crash_everywhere(story):
-        for at in count():
+        for at in range(1000):
             empty_database()
             action, check = story(Person("ada"))
             process = Process(work.clock, None)
@@ -44,6 +43,7 @@ def crash_everywhere(work):
             assert reconciliation.differences() == [], at
             if lived:
                 return at
+        raise AssertionError("the action never ends")
 
     return crash_everywhere
 
