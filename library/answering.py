@@ -68,9 +68,8 @@ def _with_passages(draft: Draft, scope: Scope, query: str, first_number: int) ->
     scope = replace(scope, with_private=consent is not None, with_notes=False)
     found = searching.best(scope, query[: searching.MAX_QUERY])
     hits = [hit for hit in found if _may_go(hit, draft)][:MOST_PASSAGES]
-    hits.sort(
-        key=lambda hit: hit.day, reverse=True
-    )  # a model that has room for few gets the newest
+    # A model that has room for few gets the newest.
+    hits.sort(key=lambda hit: hit.moment, reverse=True)
     excerpts = (
         Excerpt(
             number,

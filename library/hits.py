@@ -42,6 +42,10 @@ class Hit:
     is_private: bool = False
     is_googles: bool = False
 
+    @property
+    def moment(self) -> tuple[date, float]:
+        return self.day, self.job.created_at.timestamp() if self.job else 0
+
     def snippet(self, query: str) -> list[tuple[str, bool]]:
         return indexes.snippet(self.passage, query, 420)
 

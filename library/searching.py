@@ -93,8 +93,4 @@ def _good(hits: list[Hit], beside: list[Hit]) -> list[Hit]:
 
 def _in_order(hits: list[Hit]) -> list[Hit]:
     """Of those that fit about as well, the newest comes first."""
-
-    def rank(hit: Hit) -> tuple[object, ...]:
-        return round(hit.score * 5), hit.day, hit.job.created_at.timestamp() if hit.job else 0
-
-    return sorted(hits, key=rank, reverse=True)
+    return sorted(hits, key=lambda hit: (round(hit.score * 5), hit.moment), reverse=True)

@@ -105,10 +105,11 @@ class Reader:
     def everything(self) -> Iterator[tuple[Record, records.Text]]:
         """Each note and journal entry that is still shared, for reading them in turn."""
         shared = consents.shareable_records(self.collections).exclude(kind=Record.Kind.PROFILE)
-        ids = [pk for pk in shared.values_list("pk", flat=True) if pk in self.keys.records]
+        listed = shared.order_by("created_at", "pk").values_list("pk", flat=True)
+        ids = [pk for pk in listed if pk in self.keys.records]
         self.record("decrypt", audit.Outcome.DECRYPTED, f"every document, records: {len(ids)}")
-        for record in shared.order_by("created_at", "pk").iterator(20):
-            if record.pk in self.keys.records:
+        for pk in ids:  # no cursor stays open, since a model may take minutes over one record
+            if record := shared.filter(pk=pk).first():
                 yield record, self._open(record)
 
     def record(

@@ -211,7 +211,7 @@ class MissionForm(KeepsLaterChanges, Form):
         _, depth, values = STARTERS[starter]
         chosen = next(option[0] for own, _, option in self.depths if own == depth)
         self.initial.update(values, provider=chosen)
-        self.advice = ADVICE[starter]
+        self.advice, self.mission.brief = ADVICE[starter], Brief(values["objective"])
 
     def clean_tags(self) -> tuple[str, ...]:
         with self.refusals():

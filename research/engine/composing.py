@@ -118,6 +118,8 @@ class Composer:
 
     def _unmentioned(self, questions: Sequence[Question]) -> list[str]:
         """Quotes that match most of a question can hide that its point was not found."""
+        if self.kit.notes:  # only their best passages were taken, and the rest may have the words
+            return []
         asked = (word for each in questions for word in words.search_words(each.wording).split())
         absent = [w for w in dict.fromkeys(asked) if not any(c.has(w) for c in self.corpora)]
         quoted = ", ".join(f"“{word}”" for word in absent[:8])

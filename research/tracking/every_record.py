@@ -3,12 +3,14 @@
 A cell is the record's own sentence or table row. A model only chooses where code cannot.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from textwrap import shorten
 
 from research.checks import facts
-from research.checks.pages import Line, lines_of
+from research.checks.pages import Line, cells_of, lines_of
 from research.engine import phrases, units
 from research.engine.assignment import Assignment, GaveUp, Kit
 from research.engine.calls import Calls
@@ -155,7 +157,7 @@ class _Reader:
 class _Lines:
     def __init__(self, document: Document) -> None:
         self.document, self.text = document, document.page.text
-        self.lines = list(lines_of(self.text))
+        self.lines = list(lines_of(re.sub(r"(?m)^\|.", "| ", self.text)))  # as typed, with no space
         self.words = spelling.findable_in_each([self.text[n.start : n.end] for n in self.lines])
 
     def about(self, column: str, asked: Sequence[Word]) -> Iterator[Candidate]:
@@ -165,9 +167,14 @@ class _Lines:
             has = [word for word in asked if word.worth_in(own)]
             if has and self._says_something(place):
                 passage = self._passage(place)
+                if all(word.worth_in(set(self.words[place])) for word in has):
+                    passage = replace(passage, header=None)  # the row names it itself
                 figures = facts.figures_in(text := self.text[passage.start : passage.end], "")
                 is_fitting = any(not is_money or units.is_money(f.unit) for f in figures)
-                fit = is_fitting, bool(figures), _has_a_figure_next_to(has, spelling.findable(text))
+                label = set(spelling.findable(re.split(r"[:|]", text.lstrip("| "))[0]))
+                is_labelled = len(label) <= 2 * len(asked) and all(w.worth_in(label) for w in has)
+                is_near = _has_a_figure_next_to(has, spelling.findable(text))
+                fit = is_fitting, bool(figures), is_near, is_labelled
                 yield Candidate(passage, len(has) / len(asked), fit)
 
     def with_figures(self) -> list[Passage]:
@@ -223,9 +230,7 @@ def _report(
     def written(cell: Cell) -> str:
         quotes = []
         for passage in cell.passages:
-            quote = shorten(
-                passage.text.replace("|", " ").replace("#", ""), LONGEST_QUOTE, placeholder="…"
-            )
+            quote = shorten(_as_a_line(passage), LONGEST_QUOTE, placeholder="…")
             page = places.page_at(passage.document.page.text, passage.start)
             notes = [words.page.format(number=page)] * bool(page) + [words.picked] * cell.by_model
             aside = f" ({', '.join(notes)})" if notes else ""
@@ -258,6 +263,16 @@ def _report(
         )
     content = Content(f"{text}\n", tuple(sources), notices=tuple(notices), trail=trail)
     return Finished(content, documents=bibliography.documents)
+
+
+def _as_a_line(passage: Passage) -> str:
+    """A table's row has each cell after the name of its column."""
+    *header, row = passage.text.replace("#", "").split("\n")
+    if not row.startswith("|"):
+        return " ".join([*header, row])
+    names = [f"{name}: " for name in cells_of(header[0])] if passage.header else []
+    named = zip_longest(names, cells_of(row), fillvalue="")
+    return " · ".join(name + cell for name, cell in named if cell)
 
 
 def _listed(titles: Iterable[str]) -> str:

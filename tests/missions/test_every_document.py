@@ -8,10 +8,11 @@ from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 
 from research.models import Job
 from research.worker import engine_jobs
+from research.worker.journal import Journal
 from tests import offers
 from tests.missions.markers import received
 from tests.missions.pressing import button, words_of
@@ -169,6 +170,21 @@ def test_the_preview_shows_what_then_goes_and_an_unticked_record_stays(ada, sim,
     assert (len(rows(ada)), title in rows(ada)) == (29, False)
 
 
+def test_the_database_connection_may_close_while_the_model_thinks(ada, work, shelf, model):
+    """As it does in the engine's own process."""
+    ada.note("An early offer", "It comes to 7,500 EUR.", created_at=shelf["Installer 1"].created_at)
+    asking = Journal._take
+
+    def closing(journal, steps):
+        connection.close()
+        return asking(journal, steps)
+
+    with mock.patch.object(Journal, "_take", closing):
+        run(ada, work, "engine", read_everything="on")
+
+    assert (bool(model.calls), len(rows(ada))) == (True, 30)
+
+
 @pytest.mark.parametrize(
     ("brief", "parts", "kind"),
     [
@@ -188,3 +204,24 @@ def test_the_preview_shows_what_then_goes_and_an_unticked_record_stays(ada, sim,
 )
 def test_a_brief_says_what_to_take_from_which_records(brief, parts, kind):
     assert (questions.parts_of(brief), questions.kind_in(brief)) == (parts, kind)
+
+
+def test_cells_come_from_tables_labels_and_german_compounds(ada, work):
+    ada.note(
+        "Angebot A",
+        "| Modell | Gesamtpreis | Garantie |\n|---|---|---|\n| X1 | 8.000 € | 5 Jahre |",
+    )
+    ada.note("Angebot B", "## Gesamtpreis\n\n7.500 €\n\nDie Herstellergarantie beträgt 2 Jahre.")
+    ada.note("Angebot C", "Der Gesamtpreis ist binnen 30 Tagen fällig.\n\nGesamtpreis: 6.900 €")
+    run(
+        ada,
+        work,
+        "engine",
+        "Vergleiche Gesamtpreis und Garantie aller Angebote",
+        read_everything="on",
+    )
+
+    text = re.sub(r" \[cite: \d\]", "", unescape(answer(ada)["answer"]))
+    assert "| Angebot A | Modell: X1 · Gesamtpreis: 8.000 € · Garantie: 5 Jahre |" in text
+    assert "| Angebot B | Gesamtpreis 7.500 € | Die Herstellergarantie beträgt 2 Jahre. |" in text
+    assert "| Angebot C | Gesamtpreis: 6.900 € | nicht gefunden |" in text
