@@ -50,29 +50,24 @@ def in_jobs(
     jobs = Job.objects.defer("sealed_thoughts").in_bulk(ids)
     reports = Report.objects.filter(job__in=ids).only("owner", "job", "sealed_content")
     contents = {report.job_id: report.content for report in reports}
-    texts = {
-        (pk, shelf): Text(jobs[pk].title, body)
-        for pk in ids
-        if pk in jobs
-        for shelf, body in _bodies(jobs[pk], contents.get(pk))
-    }
     with library.index_of(scope.owner, as_it_is=True) as index:
         words = [index.words(each) for each in asked]
-    rankings = [
-        passages.relevant(texts, question, known, all=all)
-        for question, known in zip(asked, words, strict=True)
-    ]
-    by_job: dict[UUID, dict[Shelf, Match[tuple[UUID, Shelf]]]] = {}
-    for match in passages.in_turns(rankings):
-        by_job.setdefault(match.key[0], {})[match.key[1]] = match
-    hits = []
-    for pk, found in by_job.items():
-        # A brief repeats any question about its report, so it counts only where nothing else does.
-        shelf = max(
-            found, key=lambda s: (found[s].is_in_the_text, s == Shelf.REPORT, s == Shelf.SOURCE)
-        )
-        hits.append(_hit(jobs[pk], contents.get(pk), found[shelf], texts[pk, shelf].body))
-    return hits
+    hits: dict[UUID, Hit] = {}
+    waiting = [pk for pk in ids if pk in jobs]
+    # A brief repeats any question about its report, so it counts only where nothing else does.
+    for shelf in (Shelf.REPORT, Shelf.SOURCE, Shelf.BRIEF):
+        texts = {
+            pk: Text(jobs[pk].title, _body(jobs[pk], contents.get(pk), shelf)) for pk in waiting
+        }
+        pairs = zip(asked, words, strict=True)
+        rankings = [passages.relevant(texts, question, known, all=all) for question, known in pairs]
+        for match in passages.in_turns(rankings):
+            pk, body = match.key, texts[match.key].body
+            if match.is_in_the_text or (body and pk not in hits):
+                hits[pk] = _hit(jobs[pk], contents.get(pk), shelf, match, body)
+            if match.is_in_the_text:
+                waiting.remove(pk)
+    return list(hits.values())
 
 
 def in_saved_pages(scope: Scope, among: QuerySet[Job], asked: Sequence[Question]) -> list[Hit]:
@@ -115,22 +110,23 @@ def _saved_pages(ids: list[UUID]) -> Iterator[Document[UUID]]:
             yield row.pk, document.page.title, document.page.text[:SAVED_CHARACTERS]
 
 
-def _bodies(job: Job, content: Content | None) -> Iterator[tuple[Shelf, str]]:
-    if content:
-        opening, *rest = _HEADING.split(content.text)
-        sections = (
-            f"## {plain_text(heading)}\n{plain_text(text)}"
-            for heading, text in zip(rest[::2], rest[1::2], strict=True)
-        )
-        yield Shelf.REPORT, "\n\n".join([plain_text(opening), *sections]).strip()
-        if content.sources:
-            listed = (f"## {each.number}\n{library.about(each)}" for each in content.sources)
-            yield Shelf.SOURCE, "\n\n".join(listed)
-    yield Shelf.BRIEF, follow_ups.brief_of(job)
+def _body(job: Job, content: Content | None, shelf: Shelf) -> str:
+    if shelf == Shelf.BRIEF:
+        return follow_ups.brief_of(job)
+    if content is None:
+        return ""
+    if shelf == Shelf.SOURCE:
+        return "\n\n".join(f"## {each.number}\n{library.about(each)}" for each in content.sources)
+    opening, *rest = _HEADING.split(content.text)
+    sections = (
+        f"## {plain_text(heading)}\n{plain_text(text)}"
+        for heading, text in zip(rest[::2], rest[1::2], strict=True)
+    )
+    return "\n\n".join([plain_text(opening), *sections]).strip()
 
 
-def _hit(job: Job, content: Content | None, match: Match[tuple[UUID, Shelf]], body: str) -> Hit:
-    shelf, heading = match.key[1], heading_above(body, match.spans[0])
+def _hit(job: Job, content: Content | None, shelf: Shelf, match: Match[UUID], body: str) -> Hit:
+    heading = heading_above(body, match.spans[0])
     anchor, place = "", {Shelf.BRIEF: "Its brief", Shelf.SOURCE: f"Source {heading}"}.get(shelf, "")
     if shelf == Shelf.SOURCE:
         anchor = f"#source-{heading}"

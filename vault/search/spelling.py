@@ -66,6 +66,8 @@ def findable_in_each(texts: list[str]) -> list[list[str]]:
 def _findable(folded: str) -> list[str]:
     if folded.isascii() and "+" not in folded and "#" not in folded:
         return folded.encode().translate(_ASCII_WORDS).decode().split()
+    if not UNSPACED_RUN.search(folded):
+        return WORD.findall(folded)
     words: list[str] = []
     for word in WORD.findall(folded):
         words += [*word, *pairs(word)] if len(word) > 1 and is_unspaced(word) else [word]
