@@ -78,6 +78,7 @@ def _with_passages(draft: Draft, scope: Scope, query: str, first_number: int) ->
             hit.day,
             _corrected(hit),
             hit.is_googles,
+            hit.job.pk if hit.job else None,
         )
         for number, hit in enumerate(hits, first_number)
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -36,11 +37,16 @@ def on_the_shelf(scope: Scope) -> QuerySet[Job]:
 def likeliest(
     scope: Scope, among: QuerySet[Job], asked: Sequence[Question], most: int
 ) -> list[UUID]:
-    wanted = set(among.values_list("pk", flat=True))
     with library.index_of(scope.owner) as index:
-        ranked = ([pk for pk in index.candidates(each) if pk in wanted] for each in asked)
-        share = max(most // len(asked), 5)
-        return list(dict.fromkeys(pk for ids in ranked for pk in ids[:share]))
+        rankings = [index.candidates(each) for each in asked]
+    share = max(most // len(asked), 4)
+    return list(dict.fromkeys(pk for ids in rankings for pk in islice(_among(ids, among), share)))
+
+
+def _among(ids: list[UUID], jobs: QuerySet[Job]) -> Iterator[UUID]:
+    for start in range(0, len(ids), 100):
+        wanted = set(jobs.filter(pk__in=ids[start : start + 100]).values_list("pk", flat=True))
+        yield from (pk for pk in ids[start : start + 100] if pk in wanted)
 
 
 def in_jobs(

@@ -17,7 +17,8 @@ from vault.search.passages import FLOOR, Text
 from vault.search.questions import Question
 
 MAX_QUERY = 1000
-ON_A_PAGE = 20
+ON_A_PAGE = 12  # reports, each of which is cut into passages
+MOST_HITS = 20
 NOTES_WEIGHED = 12
 FINDINGS = (Kind.RESEARCH, Kind.NOTES, Kind.TEXT)
 
@@ -43,7 +44,7 @@ def best(scope: Scope, query: str) -> list[Hit]:
     among = reports.on_the_shelf(scope).filter(kind__in=FINDINGS)
     ids = reports.likeliest(scope, among, asked, ON_A_PAGE)
     hits = [*reports.in_jobs(scope, ids, asked, all=False), *_beside_reports(scope, among, asked)]
-    return _in_order(_good(hits, hits))[:ON_A_PAGE]
+    return _in_order(_good(hits, hits))[:MOST_HITS]
 
 
 def _beside_reports(scope: Scope, among: QuerySet[Job], asked: Sequence[Question]) -> list[Hit]:

@@ -50,6 +50,9 @@ def _builds_on_googles(job: Job) -> bool:
     quoted = job.order.library.excerpts if job.order.library else ()
     if job.is_grounded or any(each.is_googles for each in quoted):
         return True
+    for cited in Job.objects.filter(pk__in={each.job_id for each in quoted if each.job_id}):
+        if any(map(_builds_on_googles, [cited, *cited.ancestors()])):
+            return True
     earlier = Job.objects.filter(
         _GROUNDED, mission_id=job.mission_id, created_at__lt=job.created_at
     )

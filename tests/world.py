@@ -55,6 +55,7 @@ def furnish(person, work):
     mission = person.start_mission(
         f"Heat pump grants in {SECRET}",
         attachments=[SimpleUploadedFile("quote.pdf", b"%PDF-1.7")],
+        tags=f"Home, {SECRET}",
         repeat="daily",
         at="06:00",
         run_now="on",

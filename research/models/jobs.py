@@ -62,6 +62,7 @@ class Excerpt:
     day: date
     text: str
     is_googles: bool = False
+    job_id: UUID | None = None
 
 
 @dataclass(frozen=True)
