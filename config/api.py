@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-import sharing.api
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
@@ -19,6 +18,7 @@ import missions.api
 import missions.tracking_api
 import research.api
 import research.checks_api
+import sharing.api
 import vault.api
 from accounts import rest
 from accounts.errors import NotFound, Refusal, explain_invalid

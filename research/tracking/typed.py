@@ -17,7 +17,7 @@ EXAMPLE = "Company, Price (EUR), Launch (date)\nAira\nBorealis"
 
 _TYPES = {"number": Type.NUMBER, "date": Type.DATE, "text": Type.TEXT}
 _TYPES |= dict.fromkeys(["yes/no", "yesno", "yes or no", "ja/nein"], Type.YESNO)
-_IN_BRACKETS = re.compile(r"(.+?) ?[(\[]([^()\[\]]*)[)\]]")
+_IN_BRACKETS = re.compile(r"(.+?) ?[(\[（]([^()\[\]（）]*)[)\]）]")
 _BY_NAME = {
     Type.DATE: r"\b(?:date|deadline|when|launch(?:ed)?|datum|frist|wann)\b",
     Type.NUMBER: r"price|cost|preis|kosten|\b(?:fees?|amount|number|count|how many|how much"
@@ -31,6 +31,7 @@ def read(text: str) -> Table:
     if len(text) > MAX_TEXT:
         raise TableError(f"Paste up to {MAX_TEXT:,} characters. The rows' names are enough.")
     lines = [line for line in text.split("\n") if not ("|" in line and DIVIDER.match(line))]
+    lines = [line for line in lines if not line.startswith("```")]  # as a chat gives a table
     try:
         grid = delimited.cells("\n".join(re.sub(r"^ *\| ?|\| *$", "", line) for line in lines))
     except Unreadable as cause:

@@ -79,6 +79,7 @@ def test_a_blank_is_no_value(text, type):
         "\tPrice [EUR]\tLaunch\tStage\nAira\t22.900\t04.05.2026\tSeries B\nBorealis\t\t\t",
         "Our rivals\n\nCompany;Price (EUR);Launch;Stage\nAira;9.900,00;2026;Seed\n;;;\nBorealis;;;",
         "| Name | Price (EUR) | Launch | Stage |\n|-|-|-|-|\n| Aira | n/a | | |\n|Borealis||||",
+        "```csv\nName,Price （EUR）,Launch,Stage\nAira\nBorealis\n```",
     ],
 )
 def test_a_table_is_the_same_however_it_was_typed_or_pasted(text):
