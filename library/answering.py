@@ -1,7 +1,6 @@
 """Having a model answer a question from the library's passages."""
 
 from dataclasses import replace
-from uuid import UUID
 
 from django.conf import settings
 
@@ -30,15 +29,16 @@ def writer(consent: Consent | None = None) -> Provider | None:
     return next((p for p in ranked if not p.is_simulated or settings.DEMO), None)
 
 
-def consent_for(mission_id: UUID | None) -> Consent | None:
-    """The mission's, if a question may be answered under it."""
-    consent = consents.in_force().filter(mission_id=mission_id).first() if mission_id else None
+def consent_for(scope: Scope) -> Consent | None:
+    """That of the scope's mission, if a question may be answered under it."""
+    own = consents.in_force().filter(owner=scope.owner)
+    consent = own.filter(mission_id=scope.mission_id).first() if scope.mission_id else None
     return consent if consent and writer(consent) else None
 
 
 def first(scope: Scope, question: str, *, private: bool) -> Draft:
     """Only with `private` does anything private go, and then only what that mission may send."""
-    consent = consents.require(consent_for(scope.mission_id)) if private else None
+    consent = consents.require(consent_for(scope)) if private else None
     if (provider := writer(consent)) is None:
         raise Refusal(NO_MODEL)
     question = intake.clean_brief(question)

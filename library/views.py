@@ -93,7 +93,7 @@ def _listed(scope: Scope, number: str | None) -> dict[str, Any]:
 def _offers(scope: Scope, hits: list[Hit]) -> Iterator[dict[str, Any]]:
     """The buttons that ask a model. The private one needs a mission that has the consent."""
     has_findings = any(not hit.is_private and hit.shelf != Shelf.BRIEF for hit in hits)
-    consent = answering.consent_for(scope.mission_id)
+    consent = answering.consent_for(scope)
     for under in [None] * has_findings + [consent] * bool(consent):
         if provider := answering.writer(under):
             recipient, price = catalogue.recipient(provider), catalogue.price(provider, Task.ANSWER)

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.errors import Conflict, Forbidden, Paused, Refusal
+from accounts.errors import Conflict, Forbidden, NotFound, Paused, Refusal
 from accounts.models import Site, User
 from credits import ledger
 from research.jobs import caps, catalogue, prices, provenance
@@ -172,6 +172,8 @@ def _may_use_the_web(job: Job) -> bool:
 
 def _check_request(job: Job, order: Order) -> None:
     provider = job.provider
+    if job.consent and job.consent.owner_id != job.owner_id:
+        raise NotFound
     if job.is_private or job.reads_notes or (job.parent and job.parent.is_private):
         consents.require(job.consent, recipient=catalogue.recipient(provider).id)
     if job.kind == Kind.PLAN:

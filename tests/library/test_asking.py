@@ -6,13 +6,17 @@ from urllib.parse import urlencode
 import pytest
 
 from accounts import tokens
-from research.models import Job
+from accounts.errors import NotFound
+from research.jobs import intake
+from research.jobs.intake import Draft
+from research.models import Job, Order
+from research.providers.gemini import DEEP_RESEARCH
 from tests import world
 from tests.library.conftest import QUESTION
 from tests.missions.markers import SECRET, received
 from tests.missions.pressing import button, words_of
 from tests.support import database_dump
-from vault import audit
+from vault import audit, consents
 
 ASKED = f"/library/?{urlencode({'q': QUESTION})}"
 
@@ -125,6 +129,24 @@ def test_private_material_goes_only_when_asked_for_and_under_the_missions_consen
         == on_receipts.count(SECRET)
         == (0 if is_withdrawn else 2)
     )
+
+
+def test_nobody_can_ask_under_another_persons_consent(ben, private):
+    mission, _ = private
+    query = f"?{urlencode({'q': QUESTION, 'mission': mission.pk})}"
+    pages = [
+        ben.read(f"/library/{query}"),
+        ben.submit(f"/library/answer/{query}", private="on", key=mission.pk).text,
+    ]
+
+    assert not any(
+        each in page for page in pages for each in ("with my notes", SECRET, mission.title + "<")
+    )
+    with pytest.raises(NotFound):
+        intake.accept(
+            ben.user, Draft(DEEP_RESEARCH, Order("q"), consent=consents.current(mission.pk))
+        )
+    assert not Job.objects.filter(owner=ben.user).exists()
 
 
 def test_a_stale_button_sends_nothing_after_a_revocation_or_to_another_model(
