@@ -103,6 +103,7 @@ def step(name, mishap=None, rounds=0, **arguments):
 
 AFTER_THE_POST, AFTER_THE_CANCEL = Crash(3), Crash(1)
 FINISH = step("tick", rounds=5)
+RESEARCH_FURTHER = 1  # counted from the end of the page, whose last button is free
 # The promise at stake, how the mission reads notes, and the steps that follow the start of its run.
 BREAKS = {
     lease_in_place_of_the_claim: (2, None, [step("launch", AFTER_THE_POST, worker=0)]),
@@ -114,7 +115,7 @@ BREAKS = {
         "mcp",
         [step("tick", rounds=2), step("read_notes", nth=0)],
     ),
-    trust_the_present_price: (13, None, [FINISH, step("press_after_a_rise", nth=0)]),
+    trust_the_present_price: (13, None, [FINISH, step("press_after_a_rise", nth=RESEARCH_FURTHER)]),
     remember_whatever_the_consent_once_covered: (
         14,
         "inline",
