@@ -44,6 +44,10 @@ def single_sign_on(client, subject, page="/accounts/login/", **fields):
     return client.post(at_the_issuer.url, data={"sub": subject})
 
 
+def balance(client):
+    return int(re.search(r"Available</dt><dd>(\d+)<", client.get("/credits/").text)[1])
+
+
 def test_a_sign_in_opens_only_the_account_whose_owner_connected_it(site, issuer):
     site.serve("--no-workers")
     assert "No account is connected" in single_sign_on(browser(site), "sub-ada").text
@@ -53,7 +57,8 @@ def test_a_sign_in_opens_only_the_account_whose_owner_connected_it(site, issuer)
     connected = single_sign_on(ada, "sub-ada", "/accounts/", process="connect")
 
     assert "Your account is connected" in connected.text
-    assert "700 credits" in single_sign_on(browser(site), "sub-ada").text
+    single_sign_on(elsewhere := browser(site), "sub-ada")
+    assert balance(elsewhere) == 700
     assert "No account is connected" in single_sign_on(browser(site), "sub-new").text
     assert ada.get("/admin/socialaccount/socialaccount/").status_code == 404
 
@@ -61,6 +66,6 @@ def test_a_sign_in_opens_only_the_account_whose_owner_connected_it(site, issuer)
 def test_an_operator_can_let_sign_ins_make_accounts_but_never_take_one_over(site, issuer):
     site.serve("--no-workers", OIDC_CREATES_ACCOUNTS="true")
 
-    home = single_sign_on(browser(site), "sub-new")
+    home = single_sign_on(newcomer := browser(site), "sub-new")
 
-    assert (home.url.path, ">0 credits" in home.text, "/admin/" in home.text) == ("/", True, False)
+    assert (home.url.path, balance(newcomer), "/admin/" in home.text) == ("/", 0, False)
