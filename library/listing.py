@@ -1,7 +1,9 @@
 """The library without a search: each report, with its plans and questions under it."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
+from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from research.models import Job, Kind
@@ -9,12 +11,20 @@ from research.models import Job, Kind
 _LARGE = ("sealed_thoughts", "sealed_order")
 
 
-def standing_alone(jobs: QuerySet[Job]) -> QuerySet[Job]:
-    """Without the questions about a report, and the plans that a later job has taken up."""
+def pages(jobs: QuerySet[Job], *, folded: bool) -> "Paginator[UUID]":
+    """Their ids, newest first. `folded` leaves out those that are shown under another."""
+    hidden = _shown_under_another(jobs) if folded else jobs.none()
+    shown = jobs.exclude(pk__in=hidden.values("pk")).order_by("-created_at")
+    paginator = Paginator(shown.values_list("pk", flat=True), 20)
+    paginator.count = jobs.count() - hidden.count()  # an index gives these, without any row's id
+    return paginator
+
+
+def _shown_under_another(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    """The questions about a report, and the plans that a later job has taken up."""
     later = Job.objects.filter(parent=OuterRef("pk"), erased_at=None)
     under = Q(kind=Kind.QUESTION, parent__isnull=False) | Q(Exists(later), kind=Kind.PLAN)
-    # As a list of the few that go, so that counting the many needs only an index.
-    return jobs.exclude(pk__in=jobs.filter(under, kind__in=[Kind.PLAN, Kind.QUESTION]).values("pk"))
+    return jobs.filter(under, kind__in=[Kind.PLAN, Kind.QUESTION])
 
 
 def under(jobs: Sequence[Job]) -> dict[Job, list[Job]]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -74,9 +73,7 @@ def follow_up(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 def _listed(scope: Scope, number: str | None) -> dict[str, Any]:
-    among = reports.on_the_shelf(scope)
-    newest = (among if scope.state else listing.standing_alone(among)).order_by("-created_at")
-    page = Paginator(newest.values_list("pk", flat=True), 20).get_page(number)
+    page = listing.pages(reports.on_the_shelf(scope), folded=not scope.state).get_page(number)
     found = Job.objects.defer("sealed_thoughts").in_bulk(list(page))
     jobs = [found[pk] for pk in page]
     briefs = (

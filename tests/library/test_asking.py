@@ -7,6 +7,7 @@ import pytest
 
 from accounts import tokens
 from accounts.errors import NotFound
+from library import listing
 from research.jobs import intake
 from research.jobs.intake import Draft
 from research.models import Job, Order
@@ -175,3 +176,5 @@ def test_plan_versions_and_questions_sit_under_their_report(ada, work):
 
     assert re.findall(r'class="title" href="/research/([\w-]+)/', page) == [step]
     assert "Plan: version 1Plan: version 2Question: Which site is best?" in words_of(page)
+    counts = [listing.pages(Job.objects.all(), folded=folded).count for folded in (True, False)]
+    assert counts == [1, 4]
