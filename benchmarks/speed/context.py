@@ -20,6 +20,7 @@ NOTE_BYTES = 2048
 CONNECTIONS = 8
 SMALL_GRANTS = 100
 WHOLE_GRANTS = 8
+FEW_WORDS = 2  # of three, a passage must have two, and a small grant may hold no such passage
 
 
 def notes(setup: Setup) -> Iterator[Figure]:
@@ -52,7 +53,7 @@ def many_tokens(setup: Setup) -> Iterator[Figure]:
             (whole, count, [site.url]),
         ):
             for server, token in product(servers, tokens):
-                _search(site, server, token, Writer(0).query(3))
+                _search(site, server, token, Writer(0).query(FEW_WORDS))
             made, elapsed = _load(site, servers, tokens, seconds)
             calls += len(servers) * len(tokens) + made
             _check_audit(site, calls)
@@ -108,7 +109,7 @@ def _load(site: Site, servers: list[str], tokens: list[str], seconds: float) -> 
     def keep_calling(seed: int) -> int:
         writer, calls = Writer(seed), 0
         while time.perf_counter() - started < seconds:
-            _search(site, writer.choice(servers), writer.choice(tokens), writer.query(3))
+            _search(site, writer.choice(servers), writer.choice(tokens), writer.query(FEW_WORDS))
             calls += 1
         return calls
 

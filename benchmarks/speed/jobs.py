@@ -59,7 +59,8 @@ def _in_flight(
         site.serve_with_workers()
         with ThreadPoolExecutor(2) as clients:
             job_ids = dict(zip(briefs, clients.map(site.start_job, briefs), strict=True))
-        eventually(lambda: site.count_jobs("running") == len(briefs), seconds=300, every=0.5)
+        patience = 60 + len(briefs) / 4  # deep jobs are sent only a few at a time
+        eventually(lambda: site.count_jobs("running") == len(briefs), seconds=patience, every=0.5)
         chosen = random.Random(0).sample(site.provider.runs(), finishing)
         read_at, memory = _finish_and_watch(site, chosen, poll_seconds)
         runs = site.provider.runs()
