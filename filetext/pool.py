@@ -4,6 +4,7 @@ A request is a line of JSON followed by the document's bytes. The reply is a lin
 """
 
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -16,6 +17,8 @@ from filetext import causes
 from filetext.pages import Link, Page, Unreadable
 
 MAX_CHILDREN = 2
+MAX_TRIES = 3
+STOPS = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 NICENESS = 10
 PARSE_SECONDS = 30.0
 MAX_WAIT_SECONDS = 120.0
@@ -46,19 +49,10 @@ class ParserPool:
         if not self._places.acquire(timeout=MAX_WAIT_SECONDS):
             raise Unreadable("Too many pages were waiting to have their text extracted.")
         try:
-            child = self._take()
-            try:
-                request = {"url": url, "format": format, "charset": charset, "selector": selector}
-                reply = child.ask(request, data, self._seconds or PARSE_SECONDS)
-            except Unreadable:
-                if self._closed:
-                    raise Unreadable(CLOSED) from None
-                raise
-            finally:
-                self._give_back(child)
+            request = {"url": url, "format": format, "charset": charset, "selector": selector}
+            return _page(url, self._ask(request, data))
         finally:
             self._places.release()
-        return _page(url, reply)
 
     def close(self) -> None:
         with self._lock:
@@ -67,6 +61,21 @@ class ParserPool:
                 child.process.kill()  # the thread that is using it cleans up
             while self._idle:
                 self._idle.pop().end()
+
+    def _ask(self, request: dict[str, Any], data: bytes) -> Any:
+        """A child that someone else has ended says nothing about the document."""
+        for _ in range(MAX_TRIES):
+            child = self._take()
+            try:
+                return child.ask(request, data, self._seconds or PARSE_SECONDS)
+            except (OSError, ValueError, RecursionError):
+                if child.overran.is_set():
+                    raise Unreadable(causes.TOO_SLOW) from None
+                if not child.was_stopped():
+                    raise Unreadable(causes.DAMAGED) from None
+            finally:
+                self._give_back(child)
+        raise Unreadable(CLOSED)
 
     def _take(self) -> "_Child":
         with self._lock:
@@ -93,6 +102,7 @@ class ParserPool:
 class _Child:
     def __init__(self, seconds: float) -> None:
         self.is_reusable = True
+        self.overran = threading.Event()
         self.process = subprocess.Popen(
             [*COMMAND, str(MEMORY_BYTES), str(seconds)],
             stdin=subprocess.PIPE,
@@ -106,10 +116,9 @@ class _Child:
     def ask(self, request: dict[str, Any], data: bytes, seconds: float) -> Any:
         assert self.process.stdin
         assert self.process.stdout
-        overran = threading.Event()
 
         def stop() -> None:
-            overran.set()
+            self.overran.set()
             self.process.kill()
 
         self.is_reusable = False
@@ -121,13 +130,16 @@ class _Child:
             self.process.stdin.write(data)
             self.process.stdin.flush()
             reply = json.loads(self.process.stdout.readline(MAX_REPLY_BYTES))
-        except (OSError, ValueError, RecursionError):
-            raise Unreadable(causes.TOO_SLOW if overran.is_set() else causes.DAMAGED) from None
         finally:
             timer.cancel()
             timer.join()
-        self.is_reusable = len(data) < LARGE_BYTES and not overran.is_set()
+        self.is_reusable = len(data) < LARGE_BYTES and not self.overran.is_set()
         return reply
+
+    def was_stopped(self) -> bool:
+        with suppress(subprocess.TimeoutExpired):  # its pipes close just before it ends
+            return -self.process.wait(1) in STOPS
+        return False
 
     def end(self) -> None:
         self.process.kill()

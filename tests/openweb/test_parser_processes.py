@@ -75,6 +75,31 @@ def test_a_child_that_died_while_idle_costs_no_page(site, children):
         assert reader.read(site.serve()).title == "Alder"
 
 
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
+def test_a_child_that_is_killed_at_work_costs_no_page(site, monkeypatch, tmp_path, number):
+    monkeypatch.setattr(pool, "COMMAND", _killed(number, times=2, tally=tmp_path / "tally"))
+    with new_reader() as reader:
+        assert reader.read(site.serve()).title == "Alder"
+
+
+def test_a_page_is_not_blamed_when_every_child_is_killed(site, monkeypatch, tmp_path):
+    tally = tmp_path / "tally"
+    monkeypatch.setattr(pool, "COMMAND", _killed(signal.SIGKILL, times=99, tally=tally))
+    with new_reader() as reader:
+        assert cause(reader, site.serve()) == pool.CLOSED
+    assert len(tally.read_text().splitlines()) == 3
+
+
+def _killed(number, times, tally):
+    """The parser's command, but its first processes get a signal once they have a request."""
+    script = f"""
+        echo >> "$0"
+        if [ $(wc -l < "$0") -le {times} ]; then read request; kill -{int(number)} $$; fi
+        exec "$@"
+    """
+    return "/bin/sh", "-c", script, str(tally), *pool.COMMAND
+
+
 def test_the_parent_loads_no_parser_and_its_child_ends_when_it_is_killed(site):
     site.serve()
     command = [sys.executable, "-c", PARENT, f"http://127.0.0.1:{site.server_port}/page"]
