@@ -33,7 +33,9 @@ def main() -> int:
         help="seeds the choice of victims and gaps; the processes' own timing still varies",
     )
     parser.add_argument(
-        "--own-work", action="store_true", help="also run the engine, checks, a table and links"
+        "--own-work",
+        action="store_true",
+        help="also run the engine, checks, a table, links and OAuth",
     )
     options = parser.parse_args()
     if min(options.jobs, options.kills) < 1:

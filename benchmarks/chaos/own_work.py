@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import httpx
 
+from benchmarks.chaos.assistant import Reconnecting
 from benchmarks.sites import Site
 from tests.real_site import eventually
 from tests.small_web import SmallWeb
@@ -17,10 +18,11 @@ TABLE = {"rows": ["Aira"], "columns": [{"name": "Price", "type": "number", "unit
 
 
 class OwnWork:
-    """In rounds: an engine job, a link to it, a check, and a changed value on a watched page."""
+    """In rounds: an engine job, a link to it, a check, a changed tracked value, and OAuth."""
 
     def __init__(self, site: Site, web: SmallWeb) -> None:
         self.site, self.web, self.mission = site, web, ""
+        self.assistant = Reconnecting(site)
         self.rounds = 0
         self.problems: list[str] = []
         self._stopping = threading.Event()
@@ -64,6 +66,7 @@ class OwnWork:
         assert price in self._until(lambda: self.site.http.get(link).text), (
             "a link lacks its report"
         )
+        self.assistant.take_a_turn()
 
     def _start_a_run(self) -> bool:
         """A run has no idempotency key, so it looks whether the last try has arrived."""

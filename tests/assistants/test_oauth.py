@@ -1,12 +1,9 @@
 """From no token to a cited answer, and every way in which a connection ends."""
 
 import asyncio
-import base64
-import hashlib
 import json
 from urllib.parse import parse_qsl, urlsplit
 
-import httpx
 import httpx2
 import pytest
 from mcp import Client
@@ -21,64 +18,15 @@ from mcp_tokens.endpoint import with_database
 from operations import people
 from research.models import Job
 from simulator import Fault
-from tests.mcp_clients import call, rpc
+from tests.assistants.protocol import BACK, Assistant
+from tests.mcp_clients import call
 from tests.support import database_dump
-
-BACK = "http://127.0.0.1:9/callback"
-VERIFIER = "v" * 50
-CHALLENGE = (
-    base64.urlsafe_b64encode(hashlib.sha256(VERIFIER.encode()).digest()).decode().rstrip("=")
-)
-
-
-class Assistant:
-    """The protocol by hand, so that each step can be done wrongly."""
-
-    def __init__(self, server, person):
-        self.http = httpx.Client(base_url=server, trust_env=False, verify=False)
-        self.person, self.url = person, f"{server}/mcp/research"
-        self.id = self.register().json()["client_id"]
-
-    def register(self, **metadata):
-        body = {
-            "client_name": "<b>Helper</b>",
-            "redirect_uris": [BACK],
-            "token_endpoint_auth_method": "none",
-        }
-        return self.http.post("/register", json=body | metadata)
-
-    def authorize(self, **more):
-        query = {"client_id": self.id, "response_type": "code", "code_challenge": CHALLENGE}
-        return self.http.get(
-            "/authorize", params=query | {"redirect_uri": BACK, "state": "s&1"} | more
-        )
-
-    def answer(self, **fields):
-        page = self.authorize().headers["Location"]
-        back = self.person.browser.post(page, {"daily_limit": 300} | fields)["Location"]
-        return dict(parse_qsl(urlsplit(back).query))
-
-    def token(self, **fields):
-        return self.http.post("/token", data={"client_id": self.id} | fields).json()
-
-    def redeem(self, code, verifier=VERIFIER, **more):
-        fields = {"code": code, "code_verifier": verifier, "redirect_uri": BACK} | more
-        return self.token(grant_type="authorization_code", **fields)
-
-    def connect(self, **fields):
-        return self.redeem(self.answer(**fields)["code"])
-
-    def refresh(self, issued):
-        return self.token(grant_type="refresh_token", refresh_token=issued["refresh_token"])
-
-    def opens(self, issued):
-        return rpc(self.url, issued["access_token"]).status_code == 200
 
 
 @pytest.fixture
 def assistant(ada, server, settings):
     settings.PUBLIC_URL = server
-    return Assistant(server, ada)
+    return Assistant(server, lambda page, fields: ada.browser.post(page, fields)["Location"])
 
 
 class Memory:
@@ -170,9 +118,7 @@ def test_revoking_ends_both_tokens(ada, assistant, who):
         "the person": lambda: ada.submit(
             f"/accounts/tokens/{ApiToken.objects.exclude(expires_at=None).get().pk}/revoke/"
         ),
-        "the client": lambda: assistant.http.post(
-            "/revoke", data={"client_id": assistant.id, "token": issued["refresh_token"]}
-        ),
+        "the client": lambda: assistant.revoke(issued),
         "an operator": lambda: people.deactivate(ada.user),
     }[who]()
 
