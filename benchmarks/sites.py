@@ -43,10 +43,13 @@ class Site(RealSite):
     def sign_in(self) -> None:
         self.post_form("/accounts/login/", username=PERSON, password=PASSWORD)
 
-    def post_form(self, path: str, **fields: str) -> None:
+    def post_form(self, path: str, **fields: str) -> str:
+        """Returns the address that it leads to."""
         self.http.get(path).raise_for_status()
         token = {"csrfmiddlewaretoken": self.http.cookies["csrftoken"]}
-        require(self.http.post(path, data=fields | token).is_redirect, f"{path} refused the form")
+        reply = self.http.post(path, data=fields | token)
+        require(reply.is_redirect, f"{path} refused the form")
+        return reply.headers["Location"]
 
     def call(self, method: str, path: str, **body: Any) -> Any:
         return self.api(self.caller, method, path, body or None).raise_for_status().json()

@@ -1,13 +1,10 @@
 """An assistant that connects by OAuth again and again. What the site has answered must stand."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
-import httpx
-
-from benchmarks.sites import PERSON, Site
+from benchmarks.sites import Site
 from tests.assistants.protocol import Assistant
-from tests.real_site import PASSWORD, eventually
+from tests.real_site import eventually
 
 PATIENCE = 600, 0.5
 
@@ -37,16 +34,9 @@ class Reconnecting:
         return assistant, second
 
     def _allow(self, page: str, fields: dict[str, Any]) -> str:
-        with httpx.Client(base_url=self.site.url, timeout=60, trust_env=False) as browser:
-            for path, form in (
-                ("/accounts/login/", {"username": PERSON, "password": PASSWORD}),
-                (page, fields),
-            ):
-                browser.get(path)
-                token = {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
-                reply = browser.post(path, data=form | token)
-                assert reply.is_redirect, f"{urlsplit(path).path} answered {reply.status_code}"
-        return reply.headers["Location"]
+        if "sessionid" not in self.site.http.cookies:
+            self.site.sign_in()
+        return self.site.post_form(page, **fields)
 
     def _status(self, assistant: Assistant, issued: Any) -> int:
         return eventually(lambda: assistant.knock(issued).status_code, *PATIENCE)

@@ -9,6 +9,7 @@ from typing import Any, Self
 import httpx
 
 from benchmarks.chaos.assistant import Reconnecting
+from benchmarks.figures import NotDone
 from benchmarks.sites import Site
 from tests.real_site import eventually
 from tests.small_web import SmallWeb
@@ -48,7 +49,7 @@ class OwnWork:
         while not self._stopping.wait(PAUSE_SECONDS):
             try:
                 self._round()
-            except (AssertionError, TimeoutError) as problem:
+            except (AssertionError, TimeoutError, NotDone, httpx.HTTPStatusError) as problem:
                 self.problems.append(f"round {self.rounds}: {problem!r}")
             self.rounds += 1
 
