@@ -252,5 +252,9 @@ def erase_reports(job_ids: list[uuid.UUID]) -> None:
     told = [run.get_absolute_url() for run in Run.objects.filter(report_job__in=job_ids).only("pk")]
     Notice.objects.filter(path__in=told).update(sealed_news=b"")
     Run.objects.filter(report_job__in=job_ids).update(
-        report_job=None, sealed_findings=b"", sealed_feedback=b"", seen_at=timezone.now()
+        report_job=None,
+        sealed_findings=b"",
+        verdict="",
+        sealed_feedback=b"",
+        seen_at=timezone.now(),
     )

@@ -151,6 +151,10 @@ class Run(Owned):
         return changed_at is None or self.created_at >= changed_at
 
     @property
+    def has_deleted_report(self) -> bool:
+        return self.status == self.Status.COMPLETED and self.report_job_id is None
+
+    @property
     def has_no_news(self) -> bool:
         findings = self.findings  # each reading decrypts them
         return bool(findings and findings.nothing_changed)

@@ -29,7 +29,7 @@ _COSTED = ("mission_id", "price", "state", "cancelled_by", "submitted_at", "reco
 @dataclass(frozen=True)
 class Row:
     mission: Mission
-    run: Run | None  # the last one with findings
+    run: Run | None  # the last one that found anything out, even if that was deleted since
     finding: str
     is_private: bool
     cost: int
@@ -98,7 +98,8 @@ def in_order(owner: User, missions: QuerySet[Mission], sort: str) -> Sequence[UU
 def with_news(missions: Iterable[Mission]) -> list[Row]:
     """It takes four queries, however many there are."""
     shown = list(missions)
-    found = Run.objects.filter(mission=OuterRef("pk")).exclude(sealed_findings=b"")
+    concluded = Q(status=Run.Status.COMPLETED) | ~Q(sealed_findings=b"")
+    found = Run.objects.filter(concluded, mission=OuterRef("pk"))
     last = Subquery(found.order_by("-created_at").values("pk")[:1])
     run_ids = Mission.objects.filter(pk__in=[m.pk for m in shown]).values_list(last, flat=True)
     runs = Run.objects.filter(pk__in=list(filter(None, run_ids))).defer("sealed_reported_items")
@@ -120,7 +121,8 @@ def with_news(missions: Iterable[Mission]) -> list[Row]:
 def _finding(run: Run) -> tuple[str, bool]:
     """And whether it tells of a private value."""
     found = run.findings
-    assert found
+    if found is None:
+        return "The latest report was deleted." * run.has_deleted_report, False
     if found.doubt:
         return found.doubt, False
     if found.nothing_changed:
