@@ -55,7 +55,12 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# Either can lock the operator's other sites out for a year, so Django must not urge them.
+SECURE_HSTS_INCLUDE_SUBDOMAINS = env.flag("HSTS_INCLUDE_SUBDOMAINS", False)
+SECURE_HSTS_PRELOAD = env.flag("HSTS_PRELOAD", False)
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+if SECURE_HSTS_PRELOAD and not SECURE_HSTS_INCLUDE_SUBDOMAINS:
+    raise ImproperlyConfigured("HSTS_PRELOAD needs HSTS_INCLUDE_SUBDOMAINS, as browsers demand.")
 
 # Research
 
@@ -76,11 +81,7 @@ POLL_SECONDS: float = env.number("POLL_SECONDS", 10, float)
 JOB_DEADLINE_SECONDS: float = env.number("JOB_DEADLINE_SECONDS", 5400, float)
 CREATE_TIMEOUT_SECONDS: float = env.number("CREATE_TIMEOUT_SECONDS", 120, float)
 OPENING_CREDITS: int = env.number("OPENING_CREDITS", 5000)
-DEFAULT_FEEDS = env.items(
-    "DEFAULT_FEEDS",
-    "https://news.google.com/rss/search?q={query}+when:{days}d"
-    "&hl={language}&gl={country}&ceid={country}:{language}",
-)
+DEFAULT_FEEDS = env.items("DEFAULT_FEEDS")
 EXPORT_FONT_DIRS = [Path(folder) for folder in env.items("EXPORT_FONT_DIRS")]
 CONTEXT_CALLS_PER_MINUTE: int = env.number("CONTEXT_CALLS_PER_MINUTE", 120)
 CONTEXT_BYTES_PER_TOKEN: int = env.number("CONTEXT_BYTES_PER_TOKEN", 2_000_000)
@@ -96,7 +97,7 @@ LLM_CONCURRENCY: int = env.number("LLM_CONCURRENCY", 2)
 SEARCH_SOURCES = env.choices("SEARCH_SOURCES", LISTINGS)
 SOURCE_URLS = {id: env.address(s.url_setting) or s.default_url for id, s in LISTINGS.items()}
 SOURCE_KEYS = {id: s.key_setting and env.text(s.key_setting) for id, s in LISTINGS.items()}
-ENGINE_CONTACT = env.text("ENGINE_CONTACT", PUBLIC_URL)
+ENGINE_CONTACT = env.text("ENGINE_CONTACT")
 
 # Retention, in days. Zero keeps for ever.
 KEEP_REPORTS_DAYS: int = env.number("KEEP_REPORTS_DAYS", 0)

@@ -30,6 +30,12 @@ def examine(*, live: bool) -> Iterator[Finding]:
     if not engine_settings.has_model():
         yield Finding(Level.NOTE, "LLM_BASE_URL is not set, so the engine gives evidence briefs.")
     searched = engine_settings.listings()
+    if searched and not settings.ENGINE_CONTACT:
+        yield Finding(
+            Level.NOTE,
+            "ENGINE_CONTACT is not set, so sites have no way to reach you, and some may refuse "
+            "the engine. Set it to an email or web address that everyone may see.",
+        )
     is_chosen = len(settings.SEARCH_SOURCES) < len(LISTINGS)
     for listing in map(LISTINGS.__getitem__, settings.SEARCH_SOURCES):
         if listing in searched:

@@ -1,4 +1,3 @@
-import io
 import os
 
 import pytest
@@ -41,18 +40,6 @@ def test_operators_see_which_commands_were_run_for_whom(operator, ada, tmp_path,
     page = operator.read("/admin/accounts/commandentry/")
     assert ("olga-at-the-shell" in page, "token for private reports" in page) == (True, True)
     assert User.objects.get(username="ada").check_password("a new long password")
-
-
-def test_adduser_refuses_a_name_in_another_case_and_warns_of_a_weak_password(
-    ada, monkeypatch, capsys
-):
-    monkeypatch.setattr("sys.stdin", io.StringIO("123\n123\n"))
-
-    with pytest.raises(CommandError, match="ada already exists"):
-        call_command("adduser", "Ada", "--password-stdin")
-    call_command("adduser", "cleo", "--password-stdin")
-
-    assert "too short" in capsys.readouterr().err
 
 
 def test_the_first_operator_keeps_what_they_asked_for_before_signing_up(ask):

@@ -4,11 +4,10 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
 
 from accounts.commands import NightbriefCommand
 from accounts.errors import Refusal
+from accounts.forms import NewAccountForm
 from accounts.models import User
 from operations import installation, people
 
@@ -36,25 +35,25 @@ class Command(NightbriefCommand):
         if not 0 <= credits <= 10**12:
             raise Refusal("--credits must be between 0 and a trillion.")
         installation.prepare()
-        user = User(username=name)
         password = _password(from_stdin=password_stdin)
-        user.set_password(password)
-        try:
-            user.full_clean()
-        except ValidationError as error:
-            raise Refusal(" ".join(error.messages)) from None
-        if twin := User.objects.filter(username__iexact=user.username).first():
-            raise Refusal(f"A user named {twin} already exists.")
+        user = _as_at_sign_up(name, password)
         people.add_person(user, operator=operator, credits=credits)
         self.audit(f"Made {'an operator' if operator else 'a user'}: {credits:,} credits.", user)
         self.stdout.write(f"Made {user.username} with {credits} credits.")
         if password is None:
             self.stdout.write(f"To sign in, they need a password: nightbrief changepassword {name}")
-            return
-        try:
-            validate_password(password, user)
-        except ValidationError as weak:
-            self.stderr.write(f"Warning: {' '.join(weak.messages)}")
+
+
+def _as_at_sign_up(name: str, password: str | None) -> User:
+    """The sign-up page's own form, so that there is one set of rules."""
+    form = NewAccountForm({"username": name, "password1": password, "password2": password})
+    if password is None:
+        del form.fields["password1"], form.fields["password2"]
+    if not form.is_valid():
+        problems = dict.fromkeys(str(each) for field in form.errors.values() for each in field)
+        raise Refusal(f"{' '.join(problems)} No user was made.")
+    form.instance.set_password(password)
+    return form.instance
 
 
 def _password(*, from_stdin: bool) -> str | None:

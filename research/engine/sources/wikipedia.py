@@ -17,7 +17,8 @@ EDITIONS = {"nb": "no"}  # those that are not named by their language's code
 REFUSALS = {
     403: (
         "Wikipedia refused the request.",
-        "Wikipedia blocks clients that give no way to contact them, and some hosting networks.",
+        "Wikipedia blocks clients that give no way to contact them, and some hosting networks. "
+        "An operator can set ENGINE_CONTACT.",
     )
 }
 
