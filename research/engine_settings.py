@@ -22,7 +22,7 @@ def has_model() -> bool:
 
 
 def is_set_up() -> bool:
-    """It always works, but is chosen unasked only once an operator has given it something."""
+    """It always works. This says whether an operator has given it a model or a web search."""
     return has_model() or any(is_ready(each) for each in LISTINGS.values() if each.is_general_web)
 
 

@@ -45,10 +45,14 @@ def configured(kind: ProviderKind | None = None) -> list[Provider]:
 
 def automatic(kind: ProviderKind) -> list[Provider]:
     """Those that may be chosen for somebody who names none, in order."""
-    others = [each for each in configured(kind) if not each.runs_here]
-    if engine_settings.is_set_up() and not any(each.vendor.key_names for each in others):
-        return [each for each in configured(kind) if each.runs_here]
-    return others
+    offered = configured(kind)
+    vendors = [each for each in offered if each.may_bill]
+    demo = [each for each in offered if each.is_simulated and _prefers_the_demo()]
+    return vendors or demo or [each for each in offered if each.runs_here]
+
+
+def _prefers_the_demo() -> bool:
+    return settings.DEMO and not engine_settings.is_set_up()
 
 
 def named(provider_id: str) -> Provider:
@@ -68,18 +72,13 @@ def continuing(provider_id: str) -> Provider:
 
 
 def default_deep() -> Provider:
-    standard = [each for each in automatic(ProviderKind.BACKGROUND) if not each.is_max]
-    return standard[0] if standard else named(gemini.DEEP_RESEARCH.id)
+    return next(each for each in automatic(ProviderKind.BACKGROUND) if not each.is_max)
 
 
 def deepest() -> Provider:
-    """Gemini's Max. Without its key, our engine if that is set up, and else the demo."""
-    if not has_key(gemini.DEEP_RESEARCH_MAX):
-        if engine_settings.is_set_up():
-            return own.MAX
-        if is_configured(builtin.DEMO):
-            return builtin.DEMO
-    return named(gemini.DEEP_RESEARCH_MAX.id)
+    if has_key(gemini.DEEP_RESEARCH_MAX):
+        return gemini.DEEP_RESEARCH_MAX
+    return builtin.DEMO if _prefers_the_demo() else own.MAX
 
 
 def healthy_quick(after: Provider | None = None) -> list[Provider]:
@@ -91,9 +90,7 @@ def healthy_quick(after: Provider | None = None) -> list[Provider]:
 def first_quick() -> Provider:
     if healthy := healthy_quick():
         return healthy[0]
-    if automatic(ProviderKind.QUICK):
-        raise Paused("Every quick provider is paused after repeated failures. Try again soon.")
-    raise Paused("No quick provider is set up. An operator can add a provider's API key.")
+    raise Paused("Every quick provider is paused after repeated failures. Try again soon.")
 
 
 def answerer(provider: Provider) -> Provider:

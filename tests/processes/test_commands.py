@@ -7,10 +7,19 @@ from vault import site_keys
 pytestmark = pytest.mark.processes
 
 
-def test_ask_gives_a_simulated_report_in_a_new_data_folder_without_a_key(site, sim):
+def test_ask_uses_the_engine_in_a_new_data_folder_without_a_key(site, sim, web):
+    del site.env["GEMINI_API_KEY"]
+    fact = "Heat pump grants in Denmark are 27,000 kroner for each house."
+
+    said = site.run("ask", f"{BRIEF} {web.publish('Grants', fact)}", ALLOW_PRIVATE_URLS="true")
+
+    assert (fact in said.stdout, "for 0 credits" in said.stderr, sim.creates) == (True, True, [])
+
+
+def test_ask_gives_a_simulated_report_when_the_demo_is_named(site, sim):
     del site.env["GEMINI_API_KEY"]
 
-    report = site.run("ask", BRIEF).stdout
+    report = site.run("ask", BRIEF, "--provider", "demo").stdout
 
     assert "This report is simulated" in report
     assert "heat pump" in report.lower()

@@ -53,7 +53,7 @@ def test_an_edit_keeps_the_demo_until_another_provider_is_chosen(ada, add_key):
 
 
 def test_a_demo_plan_can_still_be_approved(ada, work, add_key):
-    plan = ada.ask(planOnly=True)
+    plan = ada.ask(planOnly=True, provider="demo")
     add_key()
 
     job = ada.ask("Go ahead", previousTaskId=plan)

@@ -190,9 +190,9 @@ def test_one_persons_refused_briefs_do_not_pause_the_provider(ada, sim, work):
     assert post(ada)[0] == 202
 
 
-def test_without_any_key_the_demo_is_the_default_and_says_that_it_is_simulated(ada, work, settings):
+def test_without_any_key_the_demo_can_be_named_and_says_that_it_is_simulated(ada, work, settings):
     settings.VENDOR_KEYS = dict.fromkeys(settings.VENDOR_KEYS, "")
-    job = ada.ask()
+    job = ada.ask(provider="demo")
     work.until_idle()
 
     assert (ada.job(job)["providerId"], ada.job(job)["simulated"]) == ("demo", True)

@@ -91,7 +91,7 @@ def test_a_quick_request_never_reaches_a_background_provider(sim, answer, settin
     assert answer(provider="gemini-deep-research").status_code == 422
     settings.VENDOR_KEYS = dict.fromkeys(settings.VENDOR_KEYS, "")
 
-    assert (answer().status_code, sim.creates) == (503, [])
+    assert (answer().json()["providerId"], sim.creates) == ("engine-quick", [])
 
 
 def test_claudes_continuations_are_one_job(ada, sim, answer):

@@ -29,8 +29,21 @@ def defaults(person):
     return [*providers, form["provider"].value()]
 
 
-def test_with_nothing_set_programs_get_what_they_got_and_the_browser_the_engine(ada, no_keys):
-    assert defaults(ada) == ["demo", False, "demo", "engine"]
+def test_with_nothing_set_the_engine_is_everyones_default_and_costs_nothing(ada, no_keys):
+    assert defaults(ada) == ["engine", "engine-quick", "engine-max", "engine"]
+    assert ada.credits() == (5000, 0, 0)
+
+
+def test_a_site_that_is_served_as_a_demo_gives_programs_the_demo(ada, no_keys, settings):
+    settings.DEMO = True
+
+    assert defaults(ada) == ["demo", "engine-quick", "demo", "engine"]
+
+
+def test_a_key_for_quick_answers_alone_leaves_deep_research_to_the_engine(ada, no_keys, settings):
+    settings.VENDOR_KEYS |= {"anthropic": "test-key"}
+
+    assert defaults(ada)[:3] == ["engine", "claude-web-search", "engine-max"]
 
 
 @pytest.mark.parametrize("setting", ["web", "model"])
