@@ -12,7 +12,7 @@ from django.conf import settings
 from django.utils import timezone
 from pydantic import ValidationError
 
-from accounts import disk
+from accounts import disk, outages
 from accounts.errors import Refusal, explain_invalid
 from accounts.rest import Caller, find_assistant
 from assistants import addresses, library_tools, research_tools
@@ -78,8 +78,9 @@ async def call_tool(
         logger.exception("the tool %s broke", name)
         if disk.caused(error):
             return _error(f"{failed}: {disk.FULL}")
+        cause = outages.cause(error) or "an internal error."
         return _error(
-            f"{failed}: an internal error. Trying again with the very same arguments "
+            f"{failed}: {cause} Trying again with the very same arguments "
             "is safe, because a repeat returns the job that exists."
         )
 

@@ -18,7 +18,7 @@ from django.db import connection
 from django.http import parse_cookie
 from django.utils.module_loading import import_string
 
-from accounts import disk
+from accounts import disk, outages
 from accounts.uploads import RequestHandler
 
 Scope = Any
@@ -52,6 +52,17 @@ BODY_LIMITS = {
 async def application(scope: Scope, receive: Channel, send: Channel) -> None:
     if scope["type"] != "http":
         return
+    try:
+        await _route(scope, receive, send)
+    except Exception as error:  # of MCP, OAuth or an upload, since Django answers for its own
+        if not (cause := outages.cause(error)):
+            raise
+        logger.exception("a request could not be served")
+        message = f"{cause} Send the request again in a moment. Nothing was started or charged."
+        await _refuse(scope, send, outages.STATUS, outages.CODE, message, outages.HEADERS)
+
+
+async def _route(scope: Scope, receive: Channel, send: Channel) -> None:
     if server := MCP_SERVERS.get(scope["path"].rstrip("/")):
         await import_string(server)(scope, receive, send)
         return
@@ -109,10 +120,18 @@ def _is_signed_in(cookies: bytes) -> bool:
         connection.close()
 
 
-async def _refuse(scope: Scope, send: Channel, status: int, code: str, message: str) -> None:
+async def _refuse(
+    scope: Scope,
+    send: Channel,
+    status: int,
+    code: str,
+    message: str,
+    more_headers: dict[str, str] | None = None,
+) -> None:
     headers = [(b"content-type", b"application/json")]
     body = json.dumps({"error": {"code": code, "message": message}}).encode()
     if b"text/html" in dict(scope["headers"]).get(b"accept", b""):
         headers, body = [(b"content-type", b"text/plain; charset=utf-8")], message.encode()
+    headers += [(k.lower().encode(), v.encode()) for k, v in (more_headers or {}).items()]
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})

@@ -1,6 +1,7 @@
 """The answers to failures that no view has dealt with."""
 
 import sys
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
@@ -8,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from accounts import disk
+from accounts import disk, outages
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -23,12 +24,32 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if cause := outages.cause(sys.exception()):
+        return _unavailable(request, cause)
     if not disk.caused(sys.exception()):
         return defaults.server_error(request)
     if request.path.startswith("/api/"):
         failure = {"error": {"code": disk.CODE, "message": disk.FULL}}
         return JsonResponse(failure, status=disk.STATUS)
     return _page(disk.FULL, status=disk.STATUS)
+
+
+def _unavailable(request: HttpRequest, cause: str) -> HttpResponse:
+    is_form = request.method not in ("GET", "HEAD")
+    reason = cause
+    if is_form and outages.may_have_written(request):
+        reason += " Some or all of this request may have been carried out."
+    elif is_form:
+        reason += " Nothing was saved, started or charged."
+    answer: dict[str, Any] = {"status": outages.STATUS, "headers": outages.HEADERS}
+    if request.path.startswith("/api/"):
+        failure = {"code": outages.CODE, "message": f"{reason} Try again in a moment."}
+        return JsonResponse({"error": failure}, **answer)
+    if "HX-Request" in request.headers:  # site.js shows it above the page, which stays as it is
+        text = f"{cause} This page may be out of date. What you have typed in it is still there."
+        return HttpResponse(text, content_type="text/plain; charset=utf-8", **answer)
+    page = render_to_string("503.html", {"reason": reason, "is_form": is_form})
+    return HttpResponse(page, **answer)
 
 
 def _page(reason: str, *, status: int) -> HttpResponse:

@@ -5,7 +5,7 @@ import re
 import traceback
 from typing import Any
 
-from accounts import disk
+from accounts import disk, outages
 
 _SECRET_PATH = re.compile(r"(/invite/|/setup/|/accounts/reset/)\S+")
 
@@ -26,11 +26,12 @@ class DiscreetFormatter(logging.Formatter):
             "".join(traceback.format_tb(link.__traceback__)) + type(link).__qualname__
             for link in reversed(chain)
         ]
-        return "\n".join([*lines, *[disk.FULL] * disk.caused(ei[1])])
+        known = disk.FULL if disk.caused(ei[1]) else outages.cause(ei[1])
+        return "\n".join(filter(None, [*lines, known]))
 
 
 class Unexpected(logging.Filter):
     """We answer 503 on purpose, when the site is paused or no worker has started yet."""
 
     def filter(self, record: logging.LogRecord) -> bool:
-        return getattr(record, "status_code", None) != 503
+        return getattr(record, "status_code", None) != 503 or bool(record.exc_info)

@@ -16,11 +16,12 @@ from django.db import close_old_connections, connection
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
+from mcp.shared.exceptions import MCPError
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
-from accounts import tokens
+from accounts import outages, tokens
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -77,7 +78,12 @@ class Endpoint(Generic[Who]):
 
     def server_for(self, caller: Who) -> Server[Any]:
         async def list_tools(context: Any, params: Any) -> mcp_types.ListToolsResult:
-            return mcp_types.ListToolsResult(tools=list(await self.list_tools(caller)))
+            try:
+                return mcp_types.ListToolsResult(tools=list(await self.list_tools(caller)))
+            except Exception as error:
+                if cause := outages.cause(error):
+                    raise MCPError(mcp_types.INTERNAL_ERROR, f"{cause} Try again later.") from error
+                raise
 
         async def call_tool(context: Any, params: Any) -> mcp_types.CallToolResult:
             return await self.call_tool(caller, params.name, params.arguments or {})

@@ -6,6 +6,7 @@ from typing import Any
 
 import mcp_types
 
+from accounts import outages
 from accounts.errors import Refusal
 from mcp_tokens import calls, readers, tools
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
@@ -35,9 +36,10 @@ async def call_tool(token: Token, name: str, arguments: dict[str, Any]) -> mcp_t
         return text_result(await with_database(calls.call, token, name, arguments))
     except Refusal as refusal:
         return text_result(str(refusal), is_error=True)
-    except Exception:
+    except Exception as error:
         logger.exception("a call with token %s broke", token.pk)
-        return text_result("Nothing could be read. Try again later.", is_error=True)
+        said = f"{outages.cause(error)} Nothing could be read. Try again later."
+        return text_result(said.strip(), is_error=True)
 
 
 async def _forget_ended_grants() -> None:

@@ -69,6 +69,21 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   document.addEventListener("htmx:afterSwap", restore, { once: true });
 });
 
+// A reload sends a form again whole, with its files and its key against repeats.
+for (const button of document.querySelectorAll("[data-reload]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => location.reload());
+}
+
+// While the database is away, a page that refreshes parts of itself says so, and is left alone.
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr, successful } }) => {
+  const shown = document.getElementById("outage");
+  if (successful) return shown?.remove();
+  if (shown || xhr.status !== 503 || !xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) return;
+  const notice = { id: "outage", className: "notice warning", role: "alert", textContent: xhr.responseText };
+  document.querySelector("main").prepend(Object.assign(document.createElement("p"), notice));
+});
+
 // Following a citation opens its source's quotes.
 const openQuotes = () => document.querySelector(".sources li:target details")?.setAttribute("open", "");
 addEventListener("hashchange", openQuotes);
