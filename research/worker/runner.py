@@ -16,7 +16,7 @@ from research.models import ON_THE_ENGINE, Job, State
 from research.worker import claims, engine_jobs
 from research.worker.computing import turns
 
-MAX_JOBS = 12  # in one process
+MAX_JOBS = 12  # in one process, apart from the spare places that `claims` gives to newcomers
 LEASE = timedelta(seconds=20)
 RENEW_SECONDS = 4
 ALL_JOBS = Q()
@@ -70,7 +70,7 @@ class Runner:
             _leased(self.held).update(due_at=now + LEASE, polled_at=now)
             self.renew_at = time.monotonic() + RENEW_SECONDS
         others = ~Q(pk__in=[each.job.pk for each in self.held])
-        for job in lease(self.among & others, MAX_JOBS - len(self.held)):
+        for job in lease(self.among & others, MAX_JOBS - len(self.held), claims.SPARE_PLACES):
             stop = threading.Event()
             thread = threading.Thread(target=self._carry_out, args=[job, stop], daemon=True)
             self.held.append(Held(job, thread, stop))
@@ -78,25 +78,28 @@ class Runner:
 
     def _carry_out(self, job: Job, stop: threading.Event) -> None:
         try:
-            with turns.taken():
+            with turns.taken(job.owner_id):
                 engine_jobs.carry_out(job, self.reader, stop)
         finally:
             stop.set()  # for its steps that are still under way
             connection.close()
 
 
-def lease(among: Q, limit: int) -> list[Job]:
-    """Jobs that were interrupted come first, and then those that wait."""
+def lease(among: Q, limit: int, spare: int = 0) -> list[Job]:
+    """Jobs that were interrupted come first, and then those that wait.
+
+    `limit` is the number of free places. It is below zero while spare ones are in use.
+    """
     running = Job.objects.filter(ON_THE_ENGINE & among & claims.not_stopped(), state=State.RUNNING)
     room = limit - running.filter(due_at__lte=timezone.now()).count()
-    claims.start_on_the_engine(room, among)
-    now = timezone.now()
+    claims.start_on_the_engine(room, among, spare)
+    now, most = timezone.now(), limit + spare
     due = running.filter(due_at__lte=now).order_by("submitted_at")
-    if limit <= 0 or not due.exists():
+    if most <= 0 or not due.exists():
         return []
     with transaction.atomic():
         locked = due.select_for_update(skip_locked=True, no_key=True)
-        jobs = Job.objects.filter(pk__in=list(locked.values_list("pk", flat=True)[:limit]))
+        jobs = Job.objects.filter(pk__in=list(locked.values_list("pk", flat=True)[:most]))
         jobs.update(claim_id=uuid.uuid4(), due_at=now + LEASE, polled_at=now, tries=F("tries") + 1)
         return list(jobs)
 
