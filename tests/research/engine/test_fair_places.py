@@ -65,7 +65,8 @@ def test_a_newcomer_passes_a_lane_that_one_person_has_filled(ada, ben, engine):
     assert running(engine) == {"ada": 10, "ben": 1}
 
 
-def test_using_several_depths_gives_nobody_a_larger_share(ada, ben, engine):
+def test_using_several_depths_gives_nobody_a_larger_share(ada, ben, engine, settings):
+    settings.MAX_RUNNING_JOBS = runner.MAX_JOBS
     for provider in ("engine", "engine-max"):
         ask(ada, 8, provider)
     ask(ben, 8)
