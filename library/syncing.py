@@ -12,7 +12,7 @@ from accounts.errors import Refusal
 from library import report_files
 from library.folder import Entry, Listing
 from library.models import SyncedFile
-from vault import consents, keyring, memory, readers, records
+from vault import consents, keyring, readers, records
 from vault.models import Collection, Record
 from vault.readers import Note, Skipped, limits
 from vault.readers.files import File
@@ -211,8 +211,7 @@ class Sync:
                 (title, "Its file has gone, but you edited it, so it stays.")
             )
             return
-        record.delete()
-        memory.note_deletion(record.owner_id)
+        records.delete(record)
         self.outcome.counts["deleted"] += 1
 
     def _is_edited(self, record: Record, given: str) -> bool:

@@ -2,17 +2,11 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
 from mcp_tokens import tokens
-from mcp_tokens.models import Token
-
-
-def mission_tokens(request: SignedIn) -> HttpResponse:
-    live = Token.objects.live().filter(owner=request.user).order_by("-created_at")
-    return render(request, "mcp_tokens/tokens.html", {"tokens": live})
 
 
 @require_POST

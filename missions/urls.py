@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from missions.views import composing, consent, home, listing, mission, run, tracking
+from missions.views import composing, consent, home, listing, mission, receipts, run, tracking
 
 _of_a_mission = [
     path("", mission.mission, name="mission"),
@@ -26,8 +26,8 @@ _of_a_mission = [
     path("consent/", consent.consent, name="consent"),
     path("consent/revoke/", consent.revoke, name="revoke_consent"),
     path("consent/allow-web/", consent.allow_the_web, name="allow_the_web"),
-    path("audit/", consent.receipts, name="mission_receipts"),
-    path("audit.csv", consent.receipts_csv, name="mission_receipts_csv"),
+    path("audit/", receipts.of_mission, name="mission_receipts"),
+    path("audit.csv", receipts.as_csv, name="mission_receipts_csv"),
 ]
 _of_a_run = [
     path("", mission.run, name="run"),
@@ -47,6 +47,9 @@ urlpatterns = [
     path("missions/new/preview/", composing.preview, name="preview_new_mission"),
     path("missions/new/passages/", composing.passages, name="preview_new_passages"),
     path("missions/<uuid:mission_id>/", include(_of_a_mission)),
+    path("receipts/", receipts.of_account, name="receipts"),
+    path("receipts.csv", receipts.as_csv, name="receipts_csv"),
+    path("mission-tokens/", receipts.live_access, name="mission_tokens"),
     path("runs/<uuid:run_id>/", include(_of_a_run)),
     path("research/<uuid:job_id>/delete/", mission.delete_report, name="delete_report"),
     path("research/<uuid:job_id>/tables/<int:number>/", tracking.track, name="track_table"),

@@ -11,6 +11,7 @@ from django.utils.text import get_valid_filename
 from accounts.models import ApiToken, User
 from credits.exports import ledger_csv
 from credits.models import Entry
+from missions import receipts
 from missions.models import Cell, Mission, Run
 from notices.models import Channel
 from research import schemas
@@ -80,7 +81,7 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
     for name, table in tables.items():
         archive.writestr(f"{name}.json", _as_json(table))
     archive.writestr("ledger.csv", ledger_csv(Entry.objects.filter(account_id=user.pk)).content)
-    archive.writestr("receipts.csv", audit.as_csv(audit.rows_of(user)).content)
+    archive.writestr("receipts.csv", receipts.as_csv(audit.rows_of(user)).content)
     browsing.export(user, archive, "notes/")
     for job in jobs.filter(report__isnull=False).iterator(20):
         archive.writestr(

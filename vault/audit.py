@@ -9,9 +9,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
-from django.http import HttpResponse
 
-from accounts.downloads import csv_response
 from accounts.models import User
 from vault import consents, crypto
 from vault.models import AuditRow, Consent, Receipt
@@ -27,6 +25,11 @@ ACTIONS = {
     "decrypt": "Preparation",
     "connect": "Connection",
 }
+SOURCES = {
+    "search_notes": "your notes",
+    "search_journal": "your journal",
+    "search_kontext": "your profile",
+}
 
 
 def record(
@@ -41,7 +44,7 @@ def record(
     record_ids: Sequence[UUID] = (),
     report_ids: Sequence[UUID] = (),
     matching: int = 0,
-) -> None:
+) -> UUID:
     """Once a grant is gone there is no `key`, and a refusal is recorded without its query."""
     row = AuditRow(
         id=uuid.uuid4(),
@@ -59,6 +62,7 @@ def record(
             key, detail.encode(errors="replace"), owner=owner_id, row=row.pk, purpose="audit row"
         )
     row.save(force_insert=True)
+    return row.pk
 
 
 @transaction.atomic
@@ -100,6 +104,11 @@ def mark_undelivered(receipts: QuerySet[Receipt]) -> None:
     sent.update(outcome=Outcome.UNDELIVERED)
 
 
+def mark_rows_undelivered(row_ids: Sequence[UUID]) -> None:
+    sent = AuditRow.objects.filter(pk__in=row_ids, outcome=Outcome.SENT)
+    sent.update(outcome=Outcome.UNDELIVERED)
+
+
 def erase(receipts: QuerySet[Receipt]) -> None:
     """The queries and passages go. That there was a read, and when, stays on record."""
     AuditRow.objects.filter(receipt__in=receipts).update(sealed_detail=b"")
@@ -126,7 +135,17 @@ class Line:
         return ACTIONS.get(self.row.tool, "Call to an unknown tool")
 
     @property
+    def subject(self) -> str:
+        """The query, in plain words where code wrote it."""
+        if self.row.outcome == Outcome.DECRYPTED and self.query:
+            source, _, count = self.query.partition(", records: ")
+            noun = "record" if count == "1" else "records"
+            return f"{SOURCES.get(source, source)} ({count} {noun})"
+        return self.query
+
+    @property
     def passages(self) -> list[dict[str, Any]]:
+        """One whose record was deleted has only its `id`."""
         return json.loads(self.sent)["results"] if self.sent else []
 
 
@@ -147,32 +166,6 @@ def read(rows: Iterable[AuditRow]) -> Iterator[Line]:
             receipt.key, row.sealed_detail, owner=receipt.owner_id, row=row.pk, purpose="audit row"
         )
         yield Line(row, **json.loads(detail))
-
-
-def as_csv(rows: QuerySet[AuditRow]) -> HttpResponse:
-    """A line for each passage that was sent, and one for each row that sent none."""
-    header = [
-        "time",
-        "mission",
-        "job",
-        "recipient",
-        "tool",
-        "outcome",
-        "query",
-        "record",
-        "title",
-        "passage",
-    ]
-
-    def lines() -> Iterator[list[object]]:
-        for line in read(rows.iterator()):
-            row, receipt = line.row, line.row.receipt
-            start = [row.at.isoformat(), receipt.mission_id, receipt.job_id, receipt.recipient]
-            for passage in line.passages or [{}]:
-                sent = [passage.get(name, "") for name in ("id", "title", "passage")]
-                yield [*start, row.tool, row.outcome, line.query, *sent]
-
-    return csv_response("receipts.csv", header, lines())
 
 
 @dataclass(frozen=True)

@@ -114,8 +114,8 @@ class Reader:
 
     def record(
         self, tool: str, outcome: audit.Outcome, query: str = "", found: Found | None = None
-    ) -> None:
-        audit.record(
+    ) -> UUID:
+        return audit.record(
             self.receipt_id,
             owner_id=self.owner_id,
             key=self.keys.receipt,
@@ -193,7 +193,7 @@ class Rehearsal(Reader):
         self.collections, self._indexes, self._building = collections, {}, threading.Lock()
         self.keys = grants.Keys(b"", {each.pk: records.record_key(each, user_key) for each in rows})
 
-    def record(self, *args: Any, **kwargs: Any) -> None:
+    def record(self, *args: Any, **kwargs: Any) -> Any:
         pass
 
 

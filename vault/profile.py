@@ -4,7 +4,7 @@ from django.db import transaction
 
 from accounts.models import User
 from vault import records
-from vault.models import Record
+from vault.models import Collection, Consent, Import, Record
 
 COLLECTION = "Profile"
 QUESTIONS = {
@@ -38,9 +38,24 @@ def answers(owner: User) -> dict[str, str]:
     return {field: records.read(record).body for field, record in _records(owner).items()}
 
 
+def collection_of(owner: User) -> Collection | None:
+    """Answers from an earlier release or an import are in a collection without the flag."""
+    own = Collection.objects.filter(owner=owner)
+    answered = own.filter(records__kind=Record.Kind.PROFILE).order_by("records__created_at")
+    return own.filter(is_profile=True).first() or answered.first()
+
+
 @transaction.atomic
 def save_answers(owner: User, given: dict[str, str]) -> None:
     """An empty answer deletes its record."""
+    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    home = collection_of(owner)
+    if home is None:
+        if not any(given.get(field, "").strip() for field in FIELDS):
+            return
+        home = records.collection_named(owner, COLLECTION)
+    Collection.objects.filter(pk=home.pk).update(is_profile=True)
+    _gather(home)
     existing = _records(owner)
     for field, question in FIELDS.items():
         record = existing.get(field)
@@ -52,12 +67,26 @@ def save_answers(owner: User, given: dict[str, str]) -> None:
                 owner=owner,
                 kind=Record.Kind.PROFILE,
                 profile_field=field,
-                collection=records.collection_named(owner, COLLECTION),
+                collection=home,
             )
             records.write(record, records.Text(question, answer))
             record.save()
         elif record:
             records.delete(record)
+
+
+def _gather(home: Collection) -> None:
+    """Move in the answers from other collections, unless that would change who may read them."""
+    answers = Record.objects.filter(owner_id=home.owner_id, kind=Record.Kind.PROFILE)
+    for other in Collection.objects.filter(pk__in=answers.values("collection")).exclude(pk=home.pk):
+        if _shared_under(other) == _shared_under(home):
+            answers.filter(collection=other).update(collection=home)
+            if not (other.records.exists() or Import.objects.filter(collection=other).exists()):
+                records.delete(other)
+
+
+def _shared_under(collection: Collection) -> set[Consent]:
+    return set(Consent.objects.live().filter(collections=collection))
 
 
 def _records(owner: User) -> dict[str, Record]:

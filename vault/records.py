@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from accounts.errors import Refusal
 from accounts.models import User
-from vault import crypto, keyring, memory
+from vault import crypto, keyring, memory, passage_erasure
 from vault.models import Collection, Record
 
 MAX_NAME = 100
@@ -77,8 +77,11 @@ def save(
     return record
 
 
+@transaction.atomic
 def delete(row: Record | Collection) -> None:
+    gone = [row.pk] if isinstance(row, Record) else list(row.records.values_list("pk", flat=True))
     row.delete()
+    passage_erasure.erase(row.owner_id, gone)
     memory.note_deletion(row.owner_id)
 
 
@@ -109,7 +112,7 @@ def rename(collection: Collection, name: str) -> None:
     if _find(collection.owner_id, name) not in (None, collection):
         raise Refusal("You already have a collection with that name.")
     collection.name = name
-    collection.save()
+    collection.save(update_fields=None if collection._state.adding else ["sealed_name"])
 
 
 def _find(owner_id: int, name: str) -> Collection | None:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from vault.views import notes, receipts
+from vault.views import notes
 
 urlpatterns = [
     path("notes/", notes.notes, name="notes"),
@@ -23,6 +23,4 @@ urlpatterns = [
         notes.delete_collection,
         name="delete_collection",
     ),
-    path("receipts/", receipts.receipts, name="receipts"),
-    path("receipts.csv", receipts.receipts_csv, name="receipts_csv"),
 ]

@@ -6,15 +6,23 @@ from operator import attrgetter
 from typing import Any
 
 from django.template import Library
+from django.utils.text import get_text_list
 
+from missions import receipts
 from missions.models import Mission
 from research.jobs import catalogue
 from research.models import Job
-from vault.audit import Line
+from vault.audit import SOURCES, Line
 from vault.models import Record
 
 register = Library()
 register.filter(catalogue.recipient_name)
+register.filter(receipts.recipient_of)
+
+
+@register.filter
+def sources(tools: Iterable[str]) -> str:
+    return get_text_list([SOURCES[tool] for tool in tools], "and")
 
 
 @dataclass(frozen=True)

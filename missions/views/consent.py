@@ -24,10 +24,9 @@ from missions.views.frame import header
 from research.jobs import catalogue, prices
 from research.providers import own
 from research.views.pages import Reading
-from vault import audit, consents
+from vault import consents
 from vault.models import Consent
 from vault.search import questions
-from vault.views.receipts import receipts_context
 
 
 def terms(mission: Mission) -> dict[str, Any]:
@@ -109,13 +108,3 @@ def allow_the_web(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     sharing.allow_the_web(mission, at_most=prices.shown_in(request.POST))
     return redirect(mission)
-
-
-def receipts(request: SignedIn, mission_id: UUID) -> HttpResponse:
-    mission = Mission.access(request.user, mission_id)
-    context = receipts_context(request, mission.pk) | header(mission) | {"tab": "audit"}
-    return render(request, "missions/receipts.html", context)
-
-
-def receipts_csv(request: SignedIn, mission_id: UUID) -> HttpResponse:
-    return audit.as_csv(audit.rows_of(request.user, Mission.access(request.user, mission_id).pk))

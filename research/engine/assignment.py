@@ -64,6 +64,9 @@ class Notes(Protocol):
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
         """Put these on the receipt, as sent to the model or as only quoted in the report."""
 
+    def mark_undelivered(self) -> None:
+        """What was last put on the receipt as sent has certainly not left."""
+
 
 @dataclass(frozen=True)
 class Web:

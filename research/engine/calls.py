@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from research.engine.assignment import Assignment, Kit
+from research.engine.assignment import Assignment, Kit, Notes
 from research.engine.llm import tokens
 from research.engine.llm.contract import Model, ModelFailed, Prompt, PromptTooLong
 from research.engine.passages import Passage
@@ -88,23 +88,27 @@ class Calls:
 
     def _step(self, prompt: Prompt, material: Material, tries: int, shrinks: int) -> Step[Answered]:
         key = f"{tries} {shrinks} {prompt.instructions} {prompt.material}"
-        work = partial(_complete, self.model, prompt, PAUSES[tries])
+        work = partial(_complete, self.model, prompt)
         notes = self.kit.notes
         before = partial(notes.record, material.passages, sent=True) if notes else None
-        return Step(StepKind.MODEL, key, Answered, work, before)
+        after = partial(_correct_receipt, notes) if notes else None
+        return Step(StepKind.MODEL, key, Answered, work, before, after, PAUSES[tries])
+
+
+def _correct_receipt(notes: Notes, answer: Answered) -> None:
+    if answer.never_left:
+        notes.mark_undelivered()
 
 
 def _measure(model: Model, stop: threading.Event) -> Measured:
     return Measured(context_tokens=model.context_tokens())
 
 
-def _complete(model: Model, prompt: Prompt, pause: float, stop: threading.Event) -> Answered:
-    if stop.wait(pause):
-        return Answered("The job was stopped.")
+def _complete(model: Model, prompt: Prompt, stop: threading.Event) -> Answered:
     try:
         done = model.complete(prompt, stop)
     except PromptTooLong as error:
         return Answered(str(error), was_too_long=True, context_tokens=error.context_tokens or 0)
     except ModelFailed as error:
-        return Answered(str(error), may_pass=error.may_pass)
+        return Answered(str(error), may_pass=error.may_pass, never_left=error.never_left)
     return Answered("", done.text, done.is_cut, done.input_tokens, done.output_tokens)

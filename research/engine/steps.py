@@ -56,6 +56,7 @@ class Answered(Result):
     may_pass: bool = False
     was_too_long: bool = False
     context_tokens: int = 0  # the limit that a refusal named
+    never_left: bool = False  # it is certain that no server got the prompt
 
 
 R = TypeVar("R", bound=Result)
@@ -66,7 +67,8 @@ class Step(Generic[R]):
     """Two steps of a job with the same `kind` and `key` are the same step.
 
     `work` runs in another thread, and is given an event that is set when its answer is no longer
-    wanted. `before` runs just ahead of it, and not at all if the journal has the result.
+    wanted. `before` runs just ahead of it, and `after` as its result is kept. If the journal has
+    the result, neither runs, and nobody waits for the `pause`.
     """
 
     kind: StepKind
@@ -74,6 +76,8 @@ class Step(Generic[R]):
     result: type[R]
     work: Callable[[threading.Event], R]
     before: Callable[[], None] | None = None
+    after: Callable[[R], None] | None = None
+    pause: float = 0  # in seconds, ahead of `before`
 
 
 class Journal(Protocol):

@@ -68,8 +68,11 @@ class Journal:
         rows = {row.key: row for row in stored}
         if new := {key: step for key, step in zip(keys, steps, strict=True) if key not in rows}:
             slot = self._model_slot() if steps[0].kind == StepKind.MODEL else nullcontext()
-            with turns.lent(), slot:
-                rows |= self._take(new)
+            with turns.lent():
+                if self.stop.wait(max(step.pause for step in new.values())):
+                    raise Interrupted
+                with slot:
+                    rows |= self._take(new)
         self.seconds += max((row.seconds for row in rows.values()), default=0)
         pairs = zip(keys, steps, strict=True)
         return [_adapter(step.result).validate_json(rows[key].result) for key, step in pairs]
@@ -84,7 +87,8 @@ class Journal:
                 if self.stop.is_set():  # what stopping has cut off is no result
                     raise Interrupted
                 for answer in landed:
-                    self._keep(rows[flying.pop(answer)], answer.result(), started)
+                    key = flying.pop(answer)
+                    self._keep(steps[key], rows[key], answer.result(), started)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
         return rows
@@ -114,7 +118,7 @@ class Journal:
             logger.exception("a %s step of job %s broke", step.kind, self.job.pk)
             return step.result(BROKE)
 
-    def _keep(self, row: Row, result: R, started: float) -> None:
+    def _keep(self, step: Step[R], row: Row, result: R, started: float) -> None:
         row.result, row.seconds = (
             _adapter(type(result)).dump_json(result),
             time.monotonic() - started,
@@ -125,6 +129,8 @@ class Journal:
             try:
                 with holding(self.job) as job:
                     row.save()
+                    if step.after:
+                        step.after(result)
                     Job.objects.filter(pk=job.pk, tries__gt=0).update(tries=0)
                 return
             except DATABASE_DOWN:

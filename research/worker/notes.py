@@ -20,7 +20,7 @@ from research.worker import prompts
 from research.worker.journal import Interrupted
 from vault import audit, consents, disclosure, grants, places
 from vault.disclosure import Found
-from vault.models import Consent, Grant
+from vault.models import Consent, Grant, Receipt
 from vault.readers import pdf
 
 MAX_RECORDS = 2000  # that can be read in turn
@@ -34,7 +34,9 @@ class SharedNotes:
         self.job, self.grant = job, grant
         self.results: dict[str, dict[str, Any]] = {}
         self.searches: dict[str, tuple[str, str, int]] = {}  # the tool, the query and its matches
-        self.has_recorded_repeats = grant is not None
+        self.has_sent_repeats = self.has_quoted_repeats = grant is not None
+        self.last_rows: list[UUID] = []
+        self.last_repeats: UUID | None = None  # their receipt
 
     @cached_property
     def reader(self) -> disclosure.Reader:
@@ -67,6 +69,7 @@ class SharedNotes:
             yield Document(page, timezone.now(), record_id=str(record.pk))
 
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
+        self.last_rows, self.last_repeats = [], None
         private = [each for each in passages if each.document.record_id]
         # A prompt may hold what the model has written from any that a search has found.
         ids = {*self.results, *(each.document.record_id for each in private)}
@@ -85,7 +88,13 @@ class SharedNotes:
         for (tool, query, matching), results in by_search.items():
             record_ids = tuple(dict.fromkeys(UUID(each["id"]) for each in results))
             found = replace(Found.of(results, record_ids), matching=matching)
-            self.reader.record(tool, outcome, query, found)
+            self.last_rows.append(self.reader.record(tool, outcome, query, found))
+
+    def mark_undelivered(self) -> None:
+        audit.mark_rows_undelivered(self.last_rows)
+        if self.last_repeats:
+            audit.mark_undelivered(Receipt.objects.filter(pk=self.last_repeats))
+            self.has_sent_repeats = False
 
     def _consent(self) -> Consent:
         recipient = catalogue.recipient(self.job.provider)
@@ -93,10 +102,11 @@ class SharedNotes:
 
     def _record_repeats(self, *, sent: bool) -> None:
         """Any prompt may carry the brief and the earlier turns, so one entry stands for all."""
-        if self.has_recorded_repeats:
+        if self.has_sent_repeats or (self.has_quoted_repeats and not sent):
             provenance.require_may_send(self.job)
             return
         earlier = "" if self.job.kind == Kind.REVIEW else prompts.earlier_turns(self.job)
         parts = [self.job.order.brief, *prompts.from_the_library(self.job.order), earlier]
-        provenance.record_repeats(self.job, "\n\n".join(parts), sent=sent)
-        self.has_recorded_repeats = True
+        self.last_repeats = provenance.record_repeats(self.job, "\n\n".join(parts), sent=sent)
+        self.has_sent_repeats = sent
+        self.has_quoted_repeats |= not sent

@@ -27,7 +27,7 @@ from research.worker.preparing import prepare as prepare
 logger = logging.getLogger(__name__)
 
 MAX_TRIES = {True: 10, False: 4}  # by whether the job is deep; somebody is waiting for the others
-NEVER_LEFT = ("unreachable", "internal")
+NEVER_LEFT = ("unreachable", "internal", "no_tools")
 
 
 @transaction.atomic
@@ -65,7 +65,7 @@ def create_failed(claimed: Job, error: CreateError) -> None:
             else:
                 _try_again(job, error)
             return
-        if error.code in NEVER_LEFT:
+        if job.is_preparing or error.code in NEVER_LEFT:
             mark_undelivered(job)
         job.submitted_at = None
         if job.cancelled_by:

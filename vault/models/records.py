@@ -12,6 +12,14 @@ from vault.sealed import Sealed
 class Collection(Owned):
     sealed_name = models.BinaryField()
     name = Sealed(str, empty="")
+    is_profile = models.BooleanField(default=False)  # answers go here, whatever it is called
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["owner"], condition=Q(is_profile=True), name="one_profile_collection"
+            )
+        ]
 
 
 class Record(Owned):

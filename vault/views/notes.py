@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts import disk, once
 from accounts.downloads import zip_download
-from accounts.errors import Refusal
+from accounts.errors import NotFound, Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from vault import browsing, importing, indexes, places, profile, records
@@ -51,7 +51,10 @@ def notes(request: SignedIn) -> HttpResponse:
 
 
 def record(request: SignedIn, record_id: UUID) -> HttpResponse:
-    record = Record.access(request.user, record_id)
+    try:
+        record = Record.access(request.user, record_id)
+    except NotFound:  # reports and receipts link here long after a deletion
+        return render(request, "vault/no_record.html", status=NotFound.status)
     text, at = records.read(record), request.GET.get("at", "")
     spans = places.spans_in(text.body, at)
     context = {"record": record, "text": text, "pieces": places.pieces(text.body, spans)}
@@ -123,7 +126,9 @@ def edit_profile(request: SignedIn) -> HttpResponse:
         profile.save_answers(request.user, form.cleaned_data)
         messages.success(request, "Your profile is saved.")
         return redirect("profile")
-    return render(request, "vault/profile.html", {"form": form})
+    home = profile.collection_of(request.user)
+    context = {"form": form, "collection_name": home.name if home else profile.COLLECTION}
+    return render(request, "vault/profile.html", context)
 
 
 def new_import(request: SignedIn) -> HttpResponse:

@@ -48,6 +48,13 @@ class Chat:
 
     def complete(self, prompt: Prompt, stop: threading.Event | None = None) -> Completion:
         client = Client(self.server, stop)
+        try:
+            return self._complete(client, prompt)
+        except ModelFailed as failure:
+            failure.never_left = not client.prompt_may_have_left
+            raise
+
+    def _complete(self, client: Client, prompt: Prompt) -> Completion:
         thinks = self._thinks
         replies = [self._ask(client, prompt, thinks)]
         if replies[0].has_thought and (replies[0].is_cut or not replies[0].text):
@@ -78,7 +85,7 @@ class Chat:
         quirks = known = self._quirks
         while True:
             body = request.build(prompt, name, software, quirks, thinking_off=thinks)
-            reply = client.send(f"{client.base}/chat/completions", body)
+            reply = client.send_prompt(body)
             if not (error := error_in(reply)):
                 break
             if not (adapted := request.adapt(quirks, body, error)):

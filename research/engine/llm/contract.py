@@ -32,10 +32,16 @@ class ModelFailed(Exception):
     Neither quotes the server, whose errors can hold the prompt or an account's id.
     """
 
+    never_left = False  # it is certain that no server got the prompt
+
     def __init__(self, cause: str, cure: str = "", *, may_pass: bool = False) -> None:
         super().__init__(cause)
         self.cure = cure
         self.may_pass = may_pass  # whether asking again could work
+
+
+class NoConnection(ModelFailed):
+    """Nothing of this request was sent."""
 
 
 class PromptTooLong(ModelFailed):

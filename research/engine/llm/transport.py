@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx
 
-from research.engine.llm.contract import ModelFailed
+from research.engine.llm.contract import ModelFailed, NoConnection
 from research.providers.contract import Json
 from research.providers.http import CONNECT_SECONDS, load_json, tls
 
@@ -44,6 +44,15 @@ class Client:
         self.root = self.base.removesuffix("/v1")
         self.stop = stop or threading.Event()
         self.deadline = time.monotonic() + server.seconds
+        self.prompt_may_have_left = False
+
+    def send_prompt(self, body: Json) -> Reply:
+        earlier, self.prompt_may_have_left = self.prompt_may_have_left, True
+        try:
+            return self.send(f"{self.base}/chat/completions", body)
+        except NoConnection:
+            self.prompt_may_have_left = earlier
+            raise
 
     def send(self, url: str, body: Json | None = None, seconds: float | None = None) -> Reply:
         """POST the body, or GET without one.
@@ -134,7 +143,7 @@ def _failure(error: Exception) -> ModelFailed:
             return _too_slow()
         case httpx.ConnectError() | httpx.ConnectTimeout() | httpx.ProxyError():
             cure = "Start the model server, or correct LLM_BASE_URL."
-            return ModelFailed("The model server could not be reached.", cure, may_pass=True)
+            return NoConnection("The model server could not be reached.", cure, may_pass=True)
         case httpx.NetworkError() | httpx.RemoteProtocolError() | httpx.DecodingError():
             cure = "Look at the model server's log. It may have run out of memory."
             return ModelFailed("The model server broke off its answer.", cure, may_pass=True)
