@@ -9,6 +9,7 @@ class Refusal(Exception):
 
     status = 422
     code = "invalid_request"
+    retry_after: int | None = None  # in seconds, where it is known when asking again can work
 
 
 class NotFound(Refusal):

@@ -24,6 +24,7 @@ class Caller:
     user: User
     reads_private: bool = False
     token_id: UUID | None = None
+    daily_limit: int | None = None  # in credits, if the command line named one for an assistant
 
 
 def find_caller(secret: str) -> Caller | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -20,6 +21,7 @@ CODE_LIFE = timedelta(minutes=5)
 ACCESS_LIFE = timedelta(hours=1)
 IDLE_LIFE = timedelta(days=90)
 MAX_UNUSED_CLIENTS = 1000
+OVER_STDIO = "stdio"  # all of a person's `nightbrief mcp` commands count as one assistant
 
 
 class OverLimit(TooMany):
@@ -106,21 +108,35 @@ def ended() -> QuerySet[ApiToken]:
 def within_the_limit(caller: Caller, start: Callable[[], Job]) -> Job:
     """Undoes `start` if its job would pass the limit. A lost job counts, as it may be billed."""
     Site.lock()
-    began, connection = timezone.now(), Connection.objects.filter(token=caller.token_id).first()
+    began = timezone.now()
     job = start()
-    if connection is None or not job.price or job.created_at < began:
+    if not job.price or job.created_at < began:
         return job
-    recent = Job.objects.filter(pk__in=connection.job_ids, created_at__gt=began - timedelta(days=1))
+    assistant = str(caller.token_id or OVER_STDIO)
+    limit, remedy = _limit_of(caller)
+    recent = Job.objects.filter(
+        owner=caller.user, assistant=assistant, created_at__gt=began - timedelta(days=1)
+    )
     spent = sum(each.price for each in recent if each.cost or each.state == State.LOST)
-    if spent + job.price > connection.daily_limit:
+    if spent + job.price > limit:
         raise OverLimit(
-            f"This costs {job.price:,} credits, and your daily limit of {connection.daily_limit:,} "
-            f"leaves {max(connection.daily_limit - spent, 0):,}. The person can connect you again "
-            "with a higher one."
+            f"This costs {job.price:,} credits, and your daily limit of {limit:,} "
+            f"leaves {max(limit - spent, 0):,}. {remedy}"
         )
-    connection.job_ids = [str(each.pk) for each in (*recent, job)]
-    connection.save(update_fields=["job_ids"])
+    job.assistant = assistant
+    job.save(update_fields=["assistant"])
     return job
+
+
+def _limit_of(caller: Caller) -> tuple[int, str]:
+    """In credits, and how it can be raised."""
+    usual = settings.DAILY_CREDITS_PER_ASSISTANT
+    if caller.token_id is None:
+        limit = usual if caller.daily_limit is None else caller.daily_limit
+        return limit, "The person can raise it with `nightbrief mcp --daily-limit`."
+    if connection := Connection.objects.filter(token=caller.token_id).first():
+        return connection.daily_limit, "The person can connect you again with a higher one."
+    return usual, "An operator can raise DAILY_CREDITS_PER_ASSISTANT."
 
 
 def _renew(connection: Connection) -> Tokens:

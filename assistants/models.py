@@ -29,4 +29,3 @@ class Connection(Owned):
     code_digest = models.CharField(max_length=64, unique=True)
     refresh_digest = models.CharField(max_length=64, null=True, unique=True)  # noqa: DJ001
     daily_limit = models.PositiveIntegerField()
-    job_ids = models.JSONField(default=list)  # of what it bought in the last 24 hours

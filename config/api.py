@@ -54,7 +54,10 @@ def _error(request: HttpRequest, status: int, code: str, message: str) -> HttpRe
 
 @api.exception_handler(Refusal)
 def refused(request: HttpRequest, error: Refusal) -> HttpResponse:
-    return _error(request, error.status, error.code, str(error))
+    response = _error(request, error.status, error.code, str(error))
+    if error.retry_after:
+        response["Retry-After"] = error.retry_after
+    return response
 
 
 @api.exception_handler(ValidationError)

@@ -13,6 +13,7 @@ from research.models.jobs import (
 from research.models.operations import Duty, FileStore, ProviderSettings
 from research.models.reports import Chart, Reply, Report, Snapshot
 from research.models.steps import Step
+from research.models.usage import Usage
 
 __all__ = [
     "ENDED_BADLY",
@@ -33,4 +34,5 @@ __all__ = [
     "Snapshot",
     "State",
     "Step",
+    "Usage",
 ]

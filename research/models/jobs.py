@@ -132,6 +132,7 @@ class Job(Owned):
     price = models.PositiveIntegerField()
     is_deep = models.BooleanField(default=False)
     auto_routed = models.BooleanField(default=False)
+    assistant = models.CharField(max_length=36, blank=True)  # that bought it, within its limit
 
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     replaced_by = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Q
 
+from accounts.errors import Refusal
 from accounts.rest import Caller
 from operations.following import JobCommand
 from research.worker import signals, sweep
@@ -22,9 +23,19 @@ class Command(JobCommand):
         parser.add_argument(
             "--private", action="store_true", help="let it read reports that drew on notes"
         )
+        parser.add_argument(
+            "--daily-limit",
+            type=int,
+            metavar="CREDITS",
+            help="the most that it may spend in 24 hours (default: DAILY_CREDITS_PER_ASSISTANT)",
+        )
 
-    def handle(self, user: str | None, private: bool, **options: Any) -> None:
-        caller = Caller(self.payer(user), private)
+    def handle(
+        self, user: str | None, private: bool, daily_limit: int | None, **options: Any
+    ) -> None:
+        if daily_limit is not None and daily_limit < 0:
+            raise Refusal("--daily-limit must be zero or a larger number.")
+        caller = Caller(self.payer(user), private, daily_limit=daily_limit)
         self.audit("Opened the research server over stdio.", caller.user)
         serving = threading.Thread(target=lambda: asyncio.run(_serve(caller)), daemon=True)
         # It works on the person's own jobs as `ask` does, and starts no schedule.
