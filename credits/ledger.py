@@ -26,15 +26,21 @@ class TooFewCredits(Refusal):
     status = 402
     code = "insufficient_credits"
 
-    def __init__(self, needed: int, available: int) -> None:
+    def __init__(self, needed: int, available: int, what: str = "This") -> None:
         super().__init__(
-            f"This needs {needed:,} credits and {available:,} are available. "
+            f"{what} needs {needed:,} credits and {available:,} are available. "
             "Nothing was held. An operator can add credits."
         )
 
 
 def balance(user: User) -> Account:
     return Account.objects.filter(user=user).first() or Account(user=user)
+
+
+def require(user: User, needed: int, what: str = "This") -> None:
+    """For a purchase in parts, of which only the first is held now."""
+    if needed > (available := balance(user).available):
+        raise TooFewCredits(needed, available, what)
 
 
 @transaction.atomic

@@ -17,11 +17,18 @@ _LARGE = ("sealed_order", "sealed_thoughts")
 class Cancellations:
     count: int
     charged: int  # those that have not started cost nothing
+    is_certain: bool  # a job whose create is still unanswered may yet be refunded
 
     @classmethod
     def among(cls, jobs: list[Job]) -> "Cancellations":
         live = [job for job in jobs if job.is_live]
-        return cls(len(live), sum(job.price for job in live if job.state != State.QUEUED))
+        sent = [job for job in live if job.state != State.QUEUED]
+        is_certain = all(job.state == State.RUNNING for job in sent)
+        return cls(len(live), sum(job.price for job in sent), is_certain)
+
+    @property
+    def charge(self) -> str:
+        return f"{'' if self.is_certain else 'up to '}{self.charged:,} credits are still charged"
 
 
 @dataclass(frozen=True)

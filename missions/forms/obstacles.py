@@ -26,7 +26,7 @@ def of(mission: Mission, mode: str | None) -> list[str]:
         lambda: _check_sharing(site, mission, mode),
         lambda: intake.check_switches(site, first),
         lambda: _check_budget(mission, total),
-        lambda: _check_credits(mission, total),
+        lambda: ledger.require(mission.owner, total),
         lambda: _check_caps(site, first.price),
     ]
     found = []
@@ -63,11 +63,6 @@ def _check_budget(mission: Mission, total: int) -> None:
     if (budget := mission.monthly_budget) is not None and total > budget:
         raise Refusal(f"No run fits a monthly budget of {budget:,}: one needs {total:,} credits.")
     routing.require_budget(mission, total)
-
-
-def _check_credits(mission: Mission, total: int) -> None:
-    if total > (available := ledger.balance(mission.owner).available):
-        raise ledger.TooFewCredits(total, available)
 
 
 def _check_caps(site: Site, price: int) -> None:

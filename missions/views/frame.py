@@ -3,9 +3,10 @@
 from typing import Any
 
 from accounts.errors import Refusal
+from missions.losses import Cancellations
 from missions.models import Mission, Run
 from missions.running import routing
-from research.models import Job, State
+from research.models import LIVE, Job
 from vault import consents
 
 
@@ -17,9 +18,9 @@ def header(mission: Mission) -> dict[str, Any]:
         "is_running": mission.runs.filter(status=Run.Status.RUNNING).exists(),
         "revoke_label": "Revoke consent",
     }
-    started = Job.objects.filter(consent=consent, state__in=[State.SUBMITTING, State.RUNNING])
-    if consent and (price := sum(started.values_list("price", flat=True))):
-        context["revoke_label"] = f"Revoke consent and cancel ({price:,} credits are still charged)"
+    live = Job.objects.filter(consent=consent, state__in=LIVE).only("state", "price")
+    if consent and (stopped := Cancellations.among(list(live))).charged:
+        context["revoke_label"] = f"Revoke consent and cancel ({stopped.charge})"
     try:
         if mission.notes_only:
             consents.require(consent)

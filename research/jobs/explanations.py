@@ -74,13 +74,16 @@ REVOKERS = {
 }
 
 
-def of_failure(state: str, code: str, provider: Provider, price: int) -> str:
+def of_failure(
+    state: str, code: str, provider: Provider, price: int, *, was_cancelled: bool = False
+) -> str:
     vendor = provider.vendor
     template = LOST if state == "lost" else FAILURES.get(code, FAILURES["run_failed"])
     key = next(iter(vendor.key_names), "the key")
     base_url = f"{vendor.id.upper()}_BASE_URL"
     text = template.format(vendor=vendor.name, key=key, id=provider.id, base_url=base_url)
-    return text[0].upper() + text[1:] + _refund(price)
+    cancel = "The cancel came while this job was starting. " * was_cancelled
+    return cancel + text[0].upper() + text[1:] + _refund(price)
 
 
 def of_cancel(by: str, price: int, *, charged: bool, revoked: bool = False) -> str:

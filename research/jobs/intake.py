@@ -131,6 +131,8 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     provenance.require_may_send(job)
     check_switches(site, job)
     prices.require_at_most(draft.at_most, job.price)
+    if job.kind == Kind.PLAN:
+        ledger.require(owner, price_with_its_research(job), "With its research, this plan")
     step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
     ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.label + step)
     caps.make_room(site, job.price)
@@ -143,6 +145,11 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     logger.info("job %s accepted for %s", job.pk, job.provider_id)
     leases.wake("engine" if job.provider.runs_here else "sweep")
     return job
+
+
+def price_with_its_research(job: Job) -> int:
+    """A plan is of use only to someone who can also pay to have it carried out."""
+    return job.price + (catalogue.price(job.provider) if job.kind == Kind.PLAN else 0)
 
 
 def check_switches(site: Site, job: Job) -> None:

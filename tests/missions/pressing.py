@@ -9,8 +9,8 @@ from research.providers import gemini
 
 
 def button(person, path, words):
-    """Load the page now, and return the press of its button for later."""
-    page = html.fromstring(person.read(path))
+    """Load the page now, or take a response, and return the press of its button for later."""
+    page = html.fromstring(person.read(path) if isinstance(path, str) else path.text)
     [form] = page.xpath("//form[.//button[starts-with(normalize-space(), $words)]]", words=words)
     fields = {}
     for name, value in form.form_values():
