@@ -54,12 +54,14 @@ def check_mode(mission: Mission, mode: str) -> None:
 
 
 @transaction.atomic
-def revoke(mission: Mission, *, by: str = Job.Canceller.OWNER) -> None:
+def revoke(mission: Mission, *, by: str = Job.Canceller.OWNER) -> Consent | None:
+    """Returns the consent that it ended, if there was one."""
     mission = runs.lock(mission.pk)
     if consent := consents.current(mission.pk):
         erasure.revoke_consent(consent, by=by)
         if mission.notes_only:
             endings.pause(mission, "It reads only your notes, and no longer has your consent.")
+    return consent
 
 
 @transaction.atomic

@@ -15,7 +15,7 @@ from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site
-from missions import sharing
+from missions import revocations, sharing
 from missions.forms import obstacles
 from missions.forms.consent_form import ConsentForm
 from missions.models import Mission
@@ -94,12 +94,10 @@ def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:
 @require_POST
 def revoke(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
-    sharing.revoke(mission)
-    messages.success(
-        request,
-        "Consent is revoked, and access has ended. What was already sent cannot be recalled, "
-        "but the provider is asked to delete it.",
-    )
+    if ended := sharing.revoke(mission):
+        messages.success(request, revocations.describe(ended))
+    else:
+        messages.success(request, "This mission has no consent, so there was none to revoke.")
     return redirect(mission)
 
 

@@ -220,6 +220,10 @@ class Job(Owned):
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
 
+    def get_state_display(self) -> str:
+        """A request that is on its way cannot be called back, so its job ends only afterwards."""
+        return "Cancelling" if self.is_live and self.cancelled_by else State(self.state).label
+
     def ancestors(self) -> Iterator["Job"]:
         """The jobs that it builds on, nearest first."""
         job = self.parent
