@@ -1,7 +1,16 @@
 """Expected failures. Each message tells the person what happened and what they can do."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Retry:
+    """A button that sends the refused form again, with these fields changed."""
+
+    label: str
+    fields: Mapping[str, str]
 
 
 class Refusal(Exception):
@@ -9,6 +18,7 @@ class Refusal(Exception):
 
     status = 422
     code = "invalid_request"
+    retry: Retry | None = None
     retry_after: int | None = None  # in seconds, where it is known when asking again can work
 
 

@@ -1,13 +1,13 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
 
-from accounts.errors import NotFound, Refusal
+from accounts import refusals
+from accounts.errors import Refusal
 from accounts.models import User
 
 
@@ -34,8 +34,4 @@ class PersonalPages:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, NotFound):
-            return render(request, "404.html", status=404)
-        if isinstance(error, Refusal):
-            return render(request, "refused.html", {"reason": str(error)}, status=error.status)
-        return None
+        return refusals.page(request, error) if isinstance(error, Refusal) else None

@@ -27,6 +27,10 @@ addEventListener("pageshow", ({ persisted }) => {
   document.querySelector("form:has(#preview)")?.dispatchEvent(new Event("input"));
 });
 
+// A refusal takes the address of the page that it came from, or Back would ask to send the form again.
+const standsFor = document.querySelector("[data-stands-for]")?.dataset.standsFor;
+if (standsFor) history.replaceState(null, "", standsFor);
+
 // A form that comes back with errors starts at the first of them.
 const wrong = document.querySelector(".field:has(.errorlist) :is(input, select, textarea)");
 if (wrong) {

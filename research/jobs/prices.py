@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from accounts.errors import Conflict, Refusal
+from accounts.errors import Conflict, Refusal, Retry
+from credits.wording import after_label
 
 FIELD = "shown_price"
 
@@ -22,7 +23,9 @@ def shown_in(data: Mapping[str, object]) -> int | None:
 def require_at_most(shown: int | None, price: int) -> None:
     """Call in the transaction that buys, so that the price cannot change in between."""
     if shown is not None and price > shown:
-        raise PriceRose(
+        refusal = PriceRose(
             f"This now costs {price:,} credits, and the button said {shown:,}. "
             "Nothing was bought. Look at the new price, and press again to agree."
         )
+        refusal.retry = Retry(f"Agree and go on{after_label(price)}", {FIELD: str(price)})
+        raise refusal
