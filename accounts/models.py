@@ -73,6 +73,14 @@ class ApiToken(Owned):
         verbose_name = "API token"
 
 
+class Submission(Owned):
+    """A form that was sent lately, without its words. See `accounts.repeats`."""
+
+    fingerprint = models.CharField(max_length=64, db_index=True)
+    is_done = models.BooleanField(default=False)
+    location = models.TextField(default="/")  # of its result
+
+
 class Site(models.Model):
     """The switches that operators flip without a restart. There is one row."""
 

@@ -2,13 +2,14 @@
 
 A form that makes something holds `{% once_key %}`, which is new on every page. What it makes takes
 its id or its secret from that key and from all that was sent, so a repeat finds the first one.
+For the same words on a new page, as after Back, see `accounts.repeats`.
 """
 
 import hashlib
 import json
 import secrets
 from base64 import urlsafe_b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -18,7 +19,7 @@ from django.template import Library
 from django.utils.crypto import salted_hmac
 from django.utils.html import format_html
 
-from accounts.models import Owned, User
+from accounts.models import Owned, Submission, User
 
 FIELD = "once"
 Row = TypeVar("Row", bound=Owned)
@@ -49,7 +50,29 @@ def secret(request: HttpRequest) -> str:
     A browser shows only the second answer to a double click, which must therefore hold the secret.
     """
     _wait_for_earlier(request)
+    mark_done(request)
     return urlsafe_b64encode(_digest(request, "secret")).decode().rstrip("=")
+
+
+def mark_done(request: HttpRequest) -> None:
+    """For a guarded view that shows its result on the form's own page."""
+    Submission.objects.filter(pk=id_for(request)).update(is_done=True, location=request.path)
+
+
+def files_in(request: HttpRequest, fields: Collection[str]) -> list[tuple[str | None, list[str]]]:
+    """Their names and hashes. Each file can be read from its start afterwards."""
+    found = []
+    for field in sorted(fields):
+        for file in request.FILES.getlist(field):
+            found.append((file.name, [hashlib.sha256(part).hexdigest() for part in file.chunks()]))
+            file.seek(0)
+    return found
+
+
+def keyed(request: HttpRequest, purpose: str, sent: object) -> bytes:
+    person: Any = request.user
+    described = json.dumps([person.pk, request.path, sent])
+    return salted_hmac(f"once:{purpose}", described, algorithm="sha256").digest()
 
 
 def _wait_for_earlier(request: HttpRequest) -> None:
@@ -62,11 +85,5 @@ def _digest(request: HttpRequest, purpose: str) -> bytes:
     """A program that sends no key repeats nothing."""
     if not request.POST.get(FIELD):
         return secrets.token_bytes(32)
-    files = [
-        (file.name, [hashlib.sha256(chunk).hexdigest() for chunk in file.chunks()])
-        for _, chosen in request.FILES.lists()
-        for file in chosen
-    ]
-    person: Any = request.user
-    sent = json.dumps([person.pk, request.path, sorted(request.POST.lists()), files])
-    return salted_hmac(f"once:{purpose}", sent, algorithm="sha256").digest()
+    fields = [sorted(request.GET.lists()), sorted(request.POST.lists())]
+    return keyed(request, purpose, [fields, files_in(request, request.FILES)])

@@ -12,6 +12,7 @@ from accounts import once, tokens
 from accounts.forms import AccountForm, ApiTokenForm, bound
 from accounts.middleware import SignedIn
 from accounts.models import ApiToken
+from accounts.repeats import Guard
 
 
 def account(request: SignedIn) -> HttpResponse:
@@ -23,6 +24,12 @@ def account(request: SignedIn) -> HttpResponse:
     return render(request, "accounts/account.html", {"form": form, "oidc": settings.OIDC_ISSUER})
 
 
+@Guard(
+    "You made a token with this name",
+    "Make another token",
+    by=["name"],
+    remark="It is not shown again. If you did not copy it, revoke it.",
+)
 def api_tokens(request: SignedIn) -> HttpResponse:
     form, secret = ApiTokenForm(*bound(request)), None
     if form.is_valid():

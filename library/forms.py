@@ -1,4 +1,3 @@
-import uuid
 from typing import Any
 
 from django import forms
@@ -51,4 +50,3 @@ class SearchForm(LibraryForm):
 class AnswerForm(Form):
     private = forms.BooleanField(required=False)
     recipient = forms.CharField(required=False)  # the one that the page named
-    key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)

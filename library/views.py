@@ -4,21 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from accounts import once
 from accounts.errors import NotFound, Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
+from accounts.repeats import Guard
 from library import answering, listing, reports, searching
 from library.forms import AnswerForm, SearchForm
 from library.hits import Hit, Scope, Shelf
-from research.forms import BriefForm, CompareForm
+from research.forms import BriefForm, CompareForm, intent_of
 from research.jobs import catalogue, follow_ups, intake, library, prices, standalone
-from research.jobs.intake import Intent
 from research.models import Job
 from research.providers.contract import Task
 from research.reports.links import domain_of
@@ -27,7 +28,7 @@ from research.views import pages
 
 def search(request: SignedIn, asking: AnswerForm | None = None) -> HttpResponse:
     form = SearchForm(request.user, request.GET)
-    context: dict[str, Any] = {"form": form, "asking": asking, "key": uuid4()}
+    context: dict[str, Any] = {"form": form, "asking": asking}
     if query := form.query:
         hits, context["page"] = searching.page_of(form.scope, query, request.GET.get("page"))
         context["hits"] = [(hit, hit.snippet(query)) for hit in hits]
@@ -38,11 +39,11 @@ def search(request: SignedIn, asking: AnswerForm | None = None) -> HttpResponse:
 
 
 @require_POST
+@Guard("You asked for this answer", "Ask again", by=["recipient", "private"], price=prices.shown_in)
 def answer(request: SignedIn) -> HttpResponse:
     asked, form = SearchForm(request.user, request.GET), AnswerForm(request.POST)
     if form.is_valid():
         data = form.cleaned_data
-        intent = Intent(f"answer:{data['key']}:{data['private']}:{request.GET.urlencode()}")
         try:  # the search runs outside any transaction
             draft = answering.first(asked.scope, asked.query, private=data["private"])
             if data["recipient"] not in ("", catalogue.recipient(draft.provider).id):
@@ -50,13 +51,14 @@ def answer(request: SignedIn) -> HttpResponse:
                     "Another model would answer now. Nothing was sent. Check, and ask again."
                 )
             draft = replace(draft, at_most=prices.shown_in(request.POST))
-            return redirect(intake.accept(request.user, draft, intent))
+            return redirect(intake.accept(request.user, draft, intent_of(request)))
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     return search(request, form)
 
 
 @require_POST
+@Guard("You asked this", "Ask it again", by=["text"], price=prices.shown_in)
 def follow_up(request: SignedIn, job_id: UUID) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if not job.order.library:
@@ -65,7 +67,7 @@ def follow_up(request: SignedIn, job_id: UUID) -> HttpResponse:
         try:
             draft = answering.follow_up(job, form.cleaned_data["text"])
             draft = replace(draft, at_most=prices.shown_in(request.POST))
-            started = intake.accept(request.user, draft, form.intent("ask"))
+            started = intake.accept(request.user, draft, intent_of(request))
             return redirect(f"{job.get_absolute_url()}#turn-{started.pk}")
         except Refusal as refusal:
             form.add_error(None, str(refusal))
@@ -97,17 +99,23 @@ def _offers(scope: Scope, hits: list[Hit]) -> Iterator[dict[str, Any]]:
             yield {"recipient": recipient, "price": price, "is_private": under is not None}
 
 
+@Guard(
+    "You started this comparison",
+    "Start it again",
+    by=["text", "providers"],
+    price=CompareForm.shown_total,
+)
 def new_comparison(request: SignedIn) -> HttpResponse:
     form = CompareForm(*bound(request))
-    if not request.htmx and form.is_valid():  # htmx only asks for the new total
+    if form.is_valid():
         data = form.cleaned_data
         with form.attempt():
             started = standalone.compare(
                 request.user,
                 data["text"],
                 data["providers"],
-                key=str(data["key"]),
-                at_most=prices.shown_in(request.POST),
+                key=str(once.id_for(request)),
+                at_most=form.shown_total(request.POST),
             )
             return redirect("comparison", started)
     return render(request, "research/new_comparison.html", {"form": form})

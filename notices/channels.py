@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.db import transaction
 from django.utils import timezone
 
 from accounts.errors import Refusal, TooMany
@@ -55,16 +56,23 @@ def change_channel(channel: Channel, *, name: str, **switches: bool) -> None:
     Channel.objects.filter(pk=channel.pk).update(sealed_name=channel.sealed_name, **switches)
 
 
-def send_test(channel: Channel) -> Delivery:
+def send_test(channel: Channel, *, id: uuid.UUID | None = None) -> Delivery:
+    """The same `id` sends nothing more."""
     now = timezone.now()
     tests = Notice.objects.filter(owner=channel.owner, key__startswith="test:")
     if tests.filter(created_at__gt=now - timedelta(hours=1)).count() >= TESTS_PER_HOUR:
         raise TooMany(f"You can send {TESTS_PER_HOUR} tests in an hour.")
-    notice = Notice.objects.create(
-        owner=channel.owner, key=f"test:{uuid.uuid4()}", text="This is a test.", path="/"
-    )
-    test = Delivery.objects.create(notice=notice, channel=channel, due_at=now)
-    delivery.deliver(channel.pk)
+    with transaction.atomic():
+        notice, _ = Notice.objects.get_or_create(
+            owner=channel.owner,
+            key=f"test:{id or uuid.uuid4()}",
+            defaults={"text": "This is a test.", "path": "/"},
+        )
+        test, is_new = Delivery.objects.get_or_create(
+            notice=notice, channel=channel, defaults={"due_at": now}
+        )
+    if is_new:
+        delivery.deliver(channel.pk)
     test.refresh_from_db()
     return test
 

@@ -10,6 +10,8 @@ from accounts import once
 from accounts.edits import KeepsLaterChanges
 from accounts.forms import Form, bound
 from accounts.middleware import SignedIn
+from accounts.repeats import Guard
+from accounts.tokens import DOUBLE_CLICK
 from notices import channels
 from notices.models import Channel, Delivery
 
@@ -71,8 +73,9 @@ def edit(request: SignedIn, channel_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@Guard("You sent a test to this address", "Send another test", by=(), within=DOUBLE_CLICK)
 def test(request: SignedIn, channel_id: UUID) -> HttpResponse:
-    delivery = channels.send_test(Channel.access(request.user, channel_id))
+    delivery = channels.send_test(Channel.access(request.user, channel_id), id=once.id_for(request))
     if delivery.problem:
         messages.error(request, f"The test did not get through. {delivery.problem}")
     else:

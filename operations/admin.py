@@ -1,6 +1,5 @@
 """People in admin. Nobody's password or email can be set here, as either would open their notes."""
 
-import uuid
 from typing import Any
 
 from django import forms
@@ -11,6 +10,7 @@ from django.http import HttpRequest
 from accounts import once
 from accounts.models import User
 from accounts.operators import MAX_NUMBER, audit
+from accounts.repeats import Guard
 from credits import ledger
 from credits.models import Account
 from operations import invitations, people
@@ -27,13 +27,16 @@ class UserForm(forms.ModelForm[User]):
     reason = forms.CharField(
         required=False, max_length=200, help_text="Shown on the person's credits page."
     )
-    once_key = forms.UUIDField(required=False, initial=uuid.uuid4, widget=forms.HiddenInput)
 
     def clean_add_credits(self) -> int:
         amount = self.cleaned_data["add_credits"] or 0
         if (available := ledger.balance(self.instance).available) + amount < 0:
             raise forms.ValidationError(f"Only {available:,} credits are available.")
         return amount
+
+
+def _balance(user: User) -> str:
+    return f"{user} now has {ledger.balance(user).available:,} available."
 
 
 @admin.register(User)
@@ -54,10 +57,7 @@ class UserAdmin(admin.ModelAdmin[User]):
     formfield_overrides = {ManyToManyField: {"widget": forms.CheckboxSelectMultiple}}
     fieldsets = [
         (None, {"fields": ["username", "email", "last_login"]}),
-        (
-            "Credits",
-            {"fields": ["available", "add_credits", "reason", "once_key", "monthly_allowance"]},
-        ),
+        ("Credits", {"fields": ["available", "add_credits", "reason", "monthly_allowance"]}),
         ("Access", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
 
@@ -80,6 +80,18 @@ class UserAdmin(admin.ModelAdmin[User]):
     def available(self, user: Any) -> int:
         return user.balance or 0
 
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        person = self.get_object(request, object_id)
+        amount = request.POST.get("add_credits", "")
+        guard = Guard(
+            f"You changed the balance of {person} by {amount} credits",
+            f"Change it by {amount} credits again",
+            by=["add_credits"],
+            remark=_balance(person) if person else "",
+            without="Save only the other changes",
+        )
+        return guard(super().change_view)(request, object_id, *args, **kwargs)
+
     def save_model(self, request: Any, user: User, form: UserForm, change: bool) -> None:
         super().save_model(request, user, form, change)
         if "is_active" in form.changed_data and not user.is_active:
@@ -89,10 +101,12 @@ class UserAdmin(admin.ModelAdmin[User]):
             self.message_user(request, people.explain_allowance(user, is_granted=is_granted))
         data = form.cleaned_data
         if amount := data["add_credits"]:
-            once_key = f"{data['once_key'] or uuid.uuid4()}:{amount}"
+            once_key = str(once.id_for(request))
             note = data["reason"] or "By an operator"
             if ledger.grant(user, amount, note=note, actor=request.user, once_key=once_key):
                 audit(request, [user], f"Changed the balance by {amount:+,} credits.")
+            change_made = f"added {amount:,}" if amount > 0 else f"took back {-amount:,}"
+            self.message_user(request, f"You {change_made} credits. {_balance(user)}")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False  # people come by invitation, and choose their own password
@@ -108,6 +122,15 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return [] if request.user.is_superuser else ["is_operator"]
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        guard = Guard(
+            "You made this invitation",
+            "Make another invitation",
+            by=["note", "is_operator", "credits", "monthly_allowance"],
+            remark="Its link is not shown again. If you did not copy it, delete the invitation.",
+        )
+        return guard(super().add_view)(request, *args, **kwargs)
 
     def save_model(self, request: Any, invitation: Invitation, form: Any, change: bool) -> None:
         invitation.invited_by = request.user

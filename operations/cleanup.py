@@ -11,6 +11,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_q.models import Task
 
+from accounts import repeats
+from accounts.models import Submission
 from assistants import connections
 from mcp_tokens.models import Token
 from missions import editing
@@ -79,6 +81,7 @@ def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
             Q(expires_at__lt=_ago(30)) | Q(job__erased_at__isnull=False)
         ),
         "ended assistants' tokens": connections.ended(),
+        "old marks of sent forms": _older(Submission.objects.all(), repeats.MEMORY.days),
         "expired sessions": Session.objects.filter(expire_date__lte=now),
         "old task failures": Task.objects.filter(stopped__lt=_ago(1)),
         "leases of past workers": Duty.objects.filter(renewed_at__lt=_ago(1)),

@@ -11,8 +11,11 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from accounts import once
 from accounts.middleware import SignedIn
 from accounts.models import User
+from accounts.repeats import Guard
+from accounts.tokens import DOUBLE_CLICK
 from operations import checkup, engine_checkup
 from operations.findings import Finding, Level
 from research import engine_settings
@@ -90,6 +93,7 @@ def parts(operator: User) -> Iterator[Part]:
     )
 
 
+@Guard("You ran this test", "Run it again", by=["part"], within=DOUBLE_CLICK, uses_once=False)
 def page(request: SignedIn) -> HttpResponse:
     if not request.user.is_superuser:
         raise PermissionDenied
@@ -102,6 +106,8 @@ def page(request: SignedIn) -> HttpResponse:
         "tested": tested,
         "findings": list(tested.test()) if tested and tested.test else [],
     }
+    if tested:
+        once.mark_done(request)
     return render(request, "operations/first_run.html", context)
 
 

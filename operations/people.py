@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from accounts import tokens
 from accounts.errors import Conflict
-from accounts.models import ApiToken, User
+from accounts.models import ApiToken, Submission, User
 from credits import ledger
 from credits.models import Entry
 from missions import editing, sharing
@@ -112,7 +112,7 @@ def erase(user: User) -> None:
     for mission in Mission.objects.filter(owner=user):
         editing.delete(mission)
     erasure.erase(Job.objects.filter(owner=user).values_list("pk", flat=True))
-    for model in (Collection, Receipt, Notice, Channel, ApiToken, Link):
+    for model in (Collection, Receipt, Notice, Channel, ApiToken, Link, Submission):
         model._default_manager.filter(owner=user).delete()
     if apps.is_installed("allauth"):
         for label in ("socialaccount.SocialAccount", "account.EmailAddress"):

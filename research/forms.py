@@ -1,16 +1,23 @@
-import uuid
 from datetime import datetime, time
 from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from django.http import HttpRequest, QueryDict
 from django.utils import timezone
 
+from accounts import once
 from accounts.forms import Form
-from research.jobs import catalogue, checking, intake
+from credits.wording import after_label
+from research.jobs import catalogue, checking, intake, prices
 from research.jobs.intake import Draft, Intent
 from research.models import Job, State
 from research.providers.registry import PROVIDERS
+
+
+def intent_of(request: HttpRequest) -> Intent:
+    """One job for a form, however often its page sends it."""
+    return Intent(f"form:{once.id_for(request)}")
 
 
 def _day(label: str) -> forms.DateField:
@@ -38,21 +45,17 @@ class LibraryForm(Form):
 
 
 class BriefForm(Form):
-    """Words for a provider. `key` is new on each page, so that a double click makes one job."""
+    """Words for a provider."""
 
     text = forms.CharField(
         label="Brief",
         widget=forms.Textarea({"rows": 5}),
         error_messages={"required": "The brief is empty. Say what you want to find out."},
     )
-    key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
 
     def clean_text(self) -> str:
         with self.refusals():
             return intake.clean_brief(self.cleaned_data["text"])
-
-    def intent(self, action: str) -> Intent:
-        return Intent(f"{action}:{self.cleaned_data['key']}:{self.cleaned_data['text']}")
 
 
 class TextForm(Form):
@@ -92,12 +95,16 @@ class CompareForm(BriefForm):
         self.prices = {each.id: catalogue.price(each) for each in offered}
         self.set_choices(
             "providers",
-            [
-                (p.id, p.label + f" · {self.prices[p.id]:,}" * bool(self.prices[p.id]))
-                for p in offered
-            ],
+            [(each.id, each.label + after_label(self.prices[each.id])) for each in offered],
         )
 
-    @property
-    def total(self) -> int:
-        return sum(self.prices.get(each, 0) for each in set(self["providers"].value() or ()))
+    @staticmethod
+    def shown_total(sent: QueryDict) -> int | None:
+        """The form carries each provider's price, so that no tick can outrun the sum."""
+        if prices.FIELD in sent:
+            return prices.shown_in(sent)
+        shown = [
+            prices.shown_in({prices.FIELD: sent.get(f"{prices.FIELD}_{id}", "")})
+            for id in set(sent.getlist("providers"))
+        ]
+        return None if None in shown else sum(filter(None, shown))

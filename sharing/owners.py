@@ -12,11 +12,18 @@ from accounts import once
 from accounts.errors import Forbidden
 from accounts.forms import Form, bound
 from accounts.middleware import SignedIn
+from accounts.repeats import Guard
 from missions.models import Mission
 from research.jobs import follow_ups
 from research.models import Job
 from sharing import links, rules
 from sharing.models import Link
+
+one_link = Guard(
+    "You made such a link",
+    "Make another link",
+    remark="It is not shown again. If you did not copy it, revoke it.",
+)
 
 
 class LinkForm(Form):
@@ -36,10 +43,12 @@ class LinkForm(Form):
     with_comments = forms.BooleanField(label="Show my comments", required=False)
 
 
+@one_link
 def share_report(request: SignedIn, job_id: UUID) -> HttpResponse:
     return _page(request, follow_ups.access_job(request.user, job_id))
 
 
+@one_link
 def share_table(request: SignedIn, mission_id: UUID) -> HttpResponse:
     return _page(request, Mission.access(request.user, mission_id))
 

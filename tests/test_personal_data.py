@@ -35,6 +35,7 @@ KEPT_UNTIL_THE_PERSON_DELETES_THEM = KEPT_AFTER_DELETION | {
     *("vault.Collection", "vault.Consent_collections", "vault.Record", "library.SyncedFile"),
 }
 LEFT_OUT_OF_TAKEOUT = {
+    "accounts.Submission": "only a fingerprint of a form, for a day",
     "assistants.Connection": "a credential, which api_tokens.json lists",
     "library.SyncedFile": "only fingerprints of the files that became notes",
     "credits.Account": "its balance is the sum of the ledger",

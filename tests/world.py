@@ -67,7 +67,7 @@ def furnish(person, work):
     run = mission.runs.latest("created_at")
     person.submit(f"/runs/{run.pk}/feedback/", feedback="More on installers")
     report = run.jobs()[0]
-    person.submit(f"/research/{report.pk}/ask/", text="Which option is best?", key=uuid.uuid4())
+    person.submit(f"/research/{report.pk}/ask/", text="Which option is best?", once=uuid.uuid4())
     plan = person.ask(f"Solar panels in {SECRET}", planOnly=True)
     person.submit(
         "/compare/",

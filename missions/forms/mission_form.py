@@ -1,6 +1,5 @@
 """The form that makes or changes a mission."""
 
-import uuid
 from dataclasses import asdict
 from datetime import date, time
 from typing import Any, cast
@@ -188,7 +187,6 @@ class MissionForm(KeepsLaterChanges, Form):
         "record, with page numbers, in place of the best matches.",
     )
     shown_price = forms.IntegerField(required=False, widget=forms.HiddenInput)
-    key = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     planners = {Depth.AUTO, *(id for id, p in PROVIDERS.items() if Feature.PLANS in p.features)}
 
@@ -364,5 +362,4 @@ def _initial(mission: Mission) -> dict[str, Any]:
         "monthly_budget": mission.monthly_budget,
         "review": mission.review,
         "check_sources": mission.check_sources,
-        "key": uuid.uuid4(),
     }

@@ -10,10 +10,12 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from accounts import once
 from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site, User
+from accounts.repeats import Guard
 from missions import editing
 from missions.briefs import Brief
 from missions.forms import obstacles
@@ -28,9 +30,16 @@ from research.jobs import attachments, filtering, follow_ups, intake, prices
 from research.models import Order
 from research.providers.description import Provider
 from research.worker import prompts
-from vault import consents, keyring
+from vault import consents
 
 
+# Not by every field: Back does not restore all of them, and the home page's form has only a few.
+@Guard(
+    "You started this research",
+    "Start it again",
+    by=["objective", "provider", "scope", "urls", "table", "pages", "feeds"],
+    price=prices.shown_in,
+)
 def new(request: SignedIn) -> HttpResponse:
     mission = _blank(request.user)
     if job_id := request.GET.get("again"):
@@ -46,7 +55,7 @@ def new(request: SignedIn) -> HttpResponse:
         form.start_from(starter)
     if all([form.is_valid(), sharing.is_valid()]):
         with form.attempt():
-            mission = _create(request.user, form, sharing)
+            mission = _create(once.id_for(request), form, sharing)
             messages.warning(request, form.remark)
             return redirect(mission)
     return _page(request, form, sharing)
@@ -105,13 +114,9 @@ def _forms(request: SignedIn, mission: Mission) -> tuple[MissionForm, ConsentFor
     return MissionForm(mission, *bound(request)), ConsentForm(request.user, *bound(request))
 
 
-def _create(owner: User, form: MissionForm, sharing: ConsentForm) -> Mission:
-    """The id follows from what was chosen, so a double click finds the first click's mission."""
-    data = form.cleaned_data
-    no_choices = {*form.files, prices.FIELD}
-    chosen = [field.data for field in (*form, *sharing) if field.name not in no_choices]
-    digest = keyring.fingerprint(keyring.user_key(owner.pk), "mission", chosen)
-    form.mission.pk = uuid.UUID(digest[:32]) if data["key"] else uuid.uuid4()
+def _create(id: uuid.UUID, form: MissionForm, sharing: ConsentForm) -> Mission:
+    """A double click has the same id, and finds the first click's mission."""
+    data, form.mission.pk = form.cleaned_data, id
     Site.lock()
     if first := Mission.objects.filter(pk=form.mission.pk).first():
         return first

@@ -1,5 +1,5 @@
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django import forms
 from django.http import HttpResponse
@@ -51,7 +51,6 @@ def _question_box(owner: User) -> dict[str, Any]:
         "provider": provider,
         "price": price,
         "tools": TOOLS,
-        "key": uuid4(),
         "starters": STARTERS,
     }
 

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from accounts import once
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
+from accounts.repeats import A_WHILE, Guard
 from missions import editing, losses
 from missions.changes import findings, morning
 from missions.changes.findings import Findings
@@ -88,6 +89,7 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@Guard("You ran this mission", "Run it again", by=(), within=A_WHILE, price=prices.shown_in)
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     shown = prices.shown_in(request.POST)
@@ -98,6 +100,7 @@ def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@Guard("You had everything read", "Read it all again", by=(), within=A_WHILE, price=prices.shown_in)
 def read_everything(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission, shown = Mission.access(request.user, mission_id), prices.shown_in(request.POST)
     with locking.step(mission.pk):

@@ -7,18 +7,19 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from accounts import once
 from accounts.errors import Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
+from accounts.repeats import A_WHILE, Guard
 from research import engine_settings
-from research.forms import TextForm
+from research.forms import TextForm, intent_of
 from research.jobs import annotations, checking, follow_ups, prices
-from research.jobs.intake import Draft, Intent
+from research.jobs.intake import Draft
 from research.models import Job
 from research.reports.marks import MarkKind
 
 
+@Guard("You had this text checked", "Check it again", by=["text", "file"], price=prices.shown_in)
 def check_a_text(request: SignedIn) -> HttpResponse:
     form = TextForm(*bound(request))
     if form.is_valid():
@@ -29,6 +30,9 @@ def check_a_text(request: SignedIn) -> HttpResponse:
 
 
 @require_POST
+@Guard(
+    "You had this report checked", "Check it again", by=(), within=A_WHILE, price=prices.shown_in
+)
 def check_a_report(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
     _start(request, checking.of_report(job))
@@ -36,6 +40,13 @@ def check_a_report(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@Guard(
+    "You looked for a source for these words",
+    "Look again",
+    by=["words", "before"],
+    within=A_WHILE,
+    price=prices.shown_in,
+)
 def look_for_a_source(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
     placed = annotations.place(job, request.POST.get("words", ""), request.POST.get("before", ""))
@@ -62,8 +73,8 @@ def unmark(request: SignedIn, job_id: UUID, annotation_id: UUID) -> HttpResponse
 
 
 def _start(request: SignedIn, draft: Draft) -> Job:
-    intent = Intent(f"check:{once.id_for(request)}")
-    return checking.start(request.user, draft, intent, at_most=prices.shown_in(request.POST))
+    shown = prices.shown_in(request.POST)
+    return checking.start(request.user, draft, intent_of(request), at_most=shown)
 
 
 def _back(request: SignedIn, job: Job, anchor: str) -> HttpResponse:

@@ -12,8 +12,9 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.errors import NotFound
 from accounts.middleware import SignedIn
+from accounts.repeats import Guard
 from credits import charts
-from research.forms import BriefForm
+from research.forms import BriefForm, intent_of
 from research.jobs import exports, follow_ups, intake, lifecycle, prices, storage
 from research.jobs.follow_ups import Seen
 from research.models import Chart, Job, Kind, Report
@@ -98,10 +99,11 @@ def discard(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@Guard("You sent these words", "Send them again", by=["text"], price=prices.shown_in)
 def follow_up(request: SignedIn, job_id: UUID, action: str) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if form.is_valid():
-        text, intent = form.cleaned_data["text"], form.intent(action)
+        text, intent = form.cleaned_data["text"], intent_of(request)
         with form.attempt():
             shown = prices.shown_in(request.POST)
             if action == "refine":

@@ -1,6 +1,5 @@
 """What a page shows about a job. A mission's page uses this too."""
 
-import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -132,7 +131,7 @@ def check_offer(job: Job, content: Content) -> dict[str, Any]:
 def job_context(job: Job) -> dict[str, Any]:
     """Showing a job that has ended marks it as read, with the answers under it."""
     shown = reading(job)
-    context = progress(job, {}) | {"reading": shown, "key": uuid.uuid4()}
+    context = progress(job, {}) | {"reading": shown}
     context["brief"] = job.order.text or follow_ups.brief_of(job)
     seen = [job]
     if job.kind == Kind.PLAN and job.state == State.COMPLETED:

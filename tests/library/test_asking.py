@@ -98,7 +98,7 @@ def test_a_follow_up_searches_again_and_sits_under_the_answer(ada, sim, work, re
     work.until_idle()
     first = Job.objects.get(kind="question")
 
-    fields = {"text": "And what does a berth on night trains cost?", "key": first.pk}
+    fields = {"text": "And what does a berth on night trains cost?", "once": first.pk}
     ada.submit(f"/library/answer/{first.pk}/", **fields)
     work.until_idle()
 

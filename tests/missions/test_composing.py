@@ -41,10 +41,10 @@ def test_what_is_previewed_is_what_is_sent(ada, sim, work):
 def test_a_double_click_makes_one_mission(ada):
     key = uuid.uuid4()
 
-    first, second = (ada.start_mission(key=key) for _ in range(2))
+    first, second = (ada.start_mission(once=key) for _ in range(2))
 
     assert (first, ada.credits()) == (second, (4700, 300, 0))
-    assert ada.start_mission("Another brief", key=key) != first
+    assert ada.start_mission("Another brief", once=key) != first
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_a_person_changes_their_password_and_time_zone(ada):
 
 
 def test_a_top_up_is_audited_and_a_double_click_adds_it_once(ada, operator):
-    form = {"add_credits": 250, "reason": "=Pilot", "once_key": uuid.uuid4()}
+    form = {"add_credits": 250, "reason": "=Pilot", "once": uuid.uuid4()}
     edit(operator, ada, **form)
     edit(operator, ada, **form)
     assert "Only 5,250 credits" in edit(operator, ada, add_credits=-6000).text

@@ -149,12 +149,8 @@ def test_what_a_provider_cannot_do_is_refused_by_name(ada, all_vendors):
     }
 
 
-def test_a_comparison_starts_once_at_the_shown_total_and_shows_shared_sources(
-    ada, work, all_vendors
-):
-    form = {"text": "Danish grants", "providers": list(QUICK)[:3], "key": uuid.uuid4()}
-    quote = ada.browser.post("/compare/", form, headers={"HX-Request": "true"})
-    assert ("350 credits in all" in quote.text, Job.objects.count()) == (True, 0)
+def test_a_comparison_starts_once_and_shows_shared_sources(ada, work, all_vendors):
+    form = {"text": "Danish grants", "providers": list(QUICK)[:3], "once": uuid.uuid4()}
 
     first, second = (ada.submit("/compare/", **form).redirect_chain for _ in range(2))
     work.until_idle()

@@ -13,7 +13,7 @@ def planning(run):
 
 
 def follow_up(person, job, action, text, key=None):
-    return person.submit(f"/research/{job}/{action}/", text=text, key=key or uuid.uuid4())
+    return person.submit(f"/research/{job}/{action}/", text=text, once=key or uuid.uuid4())
 
 
 @pytest.fixture

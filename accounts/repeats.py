@@ -1,0 +1,124 @@
+"""A form that spends, grants or makes a secret asks before it does the same again.
+
+Back fetches a page with a new key, into which the browser puts the old text, so `once` takes it
+for a new form. A `Guard` on the view knows it by what was sent.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from urllib.parse import urlsplit
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils import timezone
+
+from accounts import once
+from accounts.models import Submission, User
+from accounts.tokens import DOUBLE_CLICK
+
+FIELD = "repeats"  # the earlier submission that the person was asked about
+MEMORY = timedelta(days=1)
+# For a bare button. It holds no old text, and is there to be pressed again later.
+A_WHILE = timedelta(minutes=10)
+_RENEWED = (once.FIELD, FIELD, "csrfmiddlewaretoken")
+
+Request = TypeVar("Request", bound=HttpRequest)
+Rest = ParamSpec("Rest")
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Decorates a view whose form holds `{% once_key %}`.
+
+    The view has done its work if it redirects, or commits after `once.secret` or `once.mark_done`.
+    """
+
+    did: str  # the question's first words, such as "You made a token with this name"
+    again: str  # the button that repeats it
+    by: Collection[str] | None = None  # the fields that make two forms the same, if not all
+    within: timedelta = MEMORY
+    price: Callable[[QueryDict], int | None] = lambda sent: None
+    remark: str = ""
+    without: str = ""  # a button that sends the form without the fields in `by`
+    uses_once: bool = True  # if not, even a double click is kept from the view
+
+    do_not_call_in_templates = True
+
+    def __call__(
+        self, view: Callable[Concatenate[Request, Rest], HttpResponse]
+    ) -> Callable[Concatenate[Request, Rest], HttpResponse]:
+        @wraps(view)
+        def guarded(request: Request, /, *args: Rest.args, **kwargs: Rest.kwargs) -> HttpResponse:
+            if not self._applies_to(request):
+                return view(request, *args, **kwargs)
+            person: Any = request.user
+            fingerprint = self._fingerprint(request)
+            this = Submission(id=once.id_for(request), owner=person, fingerprint=fingerprint)
+            if earlier := self._record_unless_repeated(this, request.POST.get(FIELD)):
+                return self._ask(request, earlier)
+            row = Submission.objects.filter(pk=this.pk)
+            try:
+                response = view(request, *args, **kwargs)
+                if response.has_header("Location"):
+                    # A query can hold a person's words.
+                    result = urlsplit(response["Location"])._replace(query="").geturl()
+                    row.update(is_done=True, location=result)
+                return response
+            finally:
+                row.filter(is_done=False).delete()
+
+        guarded.guard = self  # type: ignore[attr-defined]
+        return guarded
+
+    def _applies_to(self, request: HttpRequest) -> bool:
+        """htmx shows its answer beside the form, so there is no page to come back from."""
+        if not request.POST.get(once.FIELD) or "HX-Request" in request.headers:
+            return False
+        return not self.by or any(request.POST.get(n) or n in request.FILES for n in self.by)
+
+    def _fingerprint(self, request: HttpRequest) -> str:
+        names = {*request.POST, *request.FILES} - {*_RENEWED} if self.by is None else self.by
+        typed = {
+            name: words
+            for name in sorted(names)
+            if (words := sorted(filter(None, map(str.split, request.POST.getlist(name)))))
+        }
+        sent = [sorted(request.GET.lists()), typed, once.files_in(request, names)]
+        return once.keyed(request, "repeat", sent).hex()
+
+    @transaction.atomic
+    def _record_unless_repeated(self, this: Submission, agreed: str | None) -> Submission | None:
+        """Recorded before the view runs, so that a repeat sees one that is still under way."""
+        User.objects.select_for_update(no_key=True).get(pk=this.owner_id)
+        now = timezone.now()
+        same = Submission.objects.filter(
+            owner=this.owner, fingerprint=this.fingerprint, created_at__gt=now - self.within
+        )
+        if self.uses_once and same.filter(pk=this.pk, created_at__gt=now - DOUBLE_CLICK).exists():
+            return None
+        earlier = same.order_by("created_at").last()
+        if earlier and str(earlier.pk) != agreed:
+            return earlier
+        this.save()
+        return None
+
+    def _ask(self, request: HttpRequest, earlier: Submission) -> HttpResponse:
+        fields = [
+            (name, value)
+            for name, values in request.POST.lists()
+            for value in values
+            if name not in _RENEWED
+        ]
+        context = {
+            "guard": self,
+            "earlier": earlier,
+            "price": self.price(request.POST),
+            "fields": fields,
+            "other_fields": [each for each in fields if each[0] not in (self.by or ())],
+            "files": list(request.FILES.lists()),
+        }
+        return render(request, "repeat.html", context)
