@@ -15,6 +15,7 @@ from accounts.errors import TooMany
 from accounts.models import ApiToken, Site, User
 from accounts.rest import Caller
 from assistants.models import Client, Connection
+from research.jobs import intake
 from research.models import Job, State
 
 CODE_LIFE = timedelta(minutes=5)
@@ -118,9 +119,10 @@ def within_the_limit(caller: Caller, start: Callable[[], Job]) -> Job:
         owner=caller.user, assistant=assistant, created_at__gt=began - timedelta(days=1)
     )
     spent = sum(each.price for each in recent if each.cost or each.state == State.LOST)
-    if spent + job.price > limit:
+    if spent + (needed := intake.price_with_its_research(job)) > limit:
+        what = "This" if needed == job.price else "With its research, this plan"
         raise OverLimit(
-            f"This costs {job.price:,} credits, and your daily limit of {limit:,} "
+            f"{what} costs {needed:,} credits, and your daily limit of {limit:,} "
             f"leaves {max(limit - spent, 0):,}. {remedy}"
         )
     job.assistant = assistant

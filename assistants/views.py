@@ -15,6 +15,8 @@ from accounts.middleware import SignedIn
 from assistants import addresses, connections
 from assistants.models import Client
 from research.jobs import catalogue
+from research.providers.contract import Task
+from research.providers.description import Feature
 
 TIME_TO_DECIDE = timedelta(minutes=30)
 
@@ -61,8 +63,10 @@ def connect(request: SignedIn) -> HttpResponse:
 
 
 def _price_of_one_report() -> int:
+    """With its plan, or the assistant could ask for none."""
     try:
         provider = catalogue.default_deep()
     except Refusal:
         return 0
-    return catalogue.price(provider)
+    plan = catalogue.price(provider, Task.PLAN) if Feature.PLANS in provider.features else 0
+    return plan + catalogue.price(provider)
