@@ -190,6 +190,7 @@ def test_an_address_gets_one_secret_and_one_test(ada, settings):
 def test_a_double_press_on_set_up_runs_one_test(operator, settings, mailoutbox):
     settings.EMAIL_URL = "smtp://127.0.0.1:1"
     form = OpenForm(operator, "/first-run/", "part")
+    form.path = "/first-run/"  # its action only names a place on the page
 
     _, question = (form.send(part="mail") for _ in range(2))
     assert len(mailoutbox) == 1

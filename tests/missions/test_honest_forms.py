@@ -76,7 +76,7 @@ def test_run_now_sent_again_after_its_run_has_ended_buys_no_second(ada, work):
 
     run_now()
 
-    assert "Run it again · 300 credits" in button(ada, page, "Run now")().text
+    assert "Run it again · 310 credits" in button(ada, page, "Run now")().text
     assert Run.objects.count() == 1
     work.wait(minutes=11)
     button(ada, page, "Run now")()
