@@ -12,7 +12,7 @@ from credits import charts
 from credits.exports import ledger_csv
 from credits.models import Entry
 from operations import attention, spending
-from research.jobs import caps
+from research.jobs import caps, daily_limits
 
 
 def money(request: HttpRequest) -> HttpResponse:
@@ -25,6 +25,8 @@ def money(request: HttpRequest) -> HttpResponse:
     context = {
         "title": "Money",
         "caps": caps.current(Site.get()),
+        "site_limits": daily_limits.in_force(),
+        "limits_by_person": daily_limits.by_person(),
         "days": days,
         "recent_total": sum(day.value for day in days),
         "providers": providers,
@@ -69,4 +71,9 @@ def _require(request: HttpRequest, permission: str) -> None:
 
 def overview() -> dict[str, object]:
     site = Site.get()
-    return {"attention": attention.attention(), "caps": caps.current(site), "switches": site}
+    return {
+        "attention": attention.attention(),
+        "caps": caps.current(site),
+        "site_limits": daily_limits.in_force(),
+        "switches": site,
+    }

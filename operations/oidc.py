@@ -18,6 +18,7 @@ from django.urls import include, path, reverse
 
 from accounts.models import User
 from operations import people
+from research.jobs import daily_limits
 
 NO_ACCOUNT = (
     "No account is connected to that sign-in. Sign in with your password, or by your invitation, "
@@ -39,7 +40,9 @@ class Adapter(DefaultSocialAccountAdapter):
 
     @transaction.atomic
     def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:
-        return people.add_person(super().save_user(request, sociallogin, form))
+        user = people.add_person(super().save_user(request, sociallogin, form))
+        daily_limits.inherit(user, sociallogin.account.uid)
+        return user
 
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
         return reverse("account")

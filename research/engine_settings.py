@@ -21,6 +21,15 @@ def has_model() -> bool:
     return bool(settings.LLM_BASE_URL)
 
 
+def has_hosted_model() -> bool:
+    """A loopback address can relay to a cloud, so only the operator's word makes a model local."""
+    return has_model() and not settings.LLM_IS_LOCAL
+
+
+def paid_sources() -> list[str]:
+    return [each.id for each in listings() if each.needs_key]
+
+
 def is_set_up() -> bool:
     """It always works. This says whether an operator has given it a model or a web search."""
     return has_model() or any(is_ready(each) for each in LISTINGS.values() if each.is_general_web)

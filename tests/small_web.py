@@ -40,6 +40,7 @@ class SmallWeb:
         self.fetched, self.queries, self.not_modified = [], [], []
         self.search_status, self.unresponsive = 200, []
         self.on_fetch = lambda url: None
+        self.paid_queries = []
 
     def __enter__(self):
         return self
@@ -67,6 +68,12 @@ class SmallWeb:
     def list(self, url, title, text):
         with self.lock:
             self.index.execute("INSERT INTO pages VALUES (?, ?, ?)", [url, title, text])
+
+    def stand_in_for_tavily(self, settings):
+        """Beside the free search. What it is asked goes into `paid_queries`."""
+        settings.SOURCE_URLS = settings.SOURCE_URLS | {"tavily": self.url}
+        settings.SOURCE_KEYS = settings.SOURCE_KEYS | {"tavily": "key"}
+        settings.SEARCH_SOURCES = [*settings.SEARCH_SOURCES, "tavily"]
 
     def search(self, query):
         """By BM25, and any of the words may match."""
@@ -109,7 +116,14 @@ class _Handler(BaseHTTPRequestHandler):
             if self.headers.get("If-None-Match", "none") == answer[1].get("ETag"):
                 web.not_modified.append(url)
                 answer = 304, {}, b""
-        status, headers, body = answer
+        self._send(*answer)
+
+    def do_POST(self):
+        query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["query"]
+        self.server.web.paid_queries.append(query)
+        self._send(200, {}, json.dumps({"results": self.server.web.search(query)}).encode())
+
+    def _send(self, status, headers, body):
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(body)}).items():
             self.send_header(name, value)

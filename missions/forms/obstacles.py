@@ -8,7 +8,7 @@ from credits import ledger
 from missions import editing, sharing
 from missions.models import Mission
 from missions.running import routing
-from research.jobs import caps, intake
+from research.jobs import caps, daily_limits, intake
 from research.jobs.intake import Draft
 from research.models import Job, Kind, Order
 from vault import consents
@@ -28,6 +28,7 @@ def of(mission: Mission, mode: str | None) -> list[str]:
         lambda: _check_budget(mission, total),
         lambda: ledger.require(mission.owner, total),
         lambda: _check_caps(site, first.price),
+        lambda: daily_limits.require_room(first),
     ]
     found = []
     for check in checks:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -92,7 +92,8 @@ class Calls:
         notes = self.kit.notes
         before = partial(notes.record, material.passages, sent=True) if notes else None
         after = partial(_correct_receipt, notes) if notes else None
-        return Step(StepKind.MODEL, key, Answered, work, before, after, PAUSES[tries])
+        most = tokens.size(prompt) + prompt.max_tokens
+        return Step(StepKind.MODEL, key, Answered, work, before, after, PAUSES[tries], tokens=most)
 
 
 def _correct_receipt(notes: Notes, answer: Answered) -> None:
@@ -108,7 +109,18 @@ def _complete(model: Model, prompt: Prompt, stop: threading.Event) -> Answered:
     try:
         done = model.complete(prompt, stop)
     except PromptTooLong as error:
-        return Answered(str(error), was_too_long=True, context_tokens=error.context_tokens or 0)
+        return replace(_failed(error), was_too_long=True, context_tokens=error.context_tokens or 0)
     except ModelFailed as error:
-        return Answered(str(error), may_pass=error.may_pass, never_left=error.never_left)
-    return Answered("", done.text, done.is_cut, done.input_tokens, done.output_tokens)
+        return _failed(error)
+    read, written = done.input_tokens, done.output_tokens
+    billed = read + written if read and written else None
+    return Answered("", done.text, done.is_cut, read, written, billed_tokens=billed)
+
+
+def _failed(error: ModelFailed) -> Answered:
+    return Answered(
+        str(error),
+        may_pass=error.may_pass,
+        never_left=error.never_left,
+        billed_tokens=error.billed_tokens,
+    )

@@ -96,7 +96,7 @@ class Searcher:
         assignment = self.assignment
         language = words.language_of(assignment.topic) or assignment.language_code or "en"
         work = partial(_search, source, Query(text, language, self.filters))
-        return Step(StepKind.SEARCH, f"{source.id} {text}", Searched, work)
+        return Step(StepKind.SEARCH, f"{source.id} {text}", Searched, work, source_id=source.id)
 
     def _passes(self, hit: Hit) -> bool:
         if not is_web_url(hit.url):

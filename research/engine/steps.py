@@ -57,6 +57,7 @@ class Answered(Result):
     was_too_long: bool = False
     context_tokens: int = 0  # the limit that a refusal named
     never_left: bool = False  # it is certain that no server got the prompt
+    billed_tokens: int | None = None  # None where that is not known
 
 
 R = TypeVar("R", bound=Result)
@@ -78,6 +79,9 @@ class Step(Generic[R]):
     before: Callable[[], None] | None = None
     after: Callable[[R], None] | None = None
     pause: float = 0  # in seconds, ahead of `before`
+    # For the daily limits. A step beyond them gets a failure, and none of it runs.
+    tokens: int = 0  # of a model call's prompt and its longest answer
+    source_id: str = ""  # of a search
 
 
 class Journal(Protocol):

@@ -49,6 +49,8 @@ FAILURES = {
     "false: the search knows only this site's sources.",
     "report_gone": "The report was deleted before it could be checked.",
     "model_failed": "The model gave no answer. An operator can check it with nightbrief doctor.",
+    "daily_limit_reached": "A daily limit on the model or on paid search was reached. Your Account "
+    "page says when there is room again.",
     "consent_ended": "Your consent ended, or private context was switched off, so the job stopped. "
     "You can give consent again on the mission's page.",
     "engine_broke": "The engine met an internal error. Tell an operator, whose log has more.",

@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.errors import Conflict, Forbidden, NotFound, Paused, Refusal
 from accounts.models import Site, User
 from credits import ledger
-from research.jobs import caps, catalogue, prices, provenance
+from research.jobs import caps, catalogue, daily_limits, prices, provenance
 from research.models import Attachment, Job, Kind, Order, ProviderSettings
 from research.providers.contract import NO_TOOLS, Task
 from research.providers.description import Feature, Provider
@@ -136,6 +136,7 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
     ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.label + step)
     caps.make_room(site, job.price)
+    daily_limits.admit(job)
 
     job.intent, job.asked = intent.fingerprints(owner)
     job.title = draft.title or title_from(order.brief)

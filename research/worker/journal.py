@@ -14,12 +14,14 @@ from django.db import connection, transaction
 from django.db.models import F
 from pydantic import TypeAdapter
 
+from accounts.models import Site
 from research import engine_settings
-from research.engine.steps import R, Step, StepKind
-from research.models import Job, State
+from research.engine.steps import R, Result, Step, StepKind
+from research.jobs import daily_limits
+from research.models import Job, State, Usage
 from research.models import Step as Row
 from research.worker import claims
-from research.worker.computing import turns
+from research.worker.computing import FairQueue, Ticket, turns
 from research.worker.streams import MAX_THOUGHTS
 from research.worker.sweep import DATABASE_DOWN
 from vault import consents, keyring
@@ -29,6 +31,10 @@ logger = logging.getLogger(__name__)
 SIDE_BY_SIDE = 10
 OUTAGE_SECONDS = 600  # for which an answer is kept while the database is down
 BROKE = "Nightbrief met an internal error here."
+OVER_THE_LIMIT: dict[str, str] = {
+    StepKind.MODEL: "The daily limit on the model was reached, so it was not asked any more.",
+    StepKind.SEARCH: "The daily limit on paid search was reached, so some searches were left out.",
+}
 
 _adapter: Callable[..., TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -53,6 +59,8 @@ class Journal:
     def __init__(self, job: Job, stop: threading.Event) -> None:
         self.job, self.stop = job, stop
         self.seconds = 0.0
+        self.limits_reached: list[str] = []  # as sentences for the reader
+        self._counted: dict[str, Usage] = {}  # by the key of the step
 
     def say(self, heading: str, text: str) -> None:
         thought = f"**{heading}**\n{text[:1000]}"
@@ -75,12 +83,17 @@ class Journal:
                     rows |= self._take(new)
         self.seconds += max((row.seconds for row in rows.values()), default=0)
         pairs = zip(keys, steps, strict=True)
-        return [_adapter(step.result).validate_json(rows[key].result) for key, step in pairs]
+        results = [_adapter(step.result).validate_json(rows[key].result) for key, step in pairs]
+        for cause in OVER_THE_LIMIT.values():
+            if cause not in self.limits_reached and any(each.failure == cause for each in results):
+                self.limits_reached.append(cause)
+        return results
 
     def _take(self, steps: dict[str, Step[R]]) -> dict[str, Row]:
         rows, started = self._begin(steps), time.monotonic()
         threads = ThreadPoolExecutor(SIDE_BY_SIDE)
-        flying = {threads.submit(self._work, step): key for key, step in steps.items()}
+        allowed = (key for key in steps if not rows[key].sealed_result)
+        flying = {threads.submit(self._work, steps[key]): key for key in allowed}
         try:
             while flying:
                 landed = wait(flying, 0.2, FIRST_COMPLETED).done
@@ -93,23 +106,38 @@ class Journal:
             threads.shutdown(wait=False, cancel_futures=True)
         return rows
 
+    @transaction.atomic
     def _begin(self, steps: dict[str, Step[R]]) -> dict[str, Row]:
-        """A try is counted before it leaves, since its answer may be lost."""
+        """A try is counted before it leaves, since its answer may be lost.
+
+        A step beyond a daily limit gets its result here, so a resumed job takes the same course.
+        """
+        costs = {key: cost for key, step in steps.items() if (cost := daily_limits.cost_of(step))}
+        if costs:
+            Site.lock()
         with holding(self.job) as job:
             if not Job.objects.filter(claims.not_stopped(), pk=job.pk).exists():
                 raise Interrupted
             if job.is_private:
                 consents.require(job.consent, recipient=engine_settings.recipient().id)
-            for step in steps.values():
-                if step.before:
-                    step.before()
             new = (
                 Row(owner_id=job.owner_id, job=job, kind=s.kind, key=k) for k, s in steps.items()
             )
             Row.objects.bulk_create(new, ignore_conflicts=True)
             rows = Row.objects.filter(job=job, key__in=steps)
-            rows.update(tries=F("tries") + 1)
+            for key, step in steps.items():
+                if key in costs and not self._count(key, *costs[key]):
+                    _set_result(row := rows.get(key=key), step.result(OVER_THE_LIMIT[step.kind]))
+                    row.save()
+                elif step.before:
+                    step.before()
+            rows.filter(sealed_result=b"").update(tries=F("tries") + 1)
             return {row.key: row for row in rows}
+
+    def _count(self, key: str, meter: Usage.Meter, amount: int) -> bool:
+        if usage := daily_limits.take(self.job.owner_id, meter, amount):
+            self._counted[key] = usage
+        return usage is not None
 
     def _work(self, step: Step[R]) -> R:
         try:
@@ -119,16 +147,15 @@ class Journal:
             return step.result(BROKE)
 
     def _keep(self, step: Step[R], row: Row, result: R, started: float) -> None:
-        row.result, row.seconds = (
-            _adapter(type(result)).dump_json(result),
-            time.monotonic() - started,
-        )
-        row.input_tokens = getattr(result, "input_tokens", 0)
-        row.output_tokens = getattr(result, "output_tokens", 0)
+        _set_result(row, result)
+        row.seconds = time.monotonic() - started
+        usage, billed = self._counted.pop(row.key, None), getattr(result, "billed_tokens", None)
         for _ in range(OUTAGE_SECONDS):
             try:
                 with holding(self.job) as job:
                     row.save()
+                    if usage and billed is not None:
+                        daily_limits.correct(usage, billed)
                     if step.after:
                         step.after(result)
                     Job.objects.filter(pk=job.pk, tries__gt=0).update(tries=0)
@@ -142,16 +169,21 @@ class Journal:
     @contextmanager
     def _model_slot(self) -> Iterator[None]:
         """Jobs wait here rather than at the server, where waiting would count as a slow answer."""
-        slots = _slots(settings.LLM_CONCURRENCY)
-        while not slots.acquire(timeout=0.2):
-            if self.stop.is_set():
-                raise Interrupted
+        slots, ticket = _slots(settings.LLM_CONCURRENCY), Ticket(self.job.owner_id)
+        if not slots.take(ticket, self.stop):
+            raise Interrupted
         try:
             yield
         finally:
-            slots.release()
+            slots.give_back(ticket)
+
+
+def _set_result(row: Row, result: Result) -> None:
+    row.result = _adapter(type(result)).dump_json(result)
+    row.input_tokens = getattr(result, "input_tokens", 0)
+    row.output_tokens = getattr(result, "output_tokens", 0)
 
 
 @cache
-def _slots(count: int) -> threading.Semaphore:
-    return threading.Semaphore(max(count, 1))
+def _slots(count: int) -> FairQueue:
+    return FairQueue(max(count, 1))

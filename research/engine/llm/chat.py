@@ -52,6 +52,7 @@ class Chat:
             return self._complete(client, prompt)
         except ModelFailed as failure:
             failure.never_left = not client.prompt_may_have_left
+            failure.billed_tokens = 0 if failure.never_left else client.billed_tokens
             raise
 
     def _complete(self, client: Client, prompt: Prompt) -> Completion:
@@ -83,11 +84,15 @@ class Chat:
         if thinks:
             prompt = self._with_room_to_think(client, prompt)
         quirks = known = self._quirks
+        billed = client.billed_tokens
         while True:
             body = request.build(prompt, name, software, quirks, thinking_off=thinks)
+            client.billed_tokens = None
             reply = client.send_prompt(body)
             if not (error := error_in(reply)):
                 break
+            if 400 <= reply.status < 500:
+                client.billed_tokens = billed
             if not (adapted := request.adapt(quirks, body, error)):
                 failure = error.failure()
                 if isinstance(failure, PromptTooLong):
@@ -97,6 +102,8 @@ class Chat:
         if quirks != known:  # only an answer proves that the right field was blamed
             self._quirks = quirks
         answer = answers.read(reply.data)
+        if billed is not None and answer.input_tokens:
+            client.billed_tokens = billed + answer.input_tokens + answer.output_tokens
         self._raise_if_cut(client, prompt, answer.input_tokens)
         return answer
 

@@ -33,6 +33,7 @@ class ModelFailed(Exception):
     """
 
     never_left = False  # it is certain that no server got the prompt
+    billed_tokens: int | None = None  # None where that is not known
 
     def __init__(self, cause: str, cure: str = "", *, may_pass: bool = False) -> None:
         super().__init__(cause)

@@ -45,6 +45,7 @@ class Client:
         self.stop = stop or threading.Event()
         self.deadline = time.monotonic() + server.seconds
         self.prompt_may_have_left = False
+        self.billed_tokens: int | None = 0  # None once a request's cost is not known
 
     def send_prompt(self, body: Json) -> Reply:
         earlier, self.prompt_may_have_left = self.prompt_may_have_left, True
