@@ -2,6 +2,10 @@
 
 Other renderers pass HTML through and load images, so the report is written afresh from its tree,
 with everything escaped that they could take for either.
+
+A notes app goes further. Its plug-ins run a fence by its language, code by how it starts, and
+whatever follows "<%", both in the file and in each run of rendered text. Any plug-in can claim any
+language, so no fence keeps its own, and code that could be a command is not marked as `code`.
 """
 
 import re
@@ -18,8 +22,12 @@ from research.reports.tree import contents
 from research.reports.wording import Wording
 
 SPECIAL = re.compile(r"[\\`*\[\]{|$~]|(?<![^\W_])_|_(?![^\W_])|!$")
+# A notes app's comments, fields and tags
+NOTES_MARKUP = re.compile(r"(?<=%)%|(?<=:):|(?<=\s)#(?=[^\s\d])")
 STARTS_A_BLOCK = re.compile(r"^(?:(?=[#>+=:-])|\d+(?=[.)](?: |$)))")
 RISKY_CODE = re.compile(r"[<`|]|\]\(")
+COMMAND_IN_A_SPAN = re.compile(r"\s*(?:[^\w\s./-]|[\w-]+(?:\[|:\s))")
+COMMAND_IN_A_BLOCK = re.compile(r"\A\W*=|<%|```|~~~")
 RISKY_TEX = re.compile(r"[`$]|\\(?:href|url|includegraphics|html|style|class|css|require|unicode)")
 DIVIDERS = {"left": ":--", "center": ":-:", "right": "--:"}
 
@@ -94,7 +102,7 @@ class Writer:
             if seam in ("](", "``", "$$") or (seam == "]:" and node.tag == "p" and not node.text):
                 written.append("&#8288;")
             written.append(text)
-        return "".join(written)
+        return _without_templates("".join(written))
 
     def _span(self, node: Element, in_table: bool) -> str:
         text = node.text or ""
@@ -123,7 +131,12 @@ class Writer:
 
 def _escape(text: str) -> str:
     text = re.sub(r"&(?=#?\w+;)", "&amp;", text.replace("\n", " ")).replace("<", "&lt;")
-    return SPECIAL.sub(r"\\\g<0>", text)
+    text = NOTES_MARKUP.sub(lambda found: f"&#{ord(found[0])};", SPECIAL.sub(r"\\\g<0>", text))
+    return _without_templates(text)
+
+
+def _without_templates(text: str) -> str:
+    return text.replace("&lt;%", "&lt;&#8288;%")
 
 
 def _paragraph(text: str) -> str:
@@ -131,20 +144,21 @@ def _paragraph(text: str) -> str:
 
 
 def _entities(text: str) -> str:
-    return re.sub(r"[\n&<>\\`*_\[\]{|$~]", lambda found: f"&#{ord(found[0])};", text)
+    text = re.sub(r"[\n&<>\\`*_\[\]{|$~%=:]", lambda found: f"&#{ord(found[0])};", text)
+    return text.replace("&#60;&#37;", "&#60;<wbr>&#37;")  # which copying leaves out
 
 
 def _code(code: str) -> str:
     """Renderers disagree on where a code span ends, so risky code does not rely on being one."""
     code = code.replace("\n", " ")
-    return f"<code>{_entities(code)}</code>" if RISKY_CODE.search(code) else f"`{code}`"
+    is_risky = RISKY_CODE.search(code) or COMMAND_IN_A_SPAN.match(code)
+    return f"<samp>{_entities(code)}</samp>" if is_risky else f"`{code}`"
 
 
 def _code_block(code: str, language: str, nested: bool) -> str:
-    if nested and RISKY_CODE.search(code):
-        return f"<pre><code>{_entities(code)}</code></pre>"
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}{language}\n{code}\n{fence}"
+    if COMMAND_IN_A_BLOCK.search(code) or (nested and RISKY_CODE.search(code)):
+        return f"<pre>{_entities(code)}</pre>"
+    return f"```{language and f'text ({language})'}\n{code}\n```"
 
 
 def _formula(tex: str, display: str, in_table: bool) -> str:
@@ -152,7 +166,8 @@ def _formula(tex: str, display: str, in_table: bool) -> str:
     if ready is None or RISKY_TEX.search(ready):
         return _code(tex)
     # A renderer that knows no maths reads this as ordinary Markdown.
-    ready = " ".join(ready.split()).replace("<", r"\lt ").replace("](", "] (")
+    ready = " ".join(ready.split()).replace("<", r"\lt ")
+    ready = re.sub(r"\](?=\()|\[(?=\[)", r"\g<0> ", ready)
     if in_table:
         ready = ready.replace(r"\|", r"\Vert ").replace("|", r"\vert ")
     dollars = "$$" if display == "block" else "$"
@@ -160,7 +175,11 @@ def _formula(tex: str, display: str, in_table: bool) -> str:
 
 
 def _link(label: str, url: str) -> str:
-    return f"[{_escape(label)}]({quote(url, safe=':/?#@!&+,;=%')})"
+    return f"[{_escape(label)}]({quoted(url)})"
+
+
+def quoted(url: str) -> str:
+    return quote(re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", url), safe=":/?#@!&+,;=%")
 
 
 def _source(source: Source, wording: Wording) -> str:
