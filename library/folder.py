@@ -28,6 +28,7 @@ class Entry:
 
 @dataclass
 class Listing:
+    root: str
     entries: list[Entry] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
 
@@ -36,7 +37,7 @@ def look(root: Path) -> Listing:
     """It passes over pictures, zips, links, hidden files and the reports written here."""
     if not root.is_dir():
         raise Refusal(f"{root} is not a folder, or cannot be reached. Nothing was changed.")
-    listing, waiting = Listing(), [(str(root), "")]
+    listing, waiting = Listing(str(root)), [(str(root), "")]
     while waiting:
         folder, inside = waiting.pop()
         try:

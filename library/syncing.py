@@ -4,16 +4,19 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 
 from accounts.errors import Refusal
 from library import report_files
 from library.folder import Entry, Listing
 from library.models import SyncedFile
-from vault import consents, keyring, readers, records
-from vault.models import Collection, Record
+from vault import consents, keyring, matching, merging, readers, records, removals, versions
+from vault.models import Collection, Record, RemovedNote
+from vault.models.history import Cause, Content
 from vault.readers import Note, Skipped, limits
 from vault.readers.files import File
 from vault.readers.outcomes import Unreadable
@@ -21,6 +24,7 @@ from vault.readers.outcomes import Unreadable
 FILES_AT_ONCE = 200
 FEW = 10  # files, which may go without a question unless they are all there were
 ALIKE = 0.5  # the share of its lines that shows a note to be another's continuation
+TYPING = timedelta(minutes=10)
 
 
 @dataclass
@@ -32,35 +36,62 @@ class Outcome:
 class Sync:
     """One pass. A record that was typed in the browser, or came from elsewhere, is left alone."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, *, is_watching: bool = False) -> None:
         self.collection, self.key = collection, keyring.user_key(collection.owner_id)
         self.mine = Record.objects.filter(owner_id=collection.owner_id)
-        self.outcome = Outcome()
+        self.outcome, self.started_at = Outcome(), timezone.now()
+        self._is_watching = is_watching
+        self._matcher = matching.Matcher(collection.owner_id, collection.pk)
         self._renamed: set[str] = set()
         self._guarded: list[tuple[SyncedFile, set[str]]] = []
 
     def run(self, listing: Listing, *, force: bool = False) -> Outcome:
         known = {row.name: row for row in SyncedFile.objects.filter(collection=self.collection)}
+        self._folder = self._matcher.lot_of_folder(listing.root)
+        self._owned = {UUID(id) for row in known.values() for id, _ in row.records.values()}
         present = {self._print(entry.name): entry for entry in listing.entries}
         gone = [row for name, row in known.items() if name not in present]
         changed = {n: e for n, e in present.items() if n not in known or known[n].stamp != e.stamp}
         self.outcome.counts["unchanged"] = len(present) - len(changed)
         gone = self._follow_renames(gone, changed, known)
         lost = [row for row in gone if row.records]
-        kept = sum(bool(known[name].records) for name in present if name in known)
-        if lost and not force and (not present or len(lost) > max(FEW, kept)):
-            raise Refusal(
-                f"{len(lost):,} synced files are missing from the folder. Nothing was deleted. "
-                "If they are gone for good, sync once with --force."
-            )
+        if not force:
+            self._stop_in_doubt(known, present, lost)
         self._guarded = list(self._guarded_among(lost))
         for part in self._in_parts(changed):
             self._read(part, known)
         for name in listing.unreadable:
             self.outcome.remarks.append((name, "It could not be read, so nothing was deleted."))
         if not listing.unreadable:
-            self._forget([row for row in gone if row.stamp and row.name not in present])
+            gone = [row for row in gone if row.stamp and row.name not in present]
+            for at in range(0, len(gone), FILES_AT_ONCE):
+                self._forget(gone[at : at + FILES_AT_ONCE])
+        rows = SyncedFile.objects.filter(collection=self.collection)
+        rows.exclude(folder=self._folder).update(folder=self._folder)
         return self.outcome
+
+    def _stop_in_doubt(
+        self, known: dict[str, SyncedFile], present: dict[str, Entry], lost: list[SyncedFile]
+    ) -> None:
+        kept = [
+            (known[n], entry) for n, entry in present.items() if n in known and known[n].records
+        ]
+        folders = {row.folder for row in known.values()}
+        if folders - {self._folder, ""}:
+            differing = sum(row.content != self._content(entry.as_file()) for row, entry in kept)
+            if lost or differing:
+                raise Refusal(
+                    "This collection follows another folder. Of its files, this one lacks "
+                    f"{len(lost):,} and has another text in {differing:,}. Nothing was changed. "
+                    "Choose another --collection, or sync once with --force to follow this folder."
+                )
+        few = FEW if kept and self._folder in folders else 0
+        if len(lost) > max(few, len(kept)):
+            raise Refusal(
+                f"{len(lost):,} synced files are missing from the folder. Nothing was deleted. "
+                "If they are gone for good, sync once with --force. If this is another folder, "
+                "choose another --collection."
+            )
 
     def _follow_renames(
         self, gone: list[SyncedFile], changed: dict[str, Entry], known: dict[str, SyncedFile]
@@ -120,8 +151,11 @@ class Sync:
         batch = readers.Batch(files) if files else None
         read = list(zip(batch.files, batch, strict=True)) if batch else []
         with transaction.atomic():
+            versions.lock(self.collection.owner_id)
             if not Collection.objects.select_for_update().filter(pk=self.collection.pk).exists():
                 raise Refusal("The collection was deleted.")
+            notes = [each for _, results in read for each in results if isinstance(each, Note)]
+            self._candidates = self._matcher.look_up(notes)
             for file, results in read:
                 self._store(rows[file.name], file, results)
             for row in rows.values():
@@ -140,6 +174,7 @@ class Sync:
             seen[note.title] += 1
             place = self._print(note.title, seen[note.title])
             earlier = before.pop(next(iter(before), "") if is_alone else place, None)
+            earlier = earlier or self._imported(note)
             note = replace(note, never_share=note.never_share or row.never_share)
             row.records[place] = self._write(
                 note, file, earlier, is_renamed=row.name in self._renamed
@@ -149,16 +184,28 @@ class Sync:
             self._drop(id, given)
 
     def _take_over(self, row: SyncedFile, note: Note) -> None:
-        """The record of a protected file that this one continues, or of an import of this file."""
+        """The record of a protected file that this one continues."""
         lines = _lines(note.body)
         for old, own in self._guarded:
             if len(old.records) == 1 and own and len(own & lines) >= ALIKE * len(own):
                 row.records, old.records = old.records, {}
                 old.save(update_fields=["records"])
                 return
-        origin = self._print(self.collection.pk, note.identity)
-        if imported := self.mine.filter(origin=origin, collection=self.collection).first():
-            row.records = {"": [str(imported.pk), imported.imported_as]}
+
+    def _imported(self, note: Note) -> list[str] | None:
+        """The record that an import made of this note. Its name alone does not show that."""
+        found, content = self._candidates(note, self._owned), merging.content_of(note)
+        for record in found.namesakes + found.twins:
+            here = versions.content_of(record, self.key)
+            is_named = record in found.namesakes and (
+                record.lot == self._folder
+                or note.has_id
+                or self._matcher.was_imported_as(note, record)
+                or matching.continues(here.body, note.body)
+            )
+            if record.collection_id == self.collection.pk and (is_named or here == content):
+                return [str(record.pk), record.imported_as]
+        return None
 
     def _write(
         self, note: Note, file: File, earlier: list[str] | None, *, is_renamed: bool
@@ -169,7 +216,7 @@ class Sync:
             is_deleted and is_renamed
         ):  # in the browser, and a new name is no reason to bring it back
             return earlier or []
-        text = records.Text(note.title, note.body)
+        content, text = merging.content_of(note), records.Text(note.title, note.body)
         is_protected = note.never_share or is_deleted or bool(record and record.never_share)
         is_same = record is not None and records.read(record, self.key) == text
         if record and earlier and not is_same and self._is_edited(record, earlier[1]):
@@ -177,18 +224,40 @@ class Sync:
             is_protected |= record.pk in consents.withheld_ids(record.owner_id)
             record = None
         is_new = record is None
-        record = record or Record(owner_id=self.collection.owner_id, collection=self.collection)
-        record.kind = Record.Kind.JOURNAL if note.is_journal else Record.Kind.NOTE
-        record.date, record.never_share = note.date, is_protected
-        if not is_same:
-            records.write(record, text, self.key)
-        record.save(force_insert=is_new)
+        if record is None:
+            record = self._new_record(content)
+        elif self._is_being_typed(record, content):
+            versions.fill(record, content, self.key)
+        else:
+            versions.overwrite(record, content, Cause.SYNC, self.key)
+        record.never_share |= is_protected
+        record.imported_as = self._given(record, record.never_share)
+        record.save(force_insert=record._state.adding)
+        self._owned.add(record.pk)
         if is_new or not is_renamed:
             self.outcome.counts["added" if is_new else "unchanged" if is_same else "updated"] += 1
-        return [str(record.pk), self._given(record, record.never_share)]
+        return [str(record.pk), record.imported_as]
+
+    def _new_record(self, content: Content) -> Record:
+        """A file that comes back gets its old record, with the earlier versions."""
+        own = versions.fingerprint(content, self.key)
+        if gone := RemovedNote.objects.filter(collection=self.collection, fingerprint=own).first():
+            return removals.bring_back(gone, self.key)
+        record = Record(owner_id=self.collection.owner_id, collection=self.collection)
+        versions.fill(record, content, self.key)
+        return record
+
+    def _is_being_typed(self, record: Record, content: Content) -> bool:
+        """An editor saves every few seconds. A draft that has only grown needs no version."""
+        if not self._is_watching or self.started_at - record.updated_at > TYPING:
+            return False
+        old = versions.content_of(record, self.key)
+        has_grown = sum(versions.shared_ends(old.body, content.body)) == len(old.body)
+        return has_grown and replace(old, body=content.body) == content
 
     @transaction.atomic
     def _forget(self, gone: list[SyncedFile]) -> None:
+        versions.lock(self.collection.owner_id)
         withheld = consents.withheld_ids(self.collection.owner_id)
         for row in gone:
             ids = [id for id, _ in row.records.values()]
@@ -203,7 +272,7 @@ class Sync:
                 row.delete()
 
     def _drop(self, id: str, given: str) -> None:
-        if (record := self.mine.filter(pk=id).first()) is None:
+        if (record := self.mine.select_for_update().filter(pk=id).first()) is None:
             return
         if self._is_edited(record, given) or record.collection_id != self.collection.pk:
             title = records.read(record, self.key).title
@@ -211,7 +280,7 @@ class Sync:
                 (title, "Its file has gone, but you edited it, so it stays.")
             )
             return
-        records.delete(record)
+        removals.remove([record], Cause.SYNC, self.started_at, self.key)
         self.outcome.counts["deleted"] += 1
 
     def _is_edited(self, record: Record, given: str) -> bool:

@@ -18,8 +18,8 @@ from research import schemas
 from research.jobs import exports
 from research.models import Annotation, Attachment, Copy, Job, Report, Snapshot, Step
 from sharing.models import Link
-from vault import audit, browsing
-from vault.models import Consent
+from vault import audit, browsing, versions
+from vault.models import Consent, RemovedNote, Version
 
 
 def takeout(user: User) -> bytes:
@@ -83,6 +83,13 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
     archive.writestr("ledger.csv", ledger_csv(Entry.objects.filter(account_id=user.pk)).content)
     archive.writestr("receipts.csv", receipts.as_csv(audit.rows_of(user)).content)
     browsing.export(user, archive, "notes/")
+    for note in RemovedNote.objects.filter(owner=user).iterator(20):
+        facts = _fields(note, "cause created_at") | {"collection": note.collection.name}
+        archive.writestr(f"removed_notes/{note.pk}.json", _as_json(facts | asdict(note.content)))
+    for version in Version.objects.filter(owner=user).iterator(20):
+        name = f"earlier_versions/{version.record_id or version.removed_id}/{version.pk}.json"
+        facts = _fields(version, "cause created_at")
+        archive.writestr(name, _as_json(facts | asdict(versions.read(version))))
     for job in jobs.filter(report__isnull=False).iterator(20):
         archive.writestr(
             f"reports/{exports.file_name(job)}-{job.pk}.md", exports.as_file(job, "md").data

@@ -49,6 +49,7 @@ IDS = {
     "record_id": "record",
     "collection_id": "collection",
     "import_id": "import_",
+    "version_id": "version",
     "channel_id": "channel",
     "link_id": "link",
     "comparison_id": "comparison",

@@ -33,6 +33,7 @@ KEPT_UNTIL_THE_PERSON_DELETES_THEM = KEPT_AFTER_DELETION | {
     *("missions.Mission", "missions.Run", "research.Attachment"),
     *("missions.Cell", "missions.Observation", "research.Copy"),
     *("vault.Collection", "vault.Consent_collections", "vault.Record", "library.SyncedFile"),
+    *("vault.RemovedNote", "vault.Version"),
 }
 LEFT_OUT_OF_TAKEOUT = {
     "accounts.Submission": "only a fingerprint of a form, for a day",
@@ -45,6 +46,7 @@ LEFT_OUT_OF_TAKEOUT = {
     "research.Reply": "the report as the provider sent it",
     "vault.Grant": "a credential",
     "vault.Import": "its files become notes",
+    "vault.ImportChange": "it only says which notes an import made or replaced",
     "vault.ImportPart": "its files become notes",
     "vault.UserKey": "a credential",
 }

@@ -96,8 +96,15 @@ def import_next() -> None:
 
 
 def read_into(job: Import, batch: readers.Batch, on_progress: Callable[[Import], None]) -> None:
-    """Store the batch's notes a few at a time, counting them in `job`."""
-    merger = Merger(job)
+    """Store the batch's notes a few at a time, counting them in `job`.
+
+    A job that no worker reads is saved too, so that it can be undone. Until its last note is in, it
+    counts as stopped, which it is if this process dies.
+    """
+    if is_direct := job._state.adding:
+        job.state = Import.State.REFUSED
+        job.save(force_insert=True)
+    merger = Merger(job, batch.folder)
     notes: list[readers.Note] = []
     skipped: list[tuple[str, str]] = []
     saved_at, length = time.monotonic(), 0
@@ -112,14 +119,19 @@ def read_into(job: Import, batch: readers.Batch, on_progress: Callable[[Import],
             or time.monotonic() - saved_at > 1
             or job.files_read == batch.total
         ):
-            _store_all(merger, notes)
+            _store_all(merger, notes, on_progress)
             notes, saved_at, length = [], time.monotonic(), 0
             on_progress(job)
-    _store_all(merger, merger.settle_doubts())
+    for left in merger.later_rounds():
+        _store_all(merger, left, on_progress)
     on_progress(job)
     if merger.elsewhere:
         _drop_unused_collection(job, merger.elsewhere)
     job.skipped = skipped
+    if is_direct:
+        Import.objects.filter(pk=job.pk).update(
+            state=Import.State.DONE, sealed_skipped=job.sealed_skipped, **_counts(job)
+        )
 
 
 def titled(job: Import, ids: list[str]) -> list[tuple[Record, str]]:
@@ -128,8 +140,12 @@ def titled(job: Import, ids: list[str]) -> list[tuple[Record, str]]:
     return sorted(((each, records.read(each).title) for each in found), key=lambda pair: pair[1])
 
 
-def _store_all(merger: Merger, notes: list[readers.Note]) -> None:
+def _store_all(
+    merger: Merger, notes: list[readers.Note], on_progress: Callable[[Import], None]
+) -> None:
     for at in range(0, len(notes), BATCH_NOTES):
+        if at:
+            on_progress(merger.job)  # which renews the lease
         _store(merger, notes[at : at + BATCH_NOTES])
 
 
@@ -142,7 +158,9 @@ def _store(merger: Merger, notes: list[readers.Note]) -> None:
     if len(Collection.objects.select_for_update().filter(pk__in=wanted)) < len(wanted):
         raise Refusal("The collection was deleted.")
     merger.store(notes)
-    Import.objects.filter(pk=job.pk).update(replaced=job.replaced, added_beside=job.added_beside)
+    lists = {"replaced": job.replaced, "added_beside": job.added_beside}
+    if not Import.objects.filter(pk=job.pk, undone_at=None).update(**lists, **_counts(job)):
+        raise Refusal("The import was undone while it was being read.")
 
 
 @transaction.atomic
@@ -158,9 +176,13 @@ def _drop_unused_collection(job: Import, instead: UUID) -> None:
 
 
 def _save_progress(job: Import) -> None:
-    counts = ("attempts", "files_read", "created", "updated", "unchanged")
     Import.objects.filter(pk=job.pk).update(
         state=Import.State.READING,
         leased_until=timezone.now() + LEASE,
-        **{name: getattr(job, name) for name in counts},
+        **_counts(job),
     )
+
+
+def _counts(job: Import) -> dict[str, int]:
+    names = ("attempts", "files_read", "created", "updated", "unchanged")
+    return {name: getattr(job, name) for name in names}

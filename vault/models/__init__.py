@@ -1,3 +1,4 @@
+from vault.models.history import ImportChange, RemovedNote, Version
 from vault.models.keys import KeyCheck, UserKey
 from vault.models.records import Collection, Import, ImportPart, Record
 from vault.models.sharing import AuditRow, Consent, Grant, Receipt
@@ -8,9 +9,12 @@ __all__ = [
     "Consent",
     "Grant",
     "Import",
+    "ImportChange",
     "ImportPart",
     "KeyCheck",
     "Receipt",
     "Record",
+    "RemovedNote",
     "UserKey",
+    "Version",
 ]

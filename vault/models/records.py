@@ -43,6 +43,8 @@ class Record(Owned):
     origin = models.CharField(max_length=64, blank=True)
     place = models.CharField(max_length=64, blank=True)
     imported_as = models.CharField(max_length=64, blank=True)
+    # Tells zips and folders of one name apart: the records that came from one have the same.
+    lot = models.CharField(max_length=64, blank=True)
     sealed_key = models.BinaryField()
     sealed_text = models.BinaryField()
     updated_at = models.DateTimeField(default=timezone.now)
@@ -51,13 +53,12 @@ class Record(Owned):
         indexes = [
             models.Index(fields=["owner", "-updated_at"]),
             models.Index(fields=["owner", "origin"]),
+            models.Index(fields=["owner", "place"]),
+            models.Index(fields=["owner", "imported_as"]),
         ]
         constraints = [
             models.CheckConstraint(
                 condition=~Q(kind="journal", date=None), name="journal_entries_are_dated"
-            ),
-            models.UniqueConstraint(
-                fields=["owner", "place"], condition=~Q(place=""), name="one_record_per_file"
             ),
             models.UniqueConstraint(
                 fields=["owner", "profile_field"],
@@ -97,12 +98,16 @@ class Import(Owned):
     replaces = models.BooleanField(default=False)  # any record of the same name
     replaced = models.JSONField(default=list)  # the ids of records
     added_beside = models.JSONField(default=list)
+    undone_at = models.DateTimeField(null=True)
     sealed_uploads = models.BinaryField(default=b"")
     uploads = Sealed[tuple[Upload, ...]](tuple[Upload, ...], empty=())
     sealed_data = models.BinaryField(default=b"")
     data = Sealed(bytes, empty=b"")  # the uploads end to end, which go on in `parts`
     sealed_skipped = models.BinaryField(default=b"")
     skipped = Sealed[list[tuple[str, str]]](list[tuple[str, str]], empty=[])
+
+    def get_absolute_url(self) -> str:
+        return reverse("import", args=[self.pk])
 
     @property
     def is_live(self) -> bool:

@@ -26,7 +26,8 @@ _OVER_BUDGET = (
 class Batch:
     """Iterating reads one file at a time, and yields what came of it."""
 
-    def __init__(self, files: list[File]) -> None:
+    def __init__(self, files: list[File], folder: str = "") -> None:
+        self.folder = folder  # its whole path, if the files are those of a folder on this machine
         if not files:
             raise ImportRefused("There are no files to import. Hidden files are left out.")
         limits.check_totals(files=len(files), size=sum(file.size for file in files))
@@ -50,7 +51,7 @@ def open_path(path: Path) -> Batch:
         raise ImportRefused(f"{path}: {folders.CANNOT_OPEN}") from None
     if stat.S_ISDIR(status.st_mode):
         name = clean_path(location.name).name
-        return Batch([file.inside(name) for file in folders.list_folder(location)])
+        return Batch([file.inside(name) for file in folders.list_folder(location)], str(location))
     if not stat.S_ISREG(status.st_mode):
         raise ImportRefused(f"{path} is not a file, a folder or a zip.")
     limits.check_totals(files=1, size=status.st_size)
@@ -133,8 +134,13 @@ class _Reading:
         is_named_by_file = file.identity in note.identity and not note.home
         source = "/".join(file.source) if is_named_by_file else ""
         own = f"record:{note.home.record_id}" if note.home else note.identity
+        aliases = tuple(
+            ("/".join(other.source), _hashed(1, own.replace(file.identity, other.identity)))
+            for other in (file.repacked() if source else ())
+        )
         return replace(
             note,
+            aliases=aliases,
             identity=self._numbered(None, note.identity),
             source=source,
             identity_in_source=self._numbered(source, own),
@@ -144,8 +150,11 @@ class _Reading:
 
     def _numbered(self, source: str | None, identity: str) -> str:
         self._identities[source, identity] += 1
-        numbered = f"{self._identities[source, identity]}:{_storable(identity)}"
-        return hashlib.sha256(numbered.encode()).hexdigest()
+        return _hashed(self._identities[source, identity], identity)
+
+
+def _hashed(number: int, identity: str) -> str:
+    return hashlib.sha256(f"{number}:{_storable(identity)}".encode()).hexdigest()
 
 
 def _storable(text: str) -> str:

@@ -47,8 +47,9 @@ def _note(entry: dict[str, Any], file: File) -> Note:
         ("tags", ", ".join(map(str, tags)) if isinstance(tags, list) else string_in(entry, "tags")),
         ("place", ", ".join(dict.fromkeys(filter(None, place)))),
     ]
-    key = string_in(entry, "uuid") or f"{file.identity}:{string_in(entry, 'creationDate')}"
-    return Note(f"dayone:{key}", first_line(text), with_fields(text, fields), _date(entry), True)
+    uuid, body = string_in(entry, "uuid"), with_fields(text, fields)
+    key = uuid or f"{file.identity}:{string_in(entry, 'creationDate')}"
+    return Note(f"dayone:{key}", first_line(text), body, _date(entry), True, has_id=bool(uuid))
 
 
 def _date(entry: dict[str, Any]) -> datetime.date:

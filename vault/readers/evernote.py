@@ -78,8 +78,9 @@ def _note(element: Element, file: File) -> Note:
     if not title and not body:
         raise Unreadable(EMPTY)
     # Exports rarely carry an id, and notes that were imported together share a creation time.
-    key = _text(element, "guid") or f"{created or file.identity}:{title}"
-    return Note(f"evernote:{key}", title, body, find_date(created))
+    guid = _text(element, "guid")
+    key = guid or f"{created or file.identity}:{title}"
+    return Note(f"evernote:{key}", title, body, find_date(created), has_id=bool(guid or created))
 
 
 def _text(element: Element, path: str) -> str:

@@ -30,6 +30,8 @@ class File:
     source: tuple[str, ...] = ()
     """The names of the zip and the folder that `path` lies in."""
     stream: IO[bytes] | None = None
+    top: str = ""
+    """The folder that `unwrap` took from the start of `path`."""
 
     @classmethod
     def at(cls, path: PurePosixPath, size: int, read: Callable[[], bytes]) -> "File":
@@ -55,6 +57,17 @@ class File:
     def inside(self, name: str) -> "File":
         """A zip that holds a folder of its own name is one source with that folder."""
         return replace(self, source=tuple(dict.fromkeys([name.casefold(), *self.source])))
+
+    def repacked(self) -> list["File"]:
+        """As it would be listed if a file beside its top folder were added or taken away."""
+        first, *rest = self.path.parts
+        others = [replace(self.within(first), path=PurePosixPath(*rest))] if rest else []
+        if self.top:
+            others.append(replace(self, source=self.source[:1], path=self.top / self.path))
+        return others
+
+    def within(self, folder: str) -> "File":
+        return replace(self, source=tuple(dict.fromkeys([*self.source, folder.casefold()])))
 
     @property
     def suffix(self) -> str:
@@ -89,4 +102,4 @@ def unwrap(files: list[File], clutter: list[PurePosixPath]) -> list[File]:
     if is_root or len(tops) != 1 or any(len(file.path.parts) == 1 for file in files):
         return files
     top = tops.pop()
-    return [replace(file.inside(top), path=file.path.relative_to(top)) for file in files]
+    return [replace(file.inside(top), path=file.path.relative_to(top), top=top) for file in files]

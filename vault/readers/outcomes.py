@@ -28,10 +28,14 @@ class Note:
     is_journal: bool = False
     never_share: bool = False
     home: Home | None = None
+    has_id: bool = field(default=False, compare=False)
+    """Whether its app gave it `identity`, so that no other note anywhere has the same."""
     source: str = field(default="", compare=False)
     """The zip or folder that it came in, unless it has an id of its own."""
     identity_in_source: str = field(default="", compare=False)
     """Like `identity`, whichever other sources are in the batch."""
+    aliases: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    """Its source and identity there, had the zip been packed with or without a top folder."""
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,10 @@ def notes(pages: list[dict[str, Any]], file: File) -> Iterator[Note | Skipped]:
         named = find_date(title) if _DAILY_PAGE.fullmatch(title) else None
         day = named or day_at(page.get("create-time"), per_second=1000)
         if lines:
-            key = string_in(page, "uid") or title
-            yield Note(f"roam:{key}", title, "\n".join(lines), day, is_journal=named is not None)
+            uid, body = string_in(page, "uid"), "\n".join(lines)
+            yield Note(
+                f"roam:{uid or title}", title, body, day, named is not None, has_id=bool(uid)
+            )
 
 
 def _blocks(parent: Any, depth: int = 0) -> Iterator[tuple[int, Any]]:

@@ -16,9 +16,10 @@ from accounts.downloads import zip_download
 from accounts.errors import NotFound, Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
-from vault import browsing, importing, indexes, places, profile, records
+from vault import browsing, importing, indexes, places, profile, records, undoing, versions
 from vault.forms import CollectionForm, ImportForm, ProfileForm, RecordForm
-from vault.models import Collection, Import, Record
+from vault.models import Collection, Import, Record, RemovedNote
+from vault.views import history
 
 
 def notes(request: SignedIn) -> HttpResponse:
@@ -54,10 +55,13 @@ def record(request: SignedIn, record_id: UUID) -> HttpResponse:
     try:
         record = Record.access(request.user, record_id)
     except NotFound:  # reports and receipts link here long after a deletion
+        if RemovedNote.objects.filter(owner=request.user, pk=record_id).exists():
+            return redirect("removed_note", record_id)
         return render(request, "vault/no_record.html", status=NotFound.status)
     text, at = records.read(record), request.GET.get("at", "")
     spans = places.spans_in(text.body, at)
     context = {"record": record, "text": text, "pieces": places.pieces(text.body, spans)}
+    context |= history.listed(request, versions.earlier(record), text.body)
     return render(request, "vault/record.html", context | {"has_moved": at and not spans})
 
 
@@ -144,7 +148,14 @@ def new_import(request: SignedIn) -> HttpResponse:
                 replace=data["replace"],
             )
             return redirect("import", job.pk)
-    context = {"form": form, "collections": records.collections_of(request.user)}
+    recent = Import.objects.filter(owner=request.user).exclude(created=0, updated=0)
+    recent = recent.select_related("collection").defer("sealed_data", "replaced", "added_beside")
+    context = {
+        "form": form,
+        "collections": records.collections_of(request.user),
+        "page": Paginator(recent.order_by("-created_at"), 10).get_page(request.GET.get("page")),
+        "undo_days": undoing.DAYS,
+    }
     return render(request, "vault/new_import.html", context)
 
 
@@ -156,7 +167,11 @@ def import_progress(request: SignedIn, import_id: UUID) -> HttpResponse:
         "import": job,
         "full_disk": job.is_live and disk.is_full() and disk.FULL,
     }
-    if not job.is_live:
+    context["can_undo"] = not job.is_live and undoing.pending(job).exists()
+    if job.undone_at:
+        staying = job.changes.filter(stays=True).values_list("record", flat=True)
+        context["staying"] = importing.titled(job, [str(id) for id in staying])
+    elif not job.is_live:
         context["replaced"] = importing.titled(job, job.replaced)
         context["added_beside"] = importing.titled(job, job.added_beside)
     return render(request, "vault/import.html", context)

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import close_old_connections
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts.commands import NightbriefCommand, user_named
@@ -32,7 +33,9 @@ class Command(NightbriefCommand):
         parser.add_argument("--private", action="store_true", help="also those that drew on notes")
         parser.add_argument("--watch", action="store_true", help="go on until it is stopped")
         parser.add_argument(
-            "--force", action="store_true", help="delete notes even if most or all files have gone"
+            "--force",
+            action="store_true",
+            help="go on even if most files have gone, or the collection followed another folder",
         )
 
     def handle(self, name: str, root: Path, collection: str, **options: Any) -> None:
@@ -68,7 +71,7 @@ class Command(NightbriefCommand):
             try:
                 before, last = last, folder.look(self.root)
                 if last == before and last != synced:
-                    self.sync(last)
+                    self.sync(last, is_watching=True)
                     synced = last
                 if last == synced:
                     self.write_reports()
@@ -77,14 +80,18 @@ class Command(NightbriefCommand):
                 if problem != (problem := str(error)):
                     self.stderr.write(problem)
 
-    def sync(self, listing: folder.Listing, *, force: bool = False) -> None:
-        outcome = Sync(self.collection).run(listing, force=force)
+    def sync(
+        self, listing: folder.Listing, *, force: bool = False, is_watching: bool = False
+    ) -> None:
+        outcome = Sync(self.collection, is_watching=is_watching).run(listing, force=force)
         for name, remark in outcome.remarks:
             self.stdout.write(f"{name!r}: {remark}")
         summary = ", ".join(f"{outcome.counts[name]} {name}" for name in COUNTED)
         if any(outcome.counts[name] for name in COUNTED[:-1]):
             self.audit(f"Synced records: {summary}.", self.collection.owner)
         self.stdout.write(f"{summary}.")
+        if outcome.counts["deleted"]:
+            self.stderr.write(f"To restore them: {settings.PUBLIC_URL}{reverse('removed')}", str)
 
     def write_reports(self) -> None:
         if self.reports is None:

@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from accounts.commands import NightbriefCommand, user_named
 from accounts.errors import Refusal
 from vault import importing, readers, records
@@ -41,6 +43,8 @@ class Command(NightbriefCommand):
             f"{job.created} added, {job.updated} updated, {job.unchanged} unchanged, "
             f"{len(job.skipped)} skipped or partly read."
         )
+        if job.created or job.updated:
+            self.stderr.write(f"To undo it: {settings.PUBLIC_URL}{job.get_absolute_url()}", str)
 
     def show_progress(self, job: Import) -> None:
         if self.stderr.isatty():
