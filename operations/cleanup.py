@@ -24,6 +24,7 @@ from research.models import ON_THE_ENGINE, Duty, Job, Reply, State, Step
 from research.providers import builtin
 from research.worker import sweep
 from sharing.models import Link
+from vault import passage_erasure
 from vault.models import Grant, Import, ImportPart, Receipt, UserKey
 
 Rows = QuerySet[Any]
@@ -38,6 +39,8 @@ def clean(*, dry_run: bool = False) -> dict[str, int]:
         counts[name] = rows.count()
         if counts[name] and not dry_run:
             action(rows)
+    if not dry_run:
+        passage_erasure.erase_leftovers()
     if not dry_run and connection.vendor == "sqlite":
         _shrink_the_file()
     return counts

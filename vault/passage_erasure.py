@@ -2,13 +2,18 @@
 
 import json
 from collections.abc import Iterable
+from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
+from accounts.models import User
 from vault import crypto
-from vault.models import AuditRow, Receipt, Record
+from vault.models import AuditRow, Record
+
+LEFTOVERS_FOR = timedelta(days=1)  # after a deletion, for which they are looked for
 
 
 def erase(owner_id: int, record_ids: Iterable[UUID]) -> None:
@@ -23,7 +28,8 @@ def erase(owner_id: int, record_ids: Iterable[UUID]) -> None:
 
 def erase_leftovers() -> None:
     """Of records that were deleted under an earlier release, or while they were being read."""
-    for owner_id in list(Receipt.objects.values_list("owner", flat=True).distinct()):
+    lately = User.objects.filter(last_deletion_at__gt=timezone.now() - LEFTOVERS_FOR)
+    for owner_id in list(lately.values_list("pk", flat=True)):
         named = _with_text().filter(receipt__owner_id=owner_id).values_list("record_ids", flat=True)
         read = {UUID(id) for ids in named for id in ids}
         present = Record.objects.filter(owner_id=owner_id).values_list("pk", flat=True)

@@ -5,7 +5,7 @@ from typing import Any
 from accounts.errors import Refusal
 from missions.losses import Cancellations
 from missions.models import Mission, Run
-from missions.running import routing
+from missions.running import notes_access, routing
 from research.models import LIVE, Job
 from vault import consents
 
@@ -21,9 +21,16 @@ def header(mission: Mission) -> dict[str, Any]:
     live = Job.objects.filter(consent=consent, state__in=LIVE).only("state", "price")
     if consent and (stopped := Cancellations.among(list(live))).charged:
         context["revoke_label"] = f"Revoke consent and cancel ({stopped.charge})"
+    mode = routing.present_mode(mission)
     try:
+        if mode:
+            notes_access.require(mission)
+    except Refusal as refusal:
+        if consent and consent.is_live:
+            context["notes_obstacle"] = str(refusal)
         if mission.notes_only:
-            consents.require(consent)
-        return context | {"run_price": routing.price(mission, routing.present_mode(mission))}
+            return context | {"cannot_run": str(refusal)}
+    try:
+        return context | {"run_price": routing.price(mission, mode)}
     except Refusal as refusal:
         return context | {"cannot_run": str(refusal)}

@@ -27,6 +27,7 @@ from missions.views.run import run_context
 from research.jobs import follow_ups, prices
 from research.models import Job, Kind
 from research.views import pages
+from vault.consents import NoConsent
 
 
 def mission(request: SignedIn, mission_id: UUID) -> HttpResponse:
@@ -93,9 +94,13 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     shown = prices.shown_in(request.POST)
-    # If it is running already, another tab was faster.
-    with suppress(runs.AlreadyRunning), locking.step(mission.pk):
-        once.make(request, Run, lambda id: runs.run_now(mission, at_most=shown, id=id))
+    try:
+        # If it is running already, another tab was faster.
+        with suppress(runs.AlreadyRunning), locking.step(mission.pk):
+            once.make(request, Run, lambda id: runs.run_now(mission, at_most=shown, id=id))
+    except NoConsent:
+        messages.error(request, "No run was started.")
+        return redirect("consent", mission.pk)  # which gives the cause, and the form that mends it
     return redirect(mission)
 
 

@@ -6,8 +6,11 @@ import socket
 import threading
 import uuid
 import zipfile
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.core.management import call_command
 
 from research import engine_settings
 from research.engine import calls
@@ -237,3 +240,17 @@ def test_the_mark_claims_nothing_about_the_past(ada, note):
     page = ada.submit(f"/notes/{note.pk}/mark/").text
 
     assert all(">Never share</span>" in each for each in (page, ada.read("/notes/")))
+
+
+def test_cleanup_erases_the_text_of_notes_that_an_earlier_release_deleted(ada, work, note):
+    start(ada)
+    work.until_idle()
+    note.delete()
+    assert SECRET in ada.read("/receipts.csv")
+
+    upgrade = import_module("operations.migrations.0005_erase_deleted_passages")
+    upgrade.note_deletions(apps, None)
+    call_command("cleanup")
+
+    assert SECRET not in ada.read("/receipts.csv")
+    assert outcomes() == ["quoted"]
