@@ -12,7 +12,7 @@ from accounts.errors import Conflict, Forbidden, Refusal
 from accounts.models import Site, User
 from missions import overview, sharing
 from missions.changes import memory
-from missions.models import Mission, Run
+from missions.models import Depth, Mission, Run
 from missions.running import routing, runs
 from notices.models import Notice
 from research.jobs import attachments, catalogue, erasure, follow_ups, intake
@@ -116,12 +116,21 @@ def _not_yet_attached(
     ]
 
 
+def _require_something_to_watch(mission: Mission) -> None:
+    """One that relied on a default feed which the site no longer has can still be edited."""
+    if routing.has_nothing_to_watch(mission):
+        stored = Mission.objects.filter(pk=mission.pk).first()
+        if not (stored and routing.has_nothing_to_watch(stored)):
+            raise Refusal("There is nothing to watch. Add a page to watch, or a feed.")
+
+
 def validate(mission: Mission) -> None:
     mission.schedule.validate(timezone.now())
+    _require_something_to_watch(mission)
     provider = routing.researcher(mission)
     if provider.needs_permission and not Site.get().allows_max(mission.owner):
         raise Forbidden(f"{provider.label} is not open to your account. Ask an operator.")
-    if provider.scans_feeds and mission.depth == "auto":
+    if mission.depth == Depth.AUTO and routing.only_scans(mission):
         return  # the other options wait for an objective that asks for depth
     if consent := consents.current(mission.pk):
         sharing.check_mode(mission, consent.mode)

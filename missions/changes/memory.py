@@ -204,6 +204,8 @@ def _tellable(run: Run, jobs: list[Job], consent: Consent | None) -> Earlier | N
 
 
 def _covered_its_time(run: Run) -> bool:
+    if run.fell_back:
+        return False
     found = run.findings
     return not (found and (found.has_gaps or found.footing == findings.Footing.REFUSAL))
 

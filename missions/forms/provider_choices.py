@@ -43,7 +43,10 @@ def options(owner: User, present: str = "") -> list[Option]:
         span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)}))
         tries = "Moves on when a provider fails, but not when its answer is lost on the way."
         found.append((Depth.QUICK, "Any quick answer", span, tries))
-    summary = "Max if the brief asks for “deep research” or a “deep dive”. Otherwise a feed scan."
+    summary = (
+        "Max if the brief asks for “deep research” or a “deep dive”. Otherwise a feed scan, or "
+        "a quick search if there is no feed."
+    )
     return [*found, (Depth.AUTO, "Auto", "", summary)]
 
 
@@ -59,6 +62,8 @@ def choice_of(mission: Mission) -> str:
     """Empty where its provider is no longer offered."""
     if mission.depth == Depth.AUTO:
         return mission.depth
+    if mission.depth == Depth.FEEDS:
+        return builtin.FEEDS.id
     if routing.is_auto_routed(mission):
         return next(
             (p.id for p in catalogue.automatic(ProviderKind.QUICK) if p.runs_here), mission.depth

@@ -1,5 +1,7 @@
 """The jobs that a mission's run consists of."""
 
+from dataclasses import replace
+
 from missions.changes import memory
 from missions.models import Depth, Mission
 from missions.running import routing
@@ -7,7 +9,8 @@ from missions.tracking import cells
 from research.jobs import attachments
 from research.jobs.intake import Draft
 from research.models import Job, Kind, Order
-from research.providers import builtin, own
+from research.providers import own
+from research.providers.contract import Tools
 from research.providers.description import Provider
 from research.tracking import in_reports
 from research.tracking.tables import NO_TABLE
@@ -19,8 +22,8 @@ def first(mission: Mission, consent: Consent | None) -> Draft:
     kind = routing.sequence(mission, provider, consent.mode if consent else None)[0]
     if consent and kind == Kind.NOTES:
         return notes_pass(mission, consent, None)
-    if provider.scans_feeds:
-        return feed_scan(mission)
+    if routing.only_scans(mission):
+        return scan(mission)
     if consent and consent.mode == Consent.Mode.TOGETHER:
         order = _order(mission, consent, provider)
         return Draft(provider, order, title=mission.title, consent=consent, reads_notes=True)
@@ -46,8 +49,13 @@ def notes_pass(mission: Mission, consent: Consent, web: Job | None) -> Draft:
     )
 
 
-def feed_scan(mission: Mission) -> Draft:
-    brief = mission.brief
+def scan(mission: Mission) -> Draft:
+    """A feed scan or, with no feed, a quick search. Neither takes the options meant for depth."""
+    brief, provider = mission.brief, routing.scanner(mission)
+    if not provider.scans_feeds:
+        whole = _order(mission, None, provider)
+        order = replace(whole, tools=Tools(), attachment_ids=(), table=NO_TABLE, known=(), pages=())
+        return Draft(provider, order, title=mission.title)
     order = Order(
         brief.objective,
         avoid=brief.avoided,
@@ -57,7 +65,7 @@ def feed_scan(mission: Mission) -> Draft:
         time_frame=brief.time_frame,
         already_reported=memory.items_of_deleted_digests(mission),
     )
-    return Draft(builtin.FEEDS, order, title=mission.title)
+    return Draft(provider, order, title=mission.title)
 
 
 def watch(mission: Mission, *, with_feeds: bool) -> Draft:

@@ -12,6 +12,7 @@ from notices import outbox
 from notices.news import News
 from research.jobs import storage
 from research.models import ENDED_BADLY, Job, Kind
+from research.providers.description import Provider
 from research.worker import scans
 
 logger = logging.getLogger(__name__)
@@ -54,6 +55,10 @@ def finish(run: Run, status: str, remark: str = "") -> None:
     _count_failures(run)
 
 
+def name_of_scan(provider: Provider) -> str:
+    return "a feed scan" if provider.scans_feeds else "a quick search"
+
+
 def late_reports() -> QuerySet[Job]:
     return Job.objects.filter(kind__in=RESEARCH, recovered=True, erased_at=None)
 
@@ -63,9 +68,7 @@ def take_late_report(run: Run) -> None:
     job = late_reports().filter(run_id=run.pk).latest("created_at")
     run.may_recover = False
     if job != run.report_job:
-        run.remark = (
-            LATE + " The timeline has the feed scan that was made meanwhile." * run.fell_back
-        )
+        run.remark = LATE + " The timeline has what stood in for it meanwhile." * run.fell_back
         run.status, run.finished_at, run.seen_at = Status.COMPLETED, timezone.now(), job.read_at
         run.report_job, run.fell_back, run.closed_steps = job, False, []
         _conclude(run, None)
@@ -112,7 +115,7 @@ def _conclude(run: Run, review: Job | None) -> None:
 
 
 def _count_failures(run: Run) -> None:
-    """Failed research counts even if a feed scan stood in, as it may have been billed.
+    """Failed research counts even if a scan stood in, as it may have been billed.
 
     Research that was refused, as for the budget, does not, whatever became of the scan.
     """
@@ -159,8 +162,9 @@ def _headline(run: Run) -> str:
         return ended.get(
             Status(run.status), "A run was skipped."
         ) + " A watched page has changed." * bool(run.verdict)
-    if run.fell_back:
-        return "A feed scan is ready, in place of the research."
+    if run.fell_back and run.report_job:
+        scan = name_of_scan(run.report_job.provider)
+        return f"{scan.capitalize()} is ready, in place of the research."
     if run.verdict == Verdict.QUIET:
         missed_some = run.findings and run.findings.unread
         return "A run found no change in what it read." if missed_some else "A run found no change."

@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.utils import timezone
 
 from accounts.errors import Refusal
 from accounts.models import Site
 from missions.models import Depth, Mission
+from research import engine_settings
 from research.jobs import catalogue, checking, prices
 from research.models import Job, Kind
-from research.providers import builtin
+from research.providers import builtin, own
 from research.providers.contract import Task
 from research.providers.description import Provider, ProviderKind
 from vault import consents
@@ -44,10 +46,38 @@ def researcher(mission: Mission) -> Provider:
         return chosen or catalogue.first_quick()
     if mission.depth == Depth.STANDARD:
         return chosen or catalogue.default_deep()
-    goes_deep = mission.brief.asks_for_depth and Site.get().deep_research_on
-    if mission.depth == Depth.MAX or (mission.depth == Depth.AUTO and goes_deep):
+    if not only_scans(mission):
         return chosen or catalogue.deepest()
-    return builtin.FEEDS
+    if mission.depth == Depth.FEEDS and (mission.brief.pages or mission._state.adding):
+        return builtin.FEEDS
+    return scanner(mission)
+
+
+def only_scans(mission: Mission) -> bool:
+    """Whether its runs look for news, with no plan, attachment or note."""
+    if mission.depth == Depth.AUTO:
+        return not (mission.brief.asks_for_depth and Site.get().deep_research_on)
+    return mission.depth == Depth.FEEDS
+
+
+def has_feeds(mission: Mission) -> bool:
+    return bool(mission.brief.feeds or settings.DEFAULT_FEEDS)
+
+
+def scanner(mission: Mission) -> Provider:
+    """Who looks for news, also in place of research that cannot be had."""
+    if has_feeds(mission):
+        return builtin.FEEDS
+    if not (engine_settings.listings() or mission.brief.urls):
+        raise Refusal(
+            "This mission has no feed to scan, and the site has no search source. Add a feed to "
+            "it, or choose another depth."
+        )
+    return own.QUICK
+
+
+def has_nothing_to_watch(mission: Mission) -> bool:
+    return mission.depth == Depth.FEEDS and not (mission.brief.pages or has_feeds(mission))
 
 
 def only_watches(mission: Mission) -> bool:
@@ -76,7 +106,7 @@ def notes_reader(mission: Mission) -> Provider:
         else [researcher(mission)]
     )
     for provider in candidates:
-        if catalogue.recipient(provider).retention:
+        if catalogue.recipient(provider).retention and not only_scans(mission):
             return provider
     raise Refusal("Notes cannot be shared with this kind of research. Choose another depth.")
 
@@ -114,7 +144,7 @@ def sequence(mission: Mission, provider: Provider, mode: str | None) -> list[Kin
     """
     if mode == Mode.NOTES_ONLY:
         return [Kind.NOTES]
-    if provider.scans_feeds:
+    if provider.scans_feeds or only_scans(mission):
         return [Kind.RESEARCH]
     if mode == Mode.TOGETHER:
         return [Kind.RESEARCH if mode in modes(provider) else Kind.NOTES]
@@ -134,7 +164,7 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
             found.append(Step("A quick answer, at most", dearest))
         elif kind == Kind.RESEARCH:
             found.append(Step(last.label, catalogue.price(last)))
-        elif not last.scans_feeds:
+        elif not only_scans(mission):
             last = notes_reader(mission)
             found.append(replace(_notes_step(mission, last), follows=bool(found)))
     if wants_check(mission, last, mode):

@@ -26,7 +26,8 @@ from vault.models import Consent
 
 Status = Run.Status
 
-STANDS_IN = "A feed scan stands in for the research."
+STANDS_IN = "stands in for the research."
+NO_FEED = "This mission has no feed, so a quick search was made. Add a feed, or a page to watch."
 
 
 class AlreadyRunning(Conflict):
@@ -111,10 +112,8 @@ def _advance(run: Run) -> None:
             endings.finish(run, Status.CANCELLED, "You discarded the plan.")
     elif last.state == State.CANCELLED and last.cancelled_by != Job.Canceller.PROVIDER:
         endings.finish(run, Status.CANCELLED, last.explanation)
-    elif last.provider.scans_feeds or not _fall_back(run, last.explanation):
-        run.remark = run.remark.replace(
-            STANDS_IN, "A feed scan was tried in place of the research."
-        )
+    elif run.fell_back or not _fall_back(run, last.explanation):
+        run.remark = run.remark.replace(STANDS_IN, "was tried in place of the research.")
         endings.finish(run, Status.FAILED, last.explanation)
     run.save()
 
@@ -199,6 +198,8 @@ def _begin_research(run: Run) -> None:
             routing.require_budget(mission, total)
             _accept(run, "first", drafts.first(mission, consent))
             _require_credits_for_the_rest(run, total)
+            if routing.has_nothing_to_watch(mission):
+                run.add_remark(NO_FEED)
             if shown is not None:
                 run.credits_left = shown - sum(step.price for step in steps if not step.follows)
     except Refusal as refusal:
@@ -235,17 +236,20 @@ def _fall_back(run: Run, reason: str) -> bool:
     if not is_unattended or mission.notes_only or mission.depth == Depth.FEEDS or has_watched:
         return False
     try:
-        _accept(run, "fallback", drafts.feed_scan(mission))
+        draft = drafts.scan(mission)
+        if any(job.provider == draft.provider for job in run.research_jobs()):
+            return False
+        _accept(run, "fallback", draft)
     except Refusal:
         return False
     run.fell_back = True
-    run.add_remark(f"{STANDS_IN} {reason}")
+    run.add_remark(f"{endings.name_of_scan(draft.provider).capitalize()} {STANDS_IN} {reason}")
     return True
 
 
 def _start_notes_pass(run: Run, web: Job) -> bool:
     consent = consents.current(run.mission_id)
-    if not consent or web.is_private or web.erased_at:
+    if not consent or run.fell_back or web.is_private or web.erased_at:
         return False
     if Kind.NOTES not in routing.sequence(run.mission, web.provider, consent.mode)[1:]:
         return False

@@ -22,3 +22,4 @@ class Document:
     remarks: tuple[Remark, ...] = ()
     is_own: bool = False  # the person named its address
     record_id: str = ""  # where it is one of the person's notes
+    is_from_the_library: bool = False  # its address is this site's, which no model is told

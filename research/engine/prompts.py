@@ -114,6 +114,7 @@ def with_passages(
 def describe(passage: Passage, *, with_site: bool = True) -> str:
     """A page's own footnote marks go, or the model would take them for passages' numbers."""
     document, page = passage.document, passage.document.page
+    with_site = with_site and not document.is_from_the_library
     site = "the reader's own note" if document.record_id else host_of(page.url) * with_site
     facts = ", ".join(filter(None, [site, str(page.published or ""), *document.remarks]))
     place = " › ".join(dict.fromkeys(filter(None, [page.title, passage.heading, passage.label])))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import close_old_connections, transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -61,6 +62,10 @@ def start(caller: Caller, ask: Ask, *, idempotency_key: str = "") -> Job:
     if earlier := intent.job(user):  # first, since the provider may have been paused since
         return earlier
     provider = catalogue.named(ask.provider) if ask.provider is not None else None
+    if provider and provider.scans_feeds and not settings.DEFAULT_FEEDS:
+        raise catalogue.NotOffered(
+            "This site has no DEFAULT_FEEDS to scan. Use engine-quick, or a mission with feeds."
+        )
     order = follow_ups.aimed(brief, ask.filters, ask.language, ask.urls)
     if ask.quick:
         if provider and provider.is_background:

@@ -47,8 +47,7 @@ DEMO = Provider(
 FEEDS = Provider(
     id="feeds",
     label="Feed scan",
-    summary="A cited digest of news feeds, ranked against your objective. Unless an operator has "
-    "changed it, it includes Google News, whose terms allow personal, non-commercial use only.",
+    summary="Changes to the pages that you name, or a cited digest of your news feeds.",
     vendor=Vendor(id="feeds", name="the feeds' publishers"),
     kind=ProviderKind.FEEDS,
     connect=_feeds,

@@ -44,7 +44,9 @@ def assignment_of(job: Job) -> Assignment:
     if order.library:
         brief += f" {prompts.PREFER_THE_NEWER}"
         pages = (Page(e.url, e.title, e.text, e.day) for e in order.library.excerpts)
-        documents = tuple(Document(page, job.created_at) for page in pages)
+        documents = tuple(
+            Document(page, job.created_at, is_from_the_library=True) for page in pages
+        )
     return Assignment(
         topic=topic,
         brief=brief,

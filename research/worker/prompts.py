@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 
+from django.conf import settings
+
 from research.jobs import storage
 from research.models import Job, Order
 from research.providers.contract import Task, Tools
@@ -71,7 +73,9 @@ def earlier_turns(job: Job) -> str:
     room, ancestor = MAX_EARLIER_CHARACTERS, job.parent
     while ancestor and room > 0 and len(turns) < MAX_EARLIER_TURNS:
         if report := storage.report_of(ancestor):
-            answer = with_source_list(report.content)[:room]
+            # Links to notes and to the library would tell the site's own address.
+            answer = with_source_list(report.content).replace(f"]({settings.PUBLIC_URL}/", "](/")
+            answer = answer[:room]
             turns.append(
                 f"<asked>\n{ancestor.order.brief}\n</asked>\n<answer>\n{answer}\n</answer>"
             )

@@ -46,7 +46,7 @@ def review(**changes):
         ("Knee-deep divers and Hintergrundrecherchen", "feeds"),
     ],
 )
-def test_auto_goes_by_whole_words_and_the_form_says_so_first(ada, objective, provider):
+def test_auto_goes_by_whole_words_and_the_form_says_so_first(ada, feed, objective, provider):
     preview = ada.mission_form(objective, "/missions/new/preview/", provider="auto").text
     ada.start_mission(objective, provider="auto")
 
@@ -55,7 +55,7 @@ def test_auto_goes_by_whole_words_and_the_form_says_so_first(ada, objective, pro
     assert f'Auto comes to: {job.provider.label}</td><td class="number">{job.price:,}<' in preview
 
 
-def test_auto_is_a_feed_scan_while_deep_research_is_off(ada, settings):
+def test_auto_is_a_feed_scan_while_deep_research_is_off(ada, feed, settings):
     settings.DEEP_RESEARCH_ENABLED = False
     ada.start_mission("A deep dive", provider="auto")
 
