@@ -11,7 +11,7 @@ import secrets
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.http import HttpRequest
@@ -42,6 +42,13 @@ def make(request: HttpRequest, model: type[Row], maker: Callable[[UUID], Row]) -
 def id_for(request: HttpRequest) -> UUID:
     """For an action that looks for its row by itself, under the person's lock."""
     return UUID(bytes=_digest(request, "id")[:16], version=4)
+
+
+def id_for_address(request: HttpRequest) -> UUID:
+    """For a page that can be answered only once, whatever is typed and however often it loads."""
+    if not request.POST.get(FIELD):
+        return uuid4()
+    return UUID(bytes=keyed(request, "address", sorted(request.GET.lists()))[:16], version=4)
 
 
 def secret(request: HttpRequest) -> str:

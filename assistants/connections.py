@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import transaction
@@ -11,7 +12,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts import tokens
-from accounts.errors import TooMany
+from accounts.errors import Conflict, TooMany
 from accounts.models import ApiToken, Site, User
 from accounts.rest import Caller
 from assistants.models import Client, Connection
@@ -46,9 +47,23 @@ def register(id: str, metadata: dict[str, Any]) -> None:
 
 @transaction.atomic
 def allow(
-    owner: User, client: Client, request: dict[str, Any], *, daily_limit: int, reads_private: bool
+    owner: User,
+    client: Client,
+    request: dict[str, Any],
+    *,
+    daily_limit: int,
+    reads_private: bool,
+    id: UUID | None = None,
 ) -> str:
-    """Returns the code, which alone opens nothing."""
+    """Returns the code, which alone opens nothing. It replaces an unused one with this `id`."""
+    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    if id and (earlier := Connection.objects.select_for_update().filter(pk=id).first()):
+        if earlier.refresh_digest:
+            raise Conflict(
+                "You have let this assistant in already. To give it other rights, "
+                "revoke it under API tokens, and connect again from the assistant."
+            )
+        earlier.token.delete()
     code = tokens.new_secret("nb_code_")
     token = ApiToken.objects.create(
         owner=owner,
@@ -58,6 +73,7 @@ def allow(
         expires_at=timezone.now(),
     )
     Connection.objects.create(
+        id=id or uuid4(),
         owner=owner,
         client=client,
         token=token,

@@ -9,6 +9,7 @@ from django.core import signing
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from accounts import once
 from accounts.errors import Refusal
 from accounts.forms import Form, bound
 from accounts.middleware import SignedIn
@@ -46,7 +47,8 @@ def connect(request: SignedIn) -> HttpResponse:
     answer = {"error": "access_denied"} if "deny" in request.POST else None
     if answer is None and form.is_valid():
         kept = {name: value for name, value in asked.items() if name != "state"}
-        answer = {"code": connections.allow(request.user, client, kept, **form.cleaned_data)}
+        id = once.id_for_address(request)
+        answer = {"code": connections.allow(request.user, client, kept, id=id, **form.cleaned_data)}
     if answer:
         answer |= {"iss": settings.PUBLIC_URL} | (
             {"state": asked["state"]} if asked["state"] else {}

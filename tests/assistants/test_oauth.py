@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
@@ -19,6 +20,7 @@ from operations import people
 from research.models import Job
 from simulator import Fault
 from tests.assistants.protocol import BACK, Assistant
+from tests.forms import OpenForm
 from tests.mcp_clients import call
 from tests.support import database_dump
 
@@ -96,6 +98,20 @@ def test_a_code_needs_its_verifier_and_its_client_and_works_once(assistant):
     assert assistant.redeem(code, client_id=other)["error"] == "invalid_grant"
     assert assistant.opens(issued := assistant.redeem(code))
     assert (assistant.redeem(code)["error"], assistant.opens(issued)) == ("invalid_grant", False)
+
+
+def test_allowing_again_after_back_makes_no_second_connection(ada, assistant):
+    page = assistant.authorize().headers["Location"]
+
+    def allow():
+        return ada.browser.post(page, OpenForm(ada, page, "daily_limit").fields)
+
+    first, second = (re.search(r"code=([\w-]+)", allow()["Location"])[1] for _ in range(2))
+
+    assert assistant.redeem(first)["error"] == "invalid_grant"
+    issued = assistant.redeem(second)
+    assert "You have let this assistant in already" in allow().text
+    assert (connections.standing().count(), assistant.opens(issued)) == (1, True)
 
 
 def test_codes_and_tokens_expire_and_a_refresh_replaces_both(work, assistant):
