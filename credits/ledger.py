@@ -1,5 +1,6 @@
 """Every movement of credits: an entry and the account's totals, in one transaction."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from uuid import UUID
@@ -9,7 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Sum
 
 from accounts.errors import Refusal
 from accounts.models import User
-from credits.models import SETTLEMENTS, Account, Entry, EntryKind
+from credits.models import NO_REASON, OPENING, SETTLEMENTS, Account, Entry, EntryKind
 
 MAX_GRANTED = 10**15
 TOTALS = ("granted", "available", "held", "spent")
@@ -70,6 +71,16 @@ def settle(job_id: UUID, *, capture: bool) -> None:
         kind = EntryKind.CAPTURE if capture else EntryKind.RELEASE
         entry = Entry(kind=kind, amount=held.amount, job_id=job_id, note=held.note)
         _post(_lock(held.account_id), entry)
+
+
+def erase_reasons(user: User) -> None:
+    """What operators wrote on this person's entries, and on others' if it names the person."""
+    names = filter(None, [user.username, user.email, user.get_full_name()])
+    mention = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
+    written = Entry.objects.exclude(actor=None).exclude(note__in=[NO_REASON, OPENING])
+    for pk, account_id, note in list(written.values_list("pk", "account", "note")):
+        if account_id == user.pk or mention.search(note):
+            Entry.objects.filter(pk=pk).update(note=NO_REASON)
 
 
 def open_holds() -> QuerySet[Entry]:

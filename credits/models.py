@@ -36,12 +36,15 @@ class EntryKind(models.TextChoices):
 
 Kind = EntryKind  # its name in release 0.1.0
 SETTLEMENTS = [EntryKind.CAPTURE, EntryKind.RELEASE]
+NO_REASON = "By an operator"
+OPENING = "Opening credits"
 
 
 class Entry(models.Model):
     """One movement of credits.
 
     Triggers refuse to change or delete an entry, and refuse a settlement that matches no hold.
+    They allow one change: `NO_REASON` in place of a note, which can name a person.
     """
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="entries", db_index=False)

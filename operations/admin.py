@@ -12,7 +12,7 @@ from accounts.models import User
 from accounts.operators import MAX_NUMBER, audit
 from accounts.repeats import Guard
 from credits import ledger
-from credits.models import Account
+from credits.models import NO_REASON, Account
 from operations import invitations, people
 from operations.models import Invitation
 
@@ -25,7 +25,9 @@ class UserForm(forms.ModelForm[User]):
         help_text="A negative number takes credits back.",
     )
     reason = forms.CharField(
-        required=False, max_length=200, help_text="Shown on the person's credits page."
+        required=False,
+        max_length=200,
+        help_text="Shown on the person's credits page, and erased with their account.",
     )
 
     def clean_add_credits(self) -> int:
@@ -102,7 +104,7 @@ class UserAdmin(admin.ModelAdmin[User]):
         data = form.cleaned_data
         if amount := data["add_credits"]:
             once_key = str(once.id_for(request))
-            note = data["reason"] or "By an operator"
+            note = data["reason"] or NO_REASON
             if ledger.grant(user, amount, note=note, actor=request.user, once_key=once_key):
                 audit(request, [user], f"Changed the balance by {amount:+,} credits.")
             change_made = f"added {amount:,}" if amount > 0 else f"took back {-amount:,}"

@@ -20,11 +20,12 @@ from missions.models import Run
 from notices.models import Notice
 from operations import invitations
 from operations.models import Invitation
+from research.jobs import daily_limits
 from research.models import ON_THE_ENGINE, Duty, Job, Reply, State, Step
 from research.providers import builtin
 from research.worker import sweep
 from sharing.models import Link
-from vault import passage_erasure
+from vault import passage_erasure, undoing
 from vault.models import Grant, Import, ImportPart, Receipt, UserKey
 
 Rows = QuerySet[Any]
@@ -75,7 +76,7 @@ def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
             pk__in=Grant.objects.values("receipt")
         ),
         "old notices": _older(Notice.objects.all(), settings.KEEP_NOTICES_DAYS),
-        "old imports": _older(Import.objects.all(), 7),
+        "old imports": _older(Import.objects.all(), undoing.DAYS),
         "uploads of ended imports": ImportPart.objects.filter(
             job__state__in=[Import.State.DONE, Import.State.REFUSED]
         ),
@@ -85,6 +86,7 @@ def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
         ),
         "ended assistants' tokens": connections.ended(),
         "old marks of sent forms": _older(Submission.objects.all(), repeats.MEMORY.days),
+        "usage older than a day": daily_limits.expired(),
         "expired sessions": Session.objects.filter(expire_date__lte=now),
         "old task failures": Task.objects.filter(stopped__lt=_ago(1)),
         "leases of past workers": Duty.objects.filter(renewed_at__lt=_ago(1)),

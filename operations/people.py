@@ -16,12 +16,12 @@ from accounts import tokens
 from accounts.errors import Conflict
 from accounts.models import ApiToken, Submission, User
 from credits import ledger
-from credits.models import Entry
+from credits.models import OPENING, Entry
 from missions import editing, sharing
 from missions.models import Mission
 from notices.models import Channel, Notice
 from operations.models import Invitation
-from research.jobs import caps, erasure, lifecycle
+from research.jobs import caps, daily_limits, erasure, lifecycle
 from research.models import Job, State
 from sharing.models import Link
 from vault import keyring, memory
@@ -38,7 +38,7 @@ def add_person(
     user.is_staff = user.is_superuser = operator
     user.save()
     keyring.user_key(user.pk)
-    ledger.grant(user, credits, note="Opening credits", actor=actor)
+    ledger.grant(user, credits, note=OPENING, actor=actor)
     grant_allowance(user)
     return user
 
@@ -114,10 +114,15 @@ def erase(user: User) -> None:
     erasure.erase(Job.objects.filter(owner=user).values_list("pk", flat=True))
     for model in (Collection, Receipt, Notice, Channel, ApiToken, Link, Submission):
         model._default_manager.filter(owner=user).delete()
+    sign_in = ""
     if apps.is_installed("allauth"):
+        linked = apps.get_model("socialaccount.SocialAccount").objects.filter(user=user)
+        sign_in = linked.values_list("uid", flat=True).first() or ""
         for label in ("socialaccount.SocialAccount", "account.EmailAddress"):
             apps.get_model(label).objects.filter(user=user).delete()
+    daily_limits.disown(user, sign_in)
     _remove_mentions(user)
+    ledger.erase_reasons(user)
     user.username = f"deleted-{uuid.uuid4().hex[:12]}"
     user.email = user.first_name = user.last_name = ""
     user.is_active = user.is_staff = user.is_superuser = False

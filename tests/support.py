@@ -32,7 +32,7 @@ needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the recordings 
 
 
 def empty_database():
-    guards = importlib.import_module("credits.migrations.0002_guards")
+    guards = importlib.import_module("credits.migrations.0003_erasable_reasons")
     tables = [
         model._meta.db_table
         for model in apps.get_models(include_auto_created=True)

@@ -8,7 +8,7 @@ from django.db import IntegrityError, connection
 from django.db.models import F
 
 from credits import ledger
-from credits.models import Account, Entry
+from credits.models import NO_REASON, Account, Entry
 from research.models import Job, Report
 from tests.support import Person, Work
 
@@ -43,6 +43,9 @@ def test_a_hold_is_settled_exactly_once(holder, capture, after, again):
     "breach",
     [
         lambda person: Entry.objects.update(amount=1),
+        lambda person: Entry.objects.update(note="Another reason"),
+        lambda person: Entry.objects.update(note=NO_REASON, amount=1),
+        lambda person: Entry.objects.update(note=NO_REASON, actor=person.user),
         lambda person: Entry.objects.all().delete(),
         lambda person: entry(person, "hold"),
         lambda person: entry(person, "capture", amount=301),
