@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from importlib import import_module
 from importlib.metadata import version
@@ -15,7 +16,7 @@ Usage: nightbrief COMMAND [--help]
   Run it     serve, workers, context_server
   Research   ask, check, import_notes, sync, mcp, jobs
   People     adduser, changepassword, apitoken
-  Upkeep     doctor, reconcile, cleanup, backup, restore, rotate_keys
+  Upkeep     doctor, reconcile, cleanup, backup, restore, recovery_code, rotate_keys
 
 Start with `nightbrief serve`. `nightbrief help` also lists Django's own commands."""
 # Workers are forked from this process, and these are read only when a program starts.
@@ -26,7 +27,17 @@ FOR_WORKERS = {
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    try:
+        _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    finally:  # Python would print a traceback for a signal that comes while it waits for threads
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(stop) is signal.default_int_handler:
+                signal.signal(stop, signal.SIG_DFL)
+
+
+def _run(arguments: list[str]) -> None:
     if arguments in ([], ["-h"], ["--help"], ["--version"]):
         print(version("nightbrief") if arguments == ["--version"] else USAGE)
         return

@@ -1,5 +1,6 @@
 """Running an ASGI application under uvicorn."""
 
+import asyncio
 import logging
 import signal
 import socket
@@ -51,9 +52,16 @@ def run(application: str, listener: socket.socket) -> None:
     )
     threading.Thread(target=_drop_dead_connections, daemon=True).start()
     threading.Thread(target=_forget_deleted_text, daemon=True).start()
+    logging.getLogger("uvicorn.error").addFilter(_is_no_mere_stop)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again at the end
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _is_no_mere_stop(record: logging.LogRecord) -> bool:
+    """uvicorn cancels the requests that outlast a stop, and then logs each one as a crash."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, asyncio.CancelledError | KeyboardInterrupt)
 
 
 def _drop_dead_connections() -> None:

@@ -1,6 +1,7 @@
 """A signal that can be caught loses no paid request, whichever process gets it."""
 
 import signal
+import socket
 from contextlib import suppress
 
 import psutil
@@ -36,10 +37,8 @@ def state_of_the_job(site):
 def test_every_process_of_a_server_is_told_to_stop_during_a_create(site, ada, sim, stop):
     _, job_id = start_a_slow_create(site, ada, sim, 4)
 
-    for process in site.processes():
-        with suppress(psutil.NoSuchProcess):
-            process.send_signal(stop)
-    eventually(lambda: not site.processes())
+    stop_everything(site, stop)
+    assert_a_quiet_end(site)
 
     assert state_of_the_job(site) == "running"
     sim.latency = 0
@@ -74,3 +73,38 @@ def test_a_second_ctrl_c_says_what_leaving_costs_and_a_third_leaves(site, ada, s
     asking.send_signal(signal.SIGINT)
 
     assert asking.wait(30) == 130
+
+
+def stop_everything(site, stop):
+    for process in site.processes():
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(stop)
+
+
+def assert_a_quiet_end(site):
+    eventually(lambda: not site.processes())
+    for sign in ("Traceback", 'File "', "KeyboardInterrupt"):  # our logs leave the first word out
+        assert sign not in site.output()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=lambda stop: stop.name)
+def test_serve_and_workers_stop_without_a_traceback_during_a_request(site, ada, stop):
+    site.start("workers")
+    site.serve()
+    eventually(lambda: "Workers are running" in site.output())
+    with socket.create_connection(("127.0.0.1", site.port)) as slow:
+        slow.sendall(b"POST /privacy/ HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 9\r\n\r\n")
+        site.http.get("/privacy/")
+
+        stop_everything(site, stop)
+
+        assert_a_quiet_end(site)
+
+
+def test_ctrl_c_during_the_first_start_prints_no_traceback(site):
+    server = site.start("serve", "--port", site.port)
+    eventually((site.folder / "data/keys/secret.key").exists)
+
+    server.send_signal(signal.SIGINT)
+
+    assert_a_quiet_end(site)
