@@ -1,7 +1,8 @@
 """A backup is a zip: `manifest.json`, and a file of JSON lines for each table.
 
 It names the migrations that its rows fit. A restore builds that schema, loads the rows and then
-migrates on, so a backup opens in every later version and on either database.
+migrates on, so a backup opens in every later version and on either database. The manifest holds the
+site keys, under the lock of the recovery code.
 """
 
 import base64
@@ -10,7 +11,8 @@ import os
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,21 +27,27 @@ from django.utils import timezone
 from accounts.errors import Refusal
 from accounts.models import User
 from accounts.snapshots import snapshot
-from vault import keyring
+from operations import recovery_codes
+from vault import crypto, keyring, recovery
 
 FORMAT = 1
 BATCH = 50
 # These matter only while the site runs, and tokens and grants must not come back to life.
 LEFT_OUT = ("axes.", "django_q.", "sessions.", "research.duty", "mcp_tokens.token", "vault.grant")
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, crypto.CannotDecrypt)
 
 Manifest = dict[str, Any]
 
 
-def back_up(path: Path) -> Manifest:
+def require_room_for(path: Path) -> None:
     if path.exists():
         raise Refusal(f"{path} exists already. Choose another name, so that no backup is lost.")
     if not os.access(path.parent, os.W_OK):
         raise Refusal(f"{path} cannot be written. Choose a folder that exists, and is yours.")
+
+
+def back_up(path: Path, lock: recovery.Lock | None = None) -> Manifest:
+    require_room_for(path)
     draft = tempfile.NamedTemporaryFile(dir=path.parent, prefix=".backup-", delete=False)  # noqa: SIM115
     try:
         with draft:
@@ -47,7 +55,7 @@ def back_up(path: Path) -> Manifest:
                 zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
                 snapshot(),
             ):
-                manifest = _write(archive)
+                manifest = _write(archive, lock)
             draft.flush()
             os.fsync(draft.fileno())
         Path(draft.name).rename(path)
@@ -56,29 +64,34 @@ def back_up(path: Path) -> Manifest:
     return manifest
 
 
-def load(path: Path) -> Manifest:
+def load(path: Path, ask_for_code: Callable[[str], str]) -> Manifest:
     """Load a backup into an empty database. The site is paused from the moment that it has rows."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read("manifest.json"))
-            _read(archive, manifest)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError):
+            _read(archive, manifest, ask_for_code)
+            lock = _lock(manifest)
+    except DAMAGE:
         raise Refusal(f"{path} is not a whole Nightbrief backup. Nothing was restored.") from None
     call_command("migrate", verbosity=0, interactive=False)
+    if lock:
+        recovery_codes.adopt(lock)
     return manifest
 
 
-def _write(archive: zipfile.ZipFile) -> Manifest:
+def _write(archive: zipfile.ZipFile, lock: recovery.Lock | None) -> Manifest:
     executor = MigrationExecutor(connection)
     applied = sorted(executor.loader.applied_migrations.keys() & executor.loader.graph.nodes.keys())
     master_ids, context_ids = keyring.ids_in_use()
-    manifest = {
+    manifest: Manifest = {
         "format": FORMAT,
         "made_at": timezone.now().isoformat(),
         "migrations": applied,
         "master_keys": sorted(master_ids),
         "context_keys": sorted(context_ids),
     }
+    if lock and (keys := recovery.held(master_ids, context_ids)):
+        manifest["recovery"] = {"lock": asdict(lock), "keys": lock.close(keys)}
     archive.writestr("manifest.json", json.dumps(manifest, indent=2))
     for model in _tables(executor, applied):
         with archive.open(f"{model._meta.label_lower}.jsonl", "w", force_zip64=True) as file:
@@ -87,10 +100,11 @@ def _write(archive: zipfile.ZipFile) -> Manifest:
     return manifest
 
 
-def _read(archive: zipfile.ZipFile, manifest: Manifest) -> None:
+def _read(archive: zipfile.ZipFile, manifest: Manifest, ask_for_code: Callable[[str], str]) -> None:
     executor = MigrationExecutor(connection)
     migrations = [(app, name) for app, name in manifest["migrations"]]
     _check(executor, manifest, migrations)
+    _get_keys(manifest, ask_for_code)
     graph = executor.loader.graph
     last = [
         n
@@ -123,7 +137,17 @@ def _check(
     has_users = "accounts_user" in connection.introspection.table_names() and User.objects.exists()
     if has_users or executor.loader.applied_migrations.keys() - set(migrations):
         raise Refusal("This database is not empty. Restore into a new database or data folder.")
-    keyring.require_keys(set(manifest["master_keys"]), set(manifest["context_keys"]))
+
+
+def _lock(manifest: Manifest) -> recovery.Lock | None:
+    return recovery.Lock(**manifest["recovery"]["lock"]) if "recovery" in manifest else None
+
+
+def _get_keys(manifest: Manifest, ask_for_code: Callable[[str], str]) -> None:
+    ids = set(manifest["master_keys"]), set(manifest["context_keys"])
+    if (lock := _lock(manifest)) and not recovery.held(*ids):
+        recovery.install(lock.open(manifest["recovery"]["keys"], ask_for_code(lock.label)))
+    keyring.require_keys(*ids)
 
 
 def _tables(executor: MigrationExecutor, migrations: list[tuple[str, str]]) -> list[type[Model]]:

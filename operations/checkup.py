@@ -13,7 +13,7 @@ from django_q.brokers import get_broker
 
 from accounts import disk
 from accounts.models import Site
-from operations import attention, engine_checkup, installation
+from operations import attention, engine_checkup, installation, recovery_codes
 from operations.findings import Finding, Level
 from research.jobs import catalogue, explanations, reconciliation
 from research.models import ProviderSettings
@@ -63,6 +63,7 @@ def examine(*, live: bool) -> Iterator[Finding]:
     if not is_current:
         return
     yield from _keys()
+    yield _recovery()
     if settings.REDIS_URL:
         yield _redis()
     yield _either(
@@ -138,6 +139,14 @@ def _keys() -> Iterator[Finding]:
     for file in (settings.MASTER_KEY_FILE, settings.CONTEXT_KEY_FILE):
         if file.exists() and file.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
             yield Finding(Level.NOTE, f"Others can read {file}. Run chmod 600 on it.")
+
+
+def _recovery() -> Finding:
+    if recovery_codes.unseen():
+        return Finding(Level.NOTE, recovery_codes.UNSEEN)
+    if lock := recovery_codes.current():
+        return Finding(Level.OK, f"The recovery code labelled {lock.label} opens new backups.")
+    return Finding(Level.NOTE, recovery_codes.NONE)
 
 
 def provider(provider: Provider, *, live: bool) -> Finding:

@@ -4,6 +4,15 @@ from django.utils import timezone
 from accounts.models import User
 
 
+class RecoveryLock(models.Model):
+    """One row: what locks the site keys into a backup. Only the recovery code opens it."""
+
+    lock = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Recovery code {self.lock['label']}"
+
+
 class Invitation(models.Model):
     """A link that makes one account. Only its hash is stored."""
 

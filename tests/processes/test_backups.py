@@ -33,6 +33,10 @@ def steady_load(site, caller):
         asking.result()
 
 
+def recovery_code(site):
+    return site.run("recovery_code").stdout.splitlines()[2].strip()
+
+
 def unpacked(backup):
     with zipfile.ZipFile(backup) as archive:
         return "".join(archive.read(name).decode() for name in archive.namelist())
@@ -54,6 +58,7 @@ def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(
     variables = {name: site.env[name] for name in (*shared_settings, "DAILY_SPEND_CAP")}
     with RealSite(tmp_path / "old", source, MAX_RUNNING_JOBS="3", **variables) as old:
         ada = old.add_user("ada", 100_000, "--operator")
+        code = recovery_code(old)
         old.serve()
         shared = support.share_a_note(old, ada)
         assert NOTE in search(old.http, shared.token).text
@@ -61,7 +66,7 @@ def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(
         sim.run_seconds = 1  # slower than the load, so that jobs are queued as well
         with steady_load(old, ada):
             eventually(lambda: list(statuses(old, ada).values()).count("queued") > 3)
-            assert "master.key" in old.run("backup", backup).stdout
+            assert "recovery code" in old.run("backup", backup).stdout
         with support.signed_in(old.url, "ada") as browser:
             support.submit(browser, f"/missions/{shared.mission}/consent/revoke/")
     billed = sim.billed_runs
@@ -72,8 +77,8 @@ def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(
     for secret in [NOTE, BRIEF, shared.token, ada["Authorization"].split()[1], *key_lines]:
         assert secret not in text
 
-    support.copy_keys(old, site)
-    assert "paused" in site.run("restore", backup).stdout
+    assert code not in text
+    assert "paused" in site.run("restore", backup, "--code-stdin", input=code).stdout
     site.serve()
 
     assert site.api(ada, "POST", "/research/async", {"query": "Tidal power"}).status_code == 503
@@ -106,7 +111,9 @@ def test_a_restore_that_cannot_work_says_why_and_loses_nothing(site, ada, tmp_pa
     assert len(support.everything(site)["reports"]) == 2
 
     with RealSite(tmp_path / "new") as new:
-        assert "master.key is missing" in refusal(new, "restore", backup)
+        assert "needs the recovery code" in refusal(new, "restore", backup)
+        wrong = refusal(new, "restore", backup, "--code-stdin", input="ABCD" * 7)
+        assert "not the recovery code" in wrong
         assert not (support.keys(new) / "master.key").exists()
 
         support.copy_keys(site, new)
@@ -117,3 +124,23 @@ def test_a_restore_that_cannot_work_says_why_and_loses_nothing(site, ada, tmp_pa
 
         new.run("restore", backup)
         assert len(support.everything(new)["reports"]) == 1
+
+
+def test_a_code_restores_where_other_keys_are_and_loses_none_of_them(site, ada, tmp_path):
+    site.run("ask", BRIEF)
+    site.run("backup", backup := tmp_path / "backup.zip")
+    code, contents = recovery_code(site), support.everything(site)
+    restore = ("restore", backup, "--code-stdin")
+
+    with RealSite(tmp_path / "new") as new:
+        other = "A" * 43 + "="
+        assert "Unset it" in refusal(new, *restore, input=code, NIGHTBRIEF_MASTER_KEY=other)
+        support.keys(new).joinpath("master.key").write_text(other)
+
+        assert "Other keys were here" in new.run(*restore, input=code).stdout
+
+        assert support.key_files(new)["master.key"].split()[0] == other
+        new.run("rotate_keys")
+        assert support.everything(new) == contents
+        label = site.run("backup", tmp_path / "2.zip").stdout.split()[-3]
+        assert f"labelled {label} opens it" in new.run("backup", tmp_path / "3.zip").stdout

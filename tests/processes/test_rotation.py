@@ -59,7 +59,7 @@ def test_a_rotation_that_is_killed_again_and_again_loses_nothing(site, ada, tmp_
 
     with RealSite(tmp_path / "new") as new:
         support.copy_keys(site, new)
-        assert "is not the one" in support.refusal(new, "restore", backup)
+        assert "needs the recovery code" in support.refusal(new, "restore", backup)
         for name, text in old_keys.items():
             (file,) = [each for each in retired if Path(each).read_text() == text]
             shutil.copy(file, support.keys(new) / name)

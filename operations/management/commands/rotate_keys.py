@@ -13,9 +13,8 @@ class Command(NightbriefCommand):
             retired = rotation.rotate()
         self.audit("Replaced the site keys.")
         self.stdout.write(
-            "The keys are replaced. Copy the new key files to a safe place, and take a backup.\n"
-            "Older backups need the keys that they were made with. Keep these beside them, and put "
-            "them back under the usual names to restore one:"
+            "The keys are replaced. Take a backup. Your recovery code stays the same.\n"
+            "To restore an older backup without a code, put its keys back under the usual names:"
         )
         for file in retired:
             self.stdout.write(f"  {file}")
