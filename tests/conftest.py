@@ -1,25 +1,31 @@
 import gc
 import threading
 import time
+from contextlib import closing, suppress
 from datetime import UTC, datetime
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import time_machine
 import uvicorn
 from django.core.cache import cache
-from django.db import connection
+from django.db import OperationalError, connection
 
+from filetext.pool import ParserPool
 from openweb.reader import Reader
 from operations import web as web_server
 from research.engine import calls
 from research.jobs import reconciliation
 from simulator import Simulator
+from tests import migrated
 from tests.feed_server import FeedServer
 from tests.model_server import ModelServer
 from tests.real_site import RealSite
 from tests.small_web import SmallWeb
 from tests.support import Person, Work, empty_database
 
+BROWSER = Path(__file__).parent / "browser"
 # `make test` leaves these out, except for the tests marked `quick`.
 SLOW_FILES = (
     "browser/test_every_page.py",
@@ -50,8 +56,22 @@ def pytest_collection_modifyitems(items):
         if is_slow and not item.get_closest_marker("quick"):
             item.add_marker("slow")
         # A browser finds nothing on a second database that the other tests would miss.
-        if (starts_processes or "db" in item.fixturenames) and "page" not in item.fixturenames:
+        if (starts_processes or "db" in item.fixturenames) and BROWSER not in item.path.parents:
             item.add_marker("database")
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_test_environment, django_db_modify_db_settings, django_db_blocker):
+    name = connection.settings_dict["NAME"]
+    with django_db_blocker.unblock():
+        if connection.vendor == "sqlite":
+            migrated.create_database()
+        else:
+            connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
+    yield
+    if connection.vendor != "sqlite":
+        with django_db_blocker.unblock(), suppress(OperationalError):  # a thread may still use it
+            connection.creation.destroy_test_db(name, verbosity=0)
 
 
 @pytest.fixture(scope="session")
@@ -66,8 +86,21 @@ def migrated_triggers(django_db_setup, django_db_blocker):
         return {name for (name,) in cursor.fetchall()}
 
 
+@pytest.fixture(scope="session")
+def _parsers():
+    with closing(ParserPool()) as pool:
+        yield pool
+
+
 @pytest.fixture
-def db(migrated_triggers, django_db_blocker):
+def shared_parsers(_parsers, monkeypatch):
+    """A parser process takes a second to start. tests/openweb has those that start and end."""
+    kept_open = SimpleNamespace(parse=_parsers.parse, close=lambda: None)
+    monkeypatch.setattr("openweb.reader.ParserPool", lambda: kept_open)
+
+
+@pytest.fixture
+def db(migrated_triggers, django_db_blocker, shared_parsers):
     """Real commits, because the promises are about what is committed when."""
     with django_db_blocker.unblock():
         empty_database()
@@ -175,7 +208,7 @@ def feed(settings):
 
 
 @pytest.fixture
-def web(settings, monkeypatch):
+def web(settings, monkeypatch, shared_parsers):
     """The only search source of the engine. Its hosts are not paced, to save time."""
     monkeypatch.setitem(Reader.__init__.__kwdefaults__, "pace_seconds", 0)
     with SmallWeb() as web:

@@ -16,7 +16,7 @@ with mock.patch.dict(os.environ, _variables, clear=True):
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that the threads of a live server share it.
-    DATABASES["default"]["TEST"] = {"NAME": f"{_data_dir}/test.sqlite3"}
+    DATABASES["default"]["NAME"] = f"{_data_dir}/test.sqlite3"
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
