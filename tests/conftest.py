@@ -65,7 +65,7 @@ def django_db_setup(django_test_environment, django_db_modify_db_settings, djang
     name = connection.settings_dict["NAME"]
     with django_db_blocker.unblock():
         if connection.vendor == "sqlite":
-            migrated.create_database()
+            Path(name).write_bytes(migrated.database())
         else:
             connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
     yield
@@ -191,11 +191,17 @@ def context_server(server, settings):
 
 
 @pytest.fixture
-def site(tmp_path, sim):
-    """Real processes, with a data folder and database of their own. Nothing is started yet."""
+def new_site(tmp_path, sim):
+    """Real processes, with a data folder and database of their own. Nothing is made yet."""
     gemini = {"GEMINI_API_KEY": "test-key", "GEMINI_BASE_URL": sim.gemini_url}
     with RealSite(tmp_path / "site", POLL_SECONDS="0.5", **gemini) as site:
         yield site
+
+
+@pytest.fixture
+def site(new_site):
+    migrated.install(new_site)
+    return new_site
 
 
 @pytest.fixture

@@ -2,36 +2,44 @@
 
 import fcntl
 import hashlib
-import shutil
-from contextlib import closing
+import tempfile
+from functools import cache
 from pathlib import Path
 
-from django.core.management import call_command
-from django.db import connection
+from django.conf import settings
+
+from tests.real_site import RealSite
 
 ROOT = Path(__file__).parents[1]
 CACHE = ROOT / ".pytest_cache" / "database"
+IN_A_DATA_FOLDER = "data/nightbrief.sqlite3"
 
 
-def create_database():
-    template = CACHE / f"{_fingerprint()}.sqlite3"
+def install(site):
+    """Spare a site its migrations. It still makes its own keys."""
+    if not site.postgres:
+        (site.folder / "data").mkdir(mode=0o700)
+        (site.folder / IN_A_DATA_FOLDER).write_bytes(database())
+
+
+@cache
+def database():
+    kept = CACHE / f"{_fingerprint()}.sqlite3"
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if template.exists():
-            shutil.copy(template, connection.settings_dict["NAME"])
-            return
-        with closing(connection):  # closing moves the write-ahead log into the file
-            call_command("migrate", verbosity=0, skip_checks=True)
-        for outdated in CACHE.glob("*.sqlite3"):
-            outdated.unlink()
-        shutil.copy(connection.settings_dict["NAME"], CACHE / "partial").rename(template)
+        if not kept.exists():
+            for outdated in CACHE.glob("*.sqlite3"):
+                outdated.unlink()
+            with tempfile.TemporaryDirectory(dir=CACHE) as folder, RealSite(folder, "") as site:
+                site.run("migrate", "--skip-checks")
+                (site.folder / IN_A_DATA_FOLDER).rename(kept)
+        return kept.read_bytes()
 
 
 def _fingerprint():
-    """The pinned versions and the list of apps stand for the libraries' migrations."""
-    files = [*ROOT.glob("*/migrations/*.py"), ROOT / "constraints.txt", ROOT / "config/settings.py"]
-    digest = hashlib.sha256()
-    for file in sorted(files):
+    """The list of apps and the pinned versions stand for the libraries' migrations."""
+    digest = hashlib.sha256(repr(settings.INSTALLED_APPS).encode())
+    for file in sorted([*ROOT.glob("*/migrations/*.py"), ROOT / "constraints.txt"]):
         digest.update(file.name.encode() + file.read_bytes())
     return digest.hexdigest()

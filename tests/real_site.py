@@ -50,7 +50,8 @@ class RealSite:
         if program is None:  # this checkout, even where another one is installed
             self.env.setdefault("PYTHONPATH", str(Path(__file__).parents[1]))
         self.started = []
-        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+        # Plain HTTP on loopback, which needs no certificates loaded.
+        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
         if postgres:
             self._sql(f"CREATE DATABASE {self.database}")
             self.env["DATABASE_URL"] = urlsplit(postgres)._replace(path=self.database).geturl()

@@ -7,7 +7,8 @@ from vault import site_keys
 pytestmark = pytest.mark.processes
 
 
-def test_ask_uses_the_engine_in_a_new_data_folder_without_a_key(site, sim, web):
+def test_ask_uses_the_engine_in_a_new_data_folder_without_a_key(new_site, sim, web):
+    site = new_site
     del site.env["GEMINI_API_KEY"]
     fact = "Heat pump grants in Denmark are 27,000 kroner for each house."
 
@@ -39,7 +40,8 @@ def test_ask_beside_a_running_server_is_billed_once(site, ada, sim):
     assert "No job is live" in site.run("jobs").stdout
 
 
-def test_an_operator_from_adduser_signs_in_and_healthz_waits_for_workers(site):
+def test_an_operator_from_adduser_signs_in_and_healthz_waits_for_workers(new_site):
+    site = new_site
     olga = site.add_user("olga", 1234, "--operator")
     assert "already exists" in refusal(site, "adduser", "olga")
     site.serve("--no-workers")
