@@ -25,10 +25,15 @@ _GROUNDED = Q(
 
 
 def require(shared: Job | Mission) -> None:
-    if not Site.get().links_enabled:
-        raise Forbidden(SWITCHED_OFF)
-    if cause := _against_a_report(shared) if isinstance(shared, Job) else _against_a_table(shared):
+    if cause := why_not(shared):
         raise Forbidden(cause)
+
+
+def why_not(shared: Job | Mission) -> str:
+    """Empty if it may be shared."""
+    if not Site.get().links_enabled:
+        return SWITCHED_OFF
+    return _against_a_report(shared) if isinstance(shared, Job) else _against_a_table(shared)
 
 
 def _against_a_report(job: Job) -> str:

@@ -5,7 +5,7 @@
   const body = document.getElementById("panel-body");
   const toolbar = document.getElementById("selection");
   const question = document.getElementById("follow-up-text");
-  const doubts = [...document.querySelectorAll(".report a.flag")];
+  let doubts = [];
   let opener = null;
   let request = null;
 
@@ -16,7 +16,12 @@
     for (const box of root.querySelectorAll(".actions .words")) box.hidden = true;
   };
   prepare(document);
-  for (const button of document.querySelectorAll("[data-step]")) button.hidden = !doubts.length;
+  const findDoubts = () => {
+    doubts = [...document.querySelectorAll(".report a.flag")];
+    for (const button of document.querySelectorAll("[data-step]")) button.hidden = !doubts.length;
+  };
+  findDoubts();
+  document.getElementById("preview")?.addEventListener("htmx:afterSwap", findDoubts);
 
   const open = async (url, link) => {
     request?.abort(); // a late answer must not replace that of a later click

@@ -61,6 +61,7 @@ JOB_BY_ROUTE = {"research/<uuid:job_id>/sources/<int:number>/": "engine_job"}
 OTHERS = {
     "number": 1,
     "place": 0,
+    "choices": 0,
     "index": 0,
     "format": "md",
     "secret": "x",
@@ -79,6 +80,7 @@ API_BODIES = {
     "issue_mission_token": lambda id: {"missionId": id("mission")},
     "start_check": lambda id: {"taskId": id("job")},
     "make_link": lambda id: {},
+    "preview_link": lambda id: {},
     "change_mission": lambda id: {"title": "Taken"},
     "research_now": lambda id: {"query": ""},
     "create_mission": lambda id: {},

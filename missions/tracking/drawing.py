@@ -1,6 +1,7 @@
 """The table on a mission's page. Its cells are many, so they are written without a template."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.urls import reverse
@@ -12,20 +13,38 @@ from missions.models import Mission
 from missions.tracking import cells
 from missions.tracking.states import CellState
 from research.tracking import values
-from research.tracking.tables import Column, Type
+from research.tracking.results import Sighting
+from research.tracking.tables import Column, Table, Type
 
 
-def rows_of(mission: Mission, path: str = "") -> SafeString:
-    """`path` is where its cells open, if not on the mission's own pages."""
-    table, now = mission.brief.table, timezone.now()
-    path = path or reverse("table", args=[mission.pk])
+@dataclass(frozen=True)
+class Guest:
+    """Someone with a link: where their cells open, and what they get of the table."""
+
+    path: str
+    table: Table
+    screen: Callable[[Sighting, Column], Sighting]
+
+    def state(self, state: CellState, column: Column) -> CellState:
+        return replace(
+            state,
+            present=state.present and self.screen(state.present, column),
+            before=state.before and self.screen(state.before, column),
+            others=tuple(self.screen(each, column) for each in state.others),
+        )
+
+
+def rows_of(mission: Mission, guest: Guest | None = None) -> SafeString:
+    table, now = guest.table if guest else mission.brief.table, timezone.now()
+    path = guest.path if guest else reverse("table", args=[mission.pk])
     stored = cells.stored(mission)
     keys = [*(row.key for row in table.rows), *(column.key for column in table.columns)]
     tokens = {key: cells.token(mission, key) for key in keys}
     written = [
         format_html(
             '<td class="{}"><a href="{}{}/{}/" data-panel>{}</a></td>',
-            *(column.type, path, tokens[row.key], tokens[column.key], _cell(state, column, now)),
+            *(column.type, path, tokens[row.key], tokens[column.key]),
+            _cell(state, column, now, guest),
         )
         for row, column, _, state in cells.in_table(table, stored)
     ]
@@ -52,7 +71,9 @@ def line(points: Sequence[tuple[float, float]], width: int, height: int) -> str:
     return " ".join(steps)
 
 
-def _cell(state: CellState, column: Column, now: datetime) -> str:
+def _cell(state: CellState, column: Column, now: datetime, guest: Guest | None) -> str:
+    if guest:
+        state = guest.state(state, column)
     if state.present is None:
         words = (
             state.others[0].value.text
@@ -77,8 +98,9 @@ def _cell(state: CellState, column: Column, now: datetime) -> str:
         )
     days = (now - state.seen_at).days if state.seen_at else 0
     age = f"{days} day{'s' * (days > 1)} old" if days else "not found again"
+    entry = "its owner's entry" if guest else "your entry"
     remarks = {
-        "pinned" if state.is_pinned else "your entry": state.is_pinned or state.is_own,
+        "pinned" if state.is_pinned else entry: state.is_pinned or state.is_own,
         "private": state.present.is_private,
         age: state.is_missing and not state.is_own,
         **{

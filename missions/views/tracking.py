@@ -110,11 +110,18 @@ def cell(request: SignedIn, mission_id: UUID, row: str, column: str) -> HttpResp
     return render(request, template, context | {"mission": mission, "form": form})
 
 
-def about_a_cell(mission: Mission, row: str, column: str, number: str | None) -> dict[str, Any]:
+def about_a_cell(
+    mission: Mission, row: str, column: str, number: str | None, guest: drawing.Guest | None = None
+) -> dict[str, Any]:
     """`number` is that of a page of its history."""
     its_row, its_column, stored, state = cells.at(mission, row, column)
     observations = stored.observations.order_by("-created_at")[:CHARTED] if stored else []
     history = [(each, seen) for each in observations if (seen := each.sighting)]
+    if guest:
+        if its_row not in guest.table.rows or its_column not in guest.table.columns:
+            raise NotFound
+        state = guest.state(state, its_column)
+        history = [(each, guest.screen(seen, its_column)) for each, seen in history]
     numbers = [
         (o.created_at.timestamp(), float(s.value.number))
         for o, s in history

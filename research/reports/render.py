@@ -54,19 +54,32 @@ def render(
     A chart's URL is a path on this site or a data URI. `saved` pairs sources' numbers with the
     paths of their saved copies.
     """
-    sources = _source_list(content.sources, prefix, dict(saved), wording)
 
     def draw(tree: Tree) -> Rendered:
-        headings = _identify_headings(tree.body, prefix)
-        uncited = overlay.lay_over(tree.body, content, wording)
-        html = _as_html(tree, content, chart_urls, prefix)
-        return Rendered(tree.title, html, sources, headings, uncited)
+        return render_tree(tree, content, chart_urls, prefix, saved, wording, overlay)
 
     try:
         return draw(parse(content, len(chart_urls)))
     except Exception as error:
         logger.warning("A report is shown as plain paragraphs after a %s", type(error).__name__)
         return draw(plain_tree(content, len(chart_urls)))
+
+
+def render_tree(
+    tree: Tree,
+    content: Content,
+    chart_urls: tuple[str, ...] = (),
+    prefix: str = "",
+    saved: tuple[tuple[int, str], ...] = (),
+    wording: Wording = ENGLISH,
+    overlay: Overlay = NOTHING,
+) -> Rendered:
+    """It uses up the tree. Of `content` it reads only the sources."""
+    sources = _source_list(content.sources, prefix, dict(saved), wording)
+    headings = _identify_headings(tree.body, prefix)
+    uncited = overlay.lay_over(tree.body, content, wording)
+    html = _as_html(tree, content, chart_urls, prefix)
+    return Rendered(tree.title, html, sources, headings, uncited)
 
 
 def _as_html(tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: str) -> str:

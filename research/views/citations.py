@@ -1,8 +1,10 @@
 """The panel beside a report: one sentence, its verdict, and the sources behind it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
+from xml.etree.ElementTree import Element
 
 from django.conf import settings
 from django.http import HttpResponse
@@ -14,7 +16,6 @@ from research.checks import likeness, limits
 from research.checks.claims import Claim, Quote
 from research.checks.facts import Facts
 from research.jobs import checking, follow_ups, storage
-from research.models import Job
 from research.reports import links, marks, references, statements
 from research.reports.content import Content, Source
 from research.reports.statements import Statement
@@ -48,30 +49,42 @@ class Card:
 
 
 def sentence(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
-    return _show(request, Panel(follow_ups.access_job(request.user, job_id)).of_sentence(number))
+    return _show(request, job_id, lambda panel: panel.of_sentence(number))
 
 
 def citation(request: SignedIn, job_id: UUID, place: int, number: int) -> HttpResponse:
-    panel = Panel(follow_ups.access_job(request.user, job_id))
-    return _show(request, panel.of_citation(place, number))
+    return _show(request, job_id, lambda panel: panel.of_citation(place, number))
 
 
-def _show(request: SignedIn, context: dict[str, Any]) -> HttpResponse:
+def _show(
+    request: SignedIn, job_id: UUID, about: Callable[["Panel"], dict[str, Any]]
+) -> HttpResponse:
+    job = follow_ups.access_job(request.user, job_id)
+    if (report := storage.report_of(job)) is None:
+        raise NotFound
+    checked = checking.latest(job, report, content := report.content)
+    content = checking.with_evidence(content, checked)
+    claims, saved = checked.claims if checked else (), pages.saved_copies(job, report, checked)
+    panel = Panel(parse(content).body, content, claims, job.get_absolute_url(), saved)
+    context = about(panel) | {"job": job, "check": pages.check_offer(job, content)}
     template = "research/_sentence.html" if request.htmx else "research/sentence.html"
     return render(request, template, context)
 
 
 class Panel:
-    def __init__(self, job: Job, shared_path: str = "") -> None:
-        """Under a `shared_path` it offers no action and no saved copy."""
-        if (report := storage.report_of(job)) is None:
-            raise NotFound
-        self.job, self.checked = job, checking.latest(job, report, content := report.content)
-        self.content: Content = checking.with_evidence(content, self.checked)
-        self.body = parse(content).body
-        self.said = statements.in_tree(self.body, content)
-        self.shared_path = shared_path
-        self.saved = {} if shared_path else dict(pages.saved_copies(job, report, self.checked))
+    """It knows no job, so it shows a link's visitor only what it was given."""
+
+    def __init__(
+        self,
+        body: Element,
+        content: Content,
+        claims: tuple[Claim, ...],
+        path: str,
+        saved: tuple[tuple[int, str], ...] = (),
+    ) -> None:
+        self.body, self.content, self.claims = body, content, claims
+        self.path, self.saved = path, dict(saved)
+        self.said = statements.in_tree(body, content)
 
     def of_sentence(self, number: int) -> dict[str, Any]:
         if number >= len(self.said):
@@ -86,22 +99,19 @@ class Panel:
         return self.context(markers[place][0], first=number)
 
     def context(self, statement: Statement, first: int = 0) -> dict[str, Any]:
-        claims = self.checked.claims if self.checked else ()
         key = statement.text, statement.sources
-        claim = next((each for each in claims if (each.text, each.sources) == key), None)
+        claim = next((each for each in self.claims if (each.text, each.sources) == key), None)
         first = first or (claim.source if claim else 0)
         by_number = {source.number: source for source in self.content.sources}
         in_order = sorted(statement.sources, key=lambda number: number != first)
         before = marks.letters(self.body)[: statement.start][-marks.CONTEXT :]
         return {
-            "job": self.job,
             "statement": statement,
             "claim": claim,
             "cards": [self._card(by_number[number], statement, claim) for number in in_order],
             "words": statement.text.replace(" · ", " ") if statement.is_row else statement.text,
             "before": before,
-            "check": None if self.shared_path else pages.check_offer(self.job, self.content),
-            "path": self.shared_path or self.job.get_absolute_url(),
+            "path": self.path,
         }
 
     def _card(self, source: Source, statement: Statement, claim: Claim | None) -> Card:

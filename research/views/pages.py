@@ -17,7 +17,7 @@ from research.jobs.checking import Checked
 from research.models import Job, Kind, ProviderSettings, Report, Snapshot, State
 from research.reports import links
 from research.reports.content import Content
-from research.reports.marks import Mark, MarkKind
+from research.reports.marks import Mark
 from research.reports.overlay import Overlay
 from research.reports.plain import plain_text
 from research.reports.render import Rendered
@@ -29,14 +29,6 @@ REDIRECTED = (
     "Select a sentence and choose “Look for a source” instead."
 )
 _NO_TURNS = (Kind.REVIEW, Kind.CHECK)
-
-
-@dataclass(frozen=True)
-class Visit:
-    """Somebody else's look at a report, through a link. It opens no saved copy."""
-
-    path: str
-    marks: tuple[MarkKind, ...]  # those that they may see
 
 
 @dataclass(frozen=True)
@@ -54,10 +46,6 @@ class Reading:
     path: str = ""
 
     @property
-    def comments(self) -> list[Mark]:
-        return [mark for mark in self.marks if mark.kind == MarkKind.COMMENT]
-
-    @property
     def verdicts(self) -> dict[Verdict, int]:
         return claims.tally(self.checked.claims if self.checked else ())
 
@@ -66,19 +54,18 @@ class Reading:
         return links.caveat(self.content.sources)
 
 
-def reading(job: Job, prefix: str = "", *, visit: Visit | None = None) -> Reading | None:
+def reading(job: Job, prefix: str = "") -> Reading | None:
     if (report := storage.report_of(job)) is None:
         return None
     checked = checking.latest(job, report, content := report.content)
     content, marks = checking.with_evidence(content, checked), annotations.marks_of(job)
-    marks = tuple(mark for mark in marks if not visit or mark.kind in visit.marks)
     verdicts = (
         tuple(((c.text, c.sources), str(c.verdict)) for c in checked.claims) if checked else ()
     )
     is_prose = job.kind not in (Kind.PLAN, Kind.SOURCE, Kind.WATCH) and not job.provider.scans_feeds
-    path = visit.path if visit else job.get_absolute_url()
-    is_trackable = is_prose and not (visit or job.is_private or job.order.table)
-    trail = "" if visit else content.trail  # its searches give the brief away
+    path = job.get_absolute_url()
+    is_trackable = is_prose and not (job.is_private or job.order.table)
+    trail = content.trail
     numbers = range(1, len(content.chart_positions) + 1)
     return Reading(
         job=job,
@@ -89,13 +76,13 @@ def reading(job: Job, prefix: str = "", *, visit: Visit | None = None) -> Readin
             content,
             tuple(f"{path}charts/{n}" for n in numbers),
             prefix,
-            () if visit else saved_copies(job, report, checked),
+            saved_copies(job, report, checked),
             Overlay(
                 marks, verdicts, f"{path}sentences/" * is_prose, f"{path}tables/" * is_trackable
             ),
         ),
         notices=exports.notices(job, report, content),
-        has_search_suggestions=bool(report.sealed_search_suggestions) and not visit,
+        has_search_suggestions=bool(report.sealed_search_suggestions),
         tally=audit.tally(job.pk) if job.reads_notes else None,
         trail_html=trail and rendered(job.owner_id, Content(trail), (), f"{prefix}trail-").html,
         checked=checked,

@@ -30,6 +30,7 @@ PROMISES = {
     14: "a withdrawn note never leaves again, and private text leaves on a receipt",
     15: "a deletion removes what it named, and nothing else",
     16: '"No change" is said only when the sources were read',
+    20: "a link shows nothing of the brief unless its owner saw and chose it",
 }
 
 

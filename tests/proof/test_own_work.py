@@ -16,8 +16,8 @@ from missions.models import Observation, Run
 from research.jobs import reconciliation
 from research.models import Job, ProviderSettings, Report
 from research.providers import own
-from sharing import links
 from sharing.models import Link
+from tests.sharing.visiting import link
 from tests.support import Person, empty_database
 
 from .process import Crash, Process
@@ -123,11 +123,11 @@ def test_a_link_never_outlives_its_report(crash_everywhere, work, web):
         job = Job.objects.get(pk=ada.ask("When does the ferry sail?", provider="engine-quick"))
         work.once()
         job.refresh_from_db()
-        _, url = links.make(job)
+        url = link(ada, job.pk)
 
         def check():
             assert (Browser().get(url).status_code == 200) == Report.objects.exists()
-            assert Link.objects.count() == 1
+            assert Link.objects.exists() == Report.objects.exists(), "it holds the report's words"
 
         return partial(editing.delete_report, job), check
 

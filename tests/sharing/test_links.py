@@ -1,7 +1,6 @@
 """A read-only link: what it shows, what it keeps back, and how it ends."""
 
 import re
-from urllib.parse import urlsplit
 
 import pytest
 from django.test import Client
@@ -12,6 +11,7 @@ from research.models import Job
 from sharing.models import Link
 from tests import world
 from tests.missions.pressing import button
+from tests.sharing.visiting import everything, link
 from tests.support import database_dump
 
 
@@ -23,19 +23,6 @@ def job(ada, work, web):
     for kind, text in (("correction", "59"), ("comment", "COMMENTWORD")):
         ada.submit(f"/research/{job}/marks/", words="49", kind=kind, text=text)
     return job
-
-
-def link(person, job, **body):
-    made = person.api("POST", f"/research/async/{job}/links", body)
-    assert made.status_code == 201, made.content
-    return urlsplit(made.json()["url"]).path
-
-
-def everything(path):
-    """The page, and all that its links open."""
-    page = Client().get(path)
-    inside = {*re.findall(rf'href="({path}[^"]+)"', page.text), f"{path}citations/0/1/"}
-    return page.text + "".join(Client().get(each).text for each in inside)
 
 
 def test_it_shows_quotes_verdicts_and_corrections_and_changes_nothing(ada, job):

@@ -1,0 +1,150 @@
+"""The visitor's page of a report. Nothing is on it that is not put there by name."""
+
+from dataclasses import replace
+from datetime import datetime
+from urllib.parse import unquote_plus
+from xml.etree.ElementTree import Element, tostring
+
+from django.conf import settings
+
+from accounts.errors import NotFound
+from research.checks.claims import Claim
+from research.jobs import checking, exports, storage
+from research.models import Job, Report
+from research.reports import links, marks, statements
+from research.reports.content import Content, Source, cited_numbers
+from research.reports.marks import Mark, MarkKind
+from research.reports.tree import parse
+from sharing import briefs
+from sharing.page import Choices, Offer, Page, Preview, Reason, digest
+from sharing.repeats import Repeats
+from sharing.text import Text
+
+UNTITLED = "A shared report"
+NOT_SHOWN = "A source that this link does not show"
+_FIXED_NOTICES = (exports.SIMULATED, exports.CUT_SHORT, exports.NO_SOURCES)
+
+
+def preview(job: Job, choices: Choices, as_of: datetime) -> Preview:
+    if (report := storage.report_of(job)) is None:
+        raise NotFound
+    return _Assembly(job, report, choices, as_of).preview()
+
+
+def digest_of(mark: Mark) -> str:
+    return digest(f"{mark.id} {mark.text}")
+
+
+class _Assembly:
+    def __init__(self, job: Job, report: Report, choices: Choices, as_of: datetime) -> None:
+        self.job, self.report, self.choices, self.as_of = job, report, choices, as_of
+        checked = checking.latest(job, report, content := report.content)
+        self.checked = checked if checked and checked.report.created_at <= as_of else None
+        self.content = checking.with_evidence(content, self.checked)
+        self.offer = Offer(choices)
+        self.brief = briefs.to_show(job) if choices.with_brief else ""
+        self.behind, self.given = briefs.behind(job), briefs.addresses(job)
+        self.cited = set(cited_numbers(content.text))
+        self.public = [
+            s for s in self.content.sources if s.number in self.cited and self._is_public(s)
+        ]
+        self.repeats = Repeats(
+            self.behind,
+            public=[self.brief, *(w for s in self.public for w in (s.title, *s.quotes))],
+            reports=briefs.other_reports(job),
+        )
+
+    def preview(self) -> Preview:
+        job, tree = self.job, parse(self.content, self.report.charts.count())
+        quoted = {source.number for source in self.public if source.quotes}
+        text = Text(job, self.content, quoted, self.repeats, self.offer, self._allows_address)
+        title = tree.title or job.title
+        has_its_title = text.allows_derived(title, Reason.TITLE)
+        notices = tuple(
+            each
+            for each in exports.notices(job, self.report, self.content)
+            if each in _FIXED_NOTICES or text.allows_derived(each, Reason.NOTICE)
+        )
+        body = text.allowed(tree.body)
+        sources = self._sources(body)
+        page = Page(
+            title=title if has_its_title else UNTITLED,
+            brief=self.brief,
+            allowed=self._marks(body),
+            provider=job.provider.label,
+            written_at=job.finished_at,
+            checked_at=self.checked.report.created_at if self.checked else None,
+            notices=notices,
+            body=tostring(body, encoding="unicode"),
+            sources=sources,
+            claims=self._claims(body, sources),
+        )
+        return self.offer.preview(page, self.behind)
+
+    def _sources(self, body: Element) -> tuple[Source, ...]:
+        """A source that only a left-out sentence cites would tell what that sentence is about."""
+        still_cited = {n for cite in body.iter("cite") for n in cited_numbers(cite.text or "")}
+        allowed = [(source.number, self._source(source)) for source in self.content.sources]
+        return tuple(
+            source or Source(number, None, NOT_SHOWN)
+            for number, source in allowed
+            if number in still_cited or (source and number not in self.cited)
+        )
+
+    def _source(self, source: Source) -> Source | None:
+        if not self._is_public(source):
+            words = " ".join([f"{source.title}:", *source.quotes]).removesuffix(":")
+            is_shown = self.offer.allows(words, Reason.OWN_SOURCE)
+            return replace(source, url=None) if is_shown else None
+        is_its_address = self._allows_address(source.url or "")
+        if source.number not in self.cited and not self.offer.allows(
+            source.title, self.repeats.reason(source.title)
+        ):
+            return None
+        if is_its_address:
+            return source
+        is_named_by_it = links.host_of(source.url) in source.title.lower()
+        return replace(source, url=None, title="" if is_named_by_it else source.title)
+
+    def _is_public(self, source: Source) -> bool:
+        """Unlike an attachment, or a report in its owner's library."""
+        return not self.job.order.library and _is_on_the_web(source.url)
+
+    def _allows_address(self, url: str) -> bool:
+        if not _is_on_the_web(url):
+            return False
+        bare = url.partition("://")[2].partition("#")[0].rstrip("/")
+        is_given = links.page_of(url) in map(links.page_of, self.given) or bare in self.behind
+        place, _, query = unquote_plus(url.partition("://")[2]).partition("?")
+        repeats = self.repeats.reason(place, only_names=True) or self.repeats.reason(query)
+        is_telling = repeats or (is_given and bare not in self.brief)
+        return self.offer.allows(url, Reason.ADDRESS if is_telling else None)
+
+    def _claims(self, body: Element, sources: tuple[Source, ...]) -> tuple[Claim, ...]:
+        """A verdict's reason and quotes hold its sources' words."""
+        shown = {(s.text, s.sources) for s in statements.in_tree(body, Content("", sources))}
+        hidden = {source.number for source in sources if source.title == NOT_SHOWN}
+        return tuple(
+            claim
+            if hidden.isdisjoint(claim.sources)
+            else Claim(claim.text, claim.sources, claim.verdict, reason="")
+            for claim in (self.checked.claims if self.checked else ())
+            if (claim.text, claim.sources) in shown
+        )
+
+    def _marks(self, body: Element) -> tuple[str, ...]:
+        kinds = {MarkKind.CORRECTION, *([MarkKind.COMMENT] if self.choices.with_comments else [])}
+        rows = self.job.annotations.filter(created_at__lte=self.as_of).order_by("created_at")
+        letters = marks.letters(body).replace("·", "")  # which joins a row's cells in a sentence
+        return tuple(
+            digest_of(mark)
+            for mark in (row.mark for row in rows)
+            if mark
+            and mark.kind in kinds
+            and self.offer.allows(mark.text, self.repeats.reason(mark.text))
+            and marks.squeezed(mark.sentence or mark.words).replace("·", "") in letters
+        )
+
+
+def _is_on_the_web(url: str | None) -> bool:
+    return links.is_web_url(url) and not (url or "").startswith(f"{settings.PUBLIC_URL}/")

@@ -1,0 +1,176 @@
+"""A report's tree, built again from the blocks and sentences that a visitor may read."""
+
+from collections.abc import Callable, Iterable
+from xml.etree.ElementTree import Element
+
+from research.engine import phrases
+from research.models import Job, Kind
+from research.reports import statements
+from research.reports.content import Content, marker
+from research.reports.spans import element
+from research.reports.statements import Statement
+from research.reports.tree import HEADINGS, text_of
+from sharing.page import Offer, Reason
+from sharing.repeats import Repeats
+
+GAP = "[…]"
+_LANGUAGES = (phrases.ENGLISH, phrases.GERMAN)
+_NOT_FOUND = {each.not_found for each in _LANGUAGES}
+_ONLY_QUOTES = tuple(each.no_model for each in _LANGUAGES)
+_FIXED = {*_ONLY_QUOTES, *(w for e in _LANGUAGES for w in (e.section_of_quotes, e.nothing_found))}
+
+
+class Text:
+    """`quoted` has the numbers of the sources whose quotes the visitor gets."""
+
+    def __init__(
+        self,
+        job: Job,
+        content: Content,
+        quoted: set[int],
+        repeats: Repeats,
+        offer: Offer,
+        allows_address: Callable[[str], bool],
+    ) -> None:
+        self.job, self.content, self.quoted = job, content, quoted
+        self.repeats, self.offer, self.allows_address = repeats, offer, allows_address
+        self.has_only_quotes = False
+
+    def allowed(self, body: Element) -> Element:
+        opening = text_of(body[0]) if len(body) else ""
+        self.has_only_quotes = self.job.provider.runs_here and opening.endswith(_ONLY_QUOTES)
+        for each in statements.in_tree(body, self.content):
+            if self._rests_on_unread_pages(each) and not self._reason(each):
+                self.repeats.make_public(each.text)
+        return self._within(body)
+
+    def allows_derived(self, text: str, reason: Reason) -> bool:
+        """For what code made from the brief, which is no secret once the brief is shown."""
+        is_hidden = not self.offer.choices.with_brief
+        return self.offer.allows(text, reason if is_hidden else self.repeats.reason(text))
+
+    def _within(self, parent: Element) -> Element:
+        blocks: list[Element] = []
+        waiting = list(parent)
+        while waiting:
+            block = waiting.pop(0)
+            if waiting and self._lists_what_is_missing(block, waiting[0]):
+                pair = [block, waiting.pop(0)]
+                words = f"{text_of(block)}: {' '.join(map(text_of, pair[1]))}"
+                blocks += pair if self.allows_derived(words, Reason.NOT_FOUND) else []
+            else:
+                blocks += self._block(block)
+        return _holding(parent, _without_double_gaps(blocks))
+
+    def _lists_what_is_missing(self, heading: Element, below: Element) -> bool:
+        if heading.tag not in HEADINGS or below.tag != "ul" or below.find(".//cite") is not None:
+            return False
+        return self.job.provider.scans_feeds or text_of(heading) in _NOT_FOUND
+
+    def _block(self, block: Element) -> list[Element]:
+        """A kind of block that is not named here is left out."""
+        match block.tag:
+            case "hr":
+                return [block]
+            case "blockquote" if self.has_only_quotes:
+                return [block]
+            case "blockquote" | "ul" | "ol" | "li":
+                return [self._within(block)]
+            case "p":
+                return self._paragraph(block)
+            case "table":
+                return [self._table(block)]
+            case "pre":
+                words = " ".join([*block.attrib.values(), block.text or ""]).strip()
+                return [block if self._allows_uncited(words) else _gap()]
+            case "figure":
+                name = f"Chart {int(block.attrib['n']) + 1}"
+                return [block] if self.offer.allows(name, Reason.CHART) else []
+            case tag if tag in HEADINGS:
+                return self._heading(block)
+        return []
+
+    def _heading(self, heading: Element) -> list[Element]:
+        """The engine's sections are its plan's questions."""
+        self._drop_addresses(heading)
+        if heading.tag == "h2" and self.job.provider.runs_here and self.job.kind != Kind.TEXT:
+            is_shown = self.allows_derived(text_of(heading), Reason.HEADING)
+        else:
+            is_shown = self._allows_uncited(text_of(heading))
+        return [heading if is_shown else Element("hr")]
+
+    def _paragraph(self, paragraph: Element) -> list[Element]:
+        if text_of(paragraph) in _FIXED:
+            return [paragraph]
+        self._drop_addresses(paragraph)
+        said = self._statements(paragraph)
+        shown = [self.offer.allows(each.text, self._reason(each)) for each in said]
+        if all(shown):
+            return [paragraph]
+        return [_plain(s) if is_shown else _gap() for s, is_shown in zip(said, shown, strict=True)]
+
+    def _table(self, table: Element) -> Element:
+        self._drop_addresses(table)
+        head, rows = table.findall("thead"), table.findall("tbody/tr")
+        for cell in table.iterfind("thead/tr/*"):
+            if not self._allows_uncited(text_of(cell)):
+                cell.text, cell[:] = GAP, []
+        body = Element("tbody")
+        for row in rows:
+            if all(self.offer.allows(s.text, self._reason(s)) for s in self._statements(row)):
+                body.append(row)
+            else:
+                body.append(_holding(row, [element("td", GAP) for _ in row]))
+        return _holding(table, [*head, body])
+
+    def _drop_addresses(self, block: Element) -> None:
+        for link in block.iter("a"):
+            if not self.allows_address(link.attrib["href"]):
+                link.tag, link.attrib = "span", {}
+
+    def _statements(self, passage: Element) -> list[Statement]:
+        return statements.in_tree(_holding(Element("div"), [passage]), self.content)
+
+    def _allows_uncited(self, text: str) -> bool:
+        return self.offer.allows(text, self._reason_without_a_citation(text))
+
+    def _reason(self, statement: Statement) -> Reason | None:
+        if not statement.sources:
+            return self._reason_without_a_citation(statement.text)
+        only_names = self._rests_on_unread_pages(statement)
+        return self.repeats.reason(statement.text, only_names=only_names)
+
+    def _reason_without_a_citation(self, text: str) -> Reason | None:
+        """A checked text is its own brief. Its cited sentences are what the link is for."""
+        if self.job.kind == Kind.TEXT and not self.offer.choices.with_brief:
+            return Reason.OWN_TEXT if text else None
+        return self.repeats.reason(text)
+
+    def _rests_on_unread_pages(self, statement: Statement) -> bool:
+        return not self.quoted.issuperset(statement.sources)
+
+
+def _holding(like: Element, children: Iterable[Element]) -> Element:
+    made = Element(like.tag, like.attrib)
+    made.extend(children)
+    return made
+
+
+def _plain(statement: Statement) -> Element:
+    paragraph = element("p", statement.text)
+    paragraph.extend([element("cite", marker(list(each))) for each in statement.citations])
+    return paragraph
+
+
+def _gap() -> Element:
+    return element("p", GAP)
+
+
+def _without_double_gaps(blocks: list[Element]) -> list[Element]:
+    kept: list[Element] = []
+    for block in blocks:
+        is_another_gap = block.text == GAP and bool(kept) and kept[-1].text == GAP
+        is_another_rule = block.tag == "hr" and (not kept or kept[-1].tag == "hr")
+        if not (is_another_gap or is_another_rule):
+            kept.append(block)
+    return kept
