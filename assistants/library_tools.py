@@ -22,6 +22,7 @@ from missions.models import Mission, Run
 from research import checks_api
 from research.checks.claims import Verdict
 from research.jobs import checking, intake, standalone
+from research.jobs.clearance import Clearance
 from research.jobs.intake import Intent
 from research.models import LIVE, Job, Kind, State
 from research.reports.content import cited_numbers
@@ -82,7 +83,7 @@ def descriptions() -> dict[str, str]:
 
 
 def search_reports(caller: Caller, given: SearchReports) -> dict[str, Any]:
-    hits = searching.page_of(Scope(caller.user, caller.reads_private), given.query)[0][:MOST_HITS]
+    hits = searching.page_of(Scope(caller.user, Clearance.of(caller)), given.query)[0][:MOST_HITS]
     described = (api.described(hit).model_dump(mode="json") for hit in hits)
     items = [{"interaction_id": each.pop("task_id"), **each} for each in described]
     return {"items": paging.pages(items)[0]}
@@ -90,6 +91,7 @@ def search_reports(caller: Caller, given: SearchReports) -> dict[str, Any]:
 
 def list_missions(caller: Caller, given: ListMissions) -> dict[str, Any]:
     missions = overview.with_news(overview.listed(caller.user)[:MOST_MISSIONS])
+    clearance = Clearance.of(caller)
     items = (
         {
             "id": str(row.mission.pk),
@@ -100,18 +102,21 @@ def list_missions(caller: Caller, given: ListMissions) -> dict[str, Any]:
             "tags": list(row.mission.tags),
             "url": settings.PUBLIC_URL + row.mission.get_absolute_url(),
         }
-        | (
-            {
-                "latest_finding": row.finding,
-                "interaction_id": row.run and _id(row.run.report_job_id),
-            }
-            if caller.reads_private or not row.is_private
-            else {}
-        )
+        | _latest(row, clearance)
         for row in missions
     )
     shown, pointer = paging.page(items, given.page, "list_missions")
     return {"items": shown, **pointer}
+
+
+def _latest(row: overview.Row, clearance: Clearance) -> dict[str, Any]:
+    finding = row.finding
+    if row.is_private and not clearance.reads_private:
+        return {}
+    if row.is_private and row.run and clearance.withdrawn(row.mission.pk):
+        changes = tracking_api.changes_of(row.run, clearance)
+        finding = changes.summary if changes else ""
+    return {"latest_finding": finding, "interaction_id": row.run and _id(row.run.report_job_id)}
 
 
 def whats_new(caller: Caller, given: WhatsNew) -> dict[str, Any]:
@@ -120,8 +125,9 @@ def whats_new(caller: Caller, given: WhatsNew) -> dict[str, Any]:
     telling = ended.exclude(verdict=Run.Verdict.QUIET).select_related("mission")
     quiet = ended.filter(verdict=Run.Verdict.QUIET).exclude(mission__in=telling.values("mission"))
     calm = Mission.objects.filter(pk__in=quiet.values("mission"))[:MOST_MISSIONS]
+    clearance = Clearance.of(caller)
     items = [
-        *(_run(caller, run) for run in telling[:MOST_RUNS]),
+        *(_run(run, clearance) for run in telling[:MOST_RUNS]),
         *_other_reports(caller, since),
         *(
             {"mission": mission.title, "changed": False, "summary": "No change."}
@@ -192,7 +198,7 @@ def _clipped(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: clip(name, value) for name, value in fields.items() if value is not None}
 
 
-def _run(caller: Caller, run: Run) -> dict[str, Any]:
+def _run(run: Run, clearance: Clearance) -> dict[str, Any]:
     assert run.finished_at
     told = {
         "mission": run.mission.title,
@@ -201,7 +207,7 @@ def _run(caller: Caller, run: Run) -> dict[str, Any]:
         "url": settings.PUBLIC_URL + run.get_absolute_url(),
     }
     told |= {"remark": run.remark} if run.remark else {}
-    if (changes := tracking_api.changes_of(run, with_private=caller.reads_private)) is None:
+    if (changes := tracking_api.changes_of(run, clearance)) is None:
         return told
     items = [_clipped(each.model_dump(mode="json")) for each in changes.items[:MOST_CHANGES]]
     items = paging.pages(items)[0]
@@ -221,7 +227,7 @@ def _other_reports(caller: Caller, since: datetime) -> Iterator[dict[str, Any]]:
     )
     reports = made.filter(state=State.COMPLETED, kind__in=[Kind.RESEARCH, Kind.NOTES])
     for job in (
-        Scope(caller.user, caller.reads_private).jobs(reports).order_by("-finished_at")[:100]
+        Scope(caller.user, Clearance.of(caller)).jobs(reports).order_by("-finished_at")[:100]
     ):
         at = job.finished_at and job.finished_at.isoformat()
         yield {"report": job.title, "at": at, "interaction_id": str(job.pk)}

@@ -20,6 +20,7 @@ from assistants.library_tools import CheckText, ReadReport
 from assistants.research_tools import DeepResearch, DeepResearchResult, GoogleSearch
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
 from research.jobs import standalone
+from research.jobs.clearance import Clearance
 from research.models import Job, State
 
 logger = logging.getLogger(__name__)
@@ -106,6 +107,7 @@ async def _run(caller: Caller, name: str, given: Any) -> mcp_types.CallToolResul
         job = await _wait(
             await with_database(standalone.access, caller, given.interaction_id), given.wait_seconds
         )
+        await with_database(Clearance.of(caller).require, job)  # a note can be withdrawn meanwhile
         if given.page:
             return await _page(job, given.page, name)
     described, charts = await with_database(research_tools.describe, job)

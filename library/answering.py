@@ -7,7 +7,8 @@ from django.conf import settings
 from accounts.errors import Refusal
 from library import searching
 from library.hits import Hit, Scope, Shelf
-from research.jobs import annotations, catalogue, follow_ups, intake, provenance
+from research.jobs import annotations, catalogue, follow_ups, intake
+from research.jobs.clearance import Clearance
 from research.jobs.intake import Draft
 from research.models import Job, Kind, Order
 from research.models.jobs import Excerpt, FromTheLibrary
@@ -65,7 +66,7 @@ def follow_up(answer: Job, question: str) -> Draft:
 
 def _with_passages(draft: Draft, scope: Scope, query: str, first_number: int) -> Draft:
     consent = draft.consent
-    scope = replace(scope, with_private=consent is not None, with_notes=False)
+    scope = replace(scope, clearance=Clearance(reads_private=consent is not None), with_notes=False)
     found = searching.best(scope, query[: searching.MAX_QUERY])
     hits = [hit for hit in found if _may_go(hit, draft)][:MOST_PASSAGES]
     # A model that has room for few gets the newest.
@@ -96,7 +97,9 @@ def _may_go(hit: Hit, draft: Draft) -> bool:
         hit.job and hit.job.is_simulated and not draft.provider.is_simulated
     ):
         return False
-    return provenance.may_leave(hit.job, draft.consent) if hit.job else not hit.is_private
+    return not hit.is_private or bool(
+        hit.job and draft.consent and hit.mission_id == draft.consent.mission_id
+    )
 
 
 def _corrected(hit: Hit) -> str:

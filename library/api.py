@@ -9,6 +9,7 @@ from pydantic import Field
 from accounts import rest
 from library import searching
 from library.hits import Hit, Scope, Shelf
+from research.jobs.clearance import Clearance
 
 router = rest.router("Library")
 
@@ -40,7 +41,7 @@ def search_reports(request: rest.ApiRequest, asked: Query[Asked]) -> dict[str, A
     """The best passages of your reports, their sources and tracked values. It never gives notes."""
     caller = request.auth
     scope = Scope(
-        caller.user, caller.reads_private, False, asked.mission_id, asked.since, asked.until
+        caller.user, Clearance.of(caller), False, asked.mission_id, asked.since, asked.until
     )
     return {"items": [described(hit) for hit in searching.page_of(scope, asked.q)[0]]}
 

@@ -8,6 +8,7 @@ from library.hits import Scope
 from library.searching import MAX_QUERY
 from missions.models import Mission
 from research.forms import LibraryForm
+from research.jobs.clearance import OWNER
 
 MISSIONS_OFFERED = 200
 
@@ -37,7 +38,7 @@ class SearchForm(LibraryForm):
         data = self.cleaned_data
         return Scope(
             self.owner,
-            with_private=True,
+            clearance=OWNER,
             with_notes=True,
             mission_id=data.get("mission"),
             since=data.get("since"),

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from research.jobs.clearance import PUBLIC, Clearance
 from research.models import Job
 from vault import indexes
 from vault.search.passages import Span
@@ -53,7 +54,7 @@ class Hit:
 @dataclass(frozen=True)
 class Scope:
     owner: User
-    with_private: bool = False
+    clearance: Clearance = PUBLIC
     with_notes: bool = False
     mission_id: UUID | None = None
     since: date | None = None
@@ -73,7 +74,7 @@ class Scope:
             "mission_id": self.mission_id,
         }
         jobs = jobs.filter(**{name: value for name, value in filters.items() if value})
-        return self.dated(jobs if self.with_private else jobs.filter(consent=None), "created_at")
+        return self.clearance.allowed(self.dated(jobs, "created_at"))
 
     def dated(self, rows: Rows, column: str) -> Rows:
         zone = timezone.get_current_timezone()

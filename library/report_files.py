@@ -11,6 +11,7 @@ from django.utils import timezone
 from accounts.errors import Conflict, Refusal
 from accounts.models import User
 from research.jobs import exports
+from research.jobs.clearance import Clearance
 from research.models import Job, Kind, State
 from research.reports.export import as_files
 
@@ -40,11 +41,11 @@ def write_new(owner: User, folder: Path, *, with_private: bool) -> Iterator[Path
     finished = Job.objects.filter(
         owner=owner, kind__in=[Kind.RESEARCH, Kind.NOTES], state=State.COMPLETED, erased_at=None
     )
-    wanted = finished if with_private else finished.filter(consent=None)
-    for pk in list(wanted.order_by("created_at").values_list("pk", flat=True)):
-        if str(pk) not in written:
+    clearance = Clearance(reads_private=with_private)
+    for job in list(finished.order_by("created_at").only("consent", "mission_id")):
+        if str(job.pk) not in written and clearance.allows(job):
             with suppress(Conflict):  # it was deleted just now
-                written[str(pk)] = name = _write(Job.objects.get(pk=pk), folder)
+                written[str(job.pk)] = name = _write(Job.objects.get(pk=job.pk), folder)
                 (draft := folder / f"{LEDGER}.new").write_text(json.dumps(written, indent=0))
                 draft.replace(folder / LEDGER)
                 yield folder / name

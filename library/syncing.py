@@ -14,7 +14,17 @@ from accounts.errors import Refusal
 from library import report_files
 from library.folder import Entry, Listing
 from library.models import SyncedFile
-from vault import consents, keyring, matching, merging, readers, records, removals, versions
+from vault import (
+    consents,
+    keyring,
+    matching,
+    merging,
+    readers,
+    records,
+    removals,
+    versions,
+    withholding,
+)
 from vault.models import Collection, Record, RemovedNote
 from vault.models.history import Cause, Content
 from vault.readers import Note, Skipped, limits
@@ -23,7 +33,6 @@ from vault.readers.outcomes import Unreadable
 
 FILES_AT_ONCE = 200
 FEW = 10  # files, which may go without a question unless they are all there were
-ALIKE = 0.5  # the share of its lines that shows a note to be another's continuation
 TYPING = timedelta(minutes=10)
 
 
@@ -43,7 +52,6 @@ class Sync:
         self._is_watching = is_watching
         self._matcher = matching.Matcher(collection.owner_id, collection.pk)
         self._renamed: set[str] = set()
-        self._guarded: list[tuple[SyncedFile, set[str]]] = []
 
     def run(self, listing: Listing, *, force: bool = False) -> Outcome:
         known = {row.name: row for row in SyncedFile.objects.filter(collection=self.collection)}
@@ -57,7 +65,6 @@ class Sync:
         lost = [row for row in gone if row.records]
         if not force:
             self._stop_in_doubt(known, present, lost)
-        self._guarded = list(self._guarded_among(lost))
         for part in self._in_parts(changed):
             self._read(part, known)
         for name in listing.unreadable:
@@ -65,7 +72,8 @@ class Sync:
         if not listing.unreadable:
             gone = [row for row in gone if row.stamp and row.name not in present]
             for at in range(0, len(gone), FILES_AT_ONCE):
-                self._forget(gone[at : at + FILES_AT_ONCE])
+                with withholding.changing_notes(self.collection.owner_id):
+                    self._forget(gone[at : at + FILES_AT_ONCE])
         rows = SyncedFile.objects.filter(collection=self.collection)
         rows.exclude(folder=self._folder).update(folder=self._folder)
         return self.outcome
@@ -108,14 +116,6 @@ class Sync:
                 self._renamed.add(name)
         return [row for rows in by_content.values() for row in rows]
 
-    def _guarded_among(self, lost: list[SyncedFile]) -> Iterator[tuple[SyncedFile, set[str]]]:
-        """A file can be renamed and edited at once. Its record must not lose its protection."""
-        withheld = consents.withheld_ids(self.collection.owner_id)
-        for row in lost:
-            for record in self.mine.filter(pk__in=[id for id, _ in row.records.values()]):
-                if record.never_share or record.pk in withheld:
-                    yield row, _lines(records.read(record, self.key).body)
-
     def _in_parts(self, changed: dict[str, Entry]) -> Iterator[dict[str, Entry]]:
         part: dict[str, Entry] = {}
         for name, entry in changed.items():
@@ -150,7 +150,7 @@ class Sync:
                 files.append(File.of(file.path, data))
         batch = readers.Batch(files) if files else None
         read = list(zip(batch.files, batch, strict=True)) if batch else []
-        with transaction.atomic():
+        with withholding.changing_notes(self.collection.owner_id), transaction.atomic():
             versions.lock(self.collection.owner_id)
             if not Collection.objects.select_for_update().filter(pk=self.collection.pk).exists():
                 raise Refusal("The collection was deleted.")
@@ -166,8 +166,6 @@ class Sync:
         self.outcome.remarks += [(s.name, s.cause) for s in results if isinstance(s, Skipped)]
         if not notes:
             return  # a file that is empty or damaged for now keeps its last text
-        if len(notes) == 1 and not row.records:
-            self._take_over(row, notes[0])
         before, row.records, seen = row.records, {}, Counter[str]()
         is_alone = len(notes) == 1 and len(before) <= 1
         for note in notes:
@@ -182,15 +180,6 @@ class Sync:
         row.never_share = False  # from here on its records carry the mark
         for id, given in before.values():
             self._drop(id, given)
-
-    def _take_over(self, row: SyncedFile, note: Note) -> None:
-        """The record of a protected file that this one continues."""
-        lines = _lines(note.body)
-        for old, own in self._guarded:
-            if len(old.records) == 1 and own and len(own & lines) >= ALIKE * len(own):
-                row.records, old.records = old.records, {}
-                old.save(update_fields=["records"])
-                return
 
     def _imported(self, note: Note) -> list[str] | None:
         """The record that an import made of this note. Its name alone does not show that."""
@@ -212,9 +201,7 @@ class Sync:
     ) -> list[str]:
         record = self.mine.select_for_update().filter(pk=earlier[0]).first() if earlier else None
         is_deleted = earlier is not None and record is None
-        if (
-            is_deleted and is_renamed
-        ):  # in the browser, and a new name is no reason to bring it back
+        if is_deleted and is_renamed:  # a new name is no reason to bring it back
             return earlier or []
         content, text = merging.content_of(note), records.Text(note.title, note.body)
         is_protected = note.never_share or is_deleted or bool(record and record.never_share)
@@ -299,7 +286,3 @@ class Sync:
 
     def _print(self, *parts: object) -> str:
         return keyring.fingerprint(self.key, *parts)
-
-
-def _lines(body: str) -> set[str]:
-    return {line.strip() for line in body.splitlines() if line.strip()}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
@@ -37,7 +38,7 @@ def search(scope: Scope, asked: Sequence[Question]) -> list[Hit]:
     texts = {
         cell.pk: Text(f"{row.name} {column.name}", f"{_now(state, column)} {mission.title}")
         for mission, row, column, cell, state in stored
-        if state.present and (scope.with_private or not state.present.is_private)
+        if state.present and scope.clearance.allows_value(state.present, mission.pk, state.found_at)
     }
     among = Index((pk, text.title, text.body) for pk, text in texts.items())
     found = passages.in_turns([passages.relevant(texts, each, among.words(each)) for each in asked])
@@ -52,8 +53,10 @@ def _now(state: CellState, column: Column) -> str:
 
 
 def _history(cell: Cell, scope: Scope) -> Iterator[tuple[str, Sighting]]:
-    for each in cell.observations.order_by("-created_at")[:HISTORY]:
-        if (seen := each.sighting) and (scope.with_private or not seen.is_private):
+    observed = cell.observations.annotate(found_at=F("run__created_at"))
+    for each in observed.order_by("-created_at")[:HISTORY]:
+        seen = each.sighting
+        if seen and scope.clearance.allows_value(seen, cell.mission_id, each.found_at):
             yield str(timezone.localdate(each.created_at)), seen
 
 
@@ -78,6 +81,6 @@ def _hit(
         score,
         f"Tracked by “{mission.title}”",
         mission_id=mission.pk,
-        is_private=any(seen.is_private for _, seen in history),
+        is_private=any(s and s.is_private for s in (state.present, *(s for _, s in history))),
         is_googles=any(host_of(seen.url) == REDIRECT_HOST for _, seen in history),
     )

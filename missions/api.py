@@ -19,6 +19,7 @@ from missions.running import runs
 from missions.tracking.editing import refusing
 from missions.tracking_api import ChangesOut, TableIn, changes_of
 from research.jobs import filtering
+from research.jobs.clearance import Clearance
 from research.models import Job
 from research.schemas import Aims
 from research.tracking import watched
@@ -122,10 +123,11 @@ def create_mission(request: rest.ApiRequest, body: NewMission) -> Status[Any]:
 @router.get("/missions/{id}", response=rest.replies(ok=MissionOut))
 def get_mission(request: rest.ApiRequest, id: str) -> dict[str, Any]:
     described = _describe([mission := Mission.access(request.auth.user, id)])[0]
+    clearance = Clearance.of(request.auth)
     ended = mission.runs.in_bulk([each["id"] for each in described["runs"]])
     for run in described["runs"]:
         if run["id"] in ended:
-            run["changes"] = changes_of(ended[run["id"]], with_private=request.auth.reads_private)
+            run["changes"] = changes_of(ended[run["id"]], clearance)
     return described
 
 

@@ -38,6 +38,11 @@ class Brief:
     read_everything: bool = False  # the pass over the notes reads each shared record in turn
 
     @property
+    def topic(self) -> str:
+        """The words that notes are searched with."""
+        return f"{self.objective}\n{self.scope}"
+
+    @property
     def text(self) -> str:
         guidance = {
             "Scope": self.scope,

@@ -12,6 +12,7 @@ from accounts import rest
 from missions.models import Mission, Run
 from missions.tracking import editing, exports
 from research.api import A_FILE
+from research.jobs.clearance import Clearance
 from research.reports.links import is_web_url
 from research.tracking.results import ChangeKind, Sighting
 from research.tracking.tables import MAX_COLUMNS, MAX_ROWS, Alert, Column, Row, Table, Type, folded
@@ -98,18 +99,14 @@ class TableOut(rest.Camel):
 @router.get("/missions/{id}/table", response=rest.replies(ok=TableOut))
 def get_table(request: rest.ApiRequest, id: str) -> dict[str, Any]:
     """Values from notes need a token that may read private reports."""
-    mission, with_private = Mission.access(request.auth.user, id), request.auth.reads_private
-    return {
-        "cells": [
-            _cell(e, with_private) for e in exports.entries(mission, with_private=with_private)
-        ]
-    }
+    mission = Mission.access(request.auth.user, id)
+    return {"cells": [_cell(e) for e in exports.entries(mission, Clearance.of(request.auth))]}
 
 
 @router.get("/missions/{id}/table.csv", response=rest.replies(), openapi_extra=A_FILE)
 def get_table_as_csv(request: rest.ApiRequest, id: str) -> HttpResponse:
     mission = Mission.access(request.auth.user, id)
-    return exports.as_csv(mission, with_private=request.auth.reads_private)
+    return exports.as_csv(mission, Clearance.of(request.auth))
 
 
 def described(table: Table) -> dict[str, Any] | None:
@@ -126,11 +123,14 @@ def described(table: Table) -> dict[str, Any] | None:
     return {"rows": [row.name for row in table.rows], "columns": columns} if table else None
 
 
-def changes_of(run: Run, *, with_private: bool) -> ChangesOut | None:
+def changes_of(run: Run, clearance: Clearance) -> ChangesOut | None:
     if (found := run.findings) is None:
         return None
-    is_withheld = not with_private and run.is_private
-    items = [] if is_withheld else [c for c in found.changes if with_private or not c.is_private]
+    is_withheld = not all(map(clearance.allows, run.jobs()))
+    items = [c for c in found.changes if clearance.reads_private or not c.is_private]
+    if clearance.reads_private and clearance.withdrawn(run.mission_id):
+        # A value that stood before this run may be from a report that is withdrawn.
+        items = [c for c in items if not (c.is_private and c.old)]
     return ChangesOut(
         changed=not (found.is_first or found.nothing_changed or found.doubt),
         summary="This run drew on private notes." if is_withheld else found.summary,
@@ -138,13 +138,13 @@ def changes_of(run: Run, *, with_private: bool) -> ChangesOut | None:
             ChangeOut(
                 kind=c.kind, text=c.text, old=c.old or None, new=c.new or None, url=_web(c.url)
             )
-            for c in items
+            for c in ([] if is_withheld else items)
         ],
         unread=[each.url or each.name for each in found.unread],
     )
 
 
-def _cell(entry: exports.Entry, with_private: bool) -> CellOut:
+def _cell(entry: exports.Entry) -> CellOut:
     present, column, state = entry.present, entry.column, entry.state
     seen_at = (
         state.seen_at if present is state.present else entry.history[-1].at if present else None
@@ -165,8 +165,7 @@ def _cell(entry: exports.Entry, with_private: bool) -> CellOut:
         pinned=state.is_pinned,
         others=[
             OtherOut(value=_json(each, column), url=_web(each.url), doubt=each.value.doubt or None)
-            for each in state.others
-            if with_private or not each.is_private
+            for each in entry.others
         ],
     )
 

@@ -26,6 +26,7 @@ from research.models import Job, State
 from sharing.models import Link
 from vault import keyring, memory
 from vault.models import Collection, Consent, Receipt
+from vault.models.sharing import WithheldText
 
 STAND_IN = "local"
 MAX_ALLOWANCE = 10**12  # a larger one, which SQLite can hold, would stop everyone's being granted
@@ -112,7 +113,7 @@ def erase(user: User) -> None:
     for mission in Mission.objects.filter(owner=user):
         editing.delete(mission)
     erasure.erase(Job.objects.filter(owner=user).values_list("pk", flat=True))
-    for model in (Collection, Receipt, Notice, Channel, ApiToken, Link, Submission):
+    for model in (Collection, WithheldText, Receipt, Notice, Channel, ApiToken, Link, Submission):
         model._default_manager.filter(owner=user).delete()
     sign_in = ""
     if apps.is_installed("allauth"):

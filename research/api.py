@@ -9,6 +9,7 @@ from accounts.errors import NotFound
 from accounts.models import User
 from research import schemas
 from research.jobs import catalogue, exports, filtering, follow_ups, lifecycle, standalone
+from research.jobs.clearance import Clearance
 from research.models import Job, ProviderSettings
 from research.providers.contract import CREATE_SECONDS
 from research.providers.registry import PROVIDERS
@@ -119,7 +120,7 @@ def _start(caller: rest.Caller, body: ResearchRequest, key: str) -> Status[Any]:
 
 
 def _shown_to(caller: rest.Caller, job: Job) -> dict[str, Any]:
-    return schemas.in_full(job, with_content=caller.reads_private or not job.is_private)
+    return schemas.in_full(job, with_content=Clearance.of(caller).allows(job))
 
 
 def _caller(id_or_name: str) -> rest.Caller:

@@ -37,6 +37,7 @@ def furnish(person, work):
         f"Our heat pump in {SECRET}", "The installer quoted 9,000 euros for a heat pump."
     )
     person.note("Monday", "Visited the heat pump installer.", kind="journal", date=date(2027, 3, 1))
+    person.note("Debts", f"We owe {SECRET} 40,000 euros.", never_share=True)
     profile.save_answers(person.user, {"work.role": "Architect"})
     person.submit(
         "/notes/import/",

@@ -15,6 +15,7 @@ from vault import consents, crypto
 from vault.models import AuditRow, Consent, Receipt
 
 Outcome = AuditRow.Outcome
+USED = (Outcome.SENT, Outcome.QUOTED)
 REPEAT, EVERY = "repeat", "read_everything"
 ACTIONS = {
     REPEAT: "Text from earlier private reports",
@@ -190,5 +191,5 @@ def tally(job_id: UUID) -> Tally | None:
 
 
 def records_used(receipts: QuerySet[Receipt]) -> set[UUID]:
-    used = AuditRow.objects.filter(receipt__in=receipts, outcome__in=[Outcome.SENT, Outcome.QUOTED])
+    used = AuditRow.objects.filter(receipt__in=receipts, outcome__in=USED)
     return {UUID(each) for row in used.values_list("record_ids", flat=True) for each in row}

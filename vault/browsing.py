@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from accounts.models import User
-from vault import keyring, records
+from vault import keyring, records, withholding
 from vault.indexes import PersonalIndexes
 from vault.models import Record
 from vault.readers import Home, exported
@@ -38,13 +38,15 @@ def index_of(owner: User) -> AbstractContextManager[Index[UUID]]:
 
 def export(owner: User, archive: zipfile.ZipFile, folder: str = "") -> None:
     """A Markdown file for each record, in a form that the import reads back."""
-    key = keyring.user_key(owner.pk)
+    key, screen = keyring.user_key(owner.pk), withholding.Screen.of(owner.pk)
     for collection in records.collections_of(owner):
         label = collection.name
         for record in collection.records.iterator(20):
             text = records.read(record, key)
             fields = {"title": text.title, "date": record.date, "type": record.kind}
-            fields["never_share"] = "yes" if record.never_share else None
+            fields["never_share"] = (
+                "yes" if record.never_share or screen.originals(record) else None
+            )
             is_journal = record.kind == Record.Kind.JOURNAL
             digest = exported.digest(text.title, text.body, record.date, is_journal)
             fields |= exported.fields(Home(record.pk, label, record.profile_field, digest))

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from accounts.errors import Forbidden, Refusal
 from accounts.models import Site, User
+from vault import withholding
 from vault.models import Collection, Consent, Grant, Record
 
 # Raise this whenever the consent form's words change their meaning.
@@ -50,11 +51,13 @@ def give(
         expires_at=timezone.now() + timedelta(days=days),
     )
     consent.collections.set(collections)
+    withholding.follow(consent)
     return consent
 
 
 @transaction.atomic
 def end(consent: Consent) -> None:
+    withholding.remember(consent.owner_id)
     Consent.objects.filter(pk=consent.pk, revoked_at=None).update(revoked_at=timezone.now())
     Grant.objects.filter(consent=consent).only("pk").delete()
 
@@ -63,6 +66,12 @@ def current(mission_id: UUID | None) -> Consent | None:
     """The mission's consent unless it was revoked. It may have expired."""
     unrevoked = Consent.objects.filter(revoked_at=None)
     return unrevoked.filter(mission_id=mission_id).first() if mission_id else None
+
+
+def last(mission_id: UUID) -> Consent | None:
+    """The terms that the person chose most recently, even if they have ended."""
+    given = Consent.objects.filter(mission_id=mission_id)
+    return current(mission_id) or given.order_by("created_at").last()
 
 
 def in_force() -> QuerySet[Consent]:
@@ -107,7 +116,10 @@ def withheld_ids(owner_id: int) -> set[UUID]:
     return {UUID(id) for ids in given.values_list("withheld", flat=True) for id in ids}
 
 
-def covers(consent: Consent, record_ids: set[UUID]) -> bool:
-    """Whether every one of these records still exists and is shared under the consent."""
-    shared = shared_records(consent).values_list("pk", flat=True)
-    return not record_ids or record_ids <= set(shared)
+def still_shared(consent: Consent, record_ids: set[UUID]) -> set[UUID]:
+    """Those that exist, are shared under the consent, and repeat nothing that is withheld."""
+    if not record_ids:
+        return set()
+    rows = shared_records(consent).filter(pk__in=record_ids)
+    copies = withholding.Screen.of(consent.owner_id, consent.mission_id).stopped(rows)
+    return set(rows.values_list("pk", flat=True)) - copies

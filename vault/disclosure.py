@@ -2,15 +2,16 @@
 
 import json
 import threading
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime
 from itertools import islice
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from vault import audit, consents, grants, keyring, places, records, search
 from vault.models import Grant, Record
@@ -66,7 +67,7 @@ class Reader:
 
     def __init__(self, grant: Grant) -> None:
         self.owner_id = grant.owner_id
-        self.receipt_id = grant.receipt_id
+        self.grant_id, self.receipt_id = grant.pk, grant.receipt_id
         self.collections = consents.collection_ids(grant.consent_id)
         self.expires_at = grant.expires_at
         self.tools = tuple(grant.tools)
@@ -79,11 +80,11 @@ class Reader:
         """Of its indexes, roughly, in bytes."""
         return sum(index.size for index in list(self._indexes.values()))
 
-    def find(self, wanted: Search, skip: Container[UUID] = ()) -> Found:
+    def find(self, wanted: Search) -> Found:
         """Only what bears on the query, however much room the limit leaves."""
         asked = [] if wanted.tool == "search_kontext" else questions.in_brief(wanted.query)
         if not asked:  # a scope, a range of days, or a query with no word to look for
-            listed = self._present(self._listed(wanted), wanted, wanted.limit, skip)
+            listed = self._present(self._listed(wanted), wanted, wanted.limit)
             return self._found([(record, ()) for record in listed], len(listed))
         index, rankings = self._index(wanted.tool), []
         candidates: dict[UUID, Record] = {}
@@ -93,7 +94,7 @@ class Reader:
         for question in asked:
             ids = index.candidates(question, 3 * most if in_range is None else None)
             ids = [each for each in ids if in_range is None or each in in_range]
-            own = {record.pk: record for record in self._present(ids, wanted, most, skip)}
+            own = {record.pk: record for record in self._present(ids, wanted, most)}
             texts |= {pk: passages.Text(**vars(self._open(own[pk]))) for pk in own.keys() - texts}
             candidates |= own
             mine = {pk: texts[pk] for pk in own}
@@ -109,8 +110,23 @@ class Reader:
         ids = [pk for pk in listed if pk in self.keys.records]
         self.record("decrypt", audit.Outcome.DECRYPTED, f"every document, records: {len(ids)}")
         for pk in ids:  # no cursor stays open, since a model may take minutes over one record
-            if record := shared.filter(pk=pk).first():
+            for record in self.still_shared([pk]).values():
                 yield record, self._open(record)
+
+    def still_shared(self, ids: Iterable[UUID]) -> dict[UUID, Record]:
+        """A record can be deleted, moved, rewritten or withheld after the grant was made."""
+        stopped, screened_at = self._screening()
+        return {
+            record.pk: record
+            for record in Record.objects.filter(pk__in=ids)
+            if record.collection_id in self.collections
+            and not record.never_share
+            and str(record.pk) not in stopped
+            and record.updated_at <= screened_at
+        }
+
+    def _screening(self) -> tuple[list[str], datetime]:
+        return Grant.objects.values_list("stopped_ids", "screened_at").get(pk=self.grant_id)
 
     def record(
         self, tool: str, outcome: audit.Outcome, query: str = "", found: Found | None = None
@@ -139,21 +155,12 @@ class Reader:
         dated = rows.filter(date__range=(wanted.since or date.min, wanted.until or date.max))
         return list(dated.order_by("-date", "pk").values_list("pk", flat=True))
 
-    def _present(
-        self, ranked: Sequence[UUID], wanted: Search, most: int, skip: Container[UUID]
-    ) -> list[Record]:
-        """A record can be deleted, moved or marked "never share" after the grant was made."""
-        waiting = (each for each in ranked if each in self.keys.records and each not in skip)
+    def _present(self, ranked: Sequence[UUID], wanted: Search, most: int) -> list[Record]:
+        waiting = (each for each in ranked if each in self.keys.records)
         hits: list[Record] = []
         while len(hits) < most and (ids := list(islice(waiting, most - len(hits)))):
-            present = {
-                record.pk: record
-                for record in Record.objects.filter(pk__in=ids)
-                if record.collection_id in self.collections
-                and record.kind == grants.KIND_BY_TOOL[wanted.tool]
-                and not record.never_share
-            }
-            hits += [present[each] for each in ids if each in present]
+            present, kind = self.still_shared(ids), grants.KIND_BY_TOOL[wanted.tool]
+            hits += [present[pk] for pk in ids if pk in present and present[pk].kind == kind]
         return hits
 
     def _index(self, tool: str) -> "search.Index[UUID]":
@@ -192,6 +199,9 @@ class Rehearsal(Reader):
         rows = (each for each in shared.only("owner", "sealed_key") if each.pk not in withheld)
         self.collections, self._indexes, self._building = collections, {}, threading.Lock()
         self.keys = grants.Keys(b"", {each.pk: records.record_key(each, user_key) for each in rows})
+
+    def _screening(self) -> tuple[list[str], datetime]:
+        return [], timezone.now()
 
     def record(self, *args: Any, **kwargs: Any) -> Any:
         pass
@@ -233,20 +243,12 @@ def searches_for(topic: str, limit: int = MAX_LIMIT) -> list[Search]:
     ]
 
 
-def excerpts(grant: Grant, topic: str, background: str = "", limit: int = MAX_LIMIT) -> list[str]:
-    """The best passages for a provider that cannot call us, each audited before it is returned.
-
-    Like an agent, it searches again with the words that the `background` research turned up.
-    """
-    reader, searches = Reader(grant), searches_for(topic, limit)
-    if background:
-        searches.append(Search("search_notes", " ".join(search.keywords(background, 8))))
-    texts: list[str] = []
-    already_sent: set[UUID] = set()
-    for wanted in searches:
-        found = reader.find(wanted, skip=already_sent)
-        if found.record_ids or wanted is searches[1]:  # an empty result is worth telling once
+def excerpts(grant: Grant, topic: str, limit: int = MAX_LIMIT) -> list[str]:
+    """The best passages for a provider that cannot call us, each audited before it is returned."""
+    reader, texts = Reader(grant), []
+    for wanted in searches_for(topic, limit):
+        found = reader.find(wanted)
+        if found.record_ids or wanted.tool == "search_notes":  # finding none is worth telling once
             reader.record(wanted.tool, audit.Outcome.SENT, str(wanted), found)
             texts.append(found.text)
-            already_sent.update(found.record_ids)
     return texts

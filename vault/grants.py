@@ -8,8 +8,9 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 
-from vault import consents, crypto, keyring, records, site_keys
+from vault import consents, crypto, keyring, records, site_keys, withholding
 from vault.models import Consent, Grant, KeyCheck, Receipt, Record
 
 KIND_BY_TOOL = {
@@ -33,9 +34,13 @@ def make_grant(
     in_scope = consents.shared_records(consent).filter(
         owner_id=consent.owner_id, kind__in=[KIND_BY_TOOL[tool] for tool in tools]
     )
+    screened_at = timezone.now()
+    screen = withholding.Screen.of(consent.owner_id, consent.mission_id)
+    copies = screen.stopped(in_scope)
     record_keys = {
         str(record.pk): records.record_key(record, user_key)
         for record in in_scope.only("owner", "sealed_key")
+        if record.pk not in copies
     }
     receipt_key = crypto.new_key()
     receipt = Receipt(
@@ -53,6 +58,7 @@ def make_grant(
         mission_id=consent.mission_id,
         job_id=job_id,
         record_ids=list(record_keys),
+        screened_at=screened_at,
         tools=list(tools),
         expires_at=min(expires_at, consent.expires_at),
     )
@@ -71,6 +77,7 @@ def make_grant(
         wrap_data_key(grant, data_key)
         receipt.save()
         grant.save()
+        withholding.catch_up(grant, screen)
     return grant
 
 

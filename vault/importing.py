@@ -15,7 +15,7 @@ from accounts import disk, workers
 from accounts.errors import Refusal
 from accounts.models import User
 from filetext.zips import Content, as_stream
-from vault import readers, records, uploads
+from vault import readers, records, uploads, withholding
 from vault.merging import Merger
 from vault.models import Collection, Import, Record
 from vault.models.records import Upload
@@ -146,7 +146,8 @@ def _store_all(
     for at in range(0, len(notes), BATCH_NOTES):
         if at:
             on_progress(merger.job)  # which renews the lease
-        _store(merger, notes[at : at + BATCH_NOTES])
+        with withholding.changing_notes(merger.job.owner_id):
+            _store(merger, notes[at : at + BATCH_NOTES])
 
 
 @transaction.atomic

@@ -22,6 +22,7 @@ urlpatterns = [
     path("notes/<uuid:record_id>/", notes.record, name="record"),
     path("notes/<uuid:record_id>/edit/", notes.edit, name="edit_record"),
     path("notes/<uuid:record_id>/mark/", notes.mark, name="mark_record"),
+    path("notes/<uuid:record_id>/allow/", notes.allow_copy, name="allow_copy"),
     path("notes/<uuid:record_id>/delete/", notes.delete, name="delete_record"),
     path(
         "collections/<uuid:collection_id>/rename/",

@@ -5,7 +5,7 @@ forgets a report as soon as that is deleted or may no longer leave.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from uuid import UUID
@@ -64,12 +64,12 @@ def reports(mission: Mission, consent: Consent | None, before: Run | None = None
         runs = runs.filter(created_at__lte=before.created_at).exclude(pk=before.pk)
     with_news = runs.exclude(verdict__in=[Run.Verdict.QUIET, Run.Verdict.PARTIAL])
     chosen = list(dict.fromkeys([*runs[:LATEST_REPORTS], *with_news[:REMEMBERED_REPORTS]]))
-    jobs = _jobs_by_run(chosen)
+    jobs, may_tell = _jobs_by_run(chosen), _may_tell(consent)
     found: list[Earlier] = []
     for run in chosen:
         if sum(len(each.content.text) for each in found) >= REMEMBERED_CHARACTERS:
             break
-        if earlier := _tellable(run, jobs[run.pk], consent):
+        if earlier := _tellable(run, jobs[run.pk], may_tell):
             found.append(earlier)
     return found
 
@@ -110,21 +110,21 @@ def recollect(mission: Mission, consent: Consent | None) -> Recollection:
         )
     commented = list(_good_runs(mission).exclude(sealed_feedback=b"")[:REMEMBERED_FEEDBACK])
     # A private report can be recovered after its run has ended, so every job of the run counts.
-    jobs = _jobs_by_run(commented)
-    told = [run for run in commented if all(_may_tell(job, consent) for job in jobs[run.pk])]
+    jobs, may_tell = _jobs_by_run(commented), _may_tell(consent)
+    told = [run for run in commented if all(map(may_tell, jobs[run.pk]))]
     feedback = _bullets("My feedback on earlier reports, newest first:", [r.feedback for r in told])
     behind_feedback = private_ids(job for run in told for job in jobs[run.pk])
-    corrected = _corrections(mission, consent)
+    corrected = _corrections(mission, may_tell)
     return Recollection(
         "\n\n".join(filter(None, [window, known.text, corrected.text, feedback])),
         tuple(dict.fromkeys([*known.draws_on, *corrected.draws_on, *behind_feedback])),
     )
 
 
-def _corrections(mission: Mission, consent: Consent | None) -> Recollection:
+def _corrections(mission: Mission, may_tell: Callable[[Job], bool]) -> Recollection:
     """Each quotes its report, so it leaves only where that report may."""
     marked = Job.objects.filter(run_id__in=_runs(mission).values("pk"), annotations__isnull=False)
-    jobs = {job.pk: job for job in marked.distinct() if _may_tell(job, consent)}
+    jobs = {job.pk: job for job in marked.distinct() if may_tell(job)}
     newest = annotations.corrections(jobs.values())[::-1][:REMEMBERED_CORRECTIONS]
     lines = [annotations.in_words(mark) for _, mark in newest]
     heading = "My corrections to earlier reports, which overrule the findings above:"
@@ -182,22 +182,28 @@ def _jobs_by_run(runs: list[Run]) -> dict[UUID | None, list[Job]]:
     return found
 
 
-def _may_tell(job: Job, consent: Consent | None) -> bool:
-    if not job.is_private:
-        return True
-    same_consent = consent is not None and job.consent_id == consent.pk
-    return same_consent and not job.erased_at and provenance.may_leave(job, consent)
+def _may_tell(consent: Consent | None) -> Callable[[Job], bool]:
+    """A test of whether a job's text may be shown under this consent, or under none."""
+    withdrawn = provenance.withdrawn(consent) if consent else set()
+
+    def may_tell(job: Job) -> bool:
+        is_same_consent = consent is not None and job.consent_id == consent.pk
+        return not job.is_private or (
+            is_same_consent and not job.erased_at and job.pk not in withdrawn
+        )
+
+    return may_tell
 
 
-def _tellable(run: Run, jobs: list[Job], consent: Consent | None) -> Earlier | None:
+def _tellable(run: Run, jobs: list[Job], may_tell: Callable[[Job], bool]) -> Earlier | None:
     """The run's last report that may be shown, which may be the web's without the notes."""
     for job in reversed(jobs):
         is_report = job.kind in (Kind.RESEARCH, Kind.NOTES) and job.state == State.COMPLETED
-        if not is_report or job.provider.scans_feeds or not _may_tell(job, consent):
+        if not is_report or job.provider.scans_feeds or not may_tell(job):
             continue
         if report := storage.report_of(job):
             reviews = [each for each in jobs if each.kind == Kind.REVIEW]
-            if job.pk == run.report_job_id and all(_may_tell(each, consent) for each in reviews):
+            if job.pk == run.report_job_id and all(map(may_tell, reviews)):
                 return Earlier(run, report.content, run.findings, (job, *reviews))
             return Earlier(run, report.content, None, (job,))
     return None

@@ -11,10 +11,13 @@ from accounts.errors import Refusal
 from accounts.forms import Form
 from accounts.models import User
 from missions import sharing
+from missions.briefs import Brief
+from missions.forms import notes_preview
+from missions.forms.notes_preview import NotesPreview
 from missions.models import Mission
 from missions.running import runs
 from research.jobs import prices
-from vault import consents, disclosure, records
+from vault import consents, records
 from vault.models import Consent, Record
 
 
@@ -52,7 +55,7 @@ class ConsentForm(Form):
     def __init__(self, owner: User, *args: Any, mission: Mission | None = None) -> None:
         """For a stored mission, the form starts from the terms of its last consent."""
         super().__init__(*args)
-        if mission and (last := _last_consent(mission)):
+        if mission and (last := consents.last(mission.pk)):
             self.initial = _terms_of(last) | {"follows": last.pk}
         if mission and mission.notes_only:
             self.initial["mode"] = Consent.Mode.NOTES_ONLY
@@ -85,11 +88,16 @@ class ConsentForm(Form):
         except forms.ValidationError:
             return []
 
-    def passages(self, topic: str) -> list[dict[str, Any]]:
+    def preview(self, brief: Brief, mission_id: UUID | None) -> NotesPreview:
         chosen = {each.pk for each in self.offered if str(each.pk) in self["collections"].value()}
-        reader = disclosure.Rehearsal(self.owner.pk, chosen, dict(self.withheld))
-        found = (reader.find(wanted) for wanted in disclosure.searches_for(topic))
-        return [result for each in found for result in each.results]
+        return notes_preview.preview(
+            self.owner.pk,
+            mission_id,
+            brief,
+            collections=chosen,
+            unticked=dict(self.withheld),
+            page=self.data.get("others_page"),
+        )
 
     def give(self, mission: Mission) -> None:
         """Call inside a transaction."""
@@ -113,11 +121,6 @@ class ConsentForm(Form):
             raise Refusal(
                 "The recipient has changed. Check who it is now, and send the form again."
             )
-
-
-def _last_consent(mission: Mission) -> Consent | None:
-    given = Consent.objects.filter(mission_id=mission.pk)
-    return consents.current(mission.pk) or given.order_by("created_at").last()
 
 
 def _terms_of(consent: Consent) -> dict[str, Any]:

@@ -86,7 +86,7 @@ def _order(mission: Mission, consent: Consent | None, provider: Provider) -> Ord
     return Order(
         brief="\n\n".join(filter(None, [brief.text, request, remembered.text])),
         draws_on=remembered.draws_on,
-        topic=f"{brief.objective}\n{brief.scope}",
+        topic=brief.topic,
         tools=brief.tools,
         attachment_ids=tuple(attachments.of_mission(mission.pk).values_list("pk", flat=True)),
         avoid=brief.avoided,

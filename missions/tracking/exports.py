@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
+from django.db.models import F
 from django.http import HttpResponse
 from django.utils import timezone
 
@@ -16,6 +17,7 @@ from accounts.downloads import csv_response, download
 from missions.models import Mission, Observation
 from missions.tracking import cells
 from missions.tracking.states import CellState
+from research.jobs.clearance import OWNER, Clearance
 from research.reports.spans import printable
 from research.tracking.results import Sighting, Value
 from research.tracking.tables import Column, Row, Type
@@ -38,20 +40,25 @@ class Entry:
     state: CellState
     present: Sighting | None
     history: list[Seen]  # oldest first
+    others: list[Sighting]
 
 
-def entries(mission: Mission, *, with_private: bool) -> list[Entry]:
-    """Without `with_private`, it is as if the values from notes had never been found."""
+def entries(mission: Mission, clearance: Clearance) -> list[Entry]:
+    """It is as if the values that the reader is not cleared for had never been found."""
     histories = defaultdict(list)
-    for each in Observation.objects.filter(cell__mission=mission).order_by("created_at").iterator():
-        if (seen := each.sighting) and (with_private or not seen.is_private):
+    observed = Observation.objects.filter(cell__mission=mission).annotate(
+        found_at=F("run__created_at")
+    )
+    for each in observed.order_by("created_at").iterator():
+        if (seen := each.sighting) and clearance.allows_value(seen, mission.pk, each.found_at):
             histories[each.cell_id].append(Seen(seen, each.created_at, each.run_id))
     found = []
     for row, column, cell, state in cells.in_table(mission.brief.table, cells.stored(mission)):
         history, present = histories[cell.pk] if cell else [], state.present
-        if present and present.is_private and not with_private:
+        if present and not clearance.allows_value(present, mission.pk, state.found_at):
             present = history[-1].sighting if history else None
-        found.append(Entry(row, column, state, present, history))
+        others = [s for s in state.others if clearance.allows_value(s, mission.pk, state.looked_at)]
+        found.append(Entry(row, column, state, present, history, others))
     return found
 
 
@@ -67,8 +74,8 @@ def unit_of(value: Value | None, column: Column) -> str:
     return column.unit or (value.unit if value else "")
 
 
-def as_csv(mission: Mission, *, with_private: bool) -> HttpResponse:
-    lines = _lines(entries(mission, with_private=with_private))
+def as_csv(mission: Mission, clearance: Clearance) -> HttpResponse:
+    lines = _lines(entries(mission, clearance))
     return csv_response("table.csv", HEADER, ([_for_csv(cell) for cell in line] for line in lines))
 
 
@@ -79,7 +86,7 @@ def as_xlsx(mission: Mission) -> HttpResponse:
 
     book, found, table = (
         Workbook(write_only=True),
-        entries(mission, with_private=True),
+        entries(mission, OWNER),
         mission.brief.table,
     )
     now = {(e.row, e.column): typed(e.present.value, e.column) for e in found if e.present}

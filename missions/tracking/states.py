@@ -28,6 +28,11 @@ class CellState:
     is_pinned: bool = False
     overruled: Value | None = None  # what the person corrected, which a source may go on saying
 
+    @property
+    def found_at(self) -> datetime | None:
+        """The start of the run that gave the present value and its quote, if that is known."""
+        return None if self.is_own or self.is_pinned else self.seen_at
+
     def after(self, sightings: Sequence[Sighting], at: datetime) -> "CellState":
         """A value that was not found, or cannot be compared, leaves the last one standing."""
         sightings = [self._compared(each) for each in sightings]

@@ -99,10 +99,11 @@ def passages(request: SignedIn, mission_id: uuid.UUID | None = None) -> HttpResp
     if mission_id:
         brief = Mission.access(request.user, mission_id).brief
     else:
-        typed = request.POST
-        brief = Brief(typed.get("objective", "")[: intake.MAX_BRIEF], typed.get("scope", "")[:1000])
+        form, _ = _forms(request, _blank(request.user))
+        form.is_valid()
+        brief = form.fill().brief
     sharing = ConsentForm(request.user, request.POST)
-    context = {"sharing": sharing, "found": sharing.passages(f"{brief.objective}\n{brief.scope}")}
+    context = {"sharing": sharing, "notes": sharing.preview(brief, mission_id)}
     return render(request, "missions/_passages.html", context | {"path": request.path})
 
 

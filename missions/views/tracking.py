@@ -20,7 +20,7 @@ from missions.tracking import cells, drawing, editing, exports
 from missions.views.frame import header
 from research.checks import likeness
 from research.checks.facts import Facts
-from research.jobs import follow_ups, storage
+from research.jobs import clearance, follow_ups, storage
 from research.providers.feeds.lists import NO_FEED, label
 from research.reports import links
 from research.tracking import in_reports, typed, values
@@ -155,7 +155,7 @@ def _shown(seen: Sighting, column: Column) -> dict[str, Any]:
 
 
 def as_csv(request: SignedIn, mission_id: UUID) -> HttpResponse:
-    return exports.as_csv(Mission.access(request.user, mission_id), with_private=True)
+    return exports.as_csv(Mission.access(request.user, mission_id), clearance.OWNER)
 
 
 def as_xlsx(request: SignedIn, mission_id: UUID) -> HttpResponse:

@@ -3,7 +3,6 @@
 plan → search → read → choose passages → look again → write → check
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +15,6 @@ from research.engine.gathering import Gathering
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
 from research.engine.planning import Plan
-from research.engine.questions import Question
 from research.engine.turns import in_turns
 from research.reports.content import Content
 
@@ -61,8 +59,7 @@ def read_notes(assignment: Assignment, kit: Kit) -> Finished:
     """A report from the person's notes, and from the pages that an earlier job has saved."""
     calls = _calls(assignment, kit)
     plan = planning.make_plan(assignment, calls)
-    own = set(planning.plain_plan(assignment).questions)
-    notes = _notes(kit, assignment.topic, [each for each in plan.questions if each not in own])
+    notes = _notes(kit, assignment.topic)
     if not any(ranking.rank(notes, question) for question in plan.questions):
         raise GaveUp("no_notes")
     corpora = [notes, *([Corpus(assignment.documents)] if assignment.documents else [])]
@@ -79,7 +76,8 @@ def answer(assignment: Assignment, kit: Kit) -> Finished:
     attempts = [asked, questions.in_brief(assignment.subject)] if calls else [asked]
     pages = Corpus(assignment.documents)
     for each in attempts:
-        corpora = [c for c in (_notes(kit, "", each), pages) if c.passages]
+        notes = _notes(kit, "\n".join(question.text for question in each))
+        corpora = [c for c in (notes, pages) if c.passages]
         if corpora and (finished := Composer(assignment, kit, each, corpora).compose("", calls)):
             return finished
     raise GaveUp("no_answer_saved")
@@ -120,8 +118,9 @@ def _calls(assignment: Assignment, kit: Kit) -> Calls | None:
     return Calls(kit.model, assignment, kit) if kit.model else None
 
 
-def _notes(kit: Kit, topic: str, asked: Sequence[Question] = ()) -> Corpus:
+def _notes(kit: Kit, words: str) -> Corpus:
+    """Only the person's own `words` choose notes, so that they can see beforehand which go."""
     if kit.notes is None:
         return Corpus()
     kit.journal.say("Reading your notes", "Nothing is searched or fetched from here on.")
-    return Corpus(kit.notes.find("\n".join([topic, *(each.text for each in asked)])))
+    return Corpus(kit.notes.find(words))

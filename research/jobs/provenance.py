@@ -4,7 +4,7 @@ A job's receipts are its provenance. They name the records that it read and, sin
 sent again goes on a receipt too, the records behind every earlier report that it was shown.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import timedelta
 from uuid import UUID
 
@@ -15,6 +15,7 @@ from django.utils import timezone
 from research.models import Job, State
 from vault import audit, consents
 from vault.models import Consent, Receipt
+from vault.withdrawal import Reads
 
 
 class Withdrawn(consents.NoConsent):
@@ -22,19 +23,39 @@ class Withdrawn(consents.NoConsent):
 
     def __init__(self) -> None:
         super().__init__(
-            "This builds on a report that drew on a note which is no longer shared, so none of "
-            "it may be sent again. Run the mission for a new report without that note."
+            "This builds on a report that drew on a note which is no longer shared, or on words "
+            "that you have since taken out of it, so none of it may be sent again. Run the "
+            "mission for a new report."
         )
+
+
+def withdrawn(terms: Consent) -> set[UUID]:
+    """The private jobs of the consent's mission whose text may not leave on its terms."""
+    reads, taken_back = Reads(terms), set[UUID]()
+    jobs = Job.objects.filter(consent__mission_id=terms.mission_id).order_by("created_at")
+    receipts = Receipt.objects.filter(mission_id=terms.mission_id)
+    recorded = set(receipts.values_list("job_id", flat=True))
+    untraceable = {job.pk for job in jobs if _has_lost_receipts(job, recorded)}
+    public = Job.objects.filter(mission_id=terms.mission_id, consent=None)
+    traceable = {job.pk for job in jobs} - untraceable | set(public.values_list("pk", flat=True))
+    for job in jobs:
+        drawn_on = job.order.draws_on
+        if drawn_on is None:
+            drawn_on = () if job.erased_at else tuple(taken_back)
+        sources = {*drawn_on, *reads.repeated_by(job.pk), job.parent_id}
+        if sources & taken_back or reads.any_taken_back(job.pk, traceable):
+            taken_back.add(job.pk)
+    return taken_back | untraceable
 
 
 def may_leave(job: Job, consent: Consent | None) -> bool:
     """Whether its brief and report may be shown to a job under this consent, or under none."""
-    return not job.is_private or _covers(consent, records_behind([job]))
+    return not job.is_private or _may_all_leave([job], consent)
 
 
 def require_may_send(job: Job) -> None:
     """Raises `Withdrawn` unless all the earlier text that the job repeats may still leave."""
-    if (earlier := repeated_by(job)) and not _covers(job.consent, records_behind(earlier)):
+    if (earlier := repeated_by(job)) and not _may_all_leave(earlier, job.consent):
         raise Withdrawn
 
 
@@ -42,14 +63,13 @@ def record_repeats(job: Job, text: str, *, sent: bool = True) -> UUID | None:
     """Put the `text` that carries earlier private reports on a receipt, before it leaves."""
     if not (earlier := repeated_by(job)):
         return None
-    record_ids = records_behind(earlier)
-    if job.consent is None or record_ids is None or not _covers(job.consent, record_ids):
+    if job.consent is None or not _may_all_leave(earlier, job.consent):
         raise Withdrawn
     return audit.record_repeat(
         job.consent,
         job_id=job.pk,
         text=text,
-        record_ids=record_ids,
+        record_ids=records_behind(earlier),
         report_ids=list({each.pk for each in (*earlier, *job.ancestors())}),
         outcome=audit.Outcome.SENT if sent else audit.Outcome.QUOTED,
     )
@@ -67,20 +87,20 @@ def repeated_by(job: Job) -> list[Job]:
     return [each for each in jobs.values() if each.is_private]
 
 
-def records_behind(jobs: Iterable[Job]) -> set[UUID] | None:
-    """None if receipts are missing, as they are once an operator's retention has removed them."""
+def records_behind(jobs: Iterable[Job]) -> set[UUID]:
     origins = {job.pk: job for job in jobs}
     for job in list(origins.values()):
         if job.order.draws_on is None:
             origins |= _private_until(job).in_bulk()
-    receipts = Receipt.objects.filter(job_id__in=origins)
-    recorded = set(receipts.values_list("job_id", flat=True))
-    kept_since = timezone.now() - timedelta(days=settings.KEEP_RECEIPTS_DAYS)
-    for job in origins.values():
-        has_none = job.reads_notes and job.state == State.COMPLETED and job.pk not in recorded
-        if has_none or (settings.KEEP_RECEIPTS_DAYS and job.created_at < kept_since):
-            return None
-    return audit.records_used(receipts)
+    return audit.records_used(Receipt.objects.filter(job_id__in=origins))
+
+
+def _has_lost_receipts(job: Job, recorded: Container[UUID | None]) -> bool:
+    """An operator's retention removes them."""
+    days = settings.KEEP_RECEIPTS_DAYS
+    if days and job.created_at < timezone.now() - timedelta(days=days):
+        return True
+    return bool(job.reads_notes) and job.state == State.COMPLETED and job.pk not in recorded
 
 
 def _private_until(job: Job) -> QuerySet[Job]:
@@ -89,5 +109,7 @@ def _private_until(job: Job) -> QuerySet[Job]:
     return private.filter(created_at__lte=job.created_at)
 
 
-def _covers(consent: Consent | None, record_ids: set[UUID] | None) -> bool:
-    return consent is not None and record_ids is not None and consents.covers(consent, record_ids)
+def _may_all_leave(jobs: list[Job], consent: Consent | None) -> bool:
+    if consent is None or any(job.mission_id != consent.mission_id for job in jobs):
+        return False
+    return withdrawn(consent).isdisjoint(job.pk for job in jobs)

@@ -11,11 +11,12 @@ from django.db import close_old_connections, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.errors import Forbidden, Refusal
+from accounts.errors import Refusal
 from accounts.models import Site, User
 from accounts.rest import Caller
 from credits import ledger
 from research.jobs import caps, catalogue, follow_ups, intake, prices
+from research.jobs.clearance import Clearance
 from research.jobs.intake import Draft, Intent
 from research.models import LIVE, Job, Kind, Order, State
 from research.providers.description import ProviderKind
@@ -51,8 +52,7 @@ class Ask:
 def access(caller: Caller, job_id: object) -> Job:
     """A job whose content this caller may read."""
     job = follow_ups.access_job(caller.user, job_id)
-    if job.is_private and not caller.reads_private:
-        raise Forbidden("This report drew on private notes. Use a token that may read those.")
+    Clearance.of(caller).require(job)
     return job
 
 

@@ -77,10 +77,7 @@ class Filler:
 
     def read_notes(self) -> None:
         assert self.kit.notes
-        asked = (
-            "\n".join(f"{row.name} {c.name}" for c in self.table.columns) for row in self.table.rows
-        )
-        notes = (note for lines in asked for note in self.kit.notes.find(lines))
+        notes = (note for lines in self.table.searches for note in self.kit.notes.find(lines))
         self.read({(note.record_id, note.page.text): note for note in notes}.values())
 
     def after(

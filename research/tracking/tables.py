@@ -70,6 +70,11 @@ class Table:
     def __bool__(self) -> bool:
         return bool(self.rows and self.columns)
 
+    @property
+    def searches(self) -> list[str]:
+        """What to look for in notes, for each row."""
+        return ["\n".join(f"{row.name} {c.name}" for c in self.columns) for row in self.rows]
+
     def with_parts(self, rows: Iterable[Row], columns: Iterable[Column]) -> "Table":
         """A part without a key takes that of its namesake, and so its history."""
         new_rows = [replace(row, name=_line(row.name)) for row in rows]

@@ -28,6 +28,7 @@ from research.worker.journal import Interrupted, Journal, holding
 from research.worker.notes import SharedNotes
 from research.worker.sweep import DATABASE_DOWN
 from vault import consents
+from vault.models import Grant
 
 if TYPE_CHECKING:
     from openweb.reader import Reader
@@ -54,6 +55,8 @@ def carry_out(job: Job, reader: "Reader", stop: threading.Event) -> None:
             _fail(job, refusal.code)
         except consents.NoConsent:
             _fail(job, "consent_ended")
+        except Grant.DoesNotExist:
+            raise Interrupted from None  # it has ended, and the next try asks for another
         except (Interrupted, *DATABASE_DOWN):
             raise
         except Exception:

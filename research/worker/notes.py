@@ -31,7 +31,7 @@ class SharedNotes:
 
     def __init__(self, job: Job, grant: Grant | None = None) -> None:
         """With a `grant` it serves a vendor's job, whose request is accounted for elsewhere."""
-        self.job, self.grant = job, grant
+        self.job, self.grant, self.opened_at = job, grant, timezone.now()
         self.results: dict[str, dict[str, Any]] = {}
         self.searches: dict[str, tuple[str, str, int]] = {}  # the tool, the query and its matches
         self.has_sent_repeats = self.has_quoted_repeats = grant is not None
@@ -73,10 +73,11 @@ class SharedNotes:
         private = [each for each in passages if each.document.record_id]
         # A prompt may hold what the model has written from any that a search has found.
         ids = {*self.results, *(each.document.record_id for each in private)}
-        shared = consents.shared_records(self._consent())
+        self._consent()
         self._record_repeats(sent=sent)
-        if shared.filter(pk__in=ids).count() < len(ids):
-            raise Interrupted  # one was withdrawn since it was found, so the job starts over
+        shared = self.reader.still_shared(map(UUID, ids)).values() if ids else []
+        if sum(record.updated_at <= self.opened_at for record in shared) < len(ids):
+            raise Interrupted  # one was withdrawn or edited meanwhile, so the job starts over
         by_search: dict[tuple[str, str, int], list[dict[str, Any]]] = {}
         for passage in private:
             id, title = passage.document.record_id, passage.document.page.title

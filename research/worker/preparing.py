@@ -19,7 +19,6 @@ from research.providers.contract import (
     Refused,
     Request,
 )
-from research.reports.plain import plain_text
 from research.worker import prompts, scans
 from research.worker.claims import SUBMIT_LEASE
 from vault import audit, consents, disclosure, grants
@@ -44,7 +43,7 @@ def prepare(job: Job) -> Request:
         server, excerpts = _open_notes(job, earlier, receipt_ids) if job.is_private else (None, [])
     except provenance.Withdrawn as refusal:
         raise Refused(refusal.code) from None
-    except consents.NoConsent:
+    except (consents.NoConsent, Grant.DoesNotExist):
         raise Refused("no_consent") from None
     request = Request(
         task=job.task,
@@ -145,7 +144,7 @@ def _open_notes(
         if job.order.read_everything:
             _read_everything(job, grant)
             return None, disclosure.excerpts(grant, topic, limit=MOST_RECORDS_SENT)
-        return None, disclosure.excerpts(grant, topic, plain_text(earlier))
+        return None, disclosure.excerpts(grant, topic)
     return None, []
 
 

@@ -1,7 +1,7 @@
 from vault.models.history import ImportChange, RemovedNote, Version
 from vault.models.keys import KeyCheck, UserKey
 from vault.models.records import Collection, Import, ImportPart, Record
-from vault.models.sharing import AuditRow, Consent, Grant, Receipt
+from vault.models.sharing import AuditRow, Consent, Grant, Receipt, WithheldText
 
 __all__ = [
     "AuditRow",
@@ -17,4 +17,5 @@ __all__ = [
     "RemovedNote",
     "UserKey",
     "Version",
+    "WithheldText",
 ]

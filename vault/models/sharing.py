@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Owned
+from vault.fingerprints import Fingerprint
 from vault.models.records import Collection
 from vault.sealed import Sealed
 
@@ -45,6 +46,26 @@ class Consent(Owned):
         return self.revoked_at is None and self.expires_at > timezone.now()
 
 
+class WithheldText(Owned):
+    """The fingerprint of all that a record held while it was withheld. It outlives the record."""
+
+    record_id = models.UUIDField()
+    mission_id = models.UUIDField(null=True)  # the one that it was unticked for. None: never share.
+    version = models.DateTimeField()  # the record's `updated_at`
+    sealed_fingerprint = models.BinaryField(default=b"")
+    fingerprint = Sealed(Fingerprint, empty=Fingerprint())
+    sealed_lifted = models.BinaryField(default=b"")
+    lifted = Sealed(Fingerprint, empty=Fingerprint())  # what its owner allowed in other records
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["record_id", "mission_id"], name="unticked_once"),
+            models.UniqueConstraint(
+                fields=["record_id"], condition=Q(mission_id=None), name="marked_once"
+            ),
+        ]
+
+
 class Receipt(Owned):
     """The lasting half of a grant: its audit rows, and the key that its owner reads them with."""
 
@@ -69,6 +90,9 @@ class Grant(Owned):
     context_key_id = models.CharField(max_length=16)
     wrapped_data_key = models.BinaryField()
     sealed_keys = models.BinaryField()
+    # The records that have come to repeat withheld text since it was made, as of this moment.
+    stopped_ids = models.JSONField(default=list)
+    screened_at = models.DateTimeField(default=timezone.now)
 
 
 class AuditRow(models.Model):

@@ -16,6 +16,7 @@ from accounts.errors import Refusal
 from accounts.middleware import SignedIn
 from vault import removals, undoing, versions
 from vault.models import Import, Record, RemovedNote, Version
+from vault.views.decorators import changes_notes
 
 _STALE = "This form is incomplete. Reload its page, and try again."
 
@@ -38,6 +39,7 @@ def version(request: SignedIn, version_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@changes_notes
 def restore(request: SignedIn, version_id: UUID) -> HttpResponse:
     if versions.restore(request.user, version_id):
         messages.success(request, "Restored. The text that it replaced is now an earlier version.")
@@ -86,6 +88,7 @@ def removed_note(request: SignedIn, record_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@changes_notes
 def restore_removed(request: SignedIn) -> HttpResponse:
     if count := removals.restore(request.user.pk, _chosen(request)):
         messages.success(request, f"{count:,} note{pluralize(count, ' is,s are')} restored.")
@@ -104,6 +107,7 @@ def delete_removed(request: SignedIn) -> HttpResponse:
 
 
 @require_POST
+@changes_notes
 def undo_import(request: SignedIn, import_id: UUID) -> HttpResponse:
     job = Import.access(request.user, import_id, defer=["sealed_data"])
     if not undoing.undo(job):

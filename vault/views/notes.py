@@ -16,10 +16,21 @@ from accounts.downloads import zip_download
 from accounts.errors import NotFound, Refusal
 from accounts.forms import bound
 from accounts.middleware import SignedIn
-from vault import browsing, importing, indexes, places, profile, records, undoing, versions
+from vault import (
+    browsing,
+    importing,
+    indexes,
+    places,
+    profile,
+    records,
+    undoing,
+    versions,
+    withholding,
+)
 from vault.forms import CollectionForm, ImportForm, ProfileForm, RecordForm
 from vault.models import Collection, Import, Record, RemovedNote
 from vault.views import history
+from vault.views.decorators import changes_notes
 
 
 def notes(request: SignedIn) -> HttpResponse:
@@ -40,8 +51,10 @@ def notes(request: SignedIn) -> HttpResponse:
     page = Paginator(ids, 30).get_page(request.GET.get("page"))
     found = Record.objects.select_related("collection").in_bulk(list(page))
     texts = [(found[pk], records.read(found[pk])) for pk in page if pk in found]
+    screen = withholding.Screen.of(request.user.pk)
     context = {
         "page": page,
+        "kept_back": [each for each in found.values() if screen.originals(each)],
         "rows": [(r, text.title, indexes.snippet(text.body, query)) for r, text in texts],
         "collections": records.collections_of(request.user),
         "collection": collection,
@@ -61,10 +74,12 @@ def record(request: SignedIn, record_id: UUID) -> HttpResponse:
     text, at = records.read(record), request.GET.get("at", "")
     spans = places.spans_in(text.body, at)
     context = {"record": record, "text": text, "pieces": places.pieces(text.body, spans)}
+    context["originals"] = withholding.originals_of(record)
     context |= history.listed(request, versions.earlier(record), text.body)
     return render(request, "vault/record.html", context | {"has_moved": at and not spans})
 
 
+@changes_notes
 def edit(request: SignedIn, record_id: UUID | None = None) -> HttpResponse:
     record = Record.access(request.user, record_id) if record_id else Record(owner=request.user)
     if record.kind == Record.Kind.PROFILE:
@@ -78,8 +93,11 @@ def edit(request: SignedIn, record_id: UUID | None = None) -> HttpResponse:
     if form.is_valid():
 
         def save(id: UUID) -> Record:
-            record.pk = id
-            return records.save(record, **form.cleaned_data)
+            record.pk, was_marked = id, record.never_share
+            records.save(record, **form.cleaned_data)
+            if was_marked and not record.never_share:
+                withholding.set_mark(record, never_share=False)
+            return record
 
         with form.attempt():
             return redirect(save(record_id) if record_id else once.make(request, Record, save))
@@ -94,12 +112,19 @@ def edit(request: SignedIn, record_id: UUID | None = None) -> HttpResponse:
 @require_POST
 def mark(request: SignedIn, record_id: UUID) -> HttpResponse:
     record = Record.access(request.user, record_id)
-    record.never_share = request.POST.get("never_share") != "no"
-    record.save(update_fields=["never_share"])
+    withholding.set_mark(record, never_share=request.POST.get("never_share") != "no")
     return redirect(record)
 
 
 @require_POST
+def allow_copy(request: SignedIn, record_id: UUID) -> HttpResponse:
+    record = Record.access(request.user, record_id)
+    withholding.allow_copy(record)
+    return redirect(record)
+
+
+@require_POST
+@changes_notes
 def delete(request: SignedIn, record_id: UUID) -> HttpResponse:
     records.delete(Record.access(request.user, record_id))
     messages.success(request, "The record is deleted.")
@@ -118,12 +143,14 @@ def rename_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@changes_notes
 def delete_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
     records.delete(Collection.access(request.user, collection_id))
     messages.success(request, "The collection and its records are deleted.")
     return redirect("notes")
 
 
+@changes_notes
 def edit_profile(request: SignedIn) -> HttpResponse:
     form = ProfileForm(*bound(request), initial=profile.answers(request.user))
     if form.is_valid():
