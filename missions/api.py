@@ -20,7 +20,7 @@ from missions.tracking.editing import refusing
 from missions.tracking_api import ChangesOut, TableIn, changes_of
 from research.jobs import filtering
 from research.jobs.clearance import Clearance
-from research.models import Job
+from research.models import LIVE, Job
 from research.schemas import Aims
 from research.tracking import watched
 from vault import consents, grants
@@ -65,6 +65,7 @@ class RunOut(rest.Camel):
     id: UUID
     status: Run.Status
     task_ids: list[UUID]
+    waiting_plan_id: UUID | None = Field(None, description="The plan to approve or change.")
     remark: str
     started_at: datetime
     changes: ChangesOut | None = Field(None, description="Only where one mission is asked for.")
@@ -244,14 +245,18 @@ def _describe(missions: list[Mission]) -> list[dict[str, Any]]:
     )
     task_ids, runs_of = defaultdict(list), defaultdict(list)
     jobs = Job.objects.filter(run_id__in=[run.pk for run in recent], erased_at=None)
-    for run_id, job_id in jobs.order_by("created_at").values_list("run_id", "pk"):
+    busy = set()
+    for run_id, job_id, state in jobs.order_by("created_at").values_list("run_id", "pk", "state"):
         task_ids[run_id].append(job_id)
+        if state in LIVE:
+            busy.add(run_id)
     for run in recent:
         runs_of[run.mission_id].append(
             {
                 "id": run.pk,
                 "status": run.status,
                 "task_ids": task_ids[run.pk],
+                "waiting_plan_id": None if run.pk in busy else run.waiting_plan_id,
                 "remark": run.remark,
                 "started_at": run.created_at,
             }

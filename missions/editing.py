@@ -13,7 +13,7 @@ from accounts.models import Site, User
 from missions import overview, sharing
 from missions.changes import memory
 from missions.models import Depth, Mission, Run
-from missions.running import routing, runs
+from missions.running import plans, routing, runs
 from notices.models import Notice
 from research.jobs import attachments, catalogue, erasure, follow_ups, intake
 from research.models import Attachment, Job
@@ -67,6 +67,7 @@ def save(
         mission.next_run_at = mission.schedule.next_after(timezone.now())
     mission.save()
     if stored:
+        plans.note_new_brief(mission, stored.brief)
         kept = copies.entries(mission.brief.pages, mission.brief.feeds)
         copies.drop_all_but(mission.owner_id, mission.pk, kept)
         if objective_changed := stored.brief.objective != mission.brief.objective:
@@ -237,8 +238,13 @@ def delete(mission: Mission) -> None:
     mission.delete()
 
 
+def _live_run(job: Job) -> Run | None:
+    running = Run.objects.filter(status=Run.Status.RUNNING)
+    return running.filter(pk=job.run_id).first() if job.run_id else None
+
+
 def erased_with(job: Job) -> list[Job]:
-    if job.run_id and Run.objects.filter(pk=job.run_id, status=Run.Status.RUNNING).exists():
+    if (run := _live_run(job)) and not plans.waiting(run):
         raise Conflict("This belongs to a run that has not ended. Cancel the run first.")
     return follow_ups.erased_with(job)
 
@@ -249,10 +255,15 @@ def delete_report(job: Job, *, named: Collection[str] | None = None) -> None:
 
     `named` holds the ids of the jobs that the person was told would go.
     """
+    if run := _live_run(job):
+        runs.lock(run.mission_id)
+        Site.lock()  # so that no approval slips in between
     job_ids = [each.pk for each in erased_with(job)]
     if named is not None and not set(map(str, job_ids)) <= set(named):
         raise MoreThanNamed("More would go than the page named. Nothing was deleted. Look again.")
     erase_reports(job_ids)
+    if run:
+        runs.advance(run)
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from missions import editing
 from missions.models import Mission, Run
+from missions.running import plans
 from research.jobs import attachments, follow_ups
 from research.models import LIVE, Job, State
 
@@ -41,6 +42,7 @@ class JobLoss:
     leaves_findings: bool
     leaves_fingerprints: bool
     has_later_runs: bool
+    ends_its_run: bool
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ def of_job(job: Job) -> JobLoss:
         leaves_findings=bool(run and run.sealed_findings) and not takes_findings,
         leaves_fingerprints=bool(run and run.reported_items),
         has_later_runs=run is not None and later.exists(),
+        ends_its_run=bool(run and run.is_live and plans.still_open(run.jobs()) == [job]),
     )
 
 

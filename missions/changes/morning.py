@@ -12,6 +12,7 @@ from django.utils import timezone
 from accounts.models import User
 from missions import overview
 from missions.models import Mission, Run
+from missions.running import plans
 from research.models import LIVE, Job, Kind, State
 
 SHOWN = 20
@@ -50,7 +51,8 @@ def morning(owner: User) -> Morning:
     """Each heading has its own room, so that no number of quiet runs can push out a change."""
     headings = _lines(_unseen_runs(owner))
     shown = {line[0]: line for lines in headings for line in lines[:SHOWN]}
-    ended = Run.objects.filter(pk__in=shown).select_related("mission", "report_job")
+    ended = plans.with_standing(Run.objects.filter(pk__in=shown))
+    ended = ended.select_related("mission", "report_job")
     large = ("mission__sealed_brief", *(f"report_job__{name}" for name in _LARGE))
     runs = list(ended.defer("sealed_reported_items", *large).order_by("-created_at"))
     for run in runs:
@@ -63,7 +65,8 @@ def morning(owner: User) -> Morning:
     troubled_jobs = list(unread.exclude(state=State.COMPLETED)[:SHOWN])
     more_jobs = max(0, unread.count() - len(reports) - len(troubled_jobs))
     taken_up = Job.objects.filter(parent=OuterRef("pk"), state__in=[*LIVE, State.COMPLETED])
-    plans = jobs.filter(
+    taken_up = taken_up.exclude(kind=Kind.PLAN, erased_at__isnull=False)
+    waiting = jobs.filter(
         ~Exists(taken_up), kind=Kind.PLAN, state=State.COMPLETED, plan_discarded=False
     )
     is_report = Q(kind__in=[Kind.RESEARCH, Kind.NOTES], state=State.COMPLETED)
@@ -73,7 +76,7 @@ def morning(owner: User) -> Morning:
         changed=[run for run in runs if verdicts[run] == Verdict.NEWS],
         unchanged=[run for run in runs if verdicts[run] == Verdict.QUIET],
         reports=reports,
-        plans=list(plans[:SHOWN]),
+        plans=list(waiting[:SHOWN]),
         troubled_runs=[run for run in runs if verdicts[run] not in (Verdict.NEWS, Verdict.QUIET)],
         troubled_jobs=troubled_jobs,
         paused=list(
@@ -90,7 +93,8 @@ def morning(owner: User) -> Morning:
 
 def missions_of(owner: User, *, archived: bool) -> QuerySet[Mission]:
     """In the order of their list, each with its `last_status`."""
-    last = _still_telling(Run.objects.filter(mission=OuterRef("pk"))).values("status")[:1]
+    runs = _still_telling(Run.objects.filter(mission=OuterRef("pk")))
+    last = plans.with_standing(runs).values("standing")[:1]
     missions = overview.listed(owner)
     select = missions.filter if archived else missions.exclude
     return select(state=Mission.State.ARCHIVED).annotate(last_status=Subquery(last))

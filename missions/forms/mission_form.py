@@ -122,7 +122,7 @@ class MissionForm(KeepsLaterChanges, Form):
     plan_first = forms.BooleanField(
         label="Review the plan first",
         required=False,
-        help_text="The research starts, and is charged, only once you approve the plan.",
+        help_text="The research starts only once you approve the plan.",
     )
     tools = forms.MultipleChoiceField(
         required=False, choices=TOOLS.items(), widget=forms.CheckboxSelectMultiple

@@ -2,16 +2,17 @@
 
 import logging
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from missions.changes import messages, reviews
 from missions.models import Mission, Run
+from missions.running import plans
 from missions.tracking import news
 from notices import outbox
 from notices.news import News
 from research.jobs import storage
-from research.models import ENDED_BADLY, Job, Kind
+from research.models import ENDED_BADLY, Job, Kind, State
 from research.providers.description import Provider
 from research.worker import scans
 
@@ -20,6 +21,7 @@ Status, Verdict = Run.Status, Run.Verdict
 
 FAILURES_TO_PAUSE = 3
 RESEARCH = (Kind.RESEARCH, Kind.NOTES)
+_FIRST_PLAN = Q(kind=Kind.PLAN, parent=None)
 LATE = "This report arrived late. It is free, and no further step followed it."
 
 
@@ -43,7 +45,10 @@ def finish(run: Run, status: str, remark: str = "") -> None:
     ):
         run.seen_at = now
     went_wrong = Q(state__in=ENDED_BADLY) | Q(recovered=True)
-    run.may_recover = Job.objects.filter(went_wrong, run_id=run.pk, kind__in=RESEARCH).exists()
+    of_use = Q(kind__in=RESEARCH)
+    if status != Status.CANCELLED:
+        of_use |= _FIRST_PLAN & Q(state__in=ENDED_BADLY)
+    run.may_recover = Job.objects.filter(went_wrong, of_use, run_id=run.pk).exists()
     run.save()
     # From here on the run stands for its jobs on the home page.
     Job.objects.filter(run_id=run.pk, read_at=None, recovered=False).update(read_at=now)
@@ -60,13 +65,21 @@ def name_of_scan(provider: Provider) -> str:
 
 
 def late_reports() -> QuerySet[Job]:
-    return Job.objects.filter(kind__in=RESEARCH, recovered=True, erased_at=None)
+    carried_on = Exists(Job.objects.filter(parent=OuterRef("pk")))
+    of_use = Q(kind__in=RESEARCH) | (_FIRST_PLAN & ~carried_on)
+    return Job.objects.filter(of_use, recovered=True, erased_at=None)
 
 
 def take_late_report(run: Run) -> None:
     """A recovered report becomes its run's. The person was told when it arrived."""
     job = late_reports().filter(run_id=run.pk).latest("created_at")
+    if job.kind == Kind.PLAN:
+        plans.take_late_plan(run, job)
+        return
     run.may_recover = False
+    if run.report_job and not run.fell_back and run.report_job.created_at > job.created_at:
+        run.save()  # its plan was approved again. This report stays on the home page, unread.
+        return
     if job != run.report_job:
         run.remark = LATE + " The timeline has what stood in for it meanwhile." * run.fell_back
         run.status, run.finished_at, run.seen_at = Status.COMPLETED, timezone.now(), job.read_at
@@ -79,10 +92,13 @@ def take_late_report(run: Run) -> None:
 def await_approval(run: Run, plan: Job) -> None:
     run.waiting_plan = plan
     last = run.jobs()[-1]
-    if last.kind == Kind.PLAN:
+    if last.kind != Kind.PLAN:
+        if last.cancelled_by != Job.Canceller.OWNER:
+            how = "was cancelled" if last.state == State.CANCELLED else "failed"
+            text = f"The research {how}. Its plan waits to be approved again."
+            _notify(run, f"plan:{last.pk}", text)
+    elif not plan.recovered:  # which was announced as it arrived
         _notify(run, f"plan:{plan.pk}", "A plan is waiting for your approval.")
-    else:
-        _notify(run, f"plan:{last.pk}", "The research failed. Its plan waits to be approved again.")
 
 
 def pause(mission: Mission, reason: str) -> None:

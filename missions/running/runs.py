@@ -15,7 +15,7 @@ from accounts.models import Counter, Site
 from credits import ledger
 from missions.changes import reviews
 from missions.models import Depth, Mission, Run
-from missions.running import drafts, endings, locking, routing
+from missions.running import drafts, endings, locking, notes_access, plans, routing
 from missions.running.locks import lock
 from missions.tracking import news
 from research.jobs import checking, intake, lifecycle, prices, storage
@@ -43,7 +43,10 @@ def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = N
         mission = lock(mission.pk)
         if mission.state == Mission.State.ARCHIVED:
             raise Conflict("This mission is archived. Restore it first.")
-        if mission.runs.filter(status=Status.RUNNING).exists():
+        live = mission.runs.filter(status=Status.RUNNING).first()
+        if live and not _close_if_outdated(live):
+            if plans.waiting(live):
+                raise AlreadyRunning("This mission's plan waits. Approve or discard it first.")
             raise AlreadyRunning("This mission is running already.")
         run = Run.objects.create(
             pk=id or uuid4(), owner=mission.owner, mission=mission, credits_left=at_most
@@ -57,14 +60,15 @@ def run_slot(mission: Mission, slot: datetime) -> None:
     if mission.runs.filter(slot=slot).exists():
         return
     run = Run(owner=mission.owner, mission=mission, slot=slot)
-    if live := mission.runs.filter(status=Status.RUNNING).first():
-        Counter.add_one("pending_skips")
-        awaits_approval = live.waiting_plan_id and not any(job.is_live for job in live.jobs())
-        why = "a plan is waiting for you" if awaits_approval else "the last run had not ended"
-        endings.finish(run, Status.SKIPPED, f"Skipped, because {why}.")
-        return
+    live = mission.runs.filter(status=Status.RUNNING).first()
     try:
         with transaction.atomic():
+            if live and not _close_if_outdated(live):
+                Counter.add_one("pending_skips")
+                waits = plans.waiting(live)
+                why = "a plan is waiting for you" if waits else "the last run had not ended"
+                endings.finish(run, Status.SKIPPED, f"Skipped, because {why}.")
+                return
             run.save()
             _begin(run)
     except Refusal as refusal:
@@ -89,11 +93,17 @@ def _advance(run: Run) -> None:
         return
     run.jobs_handled, run.waiting_plan = len(jobs), None
     last = jobs[-1]
-    plans = [job for job in jobs if job.kind == Kind.PLAN and job.state == State.COMPLETED]
-    has_report = last.state == State.COMPLETED and last.kind in (Kind.RESEARCH, Kind.NOTES)
+    made = [job for job in jobs if job.state == State.COMPLETED]
+    has_plan = any(job.kind == Kind.PLAN for job in made)
+    reports = [job for job in made if job.kind in endings.RESEARCH]
+    has_report = last in reports
 
     if last.kind == Kind.WATCH:
         _after_the_watch(run, last)
+    elif has_plan and reports and reports[-1].recovered and not run.report_job:
+        run.report_job = reports[-1]
+        run.add_remark(endings.LATE)
+        endings.complete(run)
     elif has_report:
         run.report_job = last
         if not _start_notes_pass(run, last):
@@ -105,14 +115,14 @@ def _advance(run: Run) -> None:
     elif run.report_job:
         run.add_remark(f"This report is from the web alone. {last.explanation}")
         endings.complete(run)
-    elif plans and (last.kind == Kind.PLAN or _failed_at_the_provider(last)):
-        if still_open := [plan for plan in plans if not (plan.plan_discarded or plan.erased_at)]:
+    elif has_plan:
+        if still_open := plans.still_open(jobs):
             endings.await_approval(run, still_open[-1])
         else:
             endings.finish(run, Status.CANCELLED, "You discarded the plan.")
     elif last.state == State.CANCELLED and last.cancelled_by != Job.Canceller.PROVIDER:
         endings.finish(run, Status.CANCELLED, last.explanation)
-    elif run.fell_back or not _fall_back(run, last.explanation):
+    elif run.fell_back or _was_stopped(last) or not _fall_back(run, last.explanation):
         run.remark = run.remark.replace(STANDS_IN, "was tried in place of the research.")
         endings.finish(run, Status.FAILED, last.explanation)
     run.save()
@@ -130,6 +140,10 @@ def _cancel(run: Run, by: str) -> None:
         for job in run.jobs()
         if job.state == State.COMPLETED and job.kind in (Kind.RESEARCH, Kind.NOTES)
     ]
+    if not reports and (plans.still_open(jobs) or any(job.is_live for job in stopped)):
+        # The plan waits again, and only the provider's answer tells how a create has ended.
+        _advance(run)
+        return
     run.add_remark(" ".join(job.explanation for job in stopped))
     if reports:
         run.report_job = reports[-1]
@@ -138,9 +152,17 @@ def _cancel(run: Run, by: str) -> None:
         endings.finish(run, Status.CANCELLED)
 
 
-def _failed_at_the_provider(job: Job) -> bool:
-    """Unlike a lost or late job, it can bring no report any more, so its plan may wait again."""
-    return job.state == State.FAILED or job.cancelled_by == Job.Canceller.PROVIDER
+def _was_stopped(job: Job) -> bool:
+    return job.cancelled_by in (Job.Canceller.OWNER, Job.Canceller.OPERATOR)
+
+
+def _close_if_outdated(run: Run) -> bool:
+    """A plan for an earlier brief gives way to the next run."""
+    plan = plans.waiting(run)
+    if plan is None or not plan.is_outdated_plan:
+        return False
+    endings.finish(run, Status.CANCELLED, "The brief changed, so a new run took this plan's place.")
+    return True
 
 
 def _begin(run: Run) -> None:
@@ -213,7 +235,7 @@ def _consent_for(run: Run) -> Consent | None:
     if consent is None and not mission.notes_only:
         return None
     try:
-        return consents.require(consent, recipient=routing.recipient_id(mission))
+        return notes_access.require(mission)
     except Refusal as refusal:
         if mission.notes_only:
             raise
@@ -222,10 +244,10 @@ def _consent_for(run: Run) -> Consent | None:
 
 
 def _require_credits_for_the_rest(run: Run, total: int) -> None:
-    """Better to refuse now than to sell half a run. A plan commits the person to nothing more."""
+    """Better to refuse now than to sell half a run."""
     first = run.research_jobs()[0]
     available = ledger.balance(run.owner).available + first.price
-    if first.kind != Kind.PLAN and consents.current(run.mission_id) and available < total:
+    if (first.kind == Kind.PLAN or consents.current(run.mission_id)) and available < total:
         raise ledger.TooFewCredits(total, available)
 
 

@@ -40,9 +40,9 @@ def tick() -> None:
 def runs_to_advance() -> list[Run]:
     jobs = Job.objects.filter(run_id=OuterRef("pk"))
     job_count = Subquery(jobs.values("run_id").annotate(n=Count("*")).values("n"))
-    abandoned = jobs.filter(Q(plan_discarded=True) | Q(erased_at__isnull=False))
+    changed = jobs.filter(Q(plan_discarded=True) | Q(erased_at__isnull=False) | Q(recovered=True))
     idle = Run.objects.filter(~Exists(jobs.filter(state__in=LIVE)), status=Run.Status.RUNNING)
-    has_news = Q(job_count__gt=F("jobs_handled")) | Exists(abandoned)
+    has_news = Q(job_count__gt=F("jobs_handled")) | Exists(changed)
     return list(idle.alias(job_count=job_count).filter(has_news)[:BATCH])
 
 

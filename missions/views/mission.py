@@ -20,7 +20,7 @@ from missions import editing, losses
 from missions.changes import findings, morning
 from missions.changes.findings import Findings
 from missions.models import Mission, Run
-from missions.running import locking, routing, runs
+from missions.running import locking, plans, routing, runs
 from missions.views import consent, tracking
 from missions.views.frame import header
 from missions.views.run import run_context
@@ -48,7 +48,8 @@ def run(request: SignedIn, run_id: UUID) -> HttpResponse:
 
 def timeline(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
-    page = Paginator(mission.runs.order_by("-created_at"), 30).get_page(request.GET.get("page"))
+    newest_first = plans.with_standing(mission.runs.order_by("-created_at"))
+    page = Paginator(newest_first, 30).get_page(request.GET.get("page"))
     jobs = defaultdict(list)
     of_page = Job.objects.filter(run_id__in=[run.pk for run in page]).order_by("created_at")
     for job in of_page.defer("sealed_order", "sealed_thoughts"):

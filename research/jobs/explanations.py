@@ -6,6 +6,7 @@ LOST = (
     "The request may have reached {vendor}, but no answer to it is known. It was not sent again, "
     "so that it cannot be paid for twice. You can start it anew."
 )
+OUT_OF_DATE = "This plan is out of date, because its mission's brief has changed since."
 FAILURES = {
     "bad_key": "{vendor} refused the API key. An operator needs to correct {key}.",
     "billing": "{vendor} refused for billing reasons. An operator needs to check the paid plan, "
@@ -41,6 +42,8 @@ FAILURES = {
     "or ask an operator about SEARCH_SOURCES.",
     "no_notes": "None of the shared notes matches the question. Try the words that your notes use, "
     "or share another collection.",
+    "nothing_shared": "The shared collections hold no note that may be shared. Add one, or share "
+    "another collection.",
     "too_many_notes": "Reading every document takes up to 2,000 shared records, of which 500 may "
     "have an answer. Share a smaller collection.",
     "no_answer_saved": "Nothing in this report's saved pages matches the question. Try other "

@@ -18,6 +18,7 @@ from accounts.errors import Conflict, Refusal
 from research.checks import appendix
 from research.engine import words
 from research.jobs import annotations, checking, filtering, storage
+from research.jobs.explanations import OUT_OF_DATE
 from research.jobs.languages import language_named
 from research.models import Job, Kind, Report
 from research.reports import export, links, wording
@@ -44,6 +45,7 @@ def notices(job: Job, report: Report, content: Content) -> tuple[str, ...]:
     applies = {
         SIMULATED: job.is_simulated,
         CUT_SHORT: report.cut_short,
+        OUT_OF_DATE: job.is_outdated_plan,
         NO_SOURCES: storage.lacks_sources(job, content),
     }
     caveat = filtering.caveat(job.provider, job.order.filters) if should_cite else ""

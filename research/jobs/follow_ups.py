@@ -7,6 +7,7 @@ from django.db import transaction
 from accounts.errors import Conflict, NotFound
 from accounts.models import Site, User
 from research.jobs import catalogue, filtering, intake, provenance
+from research.jobs.explanations import OUT_OF_DATE
 from research.jobs.intake import Draft, Intent
 from research.models import LIVE, Job, Kind, Order, Report, State
 from research.providers import own
@@ -28,6 +29,10 @@ class Seen:
 
 
 NOTHING_SEEN = Seen()
+
+
+class PlanOutOfDate(Conflict):
+    code = "plan_out_of_date"
 
 
 def access_job(owner: User, job_id: object) -> Job:
@@ -201,8 +206,11 @@ def _follow_up(job: Job, provider: Provider, order: Order) -> Draft:
 def _require_open_plan(plan: Job, seen: Seen) -> None:
     if plan.kind != Kind.PLAN or plan.state != State.COMPLETED:
         raise Conflict("That job is not a finished plan.")
-    if Job.objects.filter(pk=plan.pk, plan_discarded=True).exists():
+    plan.refresh_from_db(fields=["plan_discarded", "former_brief", "run_id", "erased_at"])
+    if plan.plan_discarded or plan.erased_at:
         raise Conflict("This plan is closed. Start anew.")
+    if plan.is_outdated_plan:
+        raise PlanOutOfDate(f"{OUT_OF_DATE} Nothing was bought. Run the mission for a new plan.")
     steps = next_steps(plan)
     if any(step.kind == Kind.PLAN and step.state in LIVE for step in steps):
         raise Conflict("The plan is being revised. Wait for the new version.")

@@ -19,6 +19,7 @@ from research.jobs import health, ownership, storage
 from research.models import ENDED_BADLY, Job, Kind, Order, State
 from research.providers.contract import TOO_LARGE, Outcome, Status, Unavailable
 from research.worker import leases
+from vault import consents
 
 logger = logging.getLogger(__name__)
 
@@ -132,6 +133,8 @@ def cancel_job(job: Job, *, by: str) -> Job:
 
 def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
     """The one exit from a live state: it settles the hold and ends access to notes."""
+    if code == "no_notes" and job.consent and not consents.shared_records(job.consent).exists():
+        code = "nothing_shared"
     job.state, job.finished_at = state, timezone.now()
     job.error_code, job.tries = code, 0
     job.error_detail = "" if job.erased_at else detail

@@ -100,7 +100,7 @@ def wipe(job: Job) -> None:
     Report.objects.filter(job=job).delete()
     Reply.objects.filter(job=job).delete()
     job.annotations.all().delete()
-    job.title = job.error_detail = job.stream_cursor = ""
+    job.title = job.error_detail = job.stream_cursor = job.former_brief = ""
     job.order = Order()
     job.thoughts = ()
     memory.note_deletion(job.owner_id)

@@ -171,6 +171,8 @@ class Job(Owned):
     error_code = models.CharField("last error", max_length=40, blank=True)
     needs_attention = models.BooleanField(default=False)
     plan_discarded = models.BooleanField(default=False)
+    # Once a plan's mission has another brief: a keyed fingerprint of the one that it was made for.
+    former_brief = models.CharField(max_length=64, blank=True)
     recovered = models.BooleanField(default=False)
 
     # Empty as long as the provider cannot have billed anything.
@@ -251,6 +253,10 @@ class Job(Owned):
         return self.consent_id is not None
 
     @property
+    def is_outdated_plan(self) -> bool:
+        return self.kind == Kind.PLAN and bool(self.former_brief) and not self.plan_discarded
+
+    @property
     def is_grounded(self) -> bool:
         return self.provider.vendor.is_grounded and self.task == Task.RESEARCH
 
@@ -294,7 +300,10 @@ class Job(Owned):
                 self.cancelled_by, self.price, charged=self.is_charged, revoked=self._was_revoked
             )
         if self.state in ENDED_BADLY:
-            return explanations.of_failure(self.state, self.error_code, self.provider, self.price)
+            was_cancelled = self.state == State.LOST and bool(self.cancelled_by)
+            return explanations.of_failure(
+                self.state, self.error_code, self.provider, self.price, was_cancelled=was_cancelled
+            )
         return ""
 
     @property

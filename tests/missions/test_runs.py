@@ -81,9 +81,9 @@ def test_a_plan_cannot_be_approved_once_its_run_has_ended(ada, sim, work):
     work.until_idle()
     assert "later steps cost 10 more" in ada.read(mission.get_absolute_url())
     approve = f"/research/{Run.objects.get().waiting_plan_id}/approve/"
-    sim.fail(Fault.CREATE_500)  # a lost job ends its run
     ada.submit(approve)
     work.until_idle()
+    ada.submit(f"/research/{Run.objects.get().report_job_id}/delete/")
 
     assert (ada.submit(approve).status_code, "Plans waiting" in ada.read("/")) == (409, False)
 
