@@ -183,7 +183,7 @@ def _waits_because(job: Job) -> str:
 
 
 def _plan(plan: Job) -> dict[str, Any]:
-    steps = follow_ups.next_steps(plan)
+    steps = [step for step in follow_ups.next_steps(plan) if not step.erased_at]
     return {
         "approval": follow_ups.approval_of(plan),
         "newer": follow_ups.newer_version(plan),

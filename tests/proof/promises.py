@@ -31,6 +31,8 @@ PROMISES = {
     15: "a deletion removes what it named, and nothing else",
     16: '"No change" is said only when the sources were read',
     20: "a link shows nothing of the brief unless its owner saw and chose it",
+    21: "whatever can bill the operator has a limit",
+    22: "an import never destroys text",
 }
 
 
