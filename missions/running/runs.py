@@ -279,6 +279,7 @@ def _start_notes_pass(run: Run, web: Job) -> bool:
         run.add_remark("Consent given during a run applies from the next, so no notes were read.")
         return False
     try:
+        notes_access.require(run.mission)
         _accept(run, "notes", drafts.notes_pass(run.mission, consent, web))
     except Refusal as refusal:
         if "notes were left out" not in run.remark:
