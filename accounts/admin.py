@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 
 from accounts import tokens
 from accounts.models import ApiToken, CommandEntry, Site
-from accounts.operators import MetadataAdmin, audit
+from plumbing.admin_pages import MetadataAdmin, audit
 
 
 @admin.register(Site)

@@ -9,9 +9,9 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError, ProgrammingError
 from django.db.migrations.exceptions import MigrationSchemaMissing
 
-from accounts import disk
-from accounts.errors import Refusal, SetupProblem
 from accounts.models import CommandEntry, User
+from plumbing import disk
+from plumbing.errors import Refusal, SetupProblem
 
 
 class NightbriefCommand(BaseCommand):

@@ -6,9 +6,9 @@ from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
 
-from accounts import refusals
-from accounts.errors import Refusal
 from accounts.models import User
+from plumbing import refusals
+from plumbing.errors import Refusal
 
 
 class SignedIn(HttpRequest):

@@ -1,8 +1,5 @@
-import uuid
 import zoneinfo
-from collections.abc import Sequence
 from functools import cache
-from typing import Self
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser, Group
@@ -10,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
-from accounts.errors import NotFound
+from plumbing.models import Owned
 
 
 @cache
@@ -38,28 +35,6 @@ class User(AbstractUser):
     last_deletion_at = models.DateTimeField(null=True, editable=False)  # see vault.memory
 
 
-class Owned(models.Model):
-    """A row that only its owner may see."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
-
-    class Meta:
-        abstract = True
-
-    def __str__(self) -> str:
-        return f"{self._meta.verbose_name} {self.pk}"
-
-    @classmethod
-    def access(cls, owner: User, id: uuid.UUID | str, defer: Sequence[str] = ()) -> Self:
-        """The one way to load a row by an id that came from outside."""
-        try:
-            return cls._default_manager.defer(*defer).get(owner=owner, pk=id)
-        except (cls.DoesNotExist, ValidationError):
-            raise NotFound from None
-
-
 class ApiToken(Owned):
     name = models.CharField(max_length=60)
     digest = models.CharField(max_length=64, unique=True, editable=False)
@@ -71,14 +46,6 @@ class ApiToken(Owned):
 
     class Meta:
         verbose_name = "API token"
-
-
-class Submission(Owned):
-    """A form that was sent lately, without its words. See `accounts.repeats`."""
-
-    fingerprint = models.CharField(max_length=64, db_index=True)
-    is_done = models.BooleanField(default=False)
-    location = models.TextField(default="/")  # of its result
 
 
 class Site(models.Model):

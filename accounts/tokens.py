@@ -9,11 +9,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
-from accounts.errors import Conflict
 from accounts.models import ApiToken, User
+from plumbing.errors import Conflict
+from plumbing.once import DOUBLE_CLICK
 
 PREFIX = "nb_api_"
-DOUBLE_CLICK = timedelta(minutes=1)
 
 
 def new_secret(prefix: str) -> str:

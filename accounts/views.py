@@ -8,11 +8,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts import once, tokens
-from accounts.forms import AccountForm, ApiTokenForm, bound
+from accounts import tokens
+from accounts.forms import AccountForm, ApiTokenForm
 from accounts.middleware import SignedIn
 from accounts.models import ApiToken
-from accounts.repeats import Guard
+from plumbing import once
+from plumbing.forms import bound
+from plumbing.repeats import Guard
 
 
 def account(request: SignedIn) -> HttpResponse:

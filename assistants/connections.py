@@ -12,10 +12,11 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts import tokens
-from accounts.errors import Conflict, TooMany
+from accounts.callers import Caller
 from accounts.models import ApiToken, Site, User
-from accounts.rest import Caller
 from assistants.models import Client, Connection
+from plumbing.errors import Conflict, TooMany
+from plumbing.models import lock_person
 from research.jobs import intake
 from research.models import Job, State
 
@@ -56,7 +57,7 @@ def allow(
     id: UUID | None = None,
 ) -> str:
     """Returns the code, which alone opens nothing. It replaces an unused one with this `id`."""
-    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    lock_person(owner.pk)
     if id and (earlier := Connection.objects.select_for_update().filter(pk=id).first()):
         if earlier.refresh_digest:
             raise Conflict(

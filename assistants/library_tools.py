@@ -10,15 +10,15 @@ from django.db.models import Q
 from django.utils import timezone
 from pydantic import Field
 
-from accounts.errors import Refusal
+from accounts.callers import Caller
 from accounts.models import Site
-from accounts.rest import Caller
 from assistants import connections, paging, research_tools
 from assistants.research_tools import Arguments
 from library import api, searching
 from library.hits import Scope
 from missions import overview, tracking_api
 from missions.models import Mission, Run
+from plumbing.errors import Refusal
 from research import checks_api
 from research.checks.claims import Verdict
 from research.jobs import checking, intake, standalone

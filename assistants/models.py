@@ -1,7 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
-from accounts.models import ApiToken, Owned
+from accounts.models import ApiToken
+from plumbing.models import Owned
 
 
 class Client(models.Model):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from accounts.errors import Refusal
+from plumbing.errors import Refusal
 from research.engine.llm import tokens
 
 T = TypeVar("T")

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from django.conf import settings
 from pydantic import BaseModel, ConfigDict, Field
 
-from accounts.errors import Refusal
-from accounts.rest import Caller
+from accounts.callers import Caller
 from assistants import connections
+from plumbing.errors import Refusal
 from research import schemas
 from research.jobs import catalogue, standalone
 from research.models import Job, Kind, ProviderSettings, State

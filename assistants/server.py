@@ -12,13 +12,13 @@ from django.conf import settings
 from django.utils import timezone
 from pydantic import ValidationError
 
-from accounts import disk, outages
-from accounts.errors import Refusal, explain_invalid
-from accounts.rest import Caller, find_assistant
+from accounts.callers import Caller, find_assistant
 from assistants import addresses, library_tools, research_tools
 from assistants.library_tools import CheckText, ReadReport
 from assistants.research_tools import DeepResearch, DeepResearchResult, GoogleSearch
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
+from plumbing import disk, outages
+from plumbing.errors import Refusal, explain_invalid
 from research.jobs import standalone
 from research.jobs.clearance import Clearance
 from research.models import Job, State

@@ -9,12 +9,12 @@ from django.core import signing
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from accounts import once
-from accounts.errors import Refusal
-from accounts.forms import Form, bound
 from accounts.middleware import SignedIn
 from assistants import addresses, connections
 from assistants.models import Client
+from plumbing import once
+from plumbing.errors import Refusal
+from plumbing.forms import Form, bound
 from research.jobs import catalogue
 from research.providers.contract import Task
 from research.providers.description import Feature

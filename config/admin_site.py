@@ -13,7 +13,7 @@ class AdminSite(admin.AdminSite):
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         """Also for the admins of other packages, such as the one for groups."""
-        from accounts.operators import EditingAdmin
+        from plumbing.admin_pages import EditingAdmin
 
         bases = (admin_class, EditingAdmin) if admin_class else (EditingAdmin,)
         super().register(model_or_iterable, type(bases[0].__name__, bases, {}), **options)

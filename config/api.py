@@ -20,15 +20,15 @@ import research.api
 import research.checks_api
 import sharing.api
 import vault.api
-from accounts import rest
-from accounts.errors import NotFound, Refusal, explain_invalid
+from accounts.callers import PersonalToken
 from config.api_docs import Reference
+from plumbing.errors import NotFound, Refusal, explain_invalid
 
 api = NinjaAPI(
     title="Nightbrief",
     version="1",
     urls_namespace="api",
-    auth=rest.PersonalToken(),
+    auth=PersonalToken(),
     docs=Reference(),
 )
 for router in (

@@ -18,8 +18,8 @@ from django.db import connection
 from django.http import parse_cookie
 from django.utils.module_loading import import_string
 
-from accounts import disk, outages
-from accounts.uploads import RequestHandler
+from plumbing import disk, outages
+from plumbing.uploads import RequestHandler
 
 Scope = Any
 Channel = Callable[..., Awaitable[Any]]

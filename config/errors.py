@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from accounts import disk, outages
+from plumbing import disk, outages
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -5,7 +5,7 @@ import re
 import traceback
 from typing import Any
 
-from accounts import disk, outages
+from plumbing import disk, outages
 
 _SECRET_PATH = re.compile(r"(/invite/|/setup/|/accounts/reset/)\S+")
 

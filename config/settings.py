@@ -174,6 +174,7 @@ INSTALLED_APPS = [
     "vault",
     "credits",
     "accounts",
+    "plumbing",
     "config.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -190,7 +191,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "accounts.outages.NotesWrites",
+    "plumbing.outages.NotesWrites",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -221,7 +222,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
-                "accounts.once",
+                "plumbing.once",
                 "credits.wording",
             ],
         },
@@ -232,7 +233,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 # Neither messages nor uploads may be left unencrypted on the server.
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
-FILE_UPLOAD_HANDLERS = ["accounts.uploads.UploadHandler"]
+FILE_UPLOAD_HANDLERS = ["plumbing.uploads.UploadHandler"]
 FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE = 2**28  # config.asgi sets the limits
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 LANGUAGE_CODE = "en-gb"

@@ -2,9 +2,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from accounts.operators import MetadataAdmin
 from credits.exports import ledger_csv
 from credits.models import Account, Entry
+from plumbing.admin_pages import MetadataAdmin
 
 
 @admin.register(Account)

@@ -1,6 +1,7 @@
-from accounts import rest
+from accounts.callers import ApiRequest
 from credits import ledger
 from credits.models import Account
+from plumbing import rest
 
 router = rest.router("Account")
 
@@ -12,5 +13,5 @@ class Credits(rest.Camel):
 
 
 @router.get("/me/credits", response=rest.replies(ok=Credits))
-def get_credits(request: rest.ApiRequest) -> Account:
+def get_credits(request: ApiRequest) -> Account:
     return ledger.balance(request.auth.user)

@@ -1,8 +1,8 @@
 from django.db.models import QuerySet
 from django.http import HttpResponse
 
-from accounts.downloads import csv_response
 from credits.models import Entry
+from plumbing.downloads import csv_response
 
 
 def ledger_csv(entries: QuerySet[Entry]) -> HttpResponse:

@@ -8,9 +8,9 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 
-from accounts.errors import Refusal
 from accounts.models import User
 from credits.models import NO_REASON, OPENING, SETTLEMENTS, Account, Entry, EntryKind
+from plumbing.errors import Refusal
 
 MAX_GRANTED = 10**15
 TOTALS = ("granted", "available", "held", "spent")

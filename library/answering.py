@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from django.conf import settings
 
-from accounts.errors import Refusal
 from library import searching
 from library.hits import Hit, Scope, Shelf
+from plumbing.errors import Refusal
 from research.jobs import annotations, catalogue, follow_ups, intake
 from research.jobs.clearance import Clearance
 from research.jobs.intake import Draft

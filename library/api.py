@@ -6,9 +6,10 @@ from django.conf import settings
 from ninja import Query, Schema
 from pydantic import Field
 
-from accounts import rest
+from accounts.callers import ApiRequest
 from library import searching
 from library.hits import Hit, Scope, Shelf
+from plumbing import rest
 from research.jobs.clearance import Clearance
 
 router = rest.router("Library")
@@ -37,7 +38,7 @@ class Hits(rest.Camel):
 
 
 @router.get("/search", response=rest.replies(ok=Hits))
-def search_reports(request: rest.ApiRequest, asked: Query[Asked]) -> dict[str, Any]:
+def search_reports(request: ApiRequest, asked: Query[Asked]) -> dict[str, Any]:
     """The best passages of your reports, their sources and tracked values. It never gives notes."""
     caller = request.auth
     scope = Scope(

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from accounts.errors import Refusal
 from library import report_files
+from plumbing.errors import Refusal
 from vault import readers
 from vault.readers import archives, folders, limits
 from vault.readers.files import File, clean_path, is_clutter

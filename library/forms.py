@@ -2,11 +2,11 @@ from typing import Any
 
 from django import forms
 
-from accounts.forms import Form
 from accounts.models import User
 from library.hits import Scope
 from library.searching import MAX_QUERY
 from missions.models import Mission
+from plumbing.forms import Form
 from research.forms import LibraryForm
 from research.jobs.clearance import OWNER
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from accounts.errors import Conflict, Refusal
 from accounts.models import User
+from plumbing.errors import Conflict, Refusal
 from research.jobs import exports
 from research.jobs.clearance import Clearance
 from research.models import Job, Kind, State

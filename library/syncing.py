@@ -10,10 +10,10 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.errors import Refusal
 from library import report_files
 from library.folder import Entry, Listing
 from library.models import SyncedFile
+from plumbing.errors import Refusal
 from vault import (
     consents,
     keyring,

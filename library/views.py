@@ -10,14 +10,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts import once
-from accounts.errors import NotFound, Refusal
-from accounts.forms import bound
 from accounts.middleware import SignedIn
-from accounts.repeats import Guard
 from library import answering, listing, reports, searching
 from library.forms import AnswerForm, SearchForm
 from library.hits import Hit, Scope, Shelf
+from plumbing import once
+from plumbing.errors import NotFound, Refusal
+from plumbing.forms import bound
+from plumbing.repeats import Guard
 from research.forms import BriefForm, CompareForm, intent_of
 from research.jobs import catalogue, follow_ups, intake, library, prices, standalone
 from research.models import Job

@@ -2,9 +2,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from accounts.operators import MetadataAdmin, audit
 from mcp_tokens import tokens
 from mcp_tokens.models import Token
+from plumbing.admin_pages import MetadataAdmin, audit
 
 
 @admin.register(Token)

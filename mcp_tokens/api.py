@@ -5,9 +5,10 @@ from django.http import HttpRequest
 from ninja import Status
 from ninja.errors import AuthenticationError
 
-from accounts import rest
+from accounts.callers import ApiRequest, ServiceKey
 from accounts.tokens import digest
 from mcp_tokens import tokens
+from plumbing import rest
 
 router = rest.router("Context")
 
@@ -24,12 +25,12 @@ class Verified(rest.Camel):
 
 
 @router.delete("/me/ai-mission-mcp-token/{id}", response=rest.replies(no_content=None))
-def revoke_mission_token(request: rest.ApiRequest, id: str) -> Status[None]:
+def revoke_mission_token(request: ApiRequest, id: str) -> Status[None]:
     tokens.revoke(request.auth.user, id)
     return Status(204, None)
 
 
-@router.post("/mcp-token/verify", response=rest.replies(ok=Verified), auth=rest.ServiceKey())
+@router.post("/mcp-token/verify", response=rest.replies(ok=Verified), auth=ServiceKey())
 def verify_mission_token(request: HttpRequest, body: Candidate) -> Verified:
     token = tokens.find(digest(body.token))
     if token is None or not token.opens:

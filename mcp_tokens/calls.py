@@ -10,12 +10,12 @@ from django.db import transaction
 from django.utils import timezone
 from pydantic import ValidationError
 
-from accounts.errors import Refusal, explain_invalid
 from accounts.models import Counter
 from accounts.tokens import digest
 from mcp_tokens import readers, tokens, tools
 from mcp_tokens.models import Token
 from notices import outbox
+from plumbing.errors import Refusal, explain_invalid
 from vault import audit
 from vault.audit import Outcome
 from vault.crypto import CannotDecrypt

@@ -21,7 +21,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
-from accounts import outages, tokens
+from accounts import tokens
+from plumbing import outages
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -3,7 +3,7 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
-from accounts.models import Owned
+from plumbing.models import Owned
 from vault.models import Grant, Receipt
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import mcp_types
 
-from accounts import outages
-from accounts.errors import Refusal
 from mcp_tokens import calls, readers, tools
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
 from mcp_tokens.models import Token
+from plumbing import outages
+from plumbing.errors import Refusal
 from vault.disclosure import NOTICE
 
 logger = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import tokens as secrets
-from accounts.errors import Refusal
 from accounts.models import User
 from mcp_tokens.models import Token
+from plumbing.errors import Refusal
 from vault import consents, grants
 from vault.models import Consent, Grant
 

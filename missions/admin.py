@@ -4,9 +4,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from accounts.operators import MetadataAdmin, audit
 from missions import editing
 from missions.models import Mission, Run
+from plumbing.admin_pages import MetadataAdmin, audit
 
 
 @admin.register(Mission)

@@ -10,14 +10,15 @@ from django.db.models.functions import RowNumber
 from ninja import Query, Status
 from pydantic import Field
 
-from accounts import rest
-from accounts.errors import Refusal
+from accounts.callers import ApiRequest
 from mcp_tokens import tokens
 from missions import editing, overview, tracking_api
 from missions.models import Depth, Mission, Run
 from missions.running import runs
 from missions.tracking.editing import refusing
 from missions.tracking_api import ChangesOut, TableIn, changes_of
+from plumbing import rest
+from plumbing.errors import Refusal
 from research.jobs import filtering
 from research.jobs.clearance import Clearance
 from research.models import LIVE, Job
@@ -106,7 +107,7 @@ class MissionPage(rest.Camel):
 
 @router.get("/missions", response=rest.replies(ok=MissionPage))
 def list_missions(
-    request: rest.ApiRequest, page: Query[rest.Page], q: Words = "", tag: Words = ""
+    request: ApiRequest, page: Query[rest.Page], q: Words = "", tag: Words = ""
 ) -> dict[str, Any]:
     """`q` looks in titles, objectives and tags."""
     mine = Mission.objects.filter(owner=request.auth.user).order_by("-created_at")
@@ -115,14 +116,14 @@ def list_missions(
 
 
 @router.post("/missions", response=rest.replies(created=MissionOut))
-def create_mission(request: rest.ApiRequest, body: NewMission) -> Status[Any]:
+def create_mission(request: ApiRequest, body: NewMission) -> Status[Any]:
     """Creating a mission starts no run."""
     owner = request.auth.user
     return Status(201, _change(Mission(owner=owner, time_zone=owner.time_zone), body))
 
 
 @router.get("/missions/{id}", response=rest.replies(ok=MissionOut))
-def get_mission(request: rest.ApiRequest, id: str) -> dict[str, Any]:
+def get_mission(request: ApiRequest, id: str) -> dict[str, Any]:
     described = _describe([mission := Mission.access(request.auth.user, id)])[0]
     clearance = Clearance.of(request.auth)
     ended = mission.runs.in_bulk([each["id"] for each in described["runs"]])
@@ -133,19 +134,19 @@ def get_mission(request: rest.ApiRequest, id: str) -> dict[str, Any]:
 
 
 @router.patch("/missions/{id}", response=rest.replies(ok=MissionOut))
-def change_mission(request: rest.ApiRequest, id: str, body: MissionChanges) -> dict[str, Any]:
+def change_mission(request: ApiRequest, id: str, body: MissionChanges) -> dict[str, Any]:
     """A new objective, or a provider of another vendor, ends the mission's consent."""
     return _change(Mission.access(request.auth.user, id), body)
 
 
 @router.delete("/missions/{id}", response=rest.replies(no_content=None))
-def delete_mission(request: rest.ApiRequest, id: str) -> Status[None]:
+def delete_mission(request: ApiRequest, id: str) -> Status[None]:
     editing.delete(Mission.access(request.auth.user, id))
     return Status(204, None)
 
 
 @router.post("/missions/{id}/run", response=rest.replies(accepted=MissionOut))
-def run_mission(request: rest.ApiRequest, id: str, at_most: AtMost = None) -> Status[Any]:
+def run_mission(request: ApiRequest, id: str, at_most: AtMost = None) -> Status[Any]:
     """Start a run now. It is the first of `runs`. One dearer than `atMost` credits is refused."""
     mission = Mission.access(request.auth.user, id)
     runs.run_now(mission, at_most=at_most)
@@ -166,7 +167,7 @@ class TokenOut(rest.Camel):
 
 
 @router.post("/me/ai-mission-mcp-token", response=rest.replies(created=TokenOut), tags=["Context"])
-def issue_mission_token(request: rest.ApiRequest, body: TokenRequest) -> Status[Any]:
+def issue_mission_token(request: ApiRequest, body: TokenRequest) -> Status[Any]:
     """A token for /mcp/context. It needs a consent that was given in the browser."""
     mission = Mission.access(request.auth.user, body.mission_id)
     issued = tokens.issue(

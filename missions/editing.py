@@ -8,13 +8,13 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.errors import Conflict, Forbidden, Refusal
 from accounts.models import Site, User
 from missions import overview, sharing
 from missions.changes import memory
 from missions.models import Depth, Mission, Run
 from missions.running import plans, routing, runs
 from notices.models import Notice
+from plumbing.errors import Conflict, Forbidden, Refusal
 from research.jobs import attachments, catalogue, erasure, follow_ups, intake
 from research.models import Attachment, Job
 from research.providers.contract import Tools

@@ -2,11 +2,11 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from accounts.models import Owned
 from missions.briefs import Brief
 from missions.changes.findings import Findings
 from missions.running.schedules import Schedule
 from missions.tracking.states import CellState
+from plumbing.models import Owned
 from research.models import Job, Kind
 from research.tracking.results import Sighting
 from vault.sealed import Sealed

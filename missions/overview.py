@@ -9,9 +9,9 @@ from uuid import UUID
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from accounts.errors import Refusal
 from accounts.models import User
 from missions.models import Mission, Run
+from plumbing.errors import Refusal
 from research.models import Job
 from vault.search import Index
 

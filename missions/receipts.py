@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 
-from accounts.downloads import csv_response
+from plumbing.downloads import csv_response
 from research.jobs import catalogue
 from vault import audit
 from vault.models import AuditRow, Receipt

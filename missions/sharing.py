@@ -5,9 +5,9 @@ from uuid import UUID
 
 from django.db import transaction
 
-from accounts.errors import Conflict, Refusal
 from missions.models import Mission
 from missions.running import endings, routing, runs
+from plumbing.errors import Conflict, Refusal
 from research.jobs import erasure
 from research.models import LIVE, Job
 from vault import consents

@@ -8,9 +8,10 @@ from uuid import UUID
 from django.http import HttpResponse
 from pydantic import Field
 
-from accounts import rest
+from accounts.callers import ApiRequest
 from missions.models import Mission, Run
 from missions.tracking import editing, exports
+from plumbing import rest
 from research.api import A_FILE
 from research.jobs.clearance import Clearance
 from research.reports.links import is_web_url
@@ -97,14 +98,14 @@ class TableOut(rest.Camel):
 
 
 @router.get("/missions/{id}/table", response=rest.replies(ok=TableOut))
-def get_table(request: rest.ApiRequest, id: str) -> dict[str, Any]:
+def get_table(request: ApiRequest, id: str) -> dict[str, Any]:
     """Values from notes need a token that may read private reports."""
     mission = Mission.access(request.auth.user, id)
     return {"cells": [_cell(e) for e in exports.entries(mission, Clearance.of(request.auth))]}
 
 
 @router.get("/missions/{id}/table.csv", response=rest.replies(), openapi_extra=A_FILE)
-def get_table_as_csv(request: rest.ApiRequest, id: str) -> HttpResponse:
+def get_table_as_csv(request: ApiRequest, id: str) -> HttpResponse:
     mission = Mission.access(request.auth.user, id)
     return exports.as_csv(mission, Clearance.of(request.auth))
 

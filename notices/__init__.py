@@ -1,3 +1,0 @@
-from accounts import old_paths
-
-old_paths.install()

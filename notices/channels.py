@@ -9,11 +9,11 @@ from django.core.validators import validate_email
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.errors import Refusal, TooMany
 from accounts.models import User
 from notices import apprise_transport, delivery, webhooks
 from notices.models import Channel, Delivery, Notice
 from openweb.addresses import AddressRefused
+from plumbing.errors import Refusal, TooMany
 
 MAX_CHANNELS = 10
 TESTS_PER_HOUR = 20

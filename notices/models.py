@@ -1,7 +1,7 @@
 from django.db import models
 
-from accounts.models import Owned
 from notices.news import News
+from plumbing.models import Owned
 from vault.sealed import Sealed
 
 

@@ -1,8 +1,8 @@
 """django-q2 tasks. Each may run twice or never."""
 
-from accounts import workers
 from notices import courier, delivery
 from notices.models import Delivery
+from plumbing import workers
 
 SHIFT_SECONDS = 60
 

@@ -6,14 +6,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts import once
-from accounts.edits import KeepsLaterChanges
-from accounts.forms import Form, bound
 from accounts.middleware import SignedIn
-from accounts.repeats import Guard
-from accounts.tokens import DOUBLE_CLICK
 from notices import channels
 from notices.models import Channel, Delivery
+from plumbing import once
+from plumbing.edits import KeepsLaterChanges
+from plumbing.forms import Form, bound
+from plumbing.once import DOUBLE_CLICK
+from plumbing.repeats import Guard
 
 
 class ChoicesForm(KeepsLaterChanges, Form):

@@ -7,14 +7,14 @@ from django.contrib import admin, messages
 from django.db.models import ManyToManyField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
-from accounts import once
 from accounts.models import User
-from accounts.operators import MAX_NUMBER, audit
-from accounts.repeats import Guard
 from credits import ledger
 from credits.models import NO_REASON, Account
 from operations import invitations, people
 from operations.models import Invitation
+from plumbing import once
+from plumbing.admin_pages import MAX_NUMBER, audit
+from plumbing.repeats import Guard
 
 
 class UserForm(forms.ModelForm[User]):

@@ -5,13 +5,13 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from accounts.errors import Refusal
 from accounts.models import Site
-from accounts.operators import audit
 from credits import charts
 from credits.exports import ledger_csv
 from credits.models import Entry
 from operations import attention, spending
+from plumbing.admin_pages import audit
+from plumbing.errors import Refusal
 from research.jobs import caps, daily_limits
 
 

@@ -12,12 +12,12 @@ from django.utils import timezone
 from django_q.brokers import get_broker
 from django_q.tasks import async_task
 
-from accounts.errors import NotFound
 from accounts.models import Site
 from mcp_tokens import tokens
 from mcp_tokens.models import Token
 from missions.models import Run
 from missions.running import runs
+from plumbing.errors import NotFound
 from research.jobs import health, lifecycle, recovery
 from research.models import LIVE, ON_THE_ENGINE, Duty, Job, ProviderSettings, State
 from research.worker import leases, process

@@ -24,10 +24,10 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 from django.utils import timezone
 
-from accounts.errors import Refusal
 from accounts.models import User
-from accounts.snapshots import snapshot
 from operations import recovery_codes
+from plumbing.errors import Refusal
+from plumbing.transactions import snapshot
 from vault import crypto, keyring, recovery
 
 FORMAT = 1

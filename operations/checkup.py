@@ -11,10 +11,10 @@ from django.core import checks
 from django.db import Error, connection
 from django_q.brokers import get_broker
 
-from accounts import disk
 from accounts.models import Site
 from operations import attention, engine_checkup, installation, recovery_codes
 from operations.findings import Finding, Level
+from plumbing import disk
 from research.jobs import catalogue, explanations, reconciliation
 from research.models import ProviderSettings
 from research.providers.contract import (

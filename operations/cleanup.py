@@ -11,8 +11,6 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_q.models import Task
 
-from accounts import repeats
-from accounts.models import Submission
 from assistants import connections
 from mcp_tokens.models import Token
 from missions import editing
@@ -20,6 +18,8 @@ from missions.models import Run
 from notices.models import Notice
 from operations import invitations
 from operations.models import Invitation
+from plumbing import repeats
+from plumbing.models import Submission
 from research.jobs import daily_limits
 from research.models import ON_THE_ENGINE, Duty, Job, Reply, State, Step
 from research.providers import builtin

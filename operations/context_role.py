@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.db import ProgrammingError, connection, transaction
 
-from accounts.errors import SetupProblem
+from plumbing.errors import SetupProblem
 from vault.secret_files import create_secret
 
 PRIVILEGES = {

@@ -11,13 +11,13 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from accounts import once
 from accounts.middleware import SignedIn
 from accounts.models import User
-from accounts.repeats import Guard
-from accounts.tokens import DOUBLE_CLICK
 from operations import checkup, engine_checkup
 from operations.findings import Finding, Level
+from plumbing import once
+from plumbing.once import DOUBLE_CLICK
+from plumbing.repeats import Guard
 from research import engine_settings
 from research.engine.sources.catalogue import LISTINGS
 from research.jobs import catalogue

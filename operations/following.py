@@ -14,9 +14,9 @@ from django.db import connection
 from django.db.models import Q
 
 from accounts.commands import NightbriefCommand, user_named
-from accounts.errors import Refusal
 from accounts.models import User
 from operations import installation, people
+from plumbing.errors import Refusal
 from research.jobs import standalone
 from research.models import Job
 from research.reports.plain import plain_text

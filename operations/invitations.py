@@ -7,10 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import tokens
-from accounts.errors import NotFound
 from accounts.models import Site, User
 from operations import people
 from operations.models import Invitation
+from plumbing.errors import NotFound
 
 LIFETIME = timedelta(days=7)
 

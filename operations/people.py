@@ -13,14 +13,15 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts import tokens
-from accounts.errors import Conflict
-from accounts.models import ApiToken, Submission, User
+from accounts.models import ApiToken, User
 from credits import ledger
 from credits.models import OPENING, Entry
 from missions import editing, sharing
 from missions.models import Mission
 from notices.models import Channel, Notice
 from operations.models import Invitation
+from plumbing.errors import Conflict
+from plumbing.models import Submission
 from research.jobs import caps, daily_limits, erasure, lifecycle
 from research.models import Job, State
 from sharing.models import Link

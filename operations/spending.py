@@ -11,11 +11,11 @@ from typing import Any
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
-from accounts.errors import Refusal
 from credits import charts
 from credits.models import Entry, EntryKind
 from missions.models import Mission
 from missions.running import routing
+from plumbing.errors import Refusal
 from research.models import Job, ProviderSettings, State
 from research.providers.registry import PROVIDERS
 from vault.models import Consent

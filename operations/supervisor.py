@@ -18,8 +18,8 @@ from django.utils import timezone
 from django_q.brokers import get_broker
 from django_q.tasks import async_task
 
-from accounts import disk
 from operations.cluster import LONGEST_STOP_SECONDS, Processes
+from plumbing import disk
 from research.models import Job, State
 from research.worker import leases
 

@@ -1,9 +1,9 @@
 """django-q2 tasks. Each may run twice or never."""
 
-from accounts import workers
 from missions.running.tick import tick
 from notices import tasks as notices
 from operations import cleanup, people
+from plumbing import workers
 from research import tasks as research
 from research.jobs import library
 from research.worker import leases, process, streams

@@ -8,12 +8,14 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Js
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts import disk, tokens
-from accounts.downloads import zip_download
-from accounts.errors import NotFound, Refusal
-from accounts.forms import NewAccountForm, bound
+from accounts import tokens
+from accounts.forms import NewAccountForm
 from accounts.middleware import SignedIn
 from operations import attention, invitations, people, takeout
+from plumbing import disk
+from plumbing.downloads import zip_download
+from plumbing.errors import NotFound, Refusal
+from plumbing.forms import bound
 from research import engine_settings
 from research.jobs import catalogue
 from research.providers.registry import VENDORS

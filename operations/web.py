@@ -12,7 +12,7 @@ from contextlib import suppress
 import uvicorn
 from django.db import connection
 
-from accounts.errors import SetupProblem
+from plumbing.errors import SetupProblem
 from vault import memory
 
 logger = logging.getLogger(__name__)

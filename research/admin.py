@@ -5,8 +5,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from accounts.errors import Refusal
-from accounts.operators import MetadataAdmin, audit
+from plumbing.admin_pages import MetadataAdmin, audit
+from plumbing.errors import Refusal
 from research.jobs import catalogue, lifecycle, recovery
 from research.models import LIVE, FileStore, Job, ProviderSettings
 from research.providers.registry import PROVIDERS

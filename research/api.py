@@ -4,9 +4,10 @@ from typing import Any, Literal
 from django.http import HttpRequest, HttpResponse
 from ninja import Header, Query, Status
 
-from accounts import rest
-from accounts.errors import NotFound
+from accounts.callers import ApiRequest, Caller, ServiceKey
 from accounts.models import User
+from plumbing import rest
+from plumbing.errors import NotFound
 from research import schemas
 from research.jobs import catalogue, exports, filtering, follow_ups, lifecycle, standalone
 from research.jobs.clearance import Clearance
@@ -16,7 +17,7 @@ from research.providers.registry import PROVIDERS
 from research.schemas import JobOut, QuickRequest, ResearchRequest
 
 router = rest.router("Research")
-internal = rest.router("Service to service", auth=rest.ServiceKey())
+internal = rest.router("Service to service", auth=ServiceKey())
 
 IDEMPOTENCY_KEY = Header("", alias="Idempotency-Key", max_length=255)
 USER_ID = Header(..., alias="X-User-Id", max_length=150, description="An id or a username.")
@@ -25,26 +26,26 @@ A_FILE = {"responses": {200: {"description": "The file.", "content": {"*/*": {}}
 
 @router.post("/research/async", response=rest.replies(accepted=JobOut))
 def start_research(
-    request: rest.ApiRequest, body: ResearchRequest, key: str = IDEMPOTENCY_KEY
+    request: ApiRequest, body: ResearchRequest, key: str = IDEMPOTENCY_KEY
 ) -> Status[Any]:
     """Start a job and hold its price. The same Idempotency-Key gives the same job."""
     return _start(request.auth, body, key)
 
 
 @router.get("/research/async", response=rest.replies(ok=schemas.JobPage))
-def list_jobs(request: rest.ApiRequest, page: Query[rest.Page]) -> dict[str, Any]:
+def list_jobs(request: ApiRequest, page: Query[rest.Page]) -> dict[str, Any]:
     jobs = Job.objects.filter(owner=request.auth.user, erased_at=None).order_by("-created_at")
     slim = jobs.defer("sealed_order", "sealed_thoughts")
     return {"items": [schemas.summary(job) for job in page.of(slim)], "count": jobs.count()}
 
 
 @router.get("/research/async/{taskId}", response=rest.replies(ok=JobOut))
-def get_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
+def get_job(request: ApiRequest, taskId: str) -> dict[str, Any]:
     return schemas.in_full(standalone.access(request.auth, taskId))
 
 
 @router.post("/research/async/{taskId}/cancel", response=rest.replies(ok=JobOut))
-def cancel_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
+def cancel_job(request: ApiRequest, taskId: str) -> dict[str, Any]:
     """A job that has started is charged. One that is still queued is not."""
     job = follow_ups.access_job(request.auth.user, taskId)
     return _shown_to(request.auth, lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
@@ -52,7 +53,7 @@ def cancel_job(request: rest.ApiRequest, taskId: str) -> dict[str, Any]:
 
 @router.get("/research/async/{taskId}/export", response=rest.replies(), openapi_extra=A_FILE)
 def export_report(
-    request: rest.ApiRequest,
+    request: ApiRequest,
     taskId: str,
     format: Literal["md", "html", "docx", "pdf", "bib", "ris", "zip"] = "md",
     evidence: bool = False,
@@ -64,7 +65,7 @@ def export_report(
 
 @router.post("/research", response=rest.replies(ok=JobOut, accepted=JobOut))
 def research_now(
-    request: rest.ApiRequest, body: QuickRequest, key: str = IDEMPOTENCY_KEY
+    request: ApiRequest, body: QuickRequest, key: str = IDEMPOTENCY_KEY
 ) -> Status[Any]:
     """Wait for a quick answer. 202 means that it is still under way: poll its taskId."""
     ask = replace(_ask(body), quick=True)
@@ -75,7 +76,7 @@ def research_now(
 
 
 @router.get("/providers", response=rest.replies(ok=list[schemas.ProviderOut]))
-def list_providers(request: rest.ApiRequest) -> list[dict[str, Any]]:
+def list_providers(request: ApiRequest) -> list[dict[str, Any]]:
     return [
         {
             "id": id,
@@ -114,16 +115,16 @@ def _ask(body: QuickRequest) -> standalone.Ask:
     )
 
 
-def _start(caller: rest.Caller, body: ResearchRequest, key: str) -> Status[Any]:
+def _start(caller: Caller, body: ResearchRequest, key: str) -> Status[Any]:
     ask = replace(_ask(body), plan_only=bool(body.plan_only), previous_id=body.previous_task_id)
     return Status(202, _shown_to(caller, standalone.start(caller, ask, idempotency_key=key)))
 
 
-def _shown_to(caller: rest.Caller, job: Job) -> dict[str, Any]:
+def _shown_to(caller: Caller, job: Job) -> dict[str, Any]:
     return schemas.in_full(job, with_content=Clearance.of(caller).allows(job))
 
 
-def _caller(id_or_name: str) -> rest.Caller:
+def _caller(id_or_name: str) -> Caller:
     """Digits are an id, so that nobody can take another's bills or jobs by choosing a username."""
     is_id = id_or_name.isascii() and id_or_name.isdigit() and len(id_or_name) < 19
     user = User.objects.filter(
@@ -131,4 +132,4 @@ def _caller(id_or_name: str) -> rest.Caller:
     ).first()
     if user is None:
         raise NotFound("X-User-Id names no active user.")
-    return rest.Caller(user)
+    return Caller(user)

@@ -6,8 +6,9 @@ from uuid import UUID
 from ninja import Status
 from pydantic import Field
 
-from accounts import rest
-from accounts.errors import NotFound, Refusal
+from accounts.callers import ApiRequest
+from plumbing import rest
+from plumbing.errors import NotFound, Refusal
 from research import schemas
 from research.api import IDEMPOTENCY_KEY
 from research.checks.claims import Claim, Verdict
@@ -47,9 +48,7 @@ class CheckOut(rest.Camel):
 
 
 @router.post("/checks", response=rest.replies(accepted=CheckOut))
-def start_check(
-    request: rest.ApiRequest, body: CheckRequest, key: str = IDEMPOTENCY_KEY
-) -> Status[Any]:
+def start_check(request: ApiRequest, body: CheckRequest, key: str = IDEMPOTENCY_KEY) -> Status[Any]:
     """Compare each cited sentence with the page that it cites. A match is not proof."""
     if body.text is not None and body.task_id is None:
         draft = checking.of_text(body.text)
@@ -62,7 +61,7 @@ def start_check(
 
 
 @router.get("/checks/{id}", response=rest.replies(ok=CheckOut))
-def get_check(request: rest.ApiRequest, id: str) -> CheckOut:
+def get_check(request: ApiRequest, id: str) -> CheckOut:
     """The id of an engine job gives the verdicts that were found as its report was written."""
     job = standalone.access(request.auth, id)
     if not job.provider.runs_here or job.kind in (Kind.PLAN, Kind.REVIEW, Kind.SOURCE, Kind.WATCH):

@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
 from django.utils import timezone
 
-from accounts import once
-from accounts.forms import Form
 from credits.wording import after_label
+from plumbing import once
+from plumbing.forms import Form
 from research.jobs import catalogue, checking, intake, prices
 from research.jobs.intake import Draft, Intent
 from research.models import Job, State

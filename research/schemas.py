@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from accounts import rest
+from plumbing import rest
 from research.jobs import annotations, checking, exports, filtering, storage
 from research.jobs.intake import MAX_BRIEF
 from research.models import ENDED_BADLY, Job, Kind, State

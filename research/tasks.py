@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts import disk, workers
+from plumbing import disk, workers
 from research.models import LIVE, ON_THE_ENGINE, Job
 from research.providers.contract import CREATE_SECONDS
 from research.worker import leases, process, signals, streams

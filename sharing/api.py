@@ -5,8 +5,9 @@ from uuid import UUID
 from ninja import Status
 from pydantic import Field
 
-from accounts import rest
-from accounts.errors import NotFound
+from accounts.callers import ApiRequest
+from plumbing import rest
+from plumbing.errors import NotFound
 from research.jobs import follow_ups
 from sharing import links, rules, showing
 from sharing.models import Link
@@ -54,7 +55,7 @@ class PreviewOut(rest.Camel):
 
 
 @router.post("/research/async/{taskId}/links/preview", response=rest.replies(ok=PreviewOut))
-def preview_link(request: rest.ApiRequest, taskId: str, body: NewLink = NO_OPTIONS) -> PreviewOut:
+def preview_link(request: ApiRequest, taskId: str, body: NewLink = NO_OPTIONS) -> PreviewOut:
     """What a link with these choices would show. It makes nothing."""
     rules.require(job := follow_ups.access_job(request.auth.user, taskId))
     preview = links.preview(job, body.choices)
@@ -68,7 +69,7 @@ def preview_link(request: rest.ApiRequest, taskId: str, body: NewLink = NO_OPTIO
 
 
 @router.post("/research/async/{taskId}/links", response=rest.replies(created=LinkOut))
-def make_link(request: rest.ApiRequest, taskId: str, body: NewLink = NO_OPTIONS) -> Status[Any]:
+def make_link(request: ApiRequest, taskId: str, body: NewLink = NO_OPTIONS) -> Status[Any]:
     """A read-only link. A private report, or one that rests on Google's search, gets 403."""
     job = follow_ups.access_job(request.auth.user, taskId)
     preview = links.approved(job, body.choices, body.seen)
@@ -80,7 +81,7 @@ def make_link(request: rest.ApiRequest, taskId: str, body: NewLink = NO_OPTIONS)
 
 
 @router.delete("/research/async/{taskId}/links/{id}", response=rest.replies(no_content=None))
-def revoke_link(request: rest.ApiRequest, taskId: str, id: str) -> Status[None]:
+def revoke_link(request: ApiRequest, taskId: str, id: str) -> Status[None]:
     job = follow_ups.access_job(request.auth.user, taskId)
     if (link := Link.access(request.auth.user, id)).job_id != job.pk:
         raise NotFound

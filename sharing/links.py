@@ -8,8 +8,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import tokens
-from accounts.errors import Conflict, NotFound, Refusal
 from missions.models import Mission
+from plumbing.errors import Conflict, NotFound, Refusal
+from plumbing.once import DOUBLE_CLICK
 from research.models import Job, Report
 from sharing import reports, rules, tables
 from sharing.models import Link
@@ -54,7 +55,7 @@ def make(
     secret = seed or tokens.new_secret("")
     if link := Link.objects.filter(digest=tokens.digest(secret)).first():
         age = timezone.now() - link.created_at
-        if link.expires_at <= timezone.now() or age > tokens.DOUBLE_CLICK:
+        if link.expires_at <= timezone.now() or age > DOUBLE_CLICK:
             raise Conflict("This form has made its link, which is not shown again. Make another.")
         return link, secret
     if live(shared.links.all()).count() >= MAX_LINKS:

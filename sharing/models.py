@@ -2,8 +2,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.models import Owned
 from missions.models import Mission
+from plumbing.models import Owned
 from research.models import Job, Report
 from sharing.page import Page
 from vault.sealed import Sealed

@@ -14,12 +14,13 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts import once, tokens
-from accounts.errors import Conflict, NotFound, Refusal
-from accounts.forms import Form, bound
+from accounts import tokens
 from accounts.middleware import SignedIn
-from accounts.repeats import Guard
 from missions.models import Mission
+from plumbing import once
+from plumbing.errors import Conflict, NotFound, Refusal
+from plumbing.forms import Form, bound
+from plumbing.repeats import Guard
 from research.jobs import follow_ups
 from research.models import Job
 from sharing import links, repeats, reports, rules, showing, tables

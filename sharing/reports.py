@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from django.conf import settings
 
-from accounts.errors import NotFound
+from plumbing.errors import NotFound
 from research.checks.claims import Claim
 from research.jobs import checking, exports, storage
 from research.models import Job, Report

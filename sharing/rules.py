@@ -2,10 +2,10 @@
 
 from django.db.models import Q
 
-from accounts.errors import Forbidden
 from accounts.models import Site
 from missions.models import Mission, Observation
 from missions.tracking import cells
+from plumbing.errors import Forbidden
 from research.jobs import storage
 from research.models import Job, Kind, State
 from research.providers.registry import PROVIDERS

@@ -11,10 +11,10 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.html import strip_tags
 
-from accounts.errors import NotFound
 from missions.models import Mission
 from missions.tracking import drawing
 from missions.views import tracking
+from plumbing.errors import NotFound
 from research.checks import claims
 from research.jobs import annotations
 from research.models import Chart, Job

@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from accounts.errors import NotFound
 from accounts.models import Site
+from plumbing.errors import NotFound
 from sharing import links, showing
 from sharing.models import Link
 from sharing.showing import Visit

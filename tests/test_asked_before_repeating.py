@@ -7,13 +7,14 @@ from typing import Any
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from accounts.models import ApiToken, Submission
+from accounts.models import ApiToken
 from credits import ledger
 from credits.models import Entry
 from missions.models import Mission, Run
 from notices.models import Channel, Delivery
 from operations import cleanup
 from operations.models import Invitation
+from plumbing.models import Submission
 from research.models import Job, ProviderSettings
 from research.providers.registry import PROVIDERS
 from sharing.models import Link

@@ -4,9 +4,9 @@ import pytest
 from django import forms
 from django.contrib import admin
 
-from accounts.errors import Refusal
 from credits import ledger
 from operations.models import Invitation
+from plumbing.errors import Refusal
 from tests.forms import OpenForm
 from vault import profile
 

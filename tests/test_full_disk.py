@@ -11,10 +11,10 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test import Client
 
-from accounts import disk
 from accounts.models import CommandEntry
-from accounts.scratch import Scratch
 from config.logs import DiscreetFormatter
+from plumbing import disk
+from plumbing.scratch import Scratch
 from research.jobs import intake
 from vault import importing, uploads
 from vault.models import Import, ImportPart

@@ -9,10 +9,11 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from accounts import middleware, outages
+from accounts import middleware
 from assistants import research_tools
 from config.logs import DiscreetFormatter
 from mcp_tokens import endpoint
+from plumbing import outages
 from research.models import Job
 from tests.forms import OpenForm
 from tests.mcp_clients import call, rpc

@@ -16,8 +16,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from accounts.models import Owned, User
+from accounts.models import User
 from operations import backups, cleanup
+from plumbing.models import Owned
 from research.jobs import library
 from research.models import Job, Step
 from tests.real_site import RealSite
@@ -36,7 +37,7 @@ KEPT_UNTIL_THE_PERSON_DELETES_THEM = KEPT_AFTER_DELETION | {
     *("vault.RemovedNote", "vault.Version"),
 }
 LEFT_OUT_OF_TAKEOUT = {
-    "accounts.Submission": "only a fingerprint of a form, for a day",
+    "plumbing.Submission": "only a fingerprint of a form, for a day",
     "assistants.Connection": "a credential, which api_tokens.json lists",
     "library.SyncedFile": "only fingerprints of the files that became notes",
     "credits.Account": "its balance is the sum of the ledger",

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from accounts.operators import MetadataAdmin
+from plumbing.admin_pages import MetadataAdmin
 from vault.models import AuditRow, Consent
 
 

@@ -5,7 +5,8 @@ from uuid import UUID
 from ninja import Query
 from pydantic import Field
 
-from accounts import rest
+from accounts.callers import ApiRequest
+from plumbing import rest
 from vault import audit, consents
 from vault.withdrawal import Reads
 
@@ -32,7 +33,7 @@ class Audit(rest.Camel):
 
 
 @router.get("/me/audit", response=rest.replies(ok=Audit))
-def get_audit(request: rest.ApiRequest, wanted: Query[AuditQuery]) -> dict[str, Any]:
+def get_audit(request: ApiRequest, wanted: Query[AuditQuery]) -> dict[str, Any]:
     """Every read of the caller's notes, newest first. The passages are shown in the browser."""
     rows = audit.rows_of(request.auth.user, wanted.mission_id)
     lines = list(audit.read(wanted.of(rows)))

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from accounts.errors import Forbidden, Refusal
 from accounts.models import Site, User
+from plumbing.errors import Forbidden, Refusal
 from vault import withholding
 from vault.models import Collection, Consent, Grant, Record
 

@@ -3,8 +3,8 @@ from typing import Annotated, Any
 from django import forms
 from pydantic import Field, NonNegativeInt, TypeAdapter, ValidationError
 
-from accounts.edits import KeepsLaterChanges
-from accounts.forms import Form, LargeFilesField
+from plumbing.edits import KeepsLaterChanges
+from plumbing.forms import Form, LargeFilesField
 from vault import profile, readers, records, uploads
 from vault.models import Record
 from vault.models.records import Upload

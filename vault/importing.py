@@ -11,10 +11,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts import disk, workers
-from accounts.errors import Refusal
 from accounts.models import User
 from filetext.zips import Content, as_stream
+from plumbing import disk, workers
+from plumbing.errors import Refusal
+from plumbing.models import lock_person
 from vault import readers, records, uploads, withholding
 from vault.merging import Merger
 from vault.models import Collection, Import, Record
@@ -47,7 +48,7 @@ def queue_import(
     job.data = next(parts)
     job.leased_until = timezone.now() + LEASE  # no worker may take it before it is whole
     with transaction.atomic():
-        User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+        lock_person(owner.pk)
         if earlier := Import.objects.filter(pk=job.pk).first():
             return earlier
         job.collection = records.collection_named(owner, collection_name)
@@ -154,7 +155,7 @@ def _store_all(
 def _store(merger: Merger, notes: list[readers.Note]) -> None:
     job = merger.job
     # The person first, as for any change to their collections.
-    User.objects.select_for_update(no_key=True).get(pk=job.owner_id)
+    lock_person(job.owner_id)
     wanted = {job.collection_id, *merger.collections.values()}
     if len(Collection.objects.select_for_update().filter(pk__in=wanted)) < len(wanted):
         raise Refusal("The collection was deleted.")
@@ -167,7 +168,7 @@ def _store(merger: Merger, notes: list[readers.Note]) -> None:
 @transaction.atomic
 def _drop_unused_collection(job: Import, instead: UUID) -> None:
     """An export's notes go to their own collections, so one made for the import can stay empty."""
-    User.objects.select_for_update(no_key=True).get(pk=job.owner_id)
+    lock_person(job.owner_id)
     made = Collection.objects.filter(pk=job.collection_id, created_at__gte=job.created_at)
     others = Import.objects.filter(collection=job.collection_id).exclude(pk=job.pk)
     is_there = Collection.objects.filter(pk=instead).exists()

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from uuid import UUID
 
-from accounts.errors import Refusal
+from plumbing.errors import Refusal
 from vault import matching, profile, records, undoing, versions
 from vault.matching import Candidates
 from vault.models import Import, ImportChange, Record

@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from accounts.models import User
+from plumbing.models import lock_person
 from vault import records
 from vault.models import Collection, Consent, Import, Record
 
@@ -48,7 +49,7 @@ def collection_of(owner: User) -> Collection | None:
 @transaction.atomic
 def save_answers(owner: User, given: dict[str, str]) -> None:
     """An empty answer deletes its record."""
-    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    lock_person(owner.pk)
     home = collection_of(owner)
     if home is None:
         if not any(given.get(field, "").strip() for field in FIELDS):

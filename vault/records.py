@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from accounts.errors import Refusal
 from accounts.models import User
+from plumbing.errors import Refusal
 from vault import crypto, keyring, memory, passage_erasure
 from vault.models import Collection, Record
 

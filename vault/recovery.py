@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from django.conf import settings
 
-from accounts.errors import Refusal
+from plumbing.errors import Refusal
 from vault import crypto, keyring, site_keys
 from vault.secret_files import replace_secret
 

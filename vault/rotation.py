@@ -10,7 +10,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
-from accounts.errors import Refusal
+from plumbing.errors import Refusal
 from vault import grants, keyring, site_keys
 from vault.models import Grant, KeyCheck, UserKey
 from vault.secret_files import create_secret, replace_secret

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar, overload
 
 from pydantic import TypeAdapter
 
-from accounts.models import Owned
+from plumbing.models import Owned
 from vault import crypto, keyring
 
 T = TypeVar("T")

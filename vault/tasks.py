@@ -1,6 +1,6 @@
 """django-q2 tasks. Each may run twice or never."""
 
-from accounts import workers
+from plumbing import workers
 from vault import importing
 
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.errors import Conflict
+from plumbing.errors import Conflict
 from vault import keyring, removals, versions
 from vault.models import Import, ImportChange, Record
 from vault.models.history import Cause

@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import IO
 from uuid import UUID
 
-from accounts.errors import Refusal
-from accounts.scratch import CHUNK_BYTES, Scratch, part_of
+from plumbing.errors import Refusal
+from plumbing.scratch import CHUNK_BYTES, Scratch, part_of
 from vault.models import Import, ImportPart
 from vault.models.records import Upload
 

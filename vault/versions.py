@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.errors import Conflict
 from accounts.models import User
+from plumbing.errors import Conflict
+from plumbing.models import lock_person
 from vault import keyring, records
 from vault.models import Record, Version
 from vault.models.history import Cause, Content
@@ -82,7 +83,7 @@ def delete_all(record: Record, *, shown: int) -> None:
 
 def lock(owner_id: int) -> None:
     """Imports, syncs, undos and restores take turns. Call it before locking a record."""
-    User.objects.select_for_update(no_key=True).get(pk=owner_id)
+    lock_person(owner_id)
 
 
 def shared_ends(old: str, new: str) -> tuple[int, int]:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from accounts.errors import NotFound
 from missions.changes.findings import NextStep
 from missions.models import Run
+from plumbing.errors import NotFound
 from research.jobs import follow_ups, intake
 from research.jobs.intake import Intent
 from research.models import Job, Kind

@@ -7,8 +7,6 @@ from uuid import UUID
 
 from django import forms
 
-from accounts.errors import Refusal
-from accounts.forms import Form
 from accounts.models import User
 from missions import sharing
 from missions.briefs import Brief
@@ -16,6 +14,8 @@ from missions.forms import notes_preview
 from missions.forms.notes_preview import NotesPreview
 from missions.models import Mission
 from missions.running import runs
+from plumbing.errors import Refusal
+from plumbing.forms import Form
 from research.jobs import prices
 from vault import consents, records
 from vault.models import Consent, Record

@@ -7,9 +7,7 @@ from typing import Any, cast
 from django import forms
 from django.utils import timezone
 
-from accounts.edits import KeepsLaterChanges
-from accounts.errors import Refusal
-from accounts.forms import FilesField, Form, time_zone_field
+from accounts.forms import time_zone_field
 from missions import overview
 from missions.briefs import SHAPES, Brief
 from missions.forms import provider_choices
@@ -18,6 +16,9 @@ from missions.forms.table_forms import pasted_field
 from missions.models import Depth, Mission
 from missions.running.schedules import WEEKDAYS, Schedule
 from missions.starters import ADVICE, STARTERS
+from plumbing.edits import KeepsLaterChanges
+from plumbing.errors import Refusal
+from plumbing.forms import FilesField, Form
 from research import engine_settings
 from research.jobs import attachments, catalogue, filtering, intake
 from research.models import FileStore

@@ -5,8 +5,8 @@ from typing import Any
 
 from django import forms
 
-from accounts.errors import Conflict
-from accounts.forms import Form
+from plumbing.errors import Conflict
+from plumbing.forms import Form
 from research.tracking import typed
 from research.tracking.tables import MAX_NAME, MAX_UNIT, Alert, Column, Row, Table, TableError, Type
 

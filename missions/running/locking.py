@@ -6,11 +6,11 @@ from uuid import UUID
 
 from django.db import connection, transaction
 
-from accounts.errors import Refusal
 from missions.changes import memory, reading_ahead, reviews
 from missions.models import Mission, Run
 from missions.running import endings
 from missions.tracking import news
+from plumbing.errors import Refusal
 from research.models import Kind, State
 from vault import consents
 

@@ -2,8 +2,8 @@
 
 from uuid import UUID
 
-from accounts.errors import NotFound
 from missions.models import Mission
+from plumbing.errors import NotFound
 
 
 def lock(mission_id: UUID) -> Mission:

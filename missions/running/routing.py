@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.utils import timezone
 
-from accounts.errors import Refusal
 from accounts.models import Site
 from missions.models import Depth, Mission
+from plumbing.errors import Refusal
 from research import engine_settings
 from research.jobs import catalogue, checking, prices
 from research.models import Job, Kind

@@ -10,7 +10,6 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 
-from accounts.errors import Conflict, Paused, Refusal
 from accounts.models import Counter, Site
 from credits import ledger
 from missions.changes import reviews
@@ -18,6 +17,7 @@ from missions.models import Depth, Mission, Run
 from missions.running import drafts, endings, locking, notes_access, plans, routing
 from missions.running.locks import lock
 from missions.tracking import news
+from plumbing.errors import Conflict, Paused, Refusal
 from research.jobs import checking, intake, lifecycle, prices, storage
 from research.jobs.intake import Draft, Intent
 from research.models import Job, Kind, State

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from croniter import CroniterError, croniter
 
-from accounts.errors import Refusal
 from accounts.models import time_zones
+from plumbing.errors import Refusal
 
 MONTH = timedelta(days=30)
 WEEKDAYS = [calendar.day_name[(day - 1) % 7] for day in range(7)]  # as cron counts: 0 is Sunday

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 from django.utils import timezone
 
-from accounts.errors import NotFound
 from missions.models import Mission, Run
 from missions.running import endings, locking, runs
 from notices import outbox
+from plumbing.errors import NotFound
 from research.models import LIVE, Job
 from research.worker.sweep import DATABASE_DOWN
 from vault.models import Consent

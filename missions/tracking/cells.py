@@ -7,10 +7,10 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.errors import Conflict, NotFound, Refusal
 from missions.models import Cell, Mission, Observation, Run
 from missions.running.locks import lock
 from missions.tracking.states import CellState
+from plumbing.errors import Conflict, NotFound, Refusal
 from research.tracking import values
 from research.tracking.results import Change, ChangeKind, Sighting
 from research.tracking.tables import Alert, Column, Row, Table

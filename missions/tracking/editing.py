@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from accounts.errors import Conflict, Refusal
 from missions.models import Mission
 from missions.running.locks import lock
+from plumbing.errors import Conflict, Refusal
 from research.tracking import watched
 from research.tracking.tables import Row, Table, TableError
 from research.tracking.watched import PageListError

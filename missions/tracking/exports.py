@@ -13,10 +13,10 @@ from django.db.models import F
 from django.http import HttpResponse
 from django.utils import timezone
 
-from accounts.downloads import csv_response, download
 from missions.models import Mission, Observation
 from missions.tracking import cells
 from missions.tracking.states import CellState
+from plumbing.downloads import csv_response, download
 from research.jobs.clearance import OWNER, Clearance
 from research.reports.spans import printable
 from research.tracking.results import Sighting, Value

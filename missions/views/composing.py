@@ -10,12 +10,8 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from accounts import once
-from accounts.errors import Refusal
-from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site, User
-from accounts.repeats import Guard
 from missions import editing
 from missions.briefs import Brief
 from missions.forms import obstacles
@@ -26,6 +22,10 @@ from missions.running import drafts, routing
 from missions.starters import STARTERS
 from missions.views import tracking
 from missions.views.consent import terms
+from plumbing import once
+from plumbing.errors import Refusal
+from plumbing.forms import bound
+from plumbing.repeats import Guard
 from research.jobs import attachments, filtering, follow_ups, intake, prices
 from research.models import Order
 from research.providers.description import Provider

@@ -11,8 +11,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.errors import Refusal
-from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import Site
 from missions import revocations, sharing
@@ -21,6 +19,8 @@ from missions.forms.consent_form import ConsentForm
 from missions.models import Mission
 from missions.running import routing
 from missions.views.frame import header
+from plumbing.errors import Refusal
+from plumbing.forms import bound
 from research.jobs import catalogue, prices
 from research.providers import own
 from research.views.pages import Reading

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from accounts.errors import Refusal
 from missions.losses import Cancellations
 from missions.models import Mission, Run
 from missions.running import notes_access, routing
+from plumbing.errors import Refusal
 from research.models import LIVE, Job
 from vault import consents
 

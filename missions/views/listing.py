@@ -11,11 +11,11 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from accounts.forms import Form
 from accounts.middleware import SignedIn
 from missions import editing, overview
 from missions.changes import morning
 from missions.models import Mission
+from plumbing.forms import Form
 
 ON_A_PAGE = 50
 

@@ -12,10 +12,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts import once
-from accounts.errors import NotFound
 from accounts.middleware import SignedIn
-from accounts.repeats import A_WHILE, Guard
 from missions import editing, losses
 from missions.changes import findings, morning
 from missions.changes.findings import Findings
@@ -24,6 +21,9 @@ from missions.running import locking, plans, routing, runs
 from missions.views import consent, tracking
 from missions.views.frame import header
 from missions.views.run import run_context
+from plumbing import once
+from plumbing.errors import NotFound
+from plumbing.repeats import A_WHILE, Guard
 from research.jobs import follow_ups, prices
 from research.models import Job, Kind
 from research.views import pages

@@ -10,11 +10,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from accounts.errors import Refusal
 from accounts.middleware import SignedIn
 from missions.changes import next_steps
 from missions.models import Run
 from missions.running import routing, runs
+from plumbing.errors import Refusal
 from research.jobs import prices
 from research.models import Job, Kind, State
 from research.views import pages

@@ -10,14 +10,14 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from accounts.errors import Forbidden, NotFound
-from accounts.forms import bound
 from accounts.middleware import SignedIn
 from accounts.models import User
 from missions.forms.table_forms import CellForm, TableForm
 from missions.models import Mission, Run
 from missions.tracking import cells, drawing, editing, exports
 from missions.views.frame import header
+from plumbing.errors import Forbidden, NotFound
+from plumbing.forms import bound
 from research.checks import likeness
 from research.checks.facts import Facts
 from research.jobs import clearance, follow_ups, storage

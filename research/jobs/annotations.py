@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from accounts.errors import Conflict, Refusal
+from plumbing.errors import Conflict, Refusal
 from research.jobs import intake, storage
 from research.models import Annotation, Job, Report
 from research.reports import marks, statements

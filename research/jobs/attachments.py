@@ -6,8 +6,8 @@ from uuid import UUID
 import filetype
 from django.db.models import QuerySet, Sum
 
-from accounts.errors import Refusal, TooLarge
 from accounts.models import User
+from plumbing.errors import Refusal, TooLarge
 from research.models import Attachment
 
 MAX_BYTES = 20 * 2**20

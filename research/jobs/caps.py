@@ -7,9 +7,9 @@ from django.conf import settings
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
-from accounts.errors import TooMany
 from accounts.models import Site
 from notices import outbox
+from plumbing.errors import TooMany
 from research.models import Job, State
 
 WARNING_SHARE = 0.8

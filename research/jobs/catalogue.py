@@ -5,7 +5,7 @@ from functools import cache
 from django.conf import settings
 from django.db.models import QuerySet
 
-from accounts.errors import Paused, Refusal
+from plumbing.errors import Paused, Refusal
 from research import engine_settings
 from research.models import Attachment, ProviderSettings
 from research.providers import builtin, gemini, own

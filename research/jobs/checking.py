@@ -5,10 +5,10 @@ from pathlib import PurePath
 
 from django.db import transaction
 
-from accounts.errors import Conflict, Forbidden, Refusal
 from accounts.models import Site, User
 from filetext import converters, decoding
 from filetext.pages import Unreadable
+from plumbing.errors import Conflict, Forbidden, Refusal
 from research.checks import limits, pasted
 from research.checks.claims import Claim
 from research.jobs import catalogue, intake, storage

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from accounts.errors import Forbidden
-from accounts.rest import Caller
+from accounts.callers import Caller
+from plumbing.errors import Forbidden
 from research.jobs import provenance
 from research.models import Job
 from research.tracking.results import Sighting

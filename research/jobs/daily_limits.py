@@ -11,9 +11,9 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from accounts.errors import TooMany
 from accounts.models import User
 from notices import outbox
+from plumbing.errors import TooMany
 from research import engine_settings
 from research.engine.steps import Step, StepKind
 from research.jobs import catalogue

@@ -13,8 +13,8 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.text import slugify
 
-from accounts.downloads import download
-from accounts.errors import Conflict, Refusal
+from plumbing.downloads import download
+from plumbing.errors import Conflict, Refusal
 from research.checks import appendix
 from research.engine import words
 from research.jobs import annotations, checking, filtering, storage

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.utils import timezone
 
-from accounts.errors import Refusal
+from plumbing.errors import Refusal
 from research.providers.description import Provider
 from research.providers.filters import Filters
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from django.db import transaction
 
-from accounts.errors import Conflict, NotFound
 from accounts.models import Site, User
+from plumbing.errors import Conflict, NotFound
 from research.jobs import catalogue, filtering, intake, provenance
 from research.jobs.explanations import OUT_OF_DATE
 from research.jobs.intake import Draft, Intent

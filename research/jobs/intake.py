@@ -8,9 +8,9 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.errors import Conflict, Forbidden, NotFound, Paused, Refusal
 from accounts.models import Site, User
 from credits import ledger
+from plumbing.errors import Conflict, Forbidden, NotFound, Paused, Refusal
 from research.jobs import caps, catalogue, daily_limits, prices, provenance
 from research.models import Attachment, Job, Kind, Order, ProviderSettings
 from research.providers.contract import NO_TOOLS, Task

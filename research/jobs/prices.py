@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from accounts.errors import Conflict, Refusal, Retry
 from credits.wording import after_label
+from plumbing.errors import Conflict, Refusal, Retry
 
 FIELD = "shown_price"
 

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 
-from accounts.snapshots import snapshot
 from credits import ledger
 from credits.models import Entry, EntryKind
+from plumbing.transactions import snapshot
 from research.models import Job, Report, State
 
 

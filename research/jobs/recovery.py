@@ -4,7 +4,7 @@ import logging
 
 from django.utils import timezone
 
-from accounts.errors import Conflict, Refusal
+from plumbing.errors import Conflict, Refusal
 from research.jobs import catalogue, lifecycle, ownership, storage
 from research.models import ENDED_BADLY, Job, Reply, State
 from research.providers.contract import Outcome, Status

@@ -11,10 +11,10 @@ from django.db import close_old_connections, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.errors import Refusal
+from accounts.callers import Caller
 from accounts.models import Site, User
-from accounts.rest import Caller
 from credits import ledger
+from plumbing.errors import Refusal
 from research.jobs import caps, catalogue, follow_ups, intake, prices
 from research.jobs.clearance import Clearance
 from research.jobs.intake import Draft, Intent

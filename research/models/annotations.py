@@ -1,6 +1,6 @@
 from django.db import models
 
-from accounts.models import Owned
+from plumbing.models import Owned
 from research.models.jobs import Job
 from research.reports.marks import Mark
 from vault.sealed import Sealed

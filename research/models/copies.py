@@ -1,7 +1,7 @@
 from django.db import models
 
-from accounts.models import Owned
 from openweb.stamps import Stamp
+from plumbing.models import Owned
 from research.engine.documents import Document
 from vault.sealed import Sealed
 

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Owned
+from plumbing.models import Owned
 from research.jobs import explanations
 from research.providers.contract import DEFAULT_TOOLS, Task, Tools
 from research.providers.description import Provider

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import models
 
-from accounts.models import Owned
+from plumbing.models import Owned
 from research.checks.claims import Claim
 from research.engine.documents import Document
 from research.models.jobs import Job

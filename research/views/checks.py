@@ -7,10 +7,10 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from accounts.errors import Refusal
-from accounts.forms import bound
 from accounts.middleware import SignedIn
-from accounts.repeats import A_WHILE, Guard
+from plumbing.errors import Refusal
+from plumbing.forms import bound
+from plumbing.repeats import A_WHILE, Guard
 from research import engine_settings
 from research.forms import TextForm, intent_of
 from research.jobs import annotations, checking, follow_ups, prices

@@ -10,8 +10,8 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from accounts.errors import NotFound
 from accounts.middleware import SignedIn
+from plumbing.errors import NotFound
 from research.checks import likeness, limits
 from research.checks.claims import Claim, Quote
 from research.checks.facts import Facts

@@ -10,10 +10,10 @@ from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from accounts.errors import NotFound
 from accounts.middleware import SignedIn
-from accounts.repeats import Guard
 from credits import charts
+from plumbing.errors import NotFound
+from plumbing.repeats import Guard
 from research.forms import BriefForm, intent_of
 from research.jobs import exports, follow_ups, intake, lifecycle, prices, storage
 from research.jobs.follow_ups import Seen

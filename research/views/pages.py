@@ -8,8 +8,8 @@ from uuid import UUID
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.errors import Refusal
 from accounts.models import Site
+from plumbing.errors import Refusal
 from research.checks import claims
 from research.checks.claims import Verdict
 from research.jobs import annotations, catalogue, checking, exports, follow_ups, intake, storage

@@ -6,8 +6,8 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from accounts.errors import NotFound
 from accounts.middleware import SignedIn
+from plumbing.errors import NotFound
 from research.jobs import follow_ups
 from research.models import Kind, Snapshot
 from research.reports import references

@@ -11,7 +11,7 @@ from django.db import Error
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
-from accounts import workers
+from plumbing import workers
 from research.models import Duty
 
 LEASE = timedelta(seconds=15)

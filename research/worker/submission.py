@@ -7,9 +7,9 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.errors import Refusal
 from accounts.models import Site
 from mcp_tokens import tokens
+from plumbing.errors import Refusal
 from research.jobs import catalogue, intake, lifecycle, ownership, recovery
 from research.models import Job, State
 from research.providers.contract import (

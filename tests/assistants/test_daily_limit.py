@@ -7,7 +7,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from accounts import tokens
-from accounts.rest import Caller
+from accounts.callers import Caller
 from assistants import connections, research_tools
 from research.models import Job
 from tests.mcp_clients import call

@@ -2,7 +2,7 @@
 
 import pytest
 
-from accounts.rest import Caller
+from accounts.callers import Caller
 from assistants import connections, research_tools
 from research.models import Job
 

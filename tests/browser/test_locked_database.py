@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from accounts import outages
+from plumbing import outages
 from tests.outages import locked, unreachable
 from vault.models import Import
 

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 import pytest
 
 from accounts import tokens
-from accounts.errors import NotFound
 from library import listing
+from plumbing.errors import NotFound
 from research.jobs import intake
 from research.jobs.intake import Draft
 from research.models import Job, Order

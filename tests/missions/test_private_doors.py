@@ -7,7 +7,7 @@ import uuid
 import pytest
 from django.core.management import call_command
 
-from accounts.rest import find_caller
+from accounts.callers import find_caller
 from assistants import library_tools as tools
 from research.models import Job
 from tests.mcp_clients import call

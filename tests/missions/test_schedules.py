@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from accounts.errors import Refusal
 from missions.models import Mission, Run
 from missions.running.schedules import Schedule
 from missions.running.tick import tick
+from plumbing.errors import Refusal
 from research.models import Job
 from simulator import Fault
 from tests.support import Person

@@ -10,8 +10,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 
-from accounts.errors import Refusal
 from operations import checkup, recovery_codes
+from plumbing.errors import Refusal
 from vault import keyring, recovery, rotation, site_keys
 
 CODE = re.compile(r"(?:\w{4}-){6}[0-9A-Z]{4}\b")

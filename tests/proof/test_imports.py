@@ -16,9 +16,9 @@ from django.db import transaction
 from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from accounts.errors import Refusal
 from library import folder
 from library.syncing import Sync
+from plumbing.errors import Refusal
 from vault import importing, keyring, readers, records, removals, undoing, versions
 from vault.models import Import, Record, RemovedNote, Version
 

@@ -7,12 +7,12 @@ from functools import partial
 import pytest
 from django.test import Client as Browser
 
-from accounts.errors import Refusal
-from accounts.rest import find_assistant
+from accounts.callers import find_assistant
 from assistants import connections, research_tools
 from assistants.models import Client
 from missions import editing
 from missions.models import Observation, Run
+from plumbing.errors import Refusal
 from research.jobs import reconciliation
 from research.models import Job, ProviderSettings, Report
 from research.providers import own

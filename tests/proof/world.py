@@ -10,12 +10,12 @@ import time_machine
 from django.core.cache import cache
 from django.test import override_settings
 
-from accounts.errors import Refusal
 from missions import editing, sharing
 from missions.models import Mission
 from missions.running import runs
 from missions.running.tick import tick
 from notices.models import Channel
+from plumbing.errors import Refusal
 from research.jobs import lifecycle
 from research.models import LIVE, Job
 from research.worker import errands, submission, sweep

@@ -9,8 +9,8 @@ import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from accounts import downloads, scratch
-from accounts.scratch import CHUNK_BYTES, Scratch
+from plumbing import downloads, scratch
+from plumbing.scratch import CHUNK_BYTES, Scratch
 from vault import importing, memory, records
 from vault.models import Import, ImportPart, Record
 

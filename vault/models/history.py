@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from accounts.models import Owned
+from plumbing.models import Owned
 from vault.models.records import Collection, Import, Record
 from vault.sealed import Sealed
 

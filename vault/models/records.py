@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Owned
+from plumbing.models import Owned
 from vault.sealed import Sealed
 
 

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.models import Owned
+from plumbing.models import Owned
 from vault.fingerprints import Fingerprint
 from vault.models.records import Collection
 from vault.sealed import Sealed

@@ -12,8 +12,8 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from accounts.errors import Refusal
 from accounts.middleware import SignedIn
+from plumbing.errors import Refusal
 from vault import removals, undoing, versions
 from vault.models import Import, Record, RemovedNote, Version
 from vault.views.decorators import changes_notes

@@ -11,11 +11,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from accounts import disk, once
-from accounts.downloads import zip_download
-from accounts.errors import NotFound, Refusal
-from accounts.forms import bound
 from accounts.middleware import SignedIn
+from plumbing import disk, once
+from plumbing.downloads import zip_download
+from plumbing.errors import NotFound, Refusal
+from plumbing.forms import bound
 from vault import (
     browsing,
     importing,

@@ -11,9 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.commands import NightbriefCommand, user_named
-from accounts.errors import Refusal
 from library import folder, report_files
 from library.syncing import Sync
+from plumbing.errors import Refusal
 from research.worker.sweep import DATABASE_DOWN
 from vault import records
 from vault.models import Collection

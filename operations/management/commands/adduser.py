@@ -6,10 +6,10 @@ from typing import Any
 from django.conf import settings
 
 from accounts.commands import NightbriefCommand
-from accounts.errors import Refusal
 from accounts.forms import NewAccountForm
 from accounts.models import User
 from operations import installation, people
+from plumbing.errors import Refusal
 
 
 class Command(NightbriefCommand):

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from accounts.errors import Refusal
-from accounts.rest import Caller
+from accounts.callers import Caller
 from operations.following import JobCommand, printable
+from plumbing.errors import Refusal
 from research import schemas
 from research.jobs import exports, standalone
 from research.models import State

@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.db import Error
 
-from accounts import disk
 from accounts.commands import NightbriefCommand
 from operations import backups, installation, recovery_codes
+from plumbing import disk
 from vault import recovery, site_keys
 
 

@@ -6,8 +6,8 @@ from django.apps import apps
 from django.core.management.base import CommandError
 from django.core.management.commands import check
 
-from accounts.errors import Refusal
 from operations.following import JobCommand, printable
+from plumbing.errors import Refusal
 from research import checks_api
 from research.checks import claims
 from research.checks.claims import Verdict

@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from accounts.commands import NightbriefCommand
-from accounts.errors import Refusal
 from operations import cluster
+from plumbing.errors import Refusal
 
 
 class Command(NightbriefCommand):

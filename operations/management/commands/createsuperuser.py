@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib.auth.management.commands import createsuperuser
 
 from accounts.commands import NightbriefCommand
-from accounts.errors import Refusal
+from plumbing.errors import Refusal
 
 
 class Command(NightbriefCommand, createsuperuser.Command):

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import Q
 
-from accounts.errors import Refusal
-from accounts.rest import Caller
+from accounts.callers import Caller
 from operations.following import JobCommand
+from plumbing.errors import Refusal
 from research.worker import signals, sweep
 from research.worker.runner import Runner
 

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from accounts.commands import NightbriefCommand
-from accounts.errors import Refusal
 from operations import installation, recovery_codes
+from plumbing.errors import Refusal
 from vault import recovery
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from accounts.commands import NightbriefCommand
-from accounts.errors import Refusal
 from operations import backups, installation
+from plumbing.errors import Refusal
 from vault import site_keys
 
 

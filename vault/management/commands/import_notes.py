@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from accounts.commands import NightbriefCommand, user_named
-from accounts.errors import Refusal
+from plumbing.errors import Refusal
 from vault import importing, readers, records
 from vault.models import Import
 

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from accounts.errors import NotFound, Refusal
+from plumbing.errors import NotFound, Refusal
 
 TEXT_BOXES = ("objective", "body", "text", "feedback")
 

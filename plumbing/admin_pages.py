@@ -8,7 +8,7 @@ from django.contrib.admin.models import CHANGE, LogEntry
 from django.db.models import IntegerField, Model
 from django.http import HttpRequest
 
-from accounts.edits import KeepsLaterChanges
+from plumbing.edits import KeepsLaterChanges
 
 M = TypeVar("M", bound=Model)
 # SQLite would take numbers so large that adding two of them overflows.

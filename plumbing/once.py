@@ -2,7 +2,7 @@
 
 A form that makes something holds `{% once_key %}`, which is new on every page. What it makes takes
 its id or its secret from that key and from all that was sent, so a repeat finds the first one.
-For the same words on a new page, as after Back, see `accounts.repeats`.
+For the same words on a new page, as after Back, see `plumbing.repeats`.
 """
 
 import hashlib
@@ -10,6 +10,7 @@ import json
 import secrets
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Collection
+from datetime import timedelta
 from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
@@ -19,9 +20,10 @@ from django.template import Library
 from django.utils.crypto import salted_hmac
 from django.utils.html import format_html
 
-from accounts.models import Owned, Submission, User
+from plumbing.models import Owned, Submission, lock_person
 
 FIELD = "once"
+DOUBLE_CLICK = timedelta(minutes=1)
 Row = TypeVar("Row", bound=Owned)
 register = Library()
 
@@ -85,7 +87,7 @@ def keyed(request: HttpRequest, purpose: str, sent: object) -> bytes:
 def _wait_for_earlier(request: HttpRequest) -> None:
     if request.POST.get(FIELD):
         person: Any = request.user
-        User.objects.select_for_update(no_key=True).get(pk=person.pk)
+        lock_person(person.pk)
 
 
 def _digest(request: HttpRequest, purpose: str) -> bytes:

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
-from accounts.scratch import CHUNK_BYTES, Scratch
+from plumbing.scratch import CHUNK_BYTES, Scratch
 
 LARGEST_IN_MEMORY = 8 * CHUNK_BYTES
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

@@ -16,9 +16,9 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils import timezone
 
-from accounts import once
-from accounts.models import Submission, User
-from accounts.tokens import DOUBLE_CLICK
+from plumbing import once
+from plumbing.models import Submission, lock_person
+from plumbing.once import DOUBLE_CLICK
 
 FIELD = "repeats"  # the earlier submission that the person was asked about
 MEMORY = timedelta(days=1)
@@ -93,7 +93,7 @@ class Guard:
     @transaction.atomic
     def _record_unless_repeated(self, this: Submission, agreed: str | None) -> Submission | None:
         """Recorded before the view runs, so that a repeat sees one that is still under way."""
-        User.objects.select_for_update(no_key=True).get(pk=this.owner_id)
+        lock_person(this.owner_id)
         now = timezone.now()
         same = Submission.objects.filter(
             owner=this.owner, fingerprint=this.fingerprint, created_at__gt=now - self.within

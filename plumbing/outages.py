@@ -7,7 +7,7 @@ from typing import Any
 from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse
 
-from accounts import disk
+from plumbing import disk
 
 LOCKED = "The site's database is locked by other work."
 UNREACHABLE = "The site cannot reach its database."

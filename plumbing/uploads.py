@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 from django.core.handlers.asgi import ASGIHandler
 
-from accounts.scratch import Scratch
+from plumbing.scratch import Scratch
 
 
 class RequestHandler(ASGIHandler):

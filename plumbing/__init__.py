@@ -1,0 +1,1 @@
+"""What the forms, routes, admin pages and tasks of every app share."""
