@@ -1,4 +1,5 @@
 PYTHON ?= python3
+TEST_WORKERS ?= 2
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -8,10 +9,10 @@ run: .venv/.run
 	$(BIN)/nightbrief serve $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(ARGS)
+	$(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist worksteal -m "not slow" $(ARGS)
 
 test-all: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist worksteal $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -25,7 +25,8 @@ from tests.real_site import RealSite
 from tests.small_web import SmallWeb
 from tests.support import Person, Work, empty_database
 
-BROWSER = Path(__file__).parent / "browser"
+pytest_plugins = ["tests.second_database"]
+
 # `make test` leaves these out, except for the tests marked `quick`.
 SLOW_FILES = (
     "browser/test_every_page.py",
@@ -41,12 +42,24 @@ SLOW_FILES = (
     "test_real_searx.py",
     "test_oidc.py",
 )
+# PostgreSQL differs in more than its SQL: in locks, triggers, errors, types and what it refuses.
+DATABASE_FILES = (
+    "assistants/test_daily_limit.py",
+    "credits/test_ledger.py",
+    "processes/test_account_deletion.py",
+    "processes/test_backups.py",
+    "processes/test_races.py",
+    "processes/test_rotation.py",
+    "test_api_schema.py",
+    "test_form_limits.py",
+    "test_full_disk.py",
+    "test_outages.py",
+)
 
 
 def pytest_collection_finish():
     """The collector would keep looking at all that the imports have made."""
     gc.freeze()
-    gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(items):
@@ -55,8 +68,7 @@ def pytest_collection_modifyitems(items):
         is_slow = starts_processes or item.path.as_posix().endswith(SLOW_FILES)
         if is_slow and not item.get_closest_marker("quick"):
             item.add_marker("slow")
-        # A browser finds nothing on a second database that the other tests would miss.
-        if (starts_processes or "db" in item.fixturenames) and BROWSER not in item.path.parents:
+        if item.path.as_posix().endswith(DATABASE_FILES):
             item.add_marker("database")
 
 

@@ -1,7 +1,9 @@
 """An environment in which nothing can reach a real provider, feed or data folder."""
 
 import os
+from pathlib import Path
 
+import platformdirs
 import pytest
 
 KEPT = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "SSL_CERT_FILE")
@@ -9,6 +11,9 @@ NOWHERE = "http://127.0.0.1:9"
 VENDORS = ("GEMINI", "OPENAI", "PERPLEXITY", "ANTHROPIC")
 SOURCES = ("TAVILY", "WIKIPEDIA", "OPENALEX", "ARXIV", "EUROPEPMC")
 
+CACHE = Path(
+    os.environ.get("NIGHTBRIEF_TEST_CACHE") or platformdirs.user_cache_dir("nightbrief-tests")
+).absolute()
 # A PostgreSQL server on which the tests may create databases. Empty: SQLite.
 DATABASE_URL = os.environ.get("TEST_DATABASE_URL", "")
 

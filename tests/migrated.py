@@ -8,10 +8,12 @@ from pathlib import Path
 
 from django.conf import settings
 
+from tests import environment
 from tests.real_site import RealSite
 
 ROOT = Path(__file__).parents[1]
-CACHE = ROOT / ".pytest_cache" / "database"
+CACHE = environment.CACHE / "databases"
+KEPT = 10  # for other branches and checkouts
 IN_A_DATA_FOLDER = "data/nightbrief.sqlite3"
 
 
@@ -26,15 +28,20 @@ def install(site):
 def database():
     kept = CACHE / f"{_fingerprint()}.sqlite3"
     CACHE.mkdir(parents=True, exist_ok=True)
-    with (CACHE / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with kept.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # one worker migrates, and the others wait for it
         if not kept.exists():
-            for outdated in CACHE.glob("*.sqlite3"):
-                outdated.unlink()
+            _forget_the_oldest()
             with tempfile.TemporaryDirectory(dir=CACHE) as folder, RealSite(folder, "") as site:
                 site.run("migrate", "--skip-checks")
                 (site.folder / IN_A_DATA_FOLDER).rename(kept)
         return kept.read_bytes()
+
+
+def _forget_the_oldest():
+    for file in sorted(CACHE.glob("*.sqlite3"), key=lambda each: each.stat().st_mtime)[:-KEPT]:
+        file.unlink(missing_ok=True)
+        file.with_suffix(".lock").unlink(missing_ok=True)
 
 
 def _fingerprint():

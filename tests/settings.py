@@ -1,10 +1,13 @@
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 from unittest import mock
 
 from tests import environment
+
+gc.set_threshold(20_000)  # from the start, since imports make most of the objects
 
 _data_dir = tempfile.mkdtemp(prefix="nightbrief-tests-")
 atexit.register(shutil.rmtree, _data_dir, ignore_errors=True)

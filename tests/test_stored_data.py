@@ -47,6 +47,7 @@ def test_a_stored_data_folder_opens_after_migration(tmp_path, version):
 
 
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+@pytest.mark.database
 def test_a_stored_backup_restores(tmp_path, version):
     with RealSite(tmp_path) as site:
         shutil.copytree(version / "keys", tmp_path / "data/keys")

@@ -35,6 +35,7 @@ def state_in_the_job_list(site, job_id):
 
 
 @pytest.mark.quick
+@pytest.mark.database
 def test_a_run_outlives_the_death_of_every_process_and_is_paid_once(site, ada, sim):
     sim.hold()
     site.serve(POLL_SECONDS="3")
@@ -62,6 +63,7 @@ def test_a_create_that_is_never_answered_is_lost_refunded_and_not_resent(site, a
     assert len(sim.creates) == 2
 
 
+@pytest.mark.database
 def test_sigterm_waits_for_a_create_in_flight_and_leaves_no_process(site, ada, sim):
     server, job_id = start_a_slow_create(site, ada, sim, seconds=9)  # beyond the supervisor's grace
 
@@ -105,6 +107,7 @@ def test_a_create_in_flight_outlives_the_guard_of_its_cluster(site, ada, sim):
     assert sim.billed_runs == 1
 
 
+@pytest.mark.database
 def test_a_cluster_that_is_alive_but_deaf_is_replaced(site, ada, sim):
     server = site.serve()
     eventually(lambda: site.http.get("/healthz").is_success)

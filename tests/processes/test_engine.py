@@ -56,6 +56,7 @@ def is_gone(process):
     return True
 
 
+@pytest.mark.database
 def test_kill_9_of_the_engine_repeats_one_step_and_gives_the_report(site, ada, web, slow_model):
     site.serve()
     job_id = start_writing(site, ada, slow_model)
@@ -73,6 +74,7 @@ def test_kill_9_of_the_engine_repeats_one_step_and_gives_the_report(site, ada, w
     assert "agrees" in site.run("reconcile").stdout
 
 
+@pytest.mark.database
 def test_a_slow_model_stalls_no_vendors_poll_and_no_request(site, ada, sim, web, slow_model):
     site.serve()
     slow = [start(site, ada, f"{QUESTION} ({n})", provider="engine") for n in range(5)]
@@ -130,6 +132,7 @@ def test_ask_needs_no_key_model_or_server_and_says_why_it_found_nothing(site, we
     assert "SearXNG" in refusal(site, "ask", QUESTION, GEMINI_API_KEY="")
 
 
+@pytest.mark.database
 def test_ask_beside_a_server_takes_each_step_once(site, ada, web, slow_model):
     site.serve()
     slow_model.released.set()

@@ -50,6 +50,7 @@ def kill_with_descendants(process):
             each.kill()
 
 
+@pytest.mark.database
 @pytest.mark.skipif(not environment.DATABASE_URL, reason="it belongs to the run on PostgreSQL")
 def test_200_jobs_are_billed_once_each_while_a_cluster_dies_and_postgresql_restarts(
     tmp_path, sim, own_postgres

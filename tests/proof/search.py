@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, seed, settings
 IS_LONG = bool(os.environ.get("PROOF_EXAMPLES"))
 EXAMPLES = int(os.environ.get("PROOF_EXAMPLES") or 12)
 SEED = int(os.environ.get("PROOF_SEED") or 0)
+# A crash just after one commit or call leaves what a crash just before the next one leaves.
+CRASH_STRIDE = 1 if IS_LONG else 2
 
 
 def effort(times=1, **more):

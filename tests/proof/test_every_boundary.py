@@ -52,8 +52,8 @@ def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(new
     assert boundaries.count("after POST") == 3
 
     outcomes = []
-    for at, boundary in enumerate(boundaries):
-        print(f"Crash({at}), {boundary}")
+    for at in [*range(0, len(boundaries) - 1, search.CRASH_STRIDE), len(boundaries) - 1]:
+        print(f"Crash({at}), {boundaries[at]}")
         with new_world() as world:
             passed, _ = live_through(world, Crash(at))
             assert world.process.deaths == 1

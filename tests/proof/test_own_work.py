@@ -20,6 +20,7 @@ from sharing.models import Link
 from tests.sharing.visiting import link
 from tests.support import Person, empty_database
 
+from . import search
 from .process import Crash, Process
 
 TABLE = {"rows": ["Aira"], "columns": [{"name": "Price", "type": "number", "unit": "EUR"}]}
@@ -30,7 +31,7 @@ def crash_everywhere(work):
     """`story(ada)` prepares a site, and gives the action to crash and a check of what follows."""
 
     def crash_everywhere(story):
-        for at in range(1000):
+        for at in range(0, 1000, search.CRASH_STRIDE):
             empty_database()
             action, check = story(Person("ada"))
             process = Process(work.clock, None)

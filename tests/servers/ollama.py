@@ -17,13 +17,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
-import platformdirs
 
+from tests.environment import CACHE
 from tests.real_site import free_port
 
-CACHE = Path(
-    os.environ.get("NIGHTBRIEF_TEST_CACHE") or platformdirs.user_cache_dir("nightbrief-tests")
-).absolute()
 SIZES = ("135M", "360M", "1.7B")
 START_SECONDS = 60
 MODELFILE = '''FROM ./weights
@@ -94,7 +91,9 @@ class Ollama:
             local_dir=folder / "weights",
             allow_patterns=["model.safetensors", "*config.json", "tokenizer.json", "special_*"],
         )
-        (folder / "Modelfile").write_text(MODELFILE)
+        # The tests' model shares the cores, and its threads would spin as they wait for each other.
+        threads = "PARAMETER num_thread 1\n" if self.size == SIZES[0] else ""
+        (folder / "Modelfile").write_text(MODELFILE + threads)
         with self._serve(folder / "models", free_port()) as environment:
             create = [program(), "create", self.model, "--quantize", "q4_K_M"]
             done = subprocess.run(create, cwd=folder, env=environment, capture_output=True)
