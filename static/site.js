@@ -63,6 +63,18 @@ document.addEventListener("change", ({ target }) => {
   target.reportValidity();
 });
 
+// A click is lost if what was pressed is replaced, or moves, before it is let go.
+// So a poll leaves it to the next one, and a form's preview asks again.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!document.querySelector(":is(a, button, input, label, summary):active")) return;
+  if (detail.target.id === "preview") {
+    detail.shouldSwap = false;
+    detail.target.closest("form").dispatchEvent(new Event("input"));
+  } else if (detail.requestConfig.elt.matches("[hx-trigger^=every]")) {
+    detail.shouldSwap = false;
+  }
+});
+
 // A part of the page that refreshes itself keeps the keyboard's place.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const link = document.activeElement.closest("a[href]");
