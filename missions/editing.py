@@ -21,7 +21,7 @@ from research.providers.contract import Tools
 from research.providers.description import Feature
 from research.worker import copies
 from vault import audit, consents
-from vault.models import Receipt
+from vault.models import Receipt, WithheldText
 
 State = Mission.State
 COPY = " (copy)"
@@ -228,6 +228,7 @@ def delete(mission: Mission) -> None:
     if consent := consents.current(mission.pk):
         erasure.revoke_consent(consent)
     audit.erase(Receipt.objects.filter(mission_id=mission.pk))
+    WithheldText.objects.filter(mission_id=mission.pk).delete()
     Attachment.objects.filter(mission_id=mission.pk).only("pk").delete()
     copies.drop_all_but(mission.owner_id, mission.pk, ())
     paths = [
