@@ -85,7 +85,7 @@ def descriptions() -> dict[str, str]:
     return {
         "deep_research": (
             f"Start an agent that reads the web for {'1' if is_own else '5'} to 60 minutes and "
-            f"writes a cited report. It costs{' real money:' * bool(standard.price)} "
+            f"writes a cited report. It costs{' real money:' if standard.price else ''} "
             f"{standard.price} credits, or {deepest.price} with Max. "
             "Make one call per question. It returns at once: keep the "
             "interaction_id and fetch the report with deep_research_result. Never call again "

@@ -36,5 +36,5 @@ def convert(suffix: str, data: bytes) -> Converted:
 
 def left_out(counts: Counter[str]) -> tuple[str, ...]:
     """A remark on these things, each named in the singular."""
-    listed = ", ".join(f"{n:,} {thing}{'s' * (n > 1)}" for thing, n in counts.items() if n)
+    listed = ", ".join(f"{n:,} {thing}{'s' if n > 1 else ''}" for thing, n in counts.items() if n)
     return (f"The text went in, without {listed}.",) if listed else ()

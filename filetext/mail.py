@@ -55,7 +55,7 @@ def _read(message: EmailMessage) -> Converted:
     return Converted(
         str(message["Subject"] or ""),
         f"{content.markdown.strip()}\n\n{fields}".strip(),
-        content.remarks + (remark,) * bool(names),
+        (*content.remarks, remark) if names else content.remarks,
         sent.date() if sent else None,
     )
 

@@ -50,7 +50,7 @@ def _size(ref: bytes) -> int:
 
 
 def _name(sheet: Any) -> str:
-    return sheet.title + " (hidden)" * (sheet.sheet_state != "visible")
+    return sheet.title if sheet.sheet_state == "visible" else f"{sheet.title} (hidden)"
 
 
 def _sheet(sheet: Any) -> str:

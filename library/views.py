@@ -83,7 +83,7 @@ def _listed(scope: Scope, number: str | None) -> dict[str, Any]:
     )
     under = listing.under([] if scope.state else jobs)
     rows = [
-        (job, brief * (brief != job.title), under.get(job))
+        (job, "" if brief == job.title else brief, under.get(job))
         for job, brief in zip(jobs, briefs, strict=True)
     ]
     return {"page": page, "rows": rows}
@@ -93,7 +93,7 @@ def _offers(scope: Scope, hits: list[Hit]) -> Iterator[dict[str, Any]]:
     """The buttons that ask a model. The private one needs a mission that has the consent."""
     has_findings = any(not hit.is_private and hit.shelf != Shelf.BRIEF for hit in hits)
     consent = answering.consent_for(scope)
-    for under in [None] * has_findings + [consent] * bool(consent):
+    for under in ([None] if has_findings else []) + ([consent] if consent else []):
         if provider := answering.writer(under):
             recipient, price = catalogue.recipient(provider), catalogue.price(provider, Task.ANSWER)
             yield {"recipient": recipient, "price": price, "is_private": under is not None}

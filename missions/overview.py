@@ -90,7 +90,7 @@ def in_order(owner: User, missions: QuerySet[Mission], sort: str) -> Sequence[UU
         )
         return sorted(pins, key=lambda pk: (not pins[pk], -costs[pk]))
     if sort in ("newest", "next"):
-        first = [F("next_run_at").asc(nulls_last=True)] * (sort == "next")
+        first = [F("next_run_at").asc(nulls_last=True)] if sort == "next" else []
         missions = missions.order_by("-is_pinned", *first, "-created_at")
     return missions.values_list("pk", flat=True)  # type: ignore[return-value]
 
@@ -122,7 +122,7 @@ def _finding(run: Run) -> tuple[str, bool]:
     """And whether it tells of a private value."""
     found = run.findings
     if found is None:
-        return "The latest report was deleted." * run.has_deleted_report, False
+        return "The latest report was deleted." if run.has_deleted_report else "", False
     if found.doubt:
         return found.doubt, False
     if found.nothing_changed:

@@ -55,15 +55,13 @@ def subject(found: Sequence[Entry]) -> str:
     first, items = found[0], [item for each in found if each.news for item in each.news.items]
     if len(found) > 1:
         titles = {each.title for each in found if each.news and each.news.items}
-        return (
-            f"Nightbrief: {len(found)} updates"
-            + f", with news from {len(titles)} mission{'s' * (len(titles) > 1)}" * bool(titles)
-        )
+        news = f", with news from {len(titles)} mission{'s' if len(titles) > 1 else ''}"
+        return f"Nightbrief: {len(found)} updates{news if titles else ''}"
     if not (first.news and items):
         return f"Nightbrief: {first.headline}"[:200]
     more = len(items) + first.news.more - 1
     line = f"{first.title}: {_in_short(items[0])}"
-    return _cut(" ".join(line.split()), 160) + f" (and {more:,} more)" * bool(more)
+    return _cut(" ".join(line.split()), 160) + (f" (and {more:,} more)" if more else "")
 
 
 def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
@@ -77,7 +75,8 @@ def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
                 lines.append(
                     f"- {_cut(_in_short(item), SHORT_LINE) if is_short else item.sentence}"
                 )
-                lines += [f"  {item.url}"] * (bool(item.url) and not is_short)
+                if item.url and not is_short:
+                    lines.append(f"  {item.url}")
             if more := len(news.items) - len(items) + news.more:
                 lines.append(f"And {more:,} more.")
             lines += [f"Not read: {each}" for each in news.unread if not is_short]
@@ -134,7 +133,7 @@ def _in_short(item: Item) -> str:
     parts = []
     for place, (tag, text) in enumerate(item.pieces):
         words, is_last = text.split(), place == len(item.pieces) - 1
-        kept = [*words[: AROUND * (place > 0)], "…", *([] if is_last else words[-AROUND:])]
+        kept = [*(words[:AROUND] if place else []), "…", *([] if is_last else words[-AROUND:])]
         around = " ".join(kept if len(kept) < len(words) else words)
         parts.append({"del": f"[-{text}]", "ins": f"[+{text}]"}.get(tag, around))
     return f"{item.text}: {' '.join(parts)}"

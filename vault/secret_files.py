@@ -31,7 +31,7 @@ def _draft(path: Path, text: str) -> Iterator[Path]:
         os.fsync(file.fileno())
     try:
         if os.geteuid() == 0:  # or a command run by root would lock the service out of its keys
-            for made in [file.name, *[str(path.parent)] * is_new_folder]:
+            for made in [file.name, str(path.parent)] if is_new_folder else [file.name]:
                 with suppress(OSError):  # a network share or a container may not allow it
                     os.chown(made, nearest.st_uid, nearest.st_gid)
         yield Path(file.name)

@@ -43,7 +43,7 @@ class OwnWork:
         (cell,) = self.site.call("GET", f"{self.mission}/table")["cells"]
         history = [each["value"] for each in cell["history"]]
         is_whole = history == list(range(1000, 1000 + self.rounds))
-        return self.problems + [f"the table's history is {history}"] * (not is_whole)
+        return self.problems + ([] if is_whole else [f"the table's history is {history}"])
 
     def _go_on(self) -> None:
         while not self._stopping.wait(PAUSE_SECONDS):

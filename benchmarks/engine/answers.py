@@ -35,7 +35,8 @@ def written_by(bench: Bench, url: str, model: str) -> Iterator[Figure]:
             times.append(time.monotonic() - started)
             opening = opening_of(job)
             is_right = says(opening, question.answer)
-            right += [question] * is_right
+            if is_right:
+                right.append(question)
             unwritten += not opening
             tokens += [job["result"]["usage"]["input_tokens"]] if job["result"] else []
             judged = {"right": is_right, "opening": opening, "seconds": round(times[-1])}

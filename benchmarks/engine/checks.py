@@ -59,7 +59,9 @@ def many_claims(bench: Bench) -> Iterator[Figure]:
             facts = [f"{words} {1000 + n} EUR." for n, words in own.items()]
             blocks = [*long_page(writer, "ferries"), *facts]
             url = web.publish(f"Survey {number}", *blocks, host=number % HOSTS, listed=False)
-            claims += [(f"{w} {1000 + n + (n % 3 == 0) * 500} EUR.", url) for n, w in own.items()]
+            claims += [
+                (f"{w} {1000 + n + (0 if n % 3 else 500)} EUR.", url) for n, w in own.items()
+            ]
         with bench.site(web) as site:
             started = time.perf_counter()
             found = _check(site, claims)

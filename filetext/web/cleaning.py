@@ -62,7 +62,7 @@ def spell_out(tree: HtmlElement) -> None:
         whole = element.text_content()
         if text := one_line(whole):
             written = _raised(element, text) if element.tag == "sup" else _lowered(element, text)
-            _set_text(element, written + " " * whole[-1].isspace())
+            _set_text(element, f"{written} " if whole[-1].isspace() else written)
     for cell in tree.xpath("//tr[count(*) > 1]/*[.//img/@alt][not(normalize-space())]"):
         _set_text(cell, " ".join(cell.xpath(".//img/@alt")))  # such as a tick for "yes"
     for quotation in tree.iter("q"):

@@ -81,7 +81,9 @@ def take_late_report(run: Run) -> None:
         run.save()  # its plan was approved again. This report stays on the home page, unread.
         return
     if job != run.report_job:
-        run.remark = LATE + " The timeline has what stood in for it meanwhile." * run.fell_back
+        run.remark = (
+            f"{LATE} The timeline has what stood in for it meanwhile." if run.fell_back else LATE
+        )
         run.status, run.finished_at, run.seen_at = Status.COMPLETED, timezone.now(), job.read_at
         run.report_job, run.fell_back, run.closed_steps = job, False, []
         _conclude(run, None)
@@ -175,9 +177,8 @@ def _calls_for_no_alert(run: Run) -> bool:
 def _headline(run: Run) -> str:
     if run.status != Status.COMPLETED:
         ended = {Status.FAILED: "A run failed.", Status.CANCELLED: "A run was cancelled."}
-        return ended.get(
-            Status(run.status), "A run was skipped."
-        ) + " A watched page has changed." * bool(run.verdict)
+        headline = ended.get(Status(run.status), "A run was skipped.")
+        return f"{headline} A watched page has changed." if run.verdict else headline
     if run.fell_back and run.report_job:
         scan = name_of_scan(run.report_job.provider)
         return f"{scan.capitalize()} is ready, in place of the research."

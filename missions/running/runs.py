@@ -14,7 +14,7 @@ from accounts.models import Counter, Site
 from credits import ledger
 from missions.changes import reviews
 from missions.models import Depth, Mission, Run
-from missions.running import drafts, endings, locking, notes_access, plans, routing
+from missions.running import drafts, endings, notes_access, plans, routing, transactions
 from missions.running.locks import lock
 from missions.tracking import news
 from plumbing.errors import Conflict, Paused, Refusal
@@ -39,7 +39,7 @@ def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = N
 
     `at_most` is the price that they were shown. It binds the run's later steps too.
     """
-    with locking.step(mission.pk):
+    with transactions.step(mission.pk):
         mission = lock(mission.pk)
         if mission.state == Mission.State.ARCHIVED:
             raise Conflict("This mission is archived. Restore it first.")
@@ -76,12 +76,12 @@ def run_slot(mission: Mission, slot: datetime) -> None:
 
 
 def advance(run: Run) -> None:
-    with locking.step(run.mission_id, run.pk):
+    with transactions.step(run.mission_id, run.pk):
         _advance(run)
 
 
 def cancel(run: Run, *, by: str = Job.Canceller.OWNER) -> None:
-    with locking.step(run.mission_id, run.pk):
+    with transactions.step(run.mission_id, run.pk):
         _cancel(run, by)
 
 

@@ -9,7 +9,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from missions.models import Mission, Run
-from missions.running import endings, locking, runs
+from missions.running import endings, runs, transactions
 from notices import outbox
 from plumbing.errors import NotFound
 from research.models import LIVE, Job
@@ -67,7 +67,7 @@ def _advance(run_id: UUID) -> None:
 
 def _take_late_report(run_id: UUID) -> None:
     mission_id = Run.objects.get(pk=run_id).mission_id
-    with locking.step(mission_id, run_id):
+    with transactions.step(mission_id, run_id):
         endings.take_late_report(runs.lock(mission_id).runs.get(pk=run_id, may_recover=True))
 
 
@@ -77,7 +77,7 @@ def _leave_late_report(run_id: UUID) -> None:
 
 
 def _start(mission_id: UUID) -> None:
-    with locking.step(mission_id):
+    with transactions.step(mission_id):
         mission, now = runs.lock(mission_id), timezone.now()
         slot = mission.next_run_at
         if slot is None or slot > now:

@@ -85,7 +85,7 @@ def _cell(state: CellState, column: Column, now: datetime, guest: Guest | None) 
         return format_html(
             '<span class="muted">{}</span>{}',
             words,
-            _remark("cannot be compared" * bool(state.others)),
+            _remark("cannot be compared" if state.others else ""),
         )
     text = format_html("{}", _short(values.shown(state.present.value, column), column))
     if state.before and state.since == state.looked_at:
@@ -97,7 +97,7 @@ def _cell(state: CellState, column: Column, now: datetime, guest: Guest | None) 
             '<svg viewBox="-1 -1 58 16" aria-hidden="true"><polyline points="{}"/></svg>', points
         )
     days = (now - state.seen_at).days if state.seen_at else 0
-    age = f"{days} day{'s' * (days > 1)} old" if days else "not found again"
+    age = f"{days} day{'s' if days > 1 else ''} old" if days else "not found again"
     entry = "its owner's entry" if guest else "your entry"
     remarks = {
         "pinned" if state.is_pinned else entry: state.is_pinned or state.is_own,

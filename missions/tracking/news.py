@@ -45,14 +45,14 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
     if not (watch or seen or (has_watched and found)):
         return found
     changes = list(watch.tracked.changes) if watch else []
-    unread = list(watch.unread) if watch else [NOT_WATCHED] * has_watched
+    unread = list(watch.unread) if watch else [NOT_WATCHED] if has_watched else []
     summaries = [watch.text.partition("\n")[0]] if watch else []
     table = run.mission.brief.table
     if seen:
         sightings = [each for tracked in seen for each in tracked.sightings]
         of_cells, missing = cells.record(run, sightings)
         changes = [*of_cells, *(each for each in changes if not _is_among(each, of_cells, table))]
-        unread += [Unread(name, NOT_FOUND) for name in missing] or [NO_TABLE] * (not sightings)
+        unread += [Unread(name, NOT_FOUND) for name in missing] or ([] if sightings else [NO_TABLE])
         summaries.insert(0, _summary(of_cells))
     if found is None:
         is_first = bool(

@@ -17,7 +17,7 @@ from missions import editing, losses
 from missions.changes import findings, morning
 from missions.changes.findings import Findings
 from missions.models import Mission, Run
-from missions.running import locking, plans, routing, runs
+from missions.running import plans, routing, runs, transactions
 from missions.views import consent, tracking
 from missions.views.frame import header
 from missions.views.run import run_context
@@ -97,7 +97,7 @@ def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     shown = prices.shown_in(request.POST)
     try:
         # If it is running already, another tab was faster.
-        with suppress(runs.AlreadyRunning), locking.step(mission.pk):
+        with suppress(runs.AlreadyRunning), transactions.step(mission.pk):
             once.make(request, Run, lambda id: runs.run_now(mission, at_most=shown, id=id))
     except NoConsent:
         messages.error(request, "No run was started.")
@@ -109,7 +109,7 @@ def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
 @Guard("You had everything read", "Read it all again", by=(), within=A_WHILE, price=prices.shown_in)
 def read_everything(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission, shown = Mission.access(request.user, mission_id), prices.shown_in(request.POST)
-    with locking.step(mission.pk):
+    with transactions.step(mission.pk):
         once.make(request, Run, lambda id: editing.read_everything(mission, at_most=shown, id=id))
     return redirect(mission)
 

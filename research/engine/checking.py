@@ -20,7 +20,7 @@ from vault.search import spelling, terms
 TO_CITE = 0.6
 TO_REPAIR = 0.4
 TO_KEEP = 0.2
-HABIT = 5  # citations in a draft
+FEWEST_OWN_CITATIONS = 5  # in a draft, to take its model for one that cites
 FEWEST_WORDS = 4  # to judge a sentence by its words at all
 
 _MARKERS = re.compile(rf" ?{MARKER.pattern}")
@@ -65,7 +65,7 @@ class Checker:
         """Its highest headings get this `level`."""
         text = tidying.tidy(draft, "\n".join(self.texts.values()), is_cut=is_cut)
         self.language = words.language_of(text)
-        self.cites_by_itself = len(MARKER.findall(text)) >= HABIT
+        self.cites_by_itself = len(MARKER.findall(text)) >= FEWEST_OWN_CITATIONS
         lines, in_code = [], False
         rows = [row for row in text.split("\n") if not self._is_a_passages_title(row)]
         top = min((len(found[1]) for row in rows if (found := HEADING.match(row))), default=level)
@@ -81,7 +81,7 @@ class Checker:
                 lines.append(_MARKERS.sub("", row))
             elif (line := self._line(row)) or not row.strip():
                 lines.append(line)
-        whole = "\n".join([*lines, *["```"] * in_code])
+        whole = "\n".join([*lines, "```"] if in_code else lines)
         return Checked(tidying.without_empty_sections(whole), self.cited, self.marked)
 
     def _is_a_passages_title(self, row: str) -> bool:

@@ -87,7 +87,7 @@ def of_failure(
     key = next(iter(vendor.key_names), "the key")
     base_url = f"{vendor.id.upper()}_BASE_URL"
     text = template.format(vendor=vendor.name, key=key, id=provider.id, base_url=base_url)
-    cancel = "The cancel came while this job was starting. " * was_cancelled
+    cancel = "The cancel came while this job was starting. " if was_cancelled else ""
     return cancel + text[0].upper() + text[1:] + _refund(price)
 
 

@@ -76,7 +76,7 @@ def guidance(filters: Filters, urls: Iterable[str] = ()) -> dict[str, str]:
         "Use only these sites": ", ".join(filters.include_domains),
         "Never use these sites": ", ".join(filters.exclude_domains),
         "Use nothing published before": str(filters.since or ""),
-        "Use only this kind of source": "scholarly papers" * filters.scholarly,
+        "Use only this kind of source": "scholarly papers" if filters.scholarly else "",
         "Read these pages": " ".join(re.sub(r"(?<=://)[^/]*@", "", url) for url in urls),
     }
 

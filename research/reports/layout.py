@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
-from research.reports.spans import Shelf, element, shelve_spans
+from research.reports.spans import Placeholders, element, hide_spans
 
 MAX_LIST_DEPTH = 6
 MAX_QUOTE_DEPTH = 3
@@ -26,9 +26,9 @@ LOOKS_LIKE_A_BLOCK = re.compile(r"[#>+\d-]|\* |[*_ ]*$")
 
 
 class Layout:
-    def __init__(self, lines: list[str], shelf: Shelf, quote_depth: int = 0) -> None:
+    def __init__(self, lines: list[str], placeholders: Placeholders, quote_depth: int = 0) -> None:
         self.lines = lines
-        self.shelf = shelf
+        self.placeholders = placeholders
         self.quote_depth = quote_depth
         self.at = 0
         self.bullets: list[int] = []  # the column of each open list item's bullet
@@ -50,7 +50,7 @@ class Layout:
         return tidy[:-1]
 
     def _chart(self, n: int) -> str:
-        return self.shelf.put(element("figure", attributes={"n": str(n)}))
+        return self.placeholders.put(element("figure", attributes={"n": str(n)}))
 
     def _nested_block(self, line: str) -> list[str]:
         item = None if RULE.match(line) else ITEM.match(line)
@@ -70,7 +70,7 @@ class Layout:
         block = self._block()
         if len(block) == 1 and not LOOKS_LIKE_A_BLOCK.match(block[0]):
             return [bullet + block[0]]
-        return [bullet + self.shelf.put(""), "", *(f"{margin}    {part}" for part in block)]
+        return [bullet + self.placeholders.put(""), "", *(f"{margin}    {part}" for part in block)]
 
     def _block(self) -> list[str]:
         line = self.lines[self.at]
@@ -114,7 +114,9 @@ class Layout:
         if len(words) > 1 and not words[-1].strip("#"):
             words.pop()
         # The empty piece keeps Markdown from taking the end of "C#" for a closing hash.
-        return f"{hashes} {shelve_spans(' '.join(words), self.shelf)} {self.shelf.put('')}"
+        return (
+            f"{hashes} {hide_spans(' '.join(words), self.placeholders)} {self.placeholders.put('')}"
+        )
 
     def _paragraph(self) -> list[str]:
         lines = self._take_line_or_formula()
@@ -131,15 +133,15 @@ class Layout:
         return [self._take()]
 
     def _text(self, text: str) -> str:
-        text = shelve_spans(text.strip(), self.shelf)
-        return self.shelf.put("") + text if LOOKS_LIKE_A_BLOCK.match(text) else text
+        text = hide_spans(text.strip(), self.placeholders)
+        return self.placeholders.put("") + text if LOOKS_LIKE_A_BLOCK.match(text) else text
 
     def _quote(self) -> list[str]:
         quoted = []
         while quote := QUOTE.match(self._peek()):
             quoted.append(self._take()[quote.end() :])
-        inner = Layout(quoted, self.shelf, self.quote_depth + 1).tidy()
-        return [f"> {line}" for line in inner or [self.shelf.put("")]]
+        inner = Layout(quoted, self.placeholders, self.quote_depth + 1).tidy()
+        return [f"> {line}" for line in inner or [self.placeholders.put("")]]
 
     def _table(self) -> list[str]:
         lines = [self._take(), self._take()]
@@ -154,9 +156,9 @@ class Layout:
         return [f"| {' | '.join(row)} |" for row in padded]
 
     def _cells(self, line: str) -> list[str]:
-        row = shelve_spans(line.strip(), self.shelf, in_table=True)
+        row = hide_spans(line.strip(), self.placeholders, in_table=True)
         # Stray backticks would make Python-Markdown join the cells between them.
-        row = row.replace("`", self.shelf.put("`"))
+        row = row.replace("`", self.placeholders.put("`"))
         return [cell.strip() for cell in row.removeprefix("|").removesuffix("|").split("|")]
 
     def _fenced_code(self, fence: re.Match[str]) -> list[str]:
@@ -169,13 +171,13 @@ class Layout:
             if line.strip().startswith(fence[1]) and not line.strip().strip(fence[1][0]):
                 break
             code.append(line[min(indent, _indent(line)) :])
-        return [self.shelf.put(_code_block(code, language))]
+        return [self.placeholders.put(_code_block(code, language))]
 
     def _indented_code(self) -> list[str]:
         code = []
         while self.at < len(self.lines) and not self._peek()[:4].strip(" "):
             code.append(self._take()[4:])
-        return [self.shelf.put(_code_block(code, ""))]
+        return [self.placeholders.put(_code_block(code, ""))]
 
 
 def _indent(line: str) -> int:

@@ -41,7 +41,7 @@ PRICE = re.compile(
 )
 
 
-class Shelf:
+class Placeholders:
     """Holds finished pieces. A ticket stands in the text for each, and Markdown ignores it."""
 
     def __init__(self) -> None:
@@ -63,14 +63,14 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub(" ", text)
 
 
-def shelve_spans(text: str, shelf: Shelf, *, in_table: bool = False) -> str:
+def hide_spans(text: str, placeholders: Placeholders, *, in_table: bool = False) -> str:
     """One line, in which only emphasis is left for Markdown to find."""
     parts = []
     done = at = 0
     while match := SPAN.search(text, at):
         piece, at = _read(match, in_table)
         if piece is not None:
-            parts += [text[done : match.start()], shelf.put(piece)]
+            parts += [text[done : match.start()], placeholders.put(piece)]
             done = at
     return "".join([*parts, text[done:]]).replace("\n", " ")
 

@@ -21,7 +21,7 @@ from markdown.util import AtomicString, Registry
 from research.reports.content import MARKER, Content
 from research.reports.layout import Layout
 from research.reports.maths import spell_out
-from research.reports.spans import TICKET, Shelf, element, printable
+from research.reports.spans import TICKET, Placeholders, element, printable
 
 logger = logging.getLogger(__name__)
 
@@ -97,16 +97,16 @@ def _parse(content: Content, charts: int) -> Element:
     lines = [_clean(line) for line in text.split("\n")]
     positions = [*content.chart_positions, *[len(text) + 1] * charts][:charts]
     chart_lines = [text.count("\n", 0, at - 1) + 1 if at > 0 else 0 for at in positions]
-    shelf = Shelf()
+    placeholders = Placeholders()
     markdown = _markdown()
-    body = markdown.parser.parseDocument(Layout(lines, shelf).tidy(chart_lines)).getroot()
+    body = markdown.parser.parseDocument(Layout(lines, placeholders).tidy(chart_lines)).getroot()
     assert body is not None
     for node in body.iter():
         # Matching emphasis takes quadratic time, so an absurd amount of it is left as typed.
         if node.text and node.text.count("*") + node.text.count("_") > MAX_EMPHASIS_MARKS:
             node.text = AtomicString(node.text)
     InlineProcessor(markdown).run(body)
-    _unshelve(body, shelf, depth=0)
+    _restore(body, placeholders, depth=0)
     _settle(body)
     return body
 
@@ -145,7 +145,7 @@ def _markdown() -> Markdown:
     return markdown
 
 
-def _unshelve(node: Element, shelf: Shelf, depth: int) -> None:
+def _restore(node: Element, placeholders: Placeholders, depth: int) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError
     runs: list[list[str]] = [[]]
@@ -153,9 +153,9 @@ def _unshelve(node: Element, shelf: Shelf, depth: int) -> None:
     for part in contents(node):
         if isinstance(part, str):
             split = enumerate(TICKET.split(part))
-            pieces = [shelf.pieces[int(text)] if n % 2 else text for n, text in split]
+            pieces = [placeholders.pieces[int(text)] if n % 2 else text for n, text in split]
         else:
-            _unshelve(part, shelf, depth + 1)
+            _restore(part, placeholders, depth + 1)
             pieces = [part]
         for piece in pieces:
             if isinstance(piece, str):

@@ -78,7 +78,10 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
             prefix,
             saved_copies(job, report, checked),
             Overlay(
-                marks, verdicts, f"{path}sentences/" * is_prose, f"{path}tables/" * is_trackable
+                marks,
+                verdicts,
+                f"{path}sentences/" if is_prose else "",
+                f"{path}tables/" if is_trackable else "",
             ),
         ),
         notices=exports.notices(job, report, content),

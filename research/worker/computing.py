@@ -84,7 +84,7 @@ class Turns:
             del self._mine.ticket
 
     @contextmanager
-    def lent(self) -> Iterator[None]:
+    def given_up(self) -> Iterator[None]:
         """Around a wait, outside any transaction. It does nothing where no turn was taken."""
         if ticket := getattr(self._mine, "ticket", None):
             self._queue.give_back(ticket)

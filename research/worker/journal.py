@@ -76,7 +76,7 @@ class Journal:
         rows = {row.key: row for row in stored}
         if new := {key: step for key, step in zip(keys, steps, strict=True) if key not in rows}:
             slot = self._model_slot() if steps[0].kind == StepKind.MODEL else nullcontext()
-            with turns.lent():
+            with turns.given_up():
                 if self.stop.wait(max(step.pause for step in new.values())):
                     raise Interrupted
                 with slot:

@@ -35,7 +35,7 @@ def line(value: object, limit: int) -> str:
     """Plain text on one line."""
     marked = _ESCAPED_STYLE.sub(r"<\1>", text(value)[: limit * 20])
     marked = _EXPONENT.sub("^", marked)  # or ten to the sixth would read as 106
-    bare = _TAG.sub(lambda tag: " " * (tag[1].lower().split(":")[-1] in _BREAKS), marked)
+    bare = _TAG.sub(lambda tag: " " if tag[1].lower().split(":")[-1] in _BREAKS else "", marked)
     with suppress(ValueError):  # an entity with thousands of digits
         bare = html.unescape(bare)
     whole = " ".join(_UNPRINTABLE.sub(" ", bare).split())

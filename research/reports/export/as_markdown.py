@@ -110,7 +110,7 @@ class Writer:
             case "em" | "strong":
                 mark = "*" if node.tag == "em" else "**"
                 inner = self.inline(node, in_table=in_table)
-                return f"{' ' * inner.startswith(' ')}{mark}{inner.lstrip(' ')}{mark}"
+                return f"{' ' if inner.startswith(' ') else ''}{mark}{inner.lstrip(' ')}{mark}"
             case "mark":
                 return self.inline(node, in_table=in_table)
             case "a":

@@ -16,7 +16,7 @@ def engine(work, monkeypatch):
     """Its jobs run until they are cancelled."""
 
     def carry_out(job, reader, stop):
-        with runner.turns.lent():
+        with runner.turns.given_up():
             stop.wait(60)
 
     monkeypatch.setattr(engine_jobs, "carry_out", carry_out)

@@ -28,7 +28,7 @@ def test_a_job_that_waited_for_the_web_goes_before_a_younger_one(turns):
     order, is_waiting, answered = [], threading.Event(), threading.Event()
 
     def older():
-        with turns.lent():
+        with turns.given_up():
             is_waiting.set()
             answered.wait()
         order.append("older")
