@@ -8,9 +8,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from library.hits import Hit, Scope, Shelf
+from missions.cell_states import CellState
 from missions.models import Cell, Mission
 from missions.tracking import cells
-from missions.tracking.states import CellState
 from research.reports.links import REDIRECT_HOST, host_of
 from research.tracking import values
 from research.tracking.results import Sighting

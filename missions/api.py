@@ -193,7 +193,7 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
 
     given = body.model_fields_set
     if not mission._state.adding:
-        mission = runs.lock(mission.pk)  # or this could undo a change made since it was loaded
+        mission = Mission.lock(mission.pk)  # or this could undo a change made since it was loaded
     if body.title is not None:
         mission.title = body.title
     if "tags" in given:

@@ -9,10 +9,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import Site, User
-from missions import overview, sharing
+from missions import overview, routing, sharing
 from missions.changes import memory
 from missions.models import Depth, Mission, Run
-from missions.running import plans, routing, runs
+from missions.running import plans, runs
 from notices.models import Notice
 from plumbing.errors import Conflict, Forbidden, Refusal
 from research.jobs import attachments, catalogue, erasure, follow_ups, intake
@@ -48,7 +48,7 @@ def save(
 
     `at_most` is the price of a scheduled run that the person was shown.
     """
-    stored = None if mission._state.adding else runs.lock(mission.pk)
+    stored = None if mission._state.adding else Mission.lock(mission.pk)
     mission.brief = replace(mission.brief, objective=intake.clean_brief(mission.brief.objective))
     mission.title = _title(mission, stored)
     mission.cron = " ".join(mission.cron.split())
@@ -80,7 +80,7 @@ def save(
 @transaction.atomic
 def start(mission: Mission, *, run_now: bool = False, at_most: int | None = None) -> None:
     """Call in the transaction that saves a new mission, after giving its consent, if any."""
-    mission = runs.lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     routing.require_price(mission, at_most)
     if run_now or not mission.schedule.repeats:
         runs.run_now(mission, at_most=at_most)
@@ -89,7 +89,7 @@ def start(mission: Mission, *, run_now: bool = False, at_most: int | None = None
 @transaction.atomic
 def read_everything(mission: Mission, *, at_most: int | None, id: uuid.UUID) -> Run:
     """From now on, and with a run at once."""
-    mission = runs.lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     consents.require(consents.current(mission.pk))
     mission.brief = replace(mission.brief, read_everything=True)
     save(mission, at_most=at_most)
@@ -153,7 +153,7 @@ def validate(mission: Mission) -> None:
 def set_state(
     mission: Mission, state: str, reason: str = "", *, at_most: int | None = None
 ) -> None:
-    mission = runs.lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     if state == mission.state:
         return
     mission.state, mission.pause_reason, mission.next_run_at = state, reason, None
@@ -173,7 +173,7 @@ def set_state(
 @transaction.atomic
 def restore(mission: Mission) -> None:
     """Take a mission out of the archive. Its schedule waits, since only Resume shows a price."""
-    mission = runs.lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     if mission.state == State.ARCHIVED:
         set_state(mission, State.PAUSED if mission.schedule.repeats else State.ACTIVE)
 
@@ -187,7 +187,7 @@ def change_many(owner: User, ids: Sequence[uuid.UUID], action: str, tag: str = "
     for pk in (
         Mission.objects.filter(owner=owner, pk__in=ids).order_by("pk").values_list("pk", flat=True)
     ):
-        mission = runs.lock(pk)
+        mission = Mission.lock(pk)
         before = mission.state, mission.is_pinned, mission.tags
         if action == "archive":
             set_state(mission, State.ARCHIVED)
@@ -223,7 +223,7 @@ def duplicate(mission: Mission, *, id: uuid.UUID | None = None) -> Mission:
 
 @transaction.atomic
 def delete(mission: Mission) -> None:
-    mission = runs.lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     erasure.erase(Job.objects.filter(mission_id=mission.pk).values_list("pk", flat=True))
     if consent := consents.current(mission.pk):
         erasure.revoke_consent(consent)
@@ -257,7 +257,7 @@ def delete_report(job: Job, *, named: Collection[str] | None = None) -> None:
     `named` holds the ids of the jobs that the person was told would go.
     """
     if run := _live_run(job):
-        runs.lock(run.mission_id)
+        Mission.lock(run.mission_id)
         Site.lock()  # so that no approval slips in between
     job_ids = [each.pk for each in erased_with(job)]
     if named is not None and not set(map(str, job_ids)) <= set(named):

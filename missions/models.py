@@ -1,11 +1,14 @@
+from uuid import UUID
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
 from missions.briefs import Brief
+from missions.cell_states import CellState
 from missions.changes.findings import Findings
-from missions.running.schedules import Schedule
-from missions.tracking.states import CellState
+from missions.schedules import Schedule
+from plumbing.errors import NotFound
 from plumbing.models import Owned
 from research.models import Job, Kind
 from research.tracking.results import Sighting
@@ -72,6 +75,13 @@ class Mission(Owned):
 
     def get_absolute_url(self) -> str:
         return reverse("mission", args=[self.pk])
+
+    @classmethod
+    def lock(cls, pk: UUID) -> "Mission":
+        """Take the lock under which a mission, its runs and its table are changed."""
+        if mission := cls.objects.select_for_update(no_key=True).filter(pk=pk).first():
+            return mission
+        raise NotFound  # it was deleted while we waited for the lock
 
     @property
     def schedule(self) -> Schedule:

@@ -5,8 +5,9 @@ from uuid import UUID
 
 from django.db import transaction
 
+from missions import routing
 from missions.models import Mission
-from missions.running import endings, routing, runs
+from missions.running import endings
 from plumbing.errors import Conflict, Refusal
 from research.jobs import erasure
 from research.models import LIVE, Job
@@ -24,7 +25,7 @@ def share(
     at_most: int | None = None,
     withheld: Iterable[UUID] = (),
 ) -> Consent:
-    mission = runs.lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     reader = routing.notes_reader(mission)
     if mode not in routing.modes(reader):
         raise Refusal("That mode needs a context server that the provider can reach.")
@@ -56,7 +57,7 @@ def check_mode(mission: Mission, mode: str) -> None:
 @transaction.atomic
 def revoke(mission: Mission, *, by: str = Job.Canceller.OWNER) -> Consent | None:
     """Returns the consent that it ended, if there was one."""
-    mission = runs.lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     if consent := consents.current(mission.pk):
         erasure.revoke_consent(consent, by=by)
         if mission.notes_only:
@@ -67,7 +68,7 @@ def revoke(mission: Mission, *, by: str = Job.Canceller.OWNER) -> Consent | None
 @transaction.atomic
 def allow_the_web(mission: Mission, *, at_most: int | None = None) -> None:
     """Turn a notes-only mission whose consent has ended into an ordinary one."""
-    mission = runs.lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     if Consent.objects.live().filter(mission_id=mission.pk).exists():
         raise Conflict("Revoke or change your consent first.")
     mission.notes_only = False

@@ -18,9 +18,10 @@ from mcp_tokens.models import Token
 from missions.models import Run
 from missions.running import runs
 from plumbing.errors import NotFound
+from research import leases
 from research.jobs import health, lifecycle, recovery
 from research.models import LIVE, ON_THE_ENGINE, Duty, Job, ProviderSettings, State
-from research.worker import leases, process
+from research.worker import process
 from vault.models import AuditRow
 
 SHOWN = 50

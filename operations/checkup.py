@@ -15,7 +15,8 @@ from accounts.models import Site
 from operations import attention, engine_checkup, installation, recovery_codes
 from operations.findings import Finding, Level
 from plumbing import disk
-from research.jobs import catalogue, explanations, reconciliation
+from research import explanations, leases
+from research.jobs import catalogue, reconciliation
 from research.models import ProviderSettings
 from research.providers.contract import (
     NO_TOOLS,
@@ -30,7 +31,6 @@ from research.providers.contract import (
 from research.providers.description import Provider
 from research.providers.registry import PROVIDERS
 from research.reports import export
-from research.worker import leases
 from vault import keyring, site_keys
 
 TRIAL_POLL_SECONDS = 1

@@ -24,9 +24,9 @@ from django_q.cluster import Sentinel
 
 from missions.running import tick
 from operations import tasks
+from research import leases
 from research.jobs import catalogue
 from research.providers.contract import CREATE_SECONDS
-from research.worker import leases
 
 logger = logging.getLogger(__name__)
 

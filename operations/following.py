@@ -17,6 +17,7 @@ from accounts.commands import NightbriefCommand, user_named
 from accounts.models import User
 from operations import installation, people
 from plumbing.errors import Refusal
+from plumbing.outages import DATABASE_DOWN
 from research.jobs import standalone
 from research.models import Job
 from research.reports.plain import plain_text
@@ -93,7 +94,7 @@ class JobCommand(NightbriefCommand):
         """An answer in hand can hold a paid run's only id, so it waits for the database."""
         try:
             yield
-        except sweep.DATABASE_DOWN:
+        except DATABASE_DOWN:
             self.tell("The database does not answer. Waiting for it.")
             connection.close()
             time.sleep(1)

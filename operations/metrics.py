@@ -11,10 +11,10 @@ from prometheus_client.registry import Collector
 from accounts.models import Counter, Site
 from credits.models import Account
 from operations.attention import stranded_jobs
+from research import leases
 from research.jobs import caps
 from research.models import LIVE, ON_THE_ENGINE, Job, ProviderSettings, State
 from research.providers.registry import PROVIDERS
-from research.worker import leases
 from vault.audit import Outcome
 
 JOB_COUNTERS = {

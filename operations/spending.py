@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from credits import charts
 from credits.models import Entry, EntryKind
+from missions import routing
 from missions.models import Mission
-from missions.running import routing
 from plumbing.errors import Refusal
 from research.models import Job, ProviderSettings, State
 from research.providers.registry import PROVIDERS

@@ -20,8 +20,8 @@ from django_q.tasks import async_task
 
 from operations.cluster import LONGEST_STOP_SECONDS, Processes
 from plumbing import disk
+from research import leases
 from research.models import Job, State
-from research.worker import leases
 
 logger = logging.getLogger(__name__)
 

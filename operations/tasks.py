@@ -4,9 +4,10 @@ from missions.running.tick import tick
 from notices import tasks as notices
 from operations import cleanup, people
 from plumbing import workers
+from research import leases
 from research import tasks as research
 from research.jobs import library
-from research.worker import leases, process, streams
+from research.worker import process, streams
 from vault import importing
 
 COUNTING_SECONDS = 60

@@ -16,10 +16,9 @@ from plumbing import disk
 from plumbing.downloads import zip_download
 from plumbing.errors import NotFound, Refusal
 from plumbing.forms import bound
-from research import engine_settings
+from research import engine_settings, leases
 from research.jobs import catalogue
 from research.providers.registry import VENDORS
-from research.worker import leases
 
 
 @login_not_required

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 
 from plumbing import disk
 
+DATABASE_DOWN = (OperationalError, InterfaceError)
 LOCKED = "The site's database is locked by other work."
 UNREACHABLE = "The site cannot reach its database."
 CODE, STATUS = "database_unavailable", 503
@@ -26,7 +27,7 @@ _POSTGRESQL_GONE = ("08", "57P", "53300")  # the connection, a shutdown, or too 
 
 def cause(error: BaseException | None) -> str:
     """A sentence, or nothing if the error is of another kind."""
-    if not isinstance(error, OperationalError | InterfaceError) or disk.caused(error):
+    if not isinstance(error, DATABASE_DOWN) or disk.caused(error):
         return ""
     if connection.vendor == "sqlite":
         return _SQLITE.get(getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF, "")

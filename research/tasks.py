@@ -9,10 +9,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from plumbing import disk, workers
+from plumbing.outages import DATABASE_DOWN
+from research import leases
 from research.models import LIVE, ON_THE_ENGINE, Job
 from research.providers.contract import CREATE_SECONDS
-from research.worker import leases, process, signals, streams
-from research.worker.sweep import DATABASE_DOWN, Sweep, end_overdue
+from research.worker import process, signals, streams
+from research.worker.sweep import Sweep, end_overdue
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import transaction
 
 from vault import crypto, site_keys
-from vault.models.keys import KeyCheck, UserKey
+from vault.key_models import KeyCheck, UserKey
 from vault.secret_files import create_secret
 from vault.site_keys import KeyProblem
 

@@ -13,10 +13,10 @@ from benchmarks import replies
 from benchmarks.prose import Writer
 from credits.models import Account, Entry, EntryKind
 from missions.briefs import Brief
+from missions.cell_states import TREND
 from missions.changes.findings import Findings
 from missions.models import Mission, Observation, Run
 from missions.tracking import cells
-from missions.tracking.states import TREND
 from notices import outbox
 from notices.models import Channel
 from research.jobs.library import store_words

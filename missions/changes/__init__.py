@@ -1,1 +1,1 @@
-"""What a run remembers, what it found changed, and how the home page shows that."""
+"""What a run remembers, and what it found changed."""

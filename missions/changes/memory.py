@@ -14,10 +14,10 @@ from zoneinfo import ZoneInfo
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from missions import routing
 from missions.changes import findings
 from missions.changes.statements import Statement
 from missions.models import Mission, Run
-from missions.running import routing
 from plumbing.errors import Refusal
 from research.jobs import annotations, provenance, storage
 from research.models import Job, Kind, State

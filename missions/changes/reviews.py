@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from missions import routing
 from missions.changes import findings, memory, statements
 from missions.changes.findings import Findings, Footing, Point
 from missions.changes.next_steps import close_step, open_steps, take_step
 from missions.models import Run
-from missions.running import routing
 from research.jobs import catalogue, storage
 from research.jobs.intake import Draft
 from research.models import Job, Kind, Order, State

@@ -13,7 +13,6 @@ from missions.briefs import Brief
 from missions.forms import notes_preview
 from missions.forms.notes_preview import NotesPreview
 from missions.models import Mission
-from missions.running import runs
 from plumbing.errors import Refusal
 from plumbing.forms import Form
 from research.jobs import prices
@@ -105,7 +104,7 @@ class ConsentForm(Form):
         mode, days = self.chosen_mode or "", data["days"] or consents.DEFAULT_DAYS
         asked = {"mode": mode, "days": days, "collections": sorted(data["collections"])}
         asked["listed"] = sorted(str(id) for id, _ in self.withheld)
-        given = consents.current(runs.lock(mission.pk).pk)
+        given = consents.current(Mission.lock(mission.pk).pk)
         is_newer = given is not None and data["follows"] not in ("", str(given.pk))
         if given and is_newer and given.is_live and _terms_of(given) == asked:
             return  # by the first of two clicks

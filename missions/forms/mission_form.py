@@ -14,7 +14,7 @@ from missions.forms import provider_choices
 from missions.forms.provider_choices import depth_of
 from missions.forms.table_forms import pasted_field
 from missions.models import Depth, Mission
-from missions.running.schedules import WEEKDAYS, Schedule
+from missions.schedules import WEEKDAYS, Schedule
 from missions.starters import ADVICE, STARTERS
 from plumbing.edits import KeepsLaterChanges
 from plumbing.errors import Refusal

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from accounts.models import Site
 from credits import ledger
-from missions import editing, sharing
+from missions import editing, routing, sharing
 from missions.models import Mission
-from missions.running import routing
 from plumbing.errors import Refusal
 from research.jobs import caps, daily_limits, intake
 from research.jobs.intake import Draft

@@ -1,8 +1,8 @@
 """The ways to research that the form offers, and which of them a mission has."""
 
 from accounts.models import Site, User
+from missions import routing
 from missions.models import Depth, Mission
-from missions.running import routing
 from plumbing.errors import Refusal
 from research.jobs import catalogue
 from research.providers import builtin

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from missions import routing
 from missions.changes import memory
 from missions.models import Depth, Mission
-from missions.running import routing
 from missions.tracking import cells
 from research.jobs import attachments
 from research.jobs.intake import Draft

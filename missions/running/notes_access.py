@@ -1,7 +1,7 @@
 """Whether a mission's consent still lets its next run read notes, and if not, why."""
 
+from missions import routing
 from missions.models import Mission
-from missions.running import routing
 from research.jobs import catalogue
 from vault import consents
 from vault.models import Consent

@@ -12,10 +12,10 @@ from django.db import transaction
 
 from accounts.models import Counter, Site
 from credits import ledger
+from missions import routing
 from missions.changes import reviews
 from missions.models import Depth, Mission, Run
-from missions.running import drafts, endings, notes_access, plans, routing, transactions
-from missions.running.locks import lock
+from missions.running import drafts, endings, notes_access, plans, transactions
 from missions.tracking import news
 from plumbing.errors import Conflict, Paused, Refusal
 from research.jobs import checking, intake, lifecycle, prices, storage
@@ -40,7 +40,7 @@ def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = N
     `at_most` is the price that they were shown. It binds the run's later steps too.
     """
     with transactions.step(mission.pk):
-        mission = lock(mission.pk)
+        mission = Mission.lock(mission.pk)
         if mission.state == Mission.State.ARCHIVED:
             raise Conflict("This mission is archived. Restore it first.")
         live = mission.runs.filter(status=Status.RUNNING).first()
@@ -86,7 +86,7 @@ def cancel(run: Run, *, by: str = Job.Canceller.OWNER) -> None:
 
 
 def _advance(run: Run) -> None:
-    mission = lock(run.mission_id)
+    mission = Mission.lock(run.mission_id)
     run = mission.runs.get(pk=run.pk)
     jobs = run.jobs()
     if not run.is_live or any(job.is_live for job in jobs):
@@ -129,7 +129,7 @@ def _advance(run: Run) -> None:
 
 
 def _cancel(run: Run, by: str) -> None:
-    run = lock(run.mission_id).runs.get(pk=run.pk)
+    run = Mission.lock(run.mission_id).runs.get(pk=run.pk)
     if not run.is_live:
         return
     Site.lock()  # so that no approval slips in between

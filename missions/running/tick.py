@@ -12,8 +12,8 @@ from missions.models import Mission, Run
 from missions.running import endings, runs, transactions
 from notices import outbox
 from plumbing.errors import NotFound
+from plumbing.outages import DATABASE_DOWN
 from research.models import LIVE, Job
-from research.worker.sweep import DATABASE_DOWN
 from vault.models import Consent
 
 logger = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def _advance(run_id: UUID) -> None:
 def _take_late_report(run_id: UUID) -> None:
     mission_id = Run.objects.get(pk=run_id).mission_id
     with transactions.step(mission_id, run_id):
-        endings.take_late_report(runs.lock(mission_id).runs.get(pk=run_id, may_recover=True))
+        endings.take_late_report(Mission.lock(mission_id).runs.get(pk=run_id, may_recover=True))
 
 
 def _leave_late_report(run_id: UUID) -> None:
@@ -78,7 +78,7 @@ def _leave_late_report(run_id: UUID) -> None:
 
 def _start(mission_id: UUID) -> None:
     with transactions.step(mission_id):
-        mission, now = runs.lock(mission_id), timezone.now()
+        mission, now = Mission.lock(mission_id), timezone.now()
         slot = mission.next_run_at
         if slot is None or slot > now:
             return  # another tick was faster
@@ -89,7 +89,7 @@ def _start(mission_id: UUID) -> None:
 
 @transaction.atomic
 def _pause_for_consent(mission_id: UUID) -> None:
-    endings.pause(runs.lock(mission_id), "Your consent to share notes has expired.")
+    endings.pause(Mission.lock(mission_id), "Your consent to share notes has expired.")
 
 
 @transaction.atomic
@@ -104,7 +104,7 @@ def _give_up_run(run_id: UUID) -> None:
 
 @transaction.atomic
 def _give_up_mission(mission_id: UUID) -> None:
-    mission = runs.lock(mission_id)
+    mission = Mission.lock(mission_id)
     if mission.next_run_at:
         mission.state, mission.next_run_at = Mission.State.PAUSED, None
         mission.pause_reason = "It met an internal error. The operator's log has more."

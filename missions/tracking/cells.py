@@ -7,9 +7,8 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
+from missions.cell_states import CellState
 from missions.models import Cell, Mission, Observation, Run
-from missions.running.locks import lock
-from missions.tracking.states import CellState
 from plumbing.errors import Conflict, NotFound, Refusal
 from research.tracking import values
 from research.tracking.results import Change, ChangeKind, Sighting
@@ -107,7 +106,7 @@ def correct(
     shown: str | None = None,
 ) -> None:
     """`shown` is the value that the person's page had. If `text` is that, only the pin changes."""
-    mission = lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     row, column, cell, old = at(mission, row_key, column_key)
     present = values.shown(old.present.value, column) if old.present else ""
     if shown not in (None, present) and text.strip() != present:

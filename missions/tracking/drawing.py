@@ -9,9 +9,9 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from missions.cell_states import CellState
 from missions.models import Mission
 from missions.tracking import cells
-from missions.tracking.states import CellState
 from research.tracking import values
 from research.tracking.results import Sighting
 from research.tracking.tables import Column, Table, Type

@@ -7,7 +7,6 @@ from dataclasses import replace
 from django.db import transaction
 
 from missions.models import Mission
-from missions.running.locks import lock
 from plumbing.errors import Conflict, Refusal
 from research.tracking import watched
 from research.tracking.tables import Row, Table, TableError
@@ -27,7 +26,7 @@ def refusing() -> Iterator[None]:
 @transaction.atomic
 def change_table(mission: Mission, change: Callable[[Table], Table]) -> None:
     """`change` is given the table as it is now."""
-    mission = lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     with refusing():
         mission.brief = replace(mission.brief, table=change(mission.brief.table))
     mission.save(update_fields=["sealed_brief"])
@@ -44,7 +43,7 @@ def decline_row(mission: Mission, name: str) -> None:
 @transaction.atomic
 def watch_instead(mission: Mission, feeds: Iterable[str]) -> None:
     """For addresses that were given as feeds, and are ordinary pages."""
-    mission = lock(mission.pk)
+    mission = Mission.lock(mission.pk)
     brief, moved = mission.brief, set(feeds) & set(mission.brief.feeds)
     if not moved and not set(feeds) & set(brief.pages):
         raise Conflict("The mission no longer has that feed.")

@@ -13,9 +13,9 @@ from django.db.models import F
 from django.http import HttpResponse
 from django.utils import timezone
 
+from missions.cell_states import CellState
 from missions.models import Mission, Observation
 from missions.tracking import cells
-from missions.tracking.states import CellState
 from plumbing.downloads import csv_response, download
 from research.jobs.clearance import OWNER, Clearance
 from research.reports.spans import printable

@@ -12,13 +12,13 @@ from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
 from accounts.models import Site, User
-from missions import editing
+from missions import editing, routing
 from missions.briefs import Brief
 from missions.forms import obstacles
 from missions.forms.consent_form import ConsentForm
 from missions.forms.mission_form import MissionForm
 from missions.models import Mission
-from missions.running import drafts, routing
+from missions.running import drafts
 from missions.starters import STARTERS
 from missions.views import tracking
 from missions.views.consent import terms
@@ -26,10 +26,9 @@ from plumbing import once
 from plumbing.errors import Refusal
 from plumbing.forms import bound
 from plumbing.repeats import Guard
-from research.jobs import attachments, filtering, follow_ups, intake, prices
+from research.jobs import attachments, filtering, follow_ups, intake, prices, prompts
 from research.models import Order
 from research.providers.description import Provider
-from research.worker import prompts
 from vault import consents
 
 

@@ -13,11 +13,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
 from accounts.models import Site
-from missions import revocations, sharing
+from missions import revocations, routing, sharing
 from missions.forms import obstacles
 from missions.forms.consent_form import ConsentForm
 from missions.models import Mission
-from missions.running import routing
 from missions.views.frame import header
 from plumbing.errors import Refusal
 from plumbing.forms import bound

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from missions import routing
 from missions.losses import Cancellations
 from missions.models import Mission, Run
-from missions.running import notes_access, routing
+from missions.running import notes_access
 from plumbing.errors import Refusal
 from research.models import LIVE, Job
 from vault import consents

@@ -9,11 +9,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
 from accounts.models import User
-from missions.changes import morning
+from missions import morning, routing
 from missions.forms import provider_choices
 from missions.forms.mission_form import TOOLS
 from missions.models import Mission
-from missions.running import routing
 from missions.starters import STARTERS
 from missions.views.listing import all_missions as all_missions  # its place in release 0.1.0
 from research.providers.registry import PROVIDERS

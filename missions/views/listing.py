@@ -12,8 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from missions import editing, overview
-from missions.changes import morning
+from missions import editing, morning, overview
 from missions.models import Mission
 from plumbing.forms import Form
 

@@ -13,11 +13,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from missions import editing, losses
-from missions.changes import findings, morning
+from missions import editing, losses, morning, routing
+from missions.changes import findings
 from missions.changes.findings import Findings
 from missions.models import Mission, Run
-from missions.running import plans, routing, runs, transactions
+from missions.running import plans, runs, transactions
 from missions.views import consent, tracking
 from missions.views.frame import header
 from missions.views.run import run_context

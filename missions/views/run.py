@@ -11,9 +11,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.middleware import SignedIn
+from missions import routing
 from missions.changes import next_steps
 from missions.models import Run
-from missions.running import routing, runs
+from missions.running import runs
 from plumbing.errors import Refusal
 from research.jobs import prices
 from research.models import Job, Kind, State

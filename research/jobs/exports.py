@@ -17,8 +17,8 @@ from plumbing.downloads import download
 from plumbing.errors import Conflict, Refusal
 from research.checks import appendix
 from research.engine import words
+from research.explanations import OUT_OF_DATE
 from research.jobs import annotations, checking, filtering, storage
-from research.jobs.explanations import OUT_OF_DATE
 from research.jobs.languages import language_named
 from research.models import Job, Kind, Report
 from research.reports import export, links, wording

@@ -6,8 +6,8 @@ from django.db import transaction
 
 from accounts.models import Site, User
 from plumbing.errors import Conflict, NotFound
+from research.explanations import OUT_OF_DATE
 from research.jobs import catalogue, filtering, intake, provenance
-from research.jobs.explanations import OUT_OF_DATE
 from research.jobs.intake import Draft, Intent
 from research.models import LIVE, Job, Kind, Order, Report, State
 from research.providers import own

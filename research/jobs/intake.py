@@ -11,11 +11,11 @@ from django.utils import timezone
 from accounts.models import Site, User
 from credits import ledger
 from plumbing.errors import Conflict, Forbidden, NotFound, Paused, Refusal
+from research import leases
 from research.jobs import caps, catalogue, daily_limits, prices, provenance
 from research.models import Attachment, Job, Kind, Order, ProviderSettings
 from research.providers.contract import NO_TOOLS, Task
 from research.providers.description import Feature, Provider
-from research.worker import leases
 from vault import consents, keyring
 from vault.models import Consent
 

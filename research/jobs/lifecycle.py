@@ -15,10 +15,10 @@ from accounts.models import Counter
 from credits import ledger
 from mcp_tokens import tokens
 from notices import outbox
+from research import leases
 from research.jobs import health, ownership, storage
 from research.models import ENDED_BADLY, Job, Kind, Order, State
 from research.providers.contract import TOO_LARGE, Outcome, Status, Unavailable
-from research.worker import leases
 from vault import consents
 
 logger = logging.getLogger(__name__)

@@ -8,10 +8,10 @@ import hashlib
 
 from django.db.models import QuerySet
 
+from research.jobs import prompts
 from research.models import Job, State
 from research.providers.contract import Outcome
 from research.providers.registry import PROVIDERS
-from research.worker import prompts
 
 
 def record(job: Job, *, is_proven: bool = False) -> None:

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from plumbing.models import Owned
-from research.jobs import explanations
+from research import explanations
 from research.providers.contract import DEFAULT_TOOLS, Task, Tools
 from research.providers.description import Provider
 from research.providers.filters import NO_FILTERS, Filters

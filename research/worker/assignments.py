@@ -6,12 +6,11 @@ from filetext.pages import Page
 from research.engine import assignment, words
 from research.engine.assignment import Assignment
 from research.engine.documents import Document
-from research.jobs import filtering, follow_ups, storage
+from research.jobs import filtering, follow_ups, prompts, storage
 from research.jobs.languages import language_named
 from research.models import Job, Kind, Order, Snapshot
 from research.providers import own
 from research.reports.plain import plain_text
-from research.worker import prompts
 
 BUDGETS = {
     own.QUICK.id: assignment.QUICK,

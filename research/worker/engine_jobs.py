@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
+from plumbing.outages import DATABASE_DOWN
 from research import engine_settings
 from research.checks import loop as checks
 from research.checks import pasted
@@ -26,7 +27,6 @@ from research.tracking.watching import Round
 from research.worker import assignments, copies, everything
 from research.worker.journal import Interrupted, Journal, holding
 from research.worker.notes import SharedNotes
-from research.worker.sweep import DATABASE_DOWN
 from vault import consents
 from vault.models import Grant
 

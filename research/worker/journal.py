@@ -15,6 +15,7 @@ from django.db.models import F
 from pydantic import TypeAdapter
 
 from accounts.models import Site
+from plumbing.outages import DATABASE_DOWN
 from research import engine_settings
 from research.engine.steps import R, Result, Step, StepKind
 from research.jobs import daily_limits
@@ -23,7 +24,6 @@ from research.models import Step as Row
 from research.worker import claims
 from research.worker.computing import FairQueue, Ticket, turns
 from research.worker.streams import MAX_THOUGHTS
-from research.worker.sweep import DATABASE_DOWN
 from vault import consents, keyring
 
 logger = logging.getLogger(__name__)

@@ -14,9 +14,8 @@ from mcp_tokens import tokens
 from research.engine.assignment import GaveUp
 from research.engine.documents import Document
 from research.engine.passages import Passage
-from research.jobs import catalogue, provenance
+from research.jobs import catalogue, prompts, provenance
 from research.models import Job, Kind
-from research.worker import prompts
 from research.worker.journal import Interrupted
 from vault import audit, consents, disclosure, grants, places
 from vault.disclosure import Found

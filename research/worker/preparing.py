@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from accounts.models import Site
 from mcp_tokens import tokens
-from research.jobs import catalogue, intake, provenance
+from research.jobs import catalogue, intake, prompts, provenance
 from research.models import Attachment, Job, Kind, State
 from research.providers.contract import (
     ContextServer,
@@ -19,7 +19,7 @@ from research.providers.contract import (
     Refused,
     Request,
 )
-from research.worker import prompts, scans
+from research.worker import scans
 from research.worker.claims import SUBMIT_LEASE
 from vault import audit, consents, disclosure, grants
 from vault.models import Grant, Receipt

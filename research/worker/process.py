@@ -12,8 +12,9 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from research import leases
 from research.models import LIVE, ON_THE_ENGINE, Job, State
-from research.worker import claims, leases
+from research.worker import claims
 
 DUTY = "engine"
 

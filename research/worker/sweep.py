@@ -14,10 +14,11 @@ from typing import Any, Self, cast
 from uuid import UUID, uuid4
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from plumbing.outages import DATABASE_DOWN
 from research.jobs import catalogue, lifecycle
 from research.models import ON_THE_ENGINE, Job, State
 from research.providers.contract import (
@@ -42,7 +43,6 @@ CALL_LEASE = timedelta(seconds=45)
 KEYLESS_WAIT = timedelta(minutes=1)
 MAX_WAIT = timedelta(days=1)
 ALL_JOBS = Q()
-DATABASE_DOWN = (OperationalError, InterfaceError)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import Site
-from missions.changes import morning
+from missions import morning
 from missions.models import Mission, Run
 from notices import channels
 from notices.models import Notice

@@ -9,9 +9,9 @@ from missions.changes import findings
 from missions.models import Mission, Run
 from missions.running import runs
 from missions.running.tick import tick
+from research.jobs.prompts import CHARTS
 from research.models import Job
 from research.reports.content import Content, Source
-from research.worker.prompts import CHARTS
 from simulator import Fault
 from tests.support import Person
 

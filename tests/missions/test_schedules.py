@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from missions.models import Mission, Run
-from missions.running.schedules import Schedule
 from missions.running.tick import tick
+from missions.schedules import Schedule
 from plumbing.errors import Refusal
 from research.models import Job
 from simulator import Fault

@@ -33,10 +33,10 @@ def test_a_secret_link_is_left_out_of_the_log():
 @pytest.mark.parametrize(
     ("task", "step"),
     [
-        ("operations.tasks.pulse", "research.worker.leases.beat"),
+        ("operations.tasks.pulse", "research.leases.beat"),
         ("operations.tasks.housekeeping", "operations.people.grant_allowances"),
-        ("research.tasks.sweep", "research.worker.leases.shift"),
-        ("research.tasks.stream", "research.worker.leases.shift"),
+        ("research.tasks.sweep", "research.leases.shift"),
+        ("research.tasks.stream", "research.leases.shift"),
         ("notices.tasks.deliver", "notices.tasks.has_work"),
         ("vault.tasks.import_next", "vault.importing.import_next"),
     ],

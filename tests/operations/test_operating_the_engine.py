@@ -7,9 +7,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from accounts.models import Site
 from operations import metrics
+from research import leases
 from research.models import Job, ProviderSettings
 from research.providers import own
-from research.worker import leases, runner
+from research.worker import runner
 from tests.environment import NOWHERE
 from tests.research.engine.llm.model_server import ModelServer, completion, error
 from tests.support import admin_pages

@@ -1,5 +1,5 @@
+from vault.key_models import KeyCheck, UserKey
 from vault.models.history import ImportChange, RemovedNote, Version
-from vault.models.keys import KeyCheck, UserKey
 from vault.models.records import Collection, Import, ImportPart, Record
 from vault.models.sharing import AuditRow, Consent, Grant, Receipt, WithheldText
 

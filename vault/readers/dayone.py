@@ -18,12 +18,6 @@ _FIXED_ZONE = re.compile(r"(?:GMT|UTC)([+-]\d\d:?\d\d)")
 _EXPORT_AGAIN = "Export the journal from Day One again, as JSON."
 
 
-def read(file: File) -> Iterator[Note | Skipped]:
-    from vault.readers import json_exports
-
-    return json_exports.read(file)
-
-
 def notes(entries: list[Any], file: File) -> Iterator[Note | Skipped]:
     for number, entry in enumerate(entries, 1):
         try:

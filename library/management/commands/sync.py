@@ -14,7 +14,7 @@ from accounts.commands import NightbriefCommand, user_named
 from library import folder, report_files
 from library.syncing import Sync
 from plumbing.errors import Refusal
-from research.worker.sweep import DATABASE_DOWN
+from plumbing.outages import DATABASE_DOWN
 from vault import records
 from vault.models import Collection
 

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.core.management.base import BaseCommand
 
-from research import tasks
-from research.worker import leases, process
+from research import leases, tasks
+from research.worker import process
 from research.worker.runner import Runner
 
 TURN_SECONDS = 0.2

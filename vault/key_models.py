@@ -1,3 +1,5 @@
+"""The rows of the keyring. They lie outside `models`, whose sealed fields need the keyring."""
+
 from django.db import models
 
 from accounts.models import User
