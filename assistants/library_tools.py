@@ -24,7 +24,7 @@ from research.checks.claims import Verdict
 from research.jobs import checking, intake, standalone
 from research.jobs.clearance import Clearance
 from research.jobs.intake import Intent
-from research.models import LIVE, Job, Kind, State
+from research.models import LIVE, RESEARCH_KINDS, Job, Kind, State
 from research.reports.content import cited_numbers
 
 MOST_RUNS, MOST_CHANGES, MOST_MISSIONS, MOST_HITS = 300, 25, 1000, 12
@@ -225,7 +225,7 @@ def _other_reports(caller: Caller, since: datetime) -> Iterator[dict[str, Any]]:
     made = Job.objects.filter(
         owner=caller.user, run_id=None, erased_at=None, finished_at__gte=since
     )
-    reports = made.filter(state=State.COMPLETED, kind__in=[Kind.RESEARCH, Kind.NOTES])
+    reports = made.filter(state=State.COMPLETED, kind__in=RESEARCH_KINDS)
     for job in (
         Scope(caller.user, Clearance.of(caller)).jobs(reports).order_by("-finished_at")[:100]
     ):

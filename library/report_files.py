@@ -12,7 +12,7 @@ from accounts.models import User
 from plumbing.errors import Conflict, Refusal
 from research.jobs import exports
 from research.jobs.clearance import Clearance
-from research.models import Job, Kind, State
+from research.models import RESEARCH_KINDS, Job, State
 from research.reports.export import as_files
 
 LEDGER = ".nightbrief-reports"  # so that a report which was deleted or moved is not written again
@@ -39,7 +39,7 @@ def is_a_report(data: bytes) -> bool:
 def write_new(owner: User, folder: Path, *, with_private: bool) -> Iterator[Path]:
     written = written_in(folder)
     finished = Job.objects.filter(
-        owner=owner, kind__in=[Kind.RESEARCH, Kind.NOTES], state=State.COMPLETED, erased_at=None
+        owner=owner, kind__in=RESEARCH_KINDS, state=State.COMPLETED, erased_at=None
     )
     clearance = Clearance(reads_private=with_private)
     for job in list(finished.order_by("created_at").only("consent", "mission_id")):

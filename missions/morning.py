@@ -13,7 +13,7 @@ from accounts.models import User
 from missions import overview
 from missions.models import Mission, Run
 from missions.running import plans
-from research.models import LIVE, Job, Kind, State
+from research.models import LIVE, RESEARCH_KINDS, Job, Kind, State
 
 SHOWN = 20
 _LARGE = ("sealed_order", "sealed_thoughts")
@@ -69,7 +69,7 @@ def morning(owner: User) -> Morning:
     waiting = jobs.filter(
         ~Exists(taken_up), kind=Kind.PLAN, state=State.COMPLETED, plan_discarded=False
     )
-    is_report = Q(kind__in=[Kind.RESEARCH, Kind.NOTES], state=State.COMPLETED)
+    is_report = Q(kind__in=RESEARCH_KINDS, state=State.COMPLETED)
     is_unread = Q(read_at=None) | Q(Exists(_unseen_runs(owner).filter(pk=OuterRef("run_id"))))
     running = Run.objects.filter(status=Run.Status.RUNNING, owner=owner, waiting_plan=None)
     return Morning(

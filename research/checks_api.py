@@ -64,7 +64,7 @@ def start_check(request: ApiRequest, body: CheckRequest, key: str = IDEMPOTENCY_
 def get_check(request: ApiRequest, id: str) -> CheckOut:
     """The id of an engine job gives the verdicts that were found as its report was written."""
     job = standalone.access(request.auth, id)
-    if not job.provider.runs_here or job.kind in (Kind.PLAN, Kind.REVIEW, Kind.SOURCE, Kind.WATCH):
+    if not job.provider.runs_here or not job.traits.is_prose or job.kind == Kind.REVIEW:
         raise NotFound
     return described(job)
 

@@ -40,8 +40,7 @@ def _against_a_report(job: Job) -> str:
     lineage = [job, *job.ancestors()]
     if any(each.is_private for each in lineage):
         return PRIVATE.format("report drew")
-    is_a_report = job.kind in (Kind.RESEARCH, Kind.TEXT, Kind.QUESTION)
-    if job.is_live or not is_a_report or (report := storage.report_of(job)) is None:
+    if job.is_live or not job.traits.is_shareable or (report := storage.report_of(job)) is None:
         return "Only a finished report can be shared by link."
     if job.is_grounded or links.caveat(report.content.sources):
         return GOOGLES.format("report rests")

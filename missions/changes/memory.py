@@ -20,7 +20,7 @@ from missions.changes.statements import Statement
 from missions.models import Mission, Run
 from plumbing.errors import Refusal
 from research.jobs import annotations, provenance, storage
-from research.models import Job, Kind, State
+from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.providers import builtin
 from research.reports.content import Content
 from vault.models import Consent
@@ -198,7 +198,7 @@ def _may_tell(consent: Consent | None) -> Callable[[Job], bool]:
 def _tellable(run: Run, jobs: list[Job], may_tell: Callable[[Job], bool]) -> Earlier | None:
     """The run's last report that may be shown, which may be the web's without the notes."""
     for job in reversed(jobs):
-        is_report = job.kind in (Kind.RESEARCH, Kind.NOTES) and job.state == State.COMPLETED
+        is_report = job.kind in RESEARCH_KINDS and job.state == State.COMPLETED
         if not is_report or job.provider.scans_feeds or not may_tell(job):
             continue
         if report := storage.report_of(job):

@@ -12,7 +12,7 @@ from missions.tracking import news
 from notices import outbox
 from notices.news import News
 from research.jobs import storage
-from research.models import ENDED_BADLY, Job, Kind, State
+from research.models import ENDED_BADLY, RESEARCH_KINDS, Job, Kind, State
 from research.providers.description import Provider
 from research.worker import scans
 
@@ -20,7 +20,6 @@ logger = logging.getLogger(__name__)
 Status, Verdict = Run.Status, Run.Verdict
 
 FAILURES_TO_PAUSE = 3
-RESEARCH = (Kind.RESEARCH, Kind.NOTES)
 _FIRST_PLAN = Q(kind=Kind.PLAN, parent=None)
 LATE = "This report arrived late. It is free, and no further step followed it."
 
@@ -45,7 +44,7 @@ def finish(run: Run, status: str, remark: str = "") -> None:
     ):
         run.seen_at = now
     went_wrong = Q(state__in=ENDED_BADLY) | Q(recovered=True)
-    of_use = Q(kind__in=RESEARCH)
+    of_use = Q(kind__in=RESEARCH_KINDS)
     if status != Status.CANCELLED:
         of_use |= _FIRST_PLAN & Q(state__in=ENDED_BADLY)
     run.may_recover = Job.objects.filter(went_wrong, of_use, run_id=run.pk).exists()
@@ -66,7 +65,7 @@ def name_of_scan(provider: Provider) -> str:
 
 def late_reports() -> QuerySet[Job]:
     carried_on = Exists(Job.objects.filter(parent=OuterRef("pk")))
-    of_use = Q(kind__in=RESEARCH) | (_FIRST_PLAN & ~carried_on)
+    of_use = Q(kind__in=RESEARCH_KINDS) | (_FIRST_PLAN & ~carried_on)
     return Job.objects.filter(of_use, recovered=True, erased_at=None)
 
 

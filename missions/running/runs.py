@@ -20,7 +20,7 @@ from missions.tracking import news
 from plumbing.errors import Conflict, Paused, Refusal
 from research.jobs import checking, intake, lifecycle, prices, storage
 from research.jobs.intake import Draft, Intent
-from research.models import Job, Kind, State
+from research.models import RESEARCH_KINDS, Job, Kind, State
 from vault import consents
 from vault.models import Consent
 
@@ -95,7 +95,7 @@ def _advance(run: Run) -> None:
     last = jobs[-1]
     made = [job for job in jobs if job.state == State.COMPLETED]
     has_plan = any(job.kind == Kind.PLAN for job in made)
-    reports = [job for job in made if job.kind in endings.RESEARCH]
+    reports = [job for job in made if job.kind in RESEARCH_KINDS]
     has_report = last in reports
 
     if last.kind == Kind.WATCH:
@@ -136,9 +136,7 @@ def _cancel(run: Run, by: str) -> None:
     jobs = run.jobs()
     stopped = [lifecycle.cancel_job(job, by=by) for job in jobs if job.is_live]
     reports = [
-        job
-        for job in run.jobs()
-        if job.state == State.COMPLETED and job.kind in (Kind.RESEARCH, Kind.NOTES)
+        job for job in run.jobs() if job.state == State.COMPLETED and job.kind in RESEARCH_KINDS
     ]
     if not reports and (plans.still_open(jobs) or any(job.is_live for job in stopped)):
         # The plan waits again, and only the provider's answer tells how a create has ended.

@@ -8,10 +8,9 @@ from django.db import connection, transaction
 
 from missions.changes import memory, reading_ahead, reviews
 from missions.models import Mission, Run
-from missions.running import endings
 from missions.tracking import news
 from plumbing.errors import Refusal
-from research.models import Kind, State
+from research.models import RESEARCH_KINDS, Kind, State
 from vault import consents
 
 
@@ -36,7 +35,7 @@ def _read_ahead(mission_id: UUID, run_id: UUID | None) -> None:
         run = mission.runs.get(pk=run_id)
         news.seen_by(run)
         made = [job for job in run.jobs() if job.state == State.COMPLETED]
-        if reports := [job for job in made if job.kind in endings.RESEARCH]:
+        if reports := [job for job in made if job.kind in RESEARCH_KINDS]:
             reviews.conclude(run, reports[-1], made[-1] if made[-1].kind == Kind.REVIEW else None)
             if made[-1] == reports[-1]:
                 reviews.draft(run, reports[-1])

@@ -7,7 +7,7 @@ from missions.changes.reading_ahead import remembered
 from missions.models import Run
 from missions.tracking import cells
 from research.jobs import storage
-from research.models import Job, Kind, State
+from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.reports.content import Content, Unread
 from research.tracking import in_reports, values
 from research.tracking.results import Change, ChangeKind, Tracked
@@ -28,7 +28,7 @@ def watch_of(run: Run) -> Content | None:
 
 def seen_by(run: Run) -> list[Tracked]:
     """The table's values in each of its reports, the web's before those of the notes."""
-    table, kinds = run.mission.brief.table, (Kind.WATCH, Kind.RESEARCH, Kind.NOTES)
+    table, kinds = run.mission.brief.table, (Kind.WATCH, *RESEARCH_KINDS)
     made = (job for job in run.jobs() if job.kind in kinds and job.state == State.COMPLETED)
     reports = ((job, storage.report_of(job)) for job in made if table and _fills_the_table(job))
     return [

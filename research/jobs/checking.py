@@ -89,7 +89,7 @@ def why_not(job: Job, content: Content) -> str:
         return "This report is simulated, so its sources are made up."
     if job.order.library:
         return "This answer cites your own library. Check the reports that it rests on."
-    if job.kind not in (Kind.RESEARCH, Kind.TEXT, Kind.QUESTION) or job.provider.scans_feeds:
+    if not job.traits.is_shareable or job.provider.scans_feeds:
         return "Only a written report can be checked."
     return "" if content.sources else "This report cites no sources to check it against."
 

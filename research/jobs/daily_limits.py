@@ -18,7 +18,7 @@ from research import engine_settings
 from research.engine.steps import Step, StepKind
 from research.jobs import catalogue
 from research.jobs.caps import WARNING_SHARE
-from research.models import Job, Kind, ProviderSettings, Usage
+from research.models import Job, ProviderSettings, Usage
 from research.providers.description import Feature, Provider
 
 Meter = Usage.Meter
@@ -164,10 +164,9 @@ def _meters_of(job: Job) -> list[Meter]:
     if not job.provider.runs_here:  # one with a price is held to the caps in credits
         return [Meter.FREE_JOBS] if job.provider.may_bill and not job.price else []
     meters = []
-    if job.kind != Kind.WATCH and engine_settings.has_hosted_model():
+    if not job.traits.is_free and engine_settings.has_hosted_model():
         meters.append(Meter.TOKENS)
-    searches = job.kind in (Kind.RESEARCH, Kind.SOURCE) and not job.is_private
-    if searches and engine_settings.paid_sources():
+    if job.traits.searches and not job.is_private and engine_settings.paid_sources():
         meters.append(Meter.SEARCHES)
     return meters
 

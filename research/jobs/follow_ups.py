@@ -17,7 +17,6 @@ from research.providers.filters import Filters
 from vault import consents
 
 GO_AHEAD = "The plan is approved. Carry it out."
-_ABOUT = (Kind.QUESTION, Kind.REVIEW, Kind.CHECK, Kind.SOURCE)
 
 
 @dataclass(frozen=True)
@@ -57,9 +56,11 @@ def erased_with(job: Job) -> list[Job]:
     Other versions of a plan, later questions and research that builds on it are all kept.
     """
     later = descendants(job)
-    if any(each.is_live and each.parent == job and each.kind not in _ABOUT for each in later):
+    if any(
+        each.is_live and each.parent == job and not each.traits.is_about_parent for each in later
+    ):
         raise Conflict("A job that builds on this one is under way. Wait for it, or cancel it.")
-    about = (each for each in later if each.kind in _ABOUT)
+    about = (each for each in later if each.traits.is_about_parent)
     return [job, *(each for each in about if job in (_subject(each), _checked_by(each)))]
 
 
@@ -181,7 +182,7 @@ def aimed(text: str, filters: Filters, language: str = "", urls: tuple[str, ...]
 
 
 def _subject(asked: Job) -> Job:
-    while asked.kind in _ABOUT and asked.parent:
+    while asked.traits.is_about_parent and asked.parent:
         asked = asked.parent
     return asked
 

@@ -107,7 +107,7 @@ def quote(owner: User, draft: Draft) -> Job:
         job.reads_notes = Job.Reads.INLINE if is_inline else Job.Reads.MCP
     stored = ProviderSettings.of(draft.provider)
     job.model = stored.answer_model if job.task == Task.ANSWER else stored.model
-    job.price = 0 if job.kind == Kind.WATCH else catalogue.price(draft.provider, job.task)
+    job.price = 0 if job.traits.is_free else catalogue.price(draft.provider, job.task)
     if draft.order.read_everything:
         job.price = catalogue.price_of_reading_everything(draft.provider)
     job.is_deep = draft.provider.is_background and job.task != Task.ANSWER

@@ -8,7 +8,7 @@ from dataclasses import replace
 from research.checks.claims import Claim
 from research.engine.documents import Document
 from research.engine.steps import StepKind
-from research.models import Chart, Job, Kind, Order, Reply, Report, Snapshot
+from research.models import RESEARCH_KINDS, Chart, Job, Kind, Order, Reply, Report, Snapshot
 from research.providers.contract import Outcome
 from research.reports.content import MARKER, Content, Source, cited_numbers, marker
 from research.reports.plain import plain_text
@@ -50,7 +50,7 @@ def store(job: Job, outcome: Outcome, *, cut_short: bool = False) -> None:
         chart.data = image.data
         chart.save(force_insert=True)
     heading = _TITLE.match(outcome.content.text)
-    if heading and job.kind in (Kind.RESEARCH, Kind.NOTES):
+    if heading and job.kind in RESEARCH_KINDS:
         job.title = plain_text(heading[1][:400]).strip()[:200] or job.title
 
 

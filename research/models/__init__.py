@@ -1,15 +1,7 @@
 from research.models.annotations import Annotation
 from research.models.copies import Copy
-from research.models.jobs import (
-    ENDED_BADLY,
-    LIVE,
-    ON_THE_ENGINE,
-    Attachment,
-    Job,
-    Kind,
-    Order,
-    State,
-)
+from research.models.jobs import ENDED_BADLY, LIVE, ON_THE_ENGINE, Attachment, Job, Order, State
+from research.models.kinds import RESEARCH_KINDS, Kind
 from research.models.operations import Duty, FileStore, ProviderSettings
 from research.models.reports import Chart, Reply, Report, Snapshot
 from research.models.steps import Step
@@ -19,6 +11,7 @@ __all__ = [
     "ENDED_BADLY",
     "LIVE",
     "ON_THE_ENGINE",
+    "RESEARCH_KINDS",
     "Annotation",
     "Attachment",
     "Chart",

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from plumbing.models import Owned
 from research import explanations
+from research.models.kinds import TRAITS, Kind, Traits
 from research.providers.contract import DEFAULT_TOOLS, Task, Tools
 from research.providers.description import Provider
 from research.providers.filters import NO_FILTERS, Filters
@@ -35,21 +36,6 @@ class State(models.TextChoices):
 LIVE = [State.QUEUED, State.SUBMITTING, State.RUNNING]
 ENDED_BADLY = [State.FAILED, State.TIMED_OUT, State.LOST]
 ON_THE_ENGINE = Q(provider_id__in=[id for id, each in PROVIDERS.items() if each.runs_here])
-
-
-class Kind(models.TextChoices):
-    RESEARCH = "research"
-    PLAN = "plan"
-    NOTES = "notes", "Pass over notes"
-    QUESTION = "question"
-    REVIEW = "review"
-    TEXT = "text", "Checked text"
-    CHECK = "check"  # of its parent's report
-    SOURCE = "source", "Search for a source"  # for one sentence of its parent's report
-    WATCH = "watch", "Look at the watched pages"
-
-
-CHECKING = (Kind.TEXT, Kind.CHECK, Kind.SOURCE)
 
 
 @dataclass(frozen=True)
@@ -238,11 +224,12 @@ class Job(Owned):
         return PROVIDERS[self.provider_id]
 
     @property
+    def traits(self) -> Traits:
+        return TRAITS[self.kind]
+
+    @property
     def task(self) -> Task:
-        is_small = self.kind in (Kind.QUESTION, Kind.REVIEW, Kind.WATCH, *CHECKING)
-        if is_small or self.reads_notes == self.Reads.INLINE:
-            return Task.ANSWER
-        return Task.PLAN if self.kind == Kind.PLAN else Task.RESEARCH
+        return Task.ANSWER if self.reads_notes == self.Reads.INLINE else self.traits.task
 
     @property
     def is_live(self) -> bool:
@@ -271,10 +258,7 @@ class Job(Owned):
 
     @property
     def noun(self) -> str:
-        if self.state != State.COMPLETED:
-            return "job"
-        nouns: dict[str, str] = {Kind.PLAN: "plan", Kind.TEXT: "text", Kind.SOURCE: "search"}
-        return nouns.get(self.kind, "report")
+        return self.traits.noun if self.state == State.COMPLETED else "job"
 
     @property
     def is_charged(self) -> bool:

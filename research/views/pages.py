@@ -28,7 +28,6 @@ REDIRECTED = (
     "Google's terms do not let a program follow its links, so those pages cannot be checked. "
     "Select a sentence and choose “Look for a source” instead."
 )
-_NO_TURNS = (Kind.REVIEW, Kind.CHECK)
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
     verdicts = (
         tuple(((c.text, c.sources), str(c.verdict)) for c in checked.claims) if checked else ()
     )
-    is_prose = job.kind not in (Kind.PLAN, Kind.SOURCE, Kind.WATCH) and not job.provider.scans_feeds
+    is_prose = job.traits.is_prose and not job.provider.scans_feeds
     path = job.get_absolute_url()
     is_trackable = is_prose and not (job.is_private or job.order.table)
     trail = content.trail
@@ -109,13 +108,7 @@ def check_offer(job: Job, content: Content) -> dict[str, Any]:
     remark = REDIRECTED if is_redirected and not cause else ""
     if job.is_private and not job.provider.runs_here:
         remark = cause
-    takes_marks = job.kind not in (Kind.PLAN, Kind.QUESTION, Kind.SOURCE)
-    return {
-        "is_possible": is_possible,
-        "remark": remark,
-        "price": checking.price(),
-        "takes_marks": takes_marks,
-    }
+    return {"is_possible": is_possible, "remark": remark, "price": checking.price()}
 
 
 def job_context(job: Job) -> dict[str, Any]:
@@ -127,8 +120,8 @@ def job_context(job: Job) -> dict[str, Any]:
     if job.kind == Kind.PLAN and job.state == State.COMPLETED:
         context["plan"] = _plan(job)
     elif shown:
-        later = [each for each in follow_ups.descendants(job) if each.kind not in _NO_TURNS]
-        answers = [each for each in later if each.kind in (Kind.QUESTION, Kind.SOURCE)]
+        later = [each for each in follow_ups.descendants(job) if each.traits.is_in_thread]
+        answers = [each for each in later if each.traits.is_about_parent]
         context["thread"] = [
             (each, reading(each, f"a{n}-") if each in answers else None)
             for n, each in enumerate(later)

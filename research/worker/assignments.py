@@ -20,7 +20,7 @@ BUDGETS = {
 
 
 def assignment_of(job: Job) -> Assignment:
-    if job.kind in (Kind.TEXT, Kind.CHECK, Kind.WATCH):
+    if not job.traits.has_brief:
         return Assignment("", "", assignment.STANDARD)
     if job.kind == Kind.SOURCE:  # an address in the sentence came from a model, and is not opened
         filters = filtering.with_avoided(job.order.filters, job.order.avoid)
@@ -39,7 +39,7 @@ def assignment_of(job: Job) -> Assignment:
     language = order.language or origin.language
     code, name = language_named(language)
     budget = BUDGETS.get(job.provider_id, assignment.STANDARD)
-    documents = _documents(lineage) if job.kind in (Kind.QUESTION, Kind.NOTES) else ()
+    documents = _documents(lineage) if job.traits.reads_saved_pages else ()
     if order.library:
         brief += f" {prompts.PREFER_THE_NEWER}"
         pages = (Page(e.url, e.title, e.text, e.day) for e in order.library.excerpts)
