@@ -18,7 +18,7 @@ from operations import web as web_server
 from research.engine import calls
 from research.jobs import reconciliation
 from simulator import Simulator
-from tests import migrated
+from tests import environment, migrated
 from tests.feed_server import FeedServer
 from tests.model_server import ModelServer
 from tests.real_site import RealSite
@@ -79,6 +79,8 @@ def django_db_setup(django_test_environment, django_db_modify_db_settings, djang
         if connection.vendor == "sqlite":
             Path(name).write_bytes(migrated.database())
         else:
+            template = migrated.template(environment.DATABASE_URL)
+            connection.settings_dict["TEST"]["TEMPLATE"] = template
             connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
     yield
     if connection.vendor != "sqlite":

@@ -1,4 +1,4 @@
-"""A migrated SQLite file, which is kept between runs until a migration changes."""
+"""A migrated database to copy, which is kept between runs until a migration changes."""
 
 import fcntl
 import hashlib
@@ -6,6 +6,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import psycopg
 from django.conf import settings
 
 from tests import environment
@@ -19,13 +20,29 @@ IN_A_DATA_FOLDER = "data/nightbrief.sqlite3"
 
 def install(site):
     """Spare a site its migrations. It still makes its own keys."""
-    if not site.postgres:
+    if site.postgres:
+        site.copy_database(template(site.postgres))
+    else:
         (site.folder / "data").mkdir(mode=0o700)
         (site.folder / IN_A_DATA_FOLDER).write_bytes(database())
 
 
 @cache
+def template(server):
+    """The name of a migrated database on this PostgreSQL server."""
+    name = f"nightbrief_migrated_{_fingerprint()[:16]}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute("SELECT pg_advisory_lock(1)")
+        if not admin.execute("SELECT 1 FROM pg_database WHERE datname = %s", [name]).fetchone():
+            with tempfile.TemporaryDirectory() as folder, RealSite(folder, server) as site:
+                site.run("migrate", "--skip-checks")
+                admin.execute(f"CREATE DATABASE {name} TEMPLATE {site.database}")
+    return name
+
+
+@cache
 def database():
+    """The bytes of a migrated SQLite file."""
     kept = CACHE / f"{_fingerprint()}.sqlite3"
     CACHE.mkdir(parents=True, exist_ok=True)
     with kept.with_suffix(".lock").open("w") as lock:

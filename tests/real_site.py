@@ -66,6 +66,11 @@ class RealSite:
             self._sql(f"DROP DATABASE {self.database} WITH (FORCE)")
         print(self.output())  # pytest shows it when the test fails
 
+    def copy_database(self, original):
+        """On PostgreSQL, in place of its own."""
+        self._sql(f"DROP DATABASE {self.database}")
+        self._sql(f"CREATE DATABASE {self.database} TEMPLATE {original}")
+
     def run(self, *arguments, check=True, input="", **variables):
         result = subprocess.run(
             [*self.program, *map(str, arguments)],

@@ -1,6 +1,5 @@
 import shutil
 
-import psycopg
 import pytest
 
 from tests import migrated
@@ -20,7 +19,5 @@ def ada(site, _installed):
     original, headers = _installed
     shutil.copytree(original.folder / "data", site.folder / "data", dirs_exist_ok=True)
     if site.postgres:
-        with psycopg.connect(site.postgres, autocommit=True) as server:
-            server.execute(f"DROP DATABASE {site.database}")
-            server.execute(f"CREATE DATABASE {site.database} TEMPLATE {original.database}")
+        site.copy_database(original.database)
     return headers

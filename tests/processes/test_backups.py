@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests import environment
+from tests import environment, migrated
 from tests.processes import support
 from tests.processes.support import BRIEF, NOTE, ended, refusal, search, start, statuses
 from tests.real_site import RealSite, eventually
@@ -57,6 +57,7 @@ def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(
     site.env["DAILY_SPEND_CAP"] = "100000"
     variables = {name: site.env[name] for name in (*shared_settings, "DAILY_SPEND_CAP")}
     with RealSite(tmp_path / "old", source, MAX_RUNNING_JOBS="3", **variables) as old:
+        migrated.install(old)
         ada = old.add_user("ada", 100_000, "--operator")
         code = recovery_code(old)
         old.serve()
