@@ -101,7 +101,8 @@ def test_serve_and_workers_stop_without_a_traceback_during_a_request(site, ada, 
         assert_a_quiet_end(site)
 
 
-def test_ctrl_c_during_the_first_start_prints_no_traceback(site):
+def test_ctrl_c_during_the_first_start_prints_no_traceback(new_site):
+    site = new_site
     server = site.start("serve", "--port", site.port)
     eventually((site.folder / "data/keys/secret.key").exists)
 
