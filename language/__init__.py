@@ -1,0 +1,1 @@
+"""Everything that handles prose. It knows nothing of Django."""
