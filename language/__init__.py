@@ -1,1 +1,1 @@
-"""Everything that handles prose. It knows nothing of Django."""
+"""Everything that reads prose: languages, sentences, dates, quantities and meaning."""

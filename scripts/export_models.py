@@ -8,16 +8,18 @@ import io
 import json
 import os
 import struct
+import tempfile
 from pathlib import Path
 
 os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from huggingface_hub import snapshot_download
 from onnx import TensorProto, helper, numpy_helper
-from transformers import AutoModel, AutoModelForSequenceClassification
+from transformers import AutoModel, AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
 from language.models import catalogue
 
@@ -93,47 +95,77 @@ def quantise(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> list[onnx.N
     """
     for name, value in {"levels": 63, "tiny": 1e-12}.items():
         graph.initializer.append(numpy_helper.from_array(np.array(value, np.float32), name))
-    turned = {
-        n.output[0] for n in nodes if n.op_type == "Transpose" and n.input[0].endswith(".weight")
-    }
+    turned = {n.output[0]: n.input[0] for n in nodes if n.op_type == "Transpose"}
     result = []
 
     def add(operation: str, *inputs: str, **attributes: object) -> str:
         result.append(helper.make_node(operation, inputs, [f"q{len(result)}"], **attributes))
         return result[-1].output[0]
 
-    def peak(values: str, **attributes: object) -> str:
-        return add("Add", add("ReduceMax", add("Abs", values), **attributes), "tiny")
+    def peak(values: str, **over: object) -> str:
+        lowest = add("Neg", add("ReduceMin", values, **over))
+        return add("Max", add("ReduceMax", values, **over), lowest, "tiny")
 
     for node in nodes:
-        if node.op_type != "MatMul" or node.input[1] not in turned:
+        weights = turned.get(node.input[1], "") if node.op_type == "MatMul" else ""
+        if not weights.endswith(".weight"):
             result.append(node)
             continue
-        tokens, weights = node.input
-        steps = add("Div", peak(weights, axes=[0], keepdims=0), "levels")
-        integers = add("Cast", add("Round", add("Div", weights, steps)), to=TensorProto.INT8)
-        peaks = peak(tokens, axes=[-1])
-        scaled = add("Div", tokens, peaks)
+        # Every step in between stays in memory until the model is loaded, so few are large.
+        steps = add("Div", peak(weights, axes=[1], keepdims=0), "levels")
+        zeros = add("Cast", add("Sub", steps, steps), to=TensorProto.INT8)
+        integers = add("Transpose", add("QuantizeLinear", weights, steps, zeros, axis=0))
+        peaks = peak(node.input[0], axes=[-1])
+        scaled = add("Div", node.input[0], peaks)
         product = add("DynamicQuantizeMatMul", scaled, integers, steps, domain="com.microsoft")
         result.append(helper.make_node("Mul", [product, peaks], node.output))
-    return result
+    used = {name for node in result for name in node.input}
+    return [node for node in result if node.op_type != "Transpose" or node.output[0] in used]
 
 
-def export(name: str, model: catalogue.Model) -> None:
-    wanted = ["config.json", WEIGHTS]
-    source = Path(
-        snapshot_download(model.repository, revision=model.revision, allow_patterns=wanted)
+def compare(graph: bytes, wrapper: Wrapper, source: Path, tolerance: float) -> None:
+    """A trace can hold for only the length that it was made with."""
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", str(source)
     )
-    exported = trace(Wrapper(name, source).eval())
-    graph = exported.graph
+    session = onnxruntime.InferenceSession(graph, options)
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(source / "tokenizer.json"))
+    text = (Path(__file__).parents[1] / "README.md").read_text()
+    for length in (12, 90, catalogue.MAX_TOKENS):
+        ids = torch.tensor([tokenizer.encode(text, truncation=True, max_length=length)])
+        (output,) = session.run(None, {"ids": ids.numpy()})
+        distance = np.linalg.norm(output - wrapper(ids).detach().numpy())
+        print(f"{length} tokens: {distance:.6f} from PyTorch's result")
+        assert distance < tolerance
+
+
+def export(name: str, source: Path) -> bytes:
+    wrapper = Wrapper(name, source).eval()
+    model = trace(wrapper)
+    graph = model.graph
+
+    def assemble(nodes: list[onnx.NodeProto], tolerance: float) -> bytes:
+        whole = helper.make_graph(nodes, name, graph.input, graph.output, graph.initializer)
+        imports = [*model.opset_import, helper.make_opsetid("com.microsoft", 1)]
+        made = helper.make_model(whole, ir_version=model.ir_version, opset_imports=imports)
+        compare(made.SerializeToString(), wrapper, source, tolerance)
+        return made.SerializeToString()
+
     nodes = link(graph, source / WEIGHTS)
-    if name == "embedding":
-        nodes = quantise(graph, nodes)
-        exported.opset_import.append(helper.make_opsetid("com.microsoft", 1))
-    graph.CopyFrom(helper.make_graph(nodes, name, graph.input, graph.output, graph.initializer))
-    Path(catalogue.__file__).with_name(f"{name}.onnx").write_bytes(exported.SerializeToString())
+    exact = assemble(nodes, 0.001)
+    # In integers, entailment is hardly faster, and some verdicts change.
+    return assemble(quantise(graph, nodes), 0.15) if wrapper.embeds else exact
 
 
 if __name__ == "__main__":
     for name, model in catalogue.MODELS.items():
-        export(name, model)
+        with tempfile.TemporaryDirectory() as folder:
+            snapshot_download(
+                model.repository,
+                revision=model.revision,
+                allow_patterns=["config.json", "tokenizer.json", WEIGHTS],
+                local_dir=folder,
+            )
+            graph = export(name, Path(folder))
+        Path(catalogue.__file__).with_name(f"{name}.onnx").write_bytes(graph)

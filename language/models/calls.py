@@ -25,7 +25,7 @@ from language.models.catalogue import DIMENSIONS, EMBEDDING_ID, MAX_TOKENS
 if TYPE_CHECKING:
     import numpy as np
 
-IDLE_SECONDS = 300.0
+IDLE_SECONDS = 120.0
 REPLY_SECONDS = 300.0
 INPUTS_PER_REQUEST = 16  # callers take turns between requests
 MAX_CHARACTERS = MAX_TOKENS * 16
@@ -36,6 +36,8 @@ ENVIRONMENT = {
     "PYTHONPATH": str(Path(__file__).parents[2]),
     "PYTHONUTF8": "1",
     "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": "2000000",  # or long texts would leave holes in the heap
+    "MALLOC_TRIM_THRESHOLD_": "32000000",
     "OPENBLAS_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
 }

@@ -3,6 +3,7 @@
 Each text is run alone. On a CPU that is as fast as a batch, and its result depends on no other.
 """
 
+import ctypes
 import json
 import os
 import resource
@@ -31,6 +32,7 @@ class Runner:
     def __init__(self, name: str, folder: Path) -> None:
         home = MODELS[name].home(folder)
         self._tokenizer = Tokenizer.from_file(home / "tokenizer.json").compile()
+        _give_memory_back()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
@@ -39,6 +41,7 @@ class Runner:
         )
         graph = Path(__file__).with_name(f"{name}.onnx").read_bytes()
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        _give_memory_back()
 
     def __call__(self, texts: list[str]) -> bytes:
         tokens = self._tokenizer.encode(
@@ -86,6 +89,12 @@ class Server:
                     self._runners[name] = Runner(name, self._folder)
             for row in self._lanes[request["lane"]].map(self._runners[name], request["inputs"]):
                 connection.sendall(row)
+
+
+def _give_memory_back() -> None:
+    """Loading needs several times what it keeps."""
+    with suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _give_way(niceness: int) -> None:

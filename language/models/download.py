@@ -14,6 +14,7 @@ from language.models.catalogue import File, Model
 from language.models.fetching import LOCK, PARTIAL, NotFetched
 
 SPARE_BYTES = 200_000_000  # the site's database may be on the same disk
+DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS)
 
 
 def download(folder: Path, models: list[Model], allowed: bool) -> None:
@@ -53,21 +54,21 @@ def _is_whole(path: Path, file: File) -> bool:
 def _download(folder: Path, model: Model, file: File) -> None:
     partial = folder / PARTIAL
     os.environ.update(HF_HOME=str(partial), HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_XET="1")
-    from huggingface_hub import constants, hf_hub_download  # reads those as it is imported
+    import huggingface_hub as hub  # reads those as it is imported
 
+    name, revision = file.name, model.revision
     try:
-        hf_hub_download(
-            model.repository, file.name, revision=model.revision, local_dir=partial, token=False
+        # Without a network this fails at once, where the download would go on trying.
+        hub.get_hf_file_metadata(
+            hub.hf_hub_url(model.repository, name, revision=revision), token=False
+        )
+        hub.hf_hub_download(
+            model.repository, name, revision=revision, local_dir=partial, token=False
         )
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (
-            errno.ENOSPC,
-            errno.EDQUOT,
-            errno.EFBIG,
-            errno.EACCES,
-        ):
+        if getattr(error, "errno", None) in DISK_ERRORS:
             raise
-        host = constants.ENDPOINT.rpartition("@")[2].rpartition("//")[2]
+        host = hub.constants.ENDPOINT.rpartition("@")[2].rpartition("//")[2]
         answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
         if answer is not None:
             raise NotFetched(f"{host} answered with status {answer.status_code}.") from None

@@ -94,9 +94,13 @@ def fetch(progress: Callable[[int], object] = lambda fetched_bytes: None) -> Non
 
 
 def keep_fetching(stopping: threading.Event) -> None:
-    """Returns once the models are there, or if they must not be fetched."""
+    """Until told to stop, since a cache folder may be emptied at any time."""
     here, failures = place.current, 0
-    while here and here.download and not place.ready() and not stopping.is_set():
+    while here and here.download and not stopping.is_set():
+        if place.ready():
+            failures = 0
+            stopping.wait(PAUSES[0])
+            continue
         logger.info("Fetching the small models into %s.", here.folder)
         try:
             fetch()
