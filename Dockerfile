@@ -5,9 +5,9 @@ RUN python -m venv /opt/nightbrief \
         "/source[documents,oidc,redis]"
 
 FROM python:3.11-slim
-# A new volume takes its owner from the folder that it covers. compose.yaml mounts /context.
+# A new volume takes its owner from the folder that it covers. compose.yaml mounts the last two.
 RUN useradd --uid 10001 --home-dir /data --no-create-home nightbrief \
-    && install --directory --owner nightbrief --mode 700 /data /context
+    && install --directory --owner nightbrief --mode 700 /data /context /models
 COPY --from=build /opt/nightbrief /opt/nightbrief
 ENV PATH=/opt/nightbrief/bin:$PATH NIGHTBRIEF_DATA_DIR=/data PYTHONUNBUFFERED=1
 USER nightbrief

@@ -3,16 +3,20 @@ TEST_WORKERS ?= 2
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test test-all lint proof chaos bench constraints
+.PHONY: run test test-all test-models lint proof chaos bench constraints
 
 run: .venv/.run
 	$(BIN)/nightbrief serve $(ARGS)
 
-test: .venv/.dev
+test: test-models
 	$(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist worksteal -m "not slow" $(ARGS)
 
-test-all: .venv/.dev
+test-all: test-models
 	$(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist worksteal $(ARGS)
+
+# Without a network, the tests that need the small models are skipped.
+test-models: .venv/.dev
+	-NIGHTBRIEF_ENV_FILE= NIGHTBRIEF_DATA_DIR=.venv/data MODELS_DIR="$$TEST_MODELS_DIR" $(BIN)/nightbrief models
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

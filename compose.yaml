@@ -9,6 +9,7 @@ x-process: &process
 x-environment: &environment
   DATABASE_URL: postgres://nightbrief:${POSTGRES_PASSWORD:?set it in .env}@database/nightbrief
   NIGHTBRIEF_DATA_DIR: /data
+  MODELS_DIR: /models
   # A folder of its own, because a mounted file would not follow a key rotation.
   NIGHTBRIEF_CONTEXT_KEY_FILE: /context/context.pem
   PUBLIC_URL: ${PUBLIC_URL:-http://127.0.0.1:8000}
@@ -20,6 +21,7 @@ x-trusted: &trusted
   volumes:
     - data:/data
     - context-key:/context
+    - models:/models
   depends_on:
     database: {condition: service_healthy}
 
@@ -67,6 +69,7 @@ services:
       CONTEXT_BYTES_PER_TOKEN: ${CONTEXT_BYTES_PER_TOKEN:-}
     volumes:
       - context-key:/context:ro
+      - models:/models:ro
     ports:
       - 127.0.0.1:8001:8001
     depends_on:
@@ -104,4 +107,5 @@ volumes:
   database:
   data:
   context-key:
+  models:
   ollama:

@@ -4,6 +4,7 @@ import random
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def main() -> None:
         chosen = starts.sample(range(len(words) - length), count)
         return [" ".join(words[start : start + length]) for start in chosen]
 
-    def seconds(call, *arguments) -> float:
+    def seconds(call: Callable[..., object], *arguments: object) -> float:
         start = time.perf_counter()
         call(*arguments)
         return time.perf_counter() - start
@@ -33,7 +34,7 @@ def main() -> None:
         models.embed(texts(2, 500))
         models.entail([*zip(texts(2, 500), texts(2, 15), strict=True)])
 
-    def report(name: str, count: int, call, *arguments) -> None:
+    def report(name: str, count: int, call: Callable[..., object], *arguments: object) -> None:
         before = sum(child.cpu_times()[:2])
         elapsed = seconds(call, *arguments)
         used = sum(child.cpu_times()[:2]) - before

@@ -16,7 +16,7 @@ Usage: nightbrief COMMAND [--help]
   Run it     serve, workers, context_server
   Research   ask, check, import_notes, sync, mcp, jobs
   People     adduser, changepassword, apitoken
-  Upkeep     doctor, reconcile, cleanup, backup, restore, recovery_code, rotate_keys
+  Upkeep     doctor, models, reconcile, cleanup, backup, restore, recovery_code, rotate_keys
 
 Start with `nightbrief serve`. `nightbrief help` also lists Django's own commands."""
 # Workers are forked from this process, and these are read only when a program starts.

@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
 from config import environment as env
+from language import models as small_models
 from research.engine.sources.catalogue import LISTINGS
 from research.providers import gemini
 from research.providers.registry import VENDORS
@@ -34,6 +35,11 @@ CONTEXT_KEY_FILE = Path(env.text("NIGHTBRIEF_CONTEXT_KEY_FILE") or KEYS_DIR / "c
 SECRET_KEY = env.text("SECRET_KEY") or create_secret(
     KEYS_DIR / "secret.key", secrets.token_urlsafe(50)
 )
+
+MODELS_DIR = Path(env.text("MODELS_DIR") or platformdirs.user_cache_path("nightbrief") / "models")
+MODELS_DIR = MODELS_DIR.expanduser().absolute()
+MODELS_DOWNLOAD = env.flag("MODELS_DOWNLOAD", True)
+small_models.configure(MODELS_DIR, DATA_DIR / "run", download=MODELS_DOWNLOAD)
 
 # Addresses
 
@@ -333,5 +339,6 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR", "filters": ["unexpected"]},
         **{app: {"level": _level} for app in INSTALLED_APPS[: INSTALLED_APPS.index("credits")]},
+        "language": {"level": _level},
     },
 }

@@ -12,7 +12,7 @@ from django.db import Error, connection
 from django_q.brokers import get_broker
 
 from accounts.models import Site
-from operations import attention, engine_checkup, installation, recovery_codes
+from operations import attention, engine_checkup, installation, recovery_codes, small_models
 from operations.findings import Finding, Level
 from plumbing import disk
 from research import explanations, leases
@@ -87,6 +87,7 @@ def examine(*, live: bool) -> Iterator[Finding]:
     )
     for each in PROVIDERS.values():
         yield provider(each, live=live)
+    yield small_models.examine()
     yield from engine_checkup.examine(live=live)
 
 

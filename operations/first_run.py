@@ -13,7 +13,8 @@ from django.shortcuts import render
 
 from accounts.middleware import SignedIn
 from accounts.models import User
-from operations import checkup, engine_checkup
+from language import models
+from operations import checkup, engine_checkup, small_models
 from operations.findings import Finding, Level
 from plumbing import once
 from plumbing.once import DOUBLE_CLICK
@@ -33,6 +34,7 @@ class Part:
     missing: str = ""  # the setting that would switch it on
     test: Callable[[], Iterable[Finding]] | None = None
     may_bill: bool = False
+    awaited: str = ""  # why it does not work yet, although it is switched on
 
     @property
     def has_a_test(self) -> bool:
@@ -53,6 +55,15 @@ def parts(operator: User) -> Iterator[Part]:
         "" if engine_settings.has_model() else "LLM_BASE_URL and LLM_MODEL",
         partial(engine_checkup.models, live=True),
         may_bill=bool(settings.LLM_API_KEY),
+    )
+    state = models.state()
+    yield Part(
+        "small-models",
+        "The small models",
+        "Finding passages by their meaning, on this machine.",
+        "MODELS_DOWNLOAD=true" if state.phase == "off" else "",
+        lambda: [small_models.examine()],
+        awaited="" if state.phase in ("ready", "off") else small_models.examine().text,
     )
     searched = engine_settings.listings()
     for each in LISTINGS.values():
@@ -98,10 +109,11 @@ def page(request: SignedIn) -> HttpResponse:
     if not request.user.is_superuser:
         raise PermissionDenied
     every = list(parts(request.user))
-    working = [part for part in every if not part.missing]
+    working = [part for part in every if not (part.missing or part.awaited)]
     tested = next((part for part in working if part.id == request.POST.get("part")), None)
     context = {
         "working": working,
+        "awaited": [part for part in every if part.awaited],
         "missing": [part for part in every if part.missing],
         "tested": tested,
         "findings": list(tested.test()) if tested and tested.test else [],

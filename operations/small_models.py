@@ -1,4 +1,4 @@
-"""The two small models as the operator sees them: fetched in the background, described and tried."""
+"""The two small models as an operator sees them: fetched, described and tried."""
 
 import threading
 from collections.abc import Iterator

@@ -24,6 +24,9 @@ def isolated(data_dir):
         **{f"{name}_BASE_URL": NOWHERE for name in (*VENDORS, *SOURCES)},
         "NIGHTBRIEF_ENV_FILE": "",
         "NIGHTBRIEF_DATA_DIR": str(data_dir),
+        "MODELS_DIR": f"{data_dir}/models",
+        "MODELS_DOWNLOAD": "false",
+        "HF_ENDPOINT": NOWHERE,
         "DEFAULT_FEEDS": "",
         "SEARCH_SOURCES": "",
     }

@@ -11,6 +11,7 @@ import venv
 from pathlib import Path
 
 from simulator import Simulator
+from tests.language import real_models
 from tests.processes.support import BRIEF, ended, signed_in, start
 from tests.real_site import RealSite
 from tests.small_web import SmallWeb
@@ -50,6 +51,8 @@ def use(program, folder):
 
             olga = site.add_user("olga", 5000, "--operator")
             server = site.serve()
+            checked = site.run("doctor", check=False, MODELS_DIR=str(real_models.FOLDER)).stdout
+            assert "The small models answer." in checked, checked
             job_id = start(site, olga)
             assert ended(site, olga, job_id)["status"] == "completed"
             # The engine and its parsers are processes of their own, which must find the package.

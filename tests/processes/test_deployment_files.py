@@ -30,8 +30,8 @@ def test_compose_keeps_the_master_key_and_provider_keys_from_the_context_server(
     services = read("compose.yaml")["services"]
     web, context = services["web"], services["context"]
 
-    assert web["volumes"] == ["data:/data", "context-key:/context"]
-    assert context["volumes"] == ["context-key:/context:ro"]
+    assert web["volumes"] == ["data:/data", "context-key:/context", "models:/models"]
+    assert context["volumes"] == ["context-key:/context:ro", "models:/models:ro"]
     assert "env_file" not in context
     assert "POSTGRES_PASSWORD" not in str(context)
     assert context["environment"]["PGPASSFILE"] == web["environment"]["CONTEXT_PGPASS_FILE"]

@@ -1,12 +1,13 @@
 import os
 from argparse import ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
 from django.db import connection
 
 from accounts.commands import NightbriefCommand
-from operations import installation, invitations, web
+from operations import installation, invitations, small_models, web
 from operations.supervisor import Supervisor
 from research import engine_settings
 from research.jobs import catalogue
@@ -36,9 +37,6 @@ class Command(NightbriefCommand):
             self.stdout.write(f"Make the first operator with this one-time link:\n\n  {link}\n")
         self.stdout.flush()
         connection.close()
-        if no_workers:
-            web.run(settings.ASGI_APPLICATION, listener)
-            return
         os.register_at_fork(after_in_child=listener.close)  # or workers would keep the port
-        with Supervisor():
+        with nullcontext() if no_workers else Supervisor(), small_models.looked_after():
             web.run(settings.ASGI_APPLICATION, listener)
