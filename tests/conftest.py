@@ -20,6 +20,8 @@ from research.jobs import reconciliation
 from simulator import Simulator
 from tests import environment, migrated
 from tests.feed_server import FeedServer
+from tests.language.hub import hub  # noqa: F401
+from tests.language.real_models import _models_place, small_models  # noqa: F401
 from tests.model_server import ModelServer
 from tests.real_site import RealSite
 from tests.small_web import SmallWeb

@@ -131,6 +131,8 @@ class RealSite:
             time.sleep(0.05)
         for process in self.started:
             process.wait()
+        for path in self.folder.glob("data/run/*.sock"):  # the models' process bears no mark
+            path.unlink()
 
     def _sql(self, statement):
         with psycopg.connect(self.postgres, autocommit=True) as database:
