@@ -119,7 +119,7 @@ class Run(Owned):
     report_job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     sealed_findings = models.BinaryField(default=b"")
     findings = Sealed[Findings | None](Findings, empty=None)
-    # A copy of `judge()`, for queries that cannot decrypt. Runs of release 0.1.0 have none.
+    # A copy of `judge()`, for queries that cannot decrypt.
     verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
     # Fingerprints of a feed scan's items. They outlast its digest, or its items would be new again.
     sealed_reported_items = models.BinaryField(default=b"")

@@ -17,11 +17,18 @@ pytestmark = pytest.mark.processes
 CHECKOUT = Path(__file__).parents[1]
 VERSIONS = sorted(path.parent for path in (CHECKOUT / "tests/stored").glob("*/contents.json"))
 OPEN_EVERYTHING = "import json, tests.stored.contents as c; print(json.dumps(c.everything()))"
+IN_ONE_FORMAT = """
+from missions.models import Run
+from research.models import Job
+assert all(run.verdict == run.judge() for run in Run.objects.all())
+assert all(job.upstream_digest for job in Job.objects.all() if job.upstream_id)
+assert any(job.order.draws_on for job in Job.objects.all())
+"""
 
 
 def check(site, version, *, apart_from=()):
     stored = json.loads((version / "contents.json").read_text())
-    said = site.run("shell", "--no-imports", "-c", OPEN_EVERYTHING)
+    said = site.run("shell", "--no-imports", "-c", IN_ONE_FORMAT + OPEN_EVERYTHING)
     opened = json.loads(said.stdout)
     assert [kind for kind in stored if not within(stored[kind], opened[kind])] == list(apart_from)
     site.run("reconcile")
@@ -37,9 +44,12 @@ def test_the_newest_stored_site_has_one_of_everything():
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
 def test_a_stored_data_folder_opens_after_migration(tmp_path, version):
     with RealSite(tmp_path, postgres="") as site:
-        shutil.copytree(version / "keys", tmp_path / "data/keys")
+        (tmp_path / "data").mkdir(mode=0o700)
         with closing(sqlite3.connect(tmp_path / "data/nightbrief.sqlite3")) as database:
             database.executescript((version / "database.sql").read_text())
+        if version == VERSIONS[0]:
+            assert "lacks the master key" in site.run("migrate", check=False).stderr
+        shutil.copytree(version / "keys", tmp_path / "data/keys", dirs_exist_ok=True)
 
         site.run("migrate")
 

@@ -73,7 +73,10 @@ class Matcher:
         return self._of_name(import_id, source)
 
     def prints(self, note: Note) -> tuple[str, str]:
-        """What `imported_as` holds for this note: today, and as version 0.1.0 wrote it."""
+        """What `imported_as` holds for this note: today, and as version 0.1.0 wrote it.
+
+        No migration can rewrite the old one, since the file's identity in it was never stored.
+        """
         parts = (note.title, note.body, note.date, note.is_journal, note.never_share)
         return (
             keyring.fingerprint(self.key, *parts),

@@ -120,7 +120,7 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     if earlier := intent.job(owner):
         return earlier
     job = quote(owner, draft)
-    order = replace(draft.order, draws_on=draft.order.draws_on or ())
+    order = draft.order
     if draft.auto_routed and order.dearest is None:
         quick = [draft.provider, *catalogue.automatic(draft.provider.kind)]
         order = replace(order, dearest=max(catalogue.price(each) for each in quick))

@@ -24,13 +24,6 @@ def is_anothers(job: Job, upstream_id: str) -> bool:
     return _others(job).filter(upstream_digest=_digest(upstream_id)).exists()
 
 
-def is_in_unrecorded_use(job: Job, upstream_id: str) -> bool:
-    """Release 0.1.0 kept no digests, so its ids are opened one by one. Hold no lock meanwhile."""
-    old = _others(job).filter(upstream_digest="").exclude(sealed_upstream_id=b"")
-    old = old.exclude(errand=Job.Errand.IDENTIFY).only("owner", "sealed_upstream_id")
-    return any(each.upstream_id == upstream_id for each in old.iterator())
-
-
 def doubt(job: Job, outcome: Outcome) -> str:
     """Why this run must not be taken for the lost job's, as an error code. Empty if it may."""
     is_as_attached = outcome.id in ("", job.upstream_id)
@@ -60,7 +53,7 @@ def _has_additions(job: Job) -> bool:
 
 
 def _has_had(job: Job, upstream_id: str) -> bool:
-    return job.upstream_digest == _digest(upstream_id) or job.upstream_id == upstream_id
+    return job.upstream_digest == _digest(upstream_id)
 
 
 def _others(job: Job) -> QuerySet[Job]:

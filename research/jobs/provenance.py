@@ -9,7 +9,6 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from research.models import Job, State
@@ -39,10 +38,7 @@ def withdrawn(terms: Consent) -> set[UUID]:
     public = Job.objects.filter(mission_id=terms.mission_id, consent=None)
     traceable = {job.pk for job in jobs} - untraceable | set(public.values_list("pk", flat=True))
     for job in jobs:
-        drawn_on = job.order.draws_on
-        if drawn_on is None:
-            drawn_on = () if job.erased_at else tuple(taken_back)
-        sources = {*drawn_on, *reads.repeated_by(job.pk), job.parent_id}
+        sources = {*job.order.draws_on, *reads.repeated_by(job.pk), job.parent_id}
         if sources & taken_back or reads.any_taken_back(job.pk, traceable):
             taken_back.add(job.pk)
     return taken_back | untraceable
@@ -79,19 +75,13 @@ def repeated_by(job: Job) -> list[Job]:
     """The private jobs whose text is in this job's brief, or in the turns that lead to it."""
     if not job.is_private:
         return []
-    drawn_on = job.order.draws_on
-    if drawn_on is None:
-        return list(_private_until(job).filter(state=State.COMPLETED).exclude(pk=job.pk))
-    jobs = Job.objects.filter(pk__in=drawn_on).in_bulk()
+    jobs = Job.objects.filter(pk__in=job.order.draws_on).in_bulk()
     jobs |= {each.pk: each for each in job.ancestors() if not each.erased_at}
     return [each for each in jobs.values() if each.is_private]
 
 
 def records_behind(jobs: Iterable[Job]) -> set[UUID]:
-    origins = {job.pk: job for job in jobs}
-    for job in list(origins.values()):
-        if job.order.draws_on is None:
-            origins |= _private_until(job).in_bulk()
+    origins = {pk for job in jobs for pk in (job.pk, *job.order.draws_on)}
     return audit.records_used(Receipt.objects.filter(job_id__in=origins))
 
 
@@ -101,12 +91,6 @@ def _has_lost_receipts(job: Job, recorded: Container[UUID | None]) -> bool:
     if days and job.created_at < timezone.now() - timedelta(days=days):
         return True
     return bool(job.reads_notes) and job.state == State.COMPLETED and job.pk not in recorded
-
-
-def _private_until(job: Job) -> QuerySet[Job]:
-    """A job that does not say what it was shown may have seen any of these."""
-    private = Job.objects.filter(mission_id=job.mission_id, consent__isnull=False)
-    return private.filter(created_at__lte=job.created_at)
 
 
 def _may_all_leave(jobs: list[Job], consent: Consent | None) -> bool:

@@ -33,7 +33,7 @@ def attach_upstream_id(job: Job, upstream_id: str) -> None:
     upstream_id = upstream_id.strip()
     if not upstream_id or not upstream_id.isprintable() or " " in upstream_id:
         raise Refusal("Give the provider's id for the run, as its console or logs show it.")
-    if ownership.is_anothers(job, upstream_id) or ownership.is_in_unrecorded_use(job, upstream_id):
+    if ownership.is_anothers(job, upstream_id):
         raise Conflict("That id belongs to another job, so it was not attached.")
     with lifecycle.locked(job.pk) as job:
         if job.state != State.LOST or not job.is_deep or job.erased_at:

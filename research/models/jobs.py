@@ -75,8 +75,7 @@ class Order:
     filters: Filters = NO_FILTERS
     language: str = ""
     urls: tuple[str, ...] = ()
-    # The private jobs whose text the brief repeats. Release 0.1.0 did not record them: None.
-    draws_on: tuple[UUID, ...] | None = None
+    draws_on: tuple[UUID, ...] = ()  # the private jobs whose text the brief repeats
     dearest: int | None = None  # the most that a provider who takes over may cost
     first_brief: str = ""  # after a plan, where `brief` holds only its changes or its approval
     already_reported: tuple[str, ...] = ()  # fingerprints of feed items, from deleted digests

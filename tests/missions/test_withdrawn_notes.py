@@ -1,15 +1,17 @@
 """Promise 14: a withdrawn note never leaves again, and text that is sent again is on a receipt."""
 
 import uuid
-from dataclasses import replace
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from missions import editing
 from research.models import Job
 from research.worker import sweep
 from tests.missions.markers import OBJECTIVE, SECRET, private_job, received
 from vault import audit, records
+from vault.migrations._sealed import Columns
 from vault.models import AuditRow, Record
 
 REPORT = f"# Our quote\n\nThe heat pump quote that we hold is 9,000 {SECRET} in all."
@@ -130,8 +132,8 @@ def test_a_released_job_counts_as_having_seen_all_that_its_mission_read(ada, wor
     follow_up(ada, private_job())
     work.until_idle()
     answer = Job.objects.get(kind="question")
-    answer.order = replace(answer.order, draws_on=None)
-    answer.save()
+    Columns(apps).write(answer, "order", {"brief": answer.order.brief})
+    import_module("research.migrations.0010_digests_and_provenance").record_provenance(apps, None)
     AuditRow.objects.filter(tool=audit.REPEAT).delete()
     editing.erase_reports([private_job().pk])
     assert "no longer shared" not in ada.read(answer.get_absolute_url())

@@ -1,6 +1,9 @@
 """Whatever id an operator attaches to a lost job, nobody gets another person's report."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from openai import OpenAI
 
 from operations import people
@@ -50,6 +53,7 @@ def test_another_jobs_id_is_refused_though_the_briefs_are_the_same(
     bens_job, bens_run = run_of(ben)
     if as_released:
         Job.objects.update(upstream_digest="")
+        import_module("research.migrations.0010_digests_and_provenance").record_digests(apps, None)
     sim.fail(Fault.DELETE_501, times=None)
     if then == "erased":
         ben.submit(f"/research/{bens_job}/delete/")
