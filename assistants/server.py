@@ -108,11 +108,12 @@ async def _run(caller: Caller, name: str, given: Any) -> mcp_types.CallToolResul
             await with_database(standalone.access, caller, given.interaction_id), given.wait_seconds
         )
         await with_database(Clearance.of(caller).require, job)  # a note can be withdrawn meanwhile
-        if given.page:
-            return await _page(job, given.page, name)
     described, charts = await with_database(research_tools.describe, job)
     if not job.is_live and "sources" not in described:
         return _failed(job)
+    if isinstance(given, DeepResearchResult):
+        described = await with_database(library_tools.page_of, job, given.page, name) or described
+        charts = charts if given.page == 1 else []
     result = _result(described)
     result.content += [mcp_types.ImageContent(data=c.data, mime_type=c.mime) for c in charts]
     return result

@@ -34,7 +34,6 @@ class EntryKind(models.TextChoices):
     RELEASE = "release", "Refunded"
 
 
-Kind = EntryKind  # its name in release 0.1.0
 SETTLEMENTS = [EntryKind.CAPTURE, EntryKind.RELEASE]
 NO_REASON = "By an operator"
 OPENING = "Opening credits"

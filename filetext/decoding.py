@@ -1,28 +1,44 @@
 """Bytes into text."""
 
+from codecs import BOM_UTF32_BE, BOM_UTF32_LE
+from functools import partial
+
+import chardetng_py
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
+
 from filetext.pages import Unreadable
 
 SAVE_AS_UTF8 = "Open it in an editor, save it as UTF-8, and import it again."
-ASSUMED = "windows-1252"
+# Firefox's detector. The domain makes it prefer Windows-1252 where a short text leaves doubt.
+_guess = partial(chardetng_py.detect, tld=b"fr")
 
 
-def decode(data: bytes, *, is_html: bool = False) -> tuple[str, tuple[str, ...]]:
-    """The text, and a remark that names its encoding if the file did not say."""
-    from bs4.dammit import EncodingDetector, UnicodeDammit  # large, and an idle site needs none
+def as_text(data: bytes, charset: str = "", *, is_html: bool = False) -> tuple[str, str, bool]:
+    """As a browser reads it: the text, its encoding, and whether that is only a guess."""
+    if data.startswith((BOM_UTF32_LE, BOM_UTF32_BE)):  # which browsers do not know
+        return data.decode("utf-32", "replace"), "utf-32", False
+    if _is_valid(data, "utf-8") and not (charset and data.isascii()):
+        charset = "utf-8"  # whatever is declared, since nothing else is valid as UTF-8 by chance
+    declared = resolve_encoding(charset) or (is_html and html_body_declared_encoding(data))
+    used, text = html_to_unicode(f"charset={declared or _guess(data)}", data)
+    return text, used, not declared and not used.startswith("utf")
 
-    declared = is_html and EncodingDetector.find_declared_encoding(data, is_html=True)
-    # A page that says ISO-8859-1 means Windows-1252, and `smart_quotes_to` reads it so.
-    decoded = UnicodeDammit(
-        data,
-        user_encodings=["utf-8", declared or ASSUMED],
-        smart_quotes_to="html" if is_html else None,
-    )
-    text, used = decoded.unicode_markup or "", decoded.original_encoding
+
+def decode(data: bytes, charset: str = "", *, is_html: bool = False) -> tuple[str, tuple[str, ...]]:
+    """A person's file, which must read whole, and a remark if its encoding was guessed."""
+    text, used, is_guessed = as_text(data, charset, is_html=is_html)
     if "\0" in text.rstrip("\0"):
         raise Unreadable("It has NUL bytes, so it does not look like text. Save it as UTF-8 text.")
-    stated = decoded.detector.sniffed_encoding or declared
-    if text and used not in ("utf-8", decoded.find_codec(stated or ASSUMED)):
+    if "\ufffd" in text and not _is_valid(data, used):
         raise Unreadable(f"It is not in UTF-8, and its encoding is unclear. {SAVE_AS_UTF8}")
-    remark = f"It was read as Windows-1252. Do its letters look wrong? {SAVE_AS_UTF8}"
-    is_assumed = used == ASSUMED and not stated
-    return text.replace("\r\n", "\n").replace("\r", "\n"), (remark,) * is_assumed
+    name = used.replace("cp125", "Windows-125")
+    remark = f"It was read as {name}. Do its letters look wrong? {SAVE_AS_UTF8}"
+    return text.replace("\r\n", "\n").replace("\r", "\n"), (remark,) * is_guessed
+
+
+def _is_valid(data: bytes, encoding: str) -> bool:
+    try:
+        data.decode(encoding)
+    except UnicodeError:
+        return False
+    return True

@@ -67,11 +67,7 @@ def _forwarded(message: EmailMessage) -> list[EmailMessage]:
 
 def _content(part: MIMEPart) -> Converted:
     is_html = part.get_content_subtype() == "html"
-    remarks: tuple[str, ...] = ()
-    if part.get_content_charset() in (None, "us-ascii", "iso-8859-1"):  # seldom true as stated
-        text, remarks = decode(bytes(part.get_payload(decode=True)))
-        remarks = () if part.get_content_charset() == "iso-8859-1" else remarks
-    else:
-        text = part.get_content()
+    charset = part.get_content_charset("").removeprefix("us-ascii")  # seldom true as stated
+    text, remarks = decode(bytes(part.get_payload(decode=True)), charset)
     page = markup.convert(text) if is_html else Converted("", text)
     return Converted("", page.markdown, remarks + page.remarks)

@@ -14,8 +14,6 @@ from filetext.decoding import decode
 from filetext.text import lowered, raised
 from filetext.tidying import tidy
 
-Page = Converted  # its name in release 0.1.0
-
 MAX_SPAN = 1000
 UNREAD = {"img": "picture", "svg": "picture", "audio": "recording", "video": "video"}
 UNREAD |= {"iframe": "embedded page"}

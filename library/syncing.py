@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from filetext.pages import Unreadable
 from library import report_files
 from library.folder import Entry, Listing
 from library.models import SyncedFile
@@ -29,7 +30,6 @@ from vault.models import Collection, Record, RemovedNote
 from vault.models.history import Cause, Content
 from vault.readers import Note, Skipped, limits
 from vault.readers.files import File
-from vault.readers.outcomes import Unreadable
 
 FILES_AT_ONCE = 200
 FEW = 10  # files, which may go without a question unless they are all there were

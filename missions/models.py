@@ -165,11 +165,6 @@ class Run(Owned):
         return self.status == self.Status.COMPLETED and self.report_job_id is None
 
     @property
-    def has_no_news(self) -> bool:
-        findings = self.findings  # each reading decrypts them
-        return bool(findings and findings.nothing_changed)
-
-    @property
     def is_unchanged(self) -> bool:
         return self.judge() == self.Verdict.QUIET
 

@@ -15,7 +15,8 @@ from research.jobs import catalogue, checking, prices
 from research.models import Job, Kind
 from research.providers import builtin, own
 from research.providers.contract import Task
-from research.providers.description import Provider, ProviderKind
+from research.providers.description import Kind as ProviderKind
+from research.providers.description import Provider
 from vault import consents
 from vault.models import Consent
 

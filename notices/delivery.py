@@ -44,13 +44,6 @@ class Message:
     send: Callable[[], None] = field(repr=False)
 
 
-def deliver_next() -> bool:
-    """Serve the channel that has waited longest. Returns False when nothing is due."""
-    if channel_id := next_channel():
-        deliver(channel_id)
-    return channel_id is not None
-
-
 def deliver(channel_id: UUID) -> None:
     if message := claim(channel_id):
         settle(message, message.send)

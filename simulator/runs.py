@@ -28,9 +28,6 @@ class RunKind(StrEnum):
     ANSWER = auto()  # an ordinary model without
 
 
-Kind = RunKind  # its name in release 0.1.0
-
-
 @dataclass(frozen=True)
 class McpServer:
     name: str

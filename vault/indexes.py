@@ -15,7 +15,6 @@ from vault.search import Index
 
 MAX_PEOPLE = 8
 MAX_BYTES = 96 * 2**20  # the index of whoever searched last is kept even if it is larger
-IDLE_SECONDS = memory.IDLE.seconds
 
 Loader = Callable[[list[UUID]], Iterable[search.Document[UUID]]]
 

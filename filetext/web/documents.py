@@ -6,10 +6,9 @@ from dataclasses import replace
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 import trafilatura
-from bs4.dammit import UnicodeDammit
 from lxml.html import Element, HtmlElement
 
-from filetext import causes, text
+from filetext import causes, decoding, text
 from filetext.converters import Converted
 from filetext.pages import Link, Page, Unreadable
 from filetext.web import cleaning
@@ -20,21 +19,14 @@ from filetext.web.stubs import refuse_stub
 
 MAX_LINKS = 200
 MAX_URL = 2000
-# Browsers read Latin-1 as Windows-1252, and pages rely on that for quotes, dashes and the euro.
-WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
 BULLET = re.compile(r"\s*[-*•] +")
 
 
 def decode(data: bytes, charset: str, *, is_html: bool) -> str:
-    if charset == "utf-8":  # one stray byte would make the library pick another encoding
-        source = data.decode("utf-8-sig", "replace")
-    else:
-        declared = [charset] if charset else []
-        guess = UnicodeDammit(data, declared, is_html=is_html, user_encodings=["utf-8"])
-        source = guess.unicode_markup or ""
+    source = decoding.as_text(data, charset, is_html=is_html)[0]
     if len(re.findall("[\x00-\x08]", source[:2000])) > 2:
         raise Unreadable(causes.UNSUPPORTED)
-    return re.sub("[\x80-\x9f]", lambda match: WINDOWS_1252[ord(match[0])], source)
+    return source
 
 
 def read_html(

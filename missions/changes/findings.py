@@ -8,26 +8,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from missions.changes import statements
 from missions.changes.reading_ahead import remembered
-from missions.changes.statements import RELATED, SAME, Known, Likeness, Statement, short
+from missions.changes.statements import Known, Likeness, Statement, short
 from research.reports.content import Content, Unread
 from research.reports.links import domain_of, is_web_url
 from research.tracking import differences
 from research.tracking.results import Change, ChangeKind
-
-__all__ = [
-    "RELATED",
-    "SAME",
-    "Findings",
-    "Footing",
-    "NextStep",
-    "Point",
-    "compare",
-    "compare_digests",
-    "from_digest",
-    "from_review",
-    "key_points",
-    "news_in",
-]
 
 MAX_POINTS = 8
 MAX_NEXT_STEPS = 3

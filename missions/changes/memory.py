@@ -74,10 +74,6 @@ def reports(mission: Mission, consent: Consent | None, before: Run | None = None
     return found
 
 
-def last_report(mission: Mission, consent: Consent | None) -> Earlier | None:
-    return next(iter(reports(mission, consent)), None)
-
-
 def main_points(mission: Mission, earlier: list[Earlier]) -> Recollection:
     """As a dated list. The reports take turns, so that a long one cannot crowd out the rest."""
     chosen: dict[object, tuple[int, str]] = {}
@@ -129,14 +125,6 @@ def _corrections(mission: Mission, may_tell: Callable[[Job], bool]) -> Recollect
     lines = [annotations.in_words(mark) for _, mark in newest]
     heading = "My corrections to earlier reports, which overrule the findings above:"
     return Recollection(_bullets(heading, lines), private_ids(jobs[id] for id, _ in newest))
-
-
-def recall(mission: Mission, consent: Consent | None) -> str:
-    return recollect(mission, consent).text
-
-
-def brief_with_memory(mission: Mission, consent: Consent | None) -> str:
-    return "\n\n".join(filter(None, [mission.brief.text, recall(mission, consent)]))
 
 
 def items_of_deleted_digests(mission: Mission) -> tuple[str, ...]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from missions import routing
 from missions.changes import findings, memory, statements
 from missions.changes.findings import Findings, Footing, Point
-from missions.changes.next_steps import close_step, open_steps, take_step
 from missions.models import Run
 from research.jobs import catalogue, storage
 from research.jobs.intake import Draft
@@ -14,8 +13,6 @@ from research.reports.content import Content, Unread
 from research.reports.plain import plain_text
 from vault import consents
 from vault.models import Consent
-
-__all__ = ["close_step", "conclude", "draft", "open_steps", "take_step"]
 
 MAX_REPORT = 80_000
 MAX_EARLIER = 40_000

@@ -6,7 +6,7 @@ from missions.models import Depth, Mission
 from plumbing.errors import Refusal
 from research.jobs import catalogue
 from research.providers import builtin
-from research.providers.description import Provider, ProviderKind
+from research.providers.description import Kind, Provider
 from research.providers.registry import PROVIDERS
 
 Option = tuple[str, str, str, str]
@@ -21,9 +21,7 @@ DEPTHS = {
 
 def depth_of(provider: Provider) -> Depth:
     deep = Depth.MAX if provider.is_max else Depth.STANDARD
-    return {ProviderKind.QUICK: Depth.QUICK, ProviderKind.FEEDS: Depth.FEEDS}.get(
-        provider.kind, deep
-    )
+    return {Kind.QUICK: Depth.QUICK, Kind.FEEDS: Depth.FEEDS}.get(provider.kind, deep)
 
 
 def options(owner: User, present: str = "") -> list[Option]:
@@ -39,7 +37,7 @@ def options(owner: User, present: str = "") -> list[Option]:
     found = [
         (p.id, p.label, f"{price:,}" if price else "", p.summary) for p, price in prices.items()
     ]
-    if quick := [n for p, n in prices.items() if p.kind == ProviderKind.QUICK and not p.runs_here]:
+    if quick := [n for p, n in prices.items() if p.kind == Kind.QUICK and not p.runs_here]:
         span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)}))
         tries = "Moves on when a provider fails, but not when its answer is lost on the way."
         found.append((Depth.QUICK, "Any quick answer", span, tries))
@@ -65,9 +63,7 @@ def choice_of(mission: Mission) -> str:
     if mission.depth == Depth.FEEDS:
         return builtin.FEEDS.id
     if routing.is_auto_routed(mission):
-        return next(
-            (p.id for p in catalogue.automatic(ProviderKind.QUICK) if p.runs_here), mission.depth
-        )
+        return next((p.id for p in catalogue.automatic(Kind.QUICK) if p.runs_here), mission.depth)
     try:
         return routing.researcher(mission).id
     except Refusal:

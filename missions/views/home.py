@@ -14,7 +14,6 @@ from missions.forms import provider_choices
 from missions.forms.mission_form import TOOLS
 from missions.models import Mission
 from missions.starters import STARTERS
-from missions.views.listing import all_missions as all_missions  # its place in release 0.1.0
 from research.providers.registry import PROVIDERS
 
 

@@ -10,7 +10,7 @@ from research import engine_settings
 from research.models import Attachment, ProviderSettings
 from research.providers import builtin, gemini, own
 from research.providers.contract import CREATE_SECONDS, Client, Task
-from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
+from research.providers.description import Connection, Feature, Kind, Provider, Vendor
 from research.providers.registry import PROVIDERS, VENDORS
 
 
@@ -37,13 +37,13 @@ def reachable() -> list[str]:
     return [id for id, provider in PROVIDERS.items() if has_key(provider)]
 
 
-def configured(kind: ProviderKind | None = None) -> list[Provider]:
+def configured(kind: Kind | None = None) -> list[Provider]:
     return [
         each for each in PROVIDERS.values() if is_configured(each) and kind in (None, each.kind)
     ]
 
 
-def automatic(kind: ProviderKind) -> list[Provider]:
+def automatic(kind: Kind) -> list[Provider]:
     """Those that may be chosen for somebody who names none, in order."""
     offered = configured(kind)
     vendors = [each for each in offered if each.may_bill]
@@ -72,7 +72,7 @@ def continuing(provider_id: str) -> Provider:
 
 
 def default_deep() -> Provider:
-    return next(each for each in automatic(ProviderKind.BACKGROUND) if not each.is_max)
+    return next(each for each in automatic(Kind.BACKGROUND) if not each.is_max)
 
 
 def deepest() -> Provider:
@@ -82,7 +82,7 @@ def deepest() -> Provider:
 
 
 def healthy_quick(after: Provider | None = None) -> list[Provider]:
-    quick = automatic(ProviderKind.QUICK)
+    quick = automatic(Kind.QUICK)
     later = quick[quick.index(after) + 1 :] if after in quick else quick
     return [each for each in later if not ProviderSettings.of(each).is_paused]
 

@@ -19,7 +19,7 @@ from research.jobs import caps, catalogue, follow_ups, intake, prices
 from research.jobs.clearance import Clearance
 from research.jobs.intake import Draft, Intent
 from research.models import LIVE, Job, Kind, Order, State
-from research.providers.description import ProviderKind
+from research.providers.description import Kind as ProviderKind
 from research.providers.filters import NO_FILTERS, Filters
 
 REPEAT_WINDOW = timedelta(minutes=10)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from research.providers import replies
 from research.providers.contract import CreateError, Json, Meter, Outcome, Request, Status, Task
-from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
+from research.providers.description import Connection, Feature, Kind, Provider, Vendor
 from research.providers.filters import Filter, Filters
 from research.providers.http import Api, error_words
 from research.providers.replies import count, mapping, objects, text
@@ -166,7 +166,7 @@ WEB_SEARCH = Provider(
         answer_model="claude-sonnet-5-6",
         retention="Anthropic keeps a request under its commercial terms, and has no delete call.",
     ),
-    kind=ProviderKind.QUICK,
+    kind=Kind.QUICK,
     connect=Claude,
     price=200,
     model="claude-sonnet-5-6",

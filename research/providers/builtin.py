@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from research.providers import gemini
 from research.providers.contract import Client
-from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
+from research.providers.description import Connection, Feature, Kind, Provider, Vendor
 from research.providers.filters import Filter
 
 DEMO_SECONDS = 9  # just under the default time between polls
@@ -37,7 +37,7 @@ DEMO = Provider(
         answer_model=gemini.VENDOR.answer_model,
         retention="It stores nothing, and nothing leaves this server.",
     ),
-    kind=ProviderKind.BACKGROUND,
+    kind=Kind.BACKGROUND,
     connect=_demo,
     price=300,
     model=gemini.DEEP_RESEARCH.model,
@@ -49,7 +49,7 @@ FEEDS = Provider(
     label="Feed scan",
     summary="Changes to the pages that you name, or a cited digest of your news feeds.",
     vendor=Vendor(id="feeds", name="the feeds' publishers"),
-    kind=ProviderKind.FEEDS,
+    kind=Kind.FEEDS,
     connect=_feeds,
     enforced=lambda filters: tuple(each for each in filters.in_use if each != Filter.SCHOLARLY),
     price=0,

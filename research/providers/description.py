@@ -34,13 +34,10 @@ class Vendor:
     is_grounded: bool = False  # in Google Search, whose terms keep results with whoever asked
 
 
-class ProviderKind(StrEnum):
+class Kind(StrEnum):
     BACKGROUND = "background"
     QUICK = "quick"
     FEEDS = "feeds"
-
-
-Kind = ProviderKind  # its name in release 0.1.0
 
 
 class Feature(StrEnum):
@@ -61,7 +58,7 @@ class Provider:
     label: str
     summary: str
     vendor: Vendor
-    kind: ProviderKind
+    kind: Kind
     connect: Callable[[Connection], Client] | None  # None for our own engine
     price: int
     model: str = ""
@@ -81,12 +78,12 @@ class Provider:
 
     @property
     def is_background(self) -> bool:
-        return self.kind == ProviderKind.BACKGROUND
+        return self.kind == Kind.BACKGROUND
 
     @property
     def scans_feeds(self) -> bool:
         """It lists news items. It has no model, so it neither plans nor reads notes."""
-        return self.kind == ProviderKind.FEEDS
+        return self.kind == Kind.FEEDS
 
     @property
     def may_bill(self) -> bool:

@@ -17,7 +17,7 @@ from research.providers.contract import (
     Thought,
     Unavailable,
 )
-from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
+from research.providers.description import Connection, Feature, Kind, Provider, Vendor
 from research.providers.http import Api, load_json, segment
 from research.providers.replies import mapping, text
 
@@ -147,7 +147,7 @@ DEEP_RESEARCH = Provider(
     label="Deep Research",
     summary="Gemini reads widely and writes a cited report with charts. Usually under 20 minutes.",
     vendor=VENDOR,
-    kind=ProviderKind.BACKGROUND,
+    kind=Kind.BACKGROUND,
     connect=DeepResearch,
     price=300,
     model="deep-research-preview-04-2026",
@@ -171,7 +171,7 @@ GROUNDING = Provider(
     label="Gemini with Search",
     summary="A short cited answer in seconds.",
     vendor=VENDOR,
-    kind=ProviderKind.QUICK,
+    kind=Kind.QUICK,
     connect=Grounding,
     price=100,
     model="gemini-3.8-flash",

@@ -4,7 +4,7 @@ import re
 
 from research.providers import replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
-from research.providers.description import Connection, Feature, Provider, ProviderKind, Vendor
+from research.providers.description import Connection, Feature, Kind, Provider, Vendor
 from research.providers.filters import Filter, Filters
 from research.providers.http import Api, error_words, segment
 from research.providers.replies import count, mapping, objects, text
@@ -187,7 +187,7 @@ DEEP_RESEARCH = Provider(
     label="OpenAI deep research",
     summary="A reasoning model searches at length and writes a cited report.",
     vendor=VENDOR,
-    kind=ProviderKind.BACKGROUND,
+    kind=Kind.BACKGROUND,
     connect=BackgroundResponses,
     price=1000,
     model="gpt-6.2-sol",
@@ -201,7 +201,7 @@ RESPONSES = Provider(
     label="OpenAI with web search",
     summary="A short cited answer within a minute or two.",
     vendor=VENDOR,
-    kind=ProviderKind.QUICK,
+    kind=Kind.QUICK,
     connect=Responses,
     price=200,
     model="gpt-6.2-sol",

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from research.providers.description import Feature, Provider, ProviderKind, Vendor
+from research.providers.description import Feature, Kind, Provider, Vendor
 from research.providers.filters import Filter, Filters
 
 
@@ -18,7 +18,7 @@ STANDARD = Provider(
     label="Nightbrief",
     summary="Our own engine reads about 50 pages, and shows the quotes behind what it finds.",
     vendor=VENDOR,
-    kind=ProviderKind.BACKGROUND,
+    kind=Kind.BACKGROUND,
     connect=None,
     price=0,
     plan_price=0,
@@ -32,7 +32,7 @@ QUICK = replace(
     id="engine-quick",
     label="Nightbrief Quick",
     summary="A short answer from about 15 pages, citing six at most.",
-    kind=ProviderKind.QUICK,
+    kind=Kind.QUICK,
     has_max=False,
 )
 MAX = replace(

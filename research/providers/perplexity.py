@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from research.providers import openai, replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
-from research.providers.description import Connection, Provider, ProviderKind, Vendor
+from research.providers.description import Connection, Kind, Provider, Vendor
 from research.providers.filters import Filter, Filters
 from research.providers.http import Api
 from research.providers.replies import mapping, objects, text
@@ -108,7 +108,7 @@ SONAR = Provider(
         base_url="https://api.perplexity.ai/v1",
         answer_model="perplexity/sonar",
     ),
-    kind=ProviderKind.QUICK,
+    kind=Kind.QUICK,
     connect=Perplexity,
     price=50,
     model="fast",

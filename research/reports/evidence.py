@@ -12,8 +12,6 @@ from research.reports.content import Content, Source
 from research.reports.links import DOMAIN, REDIRECT_HOST, domain_of, host_of, page_of
 from research.reports.tree import parse
 
-FIGURE = statements.FIGURE  # under its name in release 0.1.0
-
 
 class CitedSource(NamedTuple):
     source: Source

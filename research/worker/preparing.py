@@ -24,7 +24,6 @@ from research.worker.claims import SUBMIT_LEASE
 from vault import audit, consents, disclosure, grants
 from vault.models import Grant, Receipt
 
-REMEMBERED_SCANS = scans.REMEMBERED_SCANS
 MOST_RECORDS_SENT = 150  # when every document is read
 
 

@@ -20,7 +20,6 @@ from research.providers.contract import (
     Outcome,
     Status,
 )
-from research.worker.preparing import REMEMBERED_SCANS as REMEMBERED_SCANS
 from research.worker.preparing import chained_id, mark_undelivered
 from research.worker.preparing import prepare as prepare
 

@@ -8,6 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from accounts import tokens
+from assistants import research_tools
 from research.engine.llm.tokens import estimate
 from research.models import Job
 from tests import world
@@ -61,7 +62,7 @@ def test_nothing_private_comes_without_the_scope(ada, sim, work, url):
 @pytest.mark.parametrize("sentence", ["Heat pumps work in frost. ", "热泵在严寒中也能工作。"])
 def test_a_long_report_comes_once_in_pages_that_fit_and_join(ada, url, write, sentence):  # noqa: F811
     id = write("Long", "\n\n".join(f"{sentence * 30}{n} [cite: 1]" for n in range(150)))
-    whole = call(url, ada.token, "deep_research_result", interaction_id=id)["report"]
+    whole = research_tools.describe(Job.objects.get(pk=id))[0]["report"]
 
     def page(number):
         arguments = {"interaction_id": id, "page": number}
@@ -78,6 +79,8 @@ def test_a_long_report_comes_once_in_pages_that_fit_and_join(ada, url, write, se
     assert ["page 2" in pages[0]["next"], "next" in pages[-1]] == [True, False]
     assert pages[0]["sources"][0]["title"] == "Trade paper"
     assert page(count + 1)["isError"]
+    first = call(url, ada.token, "deep_research_result", interaction_id=id)
+    assert (first["report"], first["pages"]) == (pages[0]["report"], count)
 
 
 def test_a_text_is_checked_once_however_often_it_is_sent(ada, work, web, url):

@@ -94,7 +94,11 @@ def delete_all_that_builds_on_a_job(patch):
 
 
 def take_any_answer_for_research(patch):
-    patch.setattr(Run, "judge", lambda run: "quiet" if run.has_no_news else "news")
+    patch.setattr(
+        Run,
+        "judge",
+        lambda run: "quiet" if run.findings and run.findings.nothing_changed else "news",
+    )
 
 
 def step(name, mishap=None, rounds=0, **arguments):

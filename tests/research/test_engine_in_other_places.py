@@ -37,7 +37,7 @@ def test_an_assistant_plans_approves_and_gets_the_quotes(ada, work, url):
     deepest = research(query=QUESTION, agent="deep-research-max-preview-04-2026")
 
     assert "Borealis" in plan["plan"]
-    assert report["sources"][0]["quotes"] == deepest["sources"][0]["quotes"] == [FACT]
+    assert report["sources"][0]["quote"] == deepest["sources"][0]["quote"] == FACT
     providers = Job.objects.order_by("created_at").values_list("provider_id", flat=True)
     assert list(providers) == ["engine", "engine", "engine-max"]
 

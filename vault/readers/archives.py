@@ -9,13 +9,18 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO
 
-from filetext.zips import UNPACK, Content, member_in_chunks
-from filetext.zips import has_too_many_entries as has_too_many_entries
-from filetext.zips import open_zip as open_zip
-from filetext.zips import read_member as read_member
+from filetext.pages import Unreadable
+from filetext.zips import (
+    UNPACK,
+    Content,
+    has_too_many_entries,
+    member_in_chunks,
+    open_zip,
+    read_member,
+)
 from vault.readers import limits
 from vault.readers.files import LINK, File, clean_path, is_clutter, unwrap
-from vault.readers.outcomes import ImportRefused, Unreadable
+from vault.readers.outcomes import ImportRefused
 
 SUFFIXES = (".zip", ".bear2bk", ".textpack")
 MOST_INNER_ZIPS = 200

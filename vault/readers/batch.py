@@ -10,10 +10,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from filetext.limits import TOO_COMPLEX, TOO_MUCH_TEXT
+from filetext.pages import Unreadable
 from filetext.zips import Content
 from vault.readers import archives, companions, folders, formats, limits, pdf
 from vault.readers.files import File, clean_path, is_clutter, unwrap
-from vault.readers.outcomes import ImportRefused, Note, Skipped, Unreadable
+from vault.readers.outcomes import ImportRefused, Note, Skipped
 
 # A terminal's colour code goes whole, or "[32m" would be left of it.
 _UNSTORABLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
@@ -115,7 +117,7 @@ class _Reading:
         except Unreadable as error:
             outcomes.append(Skipped(file.name, str(error)))
         except RecursionError:
-            outcomes.append(Skipped(file.name, limits.TOO_COMPLEX))
+            outcomes.append(Skipped(file.name, TOO_COMPLEX))
         return outcomes or [Skipped(file.name, "It holds no notes. Export it again.")]
 
     def _accept(self, note: Note, file: File) -> Note | Skipped:
@@ -125,7 +127,7 @@ class _Reading:
         body = _storable(note.body).replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
         encoded = body.encode()
         if len(encoded) > limits.MAX_RECORD_BYTES:
-            return Skipped(name, limits.TOO_MUCH_TEXT)
+            return Skipped(name, TOO_MUCH_TEXT)
         fingerprint = note.identity, hashlib.sha256(encoded).digest()
         if fingerprint in self._seen:
             return Skipped(name, "It is in this import twice. The first copy went in.")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
+from filetext.pages import Unreadable
 from vault.readers.files import File
-from vault.readers.outcomes import Unreadable
 
 IN_THE_TRASH = "It is in the trash. Restore it and export again, if you want it."
 _MOST_INFO_BYTES = 100_000

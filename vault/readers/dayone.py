@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from filetext.limits import TOO_MUCH_TEXT
+from filetext.pages import Unreadable
 from vault.readers import limits
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import string_in, with_fields
 from vault.readers.titles import first_line
 
@@ -29,7 +31,7 @@ def notes(entries: list[Any], file: File) -> Iterator[Note | Skipped]:
 def _note(entry: dict[str, Any], file: File) -> Note:
     text = string_in(entry, "text")
     if len(text) > limits.MAX_RECORD_BYTES:
-        raise Unreadable(limits.TOO_MUCH_TEXT)
+        raise Unreadable(TOO_MUCH_TEXT)
     text = _ESCAPED.sub(r"\1", _ATTACHMENT.sub("", text)).strip()
     if not text:
         raise Unreadable("It has no text, and photos and recordings are not read. Add a caption.")

@@ -4,9 +4,10 @@ import datetime
 from collections.abc import Iterable, Iterator
 
 from filetext import converters
+from filetext.pages import Unreadable
 from vault.readers.dates import UNDATED, find_date, is_ambiguous
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import EMPTY
 from vault.readers.titles import name_of
 

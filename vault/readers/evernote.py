@@ -8,10 +8,12 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
 from filetext import markup
+from filetext.limits import TOO_COMPLEX
+from filetext.pages import Unreadable
 from vault.readers import limits
 from vault.readers.dates import find_date
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import EMPTY, with_fields
 
 _DEEPEST = 50
@@ -42,7 +44,7 @@ def _note_elements(stream: IO[bytes]) -> Iterator[Element]:
                     raise Unreadable(f"It is not an Evernote export. {_EXPORT_AGAIN}")
                 depth, elements = depth + 1, elements + 1
                 if depth > _DEEPEST or elements > _MOST_ELEMENTS_IN_A_NOTE:
-                    raise Unreadable(limits.TOO_COMPLEX)
+                    raise Unreadable(TOO_COMPLEX)
                 continue
             depth -= 1
             if depth == 1 and element.tag == "note":

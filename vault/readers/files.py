@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import IO, NoReturn
 
+from filetext.pages import Unreadable
 from filetext.zips import Content, as_stream
-from vault.readers.outcomes import Unreadable
 
 LINK = "It is a link, and links are not followed. Import the file it points to."
 

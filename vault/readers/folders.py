@@ -4,9 +4,9 @@ import os
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from filetext.pages import Unreadable
 from vault.readers import limits
 from vault.readers.files import LINK, File, clean_path, is_clutter
-from vault.readers.outcomes import Unreadable
 
 CANNOT_OPEN = "It could not be opened. Check that it exists and that you may read it."
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from filetext import converters
+from filetext.pages import Unreadable
 from vault.readers import archives
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 
 # Each has a `read(file)`. They are named, not imported, because their libraries load slowly.
 _READERS = {

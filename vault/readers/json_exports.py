@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from filetext.limits import TOO_COMPLEX
+from filetext.pages import Unreadable
 from vault.readers import dayone, keep, limits, roam
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import decode
 
 _MOST_CONTAINERS = 3_000_000
@@ -27,7 +29,7 @@ def read(file: File) -> Iterator[Note | Skipped]:
 
 def _load(data: bytes) -> Any:
     if data.count(b"{") + data.count(b"[") > _MOST_CONTAINERS:
-        raise Unreadable(limits.TOO_COMPLEX)
+        raise Unreadable(TOO_COMPLEX)
     try:
         return json.loads(decode(data), strict=False)
     except ValueError as error:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from filetext.pages import Unreadable
 from vault.readers.companions import IN_THE_TRASH
 from vault.readers.dates import day_at
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import EMPTY, list_in, string_in, with_fields
 from vault.readers.titles import first_line
 

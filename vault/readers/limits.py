@@ -1,8 +1,6 @@
 """How much one import may hold."""
 
 from filetext.limits import MAX_TEXT_BYTES, MB
-from filetext.limits import TOO_COMPLEX as TOO_COMPLEX
-from filetext.limits import TOO_MUCH_TEXT as TOO_MUCH_TEXT
 from vault.readers.outcomes import ImportRefused
 
 MAX_UNPACKED_BYTES = 200 * MB

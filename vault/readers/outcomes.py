@@ -4,8 +4,6 @@ import datetime
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from filetext.pages import Unreadable as Unreadable
-
 
 @dataclass(frozen=True)
 class Home:

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Iterator
 
 from filetext import causes
-from filetext.pages import Page
+from filetext.limits import TOO_COMPLEX, TOO_MUCH_TEXT
+from filetext.pages import Page, Unreadable
 from filetext.pool import ParserPool
-from vault.readers import limits
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 from vault.search.passages import PAGE_MARK
 
 # A few bytes of PDF can draw the same costly page over and over, so size is no bound on work.
@@ -20,7 +20,7 @@ _ADVICE = {
     causes.PASSWORD: "It has a password. Save a copy without one.",
     causes.DAMAGED: "It is damaged or not a PDF. Save or download it again.",
     causes.SCANNED: f"It has no text, so it is probably a scan. {_USE_OCR}",
-    causes.TOO_SLOW: limits.TOO_COMPLEX,
+    causes.TOO_SLOW: TOO_COMPLEX,
 }
 
 _this_import = threading.local()
@@ -36,7 +36,7 @@ def read(file: File) -> Iterator[Note | Skipped]:
     except Unreadable as error:
         raise Unreadable(_ADVICE.get(str(error), str(error))) from None
     if page.is_cut:
-        raise Unreadable(limits.TOO_MUCH_TEXT)
+        raise Unreadable(TOO_MUCH_TEXT)
     remarks = []
     if count := page.scanned_pages:
         remarks.append(f"The text went in, but {count} of its pages had only pictures. {_USE_OCR}")

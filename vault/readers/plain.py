@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 
 from filetext.decoding import decode
+from filetext.limits import TOO_MUCH_TEXT
+from filetext.pages import Unreadable
 from vault.readers import exported, front_matter, limits
 from vault.readers.dates import UNDATED, find_date, is_ambiguous
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import EMPTY, with_fields
 from vault.readers.titles import name_of
 
@@ -19,7 +21,7 @@ _SAYS_NOTHING = re.compile(r"(?:index|readme|note|text|untitled|unbenannt)?[\W\d
 
 def read(file: File) -> Iterator[Note | Skipped]:
     if file.size > limits.MAX_RECORD_BYTES:
-        raise Unreadable(limits.TOO_MUCH_TEXT)
+        raise Unreadable(TOO_MUCH_TEXT)
     text, remarks = decode(file.read())
     fields, body = front_matter.split(text)
     values = {_key(name): value for name, value in fields}

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from filetext.limits import TOO_COMPLEX
+from filetext.pages import Unreadable
 from vault.readers import limits
 from vault.readers.dates import day_at, find_date
 from vault.readers.files import File
-from vault.readers.outcomes import Note, Skipped, Unreadable
+from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import list_in, string_in
 
 _PAGE_KEYS = {"children", "uid", "edit-time", "create-time"}
@@ -31,7 +33,7 @@ def notes(pages: list[dict[str, Any]], file: File) -> Iterator[Note | Skipped]:
         nonlocal room
         text = quoted.get(reference[1]) or reference[0]
         if (room := room - len(text)) < 0:
-            raise Unreadable(limits.TOO_COMPLEX)
+            raise Unreadable(TOO_COMPLEX)
         return text
 
     for page in pages:
@@ -53,7 +55,7 @@ def notes(pages: list[dict[str, Any]], file: File) -> Iterator[Note | Skipped]:
 
 def _blocks(parent: Any, depth: int = 0) -> Iterator[tuple[int, Any]]:
     if depth > _DEEPEST:
-        raise Unreadable(limits.TOO_COMPLEX)
+        raise Unreadable(TOO_COMPLEX)
     for block in list_in(parent, "children"):
         yield depth, block
         yield from _blocks(block, depth + 1)

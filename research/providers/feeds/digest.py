@@ -5,8 +5,6 @@ from typing import Self
 
 from research.providers.contract import Json
 from research.reports.content import Content, Source, Unread, marker
-from research.reports.escaping import MARKUP as MARKUP
-from research.reports.escaping import NUMBERING as NUMBERING
 from research.reports.escaping import escape
 
 IN_FULL = 10

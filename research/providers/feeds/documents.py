@@ -16,8 +16,9 @@ import feedparser
 from bs4 import BeautifulSoup
 from feedparser.encodings import convert_to_utf8
 
+from openweb.fetch import Download
 from research.providers.feeds import json_feed
-from research.providers.feeds.fetch import DeadFeed, Page
+from research.providers.feeds.fetch import DeadFeed
 from research.providers.feeds.trimming import trimmed
 
 MAX_ITEMS = 200  # of those with a date
@@ -49,7 +50,7 @@ class Item:
     site: str = ""  # the publisher's address, where `url` is a news search's redirect
 
 
-def read_feed(page: Page) -> list[Item] | None:
+def read_feed(page: Download) -> list[Item] | None:
     """None if the page is not a feed."""
     is_json = page.data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     if (parsed := json_feed.parse(page.data) if is_json else _parse_xml(page)) is None:
@@ -70,7 +71,7 @@ def read_feed(page: Page) -> list[Item] | None:
     return [item for item in items if item.title]
 
 
-def _parse_xml(page: Page) -> tuple[Any, list[Any]] | None:
+def _parse_xml(page: Download) -> tuple[Any, list[Any]] | None:
     data = convert_to_utf8({"content-type": page.content_type}, page.data, {})
     # feedparser expands the entities that a feed declares, however much memory that takes.
     if LONG_ENTITY.search(re.split(rb"<\w", data, maxsplit=1)[0]):
@@ -84,11 +85,11 @@ def _parse_xml(page: Page) -> tuple[Any, list[Any]] | None:
     return parsed.feed, parsed.entries
 
 
-def is_opml(page: Page) -> bool:
+def is_opml(page: Download) -> bool:
     return b"<opml" in page.data[:2000].lower()
 
 
-def feed_addresses(page: Page) -> list[str]:
+def feed_addresses(page: Download) -> list[str]:
     """Where the feed of this site may be, likeliest first."""
     soup = BeautifulSoup(io.BytesIO(page.data), "html.parser")
     base = soup.find("base", href=True)
@@ -111,7 +112,7 @@ def shorten(text: str, limit: int) -> str:
     return re.sub(r"[\s,;:–-]+\S{0,30}$", "", text[:limit]) + "…"
 
 
-def _item(entry: Any, page: Page, publisher: str, shares_url: bool) -> Item:
+def _item(entry: Any, page: Download, publisher: str, shares_url: bool) -> Item:
     title = _field(entry, "title")
     content = entry.get("content") or [{}]
     text = FEED_FOOTER.sub("", _field(entry, "summary") or _plain(content[0]))
@@ -134,7 +135,7 @@ def _item(entry: Any, page: Page, publisher: str, shares_url: bool) -> Item:
     )
 
 
-def _link(entry: Any, page: Page) -> str | None:
+def _link(entry: Any, page: Download) -> str | None:
     link = entry.get("link", "").strip()
     # feedparser passes off any bare id as the link.
     if not link or link.startswith("#") or (link == entry.get("id") and "/" not in link):

@@ -2,10 +2,7 @@
 
 import time
 
-from openweb.fetch import CONNECT_SECONDS, MAX_REDIRECTS, Downloader, DownloadFailed
-from openweb.fetch import Download as Page
-
-__all__ = ["CONNECT_SECONDS", "MAX_REDIRECTS", "DeadFeed", "Page", "fetch"]
+from openweb.fetch import Download, Downloader, DownloadFailed
 
 FETCH_SECONDS = 15.0
 MAX_BYTES = 25_000_000
@@ -20,7 +17,7 @@ class DeadFeed(Exception):
     """The cause as a sentence for the digest. It never quotes the address."""
 
 
-def fetch(address: str, *, deadline: float, allow_private: bool) -> Page:
+def fetch(address: str, *, deadline: float, allow_private: bool) -> Download:
     """`deadline` is on the monotonic clock."""
     seconds = min(FETCH_SECONDS, deadline - time.monotonic())
     if seconds <= 0:

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
+from openweb.fetch import Download
 from research.providers.feeds.documents import Item, feed_addresses, is_opml, read_feed
-from research.providers.feeds.fetch import DeadFeed, Page, fetch
+from research.providers.feeds.fetch import DeadFeed, fetch
 from research.providers.feeds.lists import (
     MAX_FEEDS,
     NO_FEED,
@@ -88,20 +89,20 @@ class _Reader:
             logger.warning("A feed was skipped after a %s", type(error).__name__)
             return Reading(address, own, failure="It could not be read.")
 
-    def fetch(self, address: str) -> Page:
+    def fetch(self, address: str) -> Download:
         try:
             address = normalise(address)
         except ValueError as error:
             raise DeadFeed(f"Its address {error}.") from None
         return fetch(address, deadline=self.deadline, allow_private=self.allow_private)
 
-    def parse(self, page: Page) -> list[Item] | None:
+    def parse(self, page: Download) -> list[Item] | None:
         with self.parsing:
             if time.monotonic() > self.deadline:
                 raise DeadFeed(OUT_OF_TIME)
             return read_feed(page)
 
-    def discover(self, page: Page) -> list[Item]:
+    def discover(self, page: Download) -> list[Item]:
         with self.parsing:
             addresses = feed_addresses(page)
         for address in addresses:

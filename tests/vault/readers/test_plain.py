@@ -37,12 +37,25 @@ def test_a_note_reads_the_same_however_it_was_saved(saved):
     assert note("a.MD", saved) == note("a.md", CLEAN)
 
 
-@pytest.mark.parametrize("text", [CLEAN, "Smørrebrød", "Wärmepumpe: 9.000 € – „gut“"])
+@pytest.mark.parametrize(
+    "text",
+    [CLEAN, "Smørrebrød", "Wärmepumpe: 9.000 € – „gut“", "Réunion à 9h", "Des œufs", "Größe"],
+)
 @pytest.mark.parametrize("name", ["a.md", "a.txt", "a.html", "a.csv"])
 def test_windows_1252_reads_like_utf8_and_is_named(name, text):
     found, listed = read(name, text.encode("cp1252"))
     assert found == note(name, text)
     assert "Windows-1252" in listed.cause
+
+
+@pytest.mark.parametrize(
+    "text", ["Купить молоко", "имя;город\nИван;Москва", "name,city\nОльга,Київ"]
+)
+@pytest.mark.parametrize("name", ["a.md", "a.csv"])
+def test_windows_1251_reads_like_utf8_and_is_named(name, text):
+    found, listed = read(name, text.encode("cp1251"))
+    assert found == note(name, text)
+    assert "Windows-1251" in listed.cause
 
 
 @pytest.mark.parametrize(
