@@ -67,7 +67,11 @@ def _forwarded(message: EmailMessage) -> list[EmailMessage]:
 
 def _content(part: MIMEPart) -> Converted:
     is_html = part.get_content_subtype() == "html"
-    charset = part.get_content_charset("").removeprefix("us-ascii")  # seldom true as stated
-    text, remarks = decode(bytes(part.get_payload(decode=True)), charset)
+    remarks: tuple[str, ...] = ()
+    charset = part.get_content_charset("").removeprefix("us-ascii")
+    if charset in ("", "iso-8859-1"):  # seldom true as stated
+        text, remarks = decode(bytes(part.get_payload(decode=True)), charset)
+    else:
+        text = part.get_content()
     page = markup.convert(text) if is_html else Converted("", text)
     return Converted("", page.markdown, remarks + page.remarks)
