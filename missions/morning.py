@@ -94,7 +94,7 @@ def morning(owner: User) -> Morning:
 def missions_of(owner: User, *, archived: bool) -> QuerySet[Mission]:
     """In the order of their list, each with its `last_status`."""
     runs = _still_telling(Run.objects.filter(mission=OuterRef("pk")))
-    last = plans.with_standing(runs).values("standing")[:1]
+    last = plans.with_standing(runs).values("standing")[:1]  # type: ignore[misc]
     missions = overview.listed(owner)
     select = missions.filter if archived else missions.exclude
     return select(state=Mission.State.ARCHIVED).annotate(last_status=Subquery(last))

@@ -118,10 +118,11 @@ def erase(user: User) -> None:
         model._default_manager.filter(owner=user).delete()
     sign_in = ""
     if apps.is_installed("allauth"):
-        linked = apps.get_model("socialaccount.SocialAccount").objects.filter(user=user)
+        labels = ("socialaccount.SocialAccount", "account.EmailAddress")
+        linked, addresses = (apps.get_model(each).objects.filter(user=user) for each in labels)
         sign_in = linked.values_list("uid", flat=True).first() or ""
-        for label in ("socialaccount.SocialAccount", "account.EmailAddress"):
-            apps.get_model(label).objects.filter(user=user).delete()
+        linked.delete()
+        addresses.delete()
     daily_limits.disown(user, sign_in)
     _remove_mentions(user)
     ledger.erase_reasons(user)

@@ -190,7 +190,7 @@ def _shared(
 ) -> Job | Mission:
     if job_id:
         return follow_ups.access_job(request.user, job_id)
-    return Mission.access(request.user, mission_id)
+    return Mission.access(request.user, str(mission_id))
 
 
 def _path(shared: Job | Mission) -> str:

@@ -32,7 +32,8 @@ def preview(mission: Mission, choices: Choices, as_of: datetime) -> Preview:
     why = repeats.reason(mission.title) if choices.with_brief else Reason.TITLE
     title = mission.title if offer.allows(mission.title, why) else UNTITLED
     wordings = [
-        *map(_name, (*brief.table.rows, *brief.table.columns)),
+        *map(_name, brief.table.rows),
+        *map(_name, brief.table.columns),
         *(words for each in seen if not each.quote for words in (each.value.text, each.title)),
     ]
     allowed = [w for w in wordings if offer.allows(w, repeats.reason(w, only_names=True))]

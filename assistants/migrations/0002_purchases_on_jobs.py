@@ -1,9 +1,10 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def mark_jobs(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+def mark_jobs(apps: Any, schema_editor: BaseDatabaseSchemaEditor) -> None:
     jobs = apps.get_model("research", "Job").objects
     for connection in apps.get_model("assistants", "Connection").objects.all():
         jobs.filter(pk__in=connection.job_ids).update(assistant=str(connection.token_id))

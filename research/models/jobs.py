@@ -207,7 +207,7 @@ class Job(Owned):
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
 
-    def get_state_display(self) -> str:
+    def get_state_display(self) -> str:  # type: ignore[no-redef, unused-ignore]
         """A request that is on its way cannot be called back, so its job ends only afterwards."""
         return "Cancelling" if self.is_live and self.cancelled_by else State(self.state).label
 
