@@ -12,6 +12,7 @@ from benchmarks.speed import burdens, context, desk, footprint, jobs, pages, rep
 BENCHMARKS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "dispatch": jobs.dispatch,
     "delivery": jobs.delivery,
+    "together": jobs.together,
     "crowd": jobs.crowd,
     "report-page": pages.report_page,
     "table-page": pages.table_page,

@@ -5,6 +5,9 @@ import hmac
 import json
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from django.conf import settings
 from django.db import transaction
@@ -17,6 +20,7 @@ from vault.site_keys import KeyProblem
 # Short, so that a destroyed key soon leaves the memory of every process, even an idle one.
 CACHE_SECONDS = 5
 _cache: dict[int, bytes] = {}
+_kept: ContextVar[dict[int, bytes]] = ContextVar("kept")
 
 
 def ensure_keys() -> None:
@@ -69,12 +73,24 @@ def _require(name: str, source: object, needed: set[str], present: set[str]) -> 
 
 def user_key(owner_id: int, *, fresh: bool = False) -> bytes:
     """Unless it is `fresh`, it can be one that another process replaced a moment ago."""
-    if not fresh and (key := _cache.get(owner_id)):
+    kept = _kept.get({})
+    if key := kept.get(owner_id) or (None if fresh else _cache.get(owner_id)):
         return key
     key = open_user_key(UserKey.objects.filter(user_id=owner_id).first() or _create(owner_id))
     # A key made in a transaction that rolls back must not outlive it.
     transaction.on_commit(lambda: _remember(owner_id, key))
+    kept[owner_id] = key
     return key
+
+
+@contextmanager
+def read_once() -> Iterator[None]:
+    """For a block that seals many values, under a lock that deleting the account has to await."""
+    token = _kept.set({})
+    try:
+        yield
+    finally:
+        _kept.reset(token)
 
 
 def open_user_key(row: UserKey) -> bytes:

@@ -48,23 +48,46 @@ def crowd(setup: Setup) -> Iterator[Figure]:
     yield from _in_flight(setup, setup.scaled(5000), poll_seconds=30, seconds=35, mib=500)
 
 
+def together(setup: Setup) -> Iterator[Figure]:
+    """The reports are fetched afterwards, since they come faster than one client reads."""
+    jobs = setup.scaled(1000, at_least=10)
+    with setup.site(POLL_SECONDS="10") as site:
+        job_ids = _start_held(site, jobs)
+        finished, waits = time.time(), list[float]()
+        site.provider.order("finish")
+        while len(waits) < jobs:
+            require(time.time() - finished < 140, "some reports never arrived")
+            time.sleep(0.1)
+            arrived = site.count_jobs("completed") - len(waits)
+            waits += [time.time() - finished] * arrived
+        require(all(map(site.has_report, job_ids.values())), "a completed job has no report")
+        require(site.provider.billed_runs() == jobs, "the provider did not bill each job once")
+    yield Figure(f"{jobs:,} finish at once → report stored, 10 s polls, p95", p95(waits), "s", 12)
+
+
+def _start_held(site: Site, jobs: int) -> dict[str, str]:
+    """Returns each brief's job, once all are running."""
+    briefs = [f"Ferry times of island {n}" for n in range(jobs)]
+    site.provider.order("hold")
+    site.serve_with_workers()
+    with ThreadPoolExecutor(2) as clients:
+        job_ids = dict(zip(briefs, clients.map(site.start_job, briefs), strict=True))
+    patience = 60 + jobs / 4  # deep jobs are sent only a few at a time
+    eventually(lambda: site.count_jobs("running") == jobs, seconds=patience, every=0.5)
+    return job_ids
+
+
 def _in_flight(
     setup: Setup, jobs: int, *, poll_seconds: int, seconds: int, mib: int | None = None
 ) -> Iterator[Figure]:
     """The runs that finish are extra, so the number in flight never falls below `jobs`."""
     finishing = setup.scaled(FINISHED, at_least=10)
-    briefs = [f"Ferry times of island {n}" for n in range(jobs + finishing)]
     with setup.site(POLL_SECONDS=str(poll_seconds)) as site:
-        site.provider.order("hold")
-        site.serve_with_workers()
-        with ThreadPoolExecutor(2) as clients:
-            job_ids = dict(zip(briefs, clients.map(site.start_job, briefs), strict=True))
-        patience = 60 + len(briefs) / 4  # deep jobs are sent only a few at a time
-        eventually(lambda: site.count_jobs("running") == len(briefs), seconds=patience, every=0.5)
+        job_ids = _start_held(site, jobs + finishing)
         chosen = random.Random(0).sample(site.provider.runs(), finishing)
         read_at, memory = _finish_and_watch(site, chosen, poll_seconds)
         runs = site.provider.runs()
-        require(len(runs) == len(briefs), "the provider did not bill one run for each job")
+        require(len(runs) == len(job_ids), "the provider did not bill one run for each job")
         require(site.count_jobs("running") == jobs, "jobs ended that should be in flight")
     waits = [read_at[job_ids[run.brief]] - run.finished_at for run in runs if run.finished_at]
     load = f"{jobs:,} in flight, {poll_seconds} s polls"

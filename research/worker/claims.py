@@ -2,12 +2,12 @@
 
 import heapq
 from collections import Counter, defaultdict, deque
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Counter as Metric
@@ -123,30 +123,31 @@ def _choose(site: Site, waiting: QuerySet[Job], limit: int, spare: int = 0) -> l
     if site.paused:
         return []
     places = _Places()
-    queues: defaultdict[tuple[Lane, int], deque[tuple[int, UUID, int]]] = defaultdict(deque)
-    rows = _not_held_back(site, waiting, places, is_full=limit <= 0).order_by("created_at")
-    for place, (job_id, provider, deep, owner, price) in enumerate(
-        rows.values_list("pk", "provider_id", "is_deep", "owner", "price")
-    ):
-        queues[(provider, deep), owner].append((place, job_id, price))
-    if not queues:
-        return []
-
     credits_left = min(cap.left for cap in caps.current(site, with_queued=False))
-    turns = [(0, queue[0][0], key) for key, queue in queues.items()]
+    free = _not_held_back(site, waiting, places, is_full=limit <= 0).filter(price__lte=credits_left)
+    # Each person has a queue in each lane. Only its front is read, and only once it has its turn.
+    queues: dict[tuple[Lane, int], deque[tuple[datetime, UUID, int]]] = {}
+    fronts = free.values_list("provider_id", "is_deep", "owner").annotate(Min("created_at"))
+    turns = [(0, since, ((provider, deep), owner)) for provider, deep, owner, since in fronts]
     heapq.heapify(turns)
     chosen: list[UUID] = []
     while turns and len(chosen) < limit + spare:
-        known_share, place, key = heapq.heappop(turns)
-        (lane, owner), queue = key, queues[key]
+        known_share, since, key = heapq.heappop(turns)
+        lane, owner = key
         if (share := places.share_of(owner, lane)) > known_share:
-            heapq.heappush(turns, (share, place, key))
+            heapq.heappush(turns, (share, since, key))
             continue
         needs_a_spare = len(chosen) >= limit or places.is_full(lane)
         if needs_a_spare and (
             not places.has_a_spare(lane) or owner in places.on_the_engine(deep=lane[1])
         ):
             continue
+        if key not in queues:
+            own = free.filter(provider_id=lane[0], is_deep=lane[1], owner=owner)
+            rows = own.filter(created_at__gte=since).values_list("created_at", "pk", "price")
+            queues[key] = deque(rows.order_by("created_at")[: limit + spare])
+        if not (queue := queues[key]):
+            continue  # cancelled meanwhile
         _, job_id, price = queue.popleft()
         if price <= credits_left:
             chosen.append(job_id)

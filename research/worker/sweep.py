@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any, Self, cast
 from uuid import UUID, uuid4
 
@@ -31,6 +31,7 @@ from research.providers.contract import (
     Unavailable,
 )
 from research.worker import claims, errands, submission
+from vault import keyring
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ CREATE_THREADS = 32
 DEEP_CREATES = 3
 LAUNCH_SECONDS = 0.2  # of claiming, before polls have their turn
 CALL_THREADS = 96
+SAVED_AT_ONCE = 32  # fewer than are called, so that the next polls travel while reports are saved
 CALL_LEASE = timedelta(seconds=45)
 KEYLESS_WAIT = timedelta(minutes=1)
 MAX_WAIT = timedelta(days=1)
@@ -49,6 +51,7 @@ ALL_JOBS = Q()
 class Flight:
     job: Job  # as it was when the call left
     answer: Future[Any]
+    left_at: datetime = field(default_factory=timezone.now)
 
     @property
     def is_create(self) -> bool:
@@ -117,14 +120,17 @@ class Sweep:
 
         A create's answer ends the wait, since it may hold the only id of a paid run.
         """
-        if seconds is not None and self.creates:
-            wait([flight.answer for flight in self.creates], seconds, FIRST_COMPLETED)
-        else:
-            wait([flight.answer for flight in self.flights.values()], seconds)
+        answers = [flight.answer for flight in self.flights.values()]
+        if seconds is None or sum(answer.done() for answer in answers) < SAVED_AT_ONCE:
+            if seconds is not None and self.creates:
+                wait([flight.answer for flight in self.creates], seconds, FIRST_COMPLETED)
+            else:
+                wait(answers, seconds)
         landed = [flight for flight in self.flights.values() if flight.answer.done()]
-        for is_create in (True, False):  # a paid run's id does not wait for any report
-            if flights := [flight for flight in landed if flight.is_create == is_create]:
-                self._save(flights)
+        if creates := [flight for flight in landed if flight.is_create]:
+            self._save(creates)  # a paid run's id does not wait for any report
+        if calls := [flight for flight in landed if not flight.is_create]:
+            self._save(calls if seconds is None else calls[:SAVED_AT_ONCE])
 
     def _save(self, landed: list[Flight]) -> None:
         # SQLite has one write lock, which a busy site makes slow to get, so a round takes it once.
@@ -215,9 +221,9 @@ def end_overdue(in_hand: Collection[UUID] = ()) -> None:
 
 def _save_all(landed: list[Flight]) -> None:
     still_working = {flight.job.pk for flight in landed if _changes_nothing(flight)}
-    now = timezone.now()
+    asked_at = max(flight.left_at for flight in landed)  # or each call would stretch the interval
     Job.objects.filter(pk__in=still_working, state=State.RUNNING).update(
-        polled_at=now, due_at=now + timedelta(seconds=settings.POLL_SECONDS)
+        polled_at=timezone.now(), due_at=asked_at + timedelta(seconds=settings.POLL_SECONDS)
     )
     for flight in landed:
         try:
@@ -261,7 +267,7 @@ def _save(flight: Flight) -> None:
 
 
 def _save_call(leased: Job, answer: Outcome | Unavailable | None) -> None:
-    with lifecycle.locked(leased.pk) as job:
+    with lifecycle.locked(leased.pk) as job, keyring.read_once():
         if (job.state, job.errand) != (leased.state, leased.errand):
             return  # it was cancelled, or another sweep was faster
         if isinstance(answer, Unavailable):
