@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.db import transaction
+from django_q.conf import Conf
 from django_q.tasks import async_task
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,11 @@ def task(work: Callable[[], None]) -> Callable[[], None]:
             raise RuntimeError(type(error).__name__) from None
 
     return discreetly
+
+
+def replace_after_task() -> None:
+    """Only a worker that ends gives back the shared memory that it has copied."""
+    Conf.MAX_RSS = 1  # django-q2 then takes this process for too large, and forks a new one
 
 
 def wake(task: str) -> None:

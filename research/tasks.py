@@ -36,6 +36,7 @@ def sweep() -> None:
         with leases.shift("sweep", SHIFT_SECONDS) as shift:
             if shift is None:
                 return
+            workers.replace_after_task()
             ends, checked = time.monotonic() + SHIFT_SECONDS, 0.0
 
             def one_round() -> bool:
@@ -70,6 +71,7 @@ def sweep() -> None:
 @workers.task
 def stream() -> None:
     with leases.shift("stream", SHIFT_SECONDS) as shift, streams.Listener() as listener:
+        workers.replace_after_task()
         while shift and shift.goes_on() and listener.listen(0.5):
             pass
 

@@ -5,9 +5,6 @@ import re
 import unicodedata
 from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
-from latex2mathml.symbols_parser import convert_symbol
-
 from research.reports.content import MARKER
 from research.reports.spans import printable
 
@@ -43,6 +40,8 @@ def typesettable(tex: str) -> str | None:
 
 def to_mathml(tex: str, display: str) -> Element | None:
     """None for TeX that cannot be shown faithfully."""
+    from latex2mathml.converter import convert_to_element  # its tables take 1 MB
+
     ready = typesettable(tex)
     if ready is None:
         return None
@@ -69,6 +68,8 @@ def spell_out(tex: str) -> str:
 
 
 def _symbol(command: re.Match[str]) -> str:
+    from latex2mathml.symbols_parser import convert_symbol
+
     code = convert_symbol(command[0])
     return chr(int(code, 16)) if code else command[0]
 
