@@ -23,6 +23,7 @@ Start with `nightbrief serve`. `nightbrief help` also lists Django's own command
 FOR_WORKERS = {
     "MALLOC_ARENA_MAX": "2",  # or each of the sweep's threads would keep memory of its own
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+    "PYTHONNODEBUGRANGES": "1",  # code need not remember its columns, for a traceback's carets
 }
 
 
@@ -47,6 +48,8 @@ def _run(arguments: list[str]) -> None:
         os.environ["NIGHTBRIEF_PROCESS"] = "web"
     if arguments[0] == "serve":
         _describe_server(arguments[1:])
+    # httpx would load its own command line, with rich and pygments, wherever they are installed.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     try:
         import_module(os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings"))
     except ImproperlyConfigured as problem:
