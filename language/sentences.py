@@ -1,0 +1,80 @@
+"""Splits prose into sentences. sentencex proposes the cuts, and we drop the doubtful ones."""
+
+import re
+from collections.abc import Iterator
+
+from language.detection import language_of
+from language.locales import locale_of, months
+
+# A single line break may be mere wrapping, unless a list item, a row or a heading follows.
+BREAK = re.compile(r"\n[^\S\n]*+(?:\n|(?=[-*+•] |\d{1,3}[.)] |\||#{1,6} ))")
+# A citation after the stop belongs to the sentence before it, and ends it for certain.
+CITED = re.compile(r"[.!?…؟।。！？][\"'”“’»«)」』）]{0,3}(?: ?\[\d{1,4}(?:[,–-] ?\d{1,4})*+\])++")
+LAST_WORD = re.compile(r"(?<![\w.,:/'’-])(\w+)\.$")
+NEXT_WORD = re.compile(r"\w*")
+# What sentencex lacks, or knows in one language only, although offers and papers mix them.
+ABBREVIATIONS = frozenset(
+    {"incl", "excl", "approx", "inkl", "exkl", "zzgl", "bzw", "bspw", "evtl", "ggf", "vgl", "sog"}
+    | {"ca", "cf", "vs", "gem", "lt", "rd", "Mio", "Mrd", "Tsd", "Dr", "Prof"}
+)
+BEFORE_A_FIGURE = frozenset(
+    {"max", "min", "est", "avg", "env", "aprox", "fr", "rs", "nr", "abs", "abb", "art", "eq", "vol"}
+)
+# The library's time grows faster than the length of a paragraph.
+WINDOW = 10_000
+
+
+def spans(text: str, language: str | None = None) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends, without the space around it."""
+    language = language or language_of(text) or "en"
+    breaks = sorted(
+        {0, len(text), *(m.end() for m in BREAK.finditer(text))}
+        | {m.end() for m in CITED.finditer(text) if _is_free(text[m.end() : m.end() + 1])}
+    )
+    found, start = [], 0
+    for last in breaks[1:]:
+        for end in [*_cuts(text, start, last, language), last]:
+            piece = text[start:end]
+            if trimmed := piece.strip():
+                first = end - len(piece.lstrip())
+                found.append((first, first + len(trimmed)))
+            start = end
+    return found
+
+
+def split(text: str, language: str | None = None) -> list[str]:
+    return [text[start:end] for start, end in spans(text, language)]
+
+
+def _is_free(following: str) -> bool:
+    return following.isspace() or following.isalpha()
+
+
+def _cuts(text: str, start: int, end: int, language: str) -> Iterator[int]:
+    from sentencex import get_sentence_boundaries
+
+    while start < end:
+        window = text[start : min(start + WINDOW, end)].encode(errors="replace").decode()
+        cuts = [start + s["start_index"] for s in get_sentence_boundaries(language, window)[1:]]
+        for cut in cuts:
+            before, after = text[max(cut - 40, 0) : cut], text[cut : min(cut + 40, end)]
+            if _is_ending(before.rstrip(), after.lstrip(), language):
+                yield cut
+        is_cut_short = cuts and start + WINDOW < end and cuts[-1] > start + WINDOW // 2
+        start = cuts[-1] if is_cut_short else start + WINDOW
+
+
+def _is_ending(before: str, after: str, language: str) -> bool:
+    if after[:1] in ",;:" or (after[0] == "[" and after[1:2].isdigit()):
+        return False
+    if not (last := LAST_WORD.search(before)):
+        return True
+    word, following = last[1], NEXT_WORD.findall(after)[0]
+    if word.isdigit() and len(word) <= 2:
+        has_dotted_ordinals = "d. " in locale_of(language).date_formats["long"].pattern
+        return not has_dotted_ordinals and not any(
+            following.casefold() in months(code) for code in (language, "en", "de")
+        )
+    if word.casefold() in BEFORE_A_FIGURE or word.casefold() in months(language):
+        return not following[:1].isdigit() and bool(following)
+    return word not in ABBREVIATIONS and not (word.istitle() and word.lower() in ABBREVIATIONS)
