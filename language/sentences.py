@@ -72,9 +72,7 @@ def _is_ending(before: str, after: str, language: str) -> bool:
     word, following = last[1], NEXT_WORD.findall(after)[0]
     if word.isdigit() and len(word) <= 2:
         has_dotted_ordinals = "d. " in locale_of(language).date_formats["long"].pattern
-        return not has_dotted_ordinals and not any(
-            following.casefold() in months(code) for code in (language, "en", "de")
-        )
-    if word.casefold() in BEFORE_A_FIGURE or word.casefold() in months(language):
+        return not has_dotted_ordinals and following not in months(language, "en", "de")
+    if word.casefold() in BEFORE_A_FIGURE or word in months(language):
         return not following[:1].isdigit() and bool(following)
     return word not in ABBREVIATIONS and not (word.istitle() and word.lower() in ABBREVIATIONS)
