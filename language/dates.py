@@ -9,7 +9,8 @@ from datetime import date
 from functools import cache
 from typing import Literal
 
-from language.locales import COMMON, locale_of, months
+from language import units
+from language.locales import COMMON, locale_of, locales_of, months
 
 LONGEST = 300
 
@@ -87,6 +88,27 @@ def find(text: str, language: str | None = None) -> list[Date]:
 def parse(text: str, language: str | None = None) -> Date | None:
     """The most exact date in a field or a file name. A time and its zone change nothing."""
     return next(_found(" ".join(text[:LONGEST].split()), language, is_prose=False), None)
+
+
+@cache
+def relative_names() -> dict[str, tuple[str, int]]:
+    """Such as "last month" and "heute", in lower case: ("months", -1) and ("days", 0)."""
+    return {
+        name.casefold(): (f"{unit}s", offset)
+        for locale in locales_of(*COMMON, "ja", "zh")
+        for unit in ("day", "week", "month", "year")
+        for offset, name in locale._data["date_fields"][unit]["relative"].items()
+        if offset in (-1, 0)
+    }
+
+
+@cache
+def words_for_last() -> frozenset[str]:
+    """What stands beside the unit in "last week" or "le mois dernier", with endings."""
+    past = (name for name, (unit, offset) in relative_names().items() if offset and unit != "days")
+    words = {word for name in past if " " in name for word in name.split()}
+    plain = {word for word in words if not units.names(None).at(word, 0)[0]}
+    return frozenset(plain | {f"{word}s" for word in plain} | {f"{word}r" for word in plain})
 
 
 def _found(text: str, language: str | None, *, is_prose: bool) -> Iterator[Date]:

@@ -16,7 +16,8 @@ HAN_RUN = 7
 
 def language_of(text: str) -> str | None:
     """The ISO 639-1 code, or None if unsure."""
-    words = text[:SAMPLE].encode(errors="ignore").decode().split()
+    sample = text[:SAMPLE].encode(errors="ignore").decode()
+    words = [word for word in sample.split() if "://" not in word]
     scripts = Counter(
         unicodedata.name(c, "").partition(" ")[0] for word in words for c in word if c.isalpha()
     )

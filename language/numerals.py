@@ -56,6 +56,12 @@ def decimal_sign(language: str | None) -> str | None:
     return locale_of(language).number_symbols["latn"]["decimal"] if language else None
 
 
+def scale_in(label: str) -> Decimal | None:
+    """For a column that counts in millions, say. A lone letter is too unsure."""
+    powers = (scales(None).at(word, 0)[0] for word in re.findall(r"[^\W\d]{2,}", label))
+    return next((Decimal(10 ** int(power)) for power in powers if power), None)
+
+
 class _Token:
     def __init__(self, match: re.Match[str]) -> None:
         self.match = match

@@ -84,6 +84,14 @@ def find(text: str, language: str | None = None) -> list[Quantity]:
     return found
 
 
+def with_unit(quantity: Quantity, unit: str, language: str | None = None) -> Quantity:
+    """Read again with the unit that its table's header gives: 22.900 EUR has one reading."""
+    found = find(f"{quantity.text} {unit}", language)
+    readings = found[0].readings if len(found) == 1 else quantity.readings
+    is_scaled = quantity.is_scaled or any(each.is_scaled for each in found)
+    return replace(quantity, unit=unit, readings=readings, is_scaled=is_scaled)
+
+
 def same_kind(one: Quantity, other: Quantity) -> bool:
     """Both are lengths, say, or sums in one currency. A bare number may be anything."""
     return any(_conversions(one, other))

@@ -132,7 +132,10 @@ def named_in(label: str) -> str:
         # A lone letter is a unit only if it is all that the label or its brackets hold.
         is_letter = end == start + 1 and label[start].isascii() and label[start].isalpha()
         is_alone = label[start - 1 : start] in "([" and label[end : end + 1] in ")]"
-        if symbol and label[start:end] not in _ALSO_WORDS and (is_alone or not is_letter):
+        # So is a short name in another language, such as the French "an".
+        is_foreign = end - start < 4 and not names("en").at(label, start)[0]
+        is_a_word = label[start:end] in _ALSO_WORDS or ((is_letter or is_foreign) and not is_alone)
+        if symbol and not is_a_word:
             found.add(symbol)
             done = end
     found = set(filter(is_money, found)) or found  # "EUR a month" is still money

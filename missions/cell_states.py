@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from research.engine import units
+from language import units
 from research.tracking import values
 from research.tracking.results import Sighting, Value
 
@@ -64,7 +64,8 @@ class CellState:
     def _compared(self, seen: Sighting) -> Sighting:
         """In a column without a unit, that of the present value counts."""
         unit = self.present.value.unit if self.present else ""
-        if seen.value.doubt or units.agree(seen.value.unit, unit):
+        is_the_same = self.present and values.are_same(seen.value, self.present.value)
+        if seen.value.doubt or is_the_same or units.agree(seen.value.unit, unit):
             return seen
         return replace(
             seen, value=replace(seen.value, doubt=f"It is in {seen.value.unit}, not in {unit}.")

@@ -15,6 +15,7 @@ from lxml.html import Element, HtmlElement
 
 from filetext.names import find_doi, real_names
 from filetext.text import MAX_TITLE, one_line
+from language import dates
 
 DATE_NAMES = (
     "citation_publication_date", "citation_date", "citation_online_date", "article:published_time",
@@ -27,7 +28,6 @@ DOI_NAMES = (
     "citation_doi", "bepress_citation_doi", "prism.doi", "doi", "dc.identifier",
     "dc.identifier.doi", "dcterms.identifier",
 )  # fmt: skip
-DATE_FORMATS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y %b %d")
 # Dates in these belong to other articles or to readers' comments.
 OWN_TIMES = (
     "//time[@datetime][not(ancestor::*[self::aside or self::nav or self::li or self::td or self::a"
@@ -54,7 +54,7 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
     # Trafilatura would split "Curie, Marie" into two people.
     authors = tags["citation_author"] or tags["dc.creator"] or (general.author or "").split(";")
     site = (general.sitename or "").casefold()
-    dates = (
+    declared = (
         *(value for name in DATE_NAMES[:5] for value in tags[name]),
         *(str(item.get("datePublished", "")) for item in _linked_data(tree)),
         *(value for name in DATE_NAMES[5:] for value in tags[name]),
@@ -62,7 +62,7 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
     )
     return Metadata(
         title=one_line(next(iter(tags["citation_title"]), general.title or ""))[:MAX_TITLE],
-        published=next(filter(None, map(_past_date, dates)), None),
+        published=next(filter(None, map(_past_date, declared)), None),
         authors=real_names(name for name in authors if name.strip().casefold() != site),
         doi=find_doi(value for name in DOI_NAMES for value in tags[name]),
     )
@@ -108,18 +108,9 @@ def _marked_dates(tree: HtmlElement) -> list[str]:
 
 def _past_date(value: str) -> date | None:
     """A year or a month without its day counts as its first day."""
-    found = None
-    with suppress(ValueError):
-        if match := re.match(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?:$|T|\s\d)", value):
-            found = date(*(int(part or 1) for part in match.groups()))
-        else:
-            found = date.fromisoformat(value[:8])
-    words = " ".join(re.sub(r"^[A-Za-z]+, ", "", value).replace(",", " ").split()[:3])
-    for pattern in DATE_FORMATS:
-        with suppress(ValueError):
-            found = found or datetime.strptime(words, pattern).replace(tzinfo=UTC).date()
+    found = written.first if (written := dates.parse(value)) else None
     today = datetime.now(UTC).date()
-    # East of Greenwich it can be tomorrow already. The other two are what unset fields hold.
-    if not found or found > today + timedelta(days=1) or found.year < 1000:
+    # East of Greenwich it can be tomorrow already. An unset field holds the first day of 1970.
+    if not found or found > today + timedelta(days=1):
         return None
     return None if found == date(1970, 1, 1) else min(found, today)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from research.engine import drawing, figures
+from language import numerals, quantities
+from research.engine import drawing
 from research.engine.drawing import Bar
 from research.reports.content import MARKER, Chart
 from research.reports.layout import DIVIDER
@@ -14,11 +15,6 @@ MAX_CHARTS = 2
 ROWS = range(3, 16)
 
 _TABLE = re.compile(r"(?:^\|.*\n?){3,}", re.MULTILINE)
-_CELL = re.compile(
-    rf"(?:about |approx\. |ca\. |[~≈] ?)?(?P<minus>[-−])?(?P<before>[$€£¥]|[A-Z]{{3}} ?)? ?"
-    rf"(?P<figure>{figures.FIGURE.pattern}) ?(?P<after>[^\d\s()–-][^\d(),;]{{0,15}})?",
-    re.ASCII,
-)
 _SECTION = re.compile(r"^##+ ([^?\n]{1,40})$", re.MULTILINE)
 _UNIT_IN_HEADER = re.compile(r"\(([^()]{1,20})\)$")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -66,18 +62,23 @@ def series(text: str) -> Iterator[Series]:
 
 
 def _column(title: str, labels: list[str], cells: list[str]) -> tuple[str, tuple[Bar, ...]] | None:
-    parsed = [found for cell in cells if (found := _CELL.fullmatch(cell))]
-    units = {f"{each['before'] or ''} {each['after'] or ''}".strip() for each in parsed}
-    readings = [figures.in_text(each["figure"])[0].values for each in parsed]
-    if len(parsed) < len(cells) or len(units) > 1 or not all(readings):
-        return None
-    # "1,200" has two readings, and the larger is the one that people write so.
-    values = [max(each) for each in readings]
-    if len({len(each) for each in readings}) > 1 and max(values) > 100 * min(values):
+    values, units, is_plain = [], set(), set()
+    for cell in cells:
+        found = quantities.find(cell)
+        if len(found) != 1 or (each := found[0]).start or each.bound not in ("", "about"):
+            return None
+        digits, rest = numerals.DIGITS.search(cell), cell[each.end :].strip()
+        if not digits or not re.fullmatch(r"[^\d(),;–]{0,16}", rest):
+            return None
+        units.add(
+            f"{each.unit or (each.per and each.counted)}{each.per and '/'}{each.per} {rest}".strip()
+        )
+        is_plain.add(len(set(numerals.readings(digits[0]).values())) == 1)
+        # "1.200" has two readings, and the larger is the one that people write so.
+        values.append(float(each.readings[-1]))
+    sizes = list(map(abs, values))
+    if len(units) > 1 or (len(is_plain) > 1 and max(sizes) > 100 * min(sizes)):
         return None
     stated = _UNIT_IN_HEADER.search(title)
     unit = units.pop() or (stated[1] if stated else "")
-    if not unit or len(set(values)) == 1:
-        return None
-    signed = (float(-v if each["minus"] else v) for v, each in zip(values, parsed, strict=True))
-    return unit, tuple(map(Bar, labels, signed, cells))
+    return (unit, tuple(map(Bar, labels, values, cells))) if unit and len(set(values)) > 1 else None

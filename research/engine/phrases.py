@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from research.engine import words
+from language.detection import language_of, name_of
 from research.engine.assignment import Assignment
 
 
@@ -83,12 +83,12 @@ GERMAN = Phrases(
 
 
 def language_code(assignment: Assignment) -> str:
-    return assignment.language_code if assignment.language else words.language_of(assignment.topic)
+    return assignment.language_code if assignment.language else language_of(assignment.topic) or ""
 
 
 def language_name(assignment: Assignment) -> str:
     """For the model. A small one keeps to a named language better than to "the brief's"."""
-    own = {"en": "English", "de": "German"}.get(language_code(assignment), "the brief's language")
+    own = name_of(language_code(assignment)) or "the brief's language"
     return assignment.language[:100] or own
 
 

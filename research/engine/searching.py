@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from language.detection import language_of
 from research.engine import words
 from research.engine.assignment import Assignment
 from research.engine.sources.contract import Hit, Query, Source, SourceFailed
@@ -94,7 +95,7 @@ class Searcher:
 
     def _step(self, source: Source, text: str) -> Step[Searched]:
         assignment = self.assignment
-        language = words.language_of(assignment.topic) or assignment.language_code or "en"
+        language = language_of(assignment.topic) or assignment.language_code or "en"
         work = partial(_search, source, Query(text, language, self.filters))
         return Step(StepKind.SEARCH, f"{source.id} {text}", Searched, work, source_id=source.id)
 

@@ -13,10 +13,10 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.text import slugify
 
+from language.detection import language_of
 from plumbing.downloads import download
 from plumbing.errors import Conflict, Refusal
 from research.checks import appendix
-from research.engine import words
 from research.explanations import OUT_OF_DATE
 from research.jobs import annotations, checking, filtering, storage
 from research.jobs.languages import language_named
@@ -61,7 +61,7 @@ def as_document(job: Job, *, with_evidence: bool = False) -> export.Document:
     if (report := storage.report_of(job)) is None:
         raise Conflict("This job has no report to export.")
     content, day = report.content, timezone.localdate(report.created_at)
-    language = words.language_of(plain_text(content.text[:8000]))
+    language = language_of(plain_text(content.text[:8000]))
     language = language or language_named(job.order.language)[0]
     checked = checking.latest(job, report, content)
     content = checking.with_evidence(content, checked)

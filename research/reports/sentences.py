@@ -1,27 +1,12 @@
 """Splits a report into sentences, each with the markers that belong to it."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
+from language.sentences import spans
 from research.reports.content import MARKER, Content
 from research.reports.tree import parse, text_of
-
-# A marker after the full stop still belongs to the sentence before it.
-MARKERS = rf"(?: {MARKER.pattern})*+"
-ENDING = re.compile(
-    rf"(?P<stop>(?<![.!?…؟।])[.!?…؟।]++)[\"'”“’»«)]*+{MARKERS}(?= )|[。！？]++[」』”）]*+{MARKERS}"
-)
-ABBREVIATION = re.compile(
-    r"(?<![\w'’%°/-])(?:[^\W\d]|al|approx|Co|Corp|Dr|Figs?|Inc|Jr|Ltd|Mrs?|Ms|No|Ph|pp|Prof|St|vs"
-    r"|cf|Eq|Vol|Jan|Feb|Aug|Sept?|Oct|Okt|Nov|Dec|Dez|Abb|Abs|Art|bspw|bzw|ca|evtl|gem|ggf|inkl"
-    r"|lt|Mio|Mrd|Nr|rd|sog|Tsd|[vV]gl|zzgl)$"
-)
-GERMAN_ORDINAL = re.compile(
-    r"\b(?:am|im|ab|beim|vom|zum|zur|bis|seit|der|die|das|dem|den|des) \d{1,2}$", re.IGNORECASE
-)
-GERMAN_MONTH = re.compile(r" (?:Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember)\b")
 
 
 def sentences(text: str) -> list[str]:
@@ -60,17 +45,6 @@ def sentences_of(passage: Element) -> list[str]:
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Covers one line of text with its sentences. The space between two goes to the second."""
-    cuts = [0, *(end.end() for end in ENDING.finditer(text) if _is_ending(end, text)), len(text)]
+    cited = MARKER.sub(lambda marker: "[1".ljust(len(marker[0]) - 1) + "]", text)
+    cuts = [0, *(end for _, end in spans(cited)[:-1]), len(text)]
     return [(start, end) for start, end in pairwise(cuts) if start < end]
-
-
-def _is_ending(end: re.Match[str], text: str) -> bool:
-    if not end["stop"] or end[0].endswith("]"):
-        return True
-    before, after = text[max(end.start() - 12, 0) : end.start()], text[end.end() : end.end() + 12]
-    if after[1:2].islower():
-        return False
-    if end[0] != ".":
-        return True
-    is_date = before[-1:].isdigit() and not before[-3:].isdigit() and GERMAN_MONTH.match(after)
-    return not (is_date or ABBREVIATION.search(before) or GERMAN_ORDINAL.search(before))

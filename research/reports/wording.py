@@ -1,7 +1,12 @@
-"""The words that an export adds to a report, in the report's language."""
+"""The words that an export adds to a report, in the report's language or else in English.
+
+A model wrote the translations, and no native speaker has checked them.
+"""
 
 from dataclasses import dataclass
 from datetime import date
+
+from language.locales import locale_of
 
 
 @dataclass(frozen=True)
@@ -20,15 +25,11 @@ class Wording:
     published: str = "published {}"
     undated: str = "undated"
     read: str = "read {}"
-    day_and_month: str = "{} {}"
-    months: str = (
-        "January February March April May June July August September October November December"
-    )
+    locale: str = "en_GB"
 
     def day(self, day: date) -> str:
-        return (
-            f"{self.day_and_month.format(day.day, self.months.split()[day.month - 1])} {day.year}"
-        )
+        locale = locale_of(self.locale)
+        return str(locale.date_formats["long"].apply(day, locale))
 
 
 ENGLISH = Wording()
@@ -48,10 +49,61 @@ GERMAN = Wording(
     published="veröffentlicht {}",
     undated="ohne Datum",
     read="gelesen {}",
-    day_and_month="{}. {}",
-    months="Januar Februar März April Mai Juni Juli August September Oktober November Dezember",
+    locale="de",
+)
+FRENCH = Wording(
+    further_sources="Autres sources",
+    trail="Déroulement de la recherche",
+    report="Rapport",
+    chart="Graphique",
+    quotes="Citations",
+    correction="correction à la lecture : {}",
+    evidence="Les preuves",
+    no_proof="Un programme a comparé chaque phrase sourcée à sa page. "
+    "Une concordance n’est pas une preuve.",
+    verdicts="concorde|diffère|incertain|non vérifié",
+    private_note="note privée",
+    published="publié le {}",
+    undated="sans date",
+    read="lu le {}",
+    locale="fr",
+)
+SPANISH = Wording(
+    sources="Fuentes",
+    further_sources="Otras fuentes",
+    trail="Cómo se investigó",
+    report="Informe",
+    chart="Gráfico",
+    quotes="Citas",
+    correction="corrección al leer: {}",
+    evidence="Las pruebas",
+    no_proof="Un programa comparó cada frase citada con su página. "
+    "Una coincidencia no es una prueba.",
+    verdicts="coincide|difiere|dudoso|sin comprobar",
+    private_note="nota privada",
+    published="publicado el {}",
+    undated="sin fecha",
+    read="leído el {}",
+    locale="es",
+)
+JAPANESE = Wording(
+    sources="出典",
+    further_sources="その他の出典",
+    trail="調査の方法",
+    report="レポート",
+    chart="グラフ",
+    quotes="引用",
+    correction="読者による訂正：{}",
+    evidence="根拠",
+    no_proof="出典のある各文をプログラムがそのページと照合しました。一致は証明ではありません。",
+    verdicts="一致|相違|不明|未確認",
+    private_note="非公開のメモ",
+    published="{}公開",
+    undated="日付なし",
+    read="{}閲覧",
+    locale="ja",
 )
 
 
 def of(language: str) -> Wording:
-    return GERMAN if language == "de" else ENGLISH
+    return {"de": GERMAN, "fr": FRENCH, "es": SPANISH, "ja": JAPANESE}.get(language, ENGLISH)

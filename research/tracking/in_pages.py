@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from research.checks import dates, facts
+from language import dates, quantities, units
+from language.detection import language_of
+from research.checks import facts
 from research.checks.pages import CitedPage, cells_of
-from research.engine import units
 from research.engine.documents import Document
-from research.engine.figures import Figure
 from research.engine.passages import Passage
 from research.tracking import values
 from research.tracking.naming import Names, meaning
@@ -42,6 +42,7 @@ class TrackedPage:
     def __init__(self, document: Document, names: Names) -> None:
         self.document, self.names = document, names
         self.page = CitedPage(document.page)
+        self.language = language_of(document.page.text)
         self.other_rows: list[str] = []
         titled = names.rows_in(document.page.title)
         self._about = {-1: titled if len(titled) == 1 else []}  # by the place of a heading
@@ -76,30 +77,23 @@ class TrackedPage:
     def written_in(self, place: int, column: Column) -> list[str]:
         """The figures of a line that could be of this column, as they are written."""
         text = self.page.words(place)
-        found = facts.figures_in(text, self.page.language)
+        found = [each for each in quantities.find(text, self.language) if not each.is_spelled]
         if column.type == Type.DATE:
-            return _dates_in(text, found)
+            days = [each.text for each in dates.find(text, self.language) if each.month]
+            return days or [str(each.readings[0]) for each in found if each.is_year]
         wanted = values.unit_of(column)
         is_money = units.is_money(wanted) or (
             not wanted and bool(self.names.columns[column] & MONEY)
         )
-
-        def fits(figure: Figure) -> bool:
-            if figure.is_year or figure.unit in (dates.DAY, dates.MONTH, facts.REFERENCE):
-                return False
-            return units.is_money(figure.unit) == is_money and (
-                is_money or not wanted or figure.unit == wanted
-            )
-
-        fitting = [each for each in found if fits(each)]
-        start = {
-            each: max(text.rfind(" ", 0, each.start - 1), 0) if each.hedge else each.start
-            for each in fitting
-        }
-        return [text[start[each] - each.is_negative : each.end].strip() for each in fitting]
+        return [
+            each.text
+            for each in found
+            if not each.is_year and bool(each.currency) == is_money
+            if is_money or not wanted or (each.unit and units.agree(each.unit, wanted))
+        ]
 
     def value(self, text: str, column: Column, header: str = "") -> Value | None:
-        return values.read(text, column, header=header, language=self.page.language)
+        return values.read(text, column, header=header, language=self.language or "")
 
     def _in_tables(self) -> Iterator[Find]:
         tables: defaultdict[int, list[int]] = defaultdict(list)
@@ -148,16 +142,3 @@ class TrackedPage:
                 if is_plain and own & meaning(clause) and (value := self.value(written, column)):
                     is_named = bool(self.names.rows_in(text))
                     yield Find(row, column, value, self.passage(place), IN_A_SENTENCE + is_named)
-
-
-def _dates_in(text: str, found: list[Figure]) -> list[str]:
-    parts = [each for each in found if each.unit in (dates.DAY, dates.MONTH)]
-    spans = [(each.start, max(each.end, _end_of_year(text, each))) for each in parts]
-    return [text[start:end] for start, end in spans] or [
-        each.text for each in found if each.is_year
-    ]
-
-
-def _end_of_year(text: str, part: Figure) -> int:
-    year = facts.year_after(text, part)
-    return text.find(year, part.start) + len(year) if year else 0

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from research.engine import words
+from language.detection import language_of
 from research.reports import links
 from research.reports.content import Content, Source, cited_numbers
 from research.reports.plain import plain_text
@@ -43,7 +43,7 @@ def grids(content: Content) -> list[list[list[str]]]:
 
 def read(content: Content, table: Table, *, is_private: bool) -> Tracked:
     """A value counts only if its cell or its row cites a source."""
-    names, language = Names(table), words.language_of(plain_text(content.text[:8000]))
+    names, language = Names(table), language_of(plain_text(content.text[:8000])) or ""
     found, others = [], []
     for element in parse(content).body.iter("table"):
         grid, rows = _grid(element), list(element.iter("tr"))

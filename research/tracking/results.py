@@ -17,6 +17,8 @@ class Value:
     number: Decimal | None = None
     unit: str = ""
     doubt: str = ""  # why it cannot be compared, such as that it is a range
+    per: str = ""  # the unit that it is divided by, such as "months"
+    edition: int = 1  # of the rules that read it
 
 
 @dataclass(frozen=True)

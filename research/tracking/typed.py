@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from filetext import delimited, grids
 from filetext.pages import Unreadable
-from research.engine import units
+from language import units
 from research.reports.layout import DIVIDER
 from research.tracking import values
 from research.tracking.tables import NO_TABLE, Column, Row, Table, TableError, Type

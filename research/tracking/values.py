@@ -2,16 +2,15 @@
 
 import re
 from dataclasses import replace
-from datetime import date
 from decimal import Decimal
 
-from research.checks import dates, facts
-from research.engine import figures, units
-from research.engine.figures import Figure
+from language import dates, numerals, quantities, units
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
 from vault.search import spelling
 
+# Raised whenever the same words may be read as another value than before.
+EDITION = 2
 LONGEST = 200
 RANGE = "It is a range."
 SEVERAL = "It has several figures."
@@ -26,28 +25,24 @@ _NOTHING = re.compile(
 _YES = re.compile(r"(?:yes|ja|true|included|available|supported)\b|[✓✔✅☑]", re.IGNORECASE)
 _NO = re.compile(r"(?:no|nein|false|none|not (?:included|supported))\b|[✗✘❌✕×]", re.IGNORECASE)
 _ASIDE = re.compile(r" ?\([^()]*\)")
-_JOINS_A_RANGE = re.compile(r" ?(?:[-–—]|to|bis|and|und) ?")
-_SCALE = re.compile(r"(?i)\b(?:thousand|million|billion|bn|mio|mrd|tsd)(?=s?\b)")
 
 
 def read(text: str, column: Column, *, header: str = "", language: str = "") -> Value | None:
     """None if the words give no value of the column's type. `header` may name a unit or scale."""
     text = " ".join(text.split())
     if column.type == Type.YESNO:
-        answer = "yes" if _YES.match(text) else "no" if _NO.match(text) else ""
-        return (
-            Value(text[:LONGEST], answer)
-            if answer and not text.lower().startswith("no data")
-            else None
-        )
+        # In "Available: no", the label is not the answer.
+        answer = _answer(text.partition(": ")[2]) or _answer(text)
+        return Value(text[:LONGEST], answer, edition=EDITION) if answer else None
     if _NOTHING.fullmatch(text) or len(text) > LONGEST:
         return None
     if column.type == Type.TEXT:
         return Value(text, " ".join(spelling.split(text)))
     # "22,900 € (2026)" is read without its aside, and "(22,900 €)" with it.
     reader = _date if column.type == Type.DATE else _number
-    found = (reader(each, column, header, language) for each in (_ASIDE.sub("", text), text))
-    return next((replace(value, text=text) for value in found if value), None)
+    texts = (_ASIDE.sub("", text), text)
+    found = (reader(each, column, header, language or None) for each in texts)
+    return next((replace(value, text=text, edition=EDITION) for value in found if value), None)
 
 
 def unit_of(column: Column) -> str:
@@ -57,7 +52,12 @@ def unit_of(column: Column) -> str:
 def are_same(one: Value, other: Value) -> bool:
     if one.doubt or other.doubt:
         return one.text == other.text
-    return one.key == other.key and units.agree(one.unit, other.unit)
+    if one.edition != other.edition and one.text == other.text:
+        return True
+    if one.number is None and _signs(one) != _signs(other):
+        return False
+    is_alike = units.agree(one.unit, other.unit) and units.agree(one.per, other.per)
+    return one.key == other.key and is_alike
 
 
 def shown(value: Value, column: Column) -> str:
@@ -67,68 +67,59 @@ def shown(value: Value, column: Column) -> str:
     if value.number is None:
         return value.key
     unit = column.unit or value.unit
-    return f"{value.number:,f}{unit if unit == '%' else f' {unit}'}".strip()
+    amount = f"{value.number:,f}{unit if unit == '%' else f' {unit}'}".strip()
+    per = value.per.removesuffix("s") if value.per[3:] else value.per
+    # A column's own unit may say the period already, as "EUR a month" does.
+    return f"{amount}/{per}" if per and unit == units.named_in(unit) else amount
 
 
-def _number(text: str, column: Column, header: str, language: str) -> Value | None:
-    days, rest = dates.take_from(text)
-    found = figures.in_text(rest) or figures.in_words(rest)
-    found = [each for each in found if not each.is_year] or ([] if days else found)
+def _signs(value: Value) -> list[str]:
+    """What tells AA+ from AA-, and C from C++. A text's key leaves it out."""
+    text = "" if value.key in ("yes", "no") else value.text.replace("−", "-").replace("–", "-")
+    return re.findall(r"(?<=[^\W\d])[+#-]+(?!\w)", text)
+
+
+def _answer(text: str) -> str:
+    is_no = _NO.match(text) and not text.lower().startswith("no data")
+    return "yes" if _YES.match(text) else "no" if is_no else ""
+
+
+def _number(text: str, column: Column, header: str, language: str | None) -> Value | None:
+    found = quantities.find(text, language)
+    found = [each for each in found if not each.is_spelled] or found
+    is_dated = any(each.month for each in dates.find(text, language))
+    found = [each for each in found if not each.is_year] or ([] if is_dated else found)
     if not found:
         return Value(text, "0", Decimal(0)) if text.lower() in ("free", "kostenlos") else None
     if len(found) > 1:
-        is_range = _JOINS_A_RANGE.fullmatch(rest[found[0].end : found[1].start])
-        return Value(text, doubt=RANGE if is_range else SEVERAL)
+        return Value(text, doubt=RANGE if found[0].opens_a_range else SEVERAL)
     (figure,), wanted = found, unit_of(column)
     unit = figure.unit or units.named_in(header)
     if not units.agree(unit, wanted):
         return Value(text, unit=unit, doubt=f"It is in {unit}, not in {column.unit or wanted}.")
-    if figure.hedge in ("above", "below"):
+    if figure.bound in ("above", "below"):
         return Value(text, doubt=BOUND)
-    if (number := _reading(figure, unit or wanted, language)) is None:
+    if not figure.unit and (unit or wanted):  # which may settle how the digits are read
+        figure = quantities.with_unit(figure, unit or wanted, language)
+    if (number := figure.value) is None:
         return Value(text, doubt=TWO_READINGS)
-    own_scale = _scale(column.unit)  # of a column that counts in millions
-    number *= (1 if figure.is_scaled else _scale(header) or own_scale or 1) / Decimal(
-        own_scale or 1
-    )
-    number = (-number if figure.is_negative else number).normalize() + 0
-    return Value(text, f"{number:f}", number, wanted or unit)
+    own_scale = numerals.scale_in(column.unit) or Decimal(1)  # of a column that counts in millions
+    number *= (1 if figure.is_scaled else numerals.scale_in(header) or own_scale) / own_scale
+    number = number.normalize() + 0
+    return Value(text, f"{number:f}", number, wanted or unit, per=figure.per)
 
 
-def _reading(figure: Figure, unit: str, language: str) -> Decimal | None:
-    """Whether 22.900 is above or below a thousand follows from its unit or its language."""
-    if len(figure.values) < 2:
-        return next(iter(figure.values), None)
-    small, large = sorted(figure.values)
-    by_language = {"en": figure.values[0], "de": figure.values[1]}.get(language)
-    if units.is_money(unit) and not figure.is_scaled:  # only fuel is priced to three places
-        return None if by_language == small and small < 3 else large
-    return by_language or (large if "," in figure.text else None)
-
-
-def _scale(label: str) -> Decimal | None:
-    return (
-        figures.in_text(f"1 {found[0]}")[0].values[0] if (found := _SCALE.search(label)) else None
-    )
-
-
-def _date(text: str, column: Column, header: str, language: str) -> Value | None:
-    found = facts.figures_in(text, language)
-    years = {each.text for each in found if each.is_year}
-    parts = [each for each in found if each.unit in (dates.DAY, dates.MONTH)]
-    quarters = re.findall(r"\b[QH][1-4]\b", text)
+def _date(text: str, column: Column, header: str, language: str | None) -> Value | None:
+    parts = [each for each in dates.find(text, language) if each.month]
+    years = {int(each.readings[0]) for each in quantities.find(text, language) if each.is_year}
+    years |= {each.year for each in parts if each.year}
     if not years:
         return Value(text, doubt="It has no year.") if parts else None
     if len(years) > 1 or len(parts) > 1:
         return Value(text, doubt=RANGE)
     (year,) = years
     if not parts:
-        return Value(text, "-".join([year, *quarters[:1]]))
-    if len(set(parts[0].values)) > 1:
-        return Value(text, doubt=TWO_READINGS)
-    if parts[0].unit == dates.MONTH:
-        return Value(text, f"{year}-{parts[0].values[0]:02}")
-    try:
-        return Value(text, str(date(int(year), *divmod(int(parts[0].values[0]), 100))))
-    except ValueError:
-        return Value(text, doubt="There is no such day.")
+        return Value(text, "-".join([str(year), *re.findall(r"\b[QH][1-4]\b", text)[:1]]))
+    if key := replace(parts[0], year=year).iso:
+        return Value(text, key)
+    return Value(text, doubt=TWO_READINGS if parts[0].is_ambiguous else "There is no such day.")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from research.engine import words
+from language.detection import language_of
 from research.jobs import filtering
 from research.jobs.languages import language_named
 from research.models import Job, Reply, State
@@ -14,7 +14,7 @@ REMEMBERED_SCANS = 200
 def complete(request: Request, job: Job) -> Request:
     """A scan for another objective does not count, as what it set aside may be news now."""
     order = job.order
-    language = language_named(order.language)[0] or words.language_of(order.brief)
+    language = language_named(order.language)[0] or language_of(order.brief) or ""
     earlier = []
     if job.mission_id:
         replies = Reply.objects.filter(

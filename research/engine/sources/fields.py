@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from email.utils import parsedate_to_datetime
 from itertools import islice
 from urllib.parse import quote, urlsplit
 
+from language import dates
 from research.engine.sources.contract import Hit, Paper
 from research.providers.replies import text
 
@@ -55,12 +55,8 @@ def web_address(value: object) -> str:
 
 def past_date(value: object) -> date | None:
     """Indexes give the date of a journal's coming issue, which is no date of publication yet."""
-    day = None
-    try:
-        day = date.fromisoformat(text(value)[:10])
-    except ValueError:
-        with suppress(ValueError, OverflowError):
-            day = parsedate_to_datetime(text(value)[:100]).date()
+    found = dates.parse(text(value))
+    day = found.first if found and found.day else None
     return day if day and day <= datetime.now(UTC).date() else None
 
 

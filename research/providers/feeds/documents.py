@@ -16,6 +16,7 @@ import feedparser
 from bs4 import BeautifulSoup
 from feedparser.encodings import convert_to_utf8
 
+from language import sentences
 from openweb.fetch import Download
 from research.providers.feeds import json_feed
 from research.providers.feeds.fetch import DeadFeed
@@ -106,7 +107,7 @@ def shorten(text: str, limit: int) -> str:
     """Cut at the end of a sentence, or failing that of a word."""
     if len(text) <= limit:
         return text
-    ends = [match.end() for match in re.finditer(r"\w{3}[.!?][”\"]?(?= )|。", text[: limit + 1])]
+    ends = [end for _, end in sentences.spans(text[: limit + 100]) if end <= limit]
     if ends and ends[-1] > limit / 3:
         return text[: ends[-1]]
     return re.sub(r"[\s,;:–-]+\S{0,30}$", "", text[:limit]) + "…"

@@ -1,32 +1,17 @@
-"""The days that a typed time frame means, in English or German."""
+"""The days that a typed time frame means."""
 
 import re
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from vault.readers.dates import find_date
+from language import dates, quantities
+from language.detection import language_of
 
-UNITS = {
-    "hours": "hours?|hrs?|h|stunden?",
-    "days": "days?|d|tag(?:e|en|es)?",
-    "weeks": "weeks?|w|wochen?",
-    "months": "months?|monat(?:e|en|s)?",
-    "years": "years?|y|jahr(?:e|en|es)?",
-}
-NUMBERS = (
-    "one two three four five six seven eight nine ten eleven twelve",
-    "ein zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
-)
-
-_COUNTS = {word: n for words in NUMBERS for n, word in enumerate(words.split(), 1)}
+_UNITS = ("days", "weeks", "months", "years")
+_SHORT = {unit[0]: unit for unit in _UNITS}
 _FILLER = re.compile(r"\b(?:only|nur|in|within|over|during|the|de[rnms]|die|das|im|innerhalb)\b")
-_SPAN = re.compile(
-    r"(?:(?:last|past|previous|recent|letzte\w?|vergangene\w?|(?P<this>this|diese\w?)) )?"
-    rf"(?:(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) ?)?"
-    rf"(?:{'|'.join(f'(?P<{unit}>{words})' for unit, words in UNITS.items())})"
-)
-_ONLY_A_DATE = re.compile(r"[\d./ -]+|\d\S* \S+ \d{4}|\S+ \d\d?\D{0,3} \d{4}")
+_PAST = re.compile(r"\b(?:past|previous|recent|vergangene\w?)\b")
 _FROM = re.compile(r"(?:since|from|after|seit|ab|von) (.+)")
 _TO = re.compile(r" (?:to|until|bis|-) |–|(?<=^\d{4})-(?=\d{4}$)")
 
@@ -34,16 +19,18 @@ _TO = re.compile(r" (?:to|until|bis|-) |–|(?<=^\d{4})-(?=\d{4}$)")
 def days_of(typed: str, today: date) -> tuple[date, date | None] | None:
     """The first and the last day. None where the words are not understood, rather than a guess."""
     text = " ".join(_FILLER.sub(" ", typed.casefold()).split()).strip(".")
-    if text in ("today", "heute"):
+    text = _PAST.sub("last", text)
+    named = dates.relative_names()
+    unit, offset = named.get(text) or named.get(typed.casefold().strip()) or ("", 0)
+    if unit in ("months", "years") and not offset:
+        return today.replace(day=1, month=1 if unit == "years" else today.month), None
+    if unit == "days" and not offset:
         return today, None
-    if span := _SPAN.fullmatch(text):
-        unit = next(unit for unit in UNITS if span[unit])
-        if span["this"] and unit in ("months", "years"):
-            return today.replace(day=1, month=1 if unit == "years" else today.month), None
-        count = int(_COUNTS.get(span["count"]) or span["count"] or 1)
-        if unit == "hours":
-            return today - timedelta(days=-(-count // 24)), None
-        return today - relativedelta(**{unit: count}), None
+    if unit and unit != "days":
+        return today - relativedelta(**{unit: 1}), None
+    for language in dict.fromkeys([language_of(typed), "en", "de"]):
+        if length := _length(text, language):
+            return today - length, None
     since = _FROM.fullmatch(text)
     periods = [_period(part.strip(), today) for part in _TO.split(since[1] if since else text)]
     if len(periods) > 2 or not (periods[0] and periods[-1]):
@@ -51,13 +38,28 @@ def days_of(typed: str, today: date) -> tuple[date, date | None] | None:
     return periods[0][0], None if since and len(periods) == 1 else periods[-1][1]
 
 
+def _length(text: str, language: str | None) -> relativedelta | None:
+    """Of "last 7 days" or "24h". Any word that does not mean "last" may change the sense."""
+    text = re.sub(r"(?<=\d) ?([dwy])$", lambda end: " " + _SHORT[end[1]], text)
+    words = [word for word in text.split() if word not in dates.words_for_last()]
+    text = " ".join(words)
+    for counted in (text, f"1 {text}"):
+        for each in quantities.find(counted, language):
+            count = int(each.value or 0)
+            if each.text != counted or each.bound or each.per or not 0 < count == each.value < 1000:
+                continue
+            if each.unit in _UNITS:
+                return relativedelta(**{each.unit: count})
+            if each.unit == "h":
+                return relativedelta(days=-(-count // 24))
+    return None
+
+
 def _period(text: str, today: date) -> tuple[date, date] | None:
-    if text in ("yesterday", "gestern", "today", "heute", "now", "present"):
-        return today - timedelta(days=text in ("yesterday", "gestern")), today
-    if re.fullmatch(r"(?:19|20)\d\d", text):
-        return date(int(text), 1, 1), date(int(text), 12, 31)
-    if _ONLY_A_DATE.fullmatch(text) and (day := find_date(text)):
-        return day, day
-    if re.fullmatch(r"[^\W\d]+\.? \d{4}", text) and (day := find_date(f"1 {text}")):
-        return day, day + relativedelta(day=31)
+    unit, offset = dates.relative_names().get(text, ("", 0))
+    if unit == "days" or text in ("now", "present"):
+        return today + timedelta(days=offset), today
+    found = dates.parse(text)
+    if found and found.text == text and found.first and found.last:
+        return found.first, found.last
     return None

@@ -1,12 +1,15 @@
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
 
 from filetext.pages import Page
+from missions.tracking.states import CellState
 from research.engine.documents import Document
 from research.tracking import typed, values
 from research.tracking.in_pages import TrackedPage
 from research.tracking.naming import Names
+from research.tracking.results import Sighting, Value
 from research.tracking.tables import NO_TABLE, Column, Row, TableError, Type
 
 PRICE = Column("Price", Type.NUMBER, "EUR")
@@ -173,3 +176,44 @@ def test_each_row_and_column_gets_its_own_value():
 def test_only_a_price_that_could_be_that_of_fuel_has_two_readings():
     assert values.read("9.400 €", PRICE, language="en").key == "9400"
     assert values.read("1.799 €", PRICE, language="en").doubt == values.TWO_READINGS
+
+
+@pytest.mark.parametrize(("text", "unit"), [("¥4,900", "¥"), ("3 Mio. USD", "USD"), ("5 m", "m")])
+def test_another_currency_or_a_length_is_no_price(text, unit):
+    assert values.read(text, PRICE).doubt == f"It is in {unit}, not in EUR."
+
+
+def test_a_label_is_not_the_answer():
+    assert values.read("Available: no", Column("Stock", Type.YESNO)).key == "no"
+
+
+@pytest.mark.parametrize(
+    ("column", "old", "new"), [(Column("Rating"), "AA+", "AA-"), (PRICE, "€19/month", "€19 a year")]
+)
+def test_a_sign_or_a_period_makes_a_change(column, old, new):
+    one, other = values.read(old, column), values.read(new, column)
+
+    assert not values.are_same(one, other)
+    assert values.shown(one, column) != values.shown(other, column)
+
+
+@pytest.mark.parametrize(
+    ("column", "stored"),
+    [
+        (COUNT, Value("5 m", "5000000", Decimal(5000000))),
+        (COUNT, Value("8 KiB", "8", Decimal(8), "kB")),
+        (COUNT, Value("HK$5", "5", Decimal(5), "$")),
+        (PRICE, Value("€19/month", "19", Decimal(19), "EUR")),
+        (DAY, Value("3 mars 2026", "2026")),
+        (Column("Rating"), Value("AA+", "aa")),
+        (Column("Stock", Type.YESNO), Value("Available: no", "yes")),
+    ],
+)
+def test_words_that_an_earlier_release_read_otherwise_are_no_change(column, stored):
+    now = datetime.now(UTC)
+    before = CellState("a", "b").with_value(Sighting("a", "b", stored), now)
+    fresh = values.read(stored.text, column)
+
+    after = before.after([Sighting("a", "b", fresh)], now)
+
+    assert (after.present.value, after.before, after.others) == (fresh, None, ())
