@@ -70,9 +70,8 @@ def _column(title: str, labels: list[str], cells: list[str]) -> tuple[str, tuple
         digits, rest = numerals.DIGITS.search(cell), cell[each.end :].strip()
         if not digits or not re.fullmatch(r"[^\d(),;–]{0,16}", rest):
             return None
-        units.add(
-            f"{each.unit or (each.per and each.counted)}{each.per and '/'}{each.per} {rest}".strip()
-        )
+        rate = f"{each.counted}/{each.per}" if each.per else ""
+        units.add(f"{each.unit}{rate} {rest}".strip())
         is_plain.add(len(set(numerals.readings(digits[0]).values())) == 1)
         # "1.200" has two readings, and the larger is the one that people write so.
         values.append(float(each.readings[-1]))

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cache
 
 from filetext.pages import Page
+from language.locales import months
 from research.checks.pages import cells_of, lines_of
 from research.tracking.results import Change, ChangeKind
 
@@ -17,9 +19,7 @@ ALIKE = 0.4  # the share of words that a new sentence has in common with the one
 LONGEST = 600
 
 _SPAN = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year)s?|[smhdw]"
-_NAME = (
-    r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|[a-z]+(?:day|tag))[a-zä]*\.?"
-)
+_NAME = r"(?:MONTHS|[a-z]+(?:day|tag))\.?"
 _DAY = (
     rf"(?:\d{{1,4}}[./-]\d\d?[./-]\d{{2,4}}"
     rf"|(?:{_NAME},? ){{1,2}}\d\d?(?:st|nd|rd|th)?\b(?: {_NAME})?"
@@ -27,7 +27,7 @@ _DAY = (
 )
 _CLOCK = r"t?\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\.?)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]?t|uhr)\b)?"
 # Words that change by themselves, with the clock or with each visitor.
-_RESTLESS = re.compile(
+_RESTLESS = (
     rf"(?:\b(?:last |zuletzt )?(?:updated|modified|generated|refreshed|aktualisiert|stand)"
     rf"(?: on| at| am)?:? )(?:(?:{_CLOCK}|today|yesterday|{_DAY})(?:,| at| um| on)? ?){{1,3}}"
     rf"|(?:\b(?:last )?(?:updated|posted|published|aktualisiert):? )?"
@@ -90,9 +90,15 @@ def _pieces(text: str) -> Iterator[Piece]:
             yield Piece(own, key, section, header)
 
 
+@cache
+def _restless() -> re.Pattern[str]:
+    names = sorted({name.casefold() for name in months("en", "de")}, key=len, reverse=True)
+    return re.compile(_RESTLESS.replace("MONTHS", "|".join(names)))
+
+
 def _key(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN)
-    return "".join(_RESTLESS.sub("", plain).split()).strip(".·•|,")
+    return "".join(_restless().sub("", plain).split()).strip(".·•|,")
 
 
 def _lacking(pieces: list[Piece], others: list[Piece], elsewhere: str) -> list[Piece]:

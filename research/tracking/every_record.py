@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from textwrap import shorten
 
-from research.checks import facts
+from language import quantities
 from research.checks.pages import Line, cells_of, lines_of
-from research.engine import phrases, units
+from research.engine import phrases
 from research.engine.assignment import Assignment, GaveUp, Kit
 from research.engine.calls import Calls
 from research.engine.citing import Bibliography
@@ -169,12 +169,15 @@ class _Lines:
                 passage = self._passage(place)
                 if all(word.worth_in(set(self.words[place])) for word in has):
                     passage = replace(passage, header=None)  # the row names it itself
-                figures = facts.figures_in(text := self.text[passage.start : passage.end], "")
-                is_fitting = any(not is_money or units.is_money(f.unit) for f in figures)
+                text = self.text[passage.start : passage.end]
+                has_a_figure = any(map(str.isdigit, text))
+                is_fitting = has_a_figure and (
+                    not is_money or any(each.currency for each in quantities.find(text))
+                )
                 label = set(spelling.findable(re.split(r"[:|]", text.lstrip("| "))[0]))
                 is_labelled = len(label) <= 2 * len(asked) and all(w.worth_in(label) for w in has)
                 is_near = _has_a_figure_next_to(has, spelling.findable(text))
-                fit = is_fitting, bool(figures), is_near, is_labelled
+                fit = is_fitting, has_a_figure, is_near, is_labelled
                 yield Candidate(passage, len(has) / len(asked), fit)
 
     def with_figures(self) -> list[Passage]:
