@@ -18,7 +18,7 @@ _YEAR = r"(?P<year>(?:1\d|2[01])\d\d)"
 _MONTH = r"(?P<month>0?[1-9]|1[0-2])"
 _DAY = r"(?P<day>0?[1-9]|[12]\d|3[01])"
 _ORDINAL = rf"{_DAY}(?:st|nd|rd|th|er|\.?[º°])?"
-_GAP = r"(?: of | del? |[-–_./,\s]{1,3})"
+_GAP = r"(?:(?:\sday)?\sof\s| del? |[-–_./,\s]{1,3})"
 _NAME = r"(?<![^\W\d_])(?P<name>NAMES)(?![^\W\d_])"
 _ALONE, _ENDS = r"(?<![A-Za-z$€£¥])(?<!\d[.,:])", r"(?![.,:]\d|\s?[%$€£¥])"
 # The more exact spellings come first, and keep their place in the text.

@@ -84,7 +84,8 @@ def in_words(text: str, language: str | None) -> Iterator[tuple[Decimal, int, in
         tokens = list(map(_Token, re.finditer(r"[^\W\d]+(?:-[^\W\d]+)*|[^\s\ud800-\udfff]", text)))
         for found in find_numbers(tokens, language, 0):
             start, end = tokens[found.start].match.start(), tokens[found.end - 1].match.end()
-            if not found.is_ordinal and end - start > 1:
+            is_vague = found.value >= 100 and text[start:end].isalpha() and text[end - 1] == "s"
+            if not (found.is_ordinal or is_vague) and end - start > 1:
                 yield Decimal(f"{found.value:.15g}"), start, end
 
 

@@ -172,9 +172,12 @@ def _read(
 
     power, end = _scale(text, end, bool(unit), language)
     values = [n.scaleb(power) for n in _likely(readings, language)]
-    while power and text[end - 1] >= UNSPACED and (rest := numerals.DIGITS.match(text, end)):
-        power_of_rest, end = _scale(text, rest.end(), False, language)  # as in 3万5000
-        values = [values[0] + max(numerals.readings(rest[0]).values() or [0]) * 10**power_of_rest]
+    above = power
+    while above and text[end - 1] >= UNSPACED and (rest := numerals.DIGITS.match(text, end)):
+        lower, last = _scale(text, rest.end(), False, language)  # as in 3万5000
+        if lower >= above or not (parts := numerals.readings(rest[0])):
+            break
+        values, above, end = [values[0] + max(parts.values()).scaleb(lower)], lower, last
     following, last = names.at(text, at := _skip(text, end))
     if numerals.periods(language).at(text, at)[1] > last or (
         text[end:last] == "s" and digits.endswith("0")  # "5 an hour" and "the 1990s"
@@ -188,7 +191,8 @@ def _read(
         small, large = sorted(readings.values())  # only fuel is priced to three places
         values = [small, large] if values == [small] and small < 3 else [large]
 
-    word = None if unit else _WORD.match(text, end)
+    is_an_ending = text[end : end + 1].islower()  # as in "4th"
+    word = None if unit or is_an_ending else _WORD.match(text, end)
     per, last = _per(text, end, language)
     counted = word[1] if word and not per and word[1].lower() not in _common(language) else ""
     if counted and word:

@@ -73,6 +73,7 @@ def _is_ending(before: str, after: str, language: str) -> bool:
     if word.isdigit() and len(word) <= 2:
         has_dotted_ordinals = "d. " in locale_of(language).date_formats["long"].pattern
         return not has_dotted_ordinals and following not in months(language, "en", "de")
-    if word.casefold() in BEFORE_A_FIGURE or word in months(language):
-        return not following[:1].isdigit() and bool(following)
+    is_a_figure = following[:1].isdigit() or after[0] in "$€£¥"
+    if is_a_figure and (word.casefold() in BEFORE_A_FIGURE or word in months(language)):
+        return False
     return word not in ABBREVIATIONS and not (word.istitle() and word.lower() in ABBREVIATIONS)

@@ -10,6 +10,7 @@ from language import dates
     [
         ("March 3rd, 2026", "en", "2026-03-03"),
         ("3. März 2026", None, "2026-03-03"),
+        ("3rd day of March, 2026", "en", "2026-03-03"),
         ("1er février 2026", None, "2026-02-01"),
         ("3 de marzo de 2026", "es", "2026-03-03"),
         ("3 марта 2026", "ru", "2026-03-03"),

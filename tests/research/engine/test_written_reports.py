@@ -197,6 +197,20 @@ def test_a_report_in_another_language_keeps_its_citations(research, pumps, model
     assert "mit dem Einbau zu haben [cite: 1]." in job.text
 
 
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("Combien coûte la pompe à chaleur Borealis ?", "French"),
+        ("¿Cuánto cuesta la bomba de calor Borealis?", "Spanish"),
+        ("Borealisのヒートポンプはいくらですか？", "Japanese"),
+    ],
+)
+def test_the_model_is_told_the_language_of_the_question(research, pumps, model, question, name):
+    research(question)
+
+    assert f"in {name}" in model.asked_to("plan")[0].instructions
+
+
 def test_a_draft_that_was_cut_off_loses_its_last_half_sentence(research, pumps, model):
     model.script["write"] = lambda call: faithful(call) + " But beware, because the"
     model.finish_reason = "length"
