@@ -52,7 +52,9 @@ def test_two_readings_give_no_value(text):
     assert (one(text).value, len(one(text).readings)) == (None, 2)
 
 
-@pytest.mark.parametrize("text", ["3.11.2", "4 May 2026", "12:30", "COVID-19 on A4", "the second", "hundreds"])
+@pytest.mark.parametrize(
+    "text", ["3.11.2", "4 May 2026", "12:30", "COVID-19 on A4", "the second", "hundreds"]
+)
 def test_what_is_no_quantity(text):
     assert find(text, "en") == []
 
