@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
-from missions.tracking.states import CellState
 
 from filetext.pages import Page
+from missions.cell_states import CellState
 from research.engine.documents import Document
 from research.tracking import typed, values
 from research.tracking.in_pages import TrackedPage
