@@ -114,15 +114,14 @@ def words_for_last() -> frozenset[str]:
 def _found(text: str, language: str | None, *, is_prose: bool) -> Iterator[Date]:
     if not any(map(str.isdigit, text)):
         return
-    patterns, numbers = _patterns(language)
     taken = bytearray(len(text))
-    for pattern in patterns:
-        for match in pattern.finditer(text):
+    for spelling in _SPELLINGS:
+        for match in _pattern(spelling, language).finditer(text):
             parts, (start, end) = match.groupdict(), match.span()
             year, month, day = (int(parts.get(n) or 0) or None for n in ("year", "month", "day"))
             is_ambiguous = False
             if name := parts.get("name"):
-                month = numbers.get(name.casefold())
+                month = _numbers(language).get(name.casefold())
                 if not month or (is_prose and not (year and day) and not _is_month(name, language)):
                     continue
             elif "one" in parts:
@@ -150,11 +149,14 @@ def _puts_the_day_first(language: str | None) -> bool:
 
 
 @cache
-def _patterns(language: str | None) -> tuple[list[re.Pattern[str]], dict[str, int]]:
-    named = months(language, *COMMON)
-    names = "|".join(map(re.escape, sorted({n.lower() for n in named}, key=len, reverse=True)))
-    patterns = [
-        re.compile(rf"(?<!\d){spelling.replace('NAMES', names)}(?!\d)", re.IGNORECASE)
-        for spelling in _SPELLINGS
-    ]
-    return patterns, {n.casefold(): m for n, m in (named | months(language)).items()}
+def _pattern(spelling: str, language: str | None) -> re.Pattern[str]:
+    """Made on demand, so that parsing a date in digits loads no names."""
+    if "NAMES" in spelling:
+        names = sorted({name.lower() for name in months(language, *COMMON)}, key=len, reverse=True)
+        spelling = spelling.replace("NAMES", "|".join(map(re.escape, names)))
+    return re.compile(rf"(?<!\d){spelling}(?!\d)", re.IGNORECASE)
+
+
+@cache
+def _numbers(language: str | None) -> dict[str, int]:
+    return {name.casefold(): number for name, number in months(language, *COMMON).items()}
