@@ -20,7 +20,7 @@ from missions.running import runs
 from plumbing.errors import NotFound
 from research import leases
 from research.jobs import health, lifecycle, recovery
-from research.models import LIVE, ON_THE_ENGINE, Duty, Job, ProviderSettings, State
+from research.models import LIVE, ON_THE_ENGINE, Job, Lease, ProviderSettings, State
 from research.worker import process
 from vault.models import AuditRow
 
@@ -36,7 +36,7 @@ class Attention:
     unconfirmed: list[Job]
     violations: list[AuditRow]
     paused_providers: list[ProviderSettings]
-    silent_clusters: list[Duty]
+    silent_clusters: list[Lease]
     workers_answer: bool
     stranded: list[Job] = field(default_factory=list)
 
@@ -67,7 +67,7 @@ def attention() -> Attention:
         ),
         paused_providers=list(ProviderSettings.objects.filter(paused_until__gt=now)),
         silent_clusters=list(
-            Duty.objects.filter(name=leases.HEARTBEAT, renewed_at__lt=now - leases.SILENT_AFTER)
+            Lease.objects.filter(name=leases.HEARTBEAT, renewed_at__lt=now - leases.SILENT_AFTER)
         ),
         workers_answer=leases.workers_answer(),
         stranded=list((jobs & stranded_jobs()).order_by("due_at")[:SHOWN]),
@@ -116,7 +116,7 @@ def apply(remedy: str, target: str, text: str) -> tuple[Model, str]:
         async_task("operations.tasks.pulse")
         return Site.get(), "Cleared the task queue and called the workers."
     if remedy == "forget_cluster":
-        leases.forget(_find(Duty, target).cluster)
+        leases.forget(_find(Lease, target).cluster)
         return Site.get(), "Forgot a cluster that no longer answers."
     if remedy == "resume_provider":
         provider = _find(ProviderSettings, target)

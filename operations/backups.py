@@ -33,7 +33,10 @@ from vault import crypto, keyring, recovery
 FORMAT = 1
 BATCH = 50
 # These matter only while the site runs, and tokens and grants must not come back to life.
-LEFT_OUT = ("axes.", "django_q.", "sessions.", "research.duty", "mcp_tokens.token", "vault.grant")
+LEFT_OUT = (
+    *("axes.", "django_q.", "sessions.", "mcp_tokens.token", "vault.grant"),
+    *("research.lease", "research.duty"),  # the same table, as older backups name it
+)
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, crypto.CannotDecrypt)
 
 Manifest = dict[str, Any]

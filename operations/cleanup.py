@@ -21,7 +21,7 @@ from operations.models import Invitation
 from plumbing import repeats
 from plumbing.models import Submission
 from research.jobs import daily_limits
-from research.models import ON_THE_ENGINE, Duty, Job, Reply, State, Step
+from research.models import ON_THE_ENGINE, Job, Lease, Reply, State, Step
 from research.providers import builtin
 from research.worker import sweep
 from sharing.models import Link
@@ -89,7 +89,7 @@ def _chores() -> dict[str, tuple[Rows, Callable[[Rows], object]]]:
         "usage older than a day": daily_limits.expired(),
         "expired sessions": Session.objects.filter(expire_date__lte=now),
         "old task failures": Task.objects.filter(stopped__lt=_ago(1)),
-        "leases of past workers": Duty.objects.filter(renewed_at__lt=_ago(1)),
+        "leases of past workers": Lease.objects.filter(renewed_at__lt=_ago(1)),
         "last keys of deleted accounts": UserKey.objects.filter(
             ~Exists(still_needed), user__erased_at__isnull=False
         ),

@@ -152,8 +152,10 @@ def _remove_mentions(user: User) -> None:
 
 def _replace_key(user: User) -> None:
     """Destroy the key. A new one guards the provider's ids until it is told to delete them."""
-    errands = Job.objects.filter(owner=user).exclude(sealed_upstream_id=b"")
-    upstream_ids = [(job, job.upstream_id) for job in errands.only("owner", "sealed_upstream_id")]
+    at_a_provider = Job.objects.filter(owner=user).exclude(sealed_upstream_id=b"")
+    upstream_ids = [
+        (job, job.upstream_id) for job in at_a_provider.only("owner", "sealed_upstream_id")
+    ]
     keyring.destroy_user_key(user.pk)
     for job, upstream_id in upstream_ids:
         job.upstream_id = upstream_id

@@ -27,7 +27,7 @@ def call_workers() -> None:
     if research.has_work():
         leases.wake("sweep")
     if process.due().exists():
-        leases.wake(process.DUTY)
+        leases.wake(process.LEASE_NAME)
     if streams.thinking().exists():
         leases.wake("stream")
     if importing.waiting().exists():

@@ -38,7 +38,15 @@ class JobAdmin(MetadataAdmin[Job]):
     ]
     fields = [
         *("id", "owner", "provider_id", "kind", "state", "price", "created_at", "error_code"),
-        *("explanation", "model", "mission_id", "is_private", "is_charged", "errand", "due_at"),
+        *(
+            "explanation",
+            "model",
+            "mission_id",
+            "is_private",
+            "is_charged",
+            "pending_call",
+            "due_at",
+        ),
         *("submitted_at", "polled_at", "finished_at", "erased_at", "usage"),
     ]
     list_select_related = ["owner"]

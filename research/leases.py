@@ -12,14 +12,14 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from plumbing import workers
-from research.models import Duty
+from research.models import Lease
 
 LEASE = timedelta(seconds=15)
 RENEW_SECONDS = 1
 # Longer than the minute between pulses under a plain `qcluster`.
 SILENT_AFTER = timedelta(seconds=100)
 HEARTBEAT, STOP = "heartbeat", "stop"
-# Each cluster has one of these. Any other duty is held once on the whole site.
+# Each cluster has one of these. Any other lease is held once on the whole site.
 PER_CLUSTER = {"sweep", "engine", HEARTBEAT, STOP}
 _cluster_id = ""
 
@@ -38,12 +38,12 @@ def beat() -> None:
 
 
 def beat_for(cluster: str) -> None:
-    if not Duty.objects.filter(name=HEARTBEAT, cluster=cluster).update(renewed_at=timezone.now()):
-        Duty.objects.bulk_create([Duty(name=HEARTBEAT, cluster=cluster)], ignore_conflicts=True)
+    if not Lease.objects.filter(name=HEARTBEAT, cluster=cluster).update(renewed_at=timezone.now()):
+        Lease.objects.bulk_create([Lease(name=HEARTBEAT, cluster=cluster)], ignore_conflicts=True)
 
 
 def last_beat(cluster: str | None = None) -> datetime | None:
-    beats = Duty.objects.filter(name=HEARTBEAT, **({"cluster": cluster} if cluster else {}))
+    beats = Lease.objects.filter(name=HEARTBEAT, **({"cluster": cluster} if cluster else {}))
     return beats.aggregate(last=Max("renewed_at"))["last"]
 
 
@@ -53,23 +53,23 @@ def workers_answer() -> bool:
 
 
 def ask_to_stop(cluster: str) -> None:
-    Duty.objects.get_or_create(name=STOP, cluster=cluster)
+    Lease.objects.get_or_create(name=STOP, cluster=cluster)
 
 
 def forget(cluster: str) -> None:
-    Duty.objects.filter(cluster=cluster).delete()
+    Lease.objects.filter(cluster=cluster).delete()
 
 
 def wake(name: str) -> None:
     """Wake a worker for this task of `research.tasks`, unless one is at it already."""
     # A web process belongs to no cluster, so for it any cluster's worker will do.
-    rows = _row(name) if _cluster_id else Duty.objects.filter(name=name)
+    rows = _row(name) if _cluster_id else Lease.objects.filter(name=name)
     if not rows.exclude(_vacant()).exists():
         workers.wake(f"research.tasks.{name}")
 
 
 class Shift:
-    """A held duty. It ends with its time, when its cluster stops, or when the lease is lost."""
+    """Work under a lease. It ends with its time, when its cluster stops, or with the lease."""
 
     def __init__(self, name: str, seconds: float, holder: uuid.UUID | None = None) -> None:
         self.name = name
@@ -87,9 +87,10 @@ class Shift:
 
 
 def take(name: str) -> uuid.UUID | None:
-    """The id under which the duty is now held, or None if another worker has it."""
+    """The id under which the lease is now held, or None if another worker has it."""
     if not _row(name).exists():
-        _make(name)
+        lease = Lease(name=name, cluster=this_cluster() if name in PER_CLUSTER else "")
+        Lease.objects.bulk_create([lease], ignore_conflicts=True)
     holder = uuid.uuid4()
     taken = _row(name).filter(_vacant()).update(holder=holder, renewed_at=timezone.now())
     return holder if taken else None
@@ -97,9 +98,9 @@ def take(name: str) -> uuid.UUID | None:
 
 @contextmanager
 def shift(name: str, seconds: float, holder: uuid.UUID | None = None) -> Iterator[Shift | None]:
-    """None if another worker has the duty. Pass `holder` if it has been taken already.
+    """None if another worker has the lease. Pass `holder` if it has been taken already.
 
-    Two workers on one duty would waste effort, but do no harm: jobs have leases of their own.
+    Two workers on one task would waste effort, but do no harm: jobs have leases of their own.
     """
     if not (holder := holder or take(name)):
         yield None
@@ -112,13 +113,8 @@ def shift(name: str, seconds: float, holder: uuid.UUID | None = None) -> Iterato
             _row(name).filter(holder=mine.holder).update(holder=None)
 
 
-def _row(name: str) -> QuerySet[Duty]:
-    return Duty.objects.filter(name=name, cluster=this_cluster() if name in PER_CLUSTER else "")
-
-
-def _make(name: str) -> None:
-    duty = Duty(name=name, cluster=this_cluster() if name in PER_CLUSTER else "")
-    Duty.objects.bulk_create([duty], ignore_conflicts=True)
+def _row(name: str) -> QuerySet[Lease]:
+    return Lease.objects.filter(name=name, cluster=this_cluster() if name in PER_CLUSTER else "")
 
 
 def _vacant() -> Q:

@@ -84,7 +84,7 @@ def observe(job: Job, outcome: Outcome) -> None:
     if is_whole:
         end(job, State.COMPLETED)
         if can_poll and not outcome.usage:
-            job.errand, job.due_at = Job.Errand.USAGE, timezone.now() + USAGE_DELAY
+            job.pending_call, job.due_at = Job.PendingCall.USAGE, timezone.now() + USAGE_DELAY
     elif status == Status.CANCELLED:
         job.cancelled_by = Job.Canceller.PROVIDER
         end(job, State.CANCELLED)
@@ -122,7 +122,7 @@ def cancel(job: Job, *, by: str) -> None:
     was_running = job.state == State.RUNNING
     end(job, State.CANCELLED)
     if was_running and job.is_deep and job.sealed_upstream_id:
-        set_errand(job, Job.Errand.CANCEL)
+        set_pending_call(job, Job.PendingCall.CANCEL)
 
 
 def cancel_job(job: Job, *, by: str) -> Job:
@@ -149,7 +149,7 @@ def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
         job.order = replace(job.order, library=replace(library, excerpts=bare))
     if job.provider.runs_here:
         storage.close_steps(job)
-    finish_errand(job)
+    finish_pending_call(job)
     ledger.settle(job.pk, capture=job.is_charged)
     if job.is_private:
         tokens.end_access(job.pk)
@@ -174,22 +174,22 @@ def announce(job: Job) -> None:
     )
 
 
-def set_errand(job: Job, errand: str) -> None:
-    job.errand, job.due_at, job.tries = errand, timezone.now(), 0
+def set_pending_call(job: Job, pending_call: str) -> None:
+    job.pending_call, job.due_at, job.tries = pending_call, timezone.now(), 0
     leases.wake("sweep")
 
 
-def finish_errand(job: Job) -> None:
+def finish_pending_call(job: Job) -> None:
     """Deleting comes last, because a delete does not cancel, and leaves nothing to recover."""
-    job.errand, job.due_at, job.tries = "", None, 0
+    job.pending_call, job.due_at, job.tries = "", None, 0
     if job.delete_upstream_at and job.sealed_upstream_id:
-        job.errand, job.due_at = Job.Errand.DELETE, job.delete_upstream_at
+        job.pending_call, job.due_at = Job.PendingCall.DELETE, job.delete_upstream_at
 
 
 def delete_upstream_soon(job: Job) -> None:
     job.delete_upstream_at = timezone.now()
-    if not job.is_live and job.errand in ("", Job.Errand.DELETE, Job.Errand.USAGE):
-        finish_errand(job)
+    if not job.is_live and job.pending_call in ("", Job.PendingCall.DELETE, Job.PendingCall.USAGE):
+        finish_pending_call(job)
 
 
 def _poll_again(job: Job, seconds: float) -> None:
@@ -201,4 +201,4 @@ def _poll_again_or_time_out(job: Job, seconds: float) -> None:
         _poll_again(job, seconds)
     else:
         end(job, State.TIMED_OUT, "deadline")
-        set_errand(job, Job.Errand.CANCEL)
+        set_pending_call(job, Job.PendingCall.CANCEL)

@@ -16,7 +16,7 @@ from research.providers.registry import PROVIDERS
 
 def record(job: Job, *, is_proven: bool = False) -> None:
     """Remember the job's id for good, unless it is still only an operator's guess."""
-    if job.sealed_upstream_id and (is_proven or job.errand != Job.Errand.IDENTIFY):
+    if job.sealed_upstream_id and (is_proven or job.pending_call != Job.PendingCall.IDENTIFY):
         job.upstream_digest = _digest(job.upstream_id)
 
 

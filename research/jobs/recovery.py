@@ -40,7 +40,7 @@ def attach_upstream_id(job: Job, upstream_id: str) -> None:
             raise Conflict("Only a lost deep job can be given an id.")
         ownership.record(job)
         job.upstream_id = upstream_id
-        lifecycle.set_errand(job, Job.Errand.IDENTIFY)
+        lifecycle.set_pending_call(job, Job.PendingCall.IDENTIFY)
 
 
 def parse_again(job: Job) -> None:
@@ -59,4 +59,4 @@ def try_now(job: Job) -> None:
         if job.state in (State.QUEUED, State.RUNNING):
             job.due_at = timezone.now()
         elif job.state in (State.CANCELLED, State.TIMED_OUT) and job.sealed_upstream_id:
-            lifecycle.set_errand(job, Job.Errand.CANCEL)
+            lifecycle.set_pending_call(job, Job.PendingCall.CANCEL)

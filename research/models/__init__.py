@@ -2,7 +2,7 @@ from research.models.annotations import Annotation
 from research.models.copies import Copy
 from research.models.jobs import ENDED_BADLY, LIVE, ON_THE_ENGINE, Attachment, Job, Order, State
 from research.models.kinds import RESEARCH_KINDS, Kind
-from research.models.operations import Duty, FileStore, ProviderSettings
+from research.models.operations import FileStore, Lease, ProviderSettings
 from research.models.reports import Chart, Reply, Report, Snapshot
 from research.models.steps import Step
 from research.models.usage import Usage
@@ -16,10 +16,10 @@ __all__ = [
     "Attachment",
     "Chart",
     "Copy",
-    "Duty",
     "FileStore",
     "Job",
     "Kind",
+    "Lease",
     "Order",
     "ProviderSettings",
     "Reply",

@@ -96,7 +96,7 @@ class Job(Owned):
         MCP = "mcp", "through the context server"
         INLINE = "inline", "as passages in the request"
 
-    class Errand(models.TextChoices):
+    class PendingCall(models.TextChoices):
         """What is left to do at the provider once the job has ended."""
 
         CANCEL = "cancel"
@@ -149,7 +149,7 @@ class Job(Owned):
     due_at = models.DateTimeField(null=True)
     claim_id = models.UUIDField(null=True)  # the last claim, which alone may submit or requeue it
     is_preparing = models.BooleanField(default=False)  # claimed, and certainly not yet sent
-    errand = models.CharField(max_length=10, choices=Errand, blank=True)
+    pending_call = models.CharField(max_length=10, choices=PendingCall, blank=True)
     tries = models.PositiveIntegerField(default=0)  # of the current step, in a row
     parent_forgotten = models.BooleanField(default=False)
     cancelled_by = models.CharField(max_length=10, choices=Canceller, blank=True)

@@ -88,7 +88,7 @@ class FileStore(models.Model):
         return self.label
 
 
-class Duty(models.Model):
+class Lease(models.Model):
     """A lease on a long-running task. A cluster's `heartbeat` row shows that it still works."""
 
     name = models.CharField(max_length=20)

@@ -16,7 +16,7 @@ from research import leases
 from research.models import LIVE, ON_THE_ENGINE, Job, State
 from research.worker import claims
 
-DUTY = "engine"
+LEASE_NAME = "engine"
 
 _started: list[subprocess.Popen[bytes]] = []
 
@@ -30,9 +30,9 @@ def due() -> QuerySet[Job]:
 
 
 def start() -> None:
-    """The duty is taken first, or each pulse would start another while this one loads."""
+    """The lease is taken first, or each pulse would start another while this one loads."""
     _started[:] = [child for child in _started if child.poll() is None]
-    if due().exists() and (holder := leases.take(DUTY)):
+    if due().exists() and (holder := leases.take(LEASE_NAME)):
         _started.append(_spawn(holder))
 
 

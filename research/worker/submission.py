@@ -44,8 +44,8 @@ def created(claimed: Job, outcome: Outcome) -> None:
             if outcome.status != Status.WORKING:
                 recovery.deliver(job, outcome)
             elif outcome.id:
-                lifecycle.set_errand(
-                    job, Job.Errand.CANCEL if job.cancelled_by else Job.Errand.RECOVER
+                lifecycle.set_pending_call(
+                    job, Job.PendingCall.CANCEL if job.cancelled_by else Job.PendingCall.RECOVER
                 )
 
 

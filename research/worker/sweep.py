@@ -30,7 +30,7 @@ from research.providers.contract import (
     Status,
     Unavailable,
 )
-from research.worker import claims, errands, submission
+from research.worker import claims, pending_calls, submission
 from vault import keyring
 
 logger = logging.getLogger(__name__)
@@ -149,7 +149,7 @@ class Sweep:
 
     def _lease(self, limit: int) -> list[Job]:
         now = timezone.now()
-        due = Job.objects.filter(Q(state=State.RUNNING) | ~Q(errand=""), due_at__lte=now)
+        due = Job.objects.filter(Q(state=State.RUNNING) | ~Q(pending_call=""), due_at__lte=now)
         due = due.filter(self._mine()).exclude(pk__in=list(self.flights)).order_by("due_at")
         if limit <= 0 or not due.exists():
             return []
@@ -180,8 +180,8 @@ class Sweep:
         if not catalogue.has_key(job.provider):
             raise Unavailable("not_configured")
         client = cast(BackgroundClient, catalogue.client(job.provider))
-        if job.errand:
-            return self.threads.submit(errands.run, client, job.errand, job.upstream_id)
+        if job.pending_call:
+            return self.threads.submit(pending_calls.run, client, job.pending_call, job.upstream_id)
         return self.threads.submit(client.poll, job.upstream_id)
 
 
@@ -268,11 +268,11 @@ def _save(flight: Flight) -> None:
 
 def _save_call(leased: Job, answer: Outcome | Unavailable | None) -> None:
     with lifecycle.locked(leased.pk) as job, keyring.read_once():
-        if (job.state, job.errand) != (leased.state, leased.errand):
+        if (job.state, job.pending_call) != (leased.state, leased.pending_call):
             return  # it was cancelled, or another sweep was faster
         if isinstance(answer, Unavailable):
-            (errands.failed if job.errand else lifecycle.poll_failed)(job, answer)
-        elif job.errand:
-            errands.succeeded(job, answer)
+            (pending_calls.failed if job.pending_call else lifecycle.poll_failed)(job, answer)
+        elif job.pending_call:
+            pending_calls.succeeded(job, answer)
         elif answer:
             lifecycle.observe(job, answer)

@@ -82,7 +82,7 @@ def test_200_jobs_are_billed_once_each_while_a_cluster_dies_and_postgresql_resta
         # A create that dies with its cluster is rightly lost, so the kill waits until none is out.
         eventually(lambda: count(site, "research_job WHERE state = 'running'") == JOBS // 2)
         eventually(
-            lambda: count(site, "research_duty WHERE name = 'sweep' AND holder IS NOT NULL") == 2
+            lambda: count(site, "research_lease WHERE name = 'sweep' AND holder IS NOT NULL") == 2
         )
         kill_with_descendants(doomed)
 

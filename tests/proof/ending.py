@@ -10,7 +10,7 @@ from missions import editing
 from missions.models import Mission, Run
 from research.jobs import reconciliation
 from research.models import LIVE, Job
-from research.worker import errands
+from research.worker import pending_calls
 from simulator import Fault
 
 from .promises import receipts, require
@@ -18,7 +18,7 @@ from .promises import receipts, require
 NO_READABLE_TEXT = {Fault.EMPTY_FOREVER, Fault.UNKNOWN_SHAPE}
 # A run that waits for input is polled until its deadline, and then ignores each cancel.
 CLOSE_ROUNDS = 20
-MAX_ROUNDS = 60 + max(errands.MAX_TRIES.values())
+MAX_ROUNDS = 60 + max(pending_calls.MAX_TRIES.values())
 
 
 def heal_and_check(world):
@@ -70,7 +70,7 @@ def everything_ends(world):
         seconds = (due - timezone.now()).total_seconds() if due and not _can_advance() else 1
         # A job that is due and stays queued waits for a cap or a paused provider.
         world.round(seconds if seconds > 0 and turn < CLOSE_ROUNDS else max(seconds, 3600))
-    left = list(Job.objects.exclude(due_at=None).values_list("state", "errand", "error_code"))
+    left = list(Job.objects.exclude(due_at=None).values_list("state", "pending_call", "error_code"))
     require(5, False, f"{unfinished.count()} runs and these jobs go on: {left}")
 
 

@@ -86,11 +86,11 @@ class Witness(logging.Handler):
 
         return stamped
 
-    def unstamping(self, run_errand):
+    def unstamping(self, run_pending_call):
         """A recovered run is known by the echo of its request, of which the number is no part."""
 
         def unstamped(*arguments):
-            outcome = run_errand(*arguments)
+            outcome = run_pending_call(*arguments)
             return outcome and replace(outcome, echo=STAMP.sub("", outcome.echo))
 
         return unstamped

@@ -18,7 +18,7 @@ from notices.models import Channel
 from plumbing.errors import Refusal
 from research.jobs import lifecycle
 from research.models import LIVE, Job
-from research.worker import errands, submission, sweep
+from research.worker import pending_calls, submission, sweep
 from tests.support import Person, empty_database
 from vault.models import Consent
 
@@ -42,7 +42,7 @@ class World:
         enter(override_settings(MCP_PUBLIC_URL=context_server, MAX_RUNNING_JOBS=3))
         enter(mock.patch.object(sweep, "ThreadPoolExecutor", InlineThreads))
         enter(mock.patch.object(submission, "prepare", self.witness.stamping(submission.prepare)))
-        enter(mock.patch.object(errands, "run", self.witness.unstamping(errands.run)))
+        enter(mock.patch.object(pending_calls, "run", self.witness.unstamping(pending_calls.run)))
         enter(mock.patch.object(logging.getLogger(), "handlers", [self.witness]))
         self.process = Process(self.clock, self._overtake)
         enter(self.process.watching())

@@ -209,7 +209,7 @@ def test_cancelling_a_running_job_is_charged_once_and_confirmed(
     work.until_idle()
 
     assert (sim.runs[0].cancelled, ada.credits()) == (True, (5000 - price, 0, price))
-    assert Job.objects.get().errand == ""
+    assert Job.objects.get().pending_call == ""
 
 
 def test_a_cancel_during_the_submit_is_honoured_once_the_outcome_is_known(

@@ -28,7 +28,7 @@ class Command(BaseCommand):
         os.nice(NICENESS)
         leases.join_cluster(cluster)
         busy_at = time.monotonic()
-        with leases.shift(process.DUTY, math.inf, holder) as shift, Runner() as runner:
+        with leases.shift(process.LEASE_NAME, math.inf, holder) as shift, Runner() as runner:
 
             def turn() -> bool:
                 nonlocal busy_at

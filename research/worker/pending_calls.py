@@ -18,31 +18,29 @@ from research.providers.contract import (
     Unavailable,
 )
 
-Errand = Job.Errand
-
 # With the back-off below, a cancel or a recovery outlasts about three days of outage.
 MAX_TRIES: dict[str, int] = {
-    Errand.CANCEL: 300,
-    Errand.RECOVER: 300,
-    Errand.IDENTIFY: 300,
-    Errand.DELETE: 12,
-    Errand.USAGE: 1,
+    Job.PendingCall.CANCEL: 300,
+    Job.PendingCall.RECOVER: 300,
+    Job.PendingCall.IDENTIFY: 300,
+    Job.PendingCall.DELETE: 12,
+    Job.PendingCall.USAGE: 1,
 }
 MAX_GAP_SECONDS = 900
 UNCONFIRMED_AFTER = 5
 GONE = "http_404"
 
 
-def run(client: BackgroundClient, errand: str, upstream_id: str) -> Outcome | None:
+def run(client: BackgroundClient, pending_call: str, upstream_id: str) -> Outcome | None:
     """HTTP only, so that it can run in a thread."""
-    if errand == Errand.DELETE:
+    if pending_call == Job.PendingCall.DELETE:
         client.delete(upstream_id)
         return None
-    if errand == Errand.CANCEL:
+    if pending_call == Job.PendingCall.CANCEL:
         with suppress(Unavailable):  # a cancel that worked has answered 500, so the poll decides
             client.cancel(upstream_id)
     outcome = client.poll(upstream_id)
-    if errand == Errand.IDENTIFY and isinstance(client, RecallingClient):
+    if pending_call == Job.PendingCall.IDENTIFY and isinstance(client, RecallingClient):
         return replace(outcome, echo=client.recall(upstream_id))
     return outcome
 
@@ -54,46 +52,48 @@ def succeeded(job: Job, outcome: Outcome | None) -> None:
         outcome.status == Status.FINISHED and not outcome.content and job.tries < 3
     ):
         _try_again(job)
-    elif job.errand == Errand.IDENTIFY and (doubt := ownership.doubt(job, outcome)):
+    elif job.pending_call == Job.PendingCall.IDENTIFY and (doubt := ownership.doubt(job, outcome)):
         job.error_code = doubt
         _forget_upstream(job)
     else:
         ownership.record(job, is_proven=True)
         storage.store_usage(job, outcome)
-        if job.errand == Errand.CANCEL:
+        if job.pending_call == Job.PendingCall.CANCEL:
             job.needs_attention = False
-        if job.errand != Errand.USAGE:
+        if job.pending_call != Job.PendingCall.USAGE:
             recovery.deliver(job, outcome)
-        lifecycle.finish_errand(job)
+        lifecycle.finish_pending_call(job)
 
 
 def failed(job: Job, error: Unavailable) -> None:
-    if error.code == GONE or (job.errand == Errand.DELETE and error.code == "http_501"):
-        if job.errand == Errand.IDENTIFY:
+    if error.code == GONE or (
+        job.pending_call == Job.PendingCall.DELETE and error.code == "http_501"
+    ):
+        if job.pending_call == Job.PendingCall.IDENTIFY:
             job.error_code = "wrong_id"
         _forget_upstream(job)
-    elif error.code == TOO_LARGE and job.errand == Errand.IDENTIFY:
+    elif error.code == TOO_LARGE and job.pending_call == Job.PendingCall.IDENTIFY:
         _forget_upstream(job)
-    elif error.code == TOO_LARGE and job.errand != Errand.DELETE:
-        lifecycle.finish_errand(job)
+    elif error.code == TOO_LARGE and job.pending_call != Job.PendingCall.DELETE:
+        lifecycle.finish_pending_call(job)
     else:
         _try_again(job)
 
 
 def _try_again(job: Job) -> None:
     job.tries += 1
-    if job.errand == Errand.CANCEL and job.tries == UNCONFIRMED_AFTER:
+    if job.pending_call == Job.PendingCall.CANCEL and job.tries == UNCONFIRMED_AFTER:
         job.needs_attention = True
-    if job.tries < MAX_TRIES[job.errand]:
+    if job.tries < MAX_TRIES[job.pending_call]:
         gap = min(settings.POLL_SECONDS * 2 ** min(job.tries - 1, 20), MAX_GAP_SECONDS)
         job.due_at = timezone.now() + timedelta(seconds=gap)
-    elif job.errand in (Errand.DELETE, Errand.IDENTIFY):
+    elif job.pending_call in (Job.PendingCall.DELETE, Job.PendingCall.IDENTIFY):
         _forget_upstream(job)
     else:
-        lifecycle.finish_errand(job)
+        lifecycle.finish_pending_call(job)
 
 
 def _forget_upstream(job: Job) -> None:
     ownership.record(job)
     job.upstream_id = ""
-    lifecycle.finish_errand(job)
+    lifecycle.finish_pending_call(job)
