@@ -28,6 +28,16 @@ class AdminSite(admin.AdminSite):
             *super().get_urls(),
         ]
 
+    def get_log_entries(self, request: HttpRequest) -> Any:
+        """A recent action links to its row, and a remedy can touch one that staff may not open."""
+        from django.contrib.contenttypes.models import ContentType
+
+        from plumbing.admin_pages import may_open
+
+        closed = [model for model in self._registry if not may_open(request, model)]
+        kinds = ContentType.objects.get_for_models(*closed).values()
+        return super().get_log_entries(request).exclude(content_type__in=kinds)
+
     def index(self, request: HttpRequest, extra_context: Any = None) -> TemplateResponse:
         from operations import admin_views
 

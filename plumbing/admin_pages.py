@@ -1,6 +1,6 @@
 """What the apps' admin pages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from django.contrib import admin
@@ -22,6 +22,11 @@ def audit(request: HttpRequest, rows: Iterable[Model], what: str) -> None:
         LogEntry.objects.log_actions(operator.pk, rows, CHANGE, what)
 
 
+def may_open(request: HttpRequest, model: Any) -> bool:
+    site = admin.site
+    return site.is_registered(model) and site.get_model_admin(model).has_view_permission(request)
+
+
 class EditingAdmin(admin.ModelAdmin[M]):
     """The admin site puts this beneath every model's admin: an edit saves only what it changed."""
 
@@ -37,6 +42,32 @@ class EditingAdmin(admin.ModelAdmin[M]):
     def save_model(self, request: HttpRequest, obj: M, form: Any, change: bool) -> None:
         columns = {field.name for field in obj._meta.concrete_fields if not field.primary_key}
         obj.save(update_fields=columns & set(form.changed_data) if change else None)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        """Django links a read-only relation to its row, even for staff who may not open it."""
+        page = context["adminform"]
+        plain: dict[str, Any] = {
+            field.name: self._without_link(field)
+            for field in self.opts.fields
+            if field.related_model and field.name in page.readonly_fields
+            if not may_open(request, field.related_model)
+        }
+        if plain:
+            page.readonly_fields = [*page.readonly_fields, *plain.values()]
+            page.fieldsets = [
+                (title, part | {"fields": [plain.get(name, name) for name in part["fields"]]})
+                for title, part in page.fieldsets
+            ]
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def _without_link(self, field: Any) -> Callable[[M], str]:
+        @admin.display(description=field.verbose_name)
+        def related(row: M) -> str:
+            return str(getattr(row, field.name) or self.get_empty_value_display())
+
+        return related
 
 
 class MetadataAdmin(admin.ModelAdmin[M]):
