@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.conf import settings
 
 from library import searching
-from library.hits import Hit, Scope, Shelf
+from library.hits import Hit, Origin, Scope
 from plumbing.errors import Refusal
 from research.jobs import annotations, catalogue, follow_ups, intake
 from research.jobs.clearance import Clearance
@@ -93,7 +93,7 @@ def _with_passages(draft: Draft, scope: Scope, query: str, first_number: int) ->
 
 def _may_go(hit: Hit, draft: Draft) -> bool:
     """A private value has no receipt to stand on, so it never goes."""
-    if hit.shelf == Shelf.BRIEF or (
+    if hit.origin == Origin.BRIEF or (
         hit.job and hit.job.is_simulated and not draft.provider.is_simulated
     ):
         return False
@@ -103,7 +103,7 @@ def _may_go(hit: Hit, draft: Draft) -> bool:
 
 
 def _corrected(hit: Hit) -> str:
-    marks = annotations.corrections([hit.job]) if hit.job and hit.shelf == Shelf.REPORT else []
+    marks = annotations.corrections([hit.job]) if hit.job and hit.origin == Origin.REPORT else []
     said = (
         f"The reader corrected “{m.words}” to “{m.text}”."
         for _, m in marks

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from accounts.callers import ApiRequest
 from library import searching
-from library.hits import Hit, Scope, Shelf
+from library.hits import Hit, Origin, Scope
 from plumbing import rest
 from research.jobs.clearance import Clearance
 
@@ -26,7 +26,7 @@ class HitOut(rest.Camel):
     task_id: UUID | None = Field(description="Null for a tracked value.")
     title: str
     passage: str
-    kind: Shelf
+    kind: Origin
     place: str = Field(description="Such as the heading above it.")
     url: str
     date: date
@@ -52,7 +52,7 @@ def described(hit: Hit) -> HitOut:
         task_id=hit.job.pk if hit.job else None,
         title=hit.title,
         passage=hit.passage,
-        kind=hit.shelf,
+        kind=hit.origin,
         place=hit.place,
         url=settings.PUBLIC_URL + hit.path,
         date=hit.day,

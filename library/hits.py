@@ -1,6 +1,5 @@
 """A passage that a search of the library has found, and where the search looks."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from enum import StrEnum
@@ -11,17 +10,16 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from language import excerpts
 from research.jobs.clearance import PUBLIC, Clearance
 from research.models import Job
-from vault import indexes
-from vault.search.passages import Span
 
 Rows = TypeVar("Rows", bound=QuerySet[Any])
 
-_HEADING = re.compile(r"^#{1,6} (.*)\n*", re.MULTILINE)
+ASIDE = 0.005  # taken off the score of what is not a report's own text
 
 
-class Shelf(StrEnum):
+class Origin(StrEnum):
     REPORT = "report"
     BRIEF = "brief"
     SOURCE = "source"
@@ -31,7 +29,7 @@ class Shelf(StrEnum):
 
 @dataclass(frozen=True)
 class Hit:
-    shelf: Shelf
+    origin: Origin
     title: str
     passage: str
     path: str  # which opens at the passage, or at its section
@@ -48,7 +46,7 @@ class Hit:
         return self.day, self.job.created_at.timestamp() if self.job else 0
 
     def snippet(self, query: str) -> list[tuple[str, bool]]:
-        return indexes.snippet(self.passage, query, 420)
+        return excerpts.snippet(self.passage, query, 420)
 
 
 @dataclass(frozen=True)
@@ -85,14 +83,3 @@ class Scope:
 
     def covers(self, day: date) -> bool:
         return (self.since or date.min) <= day <= (self.until or date.max)
-
-
-def heading_above(body: str, span: Span) -> str:
-    above = _HEADING.findall(body, 0, max(body.find("\n", span[0]), span[0]))
-    return above[-1] if above else ""
-
-
-def words_at(body: str, span: Span) -> str:
-    """Without a heading, unless that is all there is."""
-    text = body[slice(*span)].strip()
-    return _HEADING.sub("", text) or text.lstrip("# ")

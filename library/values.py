@@ -7,7 +7,11 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from library.hits import Hit, Scope, Shelf
+from language import texts
+from language.index import Index
+from language.ranking import Query
+from language.texts import Text
+from library.hits import Hit, Origin, Scope
 from missions.cell_states import CellState
 from missions.models import Cell, Mission
 from missions.tracking import cells
@@ -15,14 +19,11 @@ from research.reports.links import REDIRECT_HOST, host_of
 from research.tracking import values
 from research.tracking.results import Sighting
 from research.tracking.tables import Column, Row
-from vault.search import Index, passages
-from vault.search.passages import Text
-from vault.search.questions import Question
 
 MOST_ROWS, MOST_VALUES, HISTORY = 10, 6, 6
 
 
-def search(scope: Scope, asked: Sequence[Question]) -> list[Hit]:
+def search(scope: Scope, asked: Sequence[Query]) -> list[Hit]:
     """Only the rows that the question names are opened, or the columns of a table that it names."""
     tracking = Mission.objects.filter(owner=scope.owner, pk__in=Cell.objects.values("mission"))
     missions = tracking.filter(pk=scope.mission_id) if scope.mission_id else tracking
@@ -32,16 +33,15 @@ def search(scope: Scope, asked: Sequence[Question]) -> list[Hit]:
         (n, row.name, " ".join([mission.title, *(column.name for column in table.columns)]))
         for n, (mission, table, row) in enumerate(rows)
     )
-    named = dict.fromkeys(n for each in asked for n in index.candidates(each, MOST_ROWS))
+    named = dict.fromkeys(n for each in asked for n in index.search(each.text, MOST_ROWS))
     places = [(rows[n][0], rows[n][2], column) for n in named for column in rows[n][1].columns]
     stored = cells.at_places(places)
-    texts = {
+    present = {
         cell.pk: Text(f"{row.name} {column.name}", f"{_now(state, column)} {mission.title}")
         for mission, row, column, cell, state in stored
         if state.present and scope.clearance.allows_value(state.present, mission.pk, state.found_at)
     }
-    among = Index((pk, text.title, text.body) for pk, text in texts.items())
-    found = passages.in_turns([passages.relevant(texts, each, among.words(each)) for each in asked])
+    found = texts.find(asked, present, embed=0)
     by_id: dict[UUID, tuple[Mission, Row, Column, Cell, CellState]] = {e[3].pk: e for e in stored}
     hits = (_hit(scope, *by_id[match.key], match.score) for match in found[:MOST_VALUES])
     return [hit for hit in hits if scope.covers(hit.day)]
@@ -73,7 +73,7 @@ def _hit(
     told = [f"{values.shown(seen.value, column)} from {day}" for day, seen in history]
     parts = (cells.token(mission, part.key) for part in (row, column))
     return Hit(
-        Shelf.VALUE,
+        Origin.VALUE,
         f"{row.name} › {column.name}",
         f"{column.name} of {row.name}: {'. Before that, '.join(told) or _now(state, column)}.",
         reverse("cell", args=[mission.pk, *parts]),

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from accounts.middleware import SignedIn
 from library import answering, listing, reports, searching
 from library.forms import AnswerForm, SearchForm
-from library.hits import Hit, Scope, Shelf
+from library.hits import Hit, Origin, Scope
 from plumbing import once
 from plumbing.errors import NotFound, Refusal
 from plumbing.forms import bound
@@ -91,7 +91,7 @@ def _listed(scope: Scope, number: str | None) -> dict[str, Any]:
 
 def _offers(scope: Scope, hits: list[Hit]) -> Iterator[dict[str, Any]]:
     """The buttons that ask a model. The private one needs a mission that has the consent."""
-    has_findings = any(not hit.is_private and hit.shelf != Shelf.BRIEF for hit in hits)
+    has_findings = any(not hit.is_private and hit.origin != Origin.BRIEF for hit in hits)
     consent = answering.consent_for(scope)
     for under in ([None] if has_findings else []) + ([consent] if consent else []):
         if provider := answering.writer(under):

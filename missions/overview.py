@@ -10,10 +10,10 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts.models import User
+from language.index import Index
 from missions.models import Mission, Run
 from plumbing.errors import Refusal
 from research.models import Job
-from vault.search import Index
 
 MAX_TAGS, MAX_TAG = 10, 40
 SORTS = {

@@ -1,5 +1,10 @@
 """django-q2 tasks. Each may run twice or never."""
 
+import logging
+import time
+
+from language import models
+from library import embedding
 from missions.running.tick import tick
 from notices import tasks as notices
 from operations import cleanup, people
@@ -10,7 +15,9 @@ from research.jobs import library
 from research.worker import process, streams
 from vault import importing
 
-COUNTING_SECONDS = 60
+logger = logging.getLogger(__name__)
+
+COUNTING_SECONDS = EMBEDDING_SECONDS = 60
 
 
 @workers.task
@@ -34,6 +41,21 @@ def call_workers() -> None:
         workers.wake("vault.tasks.import_next")
     if notices.has_work():
         workers.wake("notices.tasks.deliver")
+    if embedding.has_work():
+        leases.wake("embed", __name__)
+
+
+@workers.task
+def embed() -> None:
+    with leases.shift("embed", EMBEDDING_SECONDS) as shift:
+        texts = embedding.embed_in_turn()
+        try:
+            while shift and shift.goes_on() and next(texts, None) is not None:
+                pass
+        except models.Unavailable as cause:
+            logger.warning("nothing can be embedded: %s", cause)
+            while shift and shift.goes_on():  # or every pulse would start the models again
+                time.sleep(1)
 
 
 @workers.task

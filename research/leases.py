@@ -60,12 +60,12 @@ def forget(cluster: str) -> None:
     Lease.objects.filter(cluster=cluster).delete()
 
 
-def wake(name: str) -> None:
-    """Wake a worker for this task of `research.tasks`, unless one is at it already."""
+def wake(name: str, tasks: str = "research.tasks") -> None:
+    """Wake a worker for the task of this name, unless one is at it already."""
     # A web process belongs to no cluster, so for it any cluster's worker will do.
     rows = _row(name) if _cluster_id else Lease.objects.filter(name=name)
     if not rows.exclude(_vacant()).exists():
-        workers.wake(f"research.tasks.{name}")
+        workers.wake(f"{tasks}.{name}")
 
 
 class Shift:

@@ -7,9 +7,9 @@ away only if the sources do not have it: then the brief is the only place that i
 import re
 from collections.abc import Iterable, Iterator
 
+from language.words import terms
 from research.reports.sentences import sentence_spans
 from sharing.page import Reason
-from vault.search import terms
 
 RUN = 4  # words in a row, which two texts seldom share by chance
 _WORD = re.compile(r"([^\W_]+)")

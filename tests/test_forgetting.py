@@ -10,6 +10,7 @@ from django.contrib.admin.models import LogEntry
 from django.test import Client
 
 from accounts.models import User
+from language.index.postings import Postings
 from operations import people
 from operations.models import Invitation
 from research.jobs import library
@@ -18,7 +19,6 @@ from research.reports.render import Rendered
 from tests.forms import OpenForm
 from tests.support import PASSWORD, database_dump
 from vault import keyring, memory, profile
-from vault.search.postings import Postings
 
 
 def held(word):

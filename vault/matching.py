@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from uuid import UUID
 
+from language import spelling
 from vault import keyring
 from vault.models import Record
 from vault.readers import Note
-from vault.search import spelling
 
 MOSTLY = 0.9
 _FOLDER = "/"

@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 
-from vault.search.passages import PAGE_MARK, Span
+from language.passages import PAGE_MARK, Passage, Span
 
 GAP = "\n\n…\n\n"
 
@@ -33,6 +33,16 @@ def link_to(body: str, spans: Sequence[Span]) -> str:
     if list(spans) in ([(0, len(body))], []):
         return ""
     return f"?at={''.join(f'{a}-{b}.' for a, b in spans)}{_checksum(body, spans)}#place"
+
+
+def spans_of(body: str, passages: Iterable[Passage]) -> list[Span]:
+    """In the order of the text, with the first rows of their tables, and neighbours joined."""
+    joined: list[Span] = []
+    for start, end in apart(s for each in passages for s in (each.span, each.header) if s):
+        if joined and not body[joined[-1][1] : start].strip():
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
 
 
 def apart(spans: Iterable[Span]) -> list[Span]:

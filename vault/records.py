@@ -10,6 +10,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from accounts.models import User
+from language import texts
 from plumbing.errors import Refusal
 from vault import crypto, keyring, memory, passage_erasure
 from vault.models import Collection, Record
@@ -40,6 +41,25 @@ def read(record: Record, user_key: bytes | None = None) -> Text:
     return open_with(record, record_key(record, user_key or keyring.user_key(record.owner_id)))
 
 
+def searchable(record: Record, key: bytes) -> texts.Text:
+    """`key` is the record's own."""
+    text, sealed = open_with(record, key), record.sealed_vectors
+    if not sealed:
+        return texts.Text(text.title, text.body)
+    vectors = crypto.unseal(key, sealed, owner=record.owner_id, row=record.pk, purpose="vectors")
+    return texts.Text(text.title, text.body, vectors)
+
+
+def embed(record: Record, until: float) -> bool:
+    """If the record is rewritten meanwhile, the vectors of its old text are not stored."""
+    key = record_key(record, keyring.user_key(record.owner_id))
+    vectors, is_all = searchable(record, key).embed(until)
+    sealed = crypto.seal(key, vectors, owner=record.owner_id, row=record.pk, purpose="vectors")
+    unchanged = Record.objects.filter(pk=record.pk, sealed_text=record.sealed_text)
+    unchanged.update(sealed_vectors=sealed, is_embedded=is_all)
+    return is_all
+
+
 def write(record: Record, text: Text, user_key: bytes | None = None) -> None:
     """Put `text` into the record, which the caller saves."""
     user_key = user_key or keyring.user_key(record.owner_id)
@@ -54,7 +74,7 @@ def write(record: Record, text: Text, user_key: bytes | None = None) -> None:
     record.sealed_text = crypto.seal(
         key, plain, owner=record.owner_id, row=record.pk, purpose="record"
     )
-    record.updated_at = timezone.now()
+    record.sealed_vectors, record.is_embedded, record.updated_at = b"", False, timezone.now()
 
 
 def save(
@@ -68,7 +88,15 @@ def save(
     never_share: bool,
 ) -> Record:
     """The mark is written only if this changes it, so one set a moment ago stands."""
-    columns = ["collection", "kind", "date", "sealed_text", "updated_at"]
+    columns = [
+        "collection",
+        "kind",
+        "date",
+        "sealed_text",
+        "sealed_vectors",
+        "is_embedded",
+        "updated_at",
+    ]
     columns += ["never_share"] * (never_share != record.never_share)
     record.collection = collection_named(record.owner, collection)
     record.kind, record.date, record.never_share = kind, date, never_share

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.engine import answers, checks, finding, load, watching
+from benchmarks.engine import answers, checks, finding, load, meaning, watching
 from benchmarks.engine.bench import Bench
 from benchmarks.engine.datasets import NAMES, Data
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
@@ -20,6 +20,9 @@ ON_PUBLIC_DATA: dict[str, Part] = {
     "model": answers.small_model,
 }
 PARTS = ON_PUBLIC_DATA | {
+    "scholarqa": meaning.scholarqa,
+    "xquad": meaning.xquad,
+    "manuals": meaning.manuals,
     "wice": checks.wice,
     "claims": checks.many_claims,
     "cosmetics": watching.cosmetics,
@@ -45,6 +48,7 @@ def main() -> int:
     options = parser.parse_args()
     data = Data(options.data or Path())
     absent = [name for name in NAMES if not data.has(name)]
+    absent += [name for name in ("scholarqa", "xquad") if not data.has_file(name)]
     absent += ["wice"] * (not any(data.folder.glob("wice-*.jsonl*")))
     absent += ["cosmetics"] * (not (data.folder.parent / "pages").is_dir())
     names = options.names or [name for name in PARTS if name not in absent]

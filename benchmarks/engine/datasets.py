@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from benchmarks.figures import require
+
 NAMES = {"hotpotqa": "HotpotQA", "musique": "MuSiQue", "2wiki": "2WikiMultihopQA"}
 
 
@@ -25,6 +27,13 @@ class Data:
 
     def has(self, name: str) -> bool:
         return bool(self._files(f"{name}-questions"))
+
+    def has_file(self, stem: str) -> bool:
+        return bool(self._files(stem))
+
+    def read(self, stem: str) -> Any:
+        require(self.has_file(stem), f"{self.folder} has no {stem}.json")
+        return _load(self._files(stem)[0])
 
     def questions(self, name: str) -> list[Question]:
         """In the file's order. An address in a question would be fetched, so none may have one."""

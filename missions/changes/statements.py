@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from language.words import terms
 from missions.changes.reading_ahead import remembered
 from research.engine import phrases
 from research.reports.content import Content, cited_numbers
 from research.reports.plain import plain_text
 from research.reports.sentences import passages, sentences_of
 from research.reports.tree import parse
-from vault.search import terms
 
 SAME, RELATED = 0.8, 0.5  # shares of words in common
 

@@ -22,10 +22,10 @@ from plumbing.errors import Refusal
 from plumbing.forms import bound
 from research.jobs import catalogue, prices
 from research.providers import own
+from research.tracking.columns import asks_for_every
 from research.views.pages import Reading
 from vault import consents
 from vault.models import Consent
-from vault.search import questions
 
 
 def terms(mission: Mission) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def terms(mission: Mission) -> dict[str, Any]:
         "offered_modes": [mode for mode, _ in modes],
         "is_inline": not catalogue.context_url(reader),
         "reads_everything": mission.brief.read_everything,
-        "asks_for_every": questions.asks_for_every(mission.brief.objective),
+        "asks_for_every": asks_for_every(mission.brief.objective),
         "context_is_off": "" if site.context_access_enabled else obstacles.CONTEXT_IS_OFF,
     }
 
@@ -58,7 +58,7 @@ def offer_to_read_everything(mission: Mission, shown: Reading | None) -> dict[st
         or mode in (None, Consent.Mode.TOGETHER)
     ):
         return {}
-    if not (shown.tally.left_out or questions.asks_for_every(brief.objective)):
+    if not (shown.tally.left_out or asks_for_every(brief.objective)):
         return {}
     thorough = copy(mission)
     thorough.brief = replace(brief, read_everything=True)

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from language.words import terms
 from research.checks.claims import Quote
 from research.checks.facts import Facts
 from research.checks.pages import CitedPage
 from research.engine.figures import Figure
-from vault.search import terms
 
 PASSAGES = 4
 LONGEST_QUOTE = 700  # characters, unless one sentence is longer

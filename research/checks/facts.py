@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
+from language.words import names, terms
 from research.checks import dates
-from research.engine import figures, units, words
+from research.engine import figures, units
 from research.engine.figures import Figure
-from vault.search import terms
 
 REFERENCE = "place in a text"  # in place of a unit, for the 5 of "Section 5"
 CLAUSE = 120  # the most characters on each side of a figure that say what it is of
@@ -69,13 +69,13 @@ class Facts:
         spelled = [each for each in figures.in_words(text) if _is_a_count(each)]
         rest = _without(text, [*found, *spelled])
         # In German every noun has a capital.
-        names = (
-            words.names(_OPENS_BEFORE_AN_ACRONYM.sub("", rest))
+        named = (
+            names(_OPENS_BEFORE_AN_ACRONYM.sub("", rest))
             if language == "en"
             else _LIKE_A_NAME.findall(rest)
         )
         own = frozenset(term for term in terms(rest) if not _DIGITS.fullmatch(term))
-        return cls(text, language, own, (*found, *spelled), tuple(names), tuple(spelled))
+        return cls(text, language, own, (*found, *spelled), tuple(named), tuple(spelled))
 
     def written(self, figure: Figure) -> str:
         return figure.text if figure.is_year else self.text[figure.start : figure.end]

@@ -7,6 +7,8 @@ docs/performance.md gives its error rates.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from language import spelling
+from language.words import terms
 from research.checks import facts
 from research.checks.claims import Claim, Verdict
 from research.checks.evidence import Evidence, Key, Passage
@@ -14,7 +16,6 @@ from research.checks.facts import Facts
 from research.checks.locating import locate
 from research.checks.pages import CitedPage
 from research.engine.figures import Figure
-from vault.search import spelling, terms
 
 # Shares of the sentence's words.
 TO_MATCH = 0.6  # in its quotes

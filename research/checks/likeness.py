@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from language import spelling
+from language.words import terms
 from research.checks import facts
 from research.checks.facts import Facts
-from vault.search import spelling, terms
 
 SAME, OTHER = "same", "other"
 

@@ -7,10 +7,10 @@ only in its place, and only if the page gives no other figure in a better one.
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from language.words import terms
 from research.checks import dates, facts
 from research.checks.evidence import Evidence, Passage
 from research.engine.figures import Figure
-from vault.search import terms
 
 SMALL = 100  # a bare number below this must stand next to one of the same words
 FEWEST_KEYS = 2  # of the sentence's other words, figures and its unit, in the figure's line

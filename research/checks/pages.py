@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from filetext.pages import Page
+from language import spelling
+from language.words import terms
 from research.checks import dates, facts
 from research.engine import figures, units, words
 from research.engine.figures import Figure
 from research.reports.sentences import sentence_spans
-from vault.search import spelling, terms
 
 LONGEST_LINE = 700  # characters. A longer sentence is cut between words.
 

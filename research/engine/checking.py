@@ -8,13 +8,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from language import spelling
+from language.words import names, terms
 from research.engine import figures, prompts, tidying, words
 from research.engine.passages import Passage
 from research.engine.phrases import Phrases
 from research.reports.content import MARKER, cited_numbers, marker
 from research.reports.layout import DIVIDER, FENCE, HEADING, ITEM
 from research.reports.sentences import sentence_spans
-from vault.search import spelling, terms
 
 # Shares of a sentence's words that a passage must have.
 TO_CITE = 0.6
@@ -152,7 +153,7 @@ class Checker:
             return ""
         can_tell = len(own) >= FEWEST_WORDS and any(map(self._is_in_its_language, self.texts))
         has_new_name = self.language == "en" and any(
-            not self.known.issuperset(terms(name)) for name in words.names(claim)
+            not self.known.issuperset(terms(name)) for name in names(claim)
         )
         is_foreign = can_tell and len(own & self.known) < 0.3 * len(own)
         return self.phrases.unsupported if was_cited or has_new_name or is_foreign else ""

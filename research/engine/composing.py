@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from research.engine import charts, passages, phrases, planning, quoting, ranking, words
+from language import ranking
+from research.engine import charts, choosing, passages, phrases, planning, quoting, words
 from research.engine.assignment import QUICK, Assignment, Kit
 from research.engine.calls import Calls
 from research.engine.citing import Bibliography
@@ -18,8 +19,8 @@ from research.engine.writing import Writer
 from research.reports.content import Chart, Content
 from research.reports.escaping import escape
 
-# The share of the best passage's score that the others need. A model can pass over a weak one.
-QUOTE_FLOOR, WRITING_FLOOR = 0.5, 0.25
+# How far a passage may fall short of the best. A model can pass over a weak one.
+QUOTE_MARGIN, WRITING_MARGIN = 0.07, 0.12
 TOKENS_IN_A_PASSAGE = 150
 
 Chosen = list[list[Passage]]
@@ -54,7 +55,7 @@ class Composer:
         each = budget.evidence_tokens // TOKENS_IN_A_PASSAGE // len(self.questions)
         # Further passages on a simple question mostly lead a small model astray.
         most = budget.quotes if budget == QUICK else 60
-        chosen = self._choose(self.questions, min(max(each, 3), most), WRITING_FLOOR)
+        chosen = self._choose(self.questions, min(max(each, 3), most), WRITING_MARGIN)
         if not any(chosen):
             return None
         try:
@@ -87,24 +88,32 @@ class Composer:
 
     def _quoted(self, title: str, questions: Sequence[Question], preface: str) -> Finished | None:
         most = self.assignment.budget.quotes
-        chosen = self._choose(
-            questions, most if len(questions) == 1 else most * 2 // 3, QUOTE_FLOOR
-        )
+        each = most * 2 if len(questions) == 1 else most * 2 // 3
+        chosen = self._choose(questions, each, QUOTE_MARGIN)
         if not any(chosen):
             return None
         bibliography = Bibliography(in_turns(chosen))
         if self.kit.notes:
             self.kit.notes.record(list(bibliography.numbers), sent=False)
-        text = quoting.brief(questions, chosen, bibliography.numbers, self.phrases)
+        unanswered = []
+        if all(corpus.is_ranked_by_meaning for corpus in self.corpora):
+            unanswered = [each for each in questions if not self._is_answered(each)]
+        else:
+            preface += f" {self.phrases.by_words_alone}"
+        text = quoting.brief(questions, chosen, bibliography.numbers, self.phrases, unanswered)
         whole = self._whole(title, f"*{escape(preface)}*\n\n{text}", self._unmentioned(questions))
         whole = bibliography.renumber(whole)
         content = Content(whole, bibliography.sources, notices=bibliography.notices)
         return Finished(content, documents=bibliography.documents)
 
-    def _choose(self, questions: Sequence[Question], each: int, floor: float) -> Chosen:
+    def _is_answered(self, question: Question) -> bool:
+        matches = (match for corpus in self.corpora for match in corpus.rank(question))
+        return any(match.score >= ranking.ANSWERS for match in matches)
+
+    def _choose(self, questions: Sequence[Question], each: int, margin: float) -> Chosen:
         pages = self.assignment.budget.cited_pages // len(self.corpora)
         by_corpus = [
-            ranking.choose(corpus, questions, each=each, pages=pages, floor=floor)
+            choosing.choose(corpus, questions, each=each, pages=pages, margin=margin)
             for corpus in self.corpora
         ]
         chosen = [in_turns(lists)[:each] for lists in zip(*by_corpus, strict=True)]

@@ -1,93 +1,126 @@
-"""The passages of all that a job has read, and how well each matches some words."""
+"""The passages of all that a job has read, ranked for its questions."""
 
-import math
-import re
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+import hashlib
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 
-from research.engine import passages
+from language import ranking, words
+from language.ranking import Entry, Match, Query, Ranker
+from research.engine import naming, passages
 from research.engine.documents import Document
 from research.engine.passages import Passage
+from research.engine.questions import Question
+from research.engine.steps import Journal, Ranked, Step, StepKind
+from research.engine.turns import in_turns
 from research.reports.links import host_of
-from vault.search import spelling, terms
 
-SATURATION, LENGTH_PENALTY = 1.2, 0.5  # BM25's k1 and b
-USUAL_LENGTH = 400
-# A passage on this many pages of one site is its furniture, not its content.
-BOILERPLATE_PAGES = 3
-
-_IDENTIFIER = re.compile(r"\b[^\W_]+(?:_[^\W_]+)+")
-_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
+# Embedding takes about a tenth of a second for each passage, so only candidates get a vector.
+EMBEDDED, EMBEDDED_FOR_A_FACET, EMBEDDED_NEARBY = 40, 8, 16
+KEPT = 100
+ANCHORS = 4  # the best passages, from which the search goes on
+NAMED_PAGE = 0.03  # added to the best passage of a page that the question names
+BRIDGE = 0.5  # of the way to a passage's score, for the best passage of a page that it names
+# A short passage on this many pages of one site is its furniture, not its content.
+BOILERPLATE_PAGES, BOILERPLATE_SIZE = 3, 350
 
 
 class Corpus:
-    """A passage is found by its own words, and by those of its section and its page's title."""
+    """Scores vary between machines, so each ranking is a step that a resumed job finds again."""
 
-    def __init__(self, documents: Iterable[Document] = ()) -> None:
+    def __init__(self, journal: Journal, documents: Iterable[Document] = ()) -> None:
+        self.journal = journal
         self.documents: list[Document] = []
         self.passages: list[Passage] = []
-        self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
-        self._spread: Counter[str] = Counter()
-        self._stems: dict[str, list[str]] = {}
+        self._ranker: Ranker[int] = Ranker()  # by their places in `passages`
+        self._digest = hashlib.sha256()
         self._copies: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-        self._boilerplate: set[int] = set()
-        self.rankings: dict[object, list[Any]] = {}  # by question, until a page is added
+        self._rankings: dict[str, Ranked] = {}
         for document in documents:
             self.add(document)
 
     def add(self, document: Document) -> None:
         self.documents.append(document)
-        self.rankings.clear()
-        title, host = self.terms(document.page.title), host_of(document.page.url)
-        seen: set[str] = set()
+        page, entries = document.page, []
+        self._digest.update(f"{page.title}\0{page.text}\0".encode(errors="replace"))
+        distinct: dict[str, Passage] = {}
         for passage in passages.split(document):
-            if (text := passage.text) in seen:
-                continue
-            seen.add(text)
-            number = len(self.passages)
+            distinct.setdefault(passage.text, passage)
+        for number, (text, passage) in enumerate(distinct.items(), len(self.passages)):
             self.passages.append(passage)
-            defined = _IDENTIFIER.match(text)  # a passage that opens with a name is about it
-            own = self.terms(text) + ([defined[0].lower()] * 3 if defined else [])
-            section = list(dict.fromkeys(self.terms(passage.section)))
-            found = [*own, *section, *dict.fromkeys([*title, *section])]  # a heading counts twice
-            for term in found:
-                self._postings[term].append(number)
-            self._spread.update(set(found))
-            if host and not document.record_id and len(text) < passages.SIZE // 2:
-                copies = self._copies[host, text]
-                copies.append(number)
-                if len(copies) >= BOILERPLATE_PAGES:
-                    self._boilerplate.update(copies[-BOILERPLATE_PAGES:])
+            section = "" if passage.section in page.title else passage.section
+            entries.append(Entry(number, " › ".join(filter(None, [page.title, section])), text))
+            if page.url and not document.record_id and len(text) < BOILERPLATE_SIZE:
+                self._copies[host_of(page.url), text].append(number)
+        self._ranker.add(entries)
 
-    def terms(self, text: str) -> list[str]:
-        """As `vault.search.terms`, with each word stemmed once. The memory ends with the job."""
-        found = []
-        for word in spelling.WORD.findall(text):
-            if word not in self._stems:
-                parts = _CAMEL_CASE.sub(" ", word)  # so that TaskGroup finds "task group"
-                self._stems[word] = terms(word if parts == word else f"{parts} {word}")
-            found += self._stems[word]
-        # A manual has many names made of the same few words, so the whole name counts as well.
-        return found + _IDENTIFIER.findall(text.lower()) if "_" in text else found
-
-    def rarity(self, term: str) -> float:
-        """Flatter than BM25's, since the pages were chosen for the very words that matter."""
-        spread = self._spread[term]
-        return math.sqrt(1 + math.log(1 + (len(self.passages) - spread + 0.5) / (spread + 0.5)))
+    @property
+    def is_ranked_by_meaning(self) -> bool:
+        return all(each.by_meaning for each in self._rankings.values())
 
     def has(self, text: str) -> bool:
-        return all(self._spread[term] for term in self.terms(text))
+        return bool(self._ranker.index.search(text, 1, require_all=True))
 
-    def matches(self, weights: Mapping[str, float]) -> dict[Passage, dict[str, float]]:
-        """For each passage with any of these terms, what each of them is worth there."""
-        found: defaultdict[int, dict[str, float]] = defaultdict(dict)
-        for term, weight in weights.items():
-            ceiling = weight * self.rarity(term)
-            for number, count in Counter(self._postings.get(term, ())).items():
-                passage = self.passages[number]
-                length = max(passage.end - passage.start, USUAL_LENGTH // 2) / USUAL_LENGTH
-                damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * length)
-                found[number][term] = ceiling * count / (count + damping)
-        return {self.passages[n]: found[n] for n in sorted(found) if n not in self._boilerplate}
+    def rank(self, question: Question, embed: int = EMBEDDED) -> list[Match[Passage]]:
+        """The passages that bear on it, best first."""
+        if not self.passages:
+            return []
+        key = "\n".join([self._digest.hexdigest(), question.text, *question.searches])
+        if key not in self._rankings:
+            step = Step(StepKind.RANK, key, Ranked, partial(self._rank, question, embed))
+            [self._rankings[key]] = self.journal.run([step])
+        if failure := self._rankings[key].failure:
+            raise RuntimeError(failure)
+        best = self._rankings[key].best
+        return [Match(self.passages[number], score, bears=True) for number, score in best]
+
+    def _rank(self, question: Question, embed: int, stop: threading.Event) -> Ranked:
+        index, query = self._ranker.index, Query(question.text)
+        searched = in_turns([index.search(each, 4) for each in question.searches])
+        matches = self._ranker.rank(query, embed=embed, first=searched[: embed // 3])
+        if embed == EMBEDDED:
+            nearby = self._nearby(matches[:ANCHORS])[:EMBEDDED_NEARBY]
+            matches = self._ranker.rank(query, embed=len(nearby), first=nearby)
+        furniture = {n for e in self._copies.values() if len(e) >= BOILERPLATE_PAGES for n in e}
+        matches = self._with_named_pages(question, [m for m in matches if m.key not in furniture])
+        best = tuple((each.key, each.score) for each in matches if each.bears)
+        return Ranked(best=best[:KEPT], by_meaning=query.vector is not None)
+
+    def _nearby(self, anchors: list[Match[int]]) -> list[int]:
+        """What stands beside the best passages, opens a page that they name, or has their words."""
+        beside = [
+            n for m in anchors[:2] for n in (m.key + 1, m.key - 1) if n in self._ranker.entries
+        ]
+        said = " ".join(self._ranker.entries[each.key].as_embedded for each in anchors)
+        named = [
+            n for n in self._firsts().values() if naming.names_page(said, self.passages[n].document)
+        ]
+        alike = self._ranker.index.search(" ".join(words.keywords(said, 12)), EMBEDDED_NEARBY)
+        return list(dict.fromkeys(in_turns([named, beside, alike])))
+
+    def _with_named_pages(self, question: Question, matches: list[Match[int]]) -> list[Match[int]]:
+        """Some answers take two pages: one that names something, and that thing's own page."""
+        leads: dict[int, Match[int]] = {}
+        for match in matches:
+            leads.setdefault(id(self.passages[match.key].document), match)
+        for page, number in self._firsts().items():
+            leads.setdefault(page, Match(number, ranking.BEARS - ranking.MARGIN, bears=False))
+        scored = {each.key: each for each in matches}
+        anchors = ranking.good(matches)[:ANCHORS]
+        for lead in leads.values():
+            document, score = self.passages[lead.key].document, lead.score
+            if anchors and naming.names_page(question.text, document):
+                score += NAMED_PAGE
+            for anchor in anchors:
+                passage = self.passages[anchor.key]
+                if passage.document is not document and naming.names_page(passage.text, document):
+                    score = max(score, lead.score + BRIDGE * (anchor.score - lead.score))
+            if score > lead.score:
+                scored[lead.key] = replace(lead, score=score, bears=True)
+        return sorted(scored.values(), key=lambda each: -each.score)
+
+    def _firsts(self) -> dict[int, int]:
+        """The first passage of each document, by the document's id."""
+        return {id(each.document): n for n, each in reversed(list(enumerate(self.passages)))}

@@ -8,7 +8,7 @@ from research.engine import leads
 from research.engine.assignment import Assignment, Web
 from research.engine.corpus import Corpus
 from research.engine.questions import Question
-from research.engine.reading import Shelf, identity
+from research.engine.reading import OpenedPages, identity
 from research.engine.searching import Found, Search, Searcher
 from research.engine.sources import papers
 from research.engine.sources.contract import Hit, Source
@@ -27,9 +27,9 @@ class Gathering:
     ) -> None:
         self.assignment, self.budget, self.journal = assignment, assignment.budget, journal
         self.questions = list(questions)
-        self.corpus, self.trail = Corpus(), Trail()
+        self.corpus, self.trail = Corpus(journal), Trail()
         self.searcher = Searcher(assignment, web.sources, journal, self.trail)
-        self.shelf = Shelf(assignment, web.reader, journal, self.trail)
+        self.pages = OpenedPages(assignment, web.reader, journal, self.trail)
         self.found: list[Found] = []
 
     def run(self, find_gaps: GapFinder | None = None) -> None:
@@ -53,13 +53,13 @@ class Gathering:
     def _pages_left(self) -> int:
         """The person's own pages are all read, and leave at least half of the budget."""
         own = len(self.assignment.urls)
-        spent = len(self.shelf.opened) - own + min(own, self.budget.pages // 2)
+        spent = len(self.pages.opened) - own + min(own, self.budget.pages // 2)
         return max(0, self.budget.pages - spent)
 
     def _read_own_pages(self) -> None:
         urls = self.assignment.urls
         self._open([(Hit(url, ""), None) for url in urls], len(urls))
-        links = leads.own_links(self.corpus, self.questions, self.corpus.documents)
+        links = leads.own_links(self.questions, self.corpus.documents)
         allowed = [(hit, None) for hit in links if self.assignment.filters.allows_site(hit.url)]
         self._open(allowed, self._pages_left() // (4 if self.searcher.sources else 1))
 
@@ -108,7 +108,7 @@ class Gathering:
     def _open(self, hits: Sequence[tuple[Hit, Source | None]], count: int) -> None:
         fresh: dict[str, tuple[Hit, Source | None]] = {}
         for hit, source in hits:
-            if len(fresh) < count and self.shelf.is_new(hit):
+            if len(fresh) < count and self.pages.is_new(hit):
                 fresh.setdefault(identity(hit.url), (hit, source))
-        for document in self.shelf.open(list(fresh.values())):
+        for document in self.pages.open(list(fresh.values())):
             self.corpus.add(document)

@@ -1,90 +1,91 @@
-"""Deciding, without a model, which results to open and what to search for next."""
+"""Deciding, without a chat model, which results to open and what to search for next."""
 
 import math
-from collections import Counter
+import threading
 from collections.abc import Sequence
+from functools import partial
 
-from research.engine import ranking, words
-from research.engine.corpus import Corpus
+from language import words
+from language.index import Index
+from language.ranking import Entry, Query, Ranker
+from research.engine import naming
+from research.engine.corpus import ANCHORS, Corpus
 from research.engine.documents import Document
 from research.engine.questions import Question
 from research.engine.searching import Found, Search
 from research.engine.sources.contract import Hit
+from research.engine.steps import Ranked, Step, StepKind
+from research.engine.words import search_words
 from research.reports.links import host_of
-from research.reports.sentences import sentence_spans
 
-PLACE_WEIGHT = 0.5
-NAMED = 0.6
-# A result is opened if it has this share of the question's words, or if a source ranks it high.
-FLOOR, TRUSTED_PLACES = 0.2, 10
-NAMES = 6  # to look up in a round, for each question
-# A scholarly index answers any question with papers, so a paper must share this much of it.
-PAPER_FLOOR = 0.4
+EMBEDDED_RESULTS, SNIPPET = 30, 300
+PLACE_WEIGHT, NAMED = 0.05, 0.06
+TRUSTED_PLACES = 10  # of a search for the question itself, which are opened whatever they show
+NAMES = 5  # to look up in a round, for each question
 
 
 def worth_opening(
     corpus: Corpus, question: Question, found: Sequence[Found], *, scholarly: bool
 ) -> list[Found]:
-    """Best first: by the question's words in the result, by its place, and by who names it."""
-    wanted = list(dict.fromkeys(corpus.terms(question.wording)))
-    shown = [set(corpus.terms(f"{each.hit.title} {each.hit.snippet}")) for each in found]
-    spread = Counter(term for terms in shown for term in terms)
-    anchors = ranking.rank(corpus, question)[: ranking.ANCHORS]
-
-    def share(asked: Sequence[str], terms: set[str]) -> float:
-        rarity = [math.log(2 + len(found) / (1 + spread[term])) for term in asked]
-        held = sum(n for term, n in zip(asked, rarity, strict=True) if term in terms)
-        return held / (sum(rarity) or 1)
-
+    """Best first: by what the result shows, by its place, and by who names it."""
+    shown = list(dict.fromkeys((each.hit.title, each.hit.snippet[:SNIPPET]) for each in found))
+    step = Step(StepKind.RANK, f"{question}{shown}", Ranked, partial(_bearing, question, shown))
+    bearing = {shown[n]: score for n, score in corpus.journal.run([step])[0].best} if shown else {}
+    least = min(bearing.values(), default=0)
+    said = "\n".join([question.text, *(m.key.text for m in corpus.rank(question)[:ANCHORS])])
     scored = []
-    for each, terms in zip(found, shown, strict=True):
-        title, score = each.hit.title, share(wanted, terms)
-        if each.search.is_main:  # its words may be in another language than the question's
-            score = max(score, 0.8 * share(corpus.terms(each.search.words), terms))
-        if each.source.is_scholarly and not scholarly and score < PAPER_FLOOR:
-            continue
-        is_on_topic = score >= FLOOR or (each.search.is_main and each.place < TRUSTED_PLACES)
-        score += PLACE_WEIGHT / (1 + each.place) * (0.5 if each.search.name else 1)
-        naming = [match.score for match in anchors if ranking.is_named(match.passage.text, title)]
-        named = 1 if ranking.is_named(question.text, title) else max(naming, default=0)
-        if is_on_topic or named or (each.search.name and each.place < 2):
-            scored.append((score + NAMED * named, each))
+    for each in found:
+        score = bearing.get((each.hit.title, each.hit.snippet[:SNIPPET]))
+        if each.source.is_scholarly and not scholarly and score is None:
+            continue  # such an index answers any question with papers
+        is_named = naming.is_named(said, each.hit.title)
+        is_trusted = each.place < (TRUSTED_PLACES if each.search.is_main else 2)
+        if score is not None or is_named or is_trusted:
+            by_place = PLACE_WEIGHT / (1 + each.place) * (0.5 if each.search.name else 1)
+            scored.append(((score or least) + by_place + NAMED * is_named, each))
     return [each for _, each in sorted(scored, key=lambda pair: -pair[0])]
 
 
+def _bearing(question: Question, shown: list[tuple[str, str]], stop: threading.Event) -> Ranked:
+    """Its first search may be in another language than the question, and that of the results."""
+    ranker = Ranker(Entry(number, *each) for number, each in enumerate(shown))
+    best: dict[int, float] = {}
+    for text in [question.text, *question.facets]:
+        for match in ranker.rank(Query(text), embed=0 if best else EMBEDDED_RESULTS):
+            if match.bears:
+                best.setdefault(match.key, match.score)
+    return Ranked(best=tuple(best.items()))
+
+
 def next_searches(corpus: Corpus, question: Question, number: int) -> list[Search]:
-    """The names in the best passages, each with the words of the question that those lack."""
-    wanted = corpus.terms(question.wording)
-    known = set(wanted)
+    """In the words of the best passages, and for each name in them with what they leave open."""
+    anchors = [match.key for match in corpus.rank(question)[:ANCHORS]]
+    asked, known = search_words(question.wording).split(), set(words.terms(question.text))
     candidates: dict[str, tuple[float, str]] = {}
-    for match in ranking.rank(corpus, question)[: ranking.ANCHORS]:
-        text, title = match.passage.text.replace("\n", ". "), match.passage.document.page.title
-        covered = set(corpus.terms(f"{title} {text}"))
-        asked = words.search_words(question.wording).split()
-        lacking = " ".join([w for w in asked if not covered.issuperset(corpus.terms(w))][:3])
-        about = known | set(corpus.terms(title))
-        for start, end in sentence_spans(text):
-            sentence = text[start:end]
-            closeness = len(known.intersection(corpus.terms(sentence))) / (len(known) or 1)
-            news = [n for n in words.names(sentence) if not about.issuperset(corpus.terms(n))]
-            for place, name in enumerate(news):
-                # A single word is as often a nationality or a country as a lead.
-                score = match.score**2 * (0.5 + closeness) * (1 if " " in name else 0.6)
-                # Of a long list of names, each says less about the passage than one of two.
-                score /= math.sqrt(1 + place)
-                candidates[name] = max(candidates.get(name, (0, "")), (score, lacking))
+    for rank, passage in enumerate(anchors):
+        text, title = passage.text, passage.document.page.title
+        covered = set(words.terms(f"{title} {text}"))
+        lacking = " ".join([w for w in asked if not covered.issuperset(words.terms(w))][:3])
+        about = known | set(words.terms(title))
+        for place, name in enumerate(
+            n for n in words.names(text) if not about.issuperset(words.terms(n))
+        ):
+            # A single word is as often a nationality as a lead, and a long list says little.
+            score = (1 if " " in name else 0.6) / math.sqrt(1 + place) / (1 + rank)
+            candidates[name] = max(candidates.get(name, (0, "")), (score, lacking))
     best = sorted(candidates, key=lambda name: -candidates[name][0])[:NAMES]
-    return [Search(f"{name} {candidates[name][1]}".strip(), number, name=name) for name in best]
+    named = [Search(f"{name} {candidates[name][1]}".strip(), number, name=name) for name in best]
+    theirs = words.keywords(" ".join(f"{each.section} {each.text}" for each in anchors[:2]), 4)
+    again = " ".join(dict.fromkeys([*words.names(question.text), *theirs]))
+    return [Search(again, number), *named] if theirs else named
 
 
-def own_links(corpus: Corpus, questions: Sequence[Question], own: Sequence[Document]) -> list[Hit]:
+def own_links(questions: Sequence[Question], own: Sequence[Document]) -> list[Hit]:
     """Links from the person's own pages to others on the same site, whose words match."""
-    wanted = {term for question in questions for term in corpus.terms(question.wording)}
-    scored = [
-        (shared, Hit(link.url, link.text))
+    links = Index(
+        (Hit(link.url, link.text), "", link.text)
         for document in own
         for link in document.page.links
         if host_of(link.url) == host_of(document.page.url)
-        and (shared := len(wanted.intersection(corpus.terms(link.text))))
-    ]
-    return [hit for _, hit in sorted(scored, key=lambda pair: -pair[0])]
+    )
+    return links.search(" ".join(question.wording for question in questions))

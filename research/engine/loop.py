@@ -6,7 +6,7 @@ plan → search → read → choose passages → look again → write → check
 from dataclasses import replace
 from functools import partial
 
-from research.engine import planning, prompts, questions, ranking, tidying
+from research.engine import choosing, planning, prompts, questions, tidying
 from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
 from research.engine.calls import Calls, Material
 from research.engine.composing import Composer, Finished
@@ -60,9 +60,12 @@ def read_notes(assignment: Assignment, kit: Kit) -> Finished:
     calls = _calls(assignment, kit)
     plan = planning.make_plan(assignment, calls)
     notes = _notes(kit, assignment.topic)
-    if not any(ranking.rank(notes, question) for question in plan.questions):
+    if not any(notes.rank(question) for question in plan.questions):
         raise GaveUp("no_notes")
-    corpora = [notes, *([Corpus(assignment.documents)] if assignment.documents else [])]
+    corpora = [
+        notes,
+        *([Corpus(kit.journal, assignment.documents)] if assignment.documents else []),
+    ]
     finished = Composer(assignment, kit, plan.questions, corpora).compose(plan.title, calls)
     assert finished
     return finished
@@ -74,7 +77,7 @@ def answer(assignment: Assignment, kit: Kit) -> Finished:
     asked = questions.in_brief(assignment.topic, limit=QUICK.questions)
     # "Sum it up" matches no passage, but a model can do it from those on the report's subject.
     attempts = [asked, questions.in_brief(assignment.subject)] if calls else [asked]
-    pages = Corpus(assignment.documents)
+    pages = Corpus(kit.journal, assignment.documents)
     for each in attempts:
         notes = _notes(kit, "\n".join(question.text for question in each))
         corpora = [c for c in (notes, pages) if c.passages]
@@ -89,8 +92,10 @@ def answer_from_library(assignment: Assignment, kit: Kit, *, with_notes: bool) -
         raise GaveUp("model_failed", "No model is set up.")
     asked = [questions.question(assignment.topic)]
     given = [Passage(each, 0, len(each.page.text)) for each in assignment.documents]
-    notes = _notes(kit, assignment.topic) if with_notes else Corpus()
-    noted = ranking.choose(notes, asked, each=NOTES_IN_AN_ANSWER, pages=NOTES_IN_AN_ANSWER, floor=0)
+    notes = _notes(kit, assignment.topic) if with_notes else Corpus(kit.journal)
+    noted = choosing.choose(
+        notes, asked, each=NOTES_IN_AN_ANSWER, pages=NOTES_IN_AN_ANSWER, margin=1
+    )
     if not (chosen := in_turns([given, *noted])):
         raise GaveUp("no_notes")
     try:
@@ -121,6 +126,6 @@ def _calls(assignment: Assignment, kit: Kit) -> Calls | None:
 def _notes(kit: Kit, words: str) -> Corpus:
     """Only the person's own `words` choose notes, so that they can see beforehand which go."""
     if kit.notes is None:
-        return Corpus()
+        return Corpus(kit.journal)
     kit.journal.say("Reading your notes", "Nothing is searched or fetched from here on.")
-    return Corpus(kit.notes.find(words))
+    return Corpus(kit.journal, kit.notes.find(words))

@@ -12,6 +12,8 @@ class Phrases:
     no_model: str
     model_failed: str
     section_of_quotes: str
+    by_words_alone: str
+    no_clear_answer: str
     nothing_found: str
     not_found: str
     no_passage_on: str
@@ -33,8 +35,9 @@ class Phrases:
 
 ENGLISH = Phrases(
     untitled="Research",
-    no_model="Evidence brief: no model wrote this. These are the passages that match best, word "
-    "for word, chosen by a program that does not understand them.",
+    no_model="Evidence brief: no model wrote this. These passages fit best, word for word.",
+    by_words_alone="They were chosen by their words alone, as the small models were not ready.",
+    no_clear_answer="Nothing that was read clearly answers this. These passages come nearest.",
     model_failed="A report could not be written. {cause}",
     section_of_quotes="The model gave no usable text here, so these are quotes.",
     nothing_found="No passage was found for this.",
@@ -59,7 +62,9 @@ ENGLISH = Phrases(
 GERMAN = Phrases(
     untitled="Recherche",
     no_model="Belegsammlung: Kein Modell hat dies geschrieben. Es folgen die passendsten Stellen "
-    "im Wortlaut, ausgewählt von einem Programm, das sie nicht versteht.",
+    "im Wortlaut.",
+    by_words_alone="Sie wurden nur nach ihren Wörtern gewählt, da die kleinen Modelle fehlten.",
+    no_clear_answer="Nichts Gelesenes beantwortet dies klar. Diese Stellen kommen am nächsten.",
     model_failed="Ein Bericht konnte nicht geschrieben werden. {cause}",
     section_of_quotes="Das Modell hat hier keinen brauchbaren Text geliefert, daher folgen Zitate.",
     nothing_found="Dazu wurde keine Stelle gefunden.",

@@ -8,7 +8,8 @@ from html import unescape
 
 from pydantic import BaseModel
 
-from research.engine import phrases, prompts, questions, ranking, schemas, words
+from language.words import terms
+from research.engine import choosing, phrases, prompts, questions, schemas, words
 from research.engine.assignment import QUICK, Assignment
 from research.engine.calls import Calls, Material
 from research.engine.corpus import Corpus
@@ -17,7 +18,6 @@ from research.engine.llm.contract import ModelFailed
 from research.engine.questions import Question
 from research.engine.searching import Search
 from research.reports.escaping import as_code, escape
-from vault.search import terms
 
 SEARCHES = 3  # for each question
 MAX_TITLE = 160
@@ -115,7 +115,7 @@ def find_gaps(calls: Calls, corpus: Corpus, asked: Sequence[Question]) -> list[S
     if calls.has_failed:
         return []
     calls.kit.journal.say("Looking for gaps", f"in {len(corpus.documents)} pages")
-    chosen = ranking.choose(corpus, asked, each=GAP_PASSAGES, pages=1000, floor=0.3)
+    chosen = choosing.choose(corpus, asked, each=GAP_PASSAGES, pages=1000, margin=0.1)
 
     def fill(room: int) -> Material:
         share = min(room, GAP_TOKENS) // len(asked) - 2

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from language.words import names, terms
 from research.engine import words
 from research.providers.feeds import objective
 from research.reports.sentences import sentence_spans
-from vault.search import terms
 
 MAX_LENGTH = 400
 SUBJECT_WORDS = 4
@@ -76,7 +76,7 @@ def question(text: str, subject: str = "") -> Question:
         for word in words.search_words(about(subject), SUBJECT_WORDS).split()
         if not known.issuperset(terms(word))
     ]
-    named = words.names(text)[:3] if words.language_of(text) != "de" else []  # nouns look alike
+    named = names(text)[:3]
     searches = [" ".join([own, *missing]).strip(), *([own] if len(known) > 2 else []), *named]
     return Question(_shortened(text), tuple(dict.fromkeys(filter(None, searches))))
 

@@ -1,7 +1,7 @@
 """The evidence brief: passages word for word, under the questions that they bear on."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 
 from research.engine.passages import Passage
@@ -11,6 +11,8 @@ from research.reports.content import marker
 from research.reports.escaping import escape
 from research.reports.links import host_of
 
+OPENING = 3  # the best passages, which come first and in that order
+
 _BLOCK = re.compile(r"^```\n.*?\n```$|[^\n]+(?:\n[^\n]+)*", re.MULTILINE | re.DOTALL)
 
 
@@ -19,12 +21,18 @@ def brief(
     chosen: Sequence[Sequence[Passage]],
     numbers: Mapping[Passage, int],
     phrases: Phrases,
+    unanswered: Container[Question],
 ) -> str:
     blocks = []
     for question, passages in zip(questions, chosen, strict=True):
         if len(questions) > 1:
             blocks.append(f"## {escape(question.text)}")
-        blocks.append(quotes(passages, numbers, phrases) or f"*{phrases.nothing_found}*")
+        if passages and question in unanswered:
+            blocks.append(f"**{phrases.no_clear_answer}**")
+        opening = [quotes([each], numbers, phrases) for each in passages[:OPENING]]
+        blocks += opening or [f"*{phrases.nothing_found}*"]
+        if rest := passages[OPENING:]:
+            blocks.append(quotes(rest, numbers, phrases))
     return "\n\n".join(blocks)
 
 

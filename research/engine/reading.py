@@ -41,8 +41,8 @@ def _attempt(opening: Callable[[], Page]) -> Read:
         return Read(str(cause), at=datetime.now(UTC))
 
 
-class Shelf:
-    """The pages that a job has opened. The same page or paper goes on it once."""
+class OpenedPages:
+    """The pages that a job has opened. The same page or paper is kept once."""
 
     def __init__(
         self, assignment: Assignment, reader: PageReader, journal: Journal, trail: Trail

@@ -21,6 +21,7 @@ class StepKind(StrEnum):
     READ = "read"
     MEASURE = "measure"  # asking the model's server for its context length
     MODEL = "model"
+    RANK = "rank"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class Searched(Result):
 class Read(Result):
     page: Page | None = None
     at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Ranked(Result):
+    best: tuple[tuple[int, float], ...] = ()  # the numbers of passages or results, with scores
+    by_meaning: bool = False
 
 
 @dataclass(frozen=True)

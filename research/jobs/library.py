@@ -1,5 +1,6 @@
 """Searching one's own briefs and reports."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
@@ -8,6 +9,8 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from accounts.models import User
+from language.index.postings import count_words
+from language.texts import Stored, Text, Texts
 from research.jobs import follow_ups
 from research.models import Job, Kind, Report
 from research.reports.content import Content, Source
@@ -15,8 +18,8 @@ from research.reports.links import telling_domain
 from research.reports.plain import plain_text
 from vault.crypto import CannotDecrypt
 from vault.indexes import PersonalIndexes
-from vault.search import Document, Index, count_words
 
+_HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
 _UNLISTED = (Kind.REVIEW, Kind.CHECK, Kind.SOURCE, Kind.WATCH)  # shown on other pages
 _indexes = PersonalIndexes(Job.objects.filter(erased_at=None))
 
@@ -26,29 +29,38 @@ def shelf(owner: User) -> QuerySet[Job]:
 
 
 def search(owner: User, query: str, among: QuerySet[Job]) -> list[UUID]:
+    """Those that have all of the words."""
     wanted = set(among.values_list("pk", flat=True))
-    with index_of(owner) as index:
-        return [pk for pk in index.search(query, require_all=True) if pk in wanted]
+    with index_of(owner) as known:
+        return [pk for pk in known.index.search(query, require_all=True) if pk in wanted]
 
 
-def index_of(owner: User, *, as_it_is: bool = False) -> AbstractContextManager[Index[UUID]]:
-    """`as_it_is` skips the look for what has changed, for a search that has just made it."""
-    versions = None if as_it_is else dict(shelf(owner).values_list("pk", "state"))
-    return _indexes.current(owner.pk, versions, _documents)
+def index_of(owner: User) -> AbstractContextManager[Texts[UUID]]:
+    rows = shelf(owner).values_list("pk", "state", "report__is_embedded")
+    return _indexes.current(owner.pk, {row[0]: row for row in rows}, _documents)
+
+
+def searchable(job: Job, report: Report) -> Text:
+    """The report as plain text, under its headings."""
+    opening, *rest = _HEADING.split(report.content.text)
+    sections = (
+        f"## {plain_text(heading)}\n{plain_text(text)}"
+        for heading, text in zip(rest[::2], rest[1::2], strict=True)
+    )
+    return Text(job.title, "\n\n".join([plain_text(opening), *sections]).strip(), report.vectors)
+
+
+def embed(report: Report, until: float) -> bool:
+    is_all = True
+    if report.job.kind not in _UNLISTED:
+        report.vectors, is_all = searchable(report.job, report).embed(until)
+    row = Report.objects.filter(pk=report.pk)
+    row.update(sealed_vectors=report.sealed_vectors, is_embedded=is_all)
+    return is_all
 
 
 def about(source: Source) -> str:
     return "\n".join(filter(None, [source.title, telling_domain(source), *source.quotes]))
-
-
-def texts(jobs: list[Job]) -> list[str]:
-    """Each job's report, sources and brief, as plain text."""
-    reports = {report.job_id: report for report in Report.objects.filter(job__in=jobs)}
-    return [
-        (f"{_words(reports[job.pk].content)}\n\n" if job.pk in reports else "")
-        + follow_ups.brief_of(job)
-        for job in jobs
-    ]
 
 
 def store_words(seconds: float) -> None:
@@ -66,12 +78,22 @@ def _words(content: Content) -> str:
     return "\n".join([plain_text(content.text), *map(about, content.sources)])
 
 
-def _documents(ids: list[UUID]) -> Iterator[Document[UUID]]:
-    reports = Report.objects.filter(job__in=ids).only("owner", "job", "sealed_words")
-    counted = {report.job_id: report.words.decode() for report in reports}
-    jobs = list(Job.objects.filter(pk__in=ids).defer("sealed_thoughts", "usage"))
-    for job in jobs:
-        if counted.get(job.pk):
-            yield job.pk, job.title, follow_ups.brief_of(job), counted[job.pk]
-    others = [job for job in jobs if not counted.get(job.pk)]
-    yield from ((job.pk, job.title, text) for job, text in zip(others, texts(others), strict=True))
+def _documents(ids: list[UUID]) -> Iterator[Stored[UUID]]:
+    stored = Report.objects.filter(job__in=ids).only(
+        "owner", "job", "sealed_words", "sealed_vectors"
+    )
+    reports = {report.job_id: report for report in stored}
+    uncounted = Report.objects.filter(
+        job__in=[pk for pk, r in reports.items() if not r.sealed_words]
+    )
+    whole = {report.job_id: _words(report.content) for report in uncounted}
+    for job in Job.objects.filter(pk__in=ids).defer("sealed_thoughts", "usage"):
+        report, brief = reports.get(job.pk), follow_ups.brief_of(job)
+        text = Text(
+            job.title, f"{whole.get(job.pk, '')}\n\n{brief}", report.vectors if report else b""
+        )
+        yield (
+            (job.pk, text, report.words.decode())
+            if report and report.sealed_words
+            else (job.pk, text)
+        )

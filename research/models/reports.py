@@ -23,12 +23,20 @@ class Report(Owned):
     # For the library's search. NULL until they are counted, so a migration can have that redone.
     sealed_words = models.BinaryField(null=True)
     words = Sealed(bytes, empty=b"")
+    sealed_vectors = models.BinaryField(default=b"")
+    vectors = Sealed(bytes, empty=b"")
+    is_embedded = models.BooleanField(default=False)
 
     class Meta:
         indexes = [
             models.Index(
                 fields=["created_at"], condition=models.Q(sealed_words=None), name="words_uncounted"
-            )
+            ),
+            models.Index(
+                fields=["created_at"],
+                condition=models.Q(is_embedded=False),
+                name="reports_to_embed",
+            ),
         ]
 
 

@@ -9,7 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from textwrap import shorten
 
-from language import quantities
+from language import quantities, spelling
+from language.index.vocabulary import Matches, Vocabulary
+from language.passages import PAGE_MARK
+from language.words import query_words
 from research.checks.pages import Line, cells_of, lines_of
 from research.engine import phrases
 from research.engine.assignment import Assignment, GaveUp, Kit
@@ -22,14 +25,10 @@ from research.engine.passages import Passage
 from research.reports.content import Content, marker
 from research.reports.escaping import escape
 from research.tracking import asking
+from research.tracking.columns import kind_in, parts_of
 from research.tracking.in_pages import MONEY
 from research.tracking.naming import meaning
 from vault import places
-from vault.search import questions, spelling
-from vault.search.passages import PAGE_MARK
-from vault.search.ranking import Word
-from vault.search.vocabulary import Vocabulary
-from vault.search.words import query_words
 
 MAX_ROWS, MAX_COLUMNS = 500, 6
 MOST_QUOTES, LONGEST_QUOTE = 2, 300  # in one cell
@@ -67,7 +66,7 @@ class Candidate:
 def read(assignment: Assignment, kit: Kit, also: Callable[[Document], None]) -> Finished:
     """`also` is given each record, which is not kept unless it has a row."""
     assert kit.notes
-    columns = questions.parts_of(assignment.topic) or [assignment.topic.strip()]
+    columns = parts_of(assignment.topic) or [assignment.topic.strip()]
     reader = _Reader(assignment, kit, columns[:MAX_COLUMNS])
     rows, others = [], []
     for document in kit.notes.everything():
@@ -97,7 +96,7 @@ def read(assignment: Assignment, kit: Kit, also: Callable[[Document], None]) -> 
 
 class _Reader:
     def __init__(self, assignment: Assignment, kit: Kit, columns: list[str]) -> None:
-        self.columns, self.kind = columns, questions.kind_in(assignment.topic)
+        self.columns, self.kind = columns, kind_in(assignment.topic)
         self.notices: list[str] = []
         cells = MAX_ROWS * len(columns)
         budget = replace(
@@ -109,8 +108,8 @@ class _Reader:
         page = document.page
         present = set(spelling.findable(f"{page.title}\n{page.text}"))
         vocabulary = Vocabulary(present)
-        is_of_the_kind = any(Word(vocabulary.match(word), 1).is_known for word in self.kind)
-        asked = [[Word(vocabulary.match(w), 1) for w in query_words(c)] for c in self.columns]
+        is_of_the_kind = any(vocabulary.match(word).is_known for word in self.kind)
+        asked = [[vocabulary.match(w) for w in query_words(c)] for c in self.columns]
         if not (is_of_the_kind or any(word.is_known for words in asked for word in words)):
             return None
         lines = _Lines(document)
@@ -121,7 +120,9 @@ class _Reader:
         row = Row(document, cells, is_of_the_kind)
         return row if row.passages or is_of_the_kind else None
 
-    def _cell(self, column: str, lines: "_Lines", words: list[Word], is_of_the_kind: bool) -> Cell:
+    def _cell(
+        self, column: str, lines: "_Lines", words: list[Matches], is_of_the_kind: bool
+    ) -> Cell:
         found = sorted(lines.about(column, words), key=lambda c: (c.share, c.fit), reverse=True)
         # "Total time" is no "total price", but in an offer a "price" with its figure is.
         good = [
@@ -160,14 +161,14 @@ class _Lines:
         self.lines = list(lines_of(re.sub(r"(?m)^\|.", "| ", self.text)))  # as typed, with no space
         self.words = spelling.findable_in_each([self.text[n.start : n.end] for n in self.lines])
 
-    def about(self, column: str, asked: Sequence[Word]) -> Iterator[Candidate]:
+    def about(self, column: str, asked: Sequence[Matches]) -> Iterator[Candidate]:
         is_money = bool(meaning(column) & MONEY)
         for place, line in enumerate(self.lines):
             own = {*self.words[place], *(self.words[line.header] if line.header >= 0 else ())}
-            has = [word for word in asked if word.worth_in(own)]
+            has = [word for word in asked if word.is_in(own)]
             if has and self._says_something(place):
                 passage = self._passage(place)
-                if all(word.worth_in(set(self.words[place])) for word in has):
+                if all(word.is_in(set(self.words[place])) for word in has):
                     passage = replace(passage, header=None)  # the row names it itself
                 text = self.text[passage.start : passage.end]
                 has_a_figure = any(map(str.isdigit, text))
@@ -175,7 +176,7 @@ class _Lines:
                     not is_money or any(each.currency for each in quantities.find(text))
                 )
                 label = set(spelling.findable(re.split(r"[:|]", text.lstrip("| "))[0]))
-                is_labelled = len(label) <= 2 * len(asked) and all(w.worth_in(label) for w in has)
+                is_labelled = len(label) <= 2 * len(asked) and all(w.is_in(label) for w in has)
                 is_near = _has_a_figure_next_to(has, spelling.findable(text))
                 fit = is_fitting, has_a_figure, is_near, is_labelled
                 yield Candidate(passage, len(has) / len(asked), fit)
@@ -209,10 +210,10 @@ class _Lines:
         return (first.start, first.end) if line.header >= 0 else None
 
 
-def _has_a_figure_next_to(asked: Sequence[Word], words: list[str]) -> bool:
+def _has_a_figure_next_to(asked: Sequence[Matches], words: list[str]) -> bool:
     figures = (n for n, word in enumerate(words) if word[0].isdigit())
     near = (set(words[max(n - NEXT_TO, 0) : n + NEXT_TO]) for n in figures)
-    return any(word.worth_in(each) for each in near for word in asked)
+    return any(word.is_in(each) for each in near for word in asked)
 
 
 def _in_order(title: str) -> list[str]:

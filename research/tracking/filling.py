@@ -12,7 +12,7 @@ from research.engine.composing import Finished
 from research.engine.documents import Document
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
-from research.engine.reading import Shelf
+from research.engine.reading import OpenedPages
 from research.engine.searching import Search, Searcher
 from research.engine.sources.contract import Hit
 from research.engine.trail import Trail
@@ -53,9 +53,9 @@ class Filler:
         urls = tuple(dict.fromkeys([*own, *(each.url for each in self.known if each.url)]))
         assignment, journal = replace(self.assignment, urls=urls), self.kit.journal
         journal.say("Filling the table", f"{len(self.table.rows)} rows")
-        shelf = Shelf(assignment, self.kit.web.reader, journal, self.trail)
+        pages = OpenedPages(assignment, self.kit.web.reader, journal, self.trail)
         searcher = Searcher(assignment, self.kit.web.sources, journal, self.trail)
-        self.read(shelf.open([(Hit(url, ""), None) for url in urls]))
+        self.read(pages.open([(Hit(url, ""), None) for url in urls]))
         subject = words.search_words(assignment.topic, SUBJECT_WORDS)
         for with_subject in (False, True):
             searches = [
@@ -71,9 +71,9 @@ class Filler:
             hits = {
                 each.hit.url: (each.hit, each.source)
                 for each in found
-                if each.place < PAGES_FOR_A_SEARCH and shelf.is_new(each.hit)
+                if each.place < PAGES_FOR_A_SEARCH and pages.is_new(each.hit)
             }
-            self.read(shelf.open(list(hits.values())))
+            self.read(pages.open(list(hits.values())))
 
     def read_notes(self) -> None:
         assert self.kit.notes

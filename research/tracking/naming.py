@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from language import spelling
+from language.words import terms
 from research.tracking.tables import MAX_NAME, Column, Row, Table
-from vault.search import spelling, terms
 
 EXACT, PARTLY = 2, 1
 

@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
-from language import dates, numerals, quantities, units
+from language import dates, numerals, quantities, spelling, units
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
-from vault.search import spelling
 
 # Raised whenever the same words may be read as another value than before.
 EDITION = 2

@@ -11,6 +11,7 @@ import pytest
 from django.db import connection, transaction
 
 from research.models import Job
+from research.tracking import columns
 from research.worker import engine_jobs
 from research.worker.journal import Journal
 from tests import offers
@@ -19,7 +20,6 @@ from tests.missions.pressing import button, words_of
 from tests.offers import QUESTION
 from vault import audit, records
 from vault.models import Record
-from vault.search import questions
 
 PROVIDERS = ["engine", "gemini-deep-research"]
 
@@ -203,7 +203,7 @@ def test_the_database_connection_may_close_while_the_model_thinks(ada, work, she
     ],
 )
 def test_a_brief_says_what_to_take_from_which_records(brief, parts, kind):
-    assert (questions.parts_of(brief), questions.kind_in(brief)) == (parts, kind)
+    assert (columns.parts_of(brief), columns.kind_in(brief)) == (parts, kind)
 
 
 def test_cells_come_from_tables_labels_and_german_compounds(ada, work):

@@ -47,6 +47,9 @@ class Record(Owned):
     lot = models.CharField(max_length=64, blank=True)
     sealed_key = models.BinaryField()
     sealed_text = models.BinaryField()
+    # Under the record's key, so a grant opens the vectors of its own records only.
+    sealed_vectors = models.BinaryField(default=b"")
+    is_embedded = models.BooleanField(default=False)
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -55,6 +58,9 @@ class Record(Owned):
             models.Index(fields=["owner", "origin"]),
             models.Index(fields=["owner", "place"]),
             models.Index(fields=["owner", "imported_as"]),
+            models.Index(
+                fields=["updated_at"], condition=Q(is_embedded=False), name="notes_to_embed"
+            ),
         ]
         constraints = [
             models.CheckConstraint(

@@ -8,9 +8,9 @@ from filetext import causes
 from filetext.limits import TOO_COMPLEX, TOO_MUCH_TEXT
 from filetext.pages import Page, Unreadable
 from filetext.pool import ParserPool
+from language.passages import PAGE_MARK
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
-from vault.search.passages import PAGE_MARK
 
 # A few bytes of PDF can draw the same costly page over and over, so size is no bound on work.
 MAX_CPU_SECONDS = 60

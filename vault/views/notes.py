@@ -12,21 +12,12 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.middleware import SignedIn
+from language import excerpts
 from plumbing import disk, once
 from plumbing.downloads import zip_download
 from plumbing.errors import NotFound, Refusal
 from plumbing.forms import bound
-from vault import (
-    browsing,
-    importing,
-    indexes,
-    places,
-    profile,
-    records,
-    undoing,
-    versions,
-    withholding,
-)
+from vault import browsing, importing, places, profile, records, undoing, versions, withholding
 from vault.forms import CollectionForm, ImportForm, ProfileForm, RecordForm
 from vault.models import Collection, Import, Record, RemovedNote
 from vault.views import history
@@ -55,7 +46,7 @@ def notes(request: SignedIn) -> HttpResponse:
     context = {
         "page": page,
         "kept_back": [each for each in found.values() if screen.originals(each)],
-        "rows": [(r, text.title, indexes.snippet(text.body, query)) for r, text in texts],
+        "rows": [(r, text.title, excerpts.snippet(text.body, query)) for r, text in texts],
         "collections": records.collections_of(request.user),
         "collection": collection,
         "renaming": collection and CollectionForm(initial={"name": collection.name}),

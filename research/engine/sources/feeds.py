@@ -4,9 +4,9 @@ import threading
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from language.index import Index
 from research.engine.sources.contract import Hit, Query, Results, SourceFailed
 from research.providers.feeds.lists import label
-from vault.search import Index
 
 MAX_HITS = 15
 NAMED_DEAD_FEEDS = 5

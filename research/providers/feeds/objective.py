@@ -2,7 +2,7 @@
 
 import re
 
-from vault.search import keywords
+from language.words import keywords
 
 QUERY_WORDS = 6
 INSTRUCTIONS = re.compile(

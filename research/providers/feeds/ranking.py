@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from language.words import terms
 from research.providers.feeds.documents import DAY, Item
-from vault.search import terms
 
 TITLE_WEIGHT = 2.5
 HALF_LIFE = 7 * DAY

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from language.words import terms
 from research.providers.feeds.documents import DAY, Item
-from vault.search import terms
 
 TRACKING = re.compile(
     r"(?:utm|mc|pk|mtm|at|ns|wt|_hs)[_.].*|(?:fb|g|d|ms|y|tw)cli?k?id|ref(?:_src)?|rss|cmp(?:id)?"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, compress, repeat
 
-from vault.search import spelling
+from language import spelling
 
 BYTES_FOR_A_WORD = 220
 
@@ -24,6 +24,7 @@ class Occurrences:
         self._by_chunk: defaultdict[bytes, list[int]] = defaultdict(list)
 
     def collect(self, number: int, text: str, times: int = 1) -> None:
+        text = " ".join([text, *spelling.plain_figures(text)])
         chunks = text.encode(errors="replace").lower().translate(_GAPS).split() * times
         deque(map(list.append, map(self._by_chunk.__getitem__, chunks), repeat(number)), maxlen=0)
 

@@ -19,6 +19,7 @@ WORD = re.compile(
 )
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 
+_GROUPED_FIGURE = re.compile(r"[1-9](?<![\d.,].)\d{0,2}([,.'’\u00a0\u202f])\d{3}(?:\1\d{3})*(?!\d)")
 _ASCII_WORDS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _SILENT_MARK = re.compile(f"[{_SILENT}]")
 _LETTERS_WITHOUT_A_BASE = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
@@ -33,6 +34,19 @@ def fold(text: str) -> str:
     for letter, plain in _LETTERS_WITHOUT_A_BASE.items():
         text = text.replace(letter, plain)
     return _UMLAUT_E.sub("", unicodedata.normalize("NFC", text))
+
+
+def plain_figures(text: str) -> list[str]:
+    """18500 for each "18,500" or "18.500"."""
+    return list(map(_digits, _GROUPED_FIGURE.finditer(text)))
+
+
+def with_plain_figures(text: str) -> str:
+    return _GROUPED_FIGURE.sub(_digits, text)
+
+
+def _digits(figure: re.Match[str]) -> str:
+    return "".join(filter(str.isdigit, figure[0]))
 
 
 def is_unspaced(word: str) -> bool:

@@ -5,42 +5,22 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import compress
 
-from vault.search.postings import Postings
-from vault.search.vocabulary import INFLECTED, PART, Matches, Vocabulary
-from vault.search.words import MAX_QUERY_WORDS
+from language.index.postings import Postings
+from language.index.vocabulary import PART, Vocabulary
+from language.words import MAX_QUERY_WORDS
 
 Scores = tuple[Sequence[int], Sequence[float]]
 
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.75  # BM25's b
-_APART = 0.8
+_UNSEEN = 50  # documents that are assumed to exist, so that among three no word counts as common
 _COMMON = 1500
 _REMEMBERED_WORDS = 128
 
 
-@dataclass(frozen=True)
-class Word:
-    """A word of a query in one index: how it is spelt there, and how much it says."""
-
-    matches: Matches
-    rarity: float  # flatter than BM25's, so that one odd word does not outweigh all others
-
-    @property
-    def is_known(self) -> bool:
-        return bool(self.matches.whole or (self.matches.first_parts and self.matches.last_parts))
-
-    def worth_in(self, words: set[str]) -> float:
-        """In a compound, or as both parts of one, it counts for a little less."""
-        whole, first, last = self.matches.whole, self.matches.first_parts, self.matches.last_parts
-        if found := whole.keys() & words:
-            return self.rarity * (1 if max(map(whole.__getitem__, found)) >= INFLECTED else _APART)
-        return 0 if first.isdisjoint(words) or last.isdisjoint(words) else self.rarity * _APART
-
-
-class Ranking:
+class Bm25:
     """What searches share until the index changes."""
 
     def __init__(self, postings: Postings, lengths: list[int], live: Iterable[int]) -> None:
@@ -53,42 +33,31 @@ class Ranking:
             _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / average)
             for length in lengths
         ]
-        self._common: dict[str, Scores] = {}
+        self._common: dict[str, tuple[Scores, float]] = {}
 
-    def best(self, asked: Counter[str], limit: int | None, require_all: bool) -> list[int]:
-        excluded = self._dead
+    def best(self, asked: Counter[str], limit: int | None, require_all: bool) -> dict[int, float]:
+        """Best first, each with its share of the highest score that the query could give."""
+        excluded, ceiling = self._dead, 0.0
         totals = [0.0] * len(self._damping)
         if require_all:
-            wanted = self._having_all(asked)
-            if not wanted:
-                return []
-            excluded = excluded | (self._live - wanted)
+            excluded = excluded | (self._live - self._live.intersection(*map(self.having, asked)))
             totals = [math.ulp(1)] * len(totals)  # found, even if only by parts that do not score
         for word in self._most_telling(asked):
-            emphasis = 1 + math.log(asked[word])
-            for number, score in zip(*self._scores(word), strict=True):
+            emphasis, (scores, rarity) = 1 + math.log(asked[word]), self._scores(word)
+            ceiling += emphasis * rarity
+            for number, score in zip(*scores, strict=True):
                 totals[number] += emphasis * score
         for number in excluded:
             totals[number] = 0.0
         floor = heapq.nlargest(limit, totals)[-1] if limit and totals else 0.0
         found = compress(range(len(totals)), map(floor.__le__, totals) if floor else totals)
-        return sorted(found, key=totals.__getitem__, reverse=True)[:limit]
+        ranked = sorted(found, key=totals.__getitem__, reverse=True)[:limit]
+        return {number: totals[number] / ceiling for number in ranked}
 
-    def word(self, word: str) -> Word:
-        matches = self._vocabulary.match(word)
-        spread = min(sum(map(self._postings.spread, matches.whole)), len(self._damping))
-        return Word(matches, math.sqrt(1 + self._rarity(spread)))
-
-    def _having_all(self, words: Iterable[str]) -> set[int]:
-        """Documents that have each word, or both ends of it if it is a compound."""
-        wanted, having = set(self._live), self._postings.having
-        for word in words:
-            matches = self._vocabulary.match(word)
-            both_ends = having(matches.first_parts) & having(matches.last_parts)
-            wanted &= having(matches.whole) | both_ends
-            if not wanted:
-                break
-        return wanted
+    def having(self, word: str) -> set[int]:
+        """The documents that have the word, or both ends of it if it is a compound."""
+        matches, having = self._vocabulary.match(word), self._postings.having
+        return having(matches.whole) | (having(matches.first_parts) & having(matches.last_parts))
 
     def _most_telling(self, asked: Counter[str]) -> list[str]:
         """Bounds the work for a long brief: its frequent words that are rare in the index."""
@@ -100,10 +69,10 @@ class Ranking:
         return heapq.nlargest(MAX_QUERY_WORDS, asked, key=worth)
 
     def _rarity(self, spread: int) -> float:
-        return math.log(1 + (len(self._damping) - spread + 0.5) / (spread + 0.5))
+        return math.log(1 + (len(self._damping) + _UNSEEN - spread + 0.5) / (spread + 0.5))
 
-    def _scores(self, word: str) -> Scores:
-        """One word's share of each document's score. Common words are slow, so they are kept."""
+    def _scores(self, word: str) -> tuple[Scores, float]:
+        """One word's share of each score, and its rarity. Common words are slow, so are kept."""
         if word in self._common:
             return self._common[word]
         matches = self._vocabulary.match(word)
@@ -121,9 +90,9 @@ class Ranking:
             scores += self._saturated(counts, share)
         if len(numbers) >= _COMMON:
             if len(self._common) >= _REMEMBERED_WORDS:
-                del self._common[min(self._common, key=lambda kept: len(self._common[kept][0]))]
-            self._common[word] = array("I", numbers), array("d", scores)
-        return numbers, scores
+                del self._common[next(iter(self._common))]
+            self._common[word] = (array("I", numbers), array("d", scores)), rarity
+        return (numbers, scores), rarity
 
     def _saturated(self, counts: dict[int, float], ceiling: float) -> list[float]:
         damping = self._damping

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from vault.search import Index
+from language.index import Index
 
 
 def index_of(*bodies):

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from os.path import commonprefix
 
-from vault.search.stopwords import STOP_WORDS
-from vault.search.words import LONGEST_WORD, stems
+from language.stopwords import STOP_WORDS
+from language.words import LONGEST_WORD, stems
 
 EXACT, INFLECTED, IN_A_COMPOUND, PART = 1.0, 0.8, 0.35, 0.2
 
@@ -32,6 +32,14 @@ class Matches:
     whole: dict[str, float]
     first_parts: set[str]
     last_parts: set[str]
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.whole or (self.first_parts and self.last_parts))
+
+    def is_in(self, words: set[str]) -> bool:
+        has_parts = not (self.first_parts.isdisjoint(words) or self.last_parts.isdisjoint(words))
+        return has_parts or not words.isdisjoint(self.whole)
 
     @property
     def weights(self) -> dict[str, float]:

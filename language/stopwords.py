@@ -4,7 +4,7 @@ A word that is filler in one language and a subject in the other (war, man, hat,
 left out, unless the filler is far more common.
 """
 
-from vault.search.spelling import split
+from language.spelling import split
 
 _ENGLISH = """
 a about above after again against all also am an and any are as at be because been before being

@@ -1,16 +1,20 @@
 """Stems, and the words that carry a text's meaning."""
 
 import math
+import re
 import threading
 from collections import Counter
 
 import Stemmer
 
-from vault.search import spelling
-from vault.search.stopwords import STOP_WORDS
+from language import spelling
+from language.detection import language_of
+from language.stopwords import STOP_WORDS
 
 LONGEST_WORD = 64
 MAX_QUERY_WORDS = 64
+
+TOKEN = re.compile(r"\w+(?:[.'’&-]\w+)*(?:\+\+|#)?")
 
 
 class _Stemmers(threading.local):
@@ -36,7 +40,7 @@ def terms(text: str) -> list[str]:
 
 def query_words(query: str) -> Counter[str]:
     """The folded words to look for. Stop words count only when there is nothing else."""
-    words = spelling.split(query)
+    words = spelling.split(spelling.with_plain_figures(query))
     return Counter([word for word in words if word not in STOP_WORDS] or words)
 
 
@@ -59,6 +63,49 @@ def keywords(text: str, limit: int) -> list[str]:
         counts[term] += 1
     ranked = sorted(typed, key=lambda term: -telling(typed[term], counts[term]))
     return [typed[term] for term in ranked[: max(limit, 0)]]
+
+
+def is_stop_word(word: str) -> bool:
+    return all(part in STOP_WORDS for part in spelling.split(word))
+
+
+def names(text: str) -> list[str]:
+    """Runs of capitalised words. A lone one is no name at a sentence's start, or in German."""
+    runs: list[list[re.Match[str]]] = []
+    for token in TOKEN.finditer(text):
+        between = text[runs[-1][-1].end() : token.start()] if runs else "\n"
+        is_initial = between == ". " and len(runs[-1][-1][0]) == 1
+        # One or two short words may stand within a name: Bank of the West, Ludwig van Beethoven.
+        joins = between.startswith(" ") and between.endswith(" ") and _joins(between.split())
+        if token[0][0].isupper() and (is_initial or joins):
+            runs[-1].append(token)
+        elif token[0][0].isupper():
+            runs.append([token])
+    has_capital_nouns = bool(runs) and language_of(text) == "de"
+    return list(dict.fromkeys(filter(None, (_name(run, has_capital_nouns) for run in runs))))
+
+
+def _joins(between: list[str]) -> bool:
+    is_short = all(word.isalpha() and len(word) <= 3 for word in between)
+    return (
+        len(between) <= 2
+        and is_short
+        and all(w in ("of", "the") or not is_stop_word(w) for w in between)
+    )
+
+
+def _name(run: list[re.Match[str]], has_capital_nouns: bool) -> str:
+    text = run[0].string
+    before = text[max(0, run[0].start() - 8) : run[0].start()].rstrip(' "“(*-')
+    opens = not before or before[-1] in ".!?:\n|"
+    if opens and is_stop_word(run[0][0]) and not run[0][0][1:].isupper():
+        run, opens = run[1:], False
+    if not 0 < len(run) <= 8 or (
+        len(run) == 1 and run[0][0].istitle() and (opens or has_capital_nouns)
+    ):
+        return ""
+    name = text[run[0].start() : run[-1].end()].removesuffix("'s").removesuffix("’s")
+    return name if len(name) > 1 else ""
 
 
 def _term(word: str) -> str:

@@ -1,4 +1,4 @@
-from vault.search import keywords, terms
+from language.words import keywords, terms
 
 
 def test_terms_ignore_spelling_inflection_and_stop_words():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vault.search import highlight, passage
+from language.excerpts import highlight, passage
 
 FILLER = "Nothing happened on that day. " * 40
 awkward_text = st.text(st.sampled_from("ab üß.\n\0+#京都\u0308ﬁ½\ud800"), max_size=200)

@@ -5,34 +5,30 @@ spelling of a word by its own rarity, so that an odd compound beats the word tha
 """
 
 import threading
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
-from vault.search.postings import Occurrences, Postings
-from vault.search.questions import Question
-from vault.search.ranking import Ranking, Word
-from vault.search.words import query_words
+from language.index.bm25 import Bm25
+from language.index.postings import Occurrences, Postings
+from language.words import query_words
 
 K = TypeVar("K", bound=Hashable)
 # A key, a title and a body. The rest of a long body may follow as `count_words` gave it.
 Document = tuple[K, str, str] | tuple[K, str, str, str]
 
-_TITLE_WEIGHT = 5
-
 
 class Index(Generic[K]):
     """Finds keys by the words of a title and a body. Safe to share between threads."""
 
-    def __init__(self, documents: Iterable[Document[K]] = ()) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, documents: Iterable[Document[K]] = (), *, title_weight: int = 5) -> None:
+        self._lock, self._title_weight = threading.Lock(), title_weight
         # A document's number is its place in these two lists. Replaced and discarded documents
         # stay there, missing only from `_numbers`, until they outnumber the rest.
         self._keys: list[K] = []
         self._lengths: list[int] = []
         self._numbers: dict[K, int] = {}
         self._postings = Postings()
-        self._ranking: Ranking | None = None
+        self._bm25: Bm25 | None = None
         self.size = 0  # roughly, in bytes
         self.add(documents)
 
@@ -45,7 +41,7 @@ class Index(Generic[K]):
                 keys.append(key)
                 lengths.append(len(title) + len(body))
                 found = Occurrences() if rest else occurrences
-                found.collect(number, title, times=_TITLE_WEIGHT)
+                found.collect(number, title, times=self._title_weight)
                 found.collect(number, body)
                 counted += [(number, words, found) for words in rest]
             if keys:
@@ -68,33 +64,36 @@ class Index(Generic[K]):
         with self._lock:
             if dead := set(range(len(self._keys))) - set(self._numbers.values()):
                 self._postings.remove(dead)
-                self._ranking = None
+                self._bm25 = None
 
     def search(self, query: str, limit: int | None = None, *, require_all: bool = False) -> list[K]:
         """Keys of the matching documents, best first; among equals, in the order of adding."""
+        return list(self.scores(query, limit, require_all=require_all))
+
+    def scores(
+        self, query: str, limit: int | None = None, *, require_all: bool = False
+    ) -> dict[K, float]:
+        """The same, each with a score between 0 and 1."""
         asked = query_words(query)
         with self._lock:
             if not asked or not self._numbers or (limit is not None and limit <= 0):
-                return []
-            return [self._keys[number] for number in self._ranked().best(asked, limit, require_all)]
+                return {}
+            best = self._ranking().best(asked, limit, require_all)
+            return {self._keys[number]: score for number, score in best.items()}
 
-    def words(self, question: Question) -> dict[str, Word]:
+    def having(self, word: str) -> set[K]:
+        """The documents that have a word of `query_words`, in any of its forms."""
         with self._lock:
-            return {word: self._ranked().word(word) for word in question.all_words}
+            found = self._ranking().having(word)
+            return {key for n in found if self._numbers.get(key := self._keys[n]) == n}
 
-    def candidates(self, question: Question, limit: int | None = None) -> list[K]:
-        """The documents in which to look for its passages, likeliest first."""
-        with self._lock:
-            asked = Counter(question.all_words)
-            return [self._keys[number] for number in self._ranked().best(asked, limit, False)]
-
-    def _ranked(self) -> Ranking:
-        if self._ranking is None:
-            self._ranking = Ranking(self._postings, self._lengths, self._numbers.values())
-        return self._ranking
+    def _ranking(self) -> Bm25:
+        if self._bm25 is None:
+            self._bm25 = Bm25(self._postings, self._lengths, self._numbers.values())
+        return self._bm25
 
     def _changed(self) -> None:
-        self._ranking = None
+        self._bm25 = None
         if len(self._keys) > 2 * len(self._numbers):
             kept = sorted(self._numbers.values())
             self._postings.renumber({old: new for new, old in enumerate(kept)})

@@ -1,0 +1,154 @@
+"""The one ranking: BM25 proposes passages, and the embedding model says how close each one is.
+
+Until the models are there it is BM25 alone. docs/performance.md has the figures behind the numbers.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from language import models, sentences, words
+from language.index import Index
+
+if TYPE_CHECKING:
+    import numpy as np
+
+K = TypeVar("K", bound=Hashable)
+
+MAX_QUERIES = 12
+WEIGHT_OF_WORDS = 0.15
+BEARS = 0.83  # the score from which a passage bears on a query
+ANSWERS = 0.90  # and from which it is likely to answer it
+MARGIN = 0.05  # by which a passage may fall short of the best one
+AS_GOOD = 0.015  # a difference that says nothing
+EXACT = 0.15  # for having all of some keywords, so that a name or a code comes first
+CODE = 0.03  # for having a question's identifiers, such as work_mem, exactly as typed
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        self.text, self.words = text, frozenset(words.query_words(text))
+
+    @cached_property
+    def vector(self) -> "np.ndarray | None":
+        with suppress(models.Unavailable):
+            return models.embed([self.text])[0]
+        return None
+
+    @cached_property
+    def is_keywords(self) -> bool:
+        """As opposed to a sentence."""
+        typed = self.text.split()
+        is_a_question = self.text.endswith(("?", "？"))
+        return not is_a_question and not any(map(words.is_stop_word, typed))
+
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        tokens = words.TOKEN.findall(self.text.casefold())
+        return frozenset(each for each in tokens if "_" in each or _has_digits_and_more(each))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return self.words.intersection(words.query_words(" ".join(words.names(self.text))))
+
+
+def queries_in(brief: str) -> list[Query]:
+    """One for each sentence or line. Those with a question mark come first."""
+    said = [each for line in brief.splitlines() for each in sentences.split(line)]
+    telling = list(filter(words.terms, said)) or list(filter(words.query_words, said))[:1]
+    telling.sort(key=lambda each: not each.endswith(("?", "？")))
+    return [Query(each) for each in list(dict.fromkeys(telling))[:MAX_QUERIES]]
+
+
+@dataclass(frozen=True)
+class Entry(Generic[K]):
+    key: K
+    heading: str  # the titles and headings above it
+    text: str
+    vector: "np.ndarray | None" = None
+
+    @property
+    def as_embedded(self) -> str:
+        return f"{self.heading}\n{self.text}".strip()
+
+
+@dataclass(frozen=True)
+class Match(Generic[K]):
+    key: K
+    score: float  # comparable between rankings, but not between machines
+    bears: bool  # on the query, by more than chance
+    shared: frozenset[str] = frozenset()  # the query's words that it has
+
+
+class Ranker(Generic[K]):
+    """Some passages. Each is embedded once at most, and only if a query makes it a candidate."""
+
+    def __init__(self, entries: Iterable[Entry[K]] = ()) -> None:
+        self.index: Index[K] = Index(title_weight=1)
+        self.entries: dict[K, Entry[K]] = {}
+        self._vectors: dict[K, np.ndarray] = {}
+        self.add(entries)
+
+    def add(self, entries: Iterable[Entry[K]]) -> None:
+        new = {each.key: each for each in entries}
+        self.entries |= new
+        self._vectors |= {key: e.vector for key, e in new.items() if e.vector is not None}
+        self.index.add((key, each.heading, each.text) for key, each in new.items())
+
+    def rank(self, query: Query, *, embed: int, first: Sequence[K] = ()) -> list[Match[K]]:
+        """Best first. Up to `embed` candidates get a vector: those in `first`, then by BM25."""
+        by_words = self.index.scores(query.text)
+        closeness = self._closeness(query, chain(first, by_words, self.entries), embed)
+        having = {word: self.index.having(word) for word in islice(query.words, 200)}
+        matches = []
+        for key in dict.fromkeys([*by_words, *closeness]):
+            shared = frozenset(word for word, keys in having.items() if key in keys)
+            has_all = shared == query.words
+            if key in closeness:
+                score = closeness[key] + WEIGHT_OF_WORDS * by_words.get(key, 0)
+                bears = has_all or score >= BEARS
+            else:
+                score = BEARS - MARGIN + WEIGHT_OF_WORDS * by_words[key]
+                bears = has_all or (not closeness and self._has_enough(key, shared, query))
+            score += EXACT if has_all and query.is_keywords else 0
+            score += CODE * self._share_of_codes(key, query) if query.codes else 0
+            matches.append(Match(key, score, bears, shared))
+        return sorted(matches, key=lambda match: -match.score)
+
+    def _closeness(self, query: Query, candidates: Iterable[K], most: int) -> dict[K, float]:
+        if not self.entries or (vector := query.vector) is None:
+            return {}
+        chosen = islice(dict.fromkeys(candidates), most)
+        if new := [key for key in chosen if key not in self._vectors]:
+            with suppress(models.Unavailable):
+                embedded = models.embed([self.entries[key].as_embedded for key in new])
+                self._vectors.update(zip(new, embedded, strict=True))
+        return {key: float(each @ vector) for key, each in self._vectors.items()}
+
+    def _share_of_codes(self, key: K, query: Query) -> float:
+        text = self.entries[key].as_embedded.casefold()
+        if not any(code in text for code in query.codes):
+            return 0
+        return len(query.codes.intersection(words.TOKEN.findall(text))) / len(query.codes)
+
+    def _has_enough(self, key: K, shared: frozenset[str], query: Query) -> bool:
+        """Without the model. One word in common is chance, unless it is a name or in a heading."""
+        needed = 1 if len(query.words) < 3 else 2 if len(query.words) < 12 else 3
+        if len(shared) != needed - 1 or not shared:
+            return len(shared) >= needed
+        in_heading = set(words.terms(self.entries[key].heading))
+        return bool(shared & query.names or in_heading.intersection(words.terms(query.text)))
+
+
+def good(matches: Iterable[Match[K]], margin: float = MARGIN) -> list[Match[K]]:
+    """Those that bear on the query, and are about as good as the best of them."""
+    bearing = [each for each in matches if each.bears]
+    least = max((each.score for each in bearing), default=0) - margin
+    return [each for each in bearing if each.score >= least]
+
+
+def _has_digits_and_more(token: str) -> bool:
+    return any(map(str.isdigit, token)) and not token.isdigit()

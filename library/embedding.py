@@ -1,0 +1,58 @@
+"""Embedding stored notes and reports, which the workers do when they have time."""
+
+import logging
+import time
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+
+from django.db.models import QuerySet
+
+from language import models
+from research.jobs import library
+from research.models import Report
+from vault import records
+from vault.crypto import CannotDecrypt
+from vault.models import Record
+
+logger = logging.getLogger(__name__)
+
+AT_ONCE = 20
+SECONDS_FOR_ONE = 8  # a longer text is taken up again, so that it holds up no other
+
+
+def waiting() -> int:
+    return _notes().count() + _reports().count()
+
+
+def has_work() -> bool:
+    return models.ready() and (_notes().exists() or _reports().exists())
+
+
+def embed_in_turn() -> Iterator[bool]:
+    """Yields whether each text is done, the newest first. Raises `models.Unavailable`."""
+    while True:
+        notes = _notes().order_by("-updated_at")[:AT_ONCE]
+        reports = _reports().select_related("job").order_by("-created_at")[:AT_ONCE]
+        if not (rows := list(filter(None, chain.from_iterable(zip_longest(notes, reports))))):
+            return
+        yield from map(_embed, rows)
+
+
+def _embed(row: Record | Report) -> bool:
+    until = time.monotonic() + SECONDS_FOR_ONE
+    try:
+        if isinstance(row, Record):
+            return records.embed(row, until)
+        return library.embed(row, until)
+    except (ValueError, LookupError, CannotDecrypt):  # it would be met again for ever
+        logger.exception("%s could not be embedded, and is found by its words only", row.pk)
+        type(row).objects.filter(pk=row.pk).update(is_embedded=True)
+        return True
+
+
+def _notes() -> QuerySet[Record]:
+    return Record.objects.filter(is_embedded=False)
+
+
+def _reports() -> QuerySet[Report]:
+    return Report.objects.filter(is_embedded=False)
