@@ -13,6 +13,15 @@ class Verdict(StrEnum):
     UNREADABLE = "unreadable"
 
 
+class Basis(StrEnum):
+    """What a sentence rests on."""
+
+    SOURCE = "source"
+    CALCULATION = "calculation"
+    BRIEF = "brief"
+    JUDGEMENT = "judgement"
+
+
 @dataclass(frozen=True)
 class Quote:
     """A slice of the snapshot of source number `source`, from the character `start` on."""
@@ -33,14 +42,21 @@ class Claim:
     reason: str = field(repr=False)
     quotes: tuple[Quote, ...] = ()
     conflict: str = field(default="", repr=False)  # the first quote's words that it differs from
+    basis: Basis = Basis.SOURCE
+
+    @property
+    def is_checked(self) -> bool:
+        """The brief's facts and the writer's judgement are shown as that, and are no doubts."""
+        return self.basis in (Basis.SOURCE, Basis.CALCULATION)
 
     @property
     def source(self) -> int:
-        return self.quotes[0].source if self.quotes else self.sources[0]
+        """0 if it cites none."""
+        return self.quotes[0].source if self.quotes else next(iter(self.sources), 0)
 
 
 def tally(claims: Iterable[Claim]) -> dict[Verdict, int]:
-    counts = Counter(claim.verdict for claim in claims)
+    counts = Counter(claim.verdict for claim in claims if claim.is_checked)
     return {verdict: counts[verdict] for verdict in Verdict if counts[verdict]}
 
 
@@ -52,6 +68,6 @@ def summary(claims: tuple[Claim, ...]) -> str:
         Verdict.UNREADABLE: ("could not be checked", "could not be checked"),
     }
     counts = ", ".join(f"{n:,} {words[verdict][n > 1]}" for verdict, n in tally(claims).items())
-    if not claims:
+    if not (total := sum(tally(claims).values())):
         return "No sentence cites a source."
-    return f"Of {len(claims):,} cited sentence{'s' * (len(claims) > 1)}, {counts}."
+    return f"Of {total:,} cited sentence{'s' * (total > 1)}, {counts}."
