@@ -135,7 +135,7 @@ class Text:
         return self.offer.allows(text, self._reason_without_a_citation(text))
 
     def _reason(self, statement: Statement) -> Reason | None:
-        if not statement.sources:
+        if not statement.citations:
             return self._reason_without_a_citation(statement.text)
         only_names = self._rests_on_unread_pages(statement)
         return self.repeats.reason(statement.text, only_names=only_names)
@@ -147,7 +147,7 @@ class Text:
         return self.repeats.reason(text)
 
     def _rests_on_unread_pages(self, statement: Statement) -> bool:
-        return not self.quoted.issuperset(statement.sources)
+        return bool(statement.citations) and not self.quoted.issuperset(statement.sources)
 
 
 def _holding(like: Element, children: Iterable[Element]) -> Element:
@@ -158,7 +158,8 @@ def _holding(like: Element, children: Iterable[Element]) -> Element:
 
 def _plain(statement: Statement) -> Element:
     paragraph = element("p", statement.text)
-    paragraph.extend([element("cite", marker(list(each))) for each in statement.citations])
+    cited = statement.citations or [statement.covered_by]
+    paragraph.extend([element("cite", marker(list(each))) for each in cited if each])
     return paragraph
 
 

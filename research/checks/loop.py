@@ -22,6 +22,7 @@ from research.engine.steps import Read, Step, StepKind
 from research.reports import statements
 from research.reports.content import Content, Source, marker
 from research.reports.escaping import escape
+from research.reports.marks import Mark
 from research.reports.plain import plain_text
 
 SOURCES_SHOWN = 3
@@ -36,9 +37,11 @@ VERDICT_LINES = {
 Checked = tuple[Finished, tuple[Claim, ...]]
 
 
-def check(content: Content, assignment: Assignment, kit: Kit) -> Checked:
+def check(
+    content: Content, assignment: Assignment, kit: Kit, marks: Sequence[Mark] = ()
+) -> Checked:
     """Open the pages that `content` cites, and judge its sentences by them."""
-    cited = statements.of_content(content)
+    cited = statements.of_content(content, marks)
     documents, unread = _open(content.sources, {n for s in cited for n in s.sources}, kit)
     kit.journal.say("Comparing", f"sentences with {len(documents)} saved pages")
     pages = {number: CitedPage(document.page) for number, document in documents.items()}

@@ -2,25 +2,22 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
-from research.reports import marks
+from language import quantities
+from language.words import terms
+from research.reports import corrections, marks
 from research.reports.content import MARKER, Content, cited_numbers
 from research.reports.links import page_of
+from research.reports.marks import Mark
 from research.reports.sentences import passage_text, passages, sentence_spans
 from research.reports.tree import HEADINGS, parse
 
-# Amounts, shares and measurements. Years, versions and the numbers of sections are not figures.
-FIGURE = re.compile(
-    r"[$€£¥₹] ?\d|\b(?:USD|EUR|GBP|CHF|DKK|SEK|NOK|JPY) ?\d"
-    r"|\d ?(?:[%％‰$€£¥₽°×万億亿円元]|(?:x|bn|[kKMB]|[kMGT]Wh?|[KMGT]B|kg|km|mg|ms|Mio|Mrd|млн|млрд"
-    r"|USD|EUR|GBP|CHF|DKK|SEK|NOK|Euros?|[Dd]ollars?|Milli(?:on|ard)en|thousand)\b)"
-    r"|(?<![\w.,])\d{1,3}(?:[,.\u202f]\d{3}){1,5}(?![.,]?\d)"
-    r"|\b(?:per ?cent|Prozent|(?:m|b|tr)illion)\b"
-)
 _SPACED_MARKER = re.compile(f" ?({MARKER.pattern})")
+_CLOSING_MARKER = re.compile(rf"(?P<stop>[.!?。！？]\W{{0,3}})?(?: ?{MARKER.pattern})++\W{{0,3}}$")
+_WORD_BEFORE = re.compile(r"(\w+) $")
 
 
 @dataclass(frozen=True)
@@ -31,32 +28,94 @@ class Statement:
     citations: tuple[tuple[int, ...], ...]
     start: int
     end: int
-    has_an_uncited_figure: bool
     is_row: bool
+    prose: str = ""  # without code and addresses. Empty where a link or a quotation stands for it.
+    covered_by: tuple[int, ...] = ()  # the sources that close its paragraph or quotation
+    original: str = ""  # its text before the reader corrected it
 
     @property
     def sources(self) -> tuple[int, ...]:
-        return tuple(dict.fromkeys(number for each in self.citations for number in each))
+        return tuple(dict.fromkeys(n for each in self.citations for n in each)) or self.covered_by
+
+    @property
+    def has_an_uncited_figure(self) -> bool:
+        return not self.sources and has_a_figure(self.prose)
+
+    @property
+    def cites_nothing(self) -> bool:
+        """Unlike a label, a byline or a greeting, it says something that a page could confirm."""
+        is_a_sentence = self.prose.rstrip("\"'”“’»«) ").endswith((*".!。！",))
+        return not self.sources and bool(self.prose) and (self.is_row or is_a_sentence)
 
 
-def of_content(content: Content) -> list[Statement]:
-    return in_tree(parse(content).body, content)
+def has_a_figure(text: str) -> bool:
+    """An amount, share, measurement or count. A year or a name's number, as in Table 3, is none."""
+    for each in (
+        quantities.find(text) if re.search(r"\d|illion|[Pp](?:er ?cent|rozent)", text) else ()
+    ):
+        if each.is_scaled or each.unit == "%" or (each.unit and not each.is_spelled):
+            return True
+        word = _WORD_BEFORE.search(text, max(each.start - 30, 0), each.start)
+        is_named = word and not word[1].islower() and terms(word[1])
+        is_a_count = (each.counted or each.per) and not is_named and each.readings[-1] % 1 == 0
+        is_grouped = re.search(r"\d[,.\u202f]\d{3}\b", each.text)
+        if not (each.is_year or each.is_spelled) and (is_a_count or is_grouped):
+            return True
+    return False
 
 
-def in_tree(body: Element, content: Content) -> list[Statement]:
+def of_content(content: Content, corrected: Sequence[Mark] = ()) -> list[Statement]:
+    return in_tree(parse(content).body, content, corrected)
+
+
+def in_tree(body: Element, content: Content, corrected: Sequence[Mark] = ()) -> list[Statement]:
     """In reading order. A heading is one only if it cites something."""
     listed = {source.number for source in content.sources}
     pages = {page_of(source.url or "") for source in content.sources} - {""}
     starts, wanted = marks.starts(body), set(passages(body))
-    # A quotation is cited once, as a whole.
     quotes = (each for each in body.iter("blockquote") if each.find(".//cite") is not None)
-    quoted = {node for quote in quotes for node in quote.iter()}
-    found: list[Statement] = []
+    quoted = {node: quote for quote in quotes for node in quote.iter()}
+    groups: dict[Element, list[Statement]] = {}
     for node in body.iter():
         if node in wanted or (node.tag in HEADINGS and node.find(".//cite") is not None):
             is_linked = any(page_of(link.attrib["href"]) in pages for link in node.iter("a"))
-            found += _in_passage(node, starts[node], listed, is_linked or node in quoted)
-    return found
+            said = list(_in_passage(node, starts[node], listed, is_linked or node in quoted))
+            if node not in quoted and _is_cited_as_a_whole(node, said):
+                said = _covered(said, only_the_last=True)
+            groups.setdefault(quoted.get(node, node), []).extend(said)
+    found = [
+        s for node, said in groups.items() for s in (_covered(said) if node in quoted else said)
+    ]
+    placed = corrections.placed(body, corrected)
+    return [_corrected(each, placed) for each in sorted(found, key=lambda each: each.start)]
+
+
+def _is_cited_as_a_whole(passage: Element, said: list[Statement]) -> bool:
+    """One of several citations, before its sentence's stop, is meant for that sentence alone."""
+    if len(said) < 2 or not said[-1].citations:
+        return False
+    closing = _CLOSING_MARKER.search(passage_text(passage)[-2000:])
+    return bool(closing and (closing["stop"] or sum(len(each.citations) for each in said) == 1))
+
+
+def _covered(said: list[Statement], *, only_the_last: bool = False) -> list[Statement]:
+    """A citation stands for the uncited sentences before it too."""
+    found: list[Statement] = []
+    sources: tuple[int, ...] = ()
+    for each in reversed(said):
+        if each.citations:
+            sources = () if only_the_last and found else each.citations[-1]
+        elif any(map(str.isalnum, each.text)):
+            each = replace(each, covered_by=sources)
+        found.append(each)
+    return found[::-1]
+
+
+def _corrected(said: Statement, placed: Sequence[corrections.Correction]) -> Statement:
+    text = corrections.applied(said.text, said.start, placed, is_row=said.is_row).strip()
+    if text == said.text:
+        return said
+    return replace(said, text=text, prose=said.prose and text, original=said.text)
 
 
 def _in_passage(
@@ -76,7 +135,7 @@ def _in_passage(
                     done = found.end()
         words = "".join([*parts, text[done:end]]).strip(" ·" if is_row else " ")
         size = marks.size(passage) if is_row else marks.length(text[start:end]) - hidden
-        is_uncited = not (citations or is_covered) and bool(FIGURE.search(prose, start, end))
+        own = "" if is_covered else MARKER.sub("", prose[start:end]).strip()
         if words or citations:
-            yield Statement(words, tuple(citations), at, at + size, is_uncited, is_row)
+            yield Statement(words, tuple(citations), at, at + size, is_row, own)
         at += size

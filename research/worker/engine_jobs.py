@@ -18,7 +18,7 @@ from research.engine import loop
 from research.engine.assignment import Assignment, GaveUp, Kit, PageReader, Web
 from research.engine.composing import Finished
 from research.engine.sources.feeds import Feeds
-from research.jobs import lifecycle, provenance, storage
+from research.jobs import annotations, lifecycle, provenance, storage
 from research.models import Job, Kind, State
 from research.providers.contract import Outcome, Status
 from research.tracking.filling import Filler
@@ -142,7 +142,7 @@ def _check(job: Job, assignment: Assignment, kit: Kit) -> checks.Checked:
         return replace(finished, content=replace(finished.content, text=text.text)), claims
     if (report := storage.report_of(job.parent)) is None:
         raise GaveUp("report_gone")
-    return checks.check(report.content, assignment, kit)
+    return checks.check(report.content, assignment, kit, annotations.marks_of(job.parent))
 
 
 def _deliver(
