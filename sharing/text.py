@@ -14,7 +14,7 @@ from sharing.page import Offer, Reason
 from sharing.repeats import Repeats
 
 GAP = "[…]"
-_LANGUAGES = (phrases.ENGLISH, phrases.GERMAN)
+_LANGUAGES = phrases.BY_LANGUAGE.values()
 _NOT_FOUND = {each.not_found for each in _LANGUAGES}
 _ONLY_QUOTES = tuple(each.no_model for each in _LANGUAGES)
 _FIXED = {*_ONLY_QUOTES, *(w for e in _LANGUAGES for w in (e.section_of_quotes, e.nothing_found))}

@@ -17,10 +17,11 @@ from research.reports.tree import parse
 SAME, RELATED = 0.8, 0.5  # shares of words in common
 
 _MARKS = re.compile(r"\d+(?:[.,]\d+)*|\b(?:no|not|never|nicht|kein\w*)\b", re.IGNORECASE)
+_NOT_FOUND = "|".join(each.not_found for each in phrases.BY_LANGUAGE.values())
 # The engine's preface, bylines and list of gaps are about the research, not about its subject.
 _ABOUT_THE_RESEARCH = re.compile(
     rf"^(?:> )?\*[^*\s](?:\\.|[^*\\\n])*(?<!\])\*$"
-    rf"|^## (?:{phrases.ENGLISH.not_found}|{phrases.GERMAN.not_found})\n\n(?:- .*\n?)+\Z",
+    rf"|^## (?:{_NOT_FOUND})\n\n(?:- .*\n?)+\Z",
     re.MULTILINE,
 )
 _END_OF_AN_ENTRY = re.compile(r'[{}\n]|,(?= ?")')

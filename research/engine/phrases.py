@@ -1,4 +1,7 @@
-"""The words that code adds to a report's text, in the report's language where we have it."""
+"""The words that code adds to a report's text, in the report's language where we have it.
+
+A model wrote the translations, and no native speaker has checked them.
+"""
 
 from dataclasses import dataclass
 
@@ -86,6 +89,88 @@ GERMAN = Phrases(
     picked="Wahl eines Modells",
 )
 
+FRENCH = Phrases(
+    untitled="Recherche",
+    no_model="Recueil de preuves : aucun modèle n’a écrit ceci. Voici les passages les plus "
+    "pertinents, mot pour mot.",
+    by_words_alone="Ils ont été choisis sur leurs seuls mots, faute des petits modèles.",
+    no_clear_answer="Rien de ce qui a été lu n’y répond clairement. Ces passages s’en approchent.",
+    model_failed="Le rapport n’a pas pu être rédigé. {cause}",
+    section_of_quotes="Le modèle n’a fourni aucun texte utilisable ici, voici donc des citations.",
+    nothing_found="Aucun passage n’a été trouvé à ce sujet.",
+    not_found="Non trouvé",
+    no_passage_on="Rien de ce qui a été lu ne concerne : {question}",
+    never_mentioned="Ces mots de la question ne figurent dans aucun texte lu : {words}.",
+    unsupported_figures="absent des sources : {figures}",
+    unsupported="aucune source trouvée",
+    not_verbatim="citation non textuelle",
+    own_note="votre note",
+    undated="sans date",
+    page="page {number}",
+    below="sous « {label} »",
+    every_record="Chaque document partagé a été lu. Les cellules sont des citations.",
+    record="Document",
+    no_answer="Aucune réponse trouvée dans",
+    not_stated="non trouvé",
+    elsewhere_too="et à d’autres endroits",
+    picked="choix d’un modèle",
+)
+
+SPANISH = Phrases(
+    untitled="Investigación",
+    no_model="Recopilación de pruebas: ningún modelo escribió esto. Estos son los pasajes más "
+    "pertinentes, palabra por palabra.",
+    by_words_alone="Se eligieron solo por sus palabras, pues faltaban los modelos pequeños.",
+    no_clear_answer="Nada de lo leído responde a esto con claridad. Estos pasajes se acercan más.",
+    model_failed="No se pudo redactar un informe. {cause}",
+    section_of_quotes="El modelo no dio aquí un texto utilizable, así que siguen citas.",
+    nothing_found="No se encontró ningún pasaje sobre esto.",
+    not_found="No encontrado",
+    no_passage_on="Nada de lo leído trata de: {question}",
+    never_mentioned="Estas palabras de la pregunta no aparecen en nada de lo leído: {words}.",
+    unsupported_figures="no está en las fuentes: {figures}",
+    unsupported="no se encontró una fuente",
+    not_verbatim="no es una cita textual",
+    own_note="nota propia",
+    undated="sin fecha",
+    page="página {number}",
+    below="bajo «{label}»",
+    every_record="Se leyó cada documento compartido. Las celdas son citas.",
+    record="Documento",
+    no_answer="No se encontró respuesta en",
+    not_stated="no encontrado",
+    elsewhere_too="y en otros lugares",
+    picked="elección de un modelo",
+)
+
+JAPANESE = Phrases(
+    untitled="調査",
+    no_model="根拠集：これはモデルが書いたものではありません。関連の深い箇所を原文のまま示します。",
+    by_words_alone="小型モデルの準備ができていなかったため、語句のみで選びました。",
+    no_clear_answer="読んだ資料に明確な答えはありません。最も近い箇所を示します。",
+    model_failed="レポートを作成できませんでした。{cause}",
+    section_of_quotes="モデルから使える文章が得られなかったため、引用を示します。",
+    nothing_found="該当する箇所は見つかりませんでした。",
+    not_found="見つからなかった事項",
+    no_passage_on="読んだ資料に関連する記述がありません：{question}",
+    never_mentioned="質問の次の語句は、読んだ資料のどこにもありません：{words}。",
+    unsupported_figures="出典にありません：{figures}",
+    unsupported="出典が見つかりません",
+    not_verbatim="原文どおりの引用ではありません",
+    own_note="自分のメモ",
+    undated="日付なし",
+    page="{number}ページ",
+    below="「{label}」の下",
+    every_record="共有されたすべての文書を読みました。各セルは原文の引用です。",
+    record="文書",
+    no_answer="答えが見つからなかった文書",
+    not_stated="記載なし",
+    elsewhere_too="ほかの箇所にも記載あり",
+    picked="モデルによる選択",
+)
+
+BY_LANGUAGE = {"en": ENGLISH, "de": GERMAN, "fr": FRENCH, "es": SPANISH, "ja": JAPANESE}
+
 
 def language_code(assignment: Assignment) -> str:
     return assignment.language_code if assignment.language else language_of(assignment.topic) or ""
@@ -98,4 +183,4 @@ def language_name(assignment: Assignment) -> str:
 
 
 def of(assignment: Assignment) -> Phrases:
-    return GERMAN if language_code(assignment) == "de" else ENGLISH
+    return BY_LANGUAGE.get(language_code(assignment), ENGLISH)
