@@ -19,20 +19,27 @@ from vault.models import Consent
 
 MOST_PASSAGES = 10
 NO_MODEL = "An answer needs a model. An operator can set LLM_BASE_URL, or a vendor's key."
+ANOTHER_MODEL = "Another model would answer now. Nothing was sent. Check, and ask again."
+
+
+def writers(*, with_demo: bool = False) -> list[Provider]:
+    """The site's own model comes first."""
+    able = (p for p in catalogue.configured() if catalogue.has_model(p) and not p.scans_feeds)
+    offered = (p for p in able if with_demo or settings.DEMO or not p.is_simulated)
+    return sorted(offered, key=lambda p: (p != own.QUICK, p.is_simulated, not p.is_background))
 
 
 def writer(consent: Consent | None = None) -> Provider | None:
-    """The site's own model comes first. Private text goes only to whom the consent names."""
-    able = (p for p in catalogue.configured() if catalogue.has_model(p) and not p.scans_feeds)
-    ranked = sorted(able, key=lambda p: (p != own.QUICK, p.is_simulated, not p.is_background))
-    if consent:
-        return next((p for p in ranked if catalogue.recipient(p).id == consent.recipient), None)
-    return next((p for p in ranked if not p.is_simulated or settings.DEMO), None)
+    """Private text goes only to whom the consent names."""
+    if consent is None:
+        return next(iter(writers()), None)
+    named = (p for p in writers(with_demo=True) if catalogue.recipient(p).id == consent.recipient)
+    return next(named, None)
 
 
 def consent_for(scope: Scope) -> Consent | None:
     """That of the scope's mission, if a question may be answered under it."""
-    own = consents.in_force().filter(owner=scope.owner)
+    own = consents.in_force().filter(owner=scope.owner, only_records__isnull=True)
     consent = own.filter(mission_id=scope.mission_id).first() if scope.mission_id else None
     return consent if consent and writer(consent) else None
 

@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 
 from django.db.models import QuerySet
 
+from accounts.models import User
 from language import models
 from research.jobs import library
 from research.models import Report
@@ -22,6 +23,11 @@ SECONDS_FOR_ONE = 8  # a longer text is taken up again, so that it holds up no o
 
 def waiting() -> int:
     return _notes().count() + _reports().count()
+
+
+def is_behind(owner: User) -> bool:
+    reports = _reports().filter(job__in=library.shelf(owner))
+    return _notes().filter(owner=owner).exists() or reports.exists()
 
 
 def has_work() -> bool:

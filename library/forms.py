@@ -1,10 +1,12 @@
 from typing import Any
+from uuid import UUID
 
 from django import forms
 
 from accounts.models import User
 from library.hits import Scope
 from library.searching import MAX_QUERY
+from missions.forms.consent_form import Ids
 from missions.models import Mission
 from plumbing.forms import Form
 from research.forms import LibraryForm
@@ -51,3 +53,13 @@ class SearchForm(LibraryForm):
 class AnswerForm(Form):
     private = forms.BooleanField(required=False)
     recipient = forms.CharField(required=False)  # the one that the page named
+
+
+class NotesForm(Form):
+    recipient = forms.CharField(required=False)
+    listed = Ids()
+    ticked = Ids()
+
+    @property
+    def unticked(self) -> set[UUID]:
+        return {*self.cleaned_data.get("listed", ())} - {*self.cleaned_data.get("ticked", ())}

@@ -40,6 +40,7 @@ class Hit:
     mission_id: UUID | None = None
     is_private: bool = False
     is_googles: bool = False
+    record_id: UUID | None = None
 
     @property
     def moment(self) -> tuple[date, float]:

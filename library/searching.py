@@ -12,7 +12,7 @@ from library import reports, values
 from library.hits import ASIDE, Hit, Origin, Scope
 from research.jobs import library
 from research.models import Job, Kind
-from vault import browsing, disclosure, places, records
+from vault import browsing, consents, disclosure, places, records
 from vault.models import Record
 
 MAX_QUERY = 1000
@@ -49,18 +49,23 @@ def _beside_reports(scope: Scope, among: QuerySet[Job], asked: Sequence[Query]) 
     hits = reports.in_saved_pages(scope, among, asked)
     if not scope.is_of_jobs:
         hits += values.search(scope, asked)
-    if scope.with_notes and not (scope.is_of_jobs or scope.mission_id):
+    if scope.with_notes and not scope.is_of_jobs:
         hits += _in_notes(scope, asked)
     return list({hit.passage: hit for hit in reversed(hits)}.values())
 
 
 def _in_notes(scope: Scope, asked: Sequence[Query]) -> list[Hit]:
-    dated = None
-    if scope.since or scope.until:
-        days = Record.objects.filter(owner=scope.owner).only("date", "updated_at")
-        dated = {record.pk for record in days if scope.covers(disclosure.day_of(record))}
+    rows, wanted = Record.objects.filter(owner=scope.owner), None
+    if scope.mission_id:
+        consent = consents.current(scope.mission_id)
+        if not (consent and consent.is_live):
+            return []
+        rows = consents.shared_records(consent)
+    if scope.mission_id or scope.since or scope.until:
+        days = rows.only("date", "updated_at")
+        wanted = {record.pk for record in days if scope.covers(disclosure.day_of(record))}
     hits = []
-    for match in browsing.find(scope.owner, asked, lambda pk: dated is None or pk in dated):
+    for match in browsing.find(scope.owner, asked, lambda pk: wanted is None or pk in wanted):
         record, text, span = match.key, records.read(match.key), match.passages[0].span
         page = places.page_at(text.body, span[0])
         hits.append(
@@ -73,6 +78,7 @@ def _in_notes(scope: Scope, asked: Sequence[Query]) -> list[Hit]:
                 match.score - ASIDE,
                 f"Page {page}" * bool(page),
                 is_private=True,
+                record_id=record.pk,
             )
         )
     return hits

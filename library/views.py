@@ -11,8 +11,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from library import answering, listing, reports, searching
-from library.forms import AnswerForm, SearchForm
+from accounts.models import Site
+from language import models
+from library import answering, asking_notes, embedding, listing, reports, searching
+from library.forms import AnswerForm, NotesForm, SearchForm
 from library.hits import Hit, Origin, Scope
 from plumbing import once
 from plumbing.errors import NotFound, Refusal
@@ -26,13 +28,17 @@ from research.reports.links import domain_of
 from research.views import pages
 
 
-def search(request: SignedIn, asking: AnswerForm | None = None) -> HttpResponse:
+def search(request: SignedIn, asking: AnswerForm | NotesForm | None = None) -> HttpResponse:
     form = SearchForm(request.user, request.GET)
     context: dict[str, Any] = {"form": form, "asking": asking}
     if query := form.query:
         hits, context["page"] = searching.page_of(form.scope, query, request.GET.get("page"))
         context["hits"] = [(hit, hit.snippet(query)) for hit in hits]
-        context["offers"] = list(_offers(form.scope, hits))
+        context["offers"] = offers = list(_offers(form.scope, hits))
+        if not any(each["is_private"] for each in offers):
+            unticked = asking.unticked if isinstance(asking, NotesForm) else set()
+            context["notes_offer"] = _notes_offer(form.scope, hits, unticked)
+        context |= {"by_meaning": models.ready(), "is_behind": embedding.is_behind(request.user)}
     elif not form["q"].errors:
         context |= _listed(form.scope, request.GET.get("page"))
     return render(request, "library/library.html", context)
@@ -47,11 +53,29 @@ def answer(request: SignedIn) -> HttpResponse:
         try:  # the search runs outside any transaction
             draft = answering.first(asked.scope, asked.query, private=data["private"])
             if data["recipient"] not in ("", catalogue.recipient(draft.provider).id):
-                raise Refusal(
-                    "Another model would answer now. Nothing was sent. Check, and ask again."
-                )
+                raise Refusal(answering.ANOTHER_MODEL)
             draft = replace(draft, at_most=prices.shown_in(request.POST))
             return redirect(intake.accept(request.user, draft, intent_of(request)))
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    return search(request, form)
+
+
+@require_POST
+@Guard("You asked these notes this", "Ask again", by=["recipient", "ticked"], price=prices.shown_in)
+def ask_notes(request: SignedIn) -> HttpResponse:
+    asked, form = SearchForm(request.user, request.GET), NotesForm(request.POST)
+    if form.is_valid():
+        try:
+            job = asking_notes.ask(
+                request.user,
+                asked.query,
+                asking_notes.may_go(request.user, form.cleaned_data["ticked"], form.unticked),
+                recipient=form.cleaned_data["recipient"],
+                at_most=prices.shown_in(request.POST),
+                intent=intent_of(request),
+            )
+            return redirect(job)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     return search(request, form)
@@ -97,6 +121,18 @@ def _offers(scope: Scope, hits: list[Hit]) -> Iterator[dict[str, Any]]:
         if provider := answering.writer(under):
             recipient, price = catalogue.recipient(provider), catalogue.price(provider, Task.ANSWER)
             yield {"recipient": recipient, "price": price, "is_private": under is not None}
+
+
+def _notes_offer(scope: Scope, hits: list[Hit], unticked: set[UUID]) -> dict[str, Any] | None:
+    titles, site = {hit.record_id: hit.title for hit in hits if hit.record_id}, Site.get()
+    if not (titles and site.context_access_enabled and site.allows_private(scope.owner)):
+        return None
+    free, provider = {n.pk for n in asking_notes.may_go(scope.owner, titles)}, asking_notes.reader()
+    return {
+        "notes": [(id, title, id not in unticked) for id, title in titles.items() if id in free],
+        "recipient": catalogue.recipient(provider),
+        "price": catalogue.price(provider, Task.ANSWER),
+    }
 
 
 @Guard(

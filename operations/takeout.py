@@ -59,7 +59,7 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
         "consents": [
             _fields(
                 each,
-                "mission_id recipient mode withheld wording_version "
+                "mission_id recipient mode withheld only_records wording_version "
                 "created_at expires_at revoked_at",
             )
             | {"collections": [collection.name for collection in each.collections.all()]}

@@ -7,6 +7,7 @@ LOST = (
     "so that it cannot be paid for twice. You can start it anew."
 )
 OUT_OF_DATE = "This plan is out of date, because its mission's brief has changed since."
+NOT_FOUND = ("no_answer_found", "no_answer_saved")
 FAILURES = {
     "bad_key": "{vendor} refused the API key. An operator needs to correct {key}.",
     "billing": "{vendor} refused for billing reasons. An operator needs to check the paid plan, "
@@ -25,7 +26,7 @@ FAILURES = {
     "not_configured": "This provider is no longer set up. An operator needs to set {key}.",
     "no_tools": "The agent needs at least one tool. Choose one and start again.",
     "no_consent": "Your consent had ended, or private context was switched off, so nothing was "
-    "sent. You can give consent again on the mission's page.",
+    "sent. You can give consent again where you started it.",
     "note_withdrawn": "The request repeated an earlier report that drew on a note which is no "
     "longer shared, so it was stopped. Run the mission again for a report without that note.",
     "no_context_server": "The provider can no longer reach this site's context server, so nothing "
@@ -48,6 +49,7 @@ FAILURES = {
     "have an answer. Share a smaller collection.",
     "no_answer_saved": "Nothing in this report's saved pages matches the question. Try other "
     "words, or research further.",
+    "no_answer_found": "The passages that were read gave no answer to this. Try other words.",
     "no_source_found": "No page that could be read comes near this sentence. That does not make it "
     "false: the search knows only this site's sources.",
     "report_gone": "The report was deleted before it could be checked.",
@@ -55,7 +57,7 @@ FAILURES = {
     "daily_limit_reached": "A daily limit on the model or on paid search was reached. Your Account "
     "page says when there is room again.",
     "consent_ended": "Your consent ended, or private context was switched off, so the job stopped. "
-    "You can give consent again on the mission's page.",
+    "You can give consent again where you started it.",
     "engine_broke": "The engine met an internal error. Tell an operator, whose log has more.",
     "cut_short": "{vendor} stopped before the report was finished. Any text it gave is kept.",
     "too_large": "{vendor} sent more than Nightbrief stores, which is a report of 1,000,000 "

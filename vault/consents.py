@@ -33,6 +33,7 @@ def give(
     mode: str,
     days: int = DEFAULT_DAYS,
     withheld: Iterable[UUID] = (),
+    only_records: Iterable[UUID] | None = None,
 ) -> Consent:
     """Record a consent. Any earlier one for the mission must have been ended."""
     if not collections or any(collection.owner_id != owner.pk for collection in collections):
@@ -47,6 +48,7 @@ def give(
         recipient=recipient,
         mode=mode,
         withheld=sorted(map(str, withheld)),
+        only_records=None if only_records is None else sorted(map(str, only_records)),
         wording_version=WORDING_VERSION,
         expires_at=timezone.now() + timedelta(days=days),
     )
@@ -107,7 +109,8 @@ def shareable_records(collections: set[UUID]) -> QuerySet[Record]:
 
 
 def shared_records(consent: Consent) -> QuerySet[Record]:
-    return shareable_records(collection_ids(consent.pk)).exclude(pk__in=consent.withheld)
+    rows = shareable_records(collection_ids(consent.pk)).exclude(pk__in=consent.withheld)
+    return rows if consent.only_records is None else rows.filter(pk__in=consent.only_records)
 
 
 def withheld_ids(owner_id: int) -> set[UUID]:

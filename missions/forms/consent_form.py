@@ -20,7 +20,7 @@ from vault import consents, records
 from vault.models import Consent, Record
 
 
-class _Ids(forms.TypedMultipleChoiceField):
+class Ids(forms.TypedMultipleChoiceField):
     def __init__(self) -> None:
         super().__init__(coerce=UUID, required=False)
 
@@ -46,8 +46,8 @@ class ConsentForm(Form):
         max_value=consents.MAX_DAYS,
         initial=consents.DEFAULT_DAYS,
     )
-    listed = _Ids()  # the records that the preview of the passages has shown
-    ticked = _Ids()
+    listed = Ids()  # the records that the preview of the passages has shown
+    ticked = Ids()
     recipient = forms.CharField(required=False)  # the one that the page named
     follows = forms.CharField(required=False, initial="none")  # the newest consent that it knew
 

@@ -49,7 +49,7 @@ def with_origins(
 
     def origin(its_job: Job | None, mission_id: object) -> Origin | None:
         job_path = its_job.get_absolute_url() if its_job and not its_job.erased_at else ""
-        mission_id = mission_id or (its_job and its_job.mission_id)
+        mission_id = its_job.mission_id if its_job else mission_id
         if found := missions.get(mission_id):
             return Origin(found.title, found.get_absolute_url(), job_path)
         if mission_id:

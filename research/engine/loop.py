@@ -16,6 +16,7 @@ from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
 from research.engine.planning import Plan
 from research.engine.turns import in_turns
+from research.engine.writing import Unsupported
 from research.reports.content import Content
 
 REVIEW_TOKENS = 1200
@@ -88,18 +89,24 @@ def answer(assignment: Assignment, kit: Kit) -> Finished:
 
 def answer_from_library(assignment: Assignment, kit: Kit, *, with_notes: bool) -> Finished:
     """Each of the assignment's documents is one passage, which the library has chosen."""
-    if (calls := _calls(assignment, kit)) is None:
-        raise GaveUp("model_failed", "No model is set up.")
     asked = [questions.question(assignment.topic)]
     given = [Passage(each, 0, len(each.page.text)) for each in assignment.documents]
+    if (calls := _calls(assignment, kit)) is None and given:
+        raise GaveUp("model_failed", "No model is set up.")
     notes = _notes(kit, assignment.topic) if with_notes else Corpus(kit.journal)
+    if calls is None:
+        if quoted := Composer(assignment, kit, asked, [notes]).compose("", None):
+            return quoted
+        raise GaveUp("no_answer_found")
     noted = choosing.choose(
         notes, asked, each=NOTES_IN_AN_ANSWER, pages=NOTES_IN_AN_ANSWER, margin=1
     )
     if not (chosen := in_turns([given, *noted])):
-        raise GaveUp("no_notes")
+        raise GaveUp("no_answer_found")
     try:
         return Composer(assignment, kit, asked, []).written("", [chosen], calls)
+    except Unsupported:
+        raise GaveUp("no_answer_found") from None
     except ModelFailed as cause:
         raise GaveUp("model_failed", str(cause)) from None
 

@@ -23,6 +23,10 @@ UNSUPPORTED = "The sources did not support the model's draft."
 CUT = "The model reached its length limit, so part of the text may be missing."
 
 
+class Unsupported(ModelFailed):
+    """The model answered, but not from the passages, as when it says that they hold no answer."""
+
+
 class Writer:
     """Its texts cite passages by their numbers in `bibliography`. It raises `ModelFailed`."""
 
@@ -139,7 +143,7 @@ class Writer:
             if checked.is_usable:
                 self.notices |= {CUT: None} if answer.is_cut else {}
                 return checked.text
-        raise ModelFailed(UNSUPPORTED)
+        raise Unsupported(UNSUPPORTED)
 
     def _say(self, text: str) -> None:
         self.calls.kit.journal.say("Writing", text)

@@ -37,9 +37,9 @@ class Clearance:
         return cls(caller.reads_private)
 
     def allows(self, job: Job) -> bool:
-        if not (job.is_private and self.reads_private):
+        if not (self.reads_private and job.consent):
             return not job.is_private
-        return job.pk not in self.withdrawn(job.mission_id)
+        return job.pk not in self.withdrawn(job.consent.mission_id)
 
     def require(self, job: Job) -> None:
         if job.is_private and not self.reads_private:
@@ -52,7 +52,7 @@ class Clearance:
             return jobs.filter(consent=None)
         if self.reads_withdrawn:
             return jobs
-        missions = set(jobs.exclude(consent=None).values_list("mission_id", flat=True))
+        missions = set(jobs.exclude(consent=None).values_list("consent__mission_id", flat=True))
         return jobs.exclude(pk__in=[pk for each in missions for pk in self.withdrawn(each)])
 
     def allows_value(self, seen: Sighting, mission_id: UUID, found_at: datetime | None) -> bool:

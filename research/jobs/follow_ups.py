@@ -195,6 +195,10 @@ def _follow_up(job: Job, provider: Provider, order: Order) -> Draft:
     if job.is_live or not Report.objects.filter(job=job).exists():
         raise Conflict("That job has no report to build on.")
     consent = None
+    if job.has_own_consent:
+        raise consents.NoConsent(
+            "Your consent was for that one question. Ask again in the library."
+        )
     if job.is_private:
         consent = consents.require(
             consents.current(job.mission_id), recipient=catalogue.recipient(job.provider).id

@@ -209,7 +209,9 @@ class Job(Owned):
 
     def get_state_display(self) -> str:  # type: ignore[no-redef, unused-ignore]
         """A request that is on its way cannot be called back, so its job ends only afterwards."""
-        return "Cancelling" if self.is_live and self.cancelled_by else State(self.state).label
+        if self.is_live and self.cancelled_by:
+            return "Cancelling"
+        return "Not found" if self.found_no_answer else State(self.state).label
 
     def ancestors(self) -> Iterator["Job"]:
         """The jobs that it builds on, nearest first."""
@@ -237,6 +239,15 @@ class Job(Owned):
     @property
     def is_private(self) -> bool:
         return self.consent_id is not None
+
+    @property
+    def has_own_consent(self) -> bool:
+        return self.is_private and self.mission_id is None
+
+    @property
+    def found_no_answer(self) -> bool:
+        """It is refunded like a failure, but nothing went wrong."""
+        return self.state == State.FAILED and self.error_code in explanations.NOT_FOUND
 
     @property
     def is_outdated_plan(self) -> bool:

@@ -16,7 +16,10 @@ class ConsentQuerySet(models.QuerySet["Consent"]):
 
 
 class Consent(Owned):
-    """A person's permission for one mission to send some collections to one recipient."""
+    """A person's permission for one mission to send some collections to one recipient.
+
+    One for a single question has `only_records`, and a `mission_id` that names no mission.
+    """
 
     class Mode(models.TextChoices):
         WEB_THEN_NOTES = "web_then_notes", "The web first, then my notes"
@@ -26,6 +29,7 @@ class Consent(Owned):
     mission_id = models.UUIDField(db_index=True)
     collections = models.ManyToManyField(Collection, related_name="+")
     withheld = models.JSONField(default=list)  # the ids of the records that were unticked
+    only_records = models.JSONField(null=True)  # their ids. None: all in the collections.
     recipient = models.CharField(max_length=20)  # a vendor's id
     mode = models.CharField(max_length=20, choices=Mode)
     wording_version = models.PositiveSmallIntegerField()

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.middleware import SignedIn
-from language import excerpts
+from language import excerpts, models
 from plumbing import disk, once
 from plumbing.downloads import zip_download
 from plumbing.errors import NotFound, Refusal
@@ -51,6 +51,8 @@ def notes(request: SignedIn) -> HttpResponse:
         "collection": collection,
         "renaming": collection and CollectionForm(initial={"name": collection.name}),
         "kinds": Record.Kind.choices,
+        "by_meaning": models.ready(),
+        "is_behind": query and among.filter(is_embedded=False).exists(),
     }
     return render(request, "vault/notes.html", context)
 
