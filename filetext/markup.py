@@ -83,7 +83,9 @@ class _Converter(MarkdownConverter):
         return text
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return raised(text)
+        link = el.find("a") or el.find_parent("a")
+        is_a_note = isinstance(link, Tag) and str(link.get("href")).startswith("#")
+        return f"[{text}]" if is_a_note and re.fullmatch(r"\d[\d, ]*", text) else raised(text)
 
     def convert_sub(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return lowered(text)

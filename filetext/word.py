@@ -32,7 +32,7 @@ UNREAD_PARTS = {
 
 _WITH_TEXT = re.compile(r"word/(?:document\d?|footnotes|endnotes|comments)\.xml")
 _MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
-_TO_MEND = re.compile(rb"oMath|gridBefore")
+_TO_MEND = re.compile(rb"oMath|gridBefore|fldSimple|NOTEREF")
 _BACK_LINK = re.compile(r'<a href="#[^"]*">↑</a>')
 _NOTE_MARK = re.compile(r'<sup>(<a href="#(?:foot|end)note-[^>]*>[^<]*</a>)</sup>')
 
@@ -78,6 +78,10 @@ def _mended(xml: bytes) -> bytes:
         properties = skipped.getparent()
         for _ in range(min(int(skipped.get(f"{W}val", 0)), MOST_COLUMNS)):
             properties.addnext(etree.Element(f"{W}tc"))
+    etree.strip_tags(root, f"{W}fldSimple")  # or else the field's words would be dropped
+    for style in root.iterfind(f".//{W}r/{W}rPr/{W}rStyle[@{W}val='FootnoteReference']"):
+        for text in style.getparent().itersiblings(f"{W}t"):  # a second reference to a note
+            text.text = re.sub(r"\d+", r"[\g<0>]", text.text or "")
     return etree.tostring(root)
 
 

@@ -57,10 +57,14 @@ def export_report(
     taskId: str,
     format: Literal["md", "html", "docx", "pdf", "bib", "ris", "zip"] = "md",
     evidence: bool = False,
+    clean: bool = False,
 ) -> HttpResponse:
-    """With `evidence`, the file ends with each cited sentence's verdict and quote."""
+    """With `evidence`, the file ends with each cited sentence's verdict and quote.
+
+    With `clean`, the reader's corrections stand in the place of the words that they correct.
+    """
     job = standalone.access(request.auth, taskId)
-    return exports.as_download(job, format, with_evidence=evidence)
+    return exports.as_download(job, format, with_evidence=evidence, clean=clean)
 
 
 @router.post("/research", response=rest.replies(ok=JobOut, accepted=JobOut))

@@ -12,12 +12,13 @@ from plumbing.errors import NotFound, Refusal
 from research import schemas
 from research.api import IDEMPOTENCY_KEY
 from research.checks.claims import Claim, Verdict
-from research.jobs import checking, standalone, storage
+from research.jobs import annotations, checking, standalone, storage
 from research.jobs.intake import Intent
-from research.models import Job, Kind, State
+from research.models import Job, Kind, Report, State
 from research.reports import statements
 from research.reports.content import Source
 from research.reports.links import is_web_url
+from research.reports.overlay import claims_for
 
 router = rest.router("Checks")
 
@@ -35,6 +36,7 @@ class ClaimOut(rest.Camel):
     quote: str | None = Field(description="A slice of that page, as Nightbrief read it.")
     urls: list[str] = Field(description="All that the sentence cites.")
     quotes: list[str] = Field(description="`quote`, and any others that the verdict rests on.")
+    moved_from: Verdict | None = Field(description="The check before's, if the verdict has moved.")
 
 
 class CheckOut(rest.Camel):
@@ -44,6 +46,7 @@ class CheckOut(rest.Camel):
     error: rest.Problem | None
     claims: list[ClaimOut]
     uncited_figures: list[str] = Field(description="Sentences that have a figure and no citation.")
+    uncited_sentences: int = Field(description="All that cite nothing, and so went unchecked.")
     notices: list[str]
 
 
@@ -72,21 +75,39 @@ def get_check(request: ApiRequest, id: str) -> CheckOut:
 def described(job: Job) -> CheckOut:
     report = storage.report_of(job) if job.state == State.COMPLETED else None
     content = report.content if report else None
-    checked = storage.report_of(job.parent) if job.kind == Kind.CHECK and job.parent else report
-    said = statements.of_content(checked.content) if report and checked else []
+    about = job.parent if job.kind == Kind.CHECK and job.parent else job
+    text = storage.report_of(about) if report else None
+    made = annotations.marks_of(about) if about is not job else ()
+    said = statements.of_content(text.content, made) if text else []
+    found = report.claims if report else ()
+    unjudged = [
+        each for each, claim in zip(said, claims_for(said, found), strict=True) if not claim
+    ]
+    moved = {
+        m.now: m.before.verdict for m in checking.moves(said, _before(about, text, report), found)
+    }
     sources = {each.number: each for each in content.sources} if content else {}
     return CheckOut(
         id=job.pk,
         status=cast(schemas.JobStatus, str(job.status)),
         cost_credits=job.price,
         error=schemas.problem(job),
-        claims=[_claim(each, sources) for each in report.claims] if report else [],
-        uncited_figures=[each.text for each in said if each.has_an_uncited_figure],
+        claims=[_claim(each, sources, moved.get(each)) for each in found],
+        uncited_figures=[each.text for each in unjudged if each.has_an_uncited_figure],
+        uncited_sentences=sum(s.cites_nothing or s.has_an_uncited_figure for s in unjudged),
         notices=list(content.notices) if content else [],
     )
 
 
-def _claim(claim: Claim, sources: dict[int, Source]) -> ClaimOut:
+def _before(job: Job, text: Report | None, check: Report | None) -> tuple[Claim, ...]:
+    checked = checking.latest(job, text, text.content) if text else None
+    earlier = (
+        [r for r in checked.earlier if r.created_at < check.created_at] if checked and check else []
+    )
+    return earlier[-1].claims if earlier else ()
+
+
+def _claim(claim: Claim, sources: dict[int, Source], moved_from: Verdict | None) -> ClaimOut:
     urls = {n: url for n in claim.sources if (url := sources[n].url) and is_web_url(url)}
     quotes = [quote.text for quote in claim.quotes]
     return ClaimOut(
@@ -97,4 +118,5 @@ def _claim(claim: Claim, sources: dict[int, Source]) -> ClaimOut:
         quote=quotes[0] if quotes else None,
         urls=list(urls.values()),
         quotes=quotes,
+        moved_from=moved_from,
     )

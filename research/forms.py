@@ -62,7 +62,7 @@ class TextForm(Form):
     text = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 12, "autofocus": True, "data-keeps-links": True}),
-        help_text="Its sentences must cite web pages, by links or by footnotes with addresses.",
+        help_text="Its sentences must cite web pages, by links, footnotes or a list of sources.",
     )
     file = forms.FileField(
         label="Or a file",

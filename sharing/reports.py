@@ -14,6 +14,7 @@ from research.models import Job, Report
 from research.reports import links, marks, statements
 from research.reports.content import Content, Source, cited_numbers
 from research.reports.marks import Mark, MarkKind
+from research.reports.overlay import claims_for
 from research.reports.tree import parse
 from sharing import briefs
 from sharing.page import Choices, Offer, Page, Preview, Reason, digest
@@ -66,18 +67,18 @@ class _Assembly:
             if each in _FIXED_NOTICES or text.allows_derived(each, Reason.NOTICE)
         )
         body = text.allowed(tree.body)
-        sources = self._sources(body)
+        sources, made = self._sources(body), self._marks(body)
         page = Page(
             title=title if has_its_title else UNTITLED,
             brief=self.brief,
-            allowed=self._marks(body),
+            allowed=tuple(map(digest_of, made)),
             provider=job.provider.label,
             written_at=job.finished_at,
             checked_at=self.checked.report.created_at if self.checked else None,
             notices=notices,
             body=tostring(body, encoding="unicode"),
             sources=sources,
-            claims=self._claims(body, sources),
+            claims=self._claims(body, sources, made),
         )
         return self.offer.preview(page, self.behind)
 
@@ -120,24 +121,33 @@ class _Assembly:
         is_telling = repeats or (is_given and bare not in self.brief)
         return self.offer.allows(url, Reason.ADDRESS if is_telling else None)
 
-    def _claims(self, body: Element, sources: tuple[Source, ...]) -> tuple[Claim, ...]:
+    def _claims(
+        self, body: Element, sources: tuple[Source, ...], made: tuple[Mark, ...]
+    ) -> tuple[Claim, ...]:
         """A verdict's reason and quotes hold its sources' words."""
-        shown = {(s.text, s.sources) for s in statements.in_tree(body, Content("", sources))}
+        # The uncorrected sentences too, since removing a correction takes it off the link.
+        said = [s for m in {(), made} for s in statements.in_tree(body, Content("", sources), m)]
+        said.sort(key=lambda each: (each.start, each.text))
+        found = zip(said, claims_for(said, self.checked.known if self.checked else ()), strict=True)
+        shown = dict.fromkeys(
+            replace(claim, text=s.text, sources=s.sources or claim.sources)
+            for s, claim in found
+            if claim
+        )
         hidden = {source.number for source in sources if source.title == NOT_SHOWN}
         return tuple(
             claim
             if hidden.isdisjoint(claim.sources)
             else Claim(claim.text, claim.sources, claim.verdict, reason="")
-            for claim in (self.checked.claims if self.checked else ())
-            if (claim.text, claim.sources) in shown
+            for claim in shown
         )
 
-    def _marks(self, body: Element) -> tuple[str, ...]:
+    def _marks(self, body: Element) -> tuple[Mark, ...]:
         kinds = {MarkKind.CORRECTION, *([MarkKind.COMMENT] if self.choices.with_comments else [])}
         rows = self.job.annotations.filter(created_at__lte=self.as_of).order_by("created_at")
         letters = marks.letters(body).replace("·", "")  # which joins a row's cells in a sentence
         return tuple(
-            digest_of(mark)
+            mark
             for mark in (row.mark for row in rows)
             if mark
             and mark.kind in kinds

@@ -19,7 +19,7 @@ from research.checks import claims
 from research.jobs import annotations
 from research.models import Chart, Job
 from research.reports.content import Content
-from research.reports.marks import MarkKind
+from research.reports.marks import Mark, MarkKind
 from research.reports.overlay import Overlay
 from research.reports.render import render_tree
 from research.reports.tree import Tree
@@ -45,7 +45,13 @@ class Visit:
 
     @property
     def panel(self) -> Panel:
-        return Panel(self.body, Content("", self.page.sources), self.page.claims, self.path)
+        content = Content("", self.page.sources)
+        return Panel(self.body, content, self.page.claims, self.path, made=self.marks)
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        made = annotations.marks_of(self.shared) if isinstance(self.shared, Job) else ()
+        return tuple(mark for mark in made if reports.digest_of(mark) in self.page.allowed)
 
 
 def context(visit: Visit) -> dict[str, Any]:
@@ -54,20 +60,19 @@ def context(visit: Visit) -> dict[str, Any]:
     if isinstance(shared, Mission):
         guest = tables.guest(shared, page, f"{visit.path}cells/")
         return {"page": page, "table": guest.table, "table_rows": drawing.rows_of(shared, guest)}
-    marks = tuple(m for m in annotations.marks_of(shared) if reports.digest_of(m) in page.allowed)
-    verdicts = tuple(((each.text, each.sources), str(each.verdict)) for each in page.claims)
+    marks = visit.marks
     body = visit.body
     charts = range(1, max(_charts(body), default=0) + 1)
     rendered = render_tree(
         Tree("", body),
         Content("", page.sources),
         tuple(f"{visit.path}charts/{number}" for number in charts),
-        overlay=Overlay(marks, verdicts, f"{visit.path}sentences/"),
+        overlay=Overlay(marks, page.claims, f"{visit.path}sentences/"),
     )
     return {
         "page": page,
         "path": visit.path,
-        "reading": {"rendered": rendered, "verdicts": claims.tally(page.claims)},
+        "reading": {"rendered": rendered, "verdicts": claims.tally(rendered.found.claims)},
         "comments": [mark for mark in marks if mark.kind == MarkKind.COMMENT],
     }
 

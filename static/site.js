@@ -137,6 +137,13 @@ document.querySelector("[data-keeps-links]")?.addEventListener("paste", (event) 
     const address = link.href.replaceAll("(", "%28").replaceAll(")", "%29");
     link.textContent = `[${link.textContent.replace(/[[\]]/g, "").trim()}](${address})`;
   }
+  // A footnote's mark would otherwise run into the figure before it, and its note lose its number.
+  for (const mark of copied.querySelectorAll('sup:has(a[href^="#"]), a[href^="#"]:has(sup)')) {
+    mark.textContent = `[${mark.textContent.replace(/[[\]]/g, "").trim()}]`;
+  }
+  for (const list of copied.querySelectorAll("ol")) {
+    [...list.children].forEach((item, n) => (item.querySelector(":scope > p") ?? item).prepend(`${list.start + n}. `));
+  }
   for (const each of copied.querySelectorAll("script")) each.remove();
   for (const cell of copied.querySelectorAll("td + td, th + th")) cell.prepend(", ");
   for (const block of copied.querySelectorAll("p, div, li, tr, br, h1, h2, h3, h4")) block.after("\0");

@@ -1,6 +1,8 @@
 """Starting a check of a report or of any text, and finding what the last one found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePath
 
 from django.db import transaction
@@ -10,7 +12,7 @@ from filetext import converters, decoding
 from filetext.pages import Unreadable
 from plumbing.errors import Conflict, Forbidden, Refusal
 from research.checks import limits, pasted
-from research.checks.claims import Claim
+from research.checks.claims import Claim, Verdict
 from research.jobs import catalogue, intake, storage
 from research.jobs.intake import Draft, Intent
 from research.models import LIVE, Job, Kind, Order, Report, State
@@ -18,7 +20,9 @@ from research.providers import own
 from research.providers.contract import Task
 from research.reports import statements
 from research.reports.content import Content
+from research.reports.overlay import claims_for
 from research.reports.plain import plain_text
+from research.reports.statements import Statement
 
 MAX_TEXT = 200_000
 MAX_FILE_BYTES = 10 * 2**20
@@ -39,6 +43,24 @@ class Checked:
     report: Report
     content: Content
     claims: tuple[Claim, ...]
+    earlier: tuple[Report, ...] = ()  # those of the checks before it, oldest first
+
+    @cached_property
+    def known(self) -> tuple[Claim, ...]:
+        """With what differed before it was corrected, since a correction can be taken back."""
+        older = {(c.text, c.sources): c for report in self.earlier for c in report.claims}
+        for claim in self.claims:
+            older.pop((claim.text, claim.sources), None)
+        return (*self.claims, *(c for c in older.values() if c.verdict == Verdict.DIFFERS))
+
+
+@dataclass(frozen=True)
+class Move:
+    """A sentence that the last check judged otherwise than the one before."""
+
+    number: int
+    before: Claim
+    now: Claim
 
 
 def price() -> int:
@@ -143,15 +165,41 @@ def latest(job: Job, report: Report, content: Content) -> Checked | None:
     checks = Report.objects.filter(
         job__parent=job, job__kind=Kind.CHECK, job__state=State.COMPLETED
     )
-    if later := checks.filter(created_at__gt=report.created_at).order_by("created_at").last():
-        return Checked(later, later.content, later.claims)
-    return Checked(report, content, report.claims) if report.sealed_claims else None
+    later = checks.filter(created_at__gt=report.created_at).order_by("created_at")
+    reports = [*([report] if report.sealed_claims else []), *later]
+    if not reports:
+        return None
+    *earlier, last = reports
+    return Checked(last, content if last is report else last.content, last.claims, tuple(earlier))
 
 
 def with_evidence(content: Content, checked: Checked | None) -> Content:
-    """With the titles, dates and quotes that a check has found for its sources."""
-    read = {s.number: s for s in checked.content.sources if s.retrieved_at} if checked else {}
+    """With the titles, dates and quotes of each source, as a check last read it."""
+    found = [*(each.content for each in checked.earlier), checked.content] if checked else []
+    # A source that a check could not read keeps the report's own date.
+    dates = {(each.number, each.retrieved_at) for each in content.sources}
+    read = {
+        s.number: s for c in found for s in c.sources if (s.number, s.retrieved_at) not in dates
+    }
     return replace(content, sources=tuple(read.get(each.number, each) for each in content.sources))
+
+
+def moves(said: Sequence[Statement], before: Sequence[Claim], now: Sequence[Claim]) -> list[Move]:
+    """A corrected sentence is compared with what it was."""
+    originals = [replace(each, text=each.original or each.text, original="") for each in said]
+    found = zip(
+        claims_for(said, before), claims_for(originals, before), claims_for(said, now), strict=True
+    )
+    return [
+        Move(number, old, new)
+        for number, (same, original, new) in enumerate(found)
+        if (old := same or original) and new and _state(old) != _state(new)
+    ]
+
+
+def _state(claim: Claim) -> tuple[Verdict, str]:
+    """One that still differs has moved if its page now gives yet another figure."""
+    return claim.verdict, claim.conflict if claim.verdict == Verdict.DIFFERS else ""
 
 
 def _report_of(job: Job) -> Report:

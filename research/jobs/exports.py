@@ -23,6 +23,7 @@ from research.jobs.languages import language_named
 from research.models import Job, Kind, Report
 from research.reports import export, links, wording
 from research.reports.content import Chart, Content
+from research.reports.overlay import Overlay
 from research.reports.plain import plain_text
 
 STYLESHEETS = ("tokens.css", "report.css")
@@ -56,8 +57,11 @@ def charts(report: Report) -> tuple[Chart, ...]:
     return tuple(Chart(chart.mime, chart.data) for chart in report.charts.all())
 
 
-def as_document(job: Job, *, with_evidence: bool = False) -> export.Document:
-    """`with_evidence` adds each cited sentence's verdict and quote."""
+def as_document(job: Job, *, with_evidence: bool = False, clean: bool = False) -> export.Document:
+    """`with_evidence` adds each cited sentence's verdict and quote.
+
+    A `clean` text has the reader's corrections made, and so is no longer in its provider's name.
+    """
     if (report := storage.report_of(job)) is None:
         raise Conflict("This job has no report to export.")
     content, day = report.content, timezone.localdate(report.created_at)
@@ -70,20 +74,23 @@ def as_document(job: Job, *, with_evidence: bool = False) -> export.Document:
             raise Conflict("This report has not been checked, so it has no verdicts to export.")
         evidence = appendix.as_markdown(checked.claims, wording.of(language))
         content = replace(content, text=f"{content.text.rstrip()}\n\n{evidence}\n")
+    made = tuple(mark for _, mark in annotations.corrections([job]))
     return export.Document(
         title=job.title,
-        content=content,
+        content=replace(content, trail="") if clean else content,
         charts=charts(report),
-        byline=f"{job.provider.label} · {wording.of(language).day(day)}",
+        byline="" if clean else f"{job.provider.label} · {wording.of(language).day(day)}",
         language=language,
-        corrections=tuple(mark for _, mark in annotations.corrections([job])),
+        overlay=Overlay(made, checked.known if checked else (), is_a_file=True, is_clean=clean),
         day=day,
         notices=(*notices(job, report, content), *filter(None, [links.caveat(content.sources)])),
     )
 
 
-def as_file(job: Job, format: str, *, with_evidence: bool = False) -> export.Exported:
-    document = as_document(job, with_evidence=with_evidence)
+def as_file(
+    job: Job, format: str, *, with_evidence: bool = False, clean: bool = False
+) -> export.Exported:
+    document = as_document(job, with_evidence=with_evidence, clean=clean)
     styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
     try:
         with _turn() if format in CONVERTED else nullcontext():
@@ -111,6 +118,8 @@ def file_name(job: Job) -> str:
     return slugify(job.title, allow_unicode=True)[:60] or "report"
 
 
-def as_download(job: Job, format: str, *, with_evidence: bool = False) -> HttpResponse:
-    file = as_file(job, format, with_evidence=with_evidence)
+def as_download(
+    job: Job, format: str, *, with_evidence: bool = False, clean: bool = False
+) -> HttpResponse:
+    file = as_file(job, format, with_evidence=with_evidence, clean=clean)
     return download(file_name(job) + file.suffix, file.mime, file.data)

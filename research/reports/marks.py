@@ -48,6 +48,7 @@ class Stretch:
     end: int
     attributes: dict[str, str]
     after: Element | None = None
+    tag: str = "mark"
 
 
 def length(text: str) -> int:
@@ -97,7 +98,10 @@ def find(text: str, words: str, before: str) -> tuple[int, int] | None:
     return (at := max(places, key=likeness), at + len(words)) if places else None
 
 
-def of_reader(body: Element, marks: Sequence[Mark], wording: Wording) -> list[Stretch]:
+def of_reader(
+    body: Element, marks: Sequence[Mark], wording: Wording, strikes: bool = False
+) -> list[Stretch]:
+    """With `strikes`, corrected words are `del` elements, which need no stylesheet."""
     text = letters(body) if marks else ""
     stretches = []
     for mark in marks:
@@ -106,7 +110,8 @@ def of_reader(body: Element, marks: Sequence[Mark], wording: Wording) -> list[St
             if mark.kind == MarkKind.CORRECTION:
                 correction = f" [{wording.correction.format(printable(mark.text))}]"
                 after = element("strong", correction, {"class": "added"})
-            stretches.append(Stretch(*span, {"class": mark.kind, "data-mark": mark.id}, after))
+            tag = "del" if strikes and after is not None else "mark"
+            stretches.append(Stretch(*span, {"class": mark.kind, "data-mark": mark.id}, after, tag))
     return stretches
 
 
@@ -155,7 +160,7 @@ class _Painter:
         while self.waiting and self.waiting[-1].start < self.at:
             self.open.append(self.waiting.pop())
         for stretch in reversed(self.open):
-            wrapper = Element("mark", stretch.attributes)
+            wrapper = Element(stretch.tag, stretch.attributes)
             _refill(wrapper, [piece])
             piece = wrapper
         ended = [each for each in reversed(self.open) if each.end <= self.at]

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from research.reports.content import Content, Source, cited_numbers
 from research.reports.links import is_note_url, is_web_url, name_of, telling_domain
 from research.reports.maths import to_mathml
-from research.reports.overlay import NOTHING, Overlay
+from research.reports.overlay import NOTHING, Found, Overlay
 from research.reports.references import details
 from research.reports.sanitize import sanitize
 from research.reports.spans import element, printable
@@ -38,7 +38,7 @@ class Rendered:
     html: str
     sources_html: str
     headings: tuple[Heading, ...]
-    uncited_figures: int = 0  # sentences with one, counted where doubts are shown
+    found: Found
 
 
 def render(
@@ -77,9 +77,9 @@ def render_tree(
     """It uses up the tree. Of `content` it reads only the sources."""
     sources = _source_list(content.sources, prefix, dict(saved), wording)
     headings = _identify_headings(tree.body, prefix)
-    uncited = overlay.lay_over(tree.body, content, wording)
+    found = overlay.lay_over(tree.body, content, wording)
     html = _as_html(tree, content, chart_urls, prefix)
-    return Rendered(tree.title, html, sources, headings, uncited)
+    return Rendered(tree.title, html, sources, headings, found)
 
 
 def _as_html(tree: Tree, content: Content, chart_urls: tuple[str, ...], prefix: str) -> str:

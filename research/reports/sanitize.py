@@ -25,7 +25,7 @@ HTML = {
     "th": {"align", "scope"},
     **{f"h{level}": {"id"} for level in range(2, 7)},
 }
-BARE_HTML = {"blockquote", "br", "details", "em", "figure", "hr", "p", "summary", "ul"}
+BARE_HTML = {"blockquote", "br", "del", "details", "em", "figure", "hr", "p", "summary", "ul"}
 VOID = {"br", "hr", "img"}
 TABLES = {"table", "tbody", "thead", "tr"}
 MATHML = {

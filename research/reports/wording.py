@@ -18,6 +18,7 @@ class Wording:
     chart: str = "Chart"
     quotes: str = "Quotes"
     correction: str = "the reader's correction: {}"
+    differs: str = "differs from its source"
     evidence: str = "The evidence"
     no_proof: str = "A program compared each cited sentence with its page. A match is not proof."
     verdicts: str = "matches|differs|unclear|not checked"
@@ -41,6 +42,7 @@ GERMAN = Wording(
     chart="Diagramm",
     quotes="Zitate",
     correction="Korrektur beim Lesen: {}",
+    differs="weicht von der Quelle ab",
     evidence="Die Belege",
     no_proof="Ein Programm hat jeden belegten Satz mit seiner Seite verglichen. "
     "Eine Übereinstimmung ist kein Beweis.",
@@ -58,6 +60,7 @@ FRENCH = Wording(
     chart="Graphique",
     quotes="Citations",
     correction="correction à la lecture : {}",
+    differs="diffère de sa source",
     evidence="Les preuves",
     no_proof="Un programme a comparé chaque phrase sourcée à sa page. "
     "Une concordance n’est pas une preuve.",
@@ -76,6 +79,7 @@ SPANISH = Wording(
     chart="Gráfico",
     quotes="Citas",
     correction="corrección al leer: {}",
+    differs="difiere de su fuente",
     evidence="Las pruebas",
     no_proof="Un programa comparó cada frase citada con su página. "
     "Una coincidencia no es una prueba.",
@@ -94,6 +98,7 @@ JAPANESE = Wording(
     chart="グラフ",
     quotes="引用",
     correction="読者による訂正：{}",
+    differs="出典と相違",
     evidence="根拠",
     no_proof="出典のある各文をプログラムがそのページと照合しました。一致は証明ではありません。",
     verdicts="一致|相違|不明|未確認",
@@ -103,6 +108,7 @@ JAPANESE = Wording(
     read="{}閲覧",
     locale="ja",
 )
+ALL = (ENGLISH, GERMAN, FRENCH, SPANISH, JAPANESE)
 
 
 def of(language: str) -> Wording:

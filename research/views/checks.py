@@ -21,7 +21,9 @@ from research.reports.marks import MarkKind
 
 @Guard("You had this text checked", "Check it again", by=["text", "file"], price=prices.shown_in)
 def check_a_text(request: SignedIn) -> HttpResponse:
-    form = TextForm(*bound(request))
+    again = request.GET.get("again")
+    text = follow_ups.access_job(request.user, again).order.text if again else ""
+    form = TextForm(*bound(request), initial={"text": text})
     if form.is_valid():
         with form.attempt():
             return redirect(_start(request, form.draft))

@@ -1,23 +1,29 @@
 """The panel beside a report: one sentence, its verdict, and the sources behind it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 from xml.etree.ElementTree import Element
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
 from accounts.middleware import SignedIn
 from plumbing.errors import NotFound
 from research.checks import likeness, limits
 from research.checks.claims import Claim, Quote
 from research.checks.facts import Facts
-from research.jobs import checking, follow_ups, storage
+from research.jobs import annotations, checking, follow_ups, storage
+from research.models import Snapshot
 from research.reports import links, marks, references, statements
 from research.reports.content import Content, Source
+from research.reports.marks import Mark
+from research.reports.overlay import claims_for
 from research.reports.statements import Statement
 from research.reports.tree import parse
 from research.views import pages
@@ -35,6 +41,13 @@ class Shown:
 
 
 @dataclass(frozen=True)
+class FirstCopy:
+    read_at: datetime
+    path: str
+    quote: Quote | None
+
+
+@dataclass(frozen=True)
 class Card:
     source: Source
     name: str
@@ -46,6 +59,7 @@ class Card:
     quotes: list[Shown]
     saved_at: str
     sentences: list[tuple[int, str]]
+    first_copy: FirstCopy | None = None
 
 
 def sentence(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
@@ -64,11 +78,31 @@ def _show(
         raise NotFound
     checked = checking.latest(job, report, content := report.content)
     content = checking.with_evidence(content, checked)
-    claims, saved = checked.claims if checked else (), pages.saved_copies(job, report, checked)
-    panel = Panel(parse(content).body, content, claims, job.get_absolute_url(), saved)
+    claims, saved = checked.known if checked else (), pages.saved_copies(job, report, checked)
+    made = annotations.marks_of(job)
+    panel = Panel(parse(content).body, content, claims, job.get_absolute_url(), saved, made)
     context = about(panel) | {"job": job, "check": pages.check_offer(job, content)}
+    if checked and checked.earlier:
+        copies = pages.snapshots(job, report, checked).select_related("report")
+        context["cards"] = [
+            _with_first_copy(card, context["statement"], copies.filter(number=card.source.number))
+            for card in context["cards"]
+        ]
     template = "research/_sentence.html" if request.htmx else "research/sentence.html"
     return render(request, template, context)
+
+
+def _with_first_copy(card: Card, statement: Statement, copies: QuerySet[Snapshot]) -> Card:
+    """Where the page has changed since, with the words that it had for this sentence."""
+    first, last = copies.first(), copies.last()
+    then, now = first and first.document, last and last.document
+    if not (first and then and now) or then.page.text == now.page.text:
+        return card
+    original = replace(statement, text=statement.original or statement.text, original="")
+    (claim,) = claims_for([original], first.report.claims)
+    quotes = (q for q in (claim.quotes if claim else ()) if q.source == card.source.number)
+    path = reverse("snapshot", args=[first.report.job_id, first.number])
+    return replace(card, first_copy=FirstCopy(then.retrieved_at, path, next(quotes, None)))
 
 
 class Panel:
@@ -81,10 +115,12 @@ class Panel:
         claims: tuple[Claim, ...],
         path: str,
         saved: tuple[tuple[int, str], ...] = (),
+        made: tuple[Mark, ...] = (),
     ) -> None:
-        self.body, self.content, self.claims = body, content, claims
+        self.body, self.content = body, content
         self.path, self.saved = path, dict(saved)
-        self.said = statements.in_tree(body, content)
+        self.said = statements.in_tree(body, content, made)
+        self.claims = dict(zip(self.said, claims_for(self.said, claims), strict=True))
 
     def of_sentence(self, number: int) -> dict[str, Any]:
         if number >= len(self.said):
@@ -99,8 +135,7 @@ class Panel:
         return self.context(markers[place][0], first=number)
 
     def context(self, statement: Statement, first: int = 0) -> dict[str, Any]:
-        key = statement.text, statement.sources
-        claim = next((each for each in self.claims if (each.text, each.sources) == key), None)
+        claim, words = self.claims[statement], statement.original or statement.text
         first = first or (claim.source if claim else 0)
         by_number = {source.number: source for source in self.content.sources}
         in_order = sorted(statement.sources, key=lambda number: number != first)
@@ -109,7 +144,7 @@ class Panel:
             "statement": statement,
             "claim": claim,
             "cards": [self._card(by_number[number], statement, claim) for number in in_order],
-            "words": statement.text.replace(" · ", " ") if statement.is_row else statement.text,
+            "words": words.replace(" · ", " ") if statement.is_row else words,
             "before": before,
             "path": self.path,
         }

@@ -76,7 +76,10 @@ def check_evidence(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 def export(request: SignedIn, job_id: UUID, format: str) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
-    return exports.as_download(job, format, with_evidence="evidence" in request.GET)
+    asked = request.GET
+    return exports.as_download(
+        job, format, with_evidence="evidence" in asked, clean="clean" in asked
+    )
 
 
 @require_POST

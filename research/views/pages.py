@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -15,9 +17,9 @@ from research.checks.claims import Verdict
 from research.jobs import annotations, catalogue, checking, exports, follow_ups, intake, storage
 from research.jobs.checking import Checked
 from research.models import Job, Kind, ProviderSettings, Report, Snapshot, State
-from research.reports import links
+from research.reports import links, statements
 from research.reports.content import Content
-from research.reports.marks import Mark
+from research.reports.marks import Mark, MarkKind
 from research.reports.overlay import Overlay
 from research.reports.plain import plain_text
 from research.reports.render import Rendered
@@ -46,7 +48,18 @@ class Reading:
 
     @property
     def verdicts(self) -> dict[Verdict, int]:
-        return claims.tally(self.checked.claims if self.checked else ())
+        return claims.tally(self.rendered.found.claims)
+
+    @cached_property
+    def moves(self) -> list[checking.Move]:
+        if not (self.checked and self.checked.earlier):
+            return []
+        said = statements.of_content(self.content, self.marks)
+        return checking.moves(said, self.checked.earlier[-1].claims, self.checked.claims)
+
+    @property
+    def is_corrected(self) -> bool:
+        return any(mark.kind == MarkKind.CORRECTION for mark in self.marks)
 
     @property
     def link_caveat(self) -> str:
@@ -58,9 +71,6 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
         return None
     checked = checking.latest(job, report, content := report.content)
     content, marks = checking.with_evidence(content, checked), annotations.marks_of(job)
-    verdicts = (
-        tuple(((c.text, c.sources), str(c.verdict)) for c in checked.claims) if checked else ()
-    )
     is_prose = job.traits.is_prose and not job.provider.scans_feeds
     path = job.get_absolute_url()
     is_trackable = is_prose and not (job.is_private or job.order.table)
@@ -78,7 +88,7 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
             saved_copies(job, report, checked),
             Overlay(
                 marks,
-                verdicts,
+                checked.known if checked else (),
                 f"{path}sentences/" if is_prose else "",
                 f"{path}tables/" if is_trackable else "",
             ),
@@ -93,11 +103,16 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
     )
 
 
-def saved_copies(job: Job, report: Report, checked: Checked | None) -> tuple[tuple[int, str], ...]:
-    """Their paths, by source. A check's copy is newer than the engine's."""
+def snapshots(job: Job, report: Report, checked: Checked | None) -> QuerySet[Snapshot]:
+    """Those that the report was written from and those of each check, oldest first."""
     holders = {report} if job.provider.runs_here else set()
-    saved = Snapshot.objects.filter(report__in=holders | ({checked.report} if checked else set()))
-    rows = saved.order_by("created_at").values_list("number", "report__job")
+    holders |= {*checked.earlier, checked.report} if checked else set()
+    return Snapshot.objects.filter(report__in=holders).order_by("created_at")
+
+
+def saved_copies(job: Job, report: Report, checked: Checked | None) -> tuple[tuple[int, str], ...]:
+    """The path of each source's last one."""
+    rows = snapshots(job, report, checked).values_list("number", "report__job")
     return tuple({n: reverse("snapshot", args=[job_id, n]) for n, job_id in rows}.items())
 
 

@@ -254,19 +254,19 @@ def test_later_checks_and_marks_wait_for_an_update_and_removed_marks_go(ada, ven
     mark("comment", "Ask Zebrafinch")
     path = link(ada, job, withComments=True)
     mark("comment", "SECOND")
-    mark("correction", "THIRD")
+    mark("correction", "77.25")
     ada.submit(f"/research/{job}/check/")
     work.until_idle()
 
     def shown():
         page = everything(path)
-        return [w for w in ("FIRST", "SECOND", "THIRD", "Differs", "Zebrafinch") if w in page]
+        return [w for w in ("FIRST", "SECOND", "77.25", "Differs", "Zebrafinch") if w in page]
 
     assert shown() == ["FIRST"]
     Sharing(ada, f"/research/{job}/links/?link={Link.objects.get().pk}").send()
-    assert shown() == ["FIRST", "SECOND", "THIRD", "Differs"]
+    assert shown() == ["FIRST", "SECOND", "77.25", "Differs"]
     Job.objects.get(pk=job).annotations.all().delete()
-    assert shown() == ["Differs"]
+    assert (shown(), "1 not checked" in everything(path)) == ([], True)
 
 
 def change_table(person, mission, rows, **more):

@@ -58,6 +58,8 @@ class Command(JobCommand, check.Command):
             self.stdout.write(printable("\n    ".join(" ".join(x.split()) for x in shown if x)))
         for line in (*(f"no source: {each}" for each in found.uncited_figures), *found.notices):
             self.stdout.write(printable(line))
+        if found.uncited_sentences:
+            self.stdout.write(f"Sentences that cite nothing: {found.uncited_sentences:,}")
         self.stdout.write(f"{claims.summary(job.report.claims)} A match is not proof.")
         verdicts = {claim.verdict for claim in found.claims}
         if Verdict.DIFFERS in verdicts:

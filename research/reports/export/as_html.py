@@ -7,7 +7,6 @@ from html import escape
 
 from research.reports.export.document import Document, data_uri
 from research.reports.links import is_note_url
-from research.reports.overlay import Overlay
 from research.reports.render import render
 
 PAGE_STYLE = """
@@ -28,8 +27,8 @@ def as_html(document: Document, stylesheet: str) -> str:
     # A link to one of the person's notes leads nowhere outside the site.
     listed = (replace(s, url=None) if is_note_url(s.url) else s for s in document.content.sources)
     content = replace(document.content, sources=tuple(listed))
-    charts, overlay = tuple(map(data_uri, document.charts)), Overlay(document.corrections)
-    report = render(content, charts, wording=document.wording, overlay=overlay)
+    charts = tuple(map(data_uri, document.charts))
+    report = render(content, charts, wording=document.wording, overlay=document.overlay)
     language = f' lang="{escape(document.language)}"' if document.language else ""
     title = escape(report.title or document.title)
     notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in document.notices)

@@ -113,6 +113,8 @@ class Writer:
                 return f"{' ' if inner.startswith(' ') else ''}{mark}{inner.lstrip(' ')}{mark}"
             case "mark":
                 return self.inline(node, in_table=in_table)
+            case "del":
+                return f"~~{self.inline(node, in_table=in_table)}~~"
             case "a":
                 link = _link(text, node.attrib["href"])
                 return f" ({link})" if node.get("class") == "aside" else link

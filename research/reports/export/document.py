@@ -6,8 +6,7 @@ from datetime import date
 
 from research.reports import wording
 from research.reports.content import Chart, Content
-from research.reports.marks import Mark
-from research.reports.overlay import Overlay
+from research.reports.overlay import NOTHING, Overlay
 from research.reports.tree import Tree, parse
 from research.reports.wording import Wording
 
@@ -22,12 +21,12 @@ class Document:
     byline: str
     notices: tuple[str, ...] = ()
     language: str = ""  # an ISO 639-1 code, where it is known
-    corrections: tuple[Mark, ...] = ()
+    overlay: Overlay = NOTHING
     day: date | None = None
 
     def tree(self) -> Tree:
         tree = parse(self.content, len(self.charts))
-        Overlay(self.corrections).lay_over(tree.body, self.content, self.wording)
+        self.overlay.lay_over(tree.body, self.content, self.wording)
         return tree
 
     @property

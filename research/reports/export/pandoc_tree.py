@@ -126,6 +126,8 @@ class PandocTree(ABC):
         match span.tag:
             case "em" | "strong":
                 return [node("Emph" if span.tag == "em" else "Strong", self._inlines(span))]
+            case "del":
+                return [node("Strikeout", self._inlines(span))]
             case "mark":
                 return self._inlines(span)
             case "a" if span.get("class") == "aside":

@@ -61,6 +61,7 @@ def test_the_page_counts_and_marks_and_each_citation_opens_to_its_quote(ada, wor
     assert re.findall(r'class="flag (\w+)" href="[^"]*/(\d)/"', page) == [
         ("differs", "0"),
         ("uncited", "2"),
+        ("unreadable", "3"),
     ]
     assert '<mark class="other">49 EUR</mark>' in panel
     assert all(each in panel for each in ("Acme prices", "published 2026-05-04", plans.price))

@@ -77,7 +77,7 @@ def test_a_correction_keeps_the_original_and_is_in_every_export(ada, work, repor
 
     word = zipfile.ZipFile(io.BytesIO(export("docx"))).read("word/document.xml").decode()
     pdf = PdfReader(io.BytesIO(export("pdf"))).pages[0].extract_text()
-    markdown = re.sub(r"\\|\*\*", "", export("md").decode())
+    markdown = re.sub(r"\\|\*\*|~~", "", export("md").decode())
     texts = [*map(text_of, (export("html").decode(), word, markdown)), " ".join(pdf.split())]
     for text in [text_of(ada.read(report.get_absolute_url())), *texts]:
         assert re.search(r"490 EUR \[the reader.s correction: 49 <b>EUR</b>\] a month", text)

@@ -31,6 +31,18 @@ def cited(markdown):
         "Basic costs 49 EUR.^([7]({a})) It has three seats.^([8]({b}))",
         "Basic costs 49 EUR [cite: 4]. It has three seats [cite: 9].\n\n**Sources:**\n4. [A]({a})\n"
         "9. [B]({b})",
+        "Basic costs 49 EUR.\nSource: {a}\nIt has three seats.\n\n**Source:** [The FAQ]({b}).",
+        "Basic costs 49 EUR. Source: [Prices]({a}). It has three seats. See [FAQ]({b}) for more.",
+        "Basic costs 49 EUR.\n\nSources:\n- {a}\n\nIt has three seats.\n\nSources:\n- {b}",
+        "Basic costs 49 EUR. ([Prices]({a})) It has three seats. [FAQ]({b})",
+        "- Basic costs 49 EUR.\n  Source: Acme, {a} (read 3 May)\n- It has three seats.\n\n  {b}",
+        "Basic costs 49 EUR (1). It has three seats (2).\n\n(1) {a}\n(2) {b}",
+        "Basic costs 49 EUR.1 It has three seats.2\n\n1. {a}\n2. {b}",
+        "Basic costs 49 EUR.[1](https://w.example/#n1) It has three seats.[2](https://w.example/#n2)"
+        "\n\n1. [^](https://w.example/#r1) [Prices]({a})\n2. {b}",
+        "Basic costs 49 EUR (Acme, 2026). It has three seats (Lee et al. 2025, p. 4).\n\n"
+        "## References\n\nAcme. (2024). Old. https://c.example/\n\nAcme. (2026). Prices. {a}\n\n"
+        "Lee, A., & Kim, B. (2025). *FAQ*.\n{b}",
         "---\ntitle: Plans\n---\nBasic costs [49 EUR]({a}).\nIt has [three seats]({b}).",
     ],
 )

@@ -1,0 +1,97 @@
+"""Words that only point to a source, such as "Source: …", give way to a marker on their claim.
+
+A link comes here as its words between `OPENS` and `CLOSES`, followed by its marker.
+"""
+
+import re
+
+from research.checks.source_lists import SOURCES
+from research.reports.content import MARKER, cited_numbers, marker
+from research.reports.statements import has_a_figure
+
+OPENS, CLOSES = "\x01", "\x02"
+
+_LINK = rf"(?:{OPENS}[^{OPENS}{CLOSES}]*+{CLOSES})?{MARKER.pattern}"
+_LINKS = rf"{_LINK}(?:[ ,;]{{0,3}}(?:\w{{1,3}} )?{_LINK})*+"
+_SEE = r"see(?: also)?|siehe(?: auch)?|cf\.|vgl\."
+_NAMED = rf"(?:[^\n.!?{OPENS}\[]|\.(?! )){{0,120}}?"  # as in "Source: Acme's price list, <address>"
+_STARTS = r"(?:^[ >]*+(?:[-–—] )?|(?<=[.!?。]) ++|(?<=[.!?][”\"*)\]]) ++)"
+_POINTER = re.compile(
+    rf"{_STARTS}[*_]{{0,2}}(?:"
+    rf"(?:{SOURCES})[*_]{{0,2}} ?[:：][*_ ]*+(?:(?:\s*\n\s*(?:[-*] )?{_LINKS}(?= *$))++"
+    rf"|{_NAMED}{_LINKS}[^\n.!?{OPENS}]{{0,60}}+)"
+    rf"|(?:{_SEE}):? {_NAMED}{_LINKS}[^\n\d.,:;!?{OPENS}]{{0,30}}+"
+    rf"|\(?{_LINKS}\)?[*_]{{0,2}}(?=\.? *$)"
+    rf")(?:\.[*_]{{0,2}}(?!\S)|(?= *$))"
+    rf"|(?<!\S)\((?:(?:{SOURCES}|{_SEE}):? {_NAMED})?{_LINKS} ?\)|\^?\({_LINKS}\)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ALONE = re.compile(rf"[\s>*_]*+(?:{MARKER.pattern} ?)++[.*_\s]*")
+_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)]) ")
+_DIVIDER = re.compile(r"[-=*_|:\s]*")
+
+
+def resolved(text: str) -> str:
+    text = _POINTER.sub(_as_marker, text).replace(OPENS, "").replace(CLOSES, "")
+    lines = text.split("\n")
+    last = -1  # the nearest line above that has words
+    for n, line in enumerate(lines):
+        if last >= 0 and _ALONE.fullmatch(line) and (claims := _above(lines, last, n)):
+            lines[n] = ""
+            for each in claims:
+                lines[each] = _cited(lines[each], marker(cited_numbers(line)))
+        elif line.strip(" >"):
+            last = n
+    return "\n".join(lines)
+
+
+def everywhere(text: str, cite: str) -> str:
+    """At the end of each paragraph, item and row. Headings and code say nothing to check."""
+    lines, is_code = [*text.split("\n"), ""], False
+    for n, line in enumerate(lines[:-1]):
+        is_code ^= line.lstrip().startswith("```")
+        ends = not lines[n + 1].strip() or _ITEM.match(lines[n + 1]) or line.startswith("|")
+        is_a_claim = _ITEM.match(line) or re.search(r"[.!。|][\W_]*$", line) or has_a_figure(line)
+        if ends and is_a_claim and not is_code and _can_cite(lines, n):
+            lines[n] = _cited(line, cite)
+    return "\n".join(lines)
+
+
+def _as_marker(found: re.Match[str]) -> str:
+    """A link whose words state something is a claim, even where it stands alone."""
+    pointer = found[0]
+    labels = re.findall(f"{OPENS}([^{CLOSES}]*)", pointer)
+    is_announced = re.match(rf"(?i)\W*(?:{SOURCES})\b", pointer.partition(OPENS)[0])
+    if pointer.lstrip(" >").startswith(("- [cite", f"- {OPENS}")) and any(labels):
+        return pointer  # an item of a list
+    if not is_announced and (
+        has_a_figure(MARKER.sub("", pointer)) or any(each.endswith(". ") for each in labels)
+    ):
+        return pointer
+    return " " * pointer.startswith(" ") + marker(cited_numbers(pointer))
+
+
+def _above(lines: list[str], last: int, own: int) -> list[int]:
+    """The line that a citation on its own line is for, or all of a table or list that has ended."""
+    is_a_table = lines[last].startswith("|")
+    is_a_list = _ITEM.match(lines[last]) and own > last + 1
+    first = last
+    while first and (
+        lines[first - 1].startswith("|")
+        if is_a_table
+        else is_a_list and _ITEM.match(lines[first - 1])
+    ):
+        first -= 1
+    return [n for n in range(first, last + 1) if _can_cite(lines, n)]
+
+
+def _can_cite(lines: list[str], n: int) -> bool:
+    is_a_header = lines[n].startswith("|") and not (n and lines[n - 1].startswith("|"))
+    return not (
+        is_a_header or lines[n].lstrip().startswith(("#", "```")) or _DIVIDER.fullmatch(lines[n])
+    )
+
+
+def _cited(line: str, cite: str) -> str:
+    line = line.rstrip().removesuffix("\\")
+    return f"{line.removesuffix('|')}{cite} |" if line.startswith("|") else f"{line} {cite}"
