@@ -17,9 +17,9 @@ Span = tuple[int, int]
 
 PAGE_MARK = re.compile(r"^\[Page (\d{1,5})\]$", re.MULTILINE)
 _BLOCK = re.compile(
-    r"^(?P<code>```[^\n`]*\n(?:(?!```).*\n)*+```$)|^#{1,6} +(?P<heading>.+)"
+    r"^(?P<code>```[^\n`]*\n(?:(?!```).*\n)*```$)|^#{1,6} +(?P<heading>.+)"
     r"|^(?P<mark>\[Page \d+\])$"
-    r"|.*\S.*(?:\n(?!#{1,6} |```|\[Page \d+\]$).*\S.*)*+",
+    r"|^[^\S\n]*\S.*(?:\n(?!#{1,6} |```|\[Page \d+\]$)[^\S\n]*\S.*)*",
     re.MULTILINE,
 )
 _LINE = re.compile(r".+")

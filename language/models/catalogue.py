@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DIMENSIONS = 384
-# Change it with the embedding model, its graph or MAX_TOKENS: stored vectors are then made anew.
+# Change it with the embedding model, its graph or MAX_TOKENS, and clear the stored vectors.
 EMBEDDING_ID = "granite-97m-r2.1"
 MAX_TOKENS = 512
 

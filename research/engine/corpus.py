@@ -18,7 +18,7 @@ from research.engine.turns import in_turns
 from research.reports.links import host_of
 
 # Embedding takes about a tenth of a second for each passage, so only candidates get a vector.
-EMBEDDED, EMBEDDED_FOR_A_FACET, EMBEDDED_NEARBY = 40, 8, 16
+EMBEDDED, EMBEDDED_FOR_A_FACET, EMBEDDED_NEARBY, EMBEDDED_HEADINGS = 40, 8, 28, 60
 KEPT = 100
 ANCHORS = 4  # the best passages, from which the search goes on
 NAMED_PAGE = 0.03  # added to the best passage of a page that the question names
@@ -35,6 +35,7 @@ class Corpus:
         self.documents: list[Document] = []
         self.passages: list[Passage] = []
         self._ranker: Ranker[int] = Ranker()  # by their places in `passages`
+        self._headings: Ranker[int] = Ranker()  # by the place of their first passage
         self._digest = hashlib.sha256()
         self._copies: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._rankings: dict[str, Ranked] = {}
@@ -55,6 +56,8 @@ class Corpus:
             if page.url and not document.record_id and len(text) < BOILERPLATE_SIZE:
                 self._copies[host_of(page.url), text].append(number)
         self._ranker.add(entries)
+        firsts = {each.heading: each.key for each in reversed(entries)}
+        self._headings.add(Entry(number, "", text) for text, number in reversed(firsts.items()))
 
     @property
     def is_ranked_by_meaning(self) -> bool:
@@ -81,24 +84,28 @@ class Corpus:
         searched = in_turns([index.search(each, 4) for each in question.searches])
         matches = self._ranker.rank(query, embed=embed, first=searched[: embed // 3])
         if embed == EMBEDDED:
-            nearby = self._nearby(matches[:ANCHORS])[:EMBEDDED_NEARBY]
+            nearby = self._nearby(query, matches[:ANCHORS])[:EMBEDDED_NEARBY]
             matches = self._ranker.rank(query, embed=len(nearby), first=nearby)
         furniture = {n for e in self._copies.values() if len(e) >= BOILERPLATE_PAGES for n in e}
         matches = self._with_named_pages(question, [m for m in matches if m.key not in furniture])
         best = tuple((each.key, each.score) for each in matches if each.bears)
         return Ranked(best=best[:KEPT], by_meaning=query.vector is not None)
 
-    def _nearby(self, anchors: list[Match[int]]) -> list[int]:
-        """What stands beside the best passages, opens a page that they name, or has their words."""
-        beside = [
-            n for m in anchors[:2] for n in (m.key + 1, m.key - 1) if n in self._ranker.entries
-        ]
-        said = " ".join(self._ranker.entries[each.key].as_embedded for each in anchors)
-        named = [
-            n for n in self._firsts().values() if naming.names_page(said, self.passages[n].document)
-        ]
-        alike = self._ranker.index.search(" ".join(words.keywords(said, 12)), EMBEDDED_NEARBY)
-        return list(dict.fromkeys(in_turns([named, beside, alike])))
+    def _nearby(self, query: Query, anchors: list[Match[int]]) -> list[int]:
+        """Candidates that need none of the question's words.
+
+        They stand under a fitting heading, open a page that the best passages name, stand beside
+        those, or have their words.
+        """
+        entries = self._ranker.entries
+        said = " ".join(entries[each.key].as_embedded for each in anchors)
+        headings = self._headings.rank(query, embed=EMBEDDED_HEADINGS)
+        under = [n for each in headings[:5] for n in range(each.key, each.key + 3)]
+        firsts = self._firsts().values()
+        named = [n for n in firsts if naming.names_page(said, self.passages[n].document)]
+        beside = [n for each in anchors[:2] for n in (each.key + 1, each.key - 1)]
+        alike = self._ranker.index.search(" ".join(words.keywords(said, 12)), EMBEDDED_NEARBY // 2)
+        return [n for n in dict.fromkeys(in_turns([under, named, beside, alike])) if n in entries]
 
     def _with_named_pages(self, question: Question, matches: list[Match[int]]) -> list[Match[int]]:
         """Some answers take two pages: one that names something, and that thing's own page."""
