@@ -58,6 +58,7 @@ class Content:
     trail: str = ""  # Markdown on what was searched, read and skipped. It holds no finding.
     unread: tuple[Unread, ...] = ()
     asides: tuple[int, ...] = ()  # the sources that a digest lists although they are no news
+    held: int = 0  # the new items that a digest had no room for
     tracked: Tracked = field(default_factory=Tracked)  # what the engine saw of a table or pages
 
     @property

@@ -3,12 +3,17 @@
 import threading
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
-from language.index import Index
+from language import ranking
 from research.engine.sources.contract import Hit, Query, Results, SourceFailed
 from research.providers.feeds.lists import label
 
+if TYPE_CHECKING:
+    from research.providers.feeds.documents import Item
+
 MAX_HITS = 15
+EMBEDDED = 40  # for each search
 NAMED_DEAD_FEEDS = 5
 
 
@@ -18,22 +23,27 @@ class Feeds:
     def __init__(self, addresses: Sequence[str], *, allow_private: bool) -> None:
         self.addresses, self.allow_private = addresses, allow_private
         self._lock = threading.Lock()
-        self._index: Index[Hit] | None = None
+        self._ranker: ranking.Ranker[Item] | None = None
         self._trouble = ""
         self._all_dead = False
 
     def search(self, query: Query) -> Results:
+        from research.providers.feeds.objective import names_a_subject
+
         with self._lock:
-            index = self._index = self._index or self._read()
+            ranker = self._ranker = self._ranker or self._read()
+            items = list(ranker.entries)
+            if names_a_subject(query.words):
+                matches = ranker.rank(ranking.Query(query.words), embed=EMBEDDED)
+                items = [each.key for each in matches if each.bears or each.shared]
         if self._all_dead:
             raise SourceFailed(self._trouble)
-        hits = (
-            hit for hit in index.search(query.words) if query.filters.allows_date(hit.published)
-        )
+        hits = (hit for hit in map(_hit, items) if query.filters.allows_date(hit.published))
         return Results(tuple(hits)[:MAX_HITS], self._trouble)
 
-    def _read(self) -> Index[Hit]:
+    def _read(self) -> "ranking.Ranker[Item]":
         from research.providers.feeds.gather import gather
+        from research.providers.feeds.relevance import ranker_of
 
         readings = gather(self.addresses, (), allow_private=self.allow_private)
         dead = [f"{label(each.address)}: {each.failure}" for each in readings if each.failure]
@@ -41,10 +51,9 @@ class Feeds:
             causes = " ".join(dead[:NAMED_DEAD_FEEDS])
             self._trouble = f"{len(dead)} of {len(readings)} could not be read. {causes}"
         self._all_dead = len(dead) == len(readings)
-        items = [item for reading in readings for item in reading.items if item.url]
-        documents = []
-        for item in sorted(items, key=lambda each: -(each.published or 0)):
-            day = datetime.fromtimestamp(item.published, UTC).date() if item.published else None
-            hit = Hit(item.url or "", item.title, item.text[:500], day)
-            documents.append((hit, item.title, item.text))
-        return Index(documents)
+        return ranker_of(item for reading in readings for item in reading.items if item.url)
+
+
+def _hit(item: "Item") -> Hit:
+    day = datetime.fromtimestamp(item.published, UTC).date() if item.published else None
+    return Hit(item.url or "", item.title, item.text[:500], day)

@@ -1,6 +1,6 @@
 """What a scan found, and the report that is written from it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Self
 
 from research.providers.contract import Json
@@ -23,6 +23,12 @@ class Entry:
     date: str
     summary: str
     is_old: bool = False
+    retellings: list["Entry"] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, raw: Json) -> "Entry":
+        nested: Json = {"retellings": [cls.from_json(each) for each in raw.get("retellings", ())]}
+        return cls(**raw | nested)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ class Digest:
     keys: list[str]
     unwanted: int = 0
     unclear_time_frame: str = ""
+    more_news: int = 0  # among `more_matches`
+    retold: list[Entry] = field(default_factory=list)
 
     def to_json(self) -> Json:
         return asdict(self)
@@ -53,16 +61,29 @@ class Digest:
     @classmethod
     def from_json(cls, raw: Json) -> Self:
         nested: Json = {
-            "matches": [Entry(**entry) for entry in raw["matches"]],
-            "others": [Entry(**entry) for entry in raw["others"]],
+            "matches": [Entry.from_json(entry) for entry in raw["matches"]],
+            "others": [Entry.from_json(entry) for entry in raw["others"]],
+            "retold": [Entry.from_json(entry) for entry in raw.get("retold", ())],
             "dead": [Dead(**dead) for dead in raw["dead"]],
         }
         return cls(**raw | nested)
 
 
 def write(digest: Digest) -> Content:
-    entries = list(enumerate([*digest.matches, *digest.others], 1))
-    matches, others = entries[: len(digest.matches)], entries[len(digest.matches) :]
+    entries = list(enumerate([*digest.matches, *digest.others, *digest.retold], 1))
+    matches, rest = entries[: len(digest.matches)], entries[len(digest.matches) :]
+    others, retold = rest[: len(digest.others)], rest[len(digest.others) :]
+
+    def retellings(entry: Entry, indent: str = "") -> list[str]:
+        """Each becomes a source, after those of the stories."""
+        numbered = list(enumerate(entry.retellings, len(entries) + 1))
+        entries.extend(numbered)
+        return [indent + _headline(*each) for each in numbered]
+
+    def headlines(listed: list[tuple[int, Entry]]) -> str:
+        lines = ([_headline(n, entry), *retellings(entry, "    ")] for n, entry in listed)
+        return "\n".join(line for each in lines for line in each)
+
     blocks = [f"# {escape(digest.title) or 'Feed scan'}", _opening(digest)]
     if matches:
         blocks.append("## Top stories")
@@ -73,15 +94,19 @@ def write(digest: Digest) -> Content:
             blocks.append(f"{escape(entry.summary)} {marker([number])}")
         else:
             blocks.append(f"*{_byline(entry)}* {marker([number])}")
+        if entry.retellings:
+            blocks.append("\n".join(retellings(entry)))
     if matches[IN_FULL:]:
-        blocks += ["## More matches", _headlines(matches[IN_FULL:])]
+        blocks += ["## More matches", headlines(matches[IN_FULL:])]
     if digest.more_matches:
         blocks.append(f"Held for the next scan: {_count(digest.more_matches, 'weaker item')}.")
     if others:
-        note = "These share no word with the objective, but may still matter."
-        blocks += ["## Also in your feeds", note, _headlines(others)]
+        note = "These do not seem to bear on the objective, but may still matter."
+        blocks += ["## Also in your feeds", note, headlines(others)]
     if digest.more_others:
         blocks.append(f"Not listed: {_count(digest.more_others, 'older item')}.")
+    if retold:
+        blocks += ["## Retold", "An earlier digest had these headlines.", headlines(retold)]
     if digest.dead:
         lines = (f"- **{escape(dead.name)}**: {escape(dead.cause)}" for dead in digest.dead)
         blocks += ["## Feeds that could not be read", "\n".join(lines)]
@@ -91,7 +116,8 @@ def write(digest: Digest) -> Content:
         sources,
         notices=(UNCLEAR.format(unclear),) if (unclear := digest.unclear_time_frame) else (),
         unread=tuple(Unread(dead.name, dead.cause, dead.url) for dead in digest.dead),
-        asides=(*(n for n, entry in matches if entry.is_old), *(n for n, _ in others)),
+        asides=tuple(n for n, entry in entries if entry.is_old or n > len(matches)),
+        held=digest.more_news,
     )
 
 
@@ -108,7 +134,7 @@ def explain_failure(digest: Digest) -> str:
 
 def _opening(digest: Digest) -> str:
     old = sum(entry.is_old for entry in digest.matches)
-    if new := len(digest.matches) - old:
+    if new := len(digest.matches) - old + digest.more_news:
         verdict = f"{_count(new, 'new item')} {'matches' if new == 1 else 'match'} the objective."
     elif old or digest.others:
         verdict = "No new item matches the objective."
@@ -126,11 +152,8 @@ def _opening(digest: Digest) -> str:
     return f"{verdict} {read}.{dead}"
 
 
-def _headlines(entries: list[tuple[int, Entry]]) -> str:
-    return "\n".join(
-        f"- {escape(entry.title)} — *{_byline(entry)}* {marker([number])}"
-        for number, entry in entries
-    )
+def _headline(number: int, entry: Entry) -> str:
+    return f"- {escape(entry.title)} — *{_byline(entry)}* {marker([number])}"
 
 
 def _byline(entry: Entry) -> str:

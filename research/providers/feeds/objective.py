@@ -2,7 +2,7 @@
 
 import re
 
-from language.words import keywords
+from language.words import keywords, terms
 
 QUERY_WORDS = 6
 INSTRUCTIONS = re.compile(
@@ -18,6 +18,18 @@ INSTRUCTIONS = re.compile(
     )\b(?!-)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Alone they ask for whatever is new. Beside other words they may be the subject: "fish feeds".
+ANY_NEWS = frozenset(
+    terms(
+        "important interesting top big biggest main major headlines stories items articles posts "
+        "feeds sources today everything happened happening going know new "
+        "wichtig wichtigste Schlagzeilen Meldungen Artikel heute passiert neu"
+    )
+)
+
+
+def names_a_subject(objective: str) -> bool:
+    return not ANY_NEWS.issuperset(terms(subject(objective)))
 
 
 def subject(objective: str) -> str:

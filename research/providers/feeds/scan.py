@@ -8,8 +8,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import zip_longest
 
+from language.ranking import MARGIN
 from research.providers.contract import Request
-from research.providers.feeds import objective, ranking, searches, stories
+from research.providers.feeds import relevance, searches, stories
 from research.providers.feeds.digest import Dead, Digest, Entry
 from research.providers.feeds.documents import DAY, Item, shorten
 from research.providers.feeds.gather import Reading, gather
@@ -17,8 +18,10 @@ from research.providers.feeds.lists import label
 from research.providers.feeds.stories import Story
 from research.providers.feeds.wanted import Wanted
 
-MAX_MATCHES = 30
-MAX_OTHERS = 15
+MAX_NEW = 300
+FILLED_TO = 30  # with old matches
+MAX_OTHERS = 15  # besides those that came after the last scan
+HALF_LIFE = 7 * DAY
 SUMMARY_LENGTH = 320
 RECENT_DAYS = 30  # an older item is no news, unless it came after the last scan
 
@@ -38,32 +41,46 @@ def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool)
     wanted = Wanted(request, datetime.fromtimestamp(now, UTC).date())
     allowed = list(filter(wanted, read))
     items = [item for item in allowed if item in own or not is_old(item)]
-    scores = ranking.score(items, objective.subject(request.text), now=now)
+    repeats, fresh = stories.sift(items, request.already_reported)
+    scores = {
+        item: round(score, 2) + MARGIN * 0.5 ** (max(now - (item.published or 0), 0) / HALF_LIFE)
+        for item, score in relevance.scores(fresh, request.text).items()
+    }
 
     # The person's own feed leads a story, as a news search has no summary and no direct link.
-    found = stories.group(sorted(items, key=lambda item: (item not in own, -scores[item])))
-    matches, unmatched = [], []
-    for story in sorted(found, key=lambda story: -max(scores[item] for item in story.items)):
-        if not any(scores[item] for item in story.items):
+    found = stories.group(sorted(fresh, key=lambda item: (item not in own, -scores.get(item, -1))))
+    news, old, retold, unmatched = [], [], [], []
+    for story in sorted(found, key=lambda s: -max(scores.get(item, -1) for item in s.items)):
+        if scores.keys().isdisjoint(story.items):
             if story.lead in own:
                 unmatched.append(story)
-        elif not story.is_among(request.already_reported):
-            matches.append(story)
-    others = _newest_of_each_feed(unmatched, request.already_reported)
+        elif story.was_told(request.already_reported):
+            retold.append(story)
+        elif is_old(*story.items):
+            old.append(story)
+        else:
+            news.append(story)
 
     # An archive must not take the room of news, however well it matches.
-    with_room = sorted(matches, key=lambda story: is_old(*story.items))[:MAX_MATCHES]
-    listed = [story for story in matches if story in with_room]
-    shown = [*listed, *others[:MAX_OTHERS]]
+    listed = [*news, *old][: min(max(len(news), FILLED_TO), MAX_NEW)]
+    unrelated = _newest_of_each_feed(unmatched, repeats)
+    others = [
+        story
+        for place, story in enumerate(unrelated)
+        if place < MAX_OTHERS or (unwatched and (story.lead.published or 0) > now - unwatched)
+    ][:MAX_NEW]
+    shown = [*listed, *others, *retold[:MAX_NEW]]
     return Digest(
         title=shorten(" ".join(request.text.split()), 100).rstrip("."),
         feeds=len(readings),
         items=len(read),
-        repeats=sum(story.is_among(request.already_reported) for story in found),
+        repeats=len(repeats),
         matches=[replace(_entry(story), is_old=is_old(*story.items)) for story in listed],
-        more_matches=len(matches[MAX_MATCHES:]),
-        others=[_entry(story) for story in others[:MAX_OTHERS]],
-        more_others=len(others[MAX_OTHERS:]),
+        more_matches=len(news) + len(old) - len(listed),
+        more_news=len(news[MAX_NEW:]),
+        others=[_entry(story) for story in others],
+        more_others=len(unrelated) - len(others),
+        retold=[_entry(story) for story in retold[:MAX_NEW]],
         dead=[_dead(each) for each in readings if each.failure],
         keys=sorted({key for story in shown for key in story.fingerprints()}),
         unwanted=len(read) - len(allowed),
@@ -71,18 +88,19 @@ def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool)
     )
 
 
-def _newest_of_each_feed(unmatched: list[Story], reported: frozenset[str]) -> list[Story]:
+def _newest_of_each_feed(unmatched: list[Story], repeats: list[Item]) -> list[Story]:
     """Feeds take turns, so a busy one cannot crowd out the rest."""
     feeds = defaultdict(list)
     for story in sorted(unmatched, key=lambda story: -(story.lead.published or 0)):
         feeds[story.lead.feed].append(story)
-    queues = []
-    for feed in feeds.values():
-        # Stop at what was offered before, or a feed's archive would pass for news every night.
-        offered = [story.lead.published or 0 for story in feed if story.is_among(reported)]
-        unseen = [story for story in feed if not story.is_among(reported)]
-        since = max(offered, default=0)
-        queues.append([story for story in unseen if (story.lead.published or since) >= since])
+    # Stop at what was offered before, or a feed's archive would pass for news every night.
+    offered: dict[str, int] = defaultdict(int)
+    for item in repeats:
+        offered[item.feed] = max(offered[item.feed], item.published or 0)
+    queues = [
+        [story for story in queue if (story.lead.published or math.inf) >= offered[feed]]
+        for feed, queue in feeds.items()
+    ]
     return [story for turn in zip_longest(*queues) for story in turn if story]
 
 
@@ -103,4 +121,5 @@ def _entry(story: Story) -> Entry:
         also=list(publishers)[1:4],
         date=f"{day.day} {day:%B %Y}" if day else "",
         summary=shorten(lead.text, SUMMARY_LENGTH) if lead.text != lead.title else "",
+        retellings=[_entry(Story([item])) for item in story.retellings()],
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from language import spelling
 from language.words import terms
 from research.providers.feeds.documents import DAY, Item
 
@@ -29,19 +30,39 @@ class Story:
     def lead(self) -> Item:
         return self.items[0]
 
+    def retellings(self) -> list[Item]:
+        """The items after the lead, without those that are only another link to the same page."""
+        seen, found = set(_identity(self.lead)), []
+        for item in self.items[1:]:
+            if seen.isdisjoint(_identity(item)):
+                found.append(item)
+            seen.update(_identity(item))
+        return found
+
     def fingerprints(self) -> set[str]:
         """With its text, by which it is known once a later item has taken its link or id too."""
-        keys = ((*_identity(item), *_title_keys(item), _text_key(item)) for item in self.items)
-        return {key for each in keys for key in each}
-
-    def is_among(self, reported: frozenset[str]) -> bool:
+        found = set()
         for item in self.items:
-            if not reported.isdisjoint(_identity(item)):
-                return True
-            # A title that its own publisher uses again is a column's name, not a repeat.
-            if [key in reported for key in _title_keys(item)] == [True, False]:
-                return True
-        return False
+            found |= {*_identity(item), *_title_keys(item)[1:], _text_key(item)}
+            found.update(each for key in _identity(item) for each in _titled(key, item))
+        return found
+
+    def was_told(self, reported: frozenset[str]) -> bool:
+        """By another publisher, under the same headline. One that reuses its own has a column."""
+        known = ([key in reported for key in _title_keys(item)] for item in self.items)
+        return all(any(each[:2]) and not each[2] for each in known)
+
+
+def sift(items: list[Item], reported: frozenset[str]) -> tuple[list[Item], list[Item]]:
+    """Those that were reported, and the rest. A link that has got another headline is news."""
+    known = set()
+    for item in items:
+        for key in reported.intersection(_identity(item)):
+            has_a_title, this_title = _titled(key, item)
+            if this_title in reported or has_a_title not in reported:
+                known.add(key)
+    repeats = dict.fromkeys(item for item in items if not known.isdisjoint(_identity(item)))
+    return list(repeats), [item for item in items if item not in repeats]
 
 
 def group(items: Iterable[Item]) -> list[Story]:
@@ -106,11 +127,18 @@ def _text_key(item: Item) -> str:
     return _key("text", item.publisher, item.title, str(item.published))
 
 
+def _titled(key: str, item: Item) -> tuple[str, str]:
+    """The first says that the second was stored, which releases up to 0.2.0 did not do."""
+    return _key("titled", key), _key("titled", key, *spelling.split(item.title))
+
+
 def _title_keys(item: Item) -> list[str]:
+    """The first is blind to order and to "not". Releases up to 0.2.0 stored it for the second."""
     title = sorted(set(terms(item.title)))
     if len(title) < TELLING_TITLE:
         return []
-    return [_key("title", *title), _key("column", item.publisher, *title)]
+    headline = _key("headline", *spelling.split(item.title))
+    return [_key("title", *title), headline, _key("column", item.publisher, *title)]
 
 
 def _canonical(url: str) -> str:

@@ -27,3 +27,8 @@ def scan(*feeds, objective="Track heat pump grants", defaults=(), after=(), allo
 
 def titles(outcome):
     return [source.title for source in outcome.content.sources]
+
+
+def news(outcome):
+    content = outcome.content
+    return [source.title for source in content.sources if source.number not in content.asides]

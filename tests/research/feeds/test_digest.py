@@ -1,3 +1,4 @@
+import hashlib
 import html
 import json
 import re
@@ -6,10 +7,11 @@ import markdown
 import pytest
 import time_machine
 
-from research.providers.contract import Status
-from research.providers.feeds import FeedClient
+from language import models
+from research.providers.contract import Request, Status, Task
+from research.providers.feeds import FeedClient, relevance
 from research.reports.content import cited_numbers
-from tests.research.feeds.making import item, rss, scan, titles
+from tests.research.feeds.making import item, news, rss, scan, titles
 from tests.support import SAMPLES, needs_samples
 
 
@@ -25,8 +27,8 @@ def test_items_are_ranked_by_relevance_and_freshness_and_cited(site):
     text = outcome.content.text
     assert titles(outcome) == [
         "Heat pump grants doubled",
-        "Heat pump grants paused",
         "Village pump restored",
+        "Heat pump grants paused",
         "Ferry timetable changes",
     ]
     assert text.startswith("# Track heat pump grants\n")
@@ -55,7 +57,9 @@ def test_one_story_from_several_feeds_is_told_once(site):
         title="Search",
     )
     outcome = scan(site.serve("/a", own), defaults=[site.serve("/b", search)])
-    assert sorted(titles(outcome)) == [title, "Sweden doubles heat pump grants"]
+    assert sorted(news(outcome)) == [title, "Sweden doubles heat pump grants"]
+    assert titles(outcome)[2:] == [f"{title} today"]
+    assert cited_numbers(outcome.content.text.partition("today")[2])[0] == 3
     assert "also in Wire" in outcome.content.text
 
 
@@ -66,7 +70,7 @@ def test_a_later_scan_reports_only_what_is_new(site):
     second = scan(site.serve("/b", copy), after=[first])
     third = scan(site.serve("/a", rss(old, item("Grants run out"))), after=[first, second])
 
-    assert (second.status, second.content.sources) == (Status.FINISHED, ())
+    assert (second.status, news(second), len(titles(second))) == (Status.FINISHED, [], 1)
     assert "Nothing new." in second.content.text
     assert titles(third) == ["Grants run out"]
 
@@ -86,8 +90,66 @@ def test_a_busy_feed_neither_crowds_out_a_quiet_one_nor_passes_off_its_archive_a
     assert titles(scan(busy, quiet, after=[first])) == []
 
 
-def test_matches_that_do_not_fit_come_in_the_next_scan(site):
-    feed = site.serve("/a", rss(*(item(f"Grant {n}", days=n) for n in range(32))))
+@pytest.mark.parametrize(
+    ("title", "link"),
+    [
+        ("Borealis buys heat pump maker Aira", None),
+        ("Aira never buys heat pump maker Borealis", None),
+        ("Aira buys no heat pump maker Borealis", None),
+        ("Aira sells heat pump maker Borealis", "https://paper.test/1"),
+    ],
+)
+def test_an_item_that_resembles_an_old_one_is_news_once(site, title, link):
+    old = site.serve(
+        "/a", rss(item("Aira buys heat pump maker Borealis", link="https://paper.test/1"))
+    )
+    first = scan(old)
+    feeds = [site.serve("/b", rss(item(title, link=link), title="Wire")), *[old] * (not link)]
+    second = scan(*feeds, after=[first])
+    assert (news(second), titles(scan(*feeds, after=[first, second]))) == ([title], [])
+
+
+def test_the_fingerprints_that_earlier_releases_stored_still_match(site):
+    def key(*parts):
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+    stored = frozenset([key("link", "paper.test/1?#"), key("title", "grant", "heat", "pump")])
+    feed = rss(item("Pump prices", link="https://paper.test/1"), item("Heat pump grants"))
+    request = Request(
+        Task.RESEARCH, "", "Pumps", feeds=(site.serve("/a", feed),), already_reported=stored
+    )
+    outcome = FeedClient(default_feeds=(), allow_private=True).create(request)
+    assert (titles(outcome), news(outcome)) == (["Heat pump grants"], [])
+
+
+UNRELATED = ["Ferry timetable changes", "Mayor opens a school", "Storm closes the bridge"]
+
+
+@pytest.mark.parametrize("with_models", [False, True])
+def test_an_objective_without_a_subject_keeps_the_newest_items(site, request, with_models):
+    if with_models:
+        request.getfixturevalue("small_models")
+    feed = site.serve("/a", rss(*[item(t, days=n) for n, t in enumerate(UNRELATED)][::-1]))
+    for objective in ("the most important news", "Tell me what is new in my feeds"):
+        assert news(scan(feed, objective=objective)) == UNRELATED
+    for objective in ("heat pump grants", "The most important news on fish feeds"):
+        assert news(scan(feed, objective=objective)) == []
+
+
+def test_items_are_found_by_meaning_and_only_so_many_are_embedded(site, small_models, monkeypatch):
+    embedded, embed = [], models.embed
+    monkeypatch.setattr(models, "embed", lambda texts: embedded.extend(texts) or embed(texts))
+    monkeypatch.setattr(relevance, "EMBEDDED", 4)
+    wanted = "Zuschüsse für Wärmepumpen steigen"
+    older = (item(f"Ferry {n}", days=9) for n in range(9))
+    feed = site.serve("/a", rss(*older, *map(item, [*UNRELATED, wanted])))
+    assert (news(scan(feed)), len(embedded)) == ([wanted], 1 + 4)
+
+
+def test_matches_that_do_not_fit_are_counted_and_come_in_the_next_scan(site, monkeypatch):
+    monkeypatch.setattr("research.providers.feeds.scan.MAX_NEW", 30)
+    feed = site.serve("/a", rss(*(item(f"Grant {n}", days=n / 2) for n in range(32))))
+    assert "32 new items match" in scan(feed).content.text
     assert titles(scan(feed, after=[scan(feed)])) == ["Grant 30", "Grant 31"]
 
 
