@@ -95,6 +95,12 @@ def waits_for_a_change(mission: Mission) -> bool:
     )
 
 
+def watches_feeds(mission: Mission) -> bool:
+    """Whether it looks for new items beside its research, whose table would not show them."""
+    beside_a_table = bool(mission.brief.table) and not only_scans(mission)
+    return bool(mission.brief.feeds) and (beside_a_table or waits_for_a_change(mission))
+
+
 def is_auto_routed(mission: Mission) -> bool:
     return mission.depth == Depth.QUICK and not mission.provider_id
 

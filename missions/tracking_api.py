@@ -1,5 +1,6 @@
 """A mission's tracked table over REST."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -15,7 +16,7 @@ from plumbing import rest
 from research.api import A_FILE
 from research.jobs.clearance import Clearance
 from research.reports.links import is_web_url
-from research.tracking.results import ChangeKind, Sighting
+from research.tracking.results import Change, ChangeKind, Sighting
 from research.tracking.tables import MAX_COLUMNS, MAX_ROWS, Alert, Column, Row, Table, Type, folded
 
 router = rest.router("Missions")
@@ -64,6 +65,7 @@ class ChangesOut(rest.Camel):
     changed: bool
     summary: str
     items: list[ChangeOut]
+    minor: list[ChangeOut] = Field(description="Differences that were judged to be noise.")
     unread: list[str] = Field(description="Addresses, or the names of what has none.")
 
 
@@ -128,19 +130,23 @@ def changes_of(run: Run, clearance: Clearance) -> ChangesOut | None:
     if (found := run.findings) is None:
         return None
     is_withheld = not all(map(clearance.allows, run.jobs()))
-    items = [c for c in found.changes if clearance.reads_private or not c.is_private]
-    if clearance.reads_private and clearance.withdrawn(run.mission_id):
-        # A value that stood before this run may be from a report that is withdrawn.
-        items = [c for c in items if not (c.is_private and c.old)]
-    return ChangesOut(
-        changed=not (found.is_first or found.nothing_changed or found.doubt),
-        summary="This run drew on private notes." if is_withheld else found.summary,
-        items=[
+    # A value that stood before this run may be from a report that is withdrawn.
+    hides_old = clearance.reads_private and bool(clearance.withdrawn(run.mission_id))
+
+    def told(changes: Iterable[Change]) -> list[ChangeOut]:
+        return [
             ChangeOut(
                 kind=c.kind, text=c.text, old=c.old or None, new=c.new or None, url=_web(c.url)
             )
-            for c in ([] if is_withheld else items)
-        ],
+            for c in ([] if is_withheld else changes)
+            if not c.is_private or (clearance.reads_private and not (hides_old and c.old))
+        ]
+
+    return ChangesOut(
+        changed=not (found.is_first or found.nothing_changed or found.doubt),
+        summary="This run drew on private notes." if is_withheld else found.summary,
+        items=told(found.changes),
+        minor=told(found.minor),
         unread=[each.url or each.name for each in found.unread],
     )
 

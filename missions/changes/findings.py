@@ -1,21 +1,29 @@
 """What changed since the earlier runs, as a model's review or as a plain comparison."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import chain, zip_longest
 
 from pydantic import TypeAdapter, ValidationError
 
-from missions.changes import statements
+from language.words import terms
+from missions.changes import rewording, statements
 from missions.changes.reading_ahead import remembered
-from missions.changes.statements import Known, Likeness, Statement, short
+from missions.changes.rewording import Pair
+from missions.changes.statements import LONGEST, Statement, short
 from research.reports.content import Content, Unread
 from research.reports.links import domain_of, is_web_url
+from research.reports.plain import plain_text
 from research.tracking import differences
 from research.tracking.results import Change, ChangeKind
 
-MAX_POINTS = 8
+MAX_POINTS = 8  # of each kind, in a review
+ON_HOME = 3
+REWORDED = "Reworded"
 MAX_NEXT_STEPS = 3
+
+Shown = tuple[Change, tuple[tuple[str, str], ...], str]
 
 
 class Footing(StrEnum):
@@ -60,31 +68,47 @@ class Findings:
     footing: Footing = Footing.SOURCES
     tracked: tuple[Change, ...] = ()  # in its table and on its watched pages
     other_rows: tuple[str, ...] = ()  # that the table might gain
-    is_of_tracking: bool = False  # the wording of reports was not compared
+    is_of_tracking: bool = False  # the wording of reports does not count
+    minor: tuple[Change, ...] = ()  # differences that were judged to be noise
+    uncompared: int = 0  # watched pages of which there was no earlier copy
+
+    @property
+    def points(self) -> list[tuple[ChangeKind, str, Point]]:
+        """Each with its kind and its label."""
+        return [
+            *((ChangeKind.CHANGED, "Changed", each) for each in self.changed),
+            *((ChangeKind.NEW, "Finding" if self.is_first else "New", each) for each in self.new),
+            *(
+                (ChangeKind.DROPPED, "Ended" if self.by_model else "Left out", p)
+                for p in self.dropped
+            ),
+        ]
+
+    @property
+    def not_on_home(self) -> int:
+        return len(self.tracked[ON_HOME:]) + len(self.points[ON_HOME:])
 
     @property
     def changes(self) -> list[Change]:
         """All of them, in the one form that pages, programs and messages share."""
-        points = {
-            ChangeKind.NEW: self.new,
-            ChangeKind.CHANGED: self.changed,
-            ChangeKind.DROPPED: self.dropped,
-        }
         return [
             *self.tracked,
             *(
                 Change(kind, "Changed", p.old, p.text, p.url)
                 if p.old
                 else Change(kind, p.text, url=p.url)
-                for kind, listed in points.items()
-                for p in listed
+                for kind, _, p in self.points
             ),
         ]
 
     @property
-    def shown_changes(self) -> list[tuple[Change, tuple[tuple[str, str], ...], str]]:
+    def shown_changes(self) -> list[Shown]:
         """The tracked ones, each with its pieces and its source's address."""
-        return [(c, differences.pieces_of(c), c.url * is_web_url(c.url)) for c in self.tracked]
+        return list(map(_shown, self.tracked))
+
+    @property
+    def shown_minor(self) -> list[Shown]:
+        return list(map(_shown, self.minor))
 
     def linked_to(self, report: Content) -> "Findings":
         urls = {source.number: source.url or "" for source in report.sources}
@@ -114,8 +138,8 @@ class Findings:
 
     @property
     def has_gaps(self) -> bool:
-        """Whether a change may lie in what could not be read."""
-        return any(each.is_relied_on for each in self.unread)
+        """Whether a change may lie in what could not be read, or not be compared."""
+        return bool(self.uncompared) or any(each.is_relied_on for each in self.unread)
 
     @property
     def unread_count(self) -> str:
@@ -125,6 +149,14 @@ class Findings:
 
 
 _ANSWER = TypeAdapter(Findings)
+
+
+def _shown(change: Change) -> Shown:
+    return change, differences.pieces_of(change), change.url * is_web_url(change.url)
+
+
+def _plain(markdown: str) -> str:
+    return short(" ".join(plain_text(markdown).split()))
 
 
 def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | None:
@@ -140,7 +172,7 @@ def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | N
         for point in points:
             sources = tuple(number for number in point.sources if number in listed)
             is_grounded = set(sources) - set(report.asides) if sources else not must_cite
-            if is_grounded and (text := short(point.text)):
+            if is_grounded and (text := _plain(point.text)):
                 kept.append(Point(text, sources))
         return tuple(kept[:MAX_POINTS])
 
@@ -148,7 +180,7 @@ def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | N
         NextStep(step.title.strip()[:120], step.brief.strip()[:2000]) for step in found.next_steps
     )
     return Findings(
-        summary=short(found.summary),
+        summary=_plain(found.summary),
         new=tidy(found.new),
         changed=() if is_first else tidy(found.changed),
         # Silence about a finding is not its end, so it takes a source to end one.
@@ -159,68 +191,139 @@ def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | N
     )
 
 
+def with_review(exact: Findings, review: Findings | None, *, is_digest: bool) -> Findings:
+    """A model may put the news in its own words. It cannot declare calm, or leave out an item."""
+    if review is None:
+        return exact
+    if review.nothing_changed and not exact.nothing_changed:
+        summary = f"{exact.summary} A model's review saw no news in this."
+        return replace(exact, summary=summary, next_steps=review.next_steps)
+    if is_digest:
+        summary = f"{exact.summary} {review.summary}"
+        return replace(exact, summary=summary, next_steps=review.next_steps, by_model=True)
+    return replace(review, minor=exact.minor)
+
+
 def from_digest(digest: Content) -> Findings:
     """A feed scan reports each item once, so all but its asides are new."""
-    news = [source for source in digest.sources if source.number not in digest.asides]
-    summary = f"{len(news)} new item{'s' * (len(news) > 1)}." if news else "Nothing new was found."
-    if count := len(digest.asides):
-        summary += f" The digest lists {count} older or unrelated item{'s' * (count > 1)}."
-    items = (Point(short(source.title), (source.number,)) for source in news[:MAX_POINTS])
-    return Findings(summary, tuple(items), (), ())
+    aside = set(digest.asides)
+    news = [Point(short(s.title), (s.number,)) for s in digest.sources if s.number not in aside]
+    minor = tuple(
+        Change(ChangeKind.ITEM, "Also in the digest", new=short(s.title), url=s.url or "")
+        for s in digest.sources
+        if s.number in aside
+    )
+    count = len(news) + digest.held
+    summary = f"{count} new item{'s' * (count > 1)}." if count else "Nothing new was found."
+    if digest.held:
+        summary += f" The next scan lists {digest.held} of them."
+    if count := len(minor):
+        summary += f" The digest lists {count} retold, older or unrelated item{'s' * (count > 1)}."
+    return Findings(summary, tuple(news), (), (), minor=minor)
 
 
 def key_points(report: Content, count: int, objective: str = "") -> tuple[Point, ...]:
-    """The first sentences, preferring cited ones. Reports open with their summary."""
-    said = statements.read(report.text, objective).statements
-    return _points(sorted(said, key=lambda each: not each.sources), count)
+    """A written report opens with its summary, and an evidence brief with its best quotes."""
+    if not statements.is_evidence_brief(report.text):
+        said = statements.read(report.text, objective).statements
+        return _points(sorted(said, key=lambda each: not each.sources)[:count])
+    by_question = (
+        [block for block in section.split("\n\n") if block.startswith(">")]
+        for section in report.text.split("\n## ")
+    )
+    quotes = list(filter(None, chain.from_iterable(zip_longest(*by_question))))[:count]
+    read = (statements.read(quote, objective).statements for quote in quotes)
+    return tuple(_heart(said, set(terms(objective))) for said in read if said)
 
 
-def news_in(report: Content, earlier: Sequence[Content], objective: str = "") -> Findings:
-    """What the report adds to the earlier ones, which are given newest first.
+def _heart(quote: Sequence[Statement], asked: set[str]) -> Point:
+    """The first run of its sentences that fits a point and has the most words of the question."""
+    runs = []
+    for start, first in enumerate(quote):
+        text, sources = first.text, first.sources
+        for each in quote[start + 1 : start + 20]:
+            if len(text) + len(each.text) >= LONGEST and len(text) > LONGEST / 4:
+                break
+            text, sources = f"{text} {each.text}", sources or each.sources
+        runs.append(Point(short(text), sources or quote[-1].sources))
+    return max(runs, key=lambda run: len(asked.intersection(terms(run.text))))
 
-    The newest word on a thing counts, so a figure that returns to an old value has changed.
+
+def news_in(
+    report: Content, earlier: Sequence[Content], objective: str = "", *, has_gaps: bool = False
+) -> Findings:
+    """How the report differs from the earlier ones, which are given newest first.
+
+    What it leaves out may only be in its gaps. An update that repeats nothing leaves all standing.
     """
     if not earlier:
-        return Findings(
-            "The first report.", key_points(report, 3, objective), (), (), is_first=True
-        )
-    return _news_in(report, tuple(earlier), objective)
+        points = key_points(report, ON_HOME, objective)
+        return Findings("The first report.", points, (), (), is_first=True)
+    most_left_out = (
+        0 if has_gaps else len(statements.read(earlier[0].text, objective).statements) - 1
+    )
+    return _differences(report, tuple(earlier), objective, rewording.reworded, most_left_out)
+
+
+def compare(earlier: Content, later: Content, runs: Iterable[Findings] = ()) -> Findings:
+    """Two reports side by side. It asks no model, but knows what the `runs` took for rewording."""
+    judged = frozenset((c.old, c.new) for run in runs for c in run.minor if c.text == REWORDED)
+    return _differences(later, (earlier,), "", judged.intersection)
 
 
 @remembered
-def _news_in(report: Content, earlier: tuple[Content, ...], objective: str) -> Findings:
-    new, changed = list(statements.read(report.text, objective).statements), []
-    for each in earlier:
-        if not new:
-            break
-        known = Known(statements.read(each.text, objective).statements)
-        matches = [(statement, known.match(statement)) for statement in new]
-        changed += [
-            Point(it.text, it.sources, match[1].text)
-            for it, match in matches
-            if match and match[0] == Likeness.ALTERED
-        ]
-        new = [statement for statement, match in matches if match is None]
-    summary = "Nothing new was found."
-    if new or changed:
-        summary = f"Passages: {len(new)} new, {len(changed)} changed."
+def _differences(
+    report: Content,
+    earlier: tuple[Content, ...],
+    objective: str,
+    reworded: Callable[[tuple[Pair, ...]], Collection[Pair]],
+    most_left_out: int | None = None,
+) -> Findings:
+    after = statements.read(report.text, objective).statements
+    last, *older = (statements.read(each.text, objective).statements for each in earlier)
+    said = set(after)
+    gone = [each for each in last if each not in said]
+    known = set(last)
+    pairs = rewording.paired(gone, [each for each in after if each not in known])
+    known.update(each for before in older for each in before if each not in pairs)
+    texts = {new: _side_by_side(old, new) for new, (old, _) in pairs.items()}
+    same = reworded(tuple(texts.values()))
+    new, changed, minor, replaced = [], [], [], set()
+    for each in (each for each in after if each not in known):
+        old, share = pairs.get(each, (None, 0))
+        if old and texts[each] in same:
+            minor.append(Change(ChangeKind.CHANGED, REWORDED, *texts[each], alerts=False))
+        elif old and share >= rewording.RELATED:
+            was, now = _around_the_difference(*texts[each])
+            changed.append(Point(now, each.sources, was))
+        else:
+            new.append(each)
+            continue
+        replaced.add(old)
+    dropped = [replace(each, sources=()) for each in gone if each not in replaced]
+    if most_left_out is not None and len(dropped) > most_left_out:
+        dropped = []
+    counts = {"new": new, "changed": changed, "left out": dropped, "reworded": minor}
+    listed = ", ".join(f"{len(found):,} {what}" for what, found in counts.items() if found)
+    summary = f"Passages: {listed}." if listed else "Nothing new was found."
     cited = {domain_of(source) for each in earlier for source in each.sources}
     if fresh := {domain_of(source) for source in report.sources} - cited - {""}:
         summary += f" Newly cited: {', '.join(sorted(fresh)[:MAX_POINTS])}."
-    return Findings(summary, _points(new), tuple(changed[:MAX_POINTS]), ())
+    return Findings(summary, _points(new), tuple(changed), _points(dropped), minor=tuple(minor))
 
 
-def compare(earlier: Content | None, later: Content) -> Findings:
-    """Two reports side by side, which includes what only the earlier one says."""
-    found = news_in(later, [earlier] if earlier else [])
-    if earlier is None:
-        return found
-    before = Known(statements.read(earlier.text).statements)
-    matches = (before.match(each) for each in statements.read(later.text).statements)
-    still_there = {match[1].text for match in matches if match}
-    left_out = [replace(it, sources=()) for it in before.statements if it.text not in still_there]
-    more = f" Only in the earlier report: {len(left_out)}." if left_out else ""
-    return replace(found, summary=found.summary + more, dropped=_points(left_out))
+def _side_by_side(old: Statement, new: Statement) -> Pair:
+    if old.heading == new.heading:
+        return old.text, new.text
+    was, now = (": ".join(filter(None, [each.heading, each.text])) for each in (old, new))
+    return was, now
+
+
+def _around_the_difference(old: str, new: str) -> Pair:
+    same = next((n for n, (a, b) in enumerate(zip_longest(old, new)) if a != b), 0)
+    if same < LONGEST - 50:
+        return short(old), short(new)
+    return short(f"…{old[same - 100 :]}"), short(f"…{new[same - 100 :]}")
 
 
 def compare_digests(earlier: Content, later: Content) -> Findings:
@@ -235,8 +338,8 @@ def compare_digests(earlier: Content, later: Content) -> Findings:
     return Findings(summary, tuple(new), (), tuple(gone))
 
 
-def _points(said: Iterable[Statement], count: int = MAX_POINTS) -> tuple[Point, ...]:
-    return tuple(Point(each.text, each.sources) for each in said)[:count]
+def _points(said: Iterable[Statement]) -> tuple[Point, ...]:
+    return tuple(Point(short(each.text), each.sources) for each in said)
 
 
 def net_changes(runs: Iterable[Findings]) -> tuple[Change, ...]:

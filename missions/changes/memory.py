@@ -14,9 +14,9 @@ from zoneinfo import ZoneInfo
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from language import spelling
 from missions import routing
 from missions.changes import findings
-from missions.changes.statements import Statement
 from missions.models import Mission, Run
 from plumbing.errors import Refusal
 from research.jobs import annotations, provenance, storage
@@ -79,8 +79,7 @@ def main_points(mission: Mission, earlier: list[Earlier]) -> Recollection:
     chosen: dict[object, tuple[int, str]] = {}
     queues = (_points(mission, each, age) for age, each in enumerate(earlier))
     for age, text in filter(None, chain.from_iterable(zip_longest(*queues))):
-        said = Statement.of(text)
-        key = said.words, said.marks
+        key = tuple(spelling.split(text))
         chosen[key] = min(chosen.get(key, (age, text)), (age, text))
         if len(chosen) == REMEMBERED_POINTS:
             break
@@ -207,7 +206,9 @@ def _covered_its_time(run: Run) -> bool:
 def _points(mission: Mission, earlier: Earlier, age: int) -> Iterator[tuple[int, str]]:
     """Its news first. The report is parsed only if there is room for more."""
     if found := earlier.findings:
-        yield from ((age, point.text) for point in (*found.changed, *found.new))
+        yield from (
+            (age, point.text) for point in (*found.changed, *found.new)[:POINTS_OF_A_REPORT]
+        )
     opening = earlier.content.text
     if len(opening) > OPENING:
         opening = opening[:OPENING].rpartition("\n")[0] or opening[:OPENING]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from missions import routing
 from missions.changes import findings, memory, statements
-from missions.changes.findings import Findings, Footing, Point
+from missions.changes.findings import Findings, Footing
 from missions.models import Run
 from research.jobs import catalogue, storage
 from research.jobs.intake import Draft
@@ -67,21 +67,23 @@ def draft(run: Run, job: Job) -> Draft | None:
 
 
 def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
-    """The review's findings or, failing those, a plain comparison, and what they rest on."""
+    """The exact comparison, in a review's words if that has news too, and what it rests on."""
     if (report := storage.report_of(job)) is None:
         return None
     content, objective = report.content, run.mission.brief.objective
     if job.provider.scans_feeds:
-        found = _reviewed(run, review, content, is_first=False) or findings.from_digest(content)
+        reviewed = _reviewed(run, review, content, is_first=False)
+        found = findings.with_review(findings.from_digest(content), reviewed, is_digest=True)
         return replace(found, unread=content.unread)
     earlier = _answers(run, job.consent)
-    found = _reviewed(run, review, content, is_first=not earlier) or findings.news_in(
-        content, earlier, objective
-    )
     web, read = _beneath(job) or (job, content)
-    if web != job and found.nothing_changed and not found.by_model:
-        found = _news_beneath(run, read) or found
-    found = replace(found, unread=_unread(read, earlier))
+    unread = _unread(read, [each.content for each in earlier])
+    has_gaps = any(each.is_relied_on for each in unread)
+    found = _news_in(content, earlier, objective, has_gaps=has_gaps)
+    if web != job and found.nothing_changed:
+        found = _news_beneath(run, read, has_gaps=has_gaps) or found
+    reviewed = _reviewed(run, review, content, is_first=not earlier)
+    found = replace(findings.with_review(found, reviewed, is_digest=False), unread=unread)
     if found.nothing_changed and _left_out_notes(run, job):
         found = replace(found, unread=(NOTES_LEFT_OUT, *found.unread))
     said = statements.read(read.text[: memory.OPENING], objective)
@@ -92,6 +94,20 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     if said.is_calm and found.nothing_changed:
         return replace(found, footing=Footing.ITS_WORD)
     return replace(found, footing=Footing.NOTHING)
+
+
+def _news_in(
+    report: Content, earlier: list[memory.Earlier], objective: str, *, has_gaps: bool
+) -> Findings:
+    """Against the last report that said something, and those before it while it was partly read."""
+    before = []
+    for each in earlier:
+        if not _says_nothing(each.jobs[0], each.content, objective):
+            before.append(each.content)
+            if not (each.findings and each.findings.has_gaps):
+                break
+    before = before or [each.content for each in earlier[:1]]
+    return findings.news_in(report, before, objective, has_gaps=has_gaps)
 
 
 def _beneath(job: Job) -> tuple[Job, Content] | None:
@@ -112,11 +128,12 @@ def _web_research(run: Run, job: Job) -> list[str]:
     return [*(f"<{tag}>\n{text}\n</{tag}>" for tag, text in texts), WITH_THE_WEB]
 
 
-def _news_beneath(run: Run, web: Content) -> Findings | None:
+def _news_beneath(run: Run, web: Content, *, has_gaps: bool) -> Findings | None:
     """Its points cite nothing, since their numbers would lead into the pass over the notes."""
-    found = findings.news_in(web, _answers(run, None), run.mission.brief.objective)
-    new, changed = (tuple(Point(it.text) for it in each) for each in (found.new, found.changed))
-    return None if found.nothing_changed else replace(found, new=new, changed=changed)
+    found = _news_in(web, _answers(run, None), run.mission.brief.objective, has_gaps=has_gaps)
+    new, changed = (tuple(replace(p, sources=()) for p in ps) for ps in (found.new, found.changed))
+    is_same = found.nothing_changed and not found.minor
+    return None if is_same else replace(found, new=new, changed=changed)
 
 
 def _left_out_notes(run: Run, job: Job) -> bool:
@@ -127,9 +144,9 @@ def _left_out_notes(run: Run, job: Job) -> bool:
     return all(each.error_code != "no_notes" for each in run.jobs())
 
 
-def _answers(run: Run, consent: Consent | None) -> list[Content]:
+def _answers(run: Run, consent: Consent | None) -> list[memory.Earlier]:
     remembered = memory.reports(run.mission, consent, before=run)
-    return [each.content for each in remembered if not _was_refused(each)]
+    return [each for each in remembered if not _was_refused(each)]
 
 
 def _reviewed(run: Run, review: Job | None, report: Content, *, is_first: bool) -> Findings | None:

@@ -1,27 +1,29 @@
-"""What a report states, sentence by sentence, and whether another has stated it before."""
+"""What a report states, sentence by sentence."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
+from language import dates
 from language.words import terms
 from missions.changes.reading_ahead import remembered
-from research.engine import phrases
-from research.reports.content import Content, cited_numbers
-from research.reports.plain import plain_text
+from research.engine.phrases import ENGLISH, GERMAN
+from research.reports.content import MARKER, Content, cited_numbers
 from research.reports.sentences import passages, sentences_of
-from research.reports.tree import parse
+from research.reports.tree import parse, text_of
 
-SAME, RELATED = 0.8, 0.5  # shares of words in common
+LONGEST = 400  # characters that are shown of one
 
-_MARKS = re.compile(r"\d+(?:[.,]\d+)*|\b(?:no|not|never|nicht|kein\w*)\b", re.IGNORECASE)
-_NOT_FOUND = "|".join(each.not_found for each in phrases.BY_LANGUAGE.values())
-# The engine's preface, bylines and list of gaps are about the research, not about its subject.
+_OURS = (ENGLISH, GERMAN)
+_REMARKS = "|".join(
+    re.escape(remark[:40].rstrip("."))
+    for each in _OURS
+    for remark in (each.no_model, each.no_clear_answer, each.nothing_found, each.section_of_quotes)
+)
+# The engine's bylines, remarks and list of gaps are about the research, not about its subject.
 _ABOUT_THE_RESEARCH = re.compile(
-    rf"^(?:> )?\*[^*\s](?:\\.|[^*\\\n])*(?<!\])\*$"
-    rf"|^## (?:{_NOT_FOUND})\n\n(?:- .*\n?)+\Z",
+    rf"^> \*[^*\s](?:\\.|[^*\\\n])*(?<!\])\*$|^\*.*(?:{_REMARKS}).*\*$"
+    rf"|^## (?:{ENGLISH.not_found}|{GERMAN.not_found})\n\n(?:- .*\n?)+\Z",
     re.MULTILINE,
 )
 _END_OF_AN_ENTRY = re.compile(r'[{}\n]|,(?= ?")')
@@ -29,41 +31,29 @@ _REFUSAL = re.compile(
     r"\bI(?: cannot| can ?not| can['’]t| could ?n[o'’]t|(?: am|['’]m| was) (?:unable|not able))\b"
     r"|\b(?:[Ii]ch (?:kann|konnte)|(?:kann|konnte) ich)\b.*\b(?:nicht|kein\w*)\b"
 )
-_DENIAL = re.compile(r"\b(?:no|not|nothing|nichts?|kein\w*|unchanged|unverändert)\b|n['’]t\b", re.I)
-_NOVELTY = re.compile(
-    r"\b(?:news?|happened|(?:un)?change[ds]?|developments?|updates?|to report"
-    r"|neu\w*|passiert|geschehen|\w*(?:ändert|änderung\w*)|entwicklung\w*)\b",
+# A brief asks to "say plainly if nothing has" happened. These know that answer, and nothing else.
+_NO_NEWS = re.compile(
+    r"(?=.*(?:\b(?:no|not|nothing|nichts?|kein\w*|unchanged|unverändert)\b|n['’]t\b))"
+    r".*(?:new|happen|change|develop|update|neu|passiert|änder|entwick)",
     re.IGNORECASE,
 )
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
-_DATE = re.compile(
-    rf"\b(?:\d{{4}}-\d\d-\d\d|\d\d?\.\d\d?\.\d{{4}}"
-    rf"|(?:\d\d?(?:\.|st|nd|rd|th)? {_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?\b)(?:,? \d{{4}})?)",
-    re.IGNORECASE,
-)
-_FILLER = frozenset(
+_OF_NO_NEWS = frozenset(
     terms(
-        "since last previous earlier prior report research run update check time today yesterday "
-        "week period meantime significant material major notable relevant substantive further "
-        "found occurred reported announced published information findings regarding topic remains "
-        "situation everything seit letzten Bericht Recherche wesentlichen nennenswerten relevanten "
-        "gibt gab hat gefunden Zwischenzeit Thema Lage still stand valid could"
+        "nothing new news happened changed unchanged developments updates since last previous "
+        "earlier report research significant material major relevant find found findings still "
+        "stand keinen Neues Neuigkeiten passiert geändert unverändert Änderungen Entwicklungen "
+        "seit letzten Bericht Recherche wesentlichen gab hat"
     )
 )
 
 
 @dataclass(frozen=True)
 class Statement:
-    text: str
-    sources: tuple[int, ...]
-    words: frozenset[str]
-    marks: frozenset[str]  # figures and negations, which change a claim but hardly its wording
+    """Two are the same if they have the same text under the same heading."""
 
-    @classmethod
-    def of(cls, sentence: str) -> "Statement":
-        text = short(sentence)
-        marks = frozenset(_MARKS.findall(text.lower()))
-        return cls(text, tuple(cited_numbers(sentence)), frozenset(terms(text)), marks)
+    text: str
+    heading: str = ""
+    sources: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -77,72 +67,52 @@ class Said:
 
 @remembered
 def read(text: str, objective: str = "") -> Said:
-    subject = frozenset(terms(objective))
+    known = _OF_NO_NEWS.union(terms(objective))
     found, calm, refuses = [], False, False
-    for sentence in _sentences(_ABOUT_THE_RESEARCH.sub("", text)):
-        statement = Statement.of(sentence)
-        if _only_denies_news(statement.text, subject):
+    for each in _statements(_ABOUT_THE_RESEARCH.sub("", text)):
+        if _NO_NEWS.match(each.text) and known.issuperset(terms(_undated(each.text))):
             calm = True
-        elif not statement.sources and _REFUSAL.search(statement.text):
+        elif not each.sources and _REFUSAL.search(each.text):
             refuses = True
-        elif len(statement.words) >= 2 and (statement.sources or statement.words - _FILLER):
-            found.append(statement)
-    return Said(tuple(found), calm and not (found or refuses), refuses and not found)
+        elif any(map(str.isalnum, each.text)):
+            found.append(each)
+    if (calm or refuses) and all(set() < set(terms(it.text)) <= _OF_NO_NEWS for it in found):
+        return Said((), not refuses, refuses)
+    return Said(tuple(dict.fromkeys(found)), is_calm=False, is_refusal=False)
 
 
-def _sentences(text: str) -> Iterator[str]:
+def is_evidence_brief(text: str) -> bool:
+    return any(each.no_model[:40] in text for each in _OURS)
+
+
+def _statements(text: str) -> Iterator[Statement]:
     """Each entry of a code block counts as one, since a brief may ask for its facts as data."""
-    body = parse(Content(text)).body
-    for passage in passages(body):
-        yield from sentences_of(passage)
-    for block in body.iter("pre"):
-        entries = _END_OF_AN_ENTRY.split("".join(block.itertext()))
-        yield from (each.strip(" ,") for each in entries if each.strip(" ,"))
+    body, heading = parse(Content(text)).body, ""
+    prose, quoted = set(passages(body)), {p for each in body.iter("blockquote") for p in each}
+    for node in body.iter():
+        said: list[str] = []
+        if node.tag in ("h1", "h2", "h3", "h4", "h5", "h6"):
+            heading = text_of(node)
+        elif node.tag == "pre":
+            said = [each.strip(" ,") for each in _END_OF_AN_ENTRY.split("".join(node.itertext()))]
+        elif node in prose:
+            said = sentences_of(node)
+        of_the_quote = tuple(cited_numbers(said[-1])) if said and node in quoted else ()
+        for sentence in said:
+            words = (
+                sentence
+                if node.tag == "pre"
+                else MARKER.sub("", sentence.replace(" [cite:", "[cite:"))
+            )
+            sources = tuple(cited_numbers(sentence)) or of_the_quote
+            yield Statement(" ".join(words.split()), heading, sources)
 
 
-def _only_denies_news(text: str, subject: frozenset[str]) -> bool:
-    """Any word beyond the objective's makes it a statement, so that doubt counts as news."""
-    if not (_DENIAL.search(text) and _NOVELTY.search(text)):
-        return False
-    rest = _DENIAL.sub(" ", _NOVELTY.sub(" ", _DATE.sub(" ", text)))
-    return set(terms(rest)) <= _FILLER | subject
-
-
-class Likeness(Enum):
-    REPEATED = auto()
-    ALTERED = auto()
-
-
-class Known:
-    """The statements of one report, indexed by their words."""
-
-    def __init__(self, statements: Sequence[Statement]) -> None:
-        self.statements = statements
-        self._verbatim = {each.text: each for each in statements}
-        self._by_word: defaultdict[str, list[int]] = defaultdict(list)
-        for index, statement in enumerate(statements):
-            for word in statement.words:
-                self._by_word[word].append(index)
-
-    def match(self, statement: Statement) -> tuple[Likeness, Statement] | None:
-        """The closest statement, unless none is about the same thing."""
-        if same := self._verbatim.get(statement.text):
-            return Likeness.REPEATED, same
-        shared = Counter(index for word in statement.words for index in self._by_word[word][:200])
-        share, index = max(
-            (
-                (count / len(statement.words | self.statements[index].words), index)
-                for index, count in shared.most_common(10)
-            ),
-            default=(0.0, 0),
-        )
-        if share < RELATED:
-            return None
-        closest = self.statements[index]
-        is_same = share >= SAME and statement.marks == closest.marks
-        return Likeness.REPEATED if is_same else Likeness.ALTERED, closest
+def _undated(text: str) -> str:
+    for day in reversed(dates.find(text)):
+        text = text[: day.start] + text[day.end :] if day.day else text
+    return text
 
 
 def short(text: str) -> str:
-    text = " ".join(plain_text(text).split())
-    return text if len(text) <= 400 else f"{text[:399]}…"
+    return text if len(text) <= LONGEST else f"{text[: LONGEST - 1]}…"

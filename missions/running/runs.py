@@ -167,8 +167,9 @@ def _begin(run: Run) -> None:
     """The watched pages are looked at beside the research, unless that waits for a change."""
     mission = run.mission
     waits = routing.waits_for_a_change(mission) and run.slot is not None
-    if mission.brief.pages or waits:
-        _accept(run, "watch", drafts.watch(mission, with_feeds=waits))
+    with_feeds = routing.watches_feeds(mission)
+    if mission.brief.pages or with_feeds:
+        _accept(run, "watch", drafts.watch(mission, with_feeds=with_feeds))
     if not (waits or routing.only_watches(mission)):
         try:
             _begin_research(run)
@@ -189,7 +190,7 @@ def _after_the_watch(run: Run, job: Job) -> None:
             job.explanation,
         )
         return
-    if seen.tracked.changes:
+    if seen.tracked.changes or seen.tracked.first_copies:
         mission.awaits_research = True
         mission.save(update_fields=["awaits_research"])
     if routing.waits_for_a_change(mission) and mission.awaits_research:

@@ -15,6 +15,7 @@ from research.tracking.tables import Column, Table
 
 MOST_SUGGESTED = 10
 NOT_FOUND = "No value was found, so the last one stays."
+NOTHING_TO_COMPARE = "A first copy has nothing to compare with, so a change may have been missed."
 NOT_WATCHED = Unread("The watched pages", "The look at them did not finish.")
 NO_TABLE = Unread("The table", "The run found no value for it.")
 
@@ -54,20 +55,25 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         changes = [*of_cells, *(each for each in changes if not _is_among(each, of_cells, table))]
         unread += [Unread(name, NOT_FOUND) for name in missing] or ([] if sightings else [NO_TABLE])
         summaries.insert(0, _summary(of_cells))
+    copies = watch.tracked.first_copies if watch else 0
+    has_run = run.mission.runs.exclude(pk=run.pk).exclude(sealed_findings=b"").exists()
+    if copies and has_run:
+        summaries.append(NOTHING_TO_COMPARE)
     if found is None:
-        is_first = bool(
-            watch
-            and watch.tracked.first_copies
-            and not run.mission.runs.exclude(pk=run.pk).exclude(sealed_findings=b"").exists()
-        )
-        found = Findings("", (), (), (), is_first=is_first, is_of_tracking=True)
-    elif seen and not found.by_model:  # the wording of a report changes with each run
-        found = replace(found, summary="", new=(), changed=(), dropped=(), is_of_tracking=True)
+        found = Findings("", (), (), (), is_first=bool(copies) and not has_run, is_of_tracking=True)
+    elif seen and not found.by_model:
+        found = replace(found, is_of_tracking=True)
+        if not (run.report_job and run.report_job.provider.scans_feeds):
+            # The table is what is watched, and the wording of a report changes with each run.
+            wording = [] if found.is_first else found.changes
+            minor = (*wording, *found.minor)
+            found = replace(found, summary="", new=(), changed=(), dropped=(), minor=minor)
     others = dict.fromkeys(name for tracked in seen for name in tracked.other_rows)
     return replace(
         found,
         summary=" ".join(filter(None, [*summaries, found.summary])),
         tracked=tuple(changes),
+        uncompared=copies if has_run else 0,
         unread=tuple({each.name: each for each in (*unread, *found.unread)}.values()),
         other_rows=tuple(filter(table.is_new_row, others))[:MOST_SUGGESTED],
     )

@@ -76,16 +76,17 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
         messages.error(request, "Tick exactly two runs to compare them.")
         return redirect("timeline", mission.pk)
     are_digests = all(run.report_job and run.report_job.provider.scans_feeds for run in pair)
-    compared = findings.compare_digests if are_digests else findings.compare
-    found = compared(readings[0].content, readings[1].content)
-    if any(run.report_job and run.report_job.kind == Kind.WATCH for run in pair):
-        found = Findings("What the runs in between found.", (), (), ())
     between = mission.runs.filter(
         created_at__gt=pair[0].created_at, created_at__lte=pair[1].created_at
     )
-    tracked = findings.net_changes(
-        filter(None, (run.findings for run in between.order_by("created_at")))
-    )
+    of_runs = list(filter(None, (run.findings for run in between.order_by("created_at"))))
+    if any(run.report_job and run.report_job.kind == Kind.WATCH for run in pair):
+        found = Findings("What the runs in between found.", (), (), ())
+    elif are_digests:
+        found = findings.compare_digests(readings[0].content, readings[1].content)
+    else:
+        found = findings.compare(readings[0].content, readings[1].content, of_runs)
+    tracked = findings.net_changes(of_runs)
     context = {"tab": "timeline", "readings": readings, "findings": replace(found, tracked=tracked)}
     return render(request, "missions/compare.html", header(mission) | context)
 

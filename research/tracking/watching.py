@@ -9,7 +9,7 @@ from functools import partial
 from itertools import groupby
 from typing import Protocol
 
-from filetext.pages import Page, Unreadable
+from filetext.pages import Link, Page, Unreadable
 from openweb.stamps import Stamp
 from research.engine.citing import described
 from research.engine.composing import Finished
@@ -25,6 +25,7 @@ from research.tracking.watched import FEED, Watched
 
 BATCH = 100
 MOST_CHANGES = 200
+KEPT_LINKS = 500  # of a feed
 SHELL = "It has lost nearly all of its text, so it may be an error page."
 
 
@@ -120,8 +121,8 @@ class Round:
         stamp = replace(stamp, text=hashlib.sha256(page.text.encode()).hexdigest())
         fresh = (
             None
-            if stamp.text == since.text
-            else replace(page, links=page.links[: 500 * entry.startswith(FEED)])
+            if stamp.text == since.text and not entry.startswith(FEED)  # its links count too
+            else replace(page, links=page.links[: KEPT_LINKS * entry.startswith(FEED)])
         )
         return Looked(page=fresh, at=datetime.now(UTC), stamp=stamp)
 
@@ -168,10 +169,9 @@ def _shown(entry: str) -> str:
 
 def _new_items(old: Page, new: Page) -> list[Change]:
     """An item that has left the feed is no news."""
-    known = set(old.text.split("\n"))
-    links = {link.text: link.url for link in new.links}
-    titles = [line for line in new.text.split("\n") if line and line not in known]
-    return [
-        Change(ChangeKind.ITEM, new.title, new=each, url=links.get(each, ""))
-        for each in titles[:20]
-    ]
+    known, linked = set(old.text.split("\n")), set(old.links)
+    has_all_links = len(old.links) < KEPT_LINKS
+    items = [link for link in new.links if has_all_links and link not in linked]
+    titled = {link.text: link for link in new.links}
+    items += [titled.get(t, Link(t, "")) for t in new.text.split("\n") if t and t not in known]
+    return [Change(ChangeKind.ITEM, new.title, new=e.text, url=e.url) for e in dict.fromkeys(items)]

@@ -248,7 +248,7 @@ def test_unrelated_and_old_items_are_listed_but_are_no_news(ada, feed, clock, ag
         own.shutdown()
 
     assert (run.findings.new, told()) == ((), "A run found no change.")
-    assert "2 older or unrelated items" in ada.read("/")
+    assert "2 retold, older or unrelated items" in ada.read("/")
     page = ada.read(run.get_absolute_url())
     assert ("Ferry timetable" in page, "grants begin" in page) == (True, True)
 

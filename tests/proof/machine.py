@@ -13,7 +13,7 @@ from simulator import Fault
 from . import ending, search
 from .process import Crash, Meanwhile, Outage
 from .steps import Steps
-from .witness import REFUSAL
+from .witness import NEWS, REFUSAL
 from .world import EVENTS, World
 
 
@@ -77,7 +77,7 @@ operator_steps = st.one_of(
 provider_steps = st.one_of(
     step("fail", fault=one_of(*FAULTS), times=one_of(1, 5)),
     step("fail", fault=one_of(429, 400, 401, 404, 503, *CREATE_FAULTS), times=one_of(1, 5)),
-    step("say", text=st.just(REFUSAL)),
+    step("say", text=one_of(REFUSAL, NEWS)),
     step("set_offline", is_offline=st.booleans()),
     step("set_pace", seconds=one_of(0, 30, 6000)),
 )

@@ -14,7 +14,7 @@ from research.models import Job, Report
 from vault import audit
 from vault.models import AuditRow
 
-from .witness import PLANTED, REFUSAL, WITHHELD
+from .witness import NEWS, PLANTED, REFUSAL, WITHHELD
 
 PROMISES = {
     1: "one job per intent",
@@ -33,6 +33,7 @@ PROMISES = {
     20: "a link shows nothing of the brief unless its owner saw and chose it",
     21: "whatever can bill the operator has a limit",
     22: "an import never destroys text",
+    23: '"No change" is said only when an exact comparison agrees',
 }
 
 
@@ -228,6 +229,10 @@ def deletions_are_exact(witness, jobs):
 def calm_is_true(witness):
     """No feed can be read here, and a model that refuses to answer has read nothing."""
     refused = {job_id for job_id, run in witness.billed() if run.script == REFUSAL}
+    news = {job_id for job_id, run in witness.billed() if run.script == NEWS}
     for run in Run.objects.exclude(report_job=None).select_related("report_job"):
         was_read = run.report_job.provider_id != "feeds" and run.report_job_id not in refused
         require(16, was_read or not run.is_unchanged, "a run that read nothing found no change")
+        if run.report_job_id in news and run.is_unchanged:
+            told = Job.objects.filter(pk__in=news, mission_id=run.mission_id).count()
+            require(23, told > 1, "a report that no other resembles was no change")

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from credits import ledger
 from mcp_tokens import tokens
+from missions.changes.findings import Findings
 from missions.models import Run
 from research.jobs import follow_ups, prices
 from research.models import Job
@@ -20,7 +21,7 @@ from . import search
 from .machine import explore, play
 from .process import Crash
 from .promises import BrokenPromiseError
-from .witness import REFUSAL
+from .witness import NEWS, REFUSAL
 
 
 def lease_in_place_of_the_claim(patch):
@@ -101,6 +102,10 @@ def take_any_answer_for_research(patch):
     )
 
 
+def take_any_later_report_for_the_same(patch):
+    patch.setattr(Findings, "nothing_changed", property(lambda found: not found.is_first))
+
+
 def step(name, mishap=None, rounds=0, **arguments):
     return {"step": (name, arguments), "mishap": mishap, "rounds": rounds}
 
@@ -135,6 +140,11 @@ BREAKS = {
         16,
         None,
         [FINISH, step("say", text=REFUSAL), step("run_now", rounds=6, nth=0)],
+    ),
+    take_any_later_report_for_the_same: (
+        23,
+        None,
+        [FINISH, step("say", text=NEWS), step("run_now", rounds=10, nth=0)],
     ),
 }
 each_break = pytest.mark.parametrize("damage", BREAKS, ids=lambda damage: damage.__name__)

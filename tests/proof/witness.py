@@ -13,6 +13,7 @@ from .process import OUTAGE
 STAMP = re.compile(r"\n\n\(attempt (\d+)\)")
 PLANTED = re.compile(r"planted[a-z]+")
 REFUSAL = "I cannot answer that."
+NEWS = "The pools have dried up [cite: 1].\n\n**Sources:**\n1. [a.example](https://a.example/)"
 WITHHELD = "plantedwithheld"
 
 
