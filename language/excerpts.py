@@ -16,7 +16,7 @@ def snippet(text: str, query: str, size: int = 260) -> list[tuple[str, bool]]:
     return highlight(" ".join(passage(text, query, size).split()), query)
 
 
-def passage(text: str, query: str, size: int) -> str:
+def passage(text: str, query: str, size: int = 260) -> str:
     """The best sentence with those around it, or the start, in at most `size` characters."""
     if len(text) <= size:
         return text

@@ -61,8 +61,10 @@ def split(text: str, signposts: Container[str] = ()) -> Iterator[Passage]:
             lead, title = None, (block["heading"] or "").strip()
             if title and title.rstrip(":").casefold() not in _BOXES:
                 heading, label = title[:LABEL_SIZE], ""
+            elif block["mark"]:
+                label = ""
             continue
-        if _is_label(words) and not words.endswith(":") and ". " not in words:
+        if _is_label(words) and not any(each in f"{words} " for each in (": ", ". ")):
             label = words
         for start, end, header in _pieces(block):
             is_cut_code = bool(block["code"]) and (start, end) != block.span()

@@ -5,7 +5,7 @@ Until the models are there it is BM25 alone. docs/performance.md has the figures
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -21,11 +21,13 @@ K = TypeVar("K", bound=Hashable)
 MAX_QUERIES = 12
 WEIGHT_OF_WORDS = 0.15
 BEARS = 0.83  # the score from which a passage bears on a query
-ANSWERS = 0.90  # and from which it is likely to answer it
-MARGIN = 0.05  # by which a passage may fall short of the best one
+UNMEASURED = 0.78  # the closeness that is assumed of a passage without a vector
+ANSWERS = 0.90  # below this, a passage is on the query's subject at best
+MARGIN = 0.07  # by which a passage may fall short of the best one
+FLOOR = 0.5  # the share of the best BM25 score that the others need, without the model
 AS_GOOD = 0.015  # a difference that says nothing
 EXACT = 0.15  # for having all of some keywords, so that a name or a code comes first
-CODE = 0.03  # for having a question's identifiers, such as work_mem, exactly as typed
+CODE = 0.06  # for having a question's identifiers, such as work_mem, exactly as typed
 
 
 class Query:
@@ -58,7 +60,9 @@ class Query:
 def queries_in(brief: str) -> list[Query]:
     """One for each sentence or line. Those with a question mark come first."""
     said = [each for line in brief.splitlines() for each in sentences.split(line)]
-    telling = list(filter(words.terms, said)) or list(filter(words.query_words, said))[:1]
+    telling = list(filter(words.terms, said))
+    if not telling and 0 < len(words.query_words(brief)) <= 2:  # such as “The Who”
+        telling = [brief]
     telling.sort(key=lambda each: not each.endswith(("?", "？")))
     return [Query(each) for each in list(dict.fromkeys(telling))[:MAX_QUERIES]]
 
@@ -81,6 +85,7 @@ class Match(Generic[K]):
     score: float  # comparable between rankings, but not between machines
     bears: bool  # on the query, by more than chance
     shared: frozenset[str] = frozenset()  # the query's words that it has
+    by_words: float = 0  # its BM25 score
 
 
 class Ranker(Generic[K]):
@@ -111,11 +116,14 @@ class Ranker(Generic[K]):
                 score = closeness[key] + WEIGHT_OF_WORDS * by_words.get(key, 0)
                 bears = has_all or score >= BEARS
             else:
-                score = BEARS - MARGIN + WEIGHT_OF_WORDS * by_words[key]
+                score = UNMEASURED + WEIGHT_OF_WORDS * by_words[key]
                 bears = has_all or (not closeness and self._has_enough(key, shared, query))
             score += EXACT if has_all and query.is_keywords else 0
             score += CODE * self._share_of_codes(key, query) if query.codes else 0
-            matches.append(Match(key, score, bears, shared))
+            matches.append(Match(key, score, bears, shared, by_words.get(key, 0)))
+        if not closeness:
+            least = FLOOR * max((each.by_words for each in matches if each.bears), default=0)
+            matches = [replace(m, bears=m.bears and m.by_words >= least) for m in matches]
         return sorted(matches, key=lambda match: -match.score)
 
     def _closeness(self, query: Query, candidates: Iterable[K], most: int) -> dict[K, float]:
@@ -135,12 +143,12 @@ class Ranker(Generic[K]):
         return len(query.codes.intersection(words.TOKEN.findall(text))) / len(query.codes)
 
     def _has_enough(self, key: K, shared: frozenset[str], query: Query) -> bool:
-        """Without the model. One word in common is chance, unless it is a name or in a heading."""
+        """Without the model. One word in common is chance, unless it is a name or in the title."""
         needed = 1 if len(query.words) < 3 else 2 if len(query.words) < 12 else 3
         if len(shared) != needed - 1 or not shared:
             return len(shared) >= needed
-        in_heading = set(words.terms(self.entries[key].heading))
-        return bool(shared & query.names or in_heading.intersection(words.terms(query.text)))
+        title = words.terms(self.entries[key].heading.partition(" › ")[0])
+        return bool(shared & query.names or set(title).intersection(words.terms(query.text)))
 
 
 def good(matches: Iterable[Match[K]], margin: float = MARGIN) -> list[Match[K]]:

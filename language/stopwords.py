@@ -8,8 +8,8 @@ from language.spelling import split
 
 _ENGLISH = """
 a about above after again against all also am an and any are as at be because been before being
-below between both but by can could d did didn do does doesn doing don down during each few for
-from further had has have having he her here hers him his how i if in into is isn it its itself
+below between both but by can could d did didn do does doesn doing don down during each every few
+for from further had has have having he her here hers him his how i if in into is isn it its itself
 just ll m me might more most much must my myself no nor not now of off on once only or other our
 ours out over own please re s same shall she should so some such t than that the their theirs them
 then there these they this those through to too under until up us ve very was we were what when

@@ -123,7 +123,8 @@ def _telling(matches: list[Match[tuple[K, Passage]]]) -> tuple[Passage, ...]:
     chosen, covered = [], set[str]()
     for match in matches:
         is_as_good = match.bears and match.score >= matches[0].score - ranking.AS_GOOD
-        if not chosen or is_as_good or match.shared - covered:
+        adds = match.shared - covered and match.by_words >= matches[0].by_words * ranking.FLOOR
+        if not chosen or is_as_good or adds:
             chosen.append(match.key[1])
             covered |= match.shared
     return tuple(chosen[:MOST_PASSAGES])

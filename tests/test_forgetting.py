@@ -43,7 +43,7 @@ def test_a_deleted_report_leaves_the_render_cache_and_the_index(ada, work, monke
     memory.forget_deleted()
 
     assert held("quokkafarm") == set()
-    monkeypatch.setattr(library, "texts", None)  # the rest of the index need not be built again
+    monkeypatch.setattr(library, "_documents", None)  # the rest need not be indexed again
     assert library.search(ada.user, "grants", Job.objects.all()) == [Job.objects.get(pk=kept).pk]
 
 

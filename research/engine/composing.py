@@ -20,7 +20,7 @@ from research.reports.content import Chart, Content
 from research.reports.escaping import escape
 
 # How far a passage may fall short of the best. A model can pass over a weak one.
-QUOTE_MARGIN, WRITING_MARGIN = 0.07, 0.12
+QUOTE_MARGIN, WRITING_MARGIN = 0.09, 0.12
 TOKENS_IN_A_PASSAGE = 150
 
 Chosen = list[list[Passage]]

@@ -113,7 +113,7 @@ class Corpus:
         for match in matches:
             leads.setdefault(id(self.passages[match.key].document), match)
         for page, number in self._firsts().items():
-            leads.setdefault(page, Match(number, ranking.BEARS - ranking.MARGIN, bears=False))
+            leads.setdefault(page, Match(number, ranking.UNMEASURED, bears=False))
         scored = {each.key: each for each in matches}
         anchors = ranking.good(matches)[:ANCHORS]
         for lead in leads.values():

@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("research", "0011_plain_names"),
+        ("research", "0011_digests_and_provenance"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

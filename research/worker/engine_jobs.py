@@ -18,7 +18,7 @@ from research.engine import loop
 from research.engine.assignment import Assignment, GaveUp, Kit, PageReader, Web
 from research.engine.composing import Finished
 from research.engine.sources.feeds import Feeds
-from research.jobs import annotations, lifecycle, provenance, storage
+from research.jobs import annotations, daily_limits, lifecycle, provenance, storage
 from research.models import Job, Kind, State
 from research.providers.contract import Outcome, Status
 from research.tracking.filling import Filler
@@ -45,12 +45,16 @@ def carry_out(job: Job, reader: "Reader", stop: threading.Event) -> None:
         try:
             if job.tries > MAX_FRUITLESS_TRIES:
                 raise GaveUp("engine_broke")
+            if not job.steps.exists():  # a limit may have been reached while it waited
+                daily_limits.require_room(job)
             if job.kind == Kind.WATCH:
                 _watch(job, reader, Journal(job, stop))
             else:
                 _deliver(job, *_run(job, reader, Journal(job, stop)))
         except GaveUp as reason:
             _fail(job, reason.code, reason.detail)
+        except daily_limits.LimitReached as refusal:
+            _fail(job, refusal.code, str(refusal))
         except provenance.Withdrawn as refusal:
             _fail(job, refusal.code)
         except consents.NoConsent:

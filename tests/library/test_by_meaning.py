@@ -51,7 +51,7 @@ def test_vectors_are_sealed_and_go_with_their_text(ada, write, small_models):
     assert all(each and each[12:60].decode("latin-1") not in database_dump() for each in plain)
 
     ada.submit(f"/notes/{note.pk}/edit/", title="House", body="Red", kind="note", collection="N")
-    ada.api("DELETE", f"/research/async/{job}")
+    ada.submit(f"/research/{job}/delete/")
 
     assert (vectors_of(note), Report.objects.count()) == (b"", 0)
     assert "House" not in found(ada)

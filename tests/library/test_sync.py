@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 
 from library.management.commands import sync as command
 from tests.support import database_dump
-from vault import records
+from vault import records, withholding
 from vault.models import Record
 
 
@@ -100,10 +100,9 @@ def test_a_note_that_is_never_shared_stays_so(vault, sync, way):
     )
     sync()
 
-    assert sorted((title == "Loan", each.never_share) for title, each in notes().items()) == [
-        (False, True),
-        (True, False),
-    ]
+    screen = withholding.Screen.of(notes()["Loan"].owner_id)
+    kept_back = {title: bool(screen.originals(each)) for title, each in notes().items()}
+    assert kept_back == {"Loan": False, "Attic" if "renamed" in way else "Roof": True}
 
 
 def test_a_note_that_was_edited_in_the_browser_is_never_lost(vault, sync):

@@ -154,7 +154,8 @@ def test_a_model_is_asked_only_where_code_cannot_tell_and_not_again_after_a_cras
 def test_the_preview_shows_what_then_goes_and_an_unticked_record_stays(ada, sim, work, shelf):
     def preview(**fields):
         page = ada.submit("/missions/new/passages/", objective=QUESTION, **ada.sharing(), **fields)
-        return re.findall(r'name="ticked" value="([\w-]+)"[^>]* checked', page.text)
+        found = page.text.partition("in these collections can go too")[0]
+        return re.findall(r'name="ticked" value="([\w-]+)"[^>]* checked', found)
 
     first, *rest = preview()
     assert (audit.rows_of(ada.user).count(), len(rest)) == (0, 19)

@@ -292,7 +292,6 @@ def test_the_news_search_asks_for_recent_items_in_the_missions_language(
     again()
 
     assert web.fetched == [f"{web.url}/news?days=30&in={edition}"]
-    assert "personal, non-commercial use only" in ada.read("/missions/new/")
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ def test_run_now_buys_at_the_shown_price_or_a_lower_one(ada, price, held):
     assert ("now costs 311 credits" in run_now().text, ada.credits()[1]) == (not held, held)
 
 
-def test_a_stale_run_now_does_not_become_a_feed_scan_or_deep_research(ada):
+def test_a_stale_run_now_does_not_become_a_feed_scan_or_deep_research(ada, feed):
     mission = ada.start_mission(provider="auto", **DAILY)
     run_now = button(ada, mission.get_absolute_url(), "Run now")
 

@@ -222,14 +222,18 @@ def test_deleting_a_note_erases_its_text_from_the_receipts(
     assert SECRET not in page + str(list(audit.read(audit.rows_of(ada.user)))) + str(takeout(ada))
     assert "A heat pump may get grants." in page
     assert "A record that you have since deleted" in page
-    assert ada.api("GET", "/me/audit").json()["items"] == before
+    assert ada.api("GET", "/me/audit").json()["items"] == [
+        each | {"query": ""}
+        for each in before  # an agent searches with words that it has read
+    ]
 
 
 def test_a_citation_of_a_deleted_note_says_what_became_of_it(ada, work, note):
     mission = start(ada)
     work.until_idle()
     ada.submit(f"/notes/{note.pk}/delete/")
-    assert f"/notes/{note.pk}/" in ada.read(mission.get_absolute_url())
+    page = ada.read(mission.get_absolute_url())
+    assert (f"/notes/{note.pk}/" in page, "not available" in page) == (False, True)
 
     response = ada.browser.get(f"/notes/{note.pk}/")
 

@@ -133,7 +133,7 @@ def test_a_released_job_counts_as_having_seen_all_that_its_mission_read(ada, wor
     work.until_idle()
     answer = Job.objects.get(kind="question")
     Columns(apps).write(answer, "order", {"brief": answer.order.brief})
-    import_module("research.migrations.0010_digests_and_provenance").record_provenance(apps, None)
+    import_module("research.migrations.0011_digests_and_provenance").record_provenance(apps, None)
     AuditRow.objects.filter(tool=audit.REPEAT).delete()
     editing.erase_reports([private_job().pk])
     assert "no longer shared" not in ada.read(answer.get_absolute_url())

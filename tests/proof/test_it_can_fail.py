@@ -9,11 +9,11 @@ from credits import ledger
 from mcp_tokens import tokens
 from missions.changes.findings import Findings
 from missions.models import Run
-from research.jobs import follow_ups, prices
+from research.jobs import follow_ups, prices, provenance
 from research.models import Job
 from research.worker import claims, submission
 from simulator import Fault
-from vault import audit, consents
+from vault import audit
 from vault.disclosure import Reader
 from vault.models import Receipt
 
@@ -83,7 +83,7 @@ def trust_the_present_price(patch):
 
 
 def remember_whatever_the_consent_once_covered(patch):
-    patch.setattr(consents, "covers", lambda consent, record_ids: True)
+    patch.setattr(provenance, "withdrawn", lambda terms: set())
 
 
 def repeat_reports_without_a_receipt(patch):

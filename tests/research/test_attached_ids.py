@@ -53,7 +53,7 @@ def test_another_jobs_id_is_refused_though_the_briefs_are_the_same(
     bens_job, bens_run = run_of(ben)
     if as_released:
         Job.objects.update(upstream_digest="")
-        import_module("research.migrations.0010_digests_and_provenance").record_digests(apps, None)
+        import_module("research.migrations.0011_digests_and_provenance").record_digests(apps, None)
     sim.fail(Fault.DELETE_501, times=None)
     if then == "erased":
         ben.submit(f"/research/{bens_job}/delete/")

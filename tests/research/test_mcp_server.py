@@ -74,6 +74,8 @@ def test_racing_repeats_start_one_job(ada, url):
 
 
 def test_the_agent_or_else_the_setting_decides(tool, settings):
+    settings.DAILY_CREDITS_PER_ASSISTANT = 5000
+
     def provider(**arguments):
         return Job.objects.get(pk=tool(**arguments)["interaction_id"]).provider_id
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from filetext.pages import Page
+from language.passages import LONGEST
 from research.engine import charts, figures, passages, phrases
 from research.engine.checking import Checker
 from research.engine.documents import Document
@@ -144,7 +145,7 @@ def test_whatever_the_page_its_quotes_are_slices_of_it(pieces):
     text = "".join(pieces)
     for passage in passages.split(document(text)):
         assert all(quote in text for quote in passage.quotes)
-        assert passage.end - passage.start <= passages.TABLE_SIZE + 1
+        assert passage.end - passage.start <= LONGEST
 
 
 def test_a_model_that_cites_by_itself_gets_no_citation_for_its_own_conclusion():

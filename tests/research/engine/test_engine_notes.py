@@ -102,7 +102,7 @@ def test_a_consent_does_not_pass_to_another_recipient(ada, work, note, model, se
 
     assert model.calls == []
     assert Job.objects.get().error_code == "consent_ended"
-    assert "until you consent again" in ada.read(f"/missions/{mission.pk}/consent/")
+    assert "Cannot read notes" in ada.read(mission.get_absolute_url())
 
 
 def test_revoking_in_mid_run_stops_the_next_call(ada, work, note, model):

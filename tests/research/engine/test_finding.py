@@ -39,12 +39,12 @@ def test_it_opens_with_the_answer_in_other_words(research, manual, small_models)
     assert "35 decibels" in first_quote(job)
     assert "Borealis manual › Acoustics" in job.text
     assert "by their words alone" not in job.text
-    assert "clearly answers" not in job.text
 
 
 def test_it_says_first_that_nothing_answers(research, manual, small_models):
-    job = research("Which colours is the Borealis sold in?", "engine-quick")
+    job = research("Who founded the maker of the Borealis?", "engine-quick")
 
+    assert "clearly answers" not in research("How is the Borealis delivered?", "engine-quick").text
     assert job.text.index("Nothing that was read clearly answers") < job.text.index("\n> ")
 
 

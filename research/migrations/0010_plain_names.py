@@ -2,7 +2,7 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-    dependencies = [("research", "0010_digests_and_provenance")]
+    dependencies = [("research", "0009_outdated_plans")]
 
     operations = [
         migrations.RenameModel("Duty", "Lease"),

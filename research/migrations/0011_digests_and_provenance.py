@@ -10,7 +10,8 @@ from vault.migrations._sealed import Columns
 def record_digests(apps: Any, schema_editor: Any) -> None:
     """Release 0.1.0 kept none. An id that is only an operator's guess gets none now."""
     columns, jobs = Columns(apps), apps.get_model("research", "Job").objects
-    old = jobs.filter(upstream_digest="").exclude(sealed_upstream_id=b"").exclude(errand="identify")
+    old = jobs.filter(upstream_digest="").exclude(sealed_upstream_id=b"")
+    old = old.exclude(pending_call="identify")
     for job in list(old.only("owner", "sealed_upstream_id")):
         if upstream_id := columns.read(job, "upstream_id", empty=""):
             digest = hashlib.sha256(upstream_id.encode()).hexdigest()
@@ -33,7 +34,7 @@ def record_provenance(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("research", "0009_outdated_plans"), ("vault", "0001_initial")]
+    dependencies = [("research", "0010_plain_names"), ("vault", "0001_initial")]
 
     operations = [
         migrations.RunPython(record_digests, migrations.RunPython.noop),
