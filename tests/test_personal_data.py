@@ -34,7 +34,7 @@ KEPT_UNTIL_THE_PERSON_DELETES_THEM = KEPT_AFTER_DELETION | {
     *("missions.Mission", "missions.Run", "research.Attachment"),
     *("missions.Cell", "missions.Observation", "research.Copy"),
     *("vault.Collection", "vault.Consent_collections", "vault.Record", "library.SyncedFile"),
-    *("vault.RemovedNote", "vault.Version"),
+    *("vault.RemovedNote", "vault.Version", "vault.WithheldText"),
 }
 LEFT_OUT_OF_TAKEOUT = {
     "plumbing.Submission": "only a fingerprint of a form, for a day",
@@ -45,11 +45,13 @@ LEFT_OUT_OF_TAKEOUT = {
     "notices.Delivery": "it only says whether a notice was sent",
     "notices.Notice": "it only points to a report or a mission",
     "research.Reply": "the report as the provider sent it",
+    "research.Usage": "only amounts, for a day, which Account shows",
     "vault.Grant": "a credential",
     "vault.Import": "its files become notes",
     "vault.ImportChange": "it only says which notes an import made or replaced",
     "vault.ImportPart": "its files become notes",
     "vault.UserKey": "a credential",
+    "vault.WithheldText": "only fingerprints, and the notes carry their marks",
 }
 # A restore ends all access to notes, and every link.
 LEFT_OUT_OF_BACKUPS = {"mcp_tokens.Token", "sharing.Link", "vault.Grant"}

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 from tests.real_site import RealSite
 from tests.stored.contents import sealed_attributes, within
@@ -15,7 +16,10 @@ from tests.stored.contents import sealed_attributes, within
 pytestmark = pytest.mark.processes
 
 CHECKOUT = Path(__file__).parents[1]
-VERSIONS = sorted(path.parent for path in (CHECKOUT / "tests/stored").glob("*/contents.json"))
+VERSIONS = sorted(
+    (path.parent for path in (CHECKOUT / "tests/stored").glob("*/contents.json")),
+    key=lambda folder: Version(folder.name),
+)
 OPEN_EVERYTHING = "import json, tests.stored.contents as c; print(json.dumps(c.everything()))"
 IN_ONE_FORMAT = """
 from missions.models import Run

@@ -22,11 +22,11 @@ from mcp_tokens.models import Token
 from missions.tracking import cells
 from notices.models import Channel
 from openweb.reader import Reader
-from research.models import Annotation, Job
+from research.models import Annotation, Job, Usage
 from research.worker import engine_jobs
 from tests.small_web import SmallWeb
 from vault import profile
-from vault.models import Import
+from vault.models import Import, Version
 
 SECRET = "Zebraplum"
 QUOTE = f"A heat pump in {SECRET} costs 9,400 EUR with installation."
@@ -88,8 +88,16 @@ def furnish(person, work):
     allowed = {"daily_limit": 300, "reads_private": False}
     connections.redeem(connections.allow(person.user, Client.objects.get(pk=client), {}, **allowed))
     with tempfile.TemporaryDirectory() as vault:
-        Path(vault, "Plan.md").write_text(f"We insulate the roof in {SECRET} first.")
+        Path(vault, "Plan.md").write_text(f"We insulate the cellar in {SECRET}.")
+        Path(vault, "Gone.md").write_text(f"The shed in {SECRET} is sold.")
         Sync(record.collection).run(folder.look(Path(vault)))
+        Path(vault, "Plan.md").write_text(f"We insulate the roof in {SECRET} first.")
+        Path(vault, "Gone.md").unlink()
+        Sync(record.collection).run(folder.look(Path(vault)))
+    person.note("Safe", "The safe is behind the clock.", "Money", never_share=True)
+    copy = person.note("For the heirs", "The safe is behind the clock.", "Money")
+    person.submit(f"/notes/{copy.pk}/allow/")
+    Usage.objects.create(owner=person.user, meter=Usage.Meter.TOKENS, amount=100)
     mine = {"owner": person.user}
     return SimpleNamespace(
         mission=mission.pk,
@@ -108,6 +116,7 @@ def furnish(person, work):
         comparison=Job.objects.exclude(comparison_id=None).filter(**mine)[0].comparison_id,
         record=record.pk,
         collection=record.collection_id,
+        version=Version.objects.get(**mine).pk,
         import_=Import.objects.get(**mine).pk,
         channel=Channel.objects.get(kind="webhook", **mine).pk,
         api_token=ApiToken.objects.get(expires_at=None, **mine).pk,

@@ -9,6 +9,9 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, groupby
+from typing import Annotated
+
+from pydantic import PlainSerializer
 
 PHRASE = 3  # words
 SHARED_PHRASES = 0.5  # of the shorter text
@@ -20,11 +23,13 @@ _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff"  # each of these character
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\s|{_UNSPACED}]+")
 _FIGURE = re.compile(r"\d+")
 
+Hashes = Annotated[frozenset[int], PlainSerializer(sorted, list[int])]
+
 
 @dataclass(frozen=True)
 class Fingerprint:
-    phrases: frozenset[int] = frozenset()
-    words: frozenset[int] = frozenset()  # all figures count as the same word
+    phrases: Hashes = frozenset()
+    words: Hashes = frozenset()  # all figures count as the same word
 
     def __or__(self, other: "Fingerprint") -> "Fingerprint":
         return Fingerprint(self.phrases | other.phrases, self.words | other.words)

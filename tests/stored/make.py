@@ -32,7 +32,7 @@ from tests.world import furnish, interrupt_the_engine
 from vault import uploads
 
 
-def test_store_a_site(operator, sim, work, feed, tmp_path, monkeypatch):
+def test_store_a_site(operator, sim, work, feed, tmp_path, monkeypatch, request):
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     folder = Path(__file__).with_name(project["version"])  # an editable install's may be older
     (folder / "keys").mkdir(parents=True)
@@ -54,6 +54,8 @@ def test_store_a_site(operator, sim, work, feed, tmp_path, monkeypatch):
             "/notes/import/", uploads=SimpleUploadedFile(name, b"Text"), collection="Later"
         )
     library.store_words(60)
+    request.getfixturevalue("small_models")
+    call_command("index")
     invitations.issue(Invitation(note="Cleo", invited_by=User.objects.get()))
     call_command("apitoken", operator.user.username)
     FileStore.objects.create(label="Policies", name="fileSearchStores/policies")
