@@ -16,8 +16,12 @@ from sharing.repeats import Repeats
 GAP = "[…]"
 _LANGUAGES = phrases.BY_LANGUAGE.values()
 _NOT_FOUND = {each.not_found for each in _LANGUAGES}
-_ONLY_QUOTES = tuple(each.no_model for each in _LANGUAGES)
-_FIXED = {*_ONLY_QUOTES, *(w for e in _LANGUAGES for w in (e.section_of_quotes, e.nothing_found))}
+_ONLY_QUOTES = {each.no_model[:35] for each in _LANGUAGES}  # as every release has begun it
+_FIXED = {
+    remark
+    for each in _LANGUAGES
+    for remark in (each.no_model, each.no_clear_answer, each.section_of_quotes, each.nothing_found)
+}
 
 
 class Text:
@@ -38,7 +42,8 @@ class Text:
 
     def allowed(self, body: Element) -> Element:
         opening = text_of(body[0]) if len(body) else ""
-        self.has_only_quotes = self.job.provider.runs_here and opening.endswith(_ONLY_QUOTES)
+        says_so = any(each in opening for each in _ONLY_QUOTES)
+        self.has_only_quotes = self.job.provider.runs_here and says_so
         for each in statements.in_tree(body, self.content):
             if self._rests_on_unread_pages(each) and not self._reason(each):
                 self.repeats.make_public(each.text)
