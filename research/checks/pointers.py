@@ -10,6 +10,7 @@ from research.reports.content import MARKER, cited_numbers, marker
 from research.reports.statements import has_a_figure
 
 OPENS, CLOSES = "\x01", "\x02"
+MOST_LINES_BELOW = 20  # at which a citation still belongs to the claim above
 
 _LINK = rf"(?:{OPENS}[^{OPENS}{CLOSES}]*+{CLOSES})?{MARKER.pattern}"
 _LINKS = rf"{_LINK}(?:[ ,;]{{0,3}}(?:\w{{1,3}} )?{_LINK})*+"
@@ -18,7 +19,7 @@ _NAMED = rf"(?:[^\n.!?{OPENS}\[]|\.(?! )){{0,120}}?"  # as in "Source: Acme's pr
 _STARTS = r"(?:^[ >]*+(?:[-–—] )?|(?<=[.!?。]) ++|(?<=[.!?][”\"*)\]]) ++)"
 _POINTER = re.compile(
     rf"{_STARTS}[*_]{{0,2}}(?:"
-    rf"(?:{SOURCES})[*_]{{0,2}} ?[:：][*_ ]*+(?:(?:\s*\n\s*(?:[-*] )?{_LINKS}(?= *$))++"
+    rf"(?:{SOURCES})[*_]{{0,2}} ?[:：][*_ ]*+(?:(?: *+\n\s*+(?:[-*] )?{_LINKS}(?= *$))++"
     rf"|{_NAMED}{_LINKS}[^\n.!?{OPENS}]{{0,60}}+)"
     rf"|(?:{_SEE}):? {_NAMED}{_LINKS}[^\n\d.,:;!?{OPENS}]{{0,30}}+"
     rf"|\(?{_LINKS}\)?[*_]{{0,2}}(?=\.? *$)"
@@ -36,7 +37,8 @@ def resolved(text: str) -> str:
     lines = text.split("\n")
     last = -1  # the nearest line above that has words
     for n, line in enumerate(lines):
-        if last >= 0 and _ALONE.fullmatch(line) and (claims := _above(lines, last, n)):
+        is_near = last >= 0 and n - last <= MOST_LINES_BELOW
+        if is_near and _ALONE.fullmatch(line) and (claims := _above(lines, last, n)):
             lines[n] = ""
             for each in claims:
                 lines[each] = _cited(lines[each], marker(cited_numbers(line)))
@@ -51,7 +53,9 @@ def everywhere(text: str, cite: str) -> str:
     for n, line in enumerate(lines[:-1]):
         is_code ^= line.lstrip().startswith("```")
         ends = not lines[n + 1].strip() or _ITEM.match(lines[n + 1]) or line.startswith("|")
-        is_a_claim = _ITEM.match(line) or re.search(r"[.!。|][\W_]*$", line) or has_a_figure(line)
+        is_a_claim = (
+            _ITEM.match(line) or re.search(r"[.!。|][\W_]*$", line[-20:]) or has_a_figure(line)
+        )
         if ends and is_a_claim and not is_code and _can_cite(lines, n):
             lines[n] = _cited(line, cite)
     return "\n".join(lines)

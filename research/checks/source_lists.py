@@ -15,6 +15,7 @@ TARGET = r"""\(<?(?P<target>(?:[^\s()<>]|\([^\s()]*+\))++)>?(?: "[^"\n]{0,300}")
 LABEL = r"\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
 YEAR = r"(?<!\d)(?:1[5-9]|20)\d\d[a-z]?(?!\w)|\bn\. ?d\."
 SOURCES = r"sources?|references?|citations?|quellen?|fuentes?|出典"
+LONGEST_ENTRY = 4000
 
 _LINK = re.compile(LABEL + TARGET)
 _DEFINITION = re.compile(
@@ -56,7 +57,10 @@ class Entry:
 
     @property
     def has_an_address(self) -> bool:
-        return self.pages[0][0] is not None
+        return any(sign in self.text.lower() for sign in ("://", "www.", "doi:"))
+
+    def extend(self, line: str) -> None:
+        self.text = f"{self.text} {line}"[:LONGEST_ENTRY]
 
     @property
     def author_and_year(self) -> tuple[set[str], str]:
@@ -129,7 +133,7 @@ def _entries(lines: list[str], start: int) -> tuple[list[Entry], int]:
             is_marked = True
         elif entries and line.startswith(("  ", "\t")):
             if not entries[-1].has_an_address:
-                entries[-1].text += f" {line}"
+                entries[-1].extend(line)
         elif line.startswith("#") or (
             is_apart and (is_marked or not (ADDRESS.search(line) or re.search(YEAR, line)))
         ):
@@ -137,7 +141,7 @@ def _entries(lines: list[str], start: int) -> tuple[list[Entry], int]:
         elif is_apart or (not is_marked and entries[-1].has_an_address):
             entries.append(Entry("", line))
         else:
-            entries[-1].text += f" {line}"
+            entries[-1].extend(line)
     return entries, len(lines)
 
 
