@@ -20,7 +20,7 @@ from missions import overview, tracking_api
 from missions.models import Mission, Run
 from plumbing.errors import Refusal
 from research import checks_api
-from research.checks.claims import Verdict
+from research.checks.claims import Basis, Verdict
 from research.jobs import checking, intake, standalone
 from research.jobs.clearance import Clearance
 from research.jobs.intake import Intent
@@ -163,7 +163,10 @@ def page_of(job: Job, number: int, tool: str) -> dict[str, Any] | None:
     if job.kind in (Kind.TEXT, Kind.CHECK):
         del described["report"]
         check = checks_api.described(job)
-        claims = sorted(check.claims, key=lambda claim: claim.verdict == Verdict.MATCHES)
+        no_doubts = (Basis.BRIEF, Basis.JUDGEMENT)
+        claims = sorted(
+            check.claims, key=lambda c: c.verdict == Verdict.MATCHES or c.basis in no_doubts
+        )
         told = (_clipped(c.model_dump(mode="json", exclude={"urls", "quotes"})) for c in claims)
         shown, pointer = paging.page(told, number, call)
         uncited = [each[:200] for each in check.uncited_figures[:20]]

@@ -28,5 +28,4 @@ welchem welchen welcher welches wenn wer werde werden wie wieder wir wird wo wur
 zum zur zwischen
 """
 
-BY_LANGUAGE = {"en": frozenset(split(_ENGLISH)), "de": frozenset(split(_GERMAN))}
-STOP_WORDS = BY_LANGUAGE["en"] | BY_LANGUAGE["de"]
+STOP_WORDS = frozenset(split(_ENGLISH + _GERMAN))

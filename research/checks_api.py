@@ -11,7 +11,7 @@ from plumbing import rest
 from plumbing.errors import NotFound, Refusal
 from research import schemas
 from research.api import IDEMPOTENCY_KEY
-from research.checks.claims import Claim, Verdict
+from research.checks.claims import Basis, Claim, Verdict
 from research.jobs import annotations, checking, standalone, storage
 from research.jobs.intake import Intent
 from research.models import Job, Kind, Report, State
@@ -32,6 +32,7 @@ class ClaimOut(rest.Camel):
     text: str
     url: str | None = Field(description="The cited page that the verdict rests on most.")
     verdict: Verdict
+    basis: Basis = Field(description="`brief` and `judgement` are `unclear`, but are no doubts.")
     reason: str
     quote: str | None = Field(description="A slice of that page, as Nightbrief read it.")
     urls: list[str] = Field(description="All that the sentence cites.")
@@ -114,6 +115,7 @@ def _claim(claim: Claim, sources: dict[int, Source], moved_from: Verdict | None)
         text=claim.text,
         url=urls.get(claim.source),
         verdict=claim.verdict,
+        basis=claim.basis,
         reason=claim.reason,
         quote=quotes[0] if quotes else None,
         urls=list(urls.values()),

@@ -138,7 +138,7 @@ class _Assembly:
         return tuple(
             claim
             if hidden.isdisjoint(claim.sources)
-            else Claim(claim.text, claim.sources, claim.verdict, reason="")
+            else Claim(claim.text, claim.sources, claim.verdict, reason="", basis=claim.basis)
             for claim in shown
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.engine import answers, checks, finding, load, meaning, watching
+from benchmarks.engine import answers, checks, finding, load, meaning, verdicts, watching
 from benchmarks.engine.bench import Bench
 from benchmarks.engine.datasets import NAMES, Data
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
@@ -23,7 +23,7 @@ PARTS = ON_PUBLIC_DATA | {
     "scholarqa": meaning.scholarqa,
     "xquad": meaning.xquad,
     "manuals": meaning.manuals,
-    "wice": checks.wice,
+    **{name: partial(verdicts.measure, name) for name in verdicts.TARGETS},
     "claims": checks.many_claims,
     "cosmetics": watching.cosmetics,
     "unchanged": watching.unchanged,
@@ -49,7 +49,7 @@ def main() -> int:
     data = Data(options.data or Path())
     absent = [name for name in NAMES if not data.has(name)]
     absent += [name for name in ("scholarqa", "xquad") if not data.has_file(name)]
-    absent += ["wice"] * (not any(data.folder.glob("wice-*.jsonl*")))
+    absent += [n for n in verdicts.TARGETS if not any(data.folder.glob(f"{n}-dev.jsonl*"))]
     absent += ["cosmetics"] * (not (data.folder.parent / "pages").is_dir())
     names = options.names or [name for name in PARTS if name not in absent]
     if unknown := [name for name in names if name not in PARTS]:

@@ -18,8 +18,7 @@ from missions.tracking import cells, drawing, editing, exports
 from missions.views.frame import header
 from plumbing.errors import Forbidden, NotFound
 from plumbing.forms import bound
-from research.checks import likeness
-from research.checks.facts import Facts
+from research.checks import highlights
 from research.jobs import clearance, follow_ups, storage
 from research.providers.feeds.lists import NO_FEED, label
 from research.reports import links
@@ -149,7 +148,7 @@ def _shown(seen: Sighting, column: Column) -> dict[str, Any]:
     return {
         "sighting": seen,
         "value": values.shown(seen.value, column),
-        "pieces": list(likeness.pieces(seen.quote, Facts.of(seen.value.text))),
+        "pieces": list(highlights.pieces(seen.quote, seen.value.text)),
         "url": seen.url if has_link else "",
     }
 

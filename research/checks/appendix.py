@@ -11,7 +11,7 @@ from research.reports.wording import Wording
 def as_markdown(claims: Sequence[Claim], wording: Wording) -> str:
     names = dict(zip(Verdict, wording.verdicts.split("|"), strict=True))
     blocks = [f"## {wording.evidence}", wording.no_proof]
-    for claim in claims:
+    for claim in (each for each in claims if each.is_checked):
         reason = "" if claim.verdict == Verdict.MATCHES else f" *{_line(claim.reason)}*"
         blocks.append(f"**{names[claim.verdict].capitalize()}:** {_line(claim.text)}{reason}")
         blocks += [_quoted(quote) for quote in claim.quotes[:2]]

@@ -1,161 +1,171 @@
-"""The verdict on one sentence, from its words and figures alone.
+"""The verdict on each sentence of a text, from the pages that it cites."""
 
-It cannot follow reasoning or a paraphrase, so it says `unclear` wherever it has no plain cause.
-docs/performance.md gives its error rates.
-"""
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-
-from language import spelling
-from language.words import terms
-from research.checks import facts
-from research.checks.claims import Claim, Verdict
-from research.checks.evidence import Evidence, Key, Passage
-from research.checks.facts import Facts
-from research.checks.locating import locate
+from language import figures, support
+from language.figures import Figure
+from language.ranking import Query
+from language.support import Finding, Passage, Sentence, Stance
+from research.checks import calculations
+from research.checks.calculations import Calculation
+from research.checks.claims import Basis, Claim, Quote, Verdict
+from research.checks.limits import MAX_SENTENCE
 from research.checks.pages import CitedPage
-from research.engine.figures import Figure
 
-# Shares of the sentence's words.
-TO_MATCH = 0.6  # in its quotes
-SAME_STATEMENT = 0.6  # in one sentence of the page, for its sense or figure to count against it
+FOUND_BY_WORDS = 0.5  # the share of a sentence's words, below which meaning is searched too
+BY_MEANING = 2  # the pages that are then searched
+FROM_THE_BRIEF = 0.8  # the share of them that the brief must have
 
-MATCHES = "The page has this sentence's figures, names and most of its words."
 VERBATIM = "The page has this sentence word for word."
+RIGHT_SUM = "The calculation is right, and its inputs are given. Its other words were not judged."
+BRIEF = "This repeats what the brief says, and cites no page."
+JUDGEMENT = "This is the writer's own judgement, and cites no page."
+_VERDICTS = {
+    Stance.SUPPORTS: Verdict.MATCHES,
+    Stance.CONTRADICTS: Verdict.DIFFERS,
+    Stance.OPEN: Verdict.UNCLEAR,
+}
 
 
-@dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
-    reason: str
-    conflict: str = ""
-    passage: Passage | None = None  # the one to show first
-    is_absence: bool = False  # it rests on what the pages lack, which an unread one may have
+class Judge:
+    """For one text, in reading order, since a calculation may build on the sentences before it.
+
+    `unread` has the cause for each source that is not among the `pages`.
+    """
+
+    def __init__(
+        self,
+        pages: Mapping[int, CitedPage],
+        unread: Mapping[int, str],
+        language: str | None,
+        brief: str = "",
+    ) -> None:
+        self.pages, self.unread, self.language = pages, unread, language
+        self.brief = Passage(brief, language)
+        self._sound: set[Claim] = set()
+
+    def sentence(self, text: str) -> Sentence:
+        return Sentence.of(text[:MAX_SENTENCE], self.language)
+
+    def claim(self, text: str, sources: tuple[int, ...]) -> Claim:
+        said = self.sentence(text)
+        cited = {number: self.pages[number] for number in sources if number in self.pages}
+        for number, page in cited.items():
+            if places := page.word_for_word(text):
+                quote = _quote(number, page, places[0], places[-1])
+                return Claim(text, sources, Verdict.MATCHES, VERBATIM, (quote,))
+        sums = list(calculations.find(said))
+        if not (cited or sums):
+            if sources:
+                return Claim(text, sources, Verdict.UNREADABLE, self.unread[sources[0]])
+            if not said.lacking([self.brief]) and (
+                said.lacking([]) or said.share(self.brief.keys) >= FROM_THE_BRIEF
+            ):
+                return Claim(text, (), Verdict.UNCLEAR, BRIEF, basis=Basis.BRIEF)
+            return Claim(text, (), Verdict.UNCLEAR, JUDGEMENT, basis=Basis.JUDGEMENT)
+        quotes = _candidates(said, cited)
+        passages, basis = list(quotes), Basis.CALCULATION if sums else Basis.SOURCE
+        found = self._recomputed(said, sums, passages) if sums else support.weigh(said, passages)
+        if not sums and (worked_out := _worked_out(said, passages, found)):
+            found, basis = worked_out, Basis.CALCULATION
+        verdict, reason = _VERDICTS[found.stance], found.reason
+        missed = [number for number in sources if number not in cited]
+        if verdict != Verdict.MATCHES and (found.passages or not sums):
+            if missed:
+                verdict = Verdict.UNCLEAR
+                reason += f" But source {missed[0]} could not be read, and may have it."
+            elif verdict == Verdict.UNCLEAR and any(map(_is_partial, cited.values())):
+                reason += " Only part of the page could be read."
+        shown = tuple(quotes[each] for each in found.passages)
+        return Claim(text, sources, verdict, reason, shown, found.conflict, basis)
+
+    def remember(self, claim: Claim) -> Claim:
+        """Its figures may be the inputs of later calculations, as far as they were borne out."""
+        if claim.is_checked and claim.verdict in (Verdict.MATCHES, Verdict.UNCLEAR):
+            self._sound.add(claim)
+        return claim
+
+    def quoted(self, claim: Claim) -> list[Passage]:
+        pages = ((self.pages[quote.source], quote.start) for quote in claim.quotes)
+        return [page.passage(page.place_at(start)) for page, start in pages]
+
+    def unfounded(self, said: Sentence, passages: Sequence[Passage]) -> list[Figure]:
+        """A calculation's inputs that are not in these, the brief or an earlier sentence."""
+        lacking = _inputs(said, list(calculations.find(said))).lacking([*passages, self.brief])
+        for claim in self._sound:
+            if lacking and any(map(str.isdigit, claim.text)):
+                given, quoted = self.sentence(claim.text).figures, self.quoted(claim)
+                is_right = claim.verdict == Verdict.MATCHES
+                given = tuple(f for f in given if is_right or any(p.has(f) for p in quoted))
+                lacking = [f for f in lacking if not any(figures.agrees(f, g) for g in given)]
+        return lacking
+
+    def _recomputed(
+        self, said: Sentence, sums: Sequence[Calculation], passages: Sequence[Passage]
+    ) -> Finding:
+        for each in sums:
+            if not each.is_right:
+                value = f"{each.value:,.4f}".rstrip("0").rstrip(".")
+                reason = f"{each.written} is {value}, where this says “{each.result.text}”."
+                if each.may_convert:
+                    return Finding(Stance.OPEN, f"{reason} Its units may account for that.")
+                return Finding(Stance.CONTRADICTS, reason)
+        inputs = _inputs(said, sums)
+        chosen = support.choose(replace(inputs, keys=frozenset()), passages)
+        if conflict := support.other_figure(inputs, passages, chosen):
+            return conflict
+        if lacking := self.unfounded(said, chosen):
+            reason = f"The calculation is right, but no source was found for “{lacking[0].text}”."
+            return Finding(Stance.OPEN, reason, chosen)
+        return Finding(Stance.SUPPORTS, RIGHT_SUM, chosen)
 
 
-def judge(
-    claim: Facts,
-    sources: tuple[int, ...],
-    pages: Mapping[int, CitedPage],
-    unread: Mapping[int, str],
-) -> Claim:
-    """`unread` has the cause for each source that is not among the `pages`."""
-    cited = {number: pages[number] for number in sources if number in pages}
-    missed = [number for number in sources if number not in cited]
-    if not cited:
-        return Claim(claim.text, sources, Verdict.UNREADABLE, unread[missed[0]])
-    evidence = Evidence(claim, cited)
-    found = _Judge(evidence).finding()
-    if found.verdict == Verdict.DIFFERS and missed:
-        reason = f"{found.reason} But source {missed[0]} could not be read, and may have it."
-        found = replace(found, verdict=Verdict.UNCLEAR, reason=reason)
-    elif found.is_absence and any(
-        page.page.is_cut or page.page.scanned_pages for page in cited.values()
-    ):
-        reason = f"{found.reason} But only part of the page could be read."
-        found = replace(found, verdict=Verdict.UNCLEAR, reason=reason)
-    passages = dict.fromkeys(filter(None, [found.passage, *evidence.passages]))
-    quotes = tuple(dict.fromkeys(passage.quote for passage in passages))
-    return Claim(claim.text, sources, found.verdict, found.reason, quotes, found.conflict)
+def _inputs(said: Sentence, sums: Sequence[Calculation]) -> Sentence:
+    """Without the figures that need no source."""
+    free = [each.result for each in sums]
+    free += [figure for each in sums for figure in each.inputs if calculations.is_constant(figure)]
+    needed = (f for f in said.figures if not any(figures.agrees(f, each) for each in free))
+    return replace(said, figures=tuple(needed))
 
 
-class _Judge:
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self.claim, self.passages = evidence, evidence.claim, evidence.passages
-        self.pages = list(evidence.pages.values())
-        self.quoted: set[Key] = set().union(*(passage.keys for passage in self.passages))
-        self.quoted |= {term for page in self.pages for term in page.own_terms & self.claim.terms}
-        languages = {page.language for page in self.pages}
-        self.is_comparable = bool({self.claim.language, ""} & languages) or not self.claim.language
-
-    def finding(self) -> Finding:
-        if self._is_verbatim():
-            return Finding(Verdict.MATCHES, VERBATIM)
-        doubts = [
-            *map(self._on_figure, self.claim.figures),
-            self._on_sense(),
-            *map(self._on_name, self.claim.names),
-            self._on_words(),
-        ]
-        found = list(filter(None, doubts))
-        differing = (each for each in found if each.verdict == Verdict.DIFFERS)
-        return next(differing, found[0] if found else Finding(Verdict.MATCHES, MATCHES))
-
-    def _is_verbatim(self) -> bool:
-        """Whole sentences only, since a part of one may leave out its "not"."""
-        own = _squeezed(self.claim.text)
-        return any(
-            own == _squeezed(each.page.words(place))
-            for each in self.passages[:1]
-            for place in each.places
+def _candidates(said: Sentence, pages: Mapping[int, CitedPage]) -> dict[Passage, Quote]:
+    """In reading order."""
+    places = {(n, place) for n, page in pages.items() for place in page.by_words(said.text)}
+    best = support.choose(said, [pages[n].passage(place) for n, place in sorted(places)])
+    close = set()
+    if said.share(key for each in best for key in each.keys) < FOUND_BY_WORDS:
+        query = Query(said.text)
+        likely = sorted(
+            pages,
+            key=lambda n: not any(m == n and pages[n].passage(at) in best for m, at in places),
         )
-
-    def _share(self, keys: set[Key] | frozenset[Key]) -> float:
-        return len(self.claim.terms & keys) / len(self.claim.terms) if self.claim.terms else 1
-
-    def _on_figure(self, figure: Figure) -> Finding | None:
-        written = self.claim.written(figure)
-        found = locate(figure, self.evidence)
-        is_counted = figure in self.claim.spelled
-        if rival := found.rival:
-            is_same = self._share(rival.terms) >= SAME_STATEMENT
-            if found.is_contradicted and (is_same or not (found.is_on_a_page or is_counted)):
-                reason = f"The page says “{rival.text}” where this says “{written}”."
-                return Finding(Verdict.DIFFERS, reason, rival.text, rival.passage)
-            reason = f"The page has “{written}”, but “{rival.text}” nearer to these words."
-            if found.is_on_a_page:
-                return Finding(Verdict.UNCLEAR, reason, rival.text, rival.passage)
-        if found.has_other_sign:
-            return Finding(Verdict.UNCLEAR, f"The page has “{written}”, but with another sign.")
-        if found.is_in_place:
-            return None
-        if found.is_on_a_page:
-            return Finding(
-                Verdict.UNCLEAR, f"The page has “{written}”, but not beside these words."
-            )
-        verdict = Verdict.UNCLEAR if is_counted else Verdict.DIFFERS
-        return Finding(verdict, f"The page does not have “{written}”.", is_absence=True)
-
-    def _on_sense(self) -> Finding | None:
-        for passage in self.evidence.nearest:
-            text = passage.page.words(passage.best)
-            theirs = passage.page.terms(text)
-            shared = theirs & self.claim.terms
-            denials = (facts.denied(self.claim.text) ^ facts.denied(text)) & shared
-            is_denied = denials and facts.is_negated(text) != facts.is_negated(self.claim.text)
-            is_opposed = facts.are_opposed(self.claim.terms, theirs)
-            if bool(is_denied) == is_opposed:  # "did not rise" may well be "fell"
-                continue
-            if self._share({*shared}) >= SAME_STATEMENT:
-                return Finding(Verdict.DIFFERS, "The page says the opposite.", passage=passage)
-            return Finding(Verdict.UNCLEAR, "The page may say the opposite.", passage=passage)
-        return None
-
-    def _on_name(self, name: str) -> Finding | None:
-        own = set(terms(name)) & self.claim.terms
-        if not self.is_comparable or own <= self.quoted:
-            return None
-        known = {term for term in own if any(page.has(term) for page in self.pages)}
-        if not known:
-            return Finding(Verdict.DIFFERS, f"The page does not name “{name}”.", is_absence=True)
-        if len(known) < len(own) and len(own) < 4:
-            return Finding(Verdict.UNCLEAR, f"The page has only part of the name “{name}”.")
-        if not own & self.quoted:
-            return Finding(Verdict.UNCLEAR, f"The page names “{name}”, but not beside these words.")
-        return None
-
-    def _on_words(self) -> Finding | None:
-        if self.passages and self._share(self.quoted) >= TO_MATCH:
-            return None
-        if not self.is_comparable:
-            reason = "The page is in another language, so only the figures could be compared."
-        elif self.passages:
-            reason = "The nearest passage has too few of this sentence's words to tell."
-        else:
-            reason = "The page has none of this sentence's words."
-        return Finding(Verdict.UNCLEAR, reason)
+        close = {(n, at) for n in likely[:BY_MEANING] for at in pages[n].by_meaning(query)}
+    found = {}
+    for number, place in sorted(places | close):
+        passage = pages[number].passage(place)
+        passage = replace(passage, is_close=True) if (number, place) in close else passage
+        found[passage] = _quote(number, pages[number], place, place)
+    return found
 
 
-def _squeezed(text: str) -> str:
-    return "".join(spelling.fold(text).replace("|", "").replace("·", "").split()).rstrip(".")
+def _worked_out(said: Sentence, passages: Sequence[Passage], found: Finding) -> Finding | None:
+    """A gap between two prices is on no page, and is no error for that."""
+    near = {f: p for p in passages if said.keys & p.keys for f in p.figures}
+    for figure in said.lacking(passages)[:1]:
+        if pair := calculations.from_two(figure, list(near)):
+            one, other = (each.text for each in pair)
+            reason = f"“{figure.text}” may be worked out from the page's “{one}” and “{other}”."
+            shown = dict.fromkeys([*(near[each] for each in pair), *found.passages])
+            return Finding(Stance.OPEN, reason, tuple(shown))
+    return None
+
+
+def _quote(source: int, page: CitedPage, first: int, last: int) -> Quote:
+    line = page.lines[first]
+    text = page.text[line.start : page.lines[last].end]
+    return Quote(source, line.start, text, page.words(line.header))
+
+
+def _is_partial(page: CitedPage) -> bool:
+    return bool(page.page.is_cut or page.page.scanned_pages)

@@ -1,16 +1,18 @@
 """What a check can be asked for. Like the engine's loop, it may run again from the top."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import threading
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from research.checks import claims, opinions
+from language.detection import language_of
+from language.support import keys_of
+from research.checks import calculations, claims, opinions
 from research.checks.claims import Claim, Verdict
-from research.checks.facts import Facts
-from research.checks.judging import judge
-from research.checks.limits import MAX_PAGES, MAX_SENTENCE, why_not_opened
+from research.checks.judging import Judge
+from research.checks.limits import MAX_PAGES, why_not_opened
 from research.checks.pages import CitedPage
-from research.engine import questions, reading, words
+from research.engine import questions, reading
 from research.engine.assignment import Assignment, GaveUp, Kit
 from research.engine.calls import Calls
 from research.engine.citing import described
@@ -18,7 +20,7 @@ from research.engine.composing import Finished
 from research.engine.documents import Document
 from research.engine.gathering import Gathering
 from research.engine.llm.contract import ModelFailed
-from research.engine.steps import Read, Step, StepKind
+from research.engine.steps import Journal, Read, Result, Step, StepKind
 from research.reports import statements
 from research.reports.content import Content, Source, marker
 from research.reports.escaping import escape
@@ -26,6 +28,8 @@ from research.reports.marks import Mark
 from research.reports.plain import plain_text
 
 SOURCES_SHOWN = 3
+NEAR = 0.5  # the share of a sentence's words that makes a page worth showing as its source
+SENTENCES_IN_A_STEP = 20
 PAST_THE_LIMIT = f"A check opens the first {MAX_PAGES} cited pages, and this one comes later."
 NOT_KEPT = "No copy of this source was kept."
 VERDICT_LINES = {
@@ -37,35 +41,64 @@ VERDICT_LINES = {
 Checked = tuple[Finished, tuple[Claim, ...]]
 
 
+@dataclass(frozen=True)
+class Written:
+    """What is known of how a report came about."""
+
+    brief: str = field(default="", repr=False)
+    own: Collection[str] = field(default=(), repr=False)  # its sentences that need no citation
+
+
+@dataclass(frozen=True)
+class Judged(Result):
+    claims: tuple[Claim, ...] = ()
+
+
 def check(
-    content: Content, assignment: Assignment, kit: Kit, marks: Sequence[Mark] = ()
+    content: Content,
+    assignment: Assignment,
+    kit: Kit,
+    marks: Sequence[Mark] = (),
+    written: Written | None = None,
 ) -> Checked:
     """Open the pages that `content` cites, and judge its sentences by them."""
     cited = statements.of_content(content, marks)
     documents, unread = _open(content.sources, {n for s in cited for n in s.sources}, kit)
     kit.journal.say("Comparing", f"sentences with {len(documents)} saved pages")
     pages = {number: CitedPage(document.page) for number, document in documents.items()}
-    judged = _judged(content, cited, pages, unread)
-    notices = _ask_the_model(judged, pages, assignment, kit) if kit.model else ()
+    written = written or Written()
+    judge = Judge(pages, unread, _language(content), written.brief)
+    wanted = [
+        s
+        for s in cited
+        if s.text and (s.sources or s.text in written.own or _calculates(judge, s.text))
+    ]
+    judged = _in_steps(judge, wanted, written.own, kit.journal)
+    notices = _ask_the_model(judged, judge, assignment, kit) if kit.model else ()
     sources = tuple(
         described(documents[each.number], each.number, url=each.url)
         if each.number in documents
         else each
         for each in content.sources
     )
-    found = tuple(claim for claim, _ in judged)
+    found = tuple(judged)
     result = Content(claims.summary(found), _with_quotes(sources, found), notices=notices)
     return Finished(result, documents=documents), found
 
 
-def as_written(finished: Finished) -> tuple[Claim, ...]:
+def as_written(finished: Finished, brief: str = "") -> tuple[Claim, ...]:
     """Judge the engine's own report by the passages that it cited, and show those as its quotes."""
     content = finished.content
     cited = {s.number: s.quotes for s in content.sources if s.number in finished.documents}
     pages = {n: CitedPage(finished.documents[n].page, only) for n, only in cited.items()}
     unread = {source.number: NOT_KEPT for source in content.sources}
-    judged = _judged(content, statements.of_content(content), pages, unread)
-    return tuple(claim for claim, _ in judged)
+    judge = Judge(pages, unread, _language(content), brief)
+    said = [s for s in statements.of_content(content) if s.text]
+    return tuple(
+        _claim(judge, each, finished.own)
+        for each in said
+        if each.sources or each.text in finished.own
+    )
 
 
 def find_a_source(assignment: Assignment, kit: Kit) -> Checked:
@@ -74,17 +107,13 @@ def find_a_source(assignment: Assignment, kit: Kit) -> Checked:
     sentence = assignment.topic
     gathering = Gathering(assignment, [questions.question(sentence)], kit.web, kit.journal)
     gathering.run()
-    said = Facts.of(sentence, assignment.language_code or words.language_of(sentence))
     found: list[tuple[bool, float, int, Claim, Document]] = []
     for document in gathering.corpus.documents:
-        page = CitedPage(document.page)
-        claim = judge(said, (1,), {1: page}, {})
-        quoted = page.terms(claim.quotes[0].text) | page.own_terms if claim.quotes else set()
-        share = len(quoted & said.terms) / (len(said.terms) or 1)
-        # A page that merely lacks the figure is on something else, and says nothing against it.
-        if claim.verdict == Verdict.DIFFERS and not claim.conflict and share < 0.6:
-            continue
-        if claim.quotes and (claim.verdict == Verdict.MATCHES or share >= 0.5):
+        judge = Judge({1: CitedPage(document.page)}, {}, assignment.language_code or None)
+        claim = judge.claim(sentence, (1,))
+        quoted = " ".join([document.page.title, *(each.text for each in claim.quotes[:1])])
+        share = judge.sentence(sentence).share(keys_of(quoted))
+        if claim.quotes and (claim.verdict != Verdict.UNCLEAR or share >= NEAR):
             found.append((claim.verdict != Verdict.MATCHES, -share, len(found), claim, document))
     if not found:
         raise GaveUp("no_source_found", gathering.trail.why_nothing())
@@ -126,38 +155,54 @@ def _open(
     return documents, unread
 
 
-def _judged(
-    content: Content,
-    found: Sequence[statements.Statement],
-    pages: Mapping[int, CitedPage],
-    unread: Mapping[int, str],
-) -> list[tuple[Claim, Facts]]:
-    language = words.language_of(plain_text(content.text[:8000]))
-    judged = []
-    for each in found:
-        if each.sources and each.text:
-            said = Facts.of(each.text[:MAX_SENTENCE], language)
-            judged.append((replace(judge(said, each.sources, pages, unread), text=each.text), said))
-    return judged
+def _language(content: Content) -> str | None:
+    return language_of(plain_text(content.text[:8000]))
+
+
+def _calculates(judge: Judge, text: str) -> bool:
+    return not {"=", "≈"}.isdisjoint(text) and any(calculations.find(judge.sentence(text)))
+
+
+def _claim(judge: Judge, said: statements.Statement, own: Collection[str]) -> Claim:
+    """The citation that closes a paragraph does not speak for the writer's own sentences in it."""
+    sources = () if said.text in own and not said.citations else said.sources
+    return judge.remember(replace(judge.claim(said.text, sources), sources=said.sources))
+
+
+def _in_steps(
+    judge: Judge, said: Sequence[statements.Statement], own: Collection[str], journal: Journal
+) -> list[Claim]:
+    """Scores vary between machines, and what the model is asked depends on them."""
+
+    def work(part: Sequence[statements.Statement], stop: threading.Event) -> Judged:
+        wanted = (each for each in part if not stop.is_set())
+        return Judged(claims=tuple(_claim(judge, each, own) for each in wanted))
+
+    found: list[Claim] = []
+    for start in range(0, len(said), SENTENCES_IN_A_STEP):
+        part = said[start : start + SENTENCES_IN_A_STEP]
+        key = repr((start, [(each.text, each.sources) for each in part]))
+        [judged] = journal.run([Step(StepKind.JUDGE, key, Judged, partial(work, part))])
+        if judged.failure:
+            raise RuntimeError(judged.failure)
+        found += map(judge.remember, judged.claims)  # after a crash, `work` has not run
+    return found
 
 
 def _ask_the_model(
-    judged: list[tuple[Claim, Facts]],
-    pages: Mapping[int, CitedPage],
-    assignment: Assignment,
-    kit: Kit,
+    judged: list[Claim], judge: Judge, assignment: Assignment, kit: Kit
 ) -> tuple[str, ...]:
     """Changes `judged`, and returns notices on the sentences that it did not get to."""
     assert kit.model
     calls = Calls(kit.model, assignment, kit)
-    unclear = [n for n, (claim, _) in enumerate(judged) if opinions.is_worth_asking(claim)]
+    unclear = [n for n, claim in enumerate(judged) if opinions.is_worth_asking(claim)]
     if unclear:
         kit.journal.say("Asking the model", f"about {len(unclear)} unclear sentences")
     for done, n in enumerate(unclear):
         cause = f"It is asked about {opinions.MOST_SENTENCES} at most."
         try:
             if done < opinions.MOST_SENTENCES:
-                judged[n] = opinions.ask(calls, *judged[n], pages), judged[n][1]
+                judged[n] = opinions.ask(calls, judged[n], judge)
                 continue
         except ModelFailed as failure:
             cause = str(failure)

@@ -1,24 +1,25 @@
-"""A cited page, cut into sentences and rows that can be found by their words and figures."""
+"""A cited page, cut into sentences and rows that can be found by their words and their meaning."""
 
-import math
 import re
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 from filetext.pages import Page
 from language import spelling
-from language.words import terms
-from research.checks import dates, facts
-from research.engine import figures, units, words
-from research.engine.figures import Figure
+from language.detection import language_of
+from language.ranking import Entry, Query, Ranker
+from language.support import Passage
 from research.reports.sentences import sentence_spans
 
 LONGEST_LINE = 700  # characters. A longer sentence is cut between words.
+LONGEST_LABEL, LABEL_REACH = 80, 8  # in characters, and in the lines below it
+CANDIDATES, WITH_NEIGHBOURS = 16, 3
+EMBEDDED = 10
 
-_SCALED_BY = re.compile(r"(?i)\b(thousand|million|billion|bn|mio|mrd|tsd)s?\b")
+_LAYOUT = str.maketrans("", "", "|·`*\"'“”„‘’")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,112 +36,77 @@ class CitedPage:
     def __init__(self, page: Page, only: Sequence[str] | None = None) -> None:
         """With `only`, all but these slices and the headings counts as blank."""
         self.page, self.text = page, page.text if only is None else _blanked(page.text, only)
-        self.language = words.language_of(page.text)
         self.lines = list(lines_of(self.text))
-        self._starts = [line.start for line in self.lines]
-        self._stems: dict[str, list[str]] = {}
-        self.places: defaultdict[str, list[int]] = defaultdict(list)
-        for place in range(len(self.lines)):
-            for term in self.terms(self.words(place)):
-                self.places[term].append(place)
-        # What the page says of itself holds for each of its sentences.
-        about = " ".join([page.title, *page.authors, re.sub(r"^\w+://|[/_.-]", " ", page.url)])
-        self.own_terms = self.terms(about)
-        self.own_figures = _all_figures(f"{page.title}\n{page.published or ''}", self.language)
-        self._figures: list[Figure] | None = None
-        self._by_value: list[tuple[Decimal, int]] = []
+        self._passages: dict[int, Passage] = {}
+
+    @cached_property
+    def language(self) -> str | None:
+        return language_of(self.page.text)
 
     def words(self, place: int) -> str:
         return self.text[self.lines[place].start : self.lines[place].end] if place >= 0 else ""
 
-    def terms(self, text: str) -> set[str]:
-        """Each word is stemmed once for the page."""
-        found = set()
-        for word in spelling.WORD.findall(text):
-            if word not in self._stems:
-                self._stems[word] = terms(word)
-            found.update(self._stems[word])
-        return found
-
-    def has(self, term: str) -> bool:
-        return term in self.places or term in self.own_terms
-
-    def rarity(self, term: str) -> float:
-        return 1 / math.sqrt(1 + math.log(len(self.places.get(term, ())) or 1))
-
-    def place_of(self, figure: Figure) -> int:
-        return self.place_at(figure.start)
-
     def place_at(self, offset: int) -> int:
-        return max(0, bisect_right(self._starts, offset) - 1)
+        return max(0, bisect_right(self.lines, offset, key=lambda line: line.start) - 1)
 
-    def surroundings(self, place: int) -> set[str]:
-        """The terms of its heading and its table's header."""
-        line = self.lines[place]
-        return self.terms(f"{self.words(line.above)} {self.words(line.header)}")
+    def passage(self, place: int) -> Passage:
+        if place not in self._passages:
+            page, header = self.page, self.words(self.lines[place].header)
+            about = "\n".join([page.title, *page.authors, str(page.published or "")])
+            found = Passage(self.words(place), self.language, self._heading(place), header, about)
+            self._passages[place] = found
+        return self._passages[place]
 
-    @property
-    def figures(self) -> list[Figure]:
-        """In the order of the text. A cell's figure has the unit and scale of its column."""
-        if self._figures is None:
-            found = sorted(_all_figures(self.text, self.language), key=lambda each: each.start)
-            self._figures = [each for figure in found for each in self._under_its_header(figure)]
-            values = ((v, n) for n, f in enumerate(self._figures) for v in f.values or (-1,))
-            self._by_value = sorted((Decimal(value), n) for value, n in values)
-        return self._figures
+    def word_for_word(self, text: str) -> range:
+        """The lines that are this text. A part of a line will not do: it may leave out a "not"."""
+        whole, starts = self._squeezed
+        own = _squeezed(text)
+        at = whole.find(own) if own else -1
+        while at >= 0:
+            if at in starts and at + len(own) in starts:
+                return range(starts[at], starts[at + len(own)])
+            at = whole.find(own, at + 1)
+        return range(0)
 
-    def agreeing(self, claimed: Figure) -> list[Figure]:
-        given = self.figures
-        spans = [figures.reach(claimed, value) for value in claimed.values] or [(Decimal(-1),) * 2]
-        near: set[int] = set()
-        for low, high in spans:
-            first = bisect_left(self._by_value, (low, 0))
-            last = bisect_right(self._by_value, (high, len(given)))
-            near.update(n for _, n in self._by_value[first:last])
-        return [given[n] for n in sorted(near) if facts.agrees(claimed, given[n])]
+    def by_words(self, text: str) -> list[int]:
+        best = self._ranker.index.search(text, CANDIDATES)
+        beside = (place + step for place in best[:WITH_NEIGHBOURS] for step in (-1, 1))
+        return [*best, *(place for place in beside if 0 <= place < len(self.lines))]
 
-    def figures_at(self, place: int) -> list[Figure]:
-        line, given = self.lines[place], self.figures
-        first, last = (
-            bisect_left(given, at, key=lambda f: f.start) for at in (line.start, line.end)
+    def by_meaning(self, query: Query) -> list[int]:
+        """The nearest line. Embedding is slow, so few are considered."""
+        if query.vector is None:
+            return []
+        return [each.key for each in self._ranker.rank(query, embed=EMBEDDED)[:1]]
+
+    @cached_property
+    def _ranker(self) -> Ranker[int]:
+        return Ranker(
+            Entry(place, f"{self._heading(place)} {self.words(line.header)}", self.words(place))
+            for place, line in enumerate(self.lines)
         )
-        return given[first:last]
 
-    def subject_of(self, figure: Figure) -> set[str]:
-        """What it is a figure of: the terms of its clause, or of its row's and column's names."""
-        place = self.place_of(figure)
-        if self.lines[place].header >= 0:
-            row_name = self.words(place).strip("| ").partition("|")[0]
-            return self.terms(f"{row_name} {self._column_of(figure)}")
-        return self.terms(facts.clause_at(self.text, figure.start, figure.end))
+    @cached_property
+    def _squeezed(self) -> tuple[str, dict[int, int]]:
+        """All its text, and which line starts where in that."""
+        lines = [_squeezed(self.words(place)) for place in range(len(self.lines))]
+        starts = accumulate(map(len, lines), initial=0)
+        return "".join(lines), {start: place for place, start in enumerate(starts)}
 
-    def _column_of(self, figure: Figure) -> str:
-        line = self.lines[self.place_of(figure)]
-        if line.header < 0:
-            return ""
-        column = self.text.count("|", line.start, figure.start)
-        return "".join(self.words(line.header).split("|")[column : column + 1])
-
-    def _under_its_header(self, figure: Figure) -> Iterator[Figure]:
-        column = self._column_of(figure) if self.lines else ""
-        unit = units.named_in(column)
-        if not figure.unit and (units.is_money(unit) or not figure.is_year):
-            figure = replace(figure, unit=unit)
-        yield figure
-        if (scale := _SCALED_BY.search(column)) and not figure.is_scaled:
-            factor = figures.in_text(f"1 {scale[1]}")[0].values[0]
-            yield replace(figure, values=tuple(value * factor for value in figure.values))
+    def _heading(self, place: int) -> str:
+        """A short paragraph that is no sentence, such as a term in a glossary, counts as one."""
+        above = self.lines[place].above
+        for before in range(place - 1, max(above, place - LABEL_REACH), -1):
+            start, end = self.lines[before].start, self.lines[before].end
+            is_a_label = end - start <= LONGEST_LABEL and self.text[end - 1] not in ".!?|。"
+            if is_a_label and self.text[max(0, start - 2) : start] in ("", "\n\n"):
+                return f"{self.words(above)} {self.words(before)}".strip()
+        return self.words(above)
 
 
-def _all_figures(text: str, language: str) -> list[Figure]:
-    found = facts.figures_in(text, language)
-    months = [dates.month_of(each) for each in found if each.unit == dates.DAY]
-    others = (
-        each
-        for figure in found
-        for each in ([figure] if figure.unit == dates.DAY else figures.with_other_readings(figure))
-    )
-    return [*others, *months, *figures.in_words(text)]
+def _squeezed(text: str) -> str:
+    spaced = spelling.fold(text).translate(_LAYOUT).split()
+    return "".join(word.rstrip(".") for word in spaced)
 
 
 def _blanked(text: str, kept: Sequence[str]) -> str:

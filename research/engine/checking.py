@@ -1,28 +1,23 @@
-"""Checking a model's draft against the passages that it was shown, sentence by sentence.
-
-A sentence keeps the citations that exist, gains one where a passage plainly carries it, and is
-marked where none does. This compares words and figures, so it cannot tell a wrong conclusion.
-"""
+"""Going through a model's draft line by line, to set right its citations and mark its doubts."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from language import spelling
-from language.words import names, terms
-from research.engine import figures, prompts, tidying, words
+from language.detection import language_of
+from research.checks.drafts import Reviewer
+from research.checks.pages import CitedPage
+from research.engine import prompts, tidying
 from research.engine.passages import Passage
 from research.engine.phrases import Phrases
+from research.engine.steps import Result
 from research.reports.content import MARKER, cited_numbers, marker
 from research.reports.layout import DIVIDER, FENCE, HEADING, ITEM
+from research.reports.plain import plain_text
 from research.reports.sentences import sentence_spans
 
-# Shares of a sentence's words that a passage must have.
-TO_CITE = 0.6
-TO_REPAIR = 0.4
-TO_KEEP = 0.2
 FEWEST_OWN_CITATIONS = 5  # in a draft, to take its model for one that cites
-FEWEST_WORDS = 4  # to judge a sentence by its words at all
 
 _MARKERS = re.compile(rf" ?{MARKER.pattern}")
 _QUOTED = re.compile(r"[\"“„]([^\"“”„]{30,})[\"”“]")
@@ -33,10 +28,11 @@ _ENDING = re.compile(r"[.!?:。]?[*_]*(?: *\|)?\s*$")
 
 
 @dataclass(frozen=True)
-class Checked:
-    text: str  # it cites passages by their numbers
-    cited: int
-    marked: int
+class Checked(Result):
+    text: str = field(default="", repr=False)  # it cites passages by their numbers
+    cited: int = 0
+    marked: int = 0
+    own: tuple[str, ...] = field(default=(), repr=False)  # sentences that need no citation
 
     @property
     def is_usable(self) -> bool:
@@ -54,10 +50,8 @@ class Checker:
             for passage in shown.values()
             for with_site in (True, False)
         }
-        self.terms = {number: set(terms(text)) for number, text in self.texts.items()}
-        self.known = set(terms(brief)).union(*self.terms.values())
-        self.languages = {n: words.language_of(passage.text) for n, passage in shown.items()}
-        self.language = ""
+        self.pages = {number: _as_a_page(passage) for number, passage in shown.items()}
+        self.own: list[str] = []
         self.cites_by_itself = False
         self.seen: set[str] = set()
         self.cited = self.marked = 0
@@ -65,7 +59,7 @@ class Checker:
     def check(self, draft: str, *, is_cut: bool = False, level: int = 2) -> Checked:
         """Its highest headings get this `level`."""
         text = tidying.tidy(draft, "\n".join(self.texts.values()), is_cut=is_cut)
-        self.language = words.language_of(text)
+        self.reviewer = Reviewer(self.pages, language_of(text), self.brief)
         self.cites_by_itself = len(MARKER.findall(text)) >= FEWEST_OWN_CITATIONS
         lines, in_code = [], False
         rows = [row for row in text.split("\n") if not self._is_a_passages_title(row)]
@@ -83,7 +77,8 @@ class Checker:
             elif (line := self._line(row)) or not row.strip():
                 lines.append(line)
         whole = "\n".join([*lines, "```"] if in_code else lines)
-        return Checked(tidying.without_empty_sections(whole), self.cited, self.marked)
+        whole = tidying.without_empty_sections(whole)
+        return Checked(text=whole, cited=self.cited, marked=self.marked, own=tuple(self.own))
 
     def _is_a_passages_title(self, row: str) -> bool:
         """A small model copies these from its prompt."""
@@ -108,13 +103,19 @@ class Checker:
         self.seen.add(" ".join(spelled))
         if not spelled:
             return claim
-        own = set(terms(claim))
         given = cited_numbers(sentence)
-        valid = [number for number in given if number in self.texts]
         # A model that cites by itself leaves out the number where it draws its own conclusion.
-        is_own = self.cites_by_itself and not given and not figures.in_text(claim)
-        cited = [] if is_own else self._sources(claim, own, valid, nearby)
-        doubt = self._doubt(claim, own, cited, was_cited=bool(given))
+        is_own = self.cites_by_itself and not given
+        review = self.reviewer.review(_as_stated(claim), given, nearby, is_own=is_own)
+        cited, doubt = list(review.sources), ""
+        if review.figures:
+            doubt = self.phrases.unsupported_figures.format(figures=", ".join(review.figures[:5]))
+        elif self._misquotes(claim, cited):
+            doubt = self.phrases.not_verbatim
+        elif review.is_doubtful:
+            doubt = self.phrases.unsupported
+        elif not cited:
+            self.own.append(_as_read(claim))
         self.cited += bool(cited and not doubt)
         self.marked += bool(doubt)
         note = f" *({doubt})*" if doubt else ""
@@ -122,54 +123,25 @@ class Checker:
             return _before_the_end(sentence, note)
         return _before_the_end(claim, (f" {marker(cited)}" if cited else "") + note)
 
-    def _sources(self, claim: str, own: set[str], valid: list[int], nearby: list[int]) -> list[int]:
-        def share(number: int) -> float:
-            return len(own & self.terms[number]) / (len(own) or 1)
-
-        # Among equals, the passage that the rest of the paragraph cites is the likelier.
-        ranked = sorted(self.texts, key=lambda number: (-share(number), number not in nearby))
-        together = set().union(*(self.terms[number] for number in valid))
-        is_comparable = all(self._is_in_its_language(number) for number in valid)
-        is_unrelated = len(own) >= FEWEST_WORDS and len(own & together) < TO_KEEP * len(own)
-        cited = [] if is_unrelated and is_comparable else list(valid)
-        if not cited and ranked and own and share(ranked[0]) >= TO_CITE:
-            cited = ranked[:1]
-        for number in ranked:
-            lacking = self._lacking(claim, cited)
-            if not lacking or (share(number) < TO_REPAIR and number not in nearby):
-                break
-            if len(self._lacking(claim, [*cited, number])) < len(lacking):
-                cited.append(number)
-        return cited
-
-    def _doubt(self, claim: str, own: set[str], cited: list[int], *, was_cited: bool) -> str:
+    def _misquotes(self, claim: str, cited: list[int]) -> bool:
         evidence = "\n".join(self.texts[number] for number in cited) if cited else self.brief
-        if lacking := _unfounded(claim, evidence):
-            return self.phrases.unsupported_figures.format(figures=", ".join(lacking[:5]))
         in_words = " ".join(spelling.split(evidence))
-        if any(" ".join(spelling.split(q)) not in in_words for q in _QUOTED.findall(claim)):
-            return self.phrases.not_verbatim
-        if cited:
-            return ""
-        can_tell = len(own) >= FEWEST_WORDS and any(map(self._is_in_its_language, self.texts))
-        has_new_name = self.language == "en" and any(
-            not self.known.issuperset(terms(name)) for name in names(claim)
-        )
-        is_foreign = can_tell and len(own & self.known) < 0.3 * len(own)
-        return self.phrases.unsupported if was_cited or has_new_name or is_foreign else ""
-
-    def _lacking(self, claim: str, cited: list[int]) -> list[str]:
-        return _unfounded(claim, "\n".join(self.texts[number] for number in cited))
-
-    def _is_in_its_language(self, number: int) -> bool:
-        """A translation shares few words with its passage, and is checked by its figures alone."""
-        return bool(self.language) and self.languages[number] == self.language
+        return any(" ".join(spelling.split(q)) not in in_words for q in _QUOTED.findall(claim))
 
 
-def _unfounded(claim: str, evidence: str) -> list[str]:
+def _as_a_page(passage: Passage) -> CitedPage:
+    heading = f"# {passage.section}\n\n" if passage.section else ""
+    return CitedPage(replace(passage.document.page, text=heading + passage.text))
+
+
+def _as_stated(claim: str) -> str:
     """A number in an example such as `rows[1]` claims nothing. One in `128MB` does."""
-    stated = _CODE.sub(lambda code: "" if set(code[0]) & set("([") else code[0], claim)
-    return figures.missing(stated, evidence)
+    return _as_read(_CODE.sub(lambda code: "" if set(code[0]) & set("([") else code[0], claim))
+
+
+def _as_read(claim: str) -> str:
+    cells = claim.strip().strip("|").split("|") if claim.lstrip().startswith("|") else [claim]
+    return " · ".join(filter(None, (plain_text(cell).strip() for cell in cells)))
 
 
 def _before_the_end(sentence: str, addition: str) -> str:

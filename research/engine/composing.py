@@ -31,6 +31,7 @@ class Finished:
     content: Content
     charts: tuple[Chart, ...] = ()
     documents: Mapping[int, Document] = field(default_factory=dict)  # by their sources' numbers
+    own: frozenset[str] = frozenset()  # the writer's sentences that need no citation
 
 
 class Composer:
@@ -84,7 +85,8 @@ class Composer:
             chart_positions=tuple(position for position, _ in drawn),
             notices=(*bibliography.notices, *writer.notices),
         )
-        return Finished(content, tuple(chart for _, chart in drawn), bibliography.documents)
+        pictures = tuple(chart for _, chart in drawn)
+        return Finished(content, pictures, bibliography.documents, frozenset(writer.own))
 
     def _quoted(self, title: str, questions: Sequence[Question], preface: str) -> Finished | None:
         most = self.assignment.budget.quotes

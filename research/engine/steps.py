@@ -22,6 +22,7 @@ class StepKind(StrEnum):
     MEASURE = "measure"  # asking the model's server for its context length
     MODEL = "model"
     RANK = "rank"
+    JUDGE = "judge"
 
 
 @dataclass(frozen=True)

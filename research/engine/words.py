@@ -1,10 +1,8 @@
-"""The words of a text that are worth searching for, its names, and its language."""
+"""The words of a text that are worth searching for."""
 
 import re
-from collections import Counter
 
 from language import spelling
-from language.stopwords import BY_LANGUAGE
 from language.words import TOKEN, is_stop_word, keywords, names
 
 MAX_QUERY_WORDS = 12
@@ -20,7 +18,6 @@ _FILLER = re.compile(
     r"|passiert|man|(?<=[Hh]ow )(?:long|often|far|big|large)"
     r"|(?<=[Ww]ie )(?:lange|oft|viele?|groß|hoch))(?![\w-])"
 )
-_IN_BOTH_LANGUAGES = {"also", "am", "an", "in", "so", "was", "will"}
 
 
 def without_addresses(text: str) -> str:
@@ -46,16 +43,3 @@ def fewer_words(words: str) -> str:
     """For a source that wants every word to match, or stumbles over punctuation."""
     plain = spelling.WORD.findall(words)
     return search_words(" ".join(plain), max(2, min(4, len(plain) // 2 + 1)))
-
-
-def language_of(text: str) -> str:
-    """English or German, told by their stop words. Empty for any other, or for too few words."""
-    words = spelling.split(text[:5000])
-    counts = Counter(
-        code
-        for word in words
-        for code, stop in BY_LANGUAGE.items()
-        if word[1:] and (word in stop or word in _IN_BOTH_LANGUAGES)
-    )
-    code, count = counts.most_common(1)[0] if counts else ("", 0)
-    return code if count >= 0.12 * len(words) else ""

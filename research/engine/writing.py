@@ -1,16 +1,18 @@
 """Having the model write, from as many passages as its context and the budget allow."""
 
+import threading
 from collections.abc import Callable, Sequence
 
 from research.engine import phrases, prompts, quoting
 from research.engine.assignment import MAX, QUICK, Assignment
 from research.engine.calls import Calls, Material
-from research.engine.checking import Checker
+from research.engine.checking import Checked, Checker
 from research.engine.citing import Bibliography
 from research.engine.llm import tokens
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
 from research.engine.questions import Question
+from research.engine.steps import Step, StepKind
 from research.engine.turns import in_turns
 from research.reports.content import MARKER, cited_numbers
 from research.reports.escaping import escape
@@ -34,6 +36,7 @@ class Writer:
         self.assignment, self.calls, self.bibliography = assignment, calls, bibliography
         self.phrases = phrases.of(assignment)
         self.notices: dict[str, None] = {}
+        self.own: set[str] = set()  # its sentences that need no citation
 
     def write(self, questions: Sequence[Question], chosen: Sequence[Sequence[Passage]]) -> str:
         budget = self.assignment.budget
@@ -138,12 +141,25 @@ class Writer:
         for reminder in ("", prompts.AGAIN)[:tries]:
             answer, material = self.calls.ask(instructions + reminder, with_evidence, max_tokens)
             shown = {self.bibliography.numbers[each]: each for each in material.passages}
-            checker = Checker(shown, self.assignment.brief, self.phrases)
-            checked = checker.check(answer.text, is_cut=answer.is_cut, level=level)
+            checked = self._checked(answer.text, shown, answer.is_cut, level)
             if checked.is_usable:
                 self.notices |= {CUT: None} if answer.is_cut else {}
+                self.own.update(checked.own)
                 return checked.text
         raise Unsupported(UNSUPPORTED)
+
+    def _checked(self, draft: str, shown: dict[int, Passage], is_cut: bool, level: int) -> Checked:
+        """Scores vary between machines, and the next prompt depends on this, so it is a step."""
+
+        def check(stop: threading.Event) -> Checked:
+            checker = Checker(shown, self.assignment.brief, self.phrases)
+            return checker.check(draft, is_cut=is_cut, level=level)
+
+        key = repr((draft, [(n, each.text) for n, each in shown.items()], is_cut, level))
+        [checked] = self.calls.kit.journal.run([Step(StepKind.JUDGE, key, Checked, check)])
+        if checked.failure:
+            raise RuntimeError(checked.failure)
+        return checked
 
     def _say(self, text: str) -> None:
         self.calls.kit.journal.say("Writing", text)

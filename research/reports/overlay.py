@@ -26,6 +26,8 @@ class Judged(Protocol):
     def sources(self) -> tuple[int, ...]: ...
     @property
     def verdict(self) -> str: ...
+    @property
+    def is_checked(self) -> bool: ...
 
 
 T = TypeVar("T", bound=Judged)
@@ -84,7 +86,7 @@ class Overlay:
 
     def _doubt(self, said: Statement, claim: Judged | None) -> str:
         if claim:
-            return str(claim.verdict)
+            return str(claim.verdict) if claim.is_checked else ""
         if self.claims and said.sources and said.text:
             return UNCHECKED
         return UNCITED if said.has_an_uncited_figure else ""
@@ -106,7 +108,9 @@ def claims_for(said: Sequence[Statement], claims: Sequence[T]) -> list[T | None]
     """
     exact = {(claim.text, claim.sources): claim for claim in claims}
     texts = {text for each in said for text in (each.text, each.original)}
-    strays = [c for c in claims if c.verdict in FLAGS and c.text and c.text not in texts]
+    strays = [
+        c for c in claims if c.verdict in FLAGS and c.is_checked and c.text and c.text not in texts
+    ]
     strays.sort(key=lambda claim: claim.verdict != DIFFERS)
 
     def overlaps(each: Statement, claim: T) -> bool:

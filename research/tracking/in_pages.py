@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from language import dates, quantities, units
 from language.detection import language_of
-from research.checks import facts
 from research.checks.pages import CitedPage, cells_of
 from research.engine.documents import Document
 from research.engine.passages import Passage
@@ -21,6 +20,12 @@ IN_A_TABLE, LABELLED, IN_A_SENTENCE = 20, 10, 0
 
 _LABEL = re.compile(r"([^:|]{1,60}): (.+?)\.?$")
 MONEY = meaning("price revenue fee funding amount grant budget salary")
+_DENIED = re.compile(
+    r"\b(?:not(?! only| just)|no(?!\.? ?\d)|never|none|neither|nor|cannot|without|unable"
+    r"|fail(?:s|ed)? to|nicht(?! nur)|kein\w{0,2}|nie|niemals|ohne)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[,;.!?] | [·|] | (?:and|but|while|whereas|versus|und|aber|während) ")
 # Such a figure is a saving, a former price or a forecast, and not the value itself.
 _OF_SOMETHING_ELSE = re.compile(
     r"\b(?:less|more|cheaper|saves?|off|extra|formerly|previously|used to|would|could|will|by"
@@ -129,7 +134,7 @@ class TrackedPage:
 
     def _in_a_sentence(self, place: int, row: Row) -> Iterator[Find]:
         text = self.page.words(place)
-        if not any(map(str.isdigit, text)) or facts.is_negated(text):
+        if not any(map(str.isdigit, text)) or _DENIED.search(text):
             return
         said = meaning(text)
         for column, own in self.names.columns.items():
@@ -137,7 +142,8 @@ class TrackedPage:
                 continue
             for written in self.written_in(place, column):
                 at = text.find(written)
-                clause = facts.clause_at(text, at, at + len(written))
+                before, after = _CLAUSE_END.split(text[:at]), text[at + len(written) :]
+                clause = f"{before[-1]} {_CLAUSE_END.split(after)[0]}"
                 is_plain = column.type == Type.DATE or not _OF_SOMETHING_ELSE.search(clause)
                 if is_plain and own & meaning(clause) and (value := self.value(written, column)):
                     is_named = bool(self.names.rows_in(text))

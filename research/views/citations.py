@@ -15,9 +15,8 @@ from django.urls import reverse
 
 from accounts.middleware import SignedIn
 from plumbing.errors import NotFound
-from research.checks import likeness, limits
+from research.checks import highlights, limits
 from research.checks.claims import Claim, Quote
-from research.checks.facts import Facts
 from research.jobs import annotations, checking, follow_ups, storage
 from research.models import Snapshot
 from research.reports import links, marks, references, statements
@@ -150,21 +149,18 @@ class Panel:
         }
 
     def _card(self, source: Source, statement: Statement, claim: Claim | None) -> Card:
-        said, saved_at = (
-            Facts.of(statement.text[: limits.MAX_SENTENCE]),
-            self.saved.get(source.number, ""),
-        )
+        said, saved_at = statement.text, self.saved.get(source.number, "")
         conflict = claim.conflict if claim else ""
 
         def shown(quote: Quote) -> Shown:
             place = f"{saved_at}?from={quote.start}&to={quote.start + len(quote.text)}#place"
-            pieces = list(likeness.pieces(quote.text, said, conflict))
+            pieces = list(highlights.pieces(quote.text, said, conflict))
             return Shown(quote.header, pieces, saved_at and place)
 
         own = [
             shown(each) for each in (claim.quotes if claim else ()) if each.source == source.number
         ]
-        others = (Shown("", list(likeness.pieces(t, said))) for t in source.quotes[:OTHER_QUOTES])
+        others = (Shown("", list(highlights.pieces(t, said))) for t in source.quotes[:OTHER_QUOTES])
         is_note = links.is_note_url((source.url or "").removeprefix(settings.PUBLIC_URL))
         return Card(
             source=source,

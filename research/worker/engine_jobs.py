@@ -84,9 +84,11 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
             return checks.find_a_source(assignment, replace(kit, web=_web(job, assignment, reader)))
         case Kind.QUESTION if job.order.library:
             finished = loop.answer_from_library(assignment, kit, with_notes=bool(job.reads_notes))
-            return replace(finished, documents={}), checks.as_written(finished)
+            return replace(finished, documents={}), checks.as_written(finished, assignment.brief)
         case Kind.QUESTION:
-            return (finished := loop.answer(assignment, kit)), checks.as_written(finished)
+            return (finished := loop.answer(assignment, kit)), checks.as_written(
+                finished, assignment.brief
+            )
         case _ if job.order.read_everything:
             journal.say("Reading every document", "Nothing is searched or fetched from here on.")
             return everything.with_title(everything.read(job, assignment, kit), assignment), ()
@@ -105,7 +107,7 @@ def _with_table(
     claims: list[Claim] = []
 
     def checked() -> Finished:
-        claims.extend(checks.as_written(finished := research()))
+        claims.extend(checks.as_written(finished := research(), assignment.brief))
         return finished
 
     if not (order := job.order).table:
@@ -146,7 +148,10 @@ def _check(job: Job, assignment: Assignment, kit: Kit) -> checks.Checked:
         return replace(finished, content=replace(finished.content, text=text.text)), claims
     if (report := storage.report_of(job.parent)) is None:
         raise GaveUp("report_gone")
-    return checks.check(report.content, assignment, kit, annotations.marks_of(job.parent))
+    written = checks.Written(
+        job.parent.order.brief, {c.text for c in report.claims if not c.is_checked}
+    )
+    return checks.check(report.content, assignment, kit, annotations.marks_of(job.parent), written)
 
 
 def _deliver(

@@ -41,7 +41,7 @@ def test_the_490_is_shown_with_the_49_beside_it(reading, width):
     page.locator(".cite a").first.focus()
     page.keyboard.press("Enter")
 
-    expect(panel.locator("mark.other")).to_have_text("49 EUR")
+    expect(panel.locator("mark.other")).to_have_text("49 EUR a month")
     expect(panel.locator("mark.other")).to_be_in_viewport()
     wrong, box = page.locator("mark.differs").last.bounding_box(), panel.bounding_box()
     assert wrong["x"] + wrong["width"] <= box["x"] or 0 < wrong["y"] < box["y"] - wrong["height"]

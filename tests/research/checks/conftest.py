@@ -6,7 +6,7 @@ from research.models import Job, Report
 from research.reports.content import Content, Source
 
 PRICE = "The Basic plan costs 49 EUR a month."
-SEATS = "Each plan includes three seats and daily backups."
+SEATS = "Each plan includes three seats."
 TEXT = (
     "# Plans\n\nThe **Basic plan** costs 490 EUR a month [cite: 1]. Each plan includes three seats "
     "[cite: 2]. The market will grow 31% next year.\n\nSupport answers at night [cite: 3]."

@@ -39,7 +39,7 @@ def test_a_vendors_wrong_figure_is_caught_with_the_right_one_beside_it(ada, work
     wrong, right, dead = found["claims"]
     assert verdicts(found) == ["differs", "matches", "unreadable"]
     assert (wrong["text"], wrong["url"]) == ("The Basic plan costs 490 EUR a month.", plans.price)
-    assert wrong["reason"] == "The page says “49 EUR” where this says “490 EUR”."
+    assert wrong["reason"] == "The page says “49 EUR a month” where this says “490 EUR a month”."
     assert (wrong["quote"], right["quote"], dead["quote"]) == (PRICE, SEATS, None)
     assert found["uncitedFigures"] == ["The market will grow 31% next year."]
     citation = ada.job(report.pk)["result"]["answer"]["citations"][0]
@@ -63,7 +63,7 @@ def test_the_page_counts_and_marks_and_each_citation_opens_to_its_quote(ada, wor
         ("uncited", "2"),
         ("unreadable", "3"),
     ]
-    assert '<mark class="other">49 EUR</mark>' in panel
+    assert '<mark class="other">49 EUR a month</mark>' in panel
     assert all(each in panel for each in ("Acme prices", "published 2026-05-04", plans.price))
     saved = re.search(r'href="([^"]+)#place"', panel)[1].replace("&amp;", "&")
     assert f'<mark id="place">{PRICE}</mark>' in ada.read(saved)
@@ -167,7 +167,7 @@ def test_a_private_reports_links_and_sentences_never_go_to_the_web(ada, work, we
     assert "Look for a source" not in ada.read(job.get_absolute_url())
 
 
-def test_the_engines_report_is_checked_as_it_is_written(ada, work, plans, web, model):
+def test_the_engines_report_is_checked_as_it_is_written(small_models, ada, work, plans, web, model):
     model.script["write"] = lambda call: f"The Basic plan costs 49 EUR [{call.number_of('49')}]."
     job = ada.ask("What does the Basic plan cost?", provider="engine-quick")
     work.until_idle()
@@ -286,7 +286,7 @@ def test_the_command_exits_with_1_only_if_something_differs(
     ada, plans, tmp_path, capsys, price, page, code
 ):
     file = tmp_path / "draft.md"
-    file.write_text(f"The Basic plan costs [{price} EUR]({getattr(plans, page)}).")
+    file.write_text(f"The Basic plan costs [{price} EUR]({getattr(plans, page)}) a month.")
 
     try:
         with mock.patch("operations.installation.prepare"):
@@ -295,7 +295,7 @@ def test_the_command_exits_with_1_only_if_something_differs(
         ended = error.returncode
 
     assert ended == code
-    assert (PRICE in capsys.readouterr().out) == (code == 1)
+    assert (f"    {PRICE}" in capsys.readouterr().out) == (code == 1)
 
 
 def test_the_command_is_still_djangos_without_a_file(db, capsys):

@@ -1,20 +1,22 @@
+import re
+
 import pytest
 
 from filetext.pages import Page
-from research.checks.facts import Facts
-from research.checks.judging import judge
+from language import models, support
+from research.checks.judging import Judge
 from research.checks.pages import CitedPage
 
 FILLER = "The harbour office is open on weekdays, and it is closed when the tide is out."
 
 
-def judged(sentence, *texts, unread=(), language="en", **page):
+def judged(sentence, *texts, unread=(), language="en", brief="", **page):
     pages = {
         n: CitedPage(Page("https://pages.example/", "Facts", text, **page))
         for n, text in enumerate(texts, 1)
     }
     missed = dict(enumerate(unread, len(pages) + 1))
-    claim = judge(Facts.of(sentence, language), (*pages, *missed), pages, missed)
+    claim = Judge(pages, missed, language, brief).claim(sentence, (*pages, *missed))
     for quote in claim.quotes:
         assert texts[quote.source - 1][quote.start :].startswith(quote.text)
     return claim
@@ -30,6 +32,8 @@ def judged(sentence, *texts, unread=(), language="en", **page):
         ("about 500 passengers", "487 passengers"),
         ("over 260,000 passengers", "268,400 passengers"),
         ("20,000 passengers", "19,900 passengers"),
+        ("8 KiB of data", "8192 bytes of data"),
+        ("them over in 60 seconds", "them over in one minute"),
         ("twelve passengers", "12 passengers"),
         ("21 passengers", "twenty-one passengers"),
         ("31% more passengers", "31.4 percent more passengers"),
@@ -41,7 +45,7 @@ def judged(sentence, *texts, unread=(), language="en", **page):
         ("passengers on May 4, 2026", "passengers on 04.05.2026"),
     ],
 )
-def test_the_same_value_matches_however_it_is_spelled(written, given):
+def test_the_same_value_matches_however_it_is_spelled(small_models, written, given):
     claim = judged(f"The ferry carried {written}.", f"{FILLER} In all, the ferry carried {given}.")
 
     assert (claim.verdict, claim.quotes[0].text) == (
@@ -63,6 +67,9 @@ def test_the_same_value_matches_however_it_is_spelled(written, given):
         ("22,900 EUR", "22,940 EUR"),
         ("1.2 EUR", "1,200 EUR"),
         ("over 500 EUR", "487 EUR"),
+        ("100K hits/hour", "100K hits/day"),
+        ("9 EUR per year", "9 EUR per month"),
+        ("3.11.2", "3.11.4"),
         ("2025", "2026"),
         ("5 May", "4 May"),
     ],
@@ -74,14 +81,26 @@ def test_another_value_unit_or_currency_differs_and_both_are_named(written, give
     assert written.removeprefix("over ") in claim.reason
 
 
-def test_german_figures_agree_with_english_ones():
+def test_other_languages_get_no_verdict_from_the_english_model(small_models, monkeypatch):
+    monkeypatch.setattr(models, "entail", None)
     page = "Die Fähre hat in diesem Jahr 1,2 Mio. Gäste für je 1.490 € über den See gebracht."
     right = "In diesem Jahr hat die Fähre 1.200.000 Gäste für 1490 EUR über den See gebracht."
 
-    assert judged(right, page, language="de").verdict == "matches"
+    assert judged(page, page, language="de").verdict == "matches"
+    assert judged(right, page, language="de").reason == support.NOT_ENGLISH
     assert judged(right.replace("1490", "1,49"), page, language="de").verdict == "differs"
-    assert judged("The ferry took 1.2 million guests.", page).verdict == "unclear"
-    assert judged("The ferry took 2.1 million guests.", page).verdict == "differs"
+    translated = judged("This year, the ferry took 1.2 million guests over the lake.", page)
+    assert (translated.reason, translated.quotes[0].text) == (support.NOT_ENGLISH, page)
+
+
+def test_without_the_models_only_the_same_words_match_and_the_reason_says_so():
+    page = f"{FILLER} The pump is quiet. It is not true that the pump is cheap."
+
+    assert judged("The pump is quiet.", page).verdict == "matches"
+    for sentence in ("The pump is cheap.", "It is a quiet pump."):
+        claim = judged(sentence, page)
+        assert (claim.verdict, claim.reason) == ("unclear", support.NO_MODELS)
+    assert judged("It weighs 15 kg.", "It weighs 1.5 kg.").verdict == "differs"
 
 
 @pytest.mark.parametrize(
@@ -92,14 +111,14 @@ def test_german_figures_agree_with_english_ones():
         "| Plan | Seats | Costs a month (EUR) |\n| Basic | 3 | 49 |\n| Fleet | 30 | 490 |",
     ],
 )
-def test_the_figure_of_something_else_on_the_page_is_no_match(page):
+def test_the_figure_of_something_else_on_the_page_is_no_match(small_models, page):
     assert judged("The Basic plan costs 49 EUR a month.", page).verdict == "matches"
     assert judged("The Fleet plan costs 490 EUR a month.", page).verdict == "matches"
     assert judged("The Basic plan costs 490 EUR a month.", page).verdict == "differs"
     assert judged("The Basic plan costs 49 USD a month.", page).verdict == "differs"
 
 
-def test_a_row_is_quoted_with_its_header_whose_scale_counts():
+def test_a_row_is_quoted_with_its_header_whose_scale_counts(small_models):
     page = "| Line | Revenue (million EUR) |\n| North | 12.4 |\n| South | 8.1 |"
 
     claim = judged("South · €8.1 million", page)
@@ -114,15 +133,65 @@ def test_a_row_is_quoted_with_its_header_whose_scale_counts():
         ("The warranty covers the compressor.", "The warranty does not cover the compressor."),
         ("The warranty doesn't cover the compressor.", "The warranty covers the compressor."),
         ("Ferry bookings rose by 12% in spring.", "Ferry bookings fell by 12% in spring."),
+        ("Less than 30% of the ferries are late.", "More than 30% of the ferries are late."),
+        ("Fjord Motors acquired Delta Works.", "Delta Works acquired Fjord Motors."),
+        ("The CDC advises a second dose.", "The WHO advises a second dose."),
+        ("The pump is sold in the UK.", "The pump is sold in the US."),
+        ("A file grows by 1000 kilobytes at a time.", "A file grows by 1000 pages at a time."),
     ],
 )
-def test_the_opposite_differs(sentence, page):
+def test_something_else_differs_and_the_reason_gives_the_pages_words(small_models, sentence, page):
     claim = judged(sentence, f"{FILLER} {page}")
 
-    assert (claim.verdict, claim.reason) == ("differs", "The page says the opposite.")
+    assert (claim.verdict, claim.quotes[0].text) == ("differs", page)
+    assert re.search("“(.+?)”", claim.reason)[1] in page
 
 
-def test_a_denial_of_something_else_does_no_harm():
+@pytest.mark.parametrize(
+    ("sentence", "page"),
+    [
+        ("Standard VACUUM needs an exclusive lock.", "VACUUM FULL needs an exclusive lock."),
+        (
+            "The risk is data corruption, not data loss.",
+            "The risk is data loss, not data corruption.",
+        ),
+        ("The json type supports indexing.", "The jsonb type supports indexing."),
+        ("The pump is made by Delta Works.", "The pump is made by Fjord Motors in Oslo."),
+    ],
+)
+def test_nearly_the_same_words_are_no_match(small_models, sentence, page):
+    assert judged(sentence, f"{FILLER} {page}").verdict != "matches"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "page"),
+    [
+        (
+            "The engine supports at most 64 tables in a join.",
+            "The engine does not support joins containing more than 64 tables.",
+        ),
+        ("The shop sells pumps and boilers.", "The shop sells boilers and pumps."),
+        ("The firm bought its rival last spring.", "Last spring, the firm acquired its rival."),
+    ],
+)
+def test_the_same_in_other_words_matches(small_models, sentence, page):
+    assert judged(sentence, f"{FILLER} {page}").verdict == "matches"
+
+
+def test_a_figure_must_belong_to_the_subject_and_not_to_the_setting_below():
+    page = (
+        "work_mem (integer)\n\nSets the memory for a sort. The default value is 4MB.\n\n"
+        "maintenance_work_mem (integer)\n\nSets the memory for upkeep. The default value is 64MB."
+    )
+
+    wrong = judged("The default value of work_mem is 64MB.", page)
+
+    assert (wrong.verdict, wrong.conflict) == ("differs", "4MB")
+    assert judged("The default value of work_mem is 4MB.", page).verdict != "differs"
+    assert judged("The default value of maintenance_work_mem is 64MB.", page).verdict != "differs"
+
+
+def test_a_denial_of_something_else_does_no_harm(small_models):
     page = "The warranty covers the compressor, but it does not cover the pipes."
 
     assert judged("The warranty covers the compressor.", page).verdict == "matches"
@@ -132,32 +201,26 @@ def test_another_sign_or_another_year_of_the_same_day_is_no_match():
     cold = "The pump keeps working down to -25 °C outside."
     dated = "The ferry was launched on 4 May 2025. Its sister ferry followed in 2026."
 
-    assert judged("The pump works down to 25 °C outside.", cold).verdict == "unclear"
-    assert judged("The ferry was launched on 4 May 2026.", dated).verdict != "matches"
+    assert judged("The pump works down to 25 °C outside.", cold).verdict == "differs"
+    assert judged("The ferry was launched on 4 May 2026.", dated).verdict == "differs"
 
 
-def test_a_name_that_the_page_lacks_is_named():
-    claim = judged("The pump is made by Delta Works.", "The pump is made by Fjord Motors in Oslo.")
+def test_a_passage_is_found_by_its_meaning(small_models):
+    page = f"{FILLER} The device makes hardly any noise. Delivery takes a week."
 
-    assert (claim.verdict, claim.reason) == ("differs", "The page does not name “Delta Works”.")
+    claim = judged("This machine is almost silent.", page)
 
-
-def test_a_paraphrase_is_unclear_and_shows_the_nearest_passage():
-    claim = judged(
-        "Owners adore this whisper-soft pump.", f"{FILLER} The pump is quiet and popular."
-    )
-
-    assert (claim.verdict, claim.quotes[0].text) == ("unclear", "The pump is quiet and popular.")
+    assert claim.quotes[0].text == "The device makes hardly any noise."
 
 
-def test_several_pages_carry_a_sentence_together():
+def test_several_pages_carry_a_sentence_together(small_models):
     sentence = "Borealis costs 9,400 EUR, while Cirrus costs 7,900 EUR."
     borealis, cirrus = "Borealis costs 9,400 EUR.", "Cirrus costs 7,900 EUR."
 
     both = judged(sentence, borealis, cirrus)
 
     assert (both.verdict, {quote.source for quote in both.quotes}) == ("matches", {1, 2})
-    assert judged(sentence, borealis).verdict == "differs"
+    assert judged(sentence, borealis).verdict != "matches"
 
 
 def test_what_was_not_read_never_differs():
@@ -166,9 +229,52 @@ def test_what_was_not_read_never_differs():
     alone = judged(sentence, unread=["It needs a login."])
 
     assert (alone.verdict, alone.reason, alone.quotes) == ("unreadable", "It needs a login.", ())
-    assert judged(sentence, FILLER, unread=["It is gone."]).verdict == "unclear"
-    assert judged(sentence, FILLER, is_cut=True).verdict == "unclear"
-    assert judged(sentence, FILLER).verdict == "differs"
+    other = "Cirrus costs 8,900 EUR."
+    assert judged(sentence, other, unread=["It is gone."]).verdict == "unclear"
+    assert judged(sentence, other).verdict == "differs"
+    assert "Only part of the page" in judged(sentence, FILLER, is_cut=True).reason
+
+
+@pytest.mark.parametrize(
+    ("sentence", "verdict", "words"),
+    [
+        ("A year comes to 200 × 12 = 2,400.", "matches", "is right"),
+        ("That is 200 EUR a month x 12 months = 2,400 EUR.", "matches", "is right"),
+        ("With the fee, it is (200 + 50) × 3 = 750 EUR.", "matches", "is right"),
+        ("A day costs 200 EUR / 7 ≈ 28.6 EUR.", "matches", "is right"),
+        ("The fee is 50 ÷ 200 = 25% of the rent.", "matches", "is right"),
+        ("Seven years come to 2,400 × 7 = 18,800.", "differs", "2,400 × 7 is 16,800"),
+        ("A year comes to 300 × 12 = 3,600.", "unclear", "no source was found for “300”"),
+        ("The rent is 300 EUR a month, and 300 × 12 = 3,600.", "differs", "says “200 EUR a month”"),
+        ("With tax, it is 200 EUR + 25% = 250 EUR.", "unclear", "units may account"),
+        ("With the fee, the rent is 250 EUR.", "unclear", "may be worked out"),
+    ],
+)
+def test_a_calculation_is_redone_from_its_cited_inputs(sentence, verdict, words):
+    page = "The rent is 200 EUR a month. The fee is 50 EUR."
+
+    claim = judged(sentence, page, brief="We need 3 rooms.")
+
+    assert (claim.verdict, claim.basis) == (verdict, "calculation")
+    assert words in claim.reason
+
+
+def test_a_calculation_builds_only_on_sentences_that_were_borne_out():
+    def after(first):
+        judge = Judge({1: CitedPage(Page("", "", "The rent is 200 EUR."))}, {}, "en")
+        judge.remember(judge.claim(f"The rent is {first} EUR.", (1,)))
+        return judge.claim(f"So a year is {first} × 12 = {first * 12} EUR.", ()).verdict
+
+    assert (after(200), after(300)) == ("matches", "unclear")
+
+
+def test_the_brief_never_excuses_a_figure_that_a_page_is_cited_for():
+    sentence = "The rent is 300 EUR."
+
+    cited = judged(sentence, "The rent is 200 EUR.", brief=sentence)
+
+    assert (cited.verdict, cited.basis) == ("differs", "source")
+    assert judged(sentence, brief=sentence).basis == "brief"
 
 
 @pytest.mark.parametrize(
@@ -185,7 +291,9 @@ def test_what_was_not_read_never_differs():
         ),
     ],
 )
-def test_an_opening_word_a_sections_number_and_a_condition_raise_no_doubt(sentence, page):
+def test_an_opening_word_a_sections_number_and_a_condition_raise_no_doubt(
+    small_models, sentence, page
+):
     assert judged(sentence, f"{FILLER} {page}").verdict == "matches"
 
 
@@ -194,7 +302,8 @@ def test_with_only_some_passages_no_other_words_of_the_page_are_quoted():
     text = "\n".join(["Fleet is private.", "Fleet has a price.", "Fleet is new.", "", *rows])
     page = CitedPage(Page("", "", text), ["Fleet is private.", "Fleet is new.", rows[0], rows[2]])
 
-    claim = judge(Facts.of("Fleet is private and new, at a price of €490."), (1,), {1: page}, {})
+    sentence = "Fleet is private and new, at a price of €490."
+    claim = Judge({1: page}, {}, "en").claim(sentence, (1,))
 
     assert {(quote.text, quote.header) for quote in claim.quotes} == {
         ("Fleet is private.", ""),

@@ -156,7 +156,7 @@ def test_an_export_can_carry_the_verdicts_and_quotes(ada, work, report):
 
     text = text_of(ada.api("GET", f"{path}&evidence=true").text)
 
-    reason = "The page says “49 EUR” where this says “490 EUR”."
+    reason = "The page says “49 EUR a month” where this says “490 EUR a month”."
     assert f"Differs: The Basic plan costs 490 EUR a month. {reason} {PRICE}" in text
     assert "A match is not proof." in text
     assert "Differs" not in ada.api("GET", path).text

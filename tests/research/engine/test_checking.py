@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from filetext.pages import Page
 from language.passages import LONGEST
-from research.engine import charts, figures, passages, phrases
+from language.support import Passage, Sentence
+from research.engine import charts, passages, phrases
 from research.engine.checking import Checker
 from research.engine.documents import Document
 from research.reports.content import Content, cited_numbers
@@ -40,13 +41,22 @@ def check(draft):
         ("Both are sold [1-2].", "Both are sold [cite: 1, 2]."),
         ("Use `pumps[1]` for it [1].", "Use `pumps[1]` for it [cite: 1]."),
         ("So it suits your 140 m² house.", "So it suits your 140 m² house."),
+        ("They cost 9,400 × 12 = 112,800 [1].", "They cost 9,400 × 12 = 112,800 [cite: 1]."),
+        (
+            "Buyers of a Cirrus are covered for ages [2].",
+            "Buyers of a Cirrus are covered for ages [cite: 2].",
+        ),
         # repaired
         ("The Borealis costs 9,400 EUR.", "The Borealis costs 9,400 EUR [cite: 1]."),
         ("The Borealis costs 9,400 EUR [2].", "The Borealis costs 9,400 EUR [cite: 1]."),
         ("The Borealis costs 9,400 EUR [9].", "The Borealis costs 9,400 EUR [cite: 1]."),
         # marked
-        ("It costs 4,900 EUR [1].", "It costs 4,900 EUR [cite: 1] *(not in the sources: 4,900)*."),
-        ("- Expect 31% more.", "- Expect 31% more *(not in the sources: 31)*."),
+        ("It costs 490 EUR [1].", "It costs 490 EUR [cite: 1] *(not in the sources: 490 EUR)*."),
+        (
+            "They cost 9,400 × 12 = 9,412 [1].",
+            "They cost 9,400 × 12 = 9,412 [cite: 1] *(no source found for this)*.",
+        ),
+        ("- Expect 31% more.", "- Expect 31% more *(not in the sources: 31%)*."),
         (
             "It is the choice of the Danish Energy Agency.",
             "It is the choice of the Danish Energy Agency *(no source found for this)*.",
@@ -114,7 +124,7 @@ def test_no_draft_can_cite_what_it_was_not_shown_or_make_a_link(draft):
     ],
 )
 def test_figures_are_compared_as_values(claim, evidence, agrees):
-    assert (figures.missing(claim, evidence) == []) == agrees
+    assert (Sentence.of(claim).lacking([Passage(evidence)]) == []) == agrees
 
 
 @pytest.mark.parametrize(

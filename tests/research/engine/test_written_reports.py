@@ -57,7 +57,7 @@ def test_a_chart_is_drawn_from_a_checked_table_and_not_from_a_doubtful_one(resea
     model.script["write"] = table("21,100")
     job = research(ALL)
     assert job.charts == []
-    assert "| Delta | 21,100 EUR [cite: 3] *(not in the sources: 21,100)* |" in job.text
+    assert "| Delta | 21,100 EUR [cite: 3] *(not in the sources: 21,100 EUR)* |" in job.text
 
 
 def test_nothing_that_the_model_invents_becomes_a_source_or_a_fetch(research, web, pumps, model):

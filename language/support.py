@@ -1,0 +1,295 @@
+"""Whether some passages support a sentence, contradict it, or leave it open.
+
+Code compares the figures, and the entailment model reads the rest. The model knows English only.
+docs/performance.md says how the thresholds were chosen, and gives the error rates.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from itertools import pairwise
+
+from language import figures, models, spelling, words
+from language.detection import language_of
+from language.figures import Figure
+
+PASSAGES = 4
+# Shares of the sentence's words that one passage must have, to be about the same thing.
+SAME_SUBJECT = 0.6
+TO_CONTRADICT = 0.5
+SURE_OF_CONTRADICTION = 0.9
+# The model's log-odds of support over contradiction are weighed with the share of the sentence's
+# words that the passages have, the root of the number that they lack, and a name that they lack.
+SHARE, LACKED_WORDS, LACKED_NAME = 8, -3, -4
+TO_SUPPORT = 1
+LONGEST_SWAP = 6  # in words
+
+NO_MODELS = "The small models are not ready, so only a sentence that is word for word can match."
+NOT_ENGLISH = "Only English is compared by meaning, and the page has other words than these."
+
+
+def keys_of(text: str) -> frozenset[str]:
+    """Its terms. Identifiers and acronyms, such as work_mem and US, also count whole."""
+    whole = (t for t in words.TOKEN.findall(text) if "_" in t or (t.isalpha() and t[1:].isupper()))
+    return frozenset([*words.terms(text), *map(str.casefold, whole)])
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A sentence or a table's row."""
+
+    text: str
+    language: str | None = None
+    heading: str = ""
+    header: str = ""  # of its table
+    about: str = ""  # the page's title, authors and date, which hold for all that it says
+    is_close: bool = False  # in meaning, whatever its words
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return keys_of(f"{self.heading}\n{self.header}\n{self.text}")
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures.find(self.text, self.language, self.header)
+
+    @cached_property
+    def figures_around(self) -> list[Figure]:
+        return figures.find(f"{self.about}\n\n{self.heading}\n\n{self.header}", self.language)
+
+    @property
+    def as_prose(self) -> str:
+        if not self.header:
+            return self.text
+        cells = zip(self.header.split("|"), self.text.split("|"), strict=False)
+        return ", ".join(f"{name.strip()}: {c.strip()}" for name, c in cells if c.strip()) + "."
+
+    def has(self, figure: Figure) -> bool:
+        return any(figures.agrees(figure, each) for each in self.figures + self.figures_around)
+
+    def subject_of(self, figure: Figure) -> frozenset[str]:
+        if self.header:
+            name = self.text.strip("| ").partition("|")[0]
+            said = f"{name} {figures.column_at(self.header, self.text, figure.start)}"
+        else:
+            said = figures.clause_of(figure, self.text, self.figures)
+        return keys_of(f"{self.heading}\n{said}")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    language: str | None
+    figures: tuple[Figure, ...]
+    keys: frozenset[str]  # without the figures
+
+    @classmethod
+    def of(cls, text: str, language: str | None = None) -> "Sentence":
+        """`language` is that of the whole text, since one sentence may be too short to tell."""
+        found = [
+            each
+            for each in figures.find(text, language)
+            if not (each.is_a_word and each.quantity and each.quantity.value == 1)
+        ]
+        rest = _rewritten(text, ((each, " ") for each in found if each.value))
+        return cls(text, language_of(text) or language, tuple(found), keys_of(rest))
+
+    def share(self, keys: Iterable[str]) -> float:
+        return len(self.keys.intersection(keys)) / len(self.keys) if self.keys else 1
+
+    def lacking(self, passages: Sequence[Passage]) -> list[Figure]:
+        """Its figures that none of them has. A date stands for its year too."""
+        lacked = [f for f in self.figures if not (f.is_a_word or any(p.has(f) for p in passages))]
+        return [f for f in lacked if not any(o.start < f.start < o.end for o in lacked)]
+
+
+class Stance(Enum):
+    SUPPORTS = auto()
+    CONTRADICTS = auto()
+    OPEN = auto()
+
+
+@dataclass(frozen=True)
+class Finding:
+    stance: Stance
+    reason: str = field(repr=False)
+    passages: tuple[Passage, ...] = field(default=(), repr=False)  # the most telling one first
+    conflict: str = field(default="", repr=False)  # the first one's words that say otherwise
+
+
+def weigh(sentence: Sentence, candidates: Sequence[Passage]) -> Finding:
+    """`candidates` are in reading order, and may come from several pages."""
+    if not (chosen := choose(sentence, candidates)):
+        return Finding(Stance.OPEN, "Nothing on the page comes near this sentence.")
+    if conflict := other_figure(sentence, candidates, chosen):
+        return conflict
+    if lacking := sentence.lacking(chosen):
+        reason = f"The passages nearest to this sentence do not have “{lacking[0].text}”."
+        return Finding(Stance.OPEN, reason, chosen)
+    together = [each for each in candidates if each in chosen]
+    languages = {sentence.language, *(language_of(p.text) or p.language for p in chosen[:1])}
+    if languages - {None} != {"en"}:
+        return Finding(Stance.OPEN, NOT_ENGLISH, chosen)
+    try:
+        return _read(sentence, chosen, together)
+    except models.Unavailable:
+        return Finding(Stance.OPEN, NO_MODELS, chosen)
+
+
+def choose(sentence: Sentence, candidates: Sequence[Passage]) -> tuple[Passage, ...]:
+    """Each adds what the earlier ones lack. A figure counts only beside some of the words."""
+    having: dict[Passage, set[str | Figure]] = {}
+    for each in candidates:
+        if (shared := sentence.keys & each.keys) or each.is_close or not sentence.keys:
+            having[each] = {*shared, *filter(each.has, sentence.figures)}
+    counts = {key: sum(key in keys for keys in having.values()) for key in sentence.keys}
+    covered: set[str | Figure] = set()
+
+    def worth(keys: set[str | Figure]) -> float:
+        return math.fsum(counts[key] ** -0.3 if isinstance(key, str) else 1 for key in keys)
+
+    chosen = [each for each in having if each.is_close]
+    while len(chosen) < PASSAGES and (left := [p for p in having if having[p] - covered]):
+        best = max(left, key=lambda p: worth(having[p] - covered) + 0.3 * worth(having[p]))
+        covered |= having[best]
+        chosen += [best] * (best not in chosen)
+    return tuple(sorted(chosen, key=lambda p: (not p.is_close, -worth(having[p]))))
+
+
+def other_figure(
+    sentence: Sentence, candidates: Sequence[Passage], chosen: Sequence[Passage]
+) -> Finding | None:
+    """Where a page gives another figure for the same thing, and the sentence's only for others."""
+    near = [each for each in candidates if sentence.share(each.keys) >= SAME_SUBJECT]
+    for figure in sentence.figures:
+        subject = sentence.keys
+        if sum(figures.are_alike(figure, each) for each in sentence.figures) > 1:
+            subject &= keys_of(figures.clause_of(figure, sentence.text, sentence.figures))
+        own = [
+            subject & passage.subject_of(given)
+            for passage in candidates
+            for given in passage.figures
+            if figures.agrees(figure, given)
+        ]
+        rivals = [
+            (fit, passage, given)
+            for passage in near
+            if not any(figures.agrees(figure, each) for each in passage.figures_around)
+            for given in passage.figures
+            if figures.are_alike(figure, given) and given.is_a_word <= figure.is_a_word
+            if not any(figures.agrees(each, given) for each in sentence.figures if not own)
+            if 2 * len(fit := subject & passage.subject_of(given)) >= len(subject) > 0
+            if all(each < fit for each in own)
+        ]
+        if rivals:
+            _, passage, given = max(rivals, key=lambda rival: len(rival[0]))
+            reason = f"The page says “{given.text}” where this says “{figure.text}”."
+            passages = tuple(dict.fromkeys([passage, *chosen]))
+            return Finding(Stance.CONTRADICTS, reason, passages, given.text)
+    return None
+
+
+def _read(sentence: Sentence, chosen: tuple[Passage, ...], together: list[Passage]) -> Finding:
+    best, said = chosen[0], _as_the_page_writes(sentence, chosen)
+    parts = (part for p in together for part in (p.about.partition("\n")[0], p.heading, p.as_prose))
+    whole = " ".join(p if p.endswith(tuple(".!?")) else f"{p}." for p in dict.fromkeys(parts) if p)
+    [reading] = models.entail([(whole, said)])
+    ours, theirs = _difference(sentence.text, best.as_prose)
+    instead = f"The page says “{theirs}” where this says “{ours}”." if ours and theirs else ""
+    if (
+        reading.contradicts >= SURE_OF_CONTRADICTION
+        and sentence.share(best.keys) >= TO_CONTRADICT
+        # The passage that is shown for it must say so by itself.
+        and models.entail([(best.as_prose, said)])[0].contradicts >= SURE_OF_CONTRADICTION
+    ):
+        reason = instead or f"The page says instead: “{best.as_prose}”"
+        return Finding(Stance.CONTRADICTS, reason, chosen, theirs if instead else "")
+    # A name and a figure make no sentence for the model, and the figure's place has been checked.
+    is_a_cell = best.header and sentence.figures and sentence.text.count(" · ") == 1
+    if not (_is_borne_out(sentence, chosen, reading) or (is_a_cell and sentence.keys <= best.keys)):
+        reason = "The nearest passages do not clearly say all of this."
+        return Finding(Stance.OPEN, f"{reason} {instead}".strip(), chosen)
+    if doubt := _blind_spot(sentence, chosen):
+        return Finding(Stance.OPEN, doubt, chosen)
+    figured = ", with the same figures" if sentence.figures else ""
+    return Finding(Stance.SUPPORTS, f"The page says this in other words{figured}.", chosen)
+
+
+def _is_borne_out(
+    sentence: Sentence, chosen: Sequence[Passage], reading: models.Entailment
+) -> bool:
+    had = {key for each in chosen for key in each.keys | keys_of(each.about)}
+    names = filter(None, map(words.terms, words.names(sentence.text)))
+    score = _log_odds(reading.supports) - _log_odds(reading.contradicts)
+    score += SHARE * sentence.share(had) + LACKED_WORDS * math.sqrt(len(sentence.keys - had))
+    score += LACKED_NAME * any(map(had.isdisjoint, names))
+    return score >= TO_SUPPORT and reading.contradicts < 0.5
+
+
+def _log_odds(probability: float) -> float:
+    bounded = min(max(probability, 0.001), 0.999)
+    return math.log(bounded / (1 - bounded))
+
+
+def _as_the_page_writes(sentence: Sentence, chosen: Sequence[Passage]) -> str:
+    """The model cannot convert, and would take 8 KiB and 8,192 bytes for a contradiction."""
+    spellings = []
+    for figure in sentence.figures:
+        same = (g for p in chosen if not p.header for g in p.figures if figures.agrees(figure, g))
+        if (ours := figure.quantity) and (given := next(same, None)) and given.quantity:
+            is_kept = ours.is_year or figures.are_opposite(figure, given)
+            spellings += [] if is_kept else [(figure, given.text)]
+    return _rewritten(sentence.text, spellings)
+
+
+def _blind_spot(sentence: Sentence, chosen: Sequence[Passage]) -> str:
+    """Differences that the model tends to read over."""
+    theirs = {w for p in chosen for w in spelling.split(f"{p.about} {p.heading} {p.as_prose}")}
+    ours = spelling.split(sentence.text)
+    known = frozenset().union(*(each.keys for each in chosen))
+    for word in ours:
+        if word[3:].isalpha() and word not in theirs and not known.issuperset(words.terms(word)):
+            for other in sorted(theirs.difference(ours)):
+                if word == other[:-1] or word[:-1] == other:
+                    return f"The page has “{other}” where this has “{word}”."
+    for name in words.names(chosen[0].text):
+        parts = set(spelling.split(name))
+        for before, word in pairwise(ours):
+            is_new = not known.issuperset(words.terms(before)) and before not in theirs
+            if is_new and word in parts and not parts.issubset(ours):
+                return f"The page speaks of “{name}”, which may be something else."
+    beginning = next(_up_to_a_swap(ours, spelling.split(chosen[0].text)), "")
+    if beginning and models.entail([(chosen[0].as_prose, beginning)])[0].supports < 0.5:
+        return "The page has these words the other way round."
+    return ""
+
+
+def _up_to_a_swap(ours: list[str], theirs: list[str]) -> Iterator[str]:
+    """For "A, not B" against "B, not A", it gives "A". That holds if it was "B and A"."""
+    page = f" {' '.join(theirs)} "
+    for first in range(len(ours)):
+        for last in range(first + 2, min(first + LONGEST_SWAP, len(ours))):
+            one, *between, other = ours[first : last + 1]
+            swapped = " ".join([other, *between, one])
+            if f" {swapped} " in page and " ".join(ours[first : last + 1]) not in page:
+                yield " ".join(ours[: first + 1])
+
+
+def _difference(sentence: str, passage: str) -> tuple[str, str]:
+    """The few words of each that stand between a common beginning and a common end, if any."""
+    ours, theirs = sentence.rstrip(".").split(), passage.rstrip(".").split()
+    for side in (0, -1):
+        while ours[1:] and theirs[1:] and ours[side].casefold() == theirs[side].casefold():
+            del ours[side], theirs[side]
+    return (" ".join(ours), " ".join(theirs)) if len(ours) + len(theirs) <= 8 else ("", "")
+
+
+def _rewritten(text: str, spellings: Iterable[tuple[Figure, str]]) -> str:
+    parts, done = [], 0
+    for figure, spelled in spellings:
+        if figure.start >= done:
+            parts += [text[done : figure.start], spelled]
+            done = figure.end
+    return "".join([*parts, text[done:]])

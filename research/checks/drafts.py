@@ -1,0 +1,82 @@
+"""What a writer's sentence should cite, and what is doubtful in it, while it is still a draft."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from language import support, words
+from language.support import Passage, Sentence
+from research.checks import calculations
+from research.checks.claims import Basis, Verdict
+from research.checks.judging import Judge
+from research.checks.pages import CitedPage
+
+# Shares of a sentence's words that a page must have, to be cited although the writer did not.
+TO_CITE, TO_ADD = 0.6, 0.4
+FEWEST_WORDS = 4  # to take a sentence that shares none for one on something else
+
+
+@dataclass(frozen=True)
+class Review:
+    sources: tuple[int, ...]
+    is_doubtful: bool = False
+    figures: tuple[str, ...] = ()  # those that it has no source for
+
+
+class Reviewer:
+    """`pages` are the short passages that the writer was shown. What is unclear is no doubt."""
+
+    def __init__(self, pages: Mapping[int, CitedPage], language: str | None, brief: str) -> None:
+        self.judge = Judge(pages, {}, language, brief)
+        self.lines = {n: list(map(p.passage, range(len(p.lines)))) for n, p in pages.items()}
+        self.keys = {n: support.keys_of(f"{p.page.title}\n{p.text}") for n, p in pages.items()}
+        self.known = self.judge.brief.keys.union(*self.keys.values())
+
+    def review(
+        self, text: str, given: Sequence[int], nearby: Sequence[int], *, is_own: bool
+    ) -> Review:
+        """`nearby` is what its paragraph cites. If it `is_own`, only a figure needs a source."""
+        said = self.judge.sentence(text)
+        is_a_sum = any(calculations.find(said))
+        sources = tuple(number for number in given if number in self.lines)
+        if not is_a_sum and (not is_own or said.lacking([self.judge.brief])):
+            sources = self._repaired(said, sources, nearby)
+        claim = self.judge.remember(self.judge.claim(text, sources))
+        if claim.verdict == Verdict.MATCHES:
+            return Review(sources)
+        if claim.basis == Basis.CALCULATION:
+            is_unfounded = is_a_sum and bool(self.judge.unfounded(said, self._passages(sources)))
+            return Review(sources, claim.verdict == Verdict.DIFFERS or is_unfounded)
+        if lacking := said.lacking(self._passages(sources) or [self.judge.brief]):
+            return Review(sources, True, tuple(dict.fromkeys(each.text for each in lacking)))
+        if sources and not self._is_unrelated(said, sources):
+            return Review(sources, claim.verdict == Verdict.DIFFERS)
+        # In German, every noun has a capital.
+        names = words.names(text) if said.language == "en" else []
+        has_new_name = not all(self.known.issuperset(words.terms(name)) for name in names)
+        return Review((), bool(given) or has_new_name or self._is_unrelated(said, self.keys))
+
+    def _repaired(
+        self, said: Sentence, given: tuple[int, ...], nearby: Sequence[int]
+    ) -> tuple[int, ...]:
+        shares = {number: said.share(keys) for number, keys in self.keys.items()}
+        # Among equals, the passage that the rest of the paragraph cites is the likelier.
+        ranked = sorted(shares, key=lambda number: (-shares[number], number not in nearby))
+        cited = list(given)
+        if said.keys and ranked and shares[ranked[0]] >= TO_CITE:
+            cited = cited if any(shares[number] for number in cited) else ranked[:1]
+        for number in ranked:
+            if not (lacking := said.lacking(self._passages(cited))):
+                break
+            is_near = shares[number] >= TO_ADD or number in nearby
+            if is_near and len(said.lacking(self._passages([*cited, number]))) < len(lacking):
+                cited.append(number)
+        return tuple(cited)
+
+    def _passages(self, sources: Sequence[int]) -> list[Passage]:
+        return [passage for number in sources for passage in self.lines[number]]
+
+    def _is_unrelated(self, said: Sentence, sources: Collection[int]) -> bool:
+        """It shares not a word with them, although it is no translation."""
+        languages = {self.judge.pages[number].language for number in sources}
+        can_tell = len(said.keys) >= FEWEST_WORDS and said.language and languages == {said.language}
+        return bool(can_tell) and not any(said.keys & self.keys[number] for number in sources)
