@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from language import models, sentences, words
+from language.detection import language_of
 from language.index import Index
 
 if TYPE_CHECKING:
@@ -20,7 +21,8 @@ K = TypeVar("K", bound=Hashable)
 
 MAX_QUERIES = 12
 WEIGHT_OF_WORDS = 0.15
-BEARS = 0.83  # the score from which a passage bears on a query
+BEARS = 0.85  # the score from which a passage bears on a query
+NEARLY = 0.825  # enough in another language, or beside a better passage
 UNMEASURED = 0.78  # the closeness that is assumed of a passage without a vector
 ANSWERS = 0.90  # below this, a passage is on the query's subject at best
 MARGIN = 0.07  # by which a passage may fall short of the best one
@@ -39,6 +41,10 @@ class Query:
         with suppress(models.Unavailable):
             return models.embed([self.text])[0]
         return None
+
+    @cached_property
+    def language(self) -> str | None:
+        return language_of(self.text)
 
     @cached_property
     def is_keywords(self) -> bool:
@@ -114,14 +120,20 @@ class Ranker(Generic[K]):
             has_all = shared == query.words
             if key in closeness:
                 score = closeness[key] + WEIGHT_OF_WORDS * by_words.get(key, 0)
-                bears = has_all or score >= BEARS
+                bears = (
+                    has_all or score >= BEARS or (score >= NEARLY and self._is_foreign(key, query))
+                )
             else:
                 score = UNMEASURED + WEIGHT_OF_WORDS * by_words[key]
                 bears = has_all or (not closeness and self._has_enough(key, shared, query))
             score += EXACT if has_all and query.is_keywords else 0
             score += CODE * self._share_of_codes(key, query) if query.codes else 0
             matches.append(Match(key, score, bears, shared, by_words.get(key, 0)))
-        if not closeness:
+        if closeness and any(each.bears for each in matches):
+            matches = [
+                replace(m, bears=True) if m.shared and m.score >= NEARLY else m for m in matches
+            ]
+        elif not closeness:
             least = FLOOR * max((each.by_words for each in matches if each.bears), default=0)
             matches = [replace(m, bears=m.bears and m.by_words >= least) for m in matches]
         return sorted(matches, key=lambda match: -match.score)
@@ -135,6 +147,12 @@ class Ranker(Generic[K]):
                 embedded = models.embed([self.entries[key].as_embedded for key in new])
                 self._vectors.update(zip(new, embedded, strict=True))
         return {key: float(each @ vector) for key, each in self._vectors.items()}
+
+    def _is_foreign(self, key: K, query: Query) -> bool:
+        return bool(query.language) and language_of(self.entries[key].text) not in (
+            None,
+            query.language,
+        )
 
     def _share_of_codes(self, key: K, query: Query) -> float:
         text = self.entries[key].as_embedded.casefold()

@@ -86,6 +86,8 @@ class Corpus:
         if embed == EMBEDDED:
             nearby = self._nearby(query, matches[:ANCHORS])[:EMBEDDED_NEARBY]
             matches = self._ranker.rank(query, embed=len(nearby), first=nearby)
+        if query.vector is not None:  # a stray quote costs the reader less than no brief at all
+            matches = [replace(m, bears=m.bears or m.score >= ranking.NEARLY) for m in matches]
         furniture = {n for e in self._copies.values() if len(e) >= BOILERPLATE_PAGES for n in e}
         matches = self._with_named_pages(question, [m for m in matches if m.key not in furniture])
         best = tuple((each.key, each.score) for each in matches if each.bears)
