@@ -36,6 +36,7 @@ def page():
         )
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("dialog", lambda dialog: dialog.accept())
+        page.errors = errors
         yield page
         browser.close()
     # htmx reports a request that was dropped because its page was left.

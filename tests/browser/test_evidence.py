@@ -58,9 +58,11 @@ def test_the_doubts_are_stepped_through_and_lead_to_the_saved_copy(reading):
     page, panel = reading, reading.locator("#panel")
 
     page.get_by_role("button", name="Step through the doubts").click()
-    expect(panel).to_contain_text("1 of 2")
+    expect(panel).to_contain_text("1 of 3")
     page.get_by_role("button", name="Next doubt").click()
     expect(panel).to_contain_text("will grow 31%")
+    page.get_by_role("button", name="Next doubt").click()
+    expect(panel).to_contain_text("Support answers at night")
     page.get_by_role("button", name="Next doubt").click()
     page.get_by_role("link", name="See it in the saved copy").click()
 

@@ -55,3 +55,5 @@ def test_a_plan_through_a_failed_refine_an_edit_and_risen_prices(page, site, sim
     page.goto(mission)
     expect(page.get_by_text("You discarded the plan.")).to_be_visible()
     assert sim.billed_runs == 4
+    assert ["409 (Conflict)" in each for each in page.errors] == [True] * 3
+    page.errors.clear()
