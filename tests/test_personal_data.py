@@ -171,9 +171,8 @@ def test_a_backup_brings_back_every_row_and_all_that_is_sealed(ada, world, setti
     counts, opened = json.loads(said.stdout)
     short = {label for label, count in rows_of(ada).items() if counts[label] < count}
     assert short == LEFT_OUT_OF_BACKUPS
-    assert [kind for kind, was in everything().items() if not within(was, opened[kind])] == [
-        "Grant"
-    ]
+    lost = {kind for kind, was in everything().items() if not within(was, opened[kind])}
+    assert lost == {"Grant", "Link.page"}
 
 
 def test_everything_opens_with_the_new_keys_alone(world, settings, tmp_path, monkeypatch):

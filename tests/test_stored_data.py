@@ -34,7 +34,8 @@ def check(site, version, *, apart_from=()):
     stored = json.loads((version / "contents.json").read_text())
     said = site.run("shell", "--no-imports", "-c", IN_ONE_FORMAT + OPEN_EVERYTHING)
     opened = json.loads(said.stdout)
-    assert [kind for kind in stored if not within(stored[kind], opened[kind])] == list(apart_from)
+    lost = {kind for kind in stored if not within(stored[kind], opened[kind])}
+    assert lost == stored.keys() & apart_from
     site.run("reconcile")
 
 
@@ -71,4 +72,5 @@ def test_a_stored_backup_restores(tmp_path, version):
 
         site.run("restore", "backup.zip")
 
-        check(site, version, apart_from=["Grant"])  # a restore ends all access to notes
+        # A restore ends all access to notes, and every link.
+        check(site, version, apart_from=["Grant", "Link.page"])
