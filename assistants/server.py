@@ -112,7 +112,8 @@ async def _run(caller: Caller, name: str, given: Any) -> mcp_types.CallToolResul
     if not job.is_live and "sources" not in described:
         return _failed(job)
     if isinstance(given, DeepResearchResult):
-        described = await with_database(library_tools.page_of, job, given.page, name) or described
+        page = await with_database(library_tools.page_of, job, given.page, name)
+        described = page or described
         charts = charts if given.page == 1 else []
     result = _result(described)
     result.content += [mcp_types.ImageContent(data=c.data, mime_type=c.mime) for c in charts]

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cache
 from importlib.metadata import distribution
 from itertools import product
+from pathlib import Path
 
 from language import dates, numerals, units
 from language.detection import name_of
@@ -120,7 +121,9 @@ def _reach(quantity: Quantity, value: Decimal) -> tuple[Fraction, Fraction]:
     is_round = quantity.bound or (written == 0 and bare >= 3)
     step = Fraction(10) ** (bare if is_round else written)
     half, whole = min(step / 2, abs(exact) / 20), min(step, abs(exact) / 5)
-    down, up = {"above": (0, whole), "below": (whole, 0)}.get(quantity.bound, (half, half))
+    down, up = {"above": (Fraction(), whole), "below": (whole, Fraction())}.get(
+        quantity.bound, (half, half)
+    )
     return exact - down, exact + up
 
 
@@ -287,5 +290,5 @@ def _common(language: str | None) -> frozenset[str]:
     """The commonest words of the language's Wikipedia, which jusText lists in order."""
     path = distribution("justext").locate_file(f"justext/stoplists/{name_of(language or 'en')}.txt")
     with suppress(OSError):
-        return frozenset(path.read_text(encoding="utf-8").lower().split()[:COMMONEST_WORDS])
+        return frozenset(Path(str(path)).read_text("utf-8").lower().split()[:COMMONEST_WORDS])
     return frozenset()

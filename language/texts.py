@@ -120,7 +120,8 @@ def _by_text(matches: list[Match[tuple[K, Passage]]], every: bool) -> list[Found
 
 def _telling(matches: list[Match[tuple[K, Passage]]]) -> tuple[Passage, ...]:
     """The best passage, those that are as good, and those that add a word of the query."""
-    chosen, covered = [], set[str]()
+    chosen: list[Passage] = []
+    covered: set[str] = set()
     for match in matches:
         is_as_good = match.bears and match.score >= matches[0].score - ranking.AS_GOOD
         adds = match.shared - covered and match.by_words >= matches[0].by_words * ranking.FLOOR

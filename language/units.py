@@ -146,7 +146,8 @@ def named_in(label: str) -> str:
 def names(language: str | None) -> Lexicon:
     """All that may follow a number."""
     codes = locale_of("en").currency_symbols
-    exact = {sign: code for code, sign in codes.items()} | {code: code for code in codes}
+    exact = {str(sign): str(code) for code, sign in codes.items()}
+    exact |= {str(code): str(code) for code in codes}
     spelled = dict(reversed(list(_spelled(*([language, "en"] if language else COMMON)))))
     own = {symbol: symbol for symbol in (*_UNITS, *_SHARED) if symbol != "points"}
     own |= {name: symbol for symbol, names in _ALSO.items() for name in names.split(",")}
@@ -184,4 +185,4 @@ def _spelled(*languages: str | None) -> Iterator[tuple[str, str]]:
             plurals = locale._data["currency_names_plural"].get(code, {}).values()
             for name in (locale.currencies.get(code, ""), *plurals):
                 if " " in name or "-" in name or code == "EUR" or not name.isascii():
-                    yield name, code
+                    yield name, str(code)

@@ -303,8 +303,13 @@ def _differences(
     dropped = [replace(each, sources=()) for each in gone if each not in replaced]
     if most_left_out is not None and len(dropped) > most_left_out:
         dropped = []
-    counts = {"new": new, "changed": changed, "left out": dropped, "reworded": minor}
-    listed = ", ".join(f"{len(found):,} {what}" for what, found in counts.items() if found)
+    counts = {
+        "new": len(new),
+        "changed": len(changed),
+        "left out": len(dropped),
+        "reworded": len(minor),
+    }
+    listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     summary = f"Passages: {listed}." if listed else "Nothing new was found."
     cited = {domain_of(source) for each in earlier for source in each.sources}
     if fresh := {domain_of(source) for source in report.sources} - cited - {""}:

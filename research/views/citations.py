@@ -80,7 +80,8 @@ def _show(
     claims, saved = checked.known if checked else (), pages.saved_copies(job, report, checked)
     made = annotations.marks_of(job)
     panel = Panel(parse(content).body, content, claims, job.get_absolute_url(), saved, made)
-    context = about(panel) | {"job": job, "check": pages.check_offer(job, content)}
+    context = about(panel)
+    context |= {"job": job, "check": pages.check_offer(job, content)}
     if checked and checked.earlier:
         copies = pages.snapshots(job, report, checked).select_related("report")
         context["cards"] = [

@@ -62,7 +62,8 @@ class Everything:
         hook.address = feed.url
         hook.save()
         self.shared = [self.ids.shared]
-        self.starts = [ASKING]
+        runs = "&".join(f"run={each}" for each in self.ids.runs[:2])
+        self.starts = [ASKING, f"/missions/{self.ids.mission}/compare/?{runs}"]
         self._finished_jobs()
         self._runs()
         self._tables_and_feeds()

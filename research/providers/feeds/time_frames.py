@@ -46,7 +46,8 @@ def _length(text: str, language: str | None) -> relativedelta | None:
     for counted in (text, f"1 {text}"):
         for each in quantities.find(counted, language):
             count = int(each.value or 0)
-            if each.text != counted or each.bound or each.per or not 0 < count == each.value < 1000:
+            is_a_count = count == each.value and 0 < count < 1000
+            if each.text != counted or each.bound or each.per or not is_a_count:
                 continue
             if each.unit in _UNITS:
                 return relativedelta(**{each.unit: count})
