@@ -23,7 +23,9 @@ VERSIONS = sorted(
 OPEN_EVERYTHING = "import json, tests.stored.contents as c; print(json.dumps(c.everything()))"
 IN_ONE_FORMAT = """
 from missions.models import Run
+from research.jobs.library import store_words
 from research.models import Job
+store_words(60)
 assert all(run.verdict == run.judge() for run in Run.objects.all())
 assert all(job.upstream_digest for job in Job.objects.all() if job.upstream_id)
 assert any(job.order.draws_on for job in Job.objects.all())
@@ -34,6 +36,8 @@ def check(site, version, *, apart_from=()):
     stored = json.loads((version / "contents.json").read_text())
     said = site.run("shell", "--no-imports", "-c", IN_ONE_FORMAT + OPEN_EVERYTHING)
     opened = json.loads(said.stdout)
+    # A migration may have a report's words counted afresh.
+    assert stored.pop("Report.words", {}).keys() <= opened["Report.words"].keys()
     lost = {kind for kind in stored if not within(stored[kind], opened[kind])}
     assert lost == stored.keys() & apart_from
     site.run("reconcile")

@@ -50,9 +50,9 @@ def unpacked(backup):
     ],
 )
 def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(
-    source, site, sim, tmp_path
+    source, new_site, sim, tmp_path
 ):
-    backup = tmp_path / "backup.zip"
+    site, backup = new_site, tmp_path / "backup.zip"
     shared_settings = ("GEMINI_API_KEY", "GEMINI_BASE_URL", "POLL_SECONDS")
     site.env["DAILY_SPEND_CAP"] = "100000"
     variables = {name: site.env[name] for name in (*shared_settings, "DAILY_SPEND_CAP")}
