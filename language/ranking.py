@@ -23,6 +23,7 @@ MAX_QUERIES = 12
 WEIGHT_OF_WORDS = 0.15
 BEARS = 0.85  # the score from which a passage bears on a query
 NEARLY = 0.825  # enough in another language, or beside a better passage
+SHORT, BEARS_IF_SHORT = 300, 0.80  # a short text scores lower, so a third of the words helps it
 UNMEASURED = 0.78  # the closeness that is assumed of a passage without a vector
 ANSWERS = 0.90  # below this, a passage is on the query's subject at best
 MARGIN = 0.07  # by which a passage may fall short of the best one
@@ -120,9 +121,7 @@ class Ranker(Generic[K]):
             has_all = shared == query.words
             if key in closeness:
                 score = closeness[key] + WEIGHT_OF_WORDS * by_words.get(key, 0)
-                bears = (
-                    has_all or score >= BEARS or (score >= NEARLY and self._is_foreign(key, query))
-                )
+                bears = has_all or self._is_close_enough(key, score, shared, query)
             else:
                 score = UNMEASURED + WEIGHT_OF_WORDS * by_words[key]
                 bears = has_all or (not closeness and self._has_enough(key, shared, query))
@@ -148,11 +147,13 @@ class Ranker(Generic[K]):
                 self._vectors.update(zip(new, embedded, strict=True))
         return {key: float(each @ vector) for key, each in self._vectors.items()}
 
-    def _is_foreign(self, key: K, query: Query) -> bool:
-        return bool(query.language) and language_of(self.entries[key].text) not in (
-            None,
-            query.language,
-        )
+    def _is_close_enough(self, key: K, score: float, shared: frozenset[str], query: Query) -> bool:
+        text = self.entries[key].text
+        if len(text) <= SHORT and 3 * len(shared) >= len(query.words) > 0:
+            return score >= BEARS_IF_SHORT
+        if NEARLY <= score < BEARS and query.language:
+            return language_of(text) not in (None, query.language)
+        return score >= BEARS
 
     def _share_of_codes(self, key: K, query: Query) -> float:
         text = self.entries[key].as_embedded.casefold()

@@ -9,6 +9,8 @@ from language import passages
 from language.passages import Span
 from research.engine.documents import Document
 
+CAPTION = 60  # characters
+
 _CODE = re.compile(r"^```\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
 
 
@@ -49,9 +51,11 @@ class Passage:
 
 
 def split(document: Document) -> Iterator[Passage]:
-    """Without menus, and without pieces of a long listing, which would mislead."""
+    """Without menus, lone captions, and pieces of a long listing, which would mislead."""
     page = document.page
     headings = (line.lstrip("# ") for line in page.text.split("\n") if line.startswith("#"))
     for each in passages.split(page.text, {*headings, *(link.text for link in page.links)}):
-        if not each.is_cut_code:
+        words = each.words_in(page.text)
+        is_a_caption = len(words) < min(CAPTION, len(page.text) // 20) and words[-1].isalpha()
+        if not (each.is_cut_code or (is_a_caption and not any(map(str.isdigit, words)))):
             yield Passage(document, *each.span, each.heading, each.label, each.header)

@@ -56,10 +56,15 @@ def in_brief(topic: str, subject: str = "", limit: int = 8) -> list[Question]:
                 background.append(sentence)
     whole = words.without_addresses(topic)
     asked = [each for each in dict.fromkeys(asked) if terms(each)]
-    if not asked or (len(asked) == 1 and len(whole) <= MAX_LENGTH):
+    if not asked or (len(asked) == 1 and len(whole) <= MAX_LENGTH and not names(asked[0])):
         return [question(whole, subject)]
-    subject = " ".join([subject, *background[:3]]).strip()
-    found = [question(each, subject or asked[0] * (each != asked[0])) for each in asked]
+
+    def setting(text: str) -> str:
+        """The background may be confidential, so a question that names its subject does without."""
+        told = " ".join([subject, *([] if names(text) else background[:3])]).strip()
+        return told or ("" if text == asked[0] else asked[0])
+
+    found = [question(each, setting(each)) for each in asked]
     if len(found) > limit:  # the last ones share a heading, so that none is dropped
         rest = found[limit - 1 :]
         searches = tuple(each.searches[0] for each in rest if each.searches)

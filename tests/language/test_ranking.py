@@ -49,6 +49,7 @@ def test_notes_are_found_in_other_words_and_languages(by_meaning):
         "How old is the oil burner in our house?": ["boiler"],
         "Wie alt ist unsere Ölheizung?": ["boiler"],
         "Can I keep a dog?": ["lease"],
+        "What did the roofer charge?": ["quote"],
         "What is my salary compared with the market?": ["salary", "market"],
         "Who won the battle of Hastings?": [],
         "How do I tune a violin?": [],

@@ -157,7 +157,9 @@ def test_the_preview_shows_what_then_goes_and_an_unticked_record_stays(ada, sim,
         found = page.text.partition("in these collections can go too")[0]
         return re.findall(r'name="ticked" value="([\w-]+)"[^>]* checked', found)
 
-    first, *rest = preview()
+    # The made-up offers repeat each other, so unticking one of those would keep back all.
+    first = str(ada.note("Installer 31", "Total price: 5,000 EUR. Warranty: none, he says.").pk)
+    (rest := preview()).remove(first)
     assert (audit.rows_of(ada.user).count(), len(rest)) == (0, 19)
     shown = preview(listed=[first, *rest], ticked=rest)
 
@@ -168,7 +170,7 @@ def test_the_preview_shows_what_then_goes_and_an_unticked_record_stays(ada, sim,
     button(ada, mission.get_absolute_url(), "Read every document")()
     work.until_idle()
     title = records.read(Record.objects.get(pk=first)).title
-    assert (len(rows(ada)), title in rows(ada)) == (29, False)
+    assert (len(rows(ada)), title in rows(ada)) == (30, False)
 
 
 def test_the_database_connection_may_close_while_the_model_thinks(ada, work, shelf, model):

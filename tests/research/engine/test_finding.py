@@ -74,3 +74,13 @@ def test_a_resumed_job_keeps_its_ranking_on_a_machine_that_scores_otherwise(
 
     assert "35 decibels" in ada.job(job)["result"]["answer"]["answer"]
     assert web.queries == searches
+
+
+@pytest.mark.parametrize("more", ["", " What does the Borealis weigh?"])
+def test_a_question_that_names_its_subject_is_searched_without_the_background(
+    research, web, manual, more
+):
+    research(f"Our client Zorblax will sue us. How is the Borealis delivered?{more}")
+
+    assert "Borealis" in web.queries[0]
+    assert "zorblax" not in " ".join(web.queries).lower()

@@ -27,9 +27,9 @@ def test_items_are_ranked_by_relevance_and_freshness_and_cited(site):
     text = outcome.content.text
     assert titles(outcome) == [
         "Heat pump grants doubled",
-        "Village pump restored",
         "Heat pump grants paused",
         "Ferry timetable changes",
+        "Village pump restored",
     ]
     assert text.startswith("# Track heat pump grants\n")
     assert "*Harbour Post · 8 March 2031*\n\nFrom May. Apply [cite: 1]" in text
