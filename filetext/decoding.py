@@ -9,6 +9,7 @@ from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve
 from filetext.pages import Unreadable
 
 SAVE_AS_UTF8 = "Open it in an editor, save it as UTF-8, and import it again."
+READ_AS = "It was read as "  # begins the remark on a guessed encoding, in stored imports too
 # Firefox's detector. The domain makes it prefer Windows-1252 where a short text leaves doubt.
 _guess = partial(chardetng_py.detect, tld=b"fr")
 
@@ -32,7 +33,7 @@ def decode(data: bytes, charset: str = "", *, is_html: bool = False) -> tuple[st
     if "\ufffd" in text and not _is_valid(data, used):
         raise Unreadable(f"It is not in UTF-8, and its encoding is unclear. {SAVE_AS_UTF8}")
     name = used.replace("cp125", "Windows-125")
-    remark = f"It was read as {name}. Do its letters look wrong? {SAVE_AS_UTF8}"
+    remark = f"{READ_AS}{name}. Do its letters look wrong? {SAVE_AS_UTF8}"
     return text.replace("\r\n", "\n").replace("\r", "\n"), (remark,) * is_guessed
 
 

@@ -17,6 +17,12 @@ from research.providers.description import Provider
 from vault import consents, withholding
 from vault.models import Consent, Record
 
+NONE_TICKED = "Tick a note that may be shared. A copy of an unticked one stays back too."
+NONE_LEFT = (
+    "Nothing was asked. Since that page was shown, those notes were marked “Never share”, "
+    "kept back as copies of withheld text, or deleted."
+)
+
 
 def reader() -> Provider:
     """Without a model that may be given notes, the engine quotes them."""
@@ -28,6 +34,14 @@ def may_go(owner: User, ids: Collection[UUID], unticked: Collection[UUID] = ()) 
     rows = Record.objects.filter(owner=owner, pk__in=ids, never_share=False)
     copies = withholding.Screen.of(owner.pk, None, unticked).stopped(rows)
     return list(rows.exclude(pk__in=copies).select_related("collection"))
+
+
+def withheld(owner: User, ids: Collection[UUID]) -> dict[UUID, str]:
+    """The badge of each note that may not be shared."""
+    rows = Record.objects.filter(owner=owner, pk__in=ids)
+    marked = rows.filter(never_share=True).values_list("pk", flat=True)
+    copies = withholding.Screen.of(owner.pk).stopped(rows) if ids else set()
+    return dict.fromkeys(copies, "Kept back") | dict.fromkeys(marked, "Never share")
 
 
 @transaction.atomic
@@ -47,7 +61,7 @@ def ask(
     if catalogue.recipient(provider := reader()).id != recipient:
         raise Refusal(answering.ANOTHER_MODEL)
     if not notes:
-        raise Refusal("Tick a note that may be shared. A copy of an unticked one stays back too.")
+        raise Refusal(NONE_TICKED)
     consent = consents.give(
         owner,
         mission_id=uuid4(),

@@ -33,7 +33,10 @@ def search(request: SignedIn, asking: AnswerForm | NotesForm | None = None) -> H
     context: dict[str, Any] = {"form": form, "asking": asking}
     if query := form.query:
         hits, context["page"] = searching.page_of(form.scope, query, request.GET.get("page"))
-        context["hits"] = [(hit, hit.snippet(query)) for hit in hits]
+        badges = asking_notes.withheld(request.user, [h.record_id for h in hits if h.record_id])
+        context["hits"] = [
+            (hit, hit.snippet(query), hit.record_id and badges.get(hit.record_id)) for hit in hits
+        ]
         context["offers"] = offers = list(_offers(form.scope, hits))
         if not any(each["is_private"] for each in offers):
             unticked = asking.unticked if isinstance(asking, NotesForm) else set()
@@ -77,7 +80,10 @@ def ask_notes(request: SignedIn) -> HttpResponse:
             )
             return redirect(job)
         except Refusal as refusal:
-            form.add_error(None, str(refusal))
+            listed = set(form.cleaned_data["listed"])
+            meant = listed - form.unticked or listed
+            is_stale = meant and not asking_notes.may_go(request.user, meant)
+            form.add_error(None, asking_notes.NONE_LEFT if is_stale else str(refusal))
     return search(request, form)
 
 
@@ -125,8 +131,10 @@ def _offers(scope: Scope, hits: list[Hit]) -> Iterator[dict[str, Any]]:
 
 def _notes_offer(scope: Scope, hits: list[Hit], unticked: set[UUID]) -> dict[str, Any] | None:
     titles, site = {hit.record_id: hit.title for hit in hits if hit.record_id}, Site.get()
-    if not (titles and site.context_access_enabled and site.allows_private(scope.owner)):
+    if not titles:
         return None
+    if not (site.context_access_enabled and site.allows_private(scope.owner)):
+        return {"is_off": True}
     free, provider = {n.pk for n in asking_notes.may_go(scope.owner, titles)}, asking_notes.reader()
     return {
         "notes": [(id, title, id not in unticked) for id, title in titles.items() if id in free],

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
-from research.engine import phrases
 from research.models import Job, Kind
-from research.reports import statements
+from research.reports import remarks, statements
 from research.reports.content import Content, marker
 from research.reports.spans import element
 from research.reports.statements import Statement
@@ -14,7 +13,7 @@ from sharing.page import Offer, Reason
 from sharing.repeats import Repeats
 
 GAP = "[…]"
-_LANGUAGES = phrases.BY_LANGUAGE.values()
+_LANGUAGES = remarks.BY_LANGUAGE.values()
 _NOT_FOUND = {each.not_found for each in _LANGUAGES}
 _ONLY_QUOTES = {each.no_model[:35] for each in _LANGUAGES}  # as every release has begun it
 _FIXED = {

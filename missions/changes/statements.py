@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from language import dates
 from language.words import terms
 from missions.changes.reading_ahead import remembered
-from research.engine.phrases import ENGLISH, GERMAN
 from research.reports.content import MARKER, Content, cited_numbers
+from research.reports.remarks import ENGLISH, GERMAN
 from research.reports.sentences import passages, sentences_of
 from research.reports.tree import parse, text_of
 

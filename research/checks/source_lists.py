@@ -34,6 +34,12 @@ _ABOVE_NOTES = re.compile(r"(?i)[#*_\s]*+(?:notes[:*_\s]*)?|\s*[-*_]{3,}\s*")
 _REFERS_BY_NUMBER = re.compile(
     rf"\[\^?\d{{1,3}}[\],\\–-]|[{RAISED}]|[^\n]\(\d{{1,3}}[),]|[^\W\d]{{2}}[.,]\d\d?(?!\S)"
 )
+# As in "Lee, A. and Kim, B. (2019). Title", and unlike "It was shown by Lee (2019)."
+_AUTHORS = r"(?:(?:[^\W\da-z][^\s()]*+|&|and|und|et al\.,?|of|for|the|van|von|der?) ){1,30}"
+_DATED_WORK = re.compile(
+    rf"{_AUTHORS}(?:\((?:{YEAR})[^()]{{0,30}}\)[.:,]"
+    rf"|(?<=\. )\((?:{YEAR})\)|(?<=[.,] )(?:{YEAR})\.) "
+)
 
 Pages = list[tuple[str | None, str]]  # addresses and titles
 
@@ -134,6 +140,8 @@ def _entries(lines: list[str], start: int) -> tuple[list[Entry], int]:
         elif entries and line.startswith(("  ", "\t")):
             if not entries[-1].has_an_address:
                 entries[-1].extend(line)
+        elif _DATED_WORK.match(line) and (is_apart or entries[-1].has_an_address):
+            entries.append(Entry("", line))
         elif line.startswith("#") or (
             is_apart and (is_marked or not (ADDRESS.search(line) or re.search(YEAR, line)))
         ):

@@ -10,11 +10,11 @@ from research.checks.drafts import Reviewer
 from research.checks.pages import CitedPage
 from research.engine import prompts, tidying
 from research.engine.passages import Passage
-from research.engine.phrases import Phrases
 from research.engine.steps import Result
 from research.reports.content import MARKER, cited_numbers, marker
 from research.reports.layout import DIVIDER, FENCE, HEADING, ITEM
 from research.reports.plain import plain_text
+from research.reports.remarks import Phrases
 from research.reports.sentences import sentence_spans
 
 FEWEST_OWN_CITATIONS = 5  # in a draft, to take its model for one that cites

@@ -5,11 +5,11 @@ from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 
 from research.engine.passages import Passage
-from research.engine.phrases import Phrases
 from research.engine.questions import Question
 from research.reports.content import marker
 from research.reports.escaping import escape
 from research.reports.links import host_of
+from research.reports.remarks import Phrases
 
 OPENING = 3  # the best passages, which come first and in that order
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 
+from django.conf import settings
 from django.db import transaction
 
 from accounts.models import Site, User
@@ -19,7 +20,8 @@ from research.models import LIVE, Job, Kind, Order, Report, State
 from research.providers import own
 from research.providers.contract import Task
 from research.reports import statements
-from research.reports.content import Content
+from research.reports.content import Content, Source
+from research.reports.links import is_note_url
 from research.reports.overlay import claims_for
 from research.reports.plain import plain_text
 from research.reports.statements import Statement
@@ -181,7 +183,13 @@ def with_evidence(content: Content, checked: Checked | None) -> Content:
     read = {
         s.number: s for c in found for s in c.sources if (s.number, s.retrieved_at) not in dates
     }
-    return replace(content, sources=tuple(read.get(each.number, each) for each in content.sources))
+    sources = (read.get(each.number, each) for each in content.sources)
+    return replace(content, sources=tuple(map(_marked_if_a_note, sources)))
+
+
+def _marked_if_a_note(source: Source) -> Source:
+    is_note = is_note_url((source.url or "").removeprefix(settings.PUBLIC_URL))
+    return replace(source, is_note=True) if is_note else source
 
 
 def moves(said: Sequence[Statement], before: Sequence[Claim], now: Sequence[Claim]) -> list[Move]:

@@ -25,6 +25,7 @@ class Source:
     doi: str = ""
     remarks: tuple[str, ...] = ()  # such as that it is a preprint, or was retracted
     quotes: tuple[str, ...] = ()
+    is_note: bool = False  # set as a report is shown, since only the site knows its own address
 
 
 @dataclass(frozen=True)

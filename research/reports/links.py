@@ -50,7 +50,8 @@ def name_of(source: Source) -> str:
 def telling_domain(source: Source) -> str:
     """The source's domain, unless its name already says as much."""
     domain = domain_of(source)
-    return "" if name_of(source).lower().removeprefix("www.") == domain else domain
+    is_said = name_of(source).lower().removeprefix("www.") == domain
+    return "" if is_said or source.is_note else domain
 
 
 def caveat(sources: Iterable[Source]) -> str:

@@ -15,6 +15,8 @@ _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 
 def details(source: Source, wording: Wording = ENGLISH) -> str:
     """Empty for a vendor's source, of which we know no more."""
+    if source.is_note:
+        return " · ".join(filter(None, [wording.own_note, str(source.published or "")]))
     if source.retrieved_at is None:
         return ""
     more = " et al." if source.authors[NAMED_AUTHORS:] else ""

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from language import quantities
 from language.words import terms
-from research.reports import corrections, marks
+from research.reports import corrections, marks, remarks
 from research.reports.content import MARKER, Content, cited_numbers
 from research.reports.links import page_of
 from research.reports.marks import Mark
@@ -123,7 +123,7 @@ def _in_passage(
 ) -> Iterator[Statement]:
     text, prose = passage_text(passage), passage_text(passage, only_prose=True)
     real = deque(cite.text for cite in passage.iter("cite"))
-    is_row = passage.tag == "tr"
+    is_row, is_covered = passage.tag == "tr", is_covered or (not real and remarks.is_a_remark(text))
     for start, end in [(0, len(text))] if is_row else sentence_spans(text):
         citations, parts, done, hidden = [], [], start, 0
         for found in _SPACED_MARKER.finditer(prose, start, end):

@@ -23,6 +23,7 @@ class Wording:
     no_proof: str = "A program compared each cited sentence with its page. A match is not proof."
     verdicts: str = "matches|differs|unclear|not checked"
     private_note: str = "private note"
+    own_note: str = "your note"
     published: str = "published {}"
     undated: str = "undated"
     read: str = "read {}"
@@ -48,6 +49,7 @@ GERMAN = Wording(
     "Eine Übereinstimmung ist kein Beweis.",
     verdicts="stimmt überein|weicht ab|unklar|nicht geprüft",
     private_note="private Notiz",
+    own_note="eigene Notiz",
     published="veröffentlicht {}",
     undated="ohne Datum",
     read="gelesen {}",
@@ -66,6 +68,7 @@ FRENCH = Wording(
     "Une concordance n’est pas une preuve.",
     verdicts="concorde|diffère|incertain|non vérifié",
     private_note="note privée",
+    own_note="votre note",
     published="publié le {}",
     undated="sans date",
     read="lu le {}",
@@ -85,6 +88,7 @@ SPANISH = Wording(
     "Una coincidencia no es una prueba.",
     verdicts="coincide|difiere|dudoso|sin comprobar",
     private_note="nota privada",
+    own_note="nota propia",
     published="publicado el {}",
     undated="sin fecha",
     read="leído el {}",
@@ -103,6 +107,7 @@ JAPANESE = Wording(
     no_proof="出典のある各文をプログラムがそのページと照合しました。一致は証明ではありません。",
     verdicts="一致|相違|不明|未確認",
     private_note="非公開のメモ",
+    own_note="自分のメモ",
     published="{}公開",
     undated="日付なし",
     read="{}閲覧",

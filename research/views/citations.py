@@ -167,7 +167,7 @@ class Panel:
             source=source,
             name=links.name_of(source),
             site=links.domain_of(source),
-            details=references.details(source),
+            details=str(source.published or "") if is_note else references.details(source),
             live_url=(source.url or "") if is_note or links.is_web_url(source.url) else "",
             is_note=is_note,
             why_unopened="" if is_note or source.retrieved_at else limits.why_not_opened(source),

@@ -1,6 +1,7 @@
 """Asking one's own notes from the library, and what is said when nothing answers."""
 
-from urllib.parse import urlencode
+import re
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 from lxml import html
@@ -83,6 +84,36 @@ def test_withheld_notes_are_not_listed_and_a_copy_of_an_unticked_one_stays(ada, 
     ask(ada, ticked=[notes[0].pk, copy.pk])
 
     assert Consent.objects.get().only_records == [str(notes[0].pk)]
+
+
+def test_withheld_notes_say_so_and_why_they_cannot_be_asked(ada, notes):
+    ada.note("Copy", f"{CABIN} Really.")
+    press = button(ada, ASKED, "Ask these notes")
+    for note in notes:
+        ada.submit(f"/notes/{note.pk}/mark/", never_share="yes")
+
+    page = press().text
+
+    assert (page.count(">Never share</span>"), page.count(">Kept back</span>")) == (2, 1)
+    assert all(each in page for each in ("Nothing was asked", "cannot be asked. Each is marked"))
+    assert ("Tick a note" in page, Job.objects.count()) == (False, 0)
+
+
+def test_a_note_among_the_sources_is_called_a_note(ada, work, notes, settings):
+    settings.VENDOR_KEYS = dict.fromkeys(settings.VENDOR_KEYS, "")
+    ask(ada)
+    work.until_idle()
+    path = Job.objects.get().get_absolute_url()
+
+    page = ada.read(path)
+    listed = html.fromstring(page).find_class("sources")[0].text_content()
+    exported = ada.browser.get(f"{path}export/md").text.rpartition("Sources")[2]
+
+    for text in (listed, exported):
+        assert re.search(r"your note · \d{4}-", text)
+        assert "published" not in text
+    assert urlsplit(settings.PUBLIC_URL).hostname not in listed
+    assert "with no source" not in page
 
 
 def test_a_stale_or_empty_form_gives_no_consent_and_keeps_the_ticks(ada, ben, notes, model):

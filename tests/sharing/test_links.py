@@ -31,11 +31,21 @@ def test_it_shows_quotes_verdicts_and_corrections_and_changes_nothing(ada, job):
 
     shown, page = everything(path), Client().get(path)
 
-    assert all(each in shown for each in ("costs 49 EUR", "Matches", "correction: 59"))
+    assert all(each in shown for each in ("costs 49 EUR", "Not checked", "correction: 59"))
+    assert "Matches" not in shown  # the check read 49, and vouches for no other figure
     assert [each for each in ("KENNEL", "COMMENTWORD", "<form", str(job)) if each in shown] == []
     assert (page["Referrer-Policy"], "noindex" in page["X-Robots-Tag"]) == ("no-referrer", True)
     assert (database_dump(), path.split("/")[2] in before) == (before, False)
     assert Client().post(path).status_code == 405
+
+
+def test_a_sentence_shows_its_verdict_once_its_correction_is_removed(ada, job):
+    Job.objects.get(pk=job).annotations.all().delete()
+
+    shown = everything(link(ada, job))
+
+    assert ("Matches" in shown, "with no source" in shown) == (True, False)
+    assert "with no source" not in ada.read(f"/research/{job}/")
 
 
 def test_the_brief_and_comments_come_only_when_ticked(ada, job, sim, work, settings):

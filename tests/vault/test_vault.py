@@ -74,6 +74,16 @@ def test_the_interview_stores_one_record_for_each_answer(ada):
     assert ("Builder" in page, [each[1] for each in contents(ada)]) == (True, ["Builder"])
 
 
+def test_a_file_in_a_guessed_encoding_is_named_and_not_counted_as_skipped(ada, work):
+    files = {"a.md": "Купить молоко".encode("cp1251"), "photo.heic": "x"}
+    path = upload(ada, zipped(files)).redirect_chain[0][0]
+    work.once()
+
+    page = ada.read(path)
+
+    assert all(each in page for each in ("1 read in a guessed", "Windows-1251", "1 skipped or"))
+
+
 def test_an_import_shows_progress_lists_what_it_skipped_and_updates_when_repeated(ada, work):
     files = {
         "Café.MD": "\ufeffPLANTED one\r\n",

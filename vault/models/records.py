@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from filetext.decoding import READ_AS
 from plumbing.models import Owned
 from vault.sealed import Sealed
 
@@ -118,6 +119,15 @@ class Import(Owned):
     @property
     def is_live(self) -> bool:
         return self.state in (self.State.WAITING, self.State.READING)
+
+    @property
+    def left_out(self) -> list[tuple[str, str]]:
+        return [each for each in self.skipped if not each[1].startswith(READ_AS)]
+
+    @property
+    def guessed(self) -> list[tuple[str, str]]:
+        """The files whose encoding was guessed, which leaves nothing out."""
+        return [each for each in self.skipped if each[1].startswith(READ_AS)]
 
 
 class ImportPart(Owned):

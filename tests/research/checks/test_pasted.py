@@ -89,3 +89,17 @@ def test_footnotes_and_links_survive_word_and_html(format, tmp_path):
     data = (tmp_path / f"draft.{format}").read_bytes()
 
     assert cited(checking.text_of_file(f"Draft.{format.upper()}", data)) == WANTED
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("work", ["PostgreSQL (2024).", "PostgreSQL. 2024.", "PostgreSQL. (2024)"])
+def test_a_list_of_references_may_mix_its_styles(gap, order, work):
+    entries = [f"[1] SQLite. Implementation Limits. {A}", f"{work} VACUUM. {A}/2"][::order]
+    text = "A join has 128 tables [1]. VACUUM can run (PostgreSQL, 2024).\n\n## References\n\n"
+    after = f"\n\nIt was shown by Lee (2019). It is so ({A}/3)."
+
+    found = cited(text + gap.join(entries) + after)
+
+    assert found[:2] == [("A join has 128 tables.", [A]), ("VACUUM can run.", [f"{A}/2"])]
+    assert [text for text, _ in found[2:]] == ["It was shown by Lee (2019).", "It is so."]

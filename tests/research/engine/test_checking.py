@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from filetext.pages import Page
 from language.passages import LONGEST
 from language.support import Passage, Sentence
-from research.engine import charts, passages, phrases
+from research.engine import charts, passages
 from research.engine.checking import Checker
 from research.engine.documents import Document
+from research.reports import remarks
 from research.reports.content import Content, cited_numbers
 from research.reports.render import render
 
@@ -27,7 +28,7 @@ def document(text):
 
 def check(draft):
     shown = {n: next(passages.split(document(text))) for n, text in enumerate(TEXTS, 1)}
-    return Checker(shown, "Which pump suits our 140 m² house?", phrases.ENGLISH).check(draft).text
+    return Checker(shown, "Which pump suits our 140 m² house?", remarks.ENGLISH).check(draft).text
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 
 from research.engine import phrases
 from research.engine.assignment import QUICK, Assignment
+from research.reports import remarks
 
 
 def blanks(said):
@@ -25,4 +26,4 @@ def blanks(said):
 def test_labels_follow_the_question_and_keep_their_blanks(question, undated):
     said = phrases.of(Assignment(question, question, QUICK))
 
-    assert (said.undated, blanks(said)) == (undated, blanks(phrases.ENGLISH))
+    assert (said.undated, blanks(said)) == (undated, blanks(remarks.ENGLISH))

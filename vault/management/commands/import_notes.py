@@ -41,7 +41,7 @@ class Command(NightbriefCommand):
             self.stdout.write(f"{file!r}: {cause}")
         self.stdout.write(
             f"{job.created} added, {job.updated} updated, {job.unchanged} unchanged, "
-            f"{len(job.skipped)} skipped or partly read."
+            f"{len(job.left_out)} skipped or partly read."
         )
         if job.created or job.updated:
             self.stderr.write(f"To undo it: {settings.PUBLIC_URL}{job.get_absolute_url()}", str)
