@@ -61,7 +61,7 @@ JOB_BY_ROUTE = {"research/<uuid:job_id>/sources/<int:number>/": "engine_job"}
 OTHERS = {
     "number": 1,
     "place": 0,
-    "choices": 0,
+    "choices": "f" * 200,  # with everything ticked
     "index": 0,
     "format": "md",
     "secret": "x",

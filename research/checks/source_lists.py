@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 
 from filetext.text import SUPERSCRIPTS
-from research.engine.words import ADDRESS
-from research.reports.links import is_web_url
+from research.reports.links import ADDRESS, is_web_url
 from research.reports.plain import plain_text
 from research.reports.statements import has_a_figure
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from research.engine.words import ADDRESS
 from research.reports.content import marker
+from research.reports.links import ADDRESS
 
 # Code spans come first in each pattern that must leave them alone.
 _CODE = r"(?P<code>`[^`\n]*`)"

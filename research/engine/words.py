@@ -4,11 +4,9 @@ import re
 
 from language import spelling
 from language.words import TOKEN, is_stop_word, keywords, names
+from research.reports.links import ADDRESS
 
 MAX_QUERY_WORDS = 12
-ADDRESS = re.compile(
-    r"(?:(?:\b[a-z][a-z0-9]{1,9}|https?)://|\bwww\.)[^\s<>\"`\]|]*[^\s<>\"`\]|.,;:!?)'*]", re.I
-)
 
 _POSSESSIVE = re.compile(r"['’]s$")
 # Questions are full of these, and their answers seldom use them.

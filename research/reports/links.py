@@ -10,6 +10,9 @@ REDIRECT_HOST = "vertexaisearch.cloud.google.com"
 REDIRECTS_EXPIRE = "The links are Google's redirects, and may expire. Save any page that you need."
 NEVER_FOLLOWED = "The link is Google's redirect, and its terms do not let a program follow it."
 WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f\\/][^\s\x00-\x1f\x7f\\]{0,4000}", re.IGNORECASE)
+ADDRESS = re.compile(
+    r"(?:(?:\b[a-z][a-z0-9]{1,9}|https?)://|\bwww\.)[^\s<>\"`\]|]*[^\s<>\"`\]|.,;:!?)'*]", re.I
+)
 NOTE_URL = re.compile(r"/notes/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/(?:\?at=[\w.-]+#place)?")
 DOMAIN = re.compile(r"(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
 

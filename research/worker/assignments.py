@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from filetext.pages import Page
-from research.engine import assignment, words
+from research.engine import assignment
 from research.engine.assignment import Assignment
 from research.engine.documents import Document
 from research.jobs import filtering, follow_ups, prompts, storage
 from research.jobs.languages import language_named
 from research.models import Job, Kind, Order, Snapshot
 from research.providers import own
+from research.reports.links import ADDRESS
 from research.reports.plain import plain_text
 
 BUDGETS = {
@@ -35,7 +36,7 @@ def assignment_of(job: Job) -> Assignment:
     if job.kind == Kind.RESEARCH and first != job and job.order.brief != follow_ups.GO_AHEAD:
         brief += f"\n\n{job.order.brief}"
     origin = _origin(lineage[-1]) if lineage else order
-    typed = [url for url in words.ADDRESS.findall(topic) if url.lower().startswith("http")]
+    typed = [url for url in ADDRESS.findall(topic) if url.lower().startswith("http")]
     language = order.language or origin.language
     code, name = language_named(language)
     budget = BUDGETS.get(job.provider_id, assignment.STANDARD)

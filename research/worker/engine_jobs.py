@@ -11,10 +11,9 @@ from django.conf import settings
 
 from plumbing.outages import DATABASE_DOWN
 from research import engine_settings
-from research.checks import loop as checks
 from research.checks import pasted
 from research.checks.claims import Claim
-from research.engine import loop
+from research.engine import check_jobs, loop
 from research.engine.assignment import Assignment, GaveUp, Kit, PageReader, Web
 from research.engine.composing import Finished
 from research.engine.sources.feeds import Feeds
@@ -70,7 +69,7 @@ def carry_out(job: Job, reader: "Reader", stop: threading.Event) -> None:
         logger.info("job %s was interrupted", job.pk)
 
 
-def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
+def _run(job: Job, reader: PageReader, journal: Journal) -> check_jobs.Checked:
     assignment, model = assignments.assignment_of(job), engine_settings.model(job.model)
     kit = Kit(journal, model, notes=SharedNotes(job) if job.is_private else None)
     match job.kind:
@@ -81,12 +80,16 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
         case Kind.TEXT | Kind.CHECK:
             return _check(job, assignment, replace(kit, web=Web((), reader)))
         case Kind.SOURCE:
-            return checks.find_a_source(assignment, replace(kit, web=_web(job, assignment, reader)))
+            return check_jobs.find_a_source(
+                assignment, replace(kit, web=_web(job, assignment, reader))
+            )
         case Kind.QUESTION if job.order.library:
             finished = loop.answer_from_library(assignment, kit, with_notes=bool(job.reads_notes))
-            return replace(finished, documents={}), checks.as_written(finished, assignment.brief)
+            return replace(finished, documents={}), check_jobs.as_written(
+                finished, assignment.brief
+            )
         case Kind.QUESTION:
-            return (finished := loop.answer(assignment, kit)), checks.as_written(
+            return (finished := loop.answer(assignment, kit)), check_jobs.as_written(
                 finished, assignment.brief
             )
         case _ if job.order.read_everything:
@@ -102,12 +105,12 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> checks.Checked:
 
 def _with_table(
     job: Job, assignment: Assignment, kit: Kit, research: Callable[[], Finished]
-) -> checks.Checked:
+) -> check_jobs.Checked:
     """Only the report is checked, since the table's values stand in their quotes."""
     claims: list[Claim] = []
 
     def checked() -> Finished:
-        claims.extend(checks.as_written(finished := research(), assignment.brief))
+        claims.extend(check_jobs.as_written(finished := research(), assignment.brief))
         return finished
 
     if not (order := job.order).table:
@@ -141,17 +144,19 @@ def _web(job: Job, assignment: Assignment, reader: PageReader) -> Web:
     return Web(sources, reader)
 
 
-def _check(job: Job, assignment: Assignment, kit: Kit) -> checks.Checked:
+def _check(job: Job, assignment: Assignment, kit: Kit) -> check_jobs.Checked:
     if job.parent is None:
         text = pasted.as_content(job.order.text)
-        finished, claims = checks.check(text, assignment, kit)
+        finished, claims = check_jobs.check(text, assignment, kit)
         return replace(finished, content=replace(finished.content, text=text.text)), claims
     if (report := storage.report_of(job.parent)) is None:
         raise GaveUp("report_gone")
-    written = checks.Written(
+    written = check_jobs.Written(
         job.parent.order.brief, {c.text for c in report.claims if not c.is_checked}
     )
-    return checks.check(report.content, assignment, kit, annotations.marks_of(job.parent), written)
+    return check_jobs.check(
+        report.content, assignment, kit, annotations.marks_of(job.parent), written
+    )
 
 
 def _deliver(

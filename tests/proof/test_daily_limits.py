@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from unittest import mock
+from unittest.mock import Mock
 
 import pytest
 from django.db import connection
@@ -21,7 +22,7 @@ from research.engine.sources import tavily
 from research.jobs import daily_limits, erasure, lifecycle
 from research.models import LIVE, Job, ProviderSettings, Usage
 from research.providers import gemini
-from research.worker import journal, runner, sweep
+from research.worker import engine_jobs, journal, runner, sweep
 from tests.model_server import faithful
 from tests.support import Person, empty_database
 
@@ -189,11 +190,12 @@ def test_no_history_gets_round_a_daily_limit(play):
     assert seen.keys() == LIMITS.keys()
 
 
-def check_only_at_the_start(patch):
+def check_only_at_intake(patch):
     def take(owner_id, meter, amount):
         return Usage.objects.create(owner_id=owner_id, meter=meter, amount=amount)
 
     patch.setattr(daily_limits, "take", take)
+    patch.setattr(engine_jobs, "daily_limits", Mock(LimitReached=daily_limits.LimitReached))
 
 
 def count_only_what_is_answered(patch):
@@ -214,7 +216,7 @@ PLANS = ("ask", "ada", "plan", 4)
 @pytest.mark.parametrize(
     ("sabotage", "history"),
     [
-        (check_only_at_the_start, [PLANS, ("work", "error")]),
+        (check_only_at_intake, [PLANS, ("work", "error")]),
         (count_only_what_is_answered, [PLANS, ("work", "crash")]),
         (count_only_what_is_answered, [PLANS, ("work", "delete")]),
         (forget_a_deleted_account, [("ask", "ada", "vendor", 1), ("delete_account", "ada")] * 3),

@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
-from research.checks import loop
+from research.engine import check_jobs
 from research.models import Job, Kind, ProviderSettings, Report, Snapshot
 from research.providers import own
 from research.reports.links import REDIRECT_HOST
@@ -186,7 +186,9 @@ def test_a_mission_can_have_each_report_checked(ada, work, all_vendors, is_wante
     preview = ada.mission_form(path="/missions/new/preview/", **fields).text
     mission = ada.start_mission(**fields)
 
-    with mock.patch("openweb.reader.Reader.read", side_effect=loop.reading.Unreadable("Gone.")):
+    with mock.patch(
+        "openweb.reader.Reader.read", side_effect=check_jobs.reading.Unreadable("Gone.")
+    ):
         work.until_idle()
 
     run = mission.runs.get()

@@ -7,12 +7,12 @@ from functools import partial
 
 from language.detection import language_of
 from language.support import keys_of
-from research.checks import calculations, claims, opinions
+from research.checks import calculations, claims
 from research.checks.claims import Claim, Verdict
 from research.checks.judging import Judge
 from research.checks.limits import MAX_PAGES, why_not_opened
 from research.checks.pages import CitedPage
-from research.engine import questions, reading
+from research.engine import opinions, questions, reading
 from research.engine.assignment import Assignment, GaveUp, Kit
 from research.engine.calls import Calls
 from research.engine.citing import described
