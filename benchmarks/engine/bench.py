@@ -1,6 +1,7 @@
 """A real site whose engine searches a small web, and nothing else."""
 
 import json
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from typing import Any
 from benchmarks.engine.datasets import Data, Question
 from benchmarks.figures import require
 from benchmarks.sites import Setup, Site
+from language import models
+from tests.language import real_models
 from tests.real_site import eventually
 from tests.small_web import SmallWeb
 
@@ -44,6 +47,7 @@ class Bench:
     @contextmanager
     def site(self, web: SmallWeb, **variables: str) -> Iterator[Site]:
         only = {"SEARCH_SOURCES": "searxng", "SEARXNG_URL": web.url, "DEFAULT_FEEDS": ""}
+        only["MODELS_DIR"] = str(real_models.FOLDER)
         with self.setup.site(**only, ALLOW_PRIVATE_URLS="1", **variables) as site:
             site.serve_with_workers()
             yield site
@@ -54,6 +58,18 @@ class Bench:
             line = {"part": part, **asked, "needed": sorted(question.needed), **judged, "job": job}
             with self.kept.open("a") as file:
                 print(json.dumps(line), file=file)
+
+
+@contextmanager
+def small_models() -> Iterator[None]:
+    """For a part that calls them from this process."""
+    with tempfile.TemporaryDirectory() as run_folder:
+        models.configure(real_models.FOLDER, Path(run_folder), download=False)
+        require(models.ready(), "the small models are missing, so run `nightbrief models`")
+        try:
+            yield
+        finally:
+            models.stop()
 
 
 def start(site: Site, brief: str, provider: str) -> str:

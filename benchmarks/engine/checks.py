@@ -9,7 +9,6 @@ from benchmarks.engine.load import LATENCY, PAGE_BYTES, long_page
 from benchmarks.figures import Figure, require
 from benchmarks.prose import Writer
 from benchmarks.sites import Site
-from tests.language.real_models import FOLDER
 from tests.real_site import eventually
 from tests.small_web import SmallWeb
 
@@ -27,7 +26,7 @@ def many_claims(bench: Bench) -> Iterator[Figure]:
             blocks = [*long_page(writer, "ferries"), *facts]
             url = web.publish(f"Survey {number}", *blocks, host=number % HOSTS, listed=False)
             claims += [(f"{w} €{1000 + n + (0 if n % 3 else 500)}.", url) for n, w in own.items()]
-        with bench.site(web, MODELS_DIR=str(FOLDER)) as site:
+        with bench.site(web) as site:
             started = time.perf_counter()
             found = _check(site, claims)
             seconds = time.perf_counter() - started

@@ -6,10 +6,11 @@ import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from lxml import html
 
-from benchmarks.engine.bench import Bench, ended, start
+from benchmarks.engine.bench import Bench, ended, small_models, start
 from benchmarks.engine.ranking import Baseline, Library
 from benchmarks.figures import Figure, require
 from research.reports.plain import plain_text
@@ -22,7 +23,11 @@ ARTICLE = 5  # XQuAD's paragraphs come five to an article
 
 
 def scholarqa(bench: Bench) -> Iterator[Figure]:
-    data = bench.data.read("scholarqa")
+    with small_models():
+        yield from _scholarqa(bench.data.read("scholarqa"))
+
+
+def _scholarqa(data: Any) -> Iterator[Figure]:
     for name, ranking in (("", Library), ("by plain BM25, ", Baseline)):
         best = ranking(data["passages"]).best
         shares = [
@@ -35,7 +40,11 @@ def scholarqa(bench: Bench) -> Iterator[Figure]:
 
 
 def xquad(bench: Bench) -> Iterator[Figure]:
-    data = bench.data.read("xquad")
+    with small_models():
+        yield from _xquad(bench.data.read("xquad"))
+
+
+def _xquad(data: Any) -> Iterator[Figure]:
     questions, codes = data["questions"], list(data["paragraphs"])
     libraries = {code: Library(data["paragraphs"][code]) for code in codes}
     pairs = [(code, code) for code in codes] + [(code, "en") for code in codes if code != "en"]

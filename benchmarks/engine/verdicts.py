@@ -7,22 +7,19 @@ import gzip
 import json
 import random
 import re
-import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.engine.bench import Bench
+from benchmarks.engine.bench import Bench, small_models
 from benchmarks.figures import Figure, require
 from filetext.pages import Page
-from language import models
 from language.words import terms
 from research.checks.claims import Verdict
 from research.checks.judging import Judge
 from research.checks.pages import CitedPage
-from tests.language.real_models import FOLDER
 
 # The least balanced accuracy, and the most unsupported that match and supported that differ.
 TARGETS = {"fever-symmetric": (83, 8, 8), "attributionbench": (70, 25, 6), "wice": (74, 20, 8)}
@@ -59,13 +56,8 @@ def cases(folder: Path, name: str) -> list[Case]:
 def measure(name: str, bench: Bench) -> Iterator[Figure]:
     every = cases(bench.data.folder, name)
     every = every[: bench.setup.scaled(len(every), at_least=8)]
-    with tempfile.TemporaryDirectory() as run_folder:
-        models.configure(FOLDER, Path(run_folder), download=False)
-        require(models.ready(), "the small models are missing, so run `nightbrief models`")
-        try:
-            yield from rates(name, every)
-        finally:
-            models.stop()
+    with small_models():
+        yield from rates(name, every)
 
 
 def rates(name: str, every: Sequence[Case]) -> Iterator[Figure]:

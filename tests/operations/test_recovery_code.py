@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import OperationalError
 
 from operations import checkup, recovery_codes
 from plumbing.errors import Refusal
@@ -132,7 +132,7 @@ def test_a_code_that_the_database_cannot_take_still_opens_its_backup(monkeypatch
     def fail(lock):
         raise OperationalError
 
-    monkeypatch.setattr(connection.introspection, "table_names", list)
+    monkeypatch.setattr(recovery_codes, "current", lambda: None)
     monkeypatch.setattr(recovery_codes, "adopt", fail)
     said = run("backup", "1.zip")
 
