@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import subprocess
 import sys
@@ -49,7 +50,10 @@ def folder(tmp_path):
 
 def benchmark(*arguments):
     command = [sys.executable, "-m", "benchmarks.engine", *map(str, arguments)]
-    return subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, timeout=600)
+    env = os.environ | {"TEST_MODELS_DIR": str(CHECKOUT / "none")}  # it tests the counting alone
+    return subprocess.run(
+        command, cwd=CHECKOUT, env=env, capture_output=True, text=True, timeout=600
+    )
 
 
 def test_both_formats_of_questions_and_of_pages_are_read(folder):
@@ -79,7 +83,8 @@ def test_jobs_under_load_read_all_their_pages():
 
 
 @pytest.mark.processes
-def test_a_written_answer_is_judged_against_the_right_one(folder):
+def test_a_written_answer_is_judged_against_the_right_one(folder, monkeypatch):
+    monkeypatch.setattr("tests.language.real_models.FOLDER", folder / "no models")
     with ModelServer() as model:
         model.script["write"] = lambda call: f"She was born in Tolsk [{call.number_of('Tolsk')}]."
         figures = list(answers.written_by(Bench(Setup(), Data(folder)), model.url, "scripted"))

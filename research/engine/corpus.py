@@ -22,7 +22,7 @@ EMBEDDED, EMBEDDED_FOR_A_FACET, EMBEDDED_NEARBY, EMBEDDED_HEADINGS = 40, 8, 28, 
 KEPT = 100
 ANCHORS = 4  # the best passages, from which the search goes on
 NAMED_PAGE = 0.03  # added to the best passage of a page that the question names
-BRIDGE = 0.5  # of the way to a passage's score, for the best passage of a page that it names
+BRIDGE = 0.05  # the most by which a page's best passage trails a passage that names the page
 # A short passage on this many pages of one site is its furniture, not its content.
 BOILERPLATE_PAGES, BOILERPLATE_SIZE = 3, 350
 
@@ -125,7 +125,8 @@ class Corpus:
             for anchor in anchors:
                 passage = self.passages[anchor.key]
                 if passage.document is not document and naming.names_page(passage.text, document):
-                    score = max(score, lead.score + BRIDGE * (anchor.score - lead.score))
+                    halfway = (anchor.score + lead.score) / 2
+                    score = max(score, halfway, anchor.score - BRIDGE)
             if score > lead.score:
                 scored[lead.key] = replace(lead, score=score, bears=True)
         return sorted(scored.values(), key=lambda each: -each.score)

@@ -84,3 +84,14 @@ def test_a_question_that_names_its_subject_is_searched_without_the_background(
 
     assert "Borealis" in web.queries[0]
     assert "zorblax" not in " ".join(web.queries).lower()
+
+
+def test_the_page_that_the_best_passage_names_is_cited_too(research, web, small_models):
+    light = web.publish(
+        "Marrow Light", "Marrow Light is a lighthouse. It was designed by Ilse Varnek."
+    )
+    person = web.publish("Ilse Varnek", "Ilse Varnek was an engineer, born in Tolsk.", host=1)
+
+    job = research("Where was the engineer who designed Marrow Light born?", "engine-quick")
+
+    assert job.urls == [light, person]
