@@ -4,13 +4,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, zip_longest
+from itertools import islice
 from typing import Generic, TypeVar
 
 from language import models, passages, ranking, vectors
 from language.index import Document, Index
 from language.passages import Passage
 from language.ranking import Entry, Match, Query, Ranker
+from language.turns import in_turns
 
 K = TypeVar("K", bound=Hashable)
 
@@ -82,7 +83,7 @@ class Texts(Generic[K]):
         known = {key: each for key, each in self.vectors.items() if each and allowed(key)}
         vector = query.vector if known else None
         by_meaning = [] if vector is None else vectors.nearest(known, vector, most)
-        return _in_turns([by_words, by_meaning])[:most]
+        return list(dict.fromkeys(in_turns([by_words, by_meaning])))[:most]
 
 
 def find(
@@ -102,7 +103,7 @@ def find(
         for each in text.entries()
     )
     found: dict[K, Found[K]] = {}
-    for each in _in_turns([_by_text(ranker.rank(query, embed=embed), every) for query in queries]):
+    for each in in_turns([_by_text(ranker.rank(query, embed=embed), every) for query in queries]):
         first = found.get(each.key, each)
         joined = tuple(dict.fromkeys([*first.passages, *each.passages]))
         found[each.key] = Found(each.key, joined, max(first.score, each.score))
@@ -129,8 +130,3 @@ def _telling(matches: list[Match[tuple[K, Passage]]]) -> tuple[Passage, ...]:
             chosen.append(match.key[1])
             covered |= match.shared
     return tuple(chosen[:MOST_PASSAGES])
-
-
-def _in_turns(lists: Iterable[Iterable[K]]) -> list[K]:
-    mixed = chain.from_iterable(zip_longest(*lists))
-    return list(dict.fromkeys(each for each in mixed if each is not None))

@@ -3,12 +3,12 @@
 import logging
 import time
 from collections.abc import Iterator
-from itertools import chain, zip_longest
 
 from django.db.models import QuerySet
 
 from accounts.models import User
 from language import models
+from language.turns import in_turns
 from research.jobs import library
 from research.models import Report
 from vault import records
@@ -39,7 +39,8 @@ def embed_in_turn() -> Iterator[bool]:
     while True:
         notes = _notes().order_by("-updated_at")[:AT_ONCE]
         reports = _reports().select_related("job").order_by("-created_at")[:AT_ONCE]
-        if not (rows := list(filter(None, chain.from_iterable(zip_longest(notes, reports))))):
+        rows: list[Record | Report] = in_turns([notes, reports])
+        if not rows:
             return
         yield from map(_embed, rows)
 

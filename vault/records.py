@@ -12,6 +12,7 @@ from django.utils import timezone
 from accounts.models import User
 from language import texts
 from plumbing.errors import Refusal
+from plumbing.models import lock_person
 from vault import crypto, keyring, memory, passage_erasure
 from vault.models import Collection, Record
 
@@ -125,7 +126,7 @@ def collections_of(owner: User) -> list[Collection]:
 def collection_named(owner: User, name: str) -> Collection:
     """The collection with this name, in any letter case. It is made if need be."""
     # Names are encrypted, so a lock has to do the work of a unique constraint.
-    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    lock_person(owner.pk)
     if collection := _find(owner.pk, name):
         return collection
     collection = Collection(owner=owner)

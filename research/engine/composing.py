@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from language import ranking
+from language.turns import in_turns
 from research.engine import charts, choosing, passages, phrases, planning, quoting, words
 from research.engine.assignment import QUICK, Assignment, Kit
 from research.engine.calls import Calls
@@ -14,7 +15,6 @@ from research.engine.documents import Document
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
 from research.engine.questions import Question
-from research.engine.turns import in_turns
 from research.engine.writing import Writer
 from research.reports.content import Chart, Content
 from research.reports.escaping import escape

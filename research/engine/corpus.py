@@ -9,12 +9,12 @@ from functools import partial
 
 from language import ranking, words
 from language.ranking import Entry, Match, Query, Ranker
+from language.turns import in_turns
 from research.engine import naming, passages
 from research.engine.documents import Document
 from research.engine.passages import Passage
 from research.engine.questions import Question
 from research.engine.steps import Journal, Ranked, Step, StepKind
-from research.engine.turns import in_turns
 from research.reports.links import host_of
 
 # Embedding takes about a tenth of a second for each passage, so only candidates get a vector.

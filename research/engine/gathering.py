@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from language.turns import in_turns
 from research.engine import leads
 from research.engine.assignment import Assignment, Web
 from research.engine.corpus import Corpus
@@ -14,7 +15,6 @@ from research.engine.sources import papers
 from research.engine.sources.contract import Hit, Source
 from research.engine.steps import Journal
 from research.engine.trail import Trail
-from research.engine.turns import in_turns
 
 SHARE_OF_TIME = 0.5  # the rest is for writing
 

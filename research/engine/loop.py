@@ -6,6 +6,7 @@ plan → search → read → choose passages → look again → write → check
 from dataclasses import replace
 from functools import partial
 
+from language.turns import in_turns
 from research.engine import choosing, planning, prompts, questions, tidying
 from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
 from research.engine.calls import Calls, Material
@@ -15,7 +16,6 @@ from research.engine.gathering import Gathering
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
 from research.engine.planning import Plan
-from research.engine.turns import in_turns
 from research.engine.writing import Unsupported
 from research.reports.content import Content
 

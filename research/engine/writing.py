@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 
+from language.turns import in_turns
 from research.engine import phrases, prompts, quoting
 from research.engine.assignment import MAX, QUICK, Assignment
 from research.engine.calls import Calls, Material
@@ -13,7 +14,6 @@ from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
 from research.engine.questions import Question
 from research.engine.steps import Step, StepKind
-from research.engine.turns import in_turns
 from research.reports.content import MARKER, cited_numbers
 from research.reports.escaping import escape
 
