@@ -1,6 +1,8 @@
 """Asking the model: within its context and the job's budget, and again after a passing fault."""
 
+import math
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,14 +10,15 @@ from typing import Any
 
 from research.engine.assignment import Assignment, Kit, Notes
 from research.engine.llm import tokens
-from research.engine.llm.contract import Model, ModelFailed, Prompt, PromptTooLong
+from research.engine.llm.contract import Model, ModelFailed, Prompt, PromptTooLong, RateLimited
+from research.engine.llm.discovery import USUAL_CONTEXT
 from research.engine.passages import Passage
 from research.engine.steps import Answered, Measured, Step, StepKind
 
 PAUSES = (0, 2, 15)  # in seconds, before each try
+MAX_BACKOFF_SECONDS = 60  # for a rate limit that lasts longer than it said
 MAX_SHRINKS = 4
 LEAST_ROOM = 150
-USUAL_CONTEXT = 4096
 
 
 @dataclass(frozen=True)
@@ -49,22 +52,48 @@ class Calls:
         schema: dict[str, Any] | None = None,
     ) -> tuple[Answered, Material]:
         """`fill` makes material of at most so many tokens. Raises `ModelFailed`."""
-        tries = shrinks = 0
+        tries = faults = shrinks = 0
+        pause = 0.0
         while True:
             prompt, material = self._fit(instructions, fill, max_tokens, schema)
-            answer = self.kit.journal.run([self._step(prompt, material, tries, shrinks)])[0]
+            step = self._step(prompt, material, f"{tries} {shrinks}", pause)
+            answer = self.kit.journal.run([step])[0]
             if not answer.failure:
                 self.spent += answer.input_tokens + answer.output_tokens or tokens.size(prompt)
                 return answer, material
+            self.spent += answer.billed_tokens or 0
             if answer.was_too_long and shrinks < MAX_SHRINKS:
                 sent = tokens.size(prompt) + prompt.max_tokens
                 self._context = min(answer.context_tokens or self.context, sent * 2 // 3)
-                shrinks += 1
-            elif answer.may_pass and tries + 1 < len(PAUSES):
-                tries += 1
+                shrinks, pause = shrinks + 1, 0
+                continue
+            if answer.wait is not None:
+                backoff = min(2 ** (tries - faults), MAX_BACKOFF_SECONDS)
+                pause = self._announce_pause(answer, max(math.ceil(answer.wait), backoff))
+            elif answer.may_pass and (faults := faults + 1) < len(PAUSES):
+                pause = self._announce_pause(answer, PAUSES[faults])
             else:
-                self.has_failed = True
-                raise ModelFailed(answer.failure)
+                raise self._give_up(answer.failure, answer.cure)
+            tries += 1
+
+    def _announce_pause(self, failed: Answered, seconds: int) -> float:
+        """Counts a pause as the job's time, and returns how much of it is still to come.
+
+        That is less for a job that was killed meanwhile. The clock decides nothing else.
+        """
+        journal = self.kit.journal
+        if journal.seconds + seconds > self.assignment.budget.seconds:
+            cause = f"{failed.failure} The job has too little time left to wait for it."
+            raise self._give_up(cause, failed.cure)
+        journal.seconds += seconds
+        if seconds:
+            when = f"{seconds} second{'' if seconds == 1 else 's'}"
+            journal.say("Waiting for the model", f"{failed.failure} It is asked again in {when}.")
+        return min(seconds, max(0, failed.at + seconds - time.time()))
+
+    def _give_up(self, cause: str, cure: str) -> ModelFailed:
+        self.has_failed = True
+        return ModelFailed(cause, cure)
 
     def _fit(
         self,
@@ -81,19 +110,24 @@ class Calls:
         if budget.tokens - self.spent - fixed < LEAST_ROOM:
             raise ModelFailed("The job's budget of tokens ran out.")
         if self.context - fixed < LEAST_ROOM:
-            raise ModelFailed(f"The model's context of {self.context:,} tokens is too small.")
+            raise ModelFailed(
+                f"The model's context of {self.context:,} tokens is too small.",
+                "Give the model server a longer context, and check LLM_CONTEXT_TOKENS.",
+            )
         material = fill(min(self.context, budget.tokens - self.spent) - fixed)
         is_private = self.assignment.is_private
         return Prompt(instructions, material.text, max_tokens, schema, is_private), material
 
-    def _step(self, prompt: Prompt, material: Material, tries: int, shrinks: int) -> Step[Answered]:
-        key = f"{tries} {shrinks} {prompt.instructions} {prompt.material}"
+    def _step(
+        self, prompt: Prompt, material: Material, attempt: str, pause: float
+    ) -> Step[Answered]:
+        key = f"{attempt} {prompt.instructions} {prompt.material}"
         work = partial(_complete, self.model, prompt)
         notes = self.kit.notes
         before = partial(notes.record, material.passages, sent=True) if notes else None
         after = partial(_correct_receipt, notes) if notes else None
         most = tokens.size(prompt) + prompt.max_tokens
-        return Step(StepKind.MODEL, key, Answered, work, before, after, PAUSES[tries], tokens=most)
+        return Step(StepKind.MODEL, key, Answered, work, before, after, pause, tokens=most)
 
 
 def _correct_receipt(notes: Notes, answer: Answered) -> None:
@@ -110,6 +144,8 @@ def _complete(model: Model, prompt: Prompt, stop: threading.Event) -> Answered:
         done = model.complete(prompt, stop)
     except PromptTooLong as error:
         return replace(_failed(error), was_too_long=True, context_tokens=error.context_tokens or 0)
+    except RateLimited as error:
+        return replace(_failed(error), wait=error.seconds)
     except ModelFailed as error:
         return _failed(error)
     read, written = done.input_tokens, done.output_tokens
@@ -120,6 +156,8 @@ def _complete(model: Model, prompt: Prompt, stop: threading.Event) -> Answered:
 def _failed(error: ModelFailed) -> Answered:
     return Answered(
         str(error),
+        cure=error.cure,
+        at=time.time(),
         may_pass=error.may_pass,
         never_left=error.never_left,
         billed_tokens=error.billed_tokens,

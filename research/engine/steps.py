@@ -30,6 +30,7 @@ class Result:
     """Results are stored, so new fields need defaults. `failure` is a sentence for the reader."""
 
     failure: str = ""
+    cure: str = field(default="", kw_only=True)  # what an operator can do about the failure
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class Answered(Result):
     context_tokens: int = 0  # the limit that a refusal named
     never_left: bool = False  # it is certain that no server got the prompt
     billed_tokens: int | None = None  # None where that is not known
+    wait: float | None = None  # the seconds that a rate limit asked for, or 0 if it named none
+    at: float = 0  # when it failed, in Unix time
 
 
 R = TypeVar("R", bound=Result)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import threading
 import time
 from contextlib import suppress
@@ -176,10 +177,10 @@ def _send(
 
 def retry_after_of(headers: httpx.Headers) -> float | None:
     wait = headers.get("retry-after", "")
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         return int(headers.get("retry-after-ms", "")) / 1000
-    with suppress(ValueError):
-        return int(wait)
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
+        return int(wait) if wait.isdigit() else math.ceil(float(wait))
+    with suppress(ValueError, OverflowError):
         return parsedate_to_datetime(wait).timestamp() - time.time()
     return None

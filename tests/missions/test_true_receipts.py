@@ -132,7 +132,7 @@ def test_a_retry_that_is_stopped_while_it_waits_is_on_no_receipt(
 ):
     class StoppedInThePause(threading.Event):
         def wait(self, seconds=None):
-            if seconds == 600:
+            if seconds and seconds > 500:
                 self.set()
             return super().wait(seconds)
 

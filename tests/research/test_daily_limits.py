@@ -213,7 +213,12 @@ def test_a_sign_in_that_makes_a_new_account_keeps_its_usage(ada, ben, operator):
 
 @pytest.mark.parametrize(
     ("answer", "is_counted"),
-    [((401, {}), False), ((429, {}), False), ((500, {}), True), ("", True)],
+    [
+        ((401, {}), False),
+        ((429, {"error": "insufficient_quota"}), False),
+        ((500, {}), True),
+        ("", True),
+    ],
 )
 def test_a_failed_call_counts_unless_it_was_refused(ada, work, page, model, answer, is_counted):
     model.script = {"plan": answer, "write": answer}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from research.engine.llm import tokens
 from research.engine.llm.contract import ModelFailed
 from research.engine.llm.failures import CHECK_ADDRESS
 from research.providers.http import load_json
@@ -37,7 +38,13 @@ def read(data: Any) -> Answer:
     written = text(content) or "".join(text(part.get("text")) for part in objects(content, "text"))
     answer = _without_thinking(written.strip())
     usage = mapping(data.get("usage"))
+    prompt_tokens, shown = count(usage.get("prompt_tokens")), count(usage.get("completion_tokens"))
+    # Gemini counts thinking only in the total, and Claude as if it were a part of the answer.
+    hidden = max(0, count(usage.get("total_tokens")) - prompt_tokens - shown)
+    visible = tokens.estimate(answer) + len(written) - len(written.strip())
     thoughts = (
+        hidden,
+        ending == "length" and visible <= shown / 2,
         answer != written.strip(),
         message.get("reasoning"),
         message.get("reasoning_content"),
@@ -46,8 +53,8 @@ def read(data: Any) -> Answer:
     )
     return Answer(
         text=answer,
-        input_tokens=count(usage.get("prompt_tokens")),
-        output_tokens=count(usage.get("completion_tokens")),
+        input_tokens=prompt_tokens,
+        output_tokens=shown + hidden,
         is_cut=ending == "length",
         has_thought=any(thoughts),
     )

@@ -13,7 +13,6 @@ from research.engine.llm.transport import Client, Server
 
 __all__ = ["Chat", "Server"]
 
-DEFAULT_CONTEXT_TOKENS = 4096
 THINKING_TOKENS = 8192  # the most that is added to `max_tokens` for a model that thinks
 
 
@@ -32,6 +31,7 @@ class Chat:
         self._has_no_context = False
         self._quirks = request.Quirks()
         self._thinks = False
+        self._assumed = server.context_tokens or discovery.assumed_context(server.base_url)
 
     def name(self) -> str:
         return self._find_name(Client(self.server))
@@ -40,7 +40,7 @@ class Chat:
         discovery.knock(Client(self.server))
 
     def context_tokens(self) -> int:
-        return self.server.context_tokens or self.stated_context() or DEFAULT_CONTEXT_TOKENS
+        return self.server.context_tokens or self.stated_context() or self._assumed
 
     def stated_context(self) -> int | None:
         """What the server says, whatever the setting. Never raises."""
@@ -56,13 +56,12 @@ class Chat:
             raise
 
     def _complete(self, client: Client, prompt: Prompt) -> Completion:
-        thinks = self._thinks
-        replies = [self._ask(client, prompt, thinks)]
-        if replies[0].has_thought and (replies[0].is_cut or not replies[0].text):
+        ask = self._ask_a_thinker if (thinks := self._thinks) else self._ask
+        replies = [ask(client, prompt)]
+        if not thinks and self._lacked_room(prompt, replies[0]):
             self._thinks = True
-            if not thinks and not replies[0].text:
-                replies.append(self._ask(client, prompt, thinks=True))
-        answer = replies[-1]
+            replies.append(self._ask_a_thinker(client, prompt))
+        answer = replies[-1] if replies[-1].text else replies[0]
         if not answer.text and answer.has_thought:
             raise ModelFailed(
                 "The model used all of its room for thinking, and gave no answer.",
@@ -78,18 +77,36 @@ class Chat:
             answer.is_cut,
         )
 
-    def _ask(self, client: Client, prompt: Prompt, thinks: bool) -> Answer:
+    def _lacked_room(self, prompt: Prompt, answer: Answer) -> bool:
+        """Half of a JSON object is of no use, and an unknown server may hide all thinking."""
+        if answer.is_cut and prompt.schema and self._software == Software.OTHER:
+            return True
+        return answer.has_thought and (answer.is_cut or not answer.text)
+
+    def _ask_a_thinker(self, client: Client, prompt: Prompt) -> Answer:
+        """Thinking counts against the cap, and not every model lets it be turned off.
+
+        Only the server's own word limits the room at first, since most have more than we assume.
+        """
+        stated = self._find_context(client)
+        try:
+            return self._ask(client, _with_room_to_think(prompt, stated), thinks=True)
+        except PromptTooLong:
+            if stated:
+                raise
+        roomy = _with_room_to_think(prompt, self._context or self._assumed)
+        return self._ask(client, roomy, thinks=True)
+
+    def _ask(self, client: Client, prompt: Prompt, *, thinks: bool = False) -> Answer:
         """It sends again only after a refusal, which no server charges for."""
         name, software = self._find_name(client), self._identify(client, prompt)
-        if thinks:
-            prompt = self._with_room_to_think(client, prompt)
         quirks = known = self._quirks
         billed = client.billed_tokens
         while True:
             body = request.build(prompt, name, software, quirks, thinking_off=thinks)
             client.billed_tokens = None
             reply = client.send_prompt(body)
-            if not (error := error_in(reply)):
+            if not (error := error_in(reply)) or error.is_exhausted_cap():
                 break
             if 400 <= reply.status < 500:
                 client.billed_tokens = billed
@@ -101,16 +118,15 @@ class Chat:
             quirks = adapted
         if quirks != known:  # only an answer proves that the right field was blamed
             self._quirks = quirks
-        answer = answers.read(reply.data)
+        if error:  # the work was done, though the reply does not count it
+            answer = Answer("", tokens.size(prompt), request.cap(body), True, True)
+        else:
+            answer = answers.read(reply.data)
         if billed is not None and answer.input_tokens:
             client.billed_tokens = billed + answer.input_tokens + answer.output_tokens
-        self._raise_if_cut(client, prompt, answer.input_tokens)
+        if not error:
+            self._raise_if_cut(client, prompt, answer.input_tokens)
         return answer
-
-    def _with_room_to_think(self, client: Client, prompt: Prompt) -> Prompt:
-        context = self.server.context_tokens or self._find_context(client) or DEFAULT_CONTEXT_TOKENS
-        spare = context - tokens.size(prompt) - prompt.max_tokens
-        return replace(prompt, max_tokens=prompt.max_tokens + max(0, min(spare, THINKING_TOKENS)))
 
     def _raise_if_cut(self, client: Client, prompt: Prompt, counted: int) -> None:
         if counted < truncation.MIN_COUNT:
@@ -121,8 +137,7 @@ class Chat:
             return
         if remembered:  # the server may have been restarted with another length
             stated = self._find_context(client, afresh=True)
-        assumed = self.server.context_tokens or DEFAULT_CONTEXT_TOKENS
-        if truncation.was_cut(prompt, counted, stated, assumed):
+        if truncation.was_cut(prompt, counted, stated, self._assumed):
             raise PromptTooLong(stated or counted)
 
     def _find_name(self, client: Client) -> str:
@@ -158,3 +173,8 @@ class Chat:
                 self._context = found or self._context
                 self._has_no_context = software == Software.OTHER and not found
         return self._context
+
+
+def _with_room_to_think(prompt: Prompt, context: int | None) -> Prompt:
+    spare = context - tokens.size(prompt) - prompt.max_tokens if context else THINKING_TOKENS
+    return replace(prompt, max_tokens=prompt.max_tokens + max(0, min(spare, THINKING_TOKENS)))

@@ -45,6 +45,18 @@ class NoConnection(ModelFailed):
     """Nothing of this request was sent."""
 
 
+class RateLimited(ModelFailed):
+    """The server asks for patience: for `seconds`, or 0 if it named no time."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            "The model server is getting too many requests.",
+            "Raise the account's rate limit, or lower LLM_CONCURRENCY.",
+            may_pass=True,
+        )
+        self.seconds = seconds
+
+
 class PromptTooLong(ModelFailed):
     """The server refused the prompt or cut it. `context_tokens` is its limit, where it gave one."""
 

@@ -5,12 +5,15 @@ from enum import Enum, auto
 from urllib.parse import urlencode, urlsplit
 
 from research.engine.llm.failures import error_in
-from research.engine.llm.transport import Client
+from research.engine.llm.transport import Client, Reply
 from research.providers.contract import Json
 from research.providers.replies import count, mapping, objects, text
 
 ASK_SECONDS = 5
 LOAD_SECONDS = 45
+USUAL_CONTEXT = 4096
+# These state no context length. A model of theirs that has less refuses the prompt, and names it.
+HOSTED_CONTEXTS = {"api.openai.com": 128_000, "generativelanguage.googleapis.com": 128_000}
 
 
 class Software(Enum):
@@ -23,7 +26,7 @@ class Software(Enum):
 
 
 def list_models(client: Client) -> list[str]:
-    reply = client.send(f"{client.base}/models", seconds=ASK_SECONDS)
+    reply = client.list_models(ASK_SECONDS)
     if error := error_in(reply):
         raise error.failure()
     return [name for each in objects(mapping(reply.data).get("data")) if (name := _id(each))]
@@ -31,7 +34,7 @@ def list_models(client: Client) -> list[str]:
 
 def knock(client: Client) -> None:
     """Raises if the server is down or refuses the key. It costs nothing."""
-    error = error_in(client.send(f"{client.base}/models", seconds=ASK_SECONDS))
+    error = error_in(client.list_models(ASK_SECONDS))
     if error and error.status != 404:  # a server need not list its models
         raise error.failure()
 
@@ -61,6 +64,10 @@ def find_context(client: Client, software: Software, model: str) -> int | None:
         Software.LM_STUDIO: _lm_studio_context,
     }.get(software, _listed_context)
     return ask(client, model) or None
+
+
+def assumed_context(base_url: str) -> int:
+    return HOSTED_CONTEXTS.get(_host(base_url), USUAL_CONTEXT)
 
 
 def _ollama_context(client: Client, model: str) -> int:
@@ -103,17 +110,21 @@ def _listed_context(client: Client, model: str) -> int:
     return _smallest(
         found.get("max_model_len"),
         found.get("context_length"),
+        found.get("max_input_tokens"),
         mapping(found.get("top_provider")).get("context_length"),
     )
 
 
 def _listing(client: Client) -> list[Json]:
-    return objects(_ask(client, f"{client.base}/models").get("data"))
+    return objects(_facts(client.list_models(ASK_SECONDS)).get("data"))
 
 
 def _ask(client: Client, url: str, body: Json | None = None, seconds: float = ASK_SECONDS) -> Json:
+    return _facts(client.send(url, body, seconds))
+
+
+def _facts(reply: Reply) -> Json:
     """Empty if the server has no such route. It raises if the server may know more later."""
-    reply = client.send(url, body, seconds)
     error = error_in(reply)
     if error and reply.status in (429, 502, 503, 504):
         raise error.failure()

@@ -2,12 +2,13 @@
 
 import re
 
-from research.engine.llm.contract import ModelFailed, PromptTooLong
+from research.engine.llm.contract import ModelFailed, PromptTooLong, RateLimited
 from research.engine.llm.transport import Reply
 from research.providers.http import error_words
 from research.providers.replies import count, mapping, objects, text
 
 CHECK_ADDRESS = "Check that LLM_BASE_URL is the chat server's address, up to and including /v1."
+DAY = 86_400  # in seconds
 SEE_LOG = "Look at the model server's log."
 
 _TOO_LONG = re.compile(
@@ -18,18 +19,26 @@ _LIMIT = re.compile(
     r"(?:context (?:length|size|window)|model length|n_ctx|tokens >)"
     r"(?: is| of| only|[ :(=])*(\d[\d,]{2,10})"
 )
+_PER_MINUTE = re.compile(r"request too large.*\blimit:? (\d{3,9})\b")
+_WAIT = re.compile(r"(?:retry|try again) (?:in|after) ((?:\d{1,9}(?:\.\d+)? ?[a-z]+ ?)+)")
+_SPAN = re.compile(r"([\d.]+) ?(ms|milli|s|m|h)")
+_SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
 class Error:
     """The error in a reply. Its words are only searched, and never passed on."""
 
-    def __init__(self, status: int, error: object) -> None:
+    def __init__(self, status: int, error: object, retry_after: float | None = None) -> None:
         fields = mapping(error)
         self.status = (count(fields.get("code")) or 500) if status == 200 else status
         self.context_tokens = count(fields.get("n_ctx"))
         relayed = mapping(fields.get("metadata")).get("raw")  # OpenRouter's provider said this
         parts = [error, relayed, *(fields.get(name) for name in ("type", "code", "param"))]
+        for detail in objects(fields.get("details")):  # Gemini's
+            parts += [each.get("quotaId") for each in objects(detail.get("violations"))]
+            parts += [f"retry in {delay}"] if (delay := text(detail.get("retryDelay"))) else []
         self.words = " ".join(map(error_words, parts)).lower()
+        self.wait = _wait_in(self.words) if retry_after is None else min(max(0, retry_after), DAY)
 
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.words) is not None
@@ -38,7 +47,13 @@ class Error:
         is_other = self.status in (401, 402, 403, 429) or self.says("memory|failed to load")
         return not is_other and (self.status == 413 or _TOO_LONG.search(self.words) is not None)
 
+    def is_exhausted_cap(self) -> bool:
+        """OpenAI's way to say that a model thought until it had no room for an answer."""
+        return self.status == 400 and self.says("could not finish the message|output limit was")
+
     def failure(self) -> ModelFailed:
+        if allowance := _PER_MINUTE.search(self.words):  # no wait would let this prompt through
+            return PromptTooLong(int(allowance[1]))
         if self.is_about_context():
             stated = _LIMIT.search(self.words)
             limit = self.context_tokens or (int(stated[1].replace(",", "")) if stated else 0)
@@ -56,12 +71,13 @@ class Error:
                 "Check that LLM_API_KEY may use this model, and that the server accepts requests "
                 "from this machine.",
             )
-        if self.status == 429:
+        if self.status == 429 and self.says("per-?day"):  # Gemini names a short wait even then
             return ModelFailed(
-                "The model server is getting too many requests.",
-                "Wait, or raise the account's rate limit.",
-                may_pass=True,
+                "The account's daily allowance at the model server is used up.",
+                "Try again tomorrow, or raise the account's limit.",
             )
+        if self.status == 429 or (self.status in (503, 529) and self.wait is not None):
+            return RateLimited(self.wait or 0)
         if self.says("data policy"):
             return ModelFailed(
                 "No host of this model promises not to keep what it is sent.",
@@ -98,4 +114,11 @@ def error_in(reply: Reply) -> Error | None:
         return None
     if "unexpected endpoint" in text(error).lower():  # LM Studio's 404, which it sends with 200
         return Error(404, "")
-    return Error(reply.status, error or (str(data["detail"]) if "detail" in data else data))
+    error = error or (str(data["detail"]) if "detail" in data else data)
+    return Error(reply.status, error, reply.retry_after)
+
+
+def _wait_in(words: str) -> float | None:
+    """Such as "retry in 18.9s" or "try again in 1m30s"."""
+    spans = _SPAN.findall(said[1]) if (said := _WAIT.search(words)) else []
+    return sum(float(number) * _SECONDS[unit] for number, unit in spans) if spans else None

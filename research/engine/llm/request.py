@@ -7,7 +7,7 @@ from research.engine.llm.contract import Prompt
 from research.engine.llm.discovery import Software
 from research.engine.llm.failures import Error
 from research.providers.contract import Json
-from research.providers.replies import mapping
+from research.providers.replies import count, mapping
 
 TEMPERATURE = 0.2
 MIN_OUTPUT_LIMIT = 1000  # a smaller number in an error is a status or the start of a range
@@ -57,6 +57,8 @@ def build(
         body["response_format"] = {"type": "json_schema", "json_schema": named}
     if thinking_off:
         body |= _THINKING_OFF.get(software, {"reasoning_effort": "none"})
+    if "reasoning_effort" in body and "no thinking" in quirks.refused:
+        body["reasoning_effort"] = "low"
     body = {field: value for field, value in body.items() if field not in quirks.refused}
     if software == Software.OPENROUTER:
         if prompt.is_private:
@@ -64,6 +66,10 @@ def build(
         if "response_format" in body and "require_parameters" not in quirks.refused:
             body.setdefault("provider", {})["require_parameters"] = True
     return body
+
+
+def cap(body: Json) -> int:
+    return count(body.get("max_tokens") or body.get("max_completion_tokens"))
 
 
 def adapt(quirks: Quirks, body: Json, error: Error) -> Quirks | None:
@@ -78,12 +84,11 @@ def adapt(quirks: Quirks, body: Json, error: Error) -> Quirks | None:
         return None
     for field, words in _OPTIONAL.items():
         if field in body and error.says(words):
-            return quirks.refusing(field)
+            return quirks.refusing("no thinking" if body[field] == "none" else field)
     if not error.says("max_tokens|max_completion_tokens"):
         return None
-    asked = body.get("max_tokens") or body.get("max_completion_tokens", 0)
     numbers = map(int, re.findall(r"(?<![\w-])\d{1,7}(?![\w-])", error.words))
-    limit = max((n for n in numbers if MIN_OUTPUT_LIMIT <= n < asked), default=0)
+    limit = max((n for n in numbers if MIN_OUTPUT_LIMIT <= n < cap(body)), default=0)
     if limit and not quirks.output_limit:
         return replace(quirks, output_limit=limit)
     # Ollama ignores `max_completion_tokens`, so it is only ever the second choice.

@@ -13,7 +13,7 @@ import httpx
 
 from research.engine.llm.contract import ModelFailed, NoConnection
 from research.providers.contract import Json
-from research.providers.http import CONNECT_SECONDS, load_json, tls
+from research.providers.http import CONNECT_SECONDS, load_json, retry_after_of, tls
 
 MAX_REPLY_BYTES = 8_000_000  # OpenRouter's list of models is the largest
 STOP_POLL_SECONDS = 0.1
@@ -33,6 +33,7 @@ class Server:
 class Reply:
     status: int
     data: Any = field(repr=False)  # None unless it was JSON
+    retry_after: float | None = None
 
 
 class Client:
@@ -55,14 +56,32 @@ class Client:
             self.prompt_may_have_left = earlier
             raise
 
-    def send(self, url: str, body: Json | None = None, seconds: float | None = None) -> Reply:
+    def list_models(self, seconds: float) -> Reply:
+        """Anthropic takes a Bearer key for chats, but lists its models only in its own protocol."""
+        url = f"{self.base}/models"
+        reply = self.send(url, seconds=seconds)
+        if not self.server.key or reply.status not in (400, 401):
+            return reply
+        own = {"x-api-key": self.server.key, "anthropic-version": "2023-06-01"}
+        second = self.send(url, seconds=seconds, credentials=own)
+        return reply if second.status in (400, 401, 403) else second
+
+    def send(
+        self,
+        url: str,
+        body: Json | None = None,
+        seconds: float | None = None,
+        credentials: dict[str, str] | None = None,
+    ) -> Reply:
         """POST the body, or GET without one.
 
         A thread of its own does the waiting, since a blocked read cannot look at `stop`.
         """
         deadline = min(self.deadline, time.monotonic() + (seconds or self.server.seconds))
         self._raise_if_over(deadline)
-        exchange = _Exchange(self.server, url, body, deadline - time.monotonic())
+        bearer = {"Authorization": f"Bearer {self.server.key}"} if self.server.key else {}
+        left = deadline - time.monotonic()
+        exchange = _Exchange(self.server.proxy, url, credentials or bearer, body, left)
         threading.Thread(target=exchange.run, name="model-request", daemon=True).start()
         try:
             while not wait([exchange.reply], STOP_POLL_SECONDS).done:
@@ -79,8 +98,11 @@ class Client:
 
 
 class _Exchange:
-    def __init__(self, server: Server, url: str, body: Json | None, seconds: float) -> None:
-        self.server, self.url, self.body, self.seconds = server, url, body, seconds
+    def __init__(
+        self, proxy: str, url: str, credentials: dict[str, str], body: Json | None, seconds: float
+    ) -> None:
+        self.proxy, self.url, self.credentials = proxy, url, credentials
+        self.body, self.seconds = body, seconds
         self.reply: Future[Reply] = Future()
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
@@ -110,17 +132,15 @@ class _Exchange:
 
     def _request(self) -> Reply:
         headers = {"Accept-Encoding": "identity", "Content-Type": "application/json"}
-        if self.server.key:
-            headers["Authorization"] = f"Bearer {self.server.key}"
         content = self.body and json.dumps(self.body, ensure_ascii=False).encode(errors="replace")
         received = bytearray()
         with (
-            httpx.Client(proxy=self.server.proxy or None, verify=tls(), trust_env=False) as client,
+            httpx.Client(proxy=self.proxy or None, verify=tls(), trust_env=False) as client,
             client.stream(
                 "POST" if content else "GET",
                 self.url,
                 content=content or None,
-                headers=headers,
+                headers=headers | self.credentials,
                 timeout=httpx.Timeout(max(self.seconds, 1), connect=CONNECT_SECONDS),
                 extensions={"trace": self._keep_socket},
             ) as response,
@@ -132,7 +152,8 @@ class _Exchange:
                         "The model server's reply was too large.",
                         "Check that LLM_BASE_URL is a chat server's address.",
                     )
-        return Reply(response.status_code, load_json(bytes(received)))
+        wait = retry_after_of(response.headers)
+        return Reply(response.status_code, load_json(bytes(received)), wait)
 
 
 def _failure(error: Exception) -> ModelFailed:
