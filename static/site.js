@@ -109,6 +109,8 @@ addEventListener("load", openQuotes);
 const TYPED = "typed text";
 document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (!detail.xhr.getResponseHeader("HX-Refresh")) return;
+  // After the reload, a fragment would take the focus away from the box.
+  if (document.activeElement.matches("textarea")) history.replaceState(history.state, "", location.pathname + location.search);
   addEventListener("pagehide", () => {
     const typed = [...document.querySelectorAll("textarea[id]")]
       .filter((box) => box.value !== box.defaultValue)
