@@ -50,12 +50,18 @@ def _parse(data: bytes, url: str, format: str, charset: str, selector: str) -> P
 
         return read_pdf(data, url, is_whole=format == "whole pdf")
     from filetext.web import documents
+    from filetext.web.data import read_json, read_xml
 
+    if format == "xml":
+        return read_xml(data, url)
+    if format == ".csv":
+        data = documents.decode(data, charset, is_html=False).encode()
     if format in converters.MODULES:
         return documents.read_converted(converters.convert(format, data), url)
     readers: dict[str, Callable[[str, str], Page]] = {
         "html": documents.read_html,
         "watched html": partial(documents.read_html, selector=selector, with_rest=True),
+        "json": read_json,
         "markdown": documents.read_markdown,
         "plain": documents.read_plain,
     }

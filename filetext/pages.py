@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from filetext.views import View
+
 
 @dataclass(frozen=True)
 class Link:
@@ -34,7 +36,8 @@ class Page:
     page_starts: tuple[int, ...] = ()  # in a PDF, the offset in `text` at which each page starts
     is_cut: bool = False  # whether the text goes on past the limit
     scanned_pages: int = 0  # in a PDF, those that have only pictures
-    rest: str = field(default="", repr=False)  # of a watched page, the blocks outside `text`
+    rest: str = field(default="", repr=False)  # in copies from 0.2.0, the blocks outside `text`
+    view: View | None = field(default=None, repr=False)  # if it was read whole
 
 
 class Unreadable(Exception):

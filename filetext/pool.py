@@ -15,6 +15,7 @@ from typing import Any
 
 from filetext import causes
 from filetext.pages import Link, Page, Unreadable
+from filetext.views import Box, Line, Price, Role, View
 
 MAX_CHILDREN = 2
 MAX_TRIES = 3
@@ -148,6 +149,15 @@ class _Child:
         self.process.wait()
 
 
+def _view(reply: Any) -> View:
+    return View(
+        tuple(Line(**each | {"role": Role(each["role"])}) for each in reply.pop("lines")),
+        tuple(Box(**each) for each in reply.pop("boxes")),
+        prices=tuple(Price(**each) for each in reply.pop("prices")),
+        **reply,
+    )
+
+
 def _page(url: str, reply: Any) -> Page:
     try:
         if "cause" in reply:
@@ -164,6 +174,7 @@ def _page(url: str, reply: Any) -> Page:
             is_cut=bool(reply["is_cut"]),
             scanned_pages=int(reply["scanned_pages"]),
             rest=str(reply["rest"]),
+            view=_view(reply["view"]) if reply.get("view") else None,
         )
     except (KeyError, TypeError, ValueError):
         raise Unreadable(causes.DAMAGED) from None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from email.message import Message
+from pathlib import PurePath
 from typing import Self
 
 import httpx
@@ -36,6 +37,11 @@ FORMATS = {
     "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
     "application/epub+zip": ".epub",
     "text/csv": ".csv",
+    "application/csv": ".csv",
+    "application/json": "json",
+    "text/json": "json",
+    "application/xml": "xml",
+    "text/xml": "xml",
 }
 # Servers send PDFs under these types too, so the first bytes decide.
 UNLABELLED = {
@@ -69,11 +75,17 @@ class Reader:
         self._pacer = Pacer()
         self._parsers = ParserPool()
 
-    def read(self, url: str, *, allowed: Callable[[str], bool] = lambda url: True) -> Page:
-        """Raises `Unreadable`. `allowed` is asked about each address before it is contacted."""
+    def read(
+        self, url: str, *, allowed: Callable[[str], bool] = lambda url: True, whole: bool = False
+    ) -> Page:
+        """Its main text, or the `whole` that a visitor sees. Raises `Unreadable`.
+
+        `allowed` is asked about each address before it is contacted.
+        """
         download = self._download(url, allowed, {})
         assert download
-        return self._parse(download, _format(download))
+        format = _format(download)
+        return self._parse(download, "watched html" if whole and format == "html" else format)
 
     def look(self, url: str, since: Stamp, selector: str = "") -> tuple[Page | None, Stamp]:
         """A watched page, unless its server or its bytes say that it is as it was."""
@@ -148,7 +160,11 @@ def _bare(url: httpx.URL) -> str:
 
 
 def _media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].partition(",")[0].strip().lower()
+    name = content_type.partition(";")[0].partition(",")[0].strip().lower()
+    is_a_dialect = name.startswith("application/") and name.endswith(("+json", "+xml"))
+    return (
+        f"application/{name.rpartition('+')[2]}" if is_a_dialect and name not in FORMATS else name
+    )
 
 
 def _max_bytes(content_type: str) -> int:
@@ -167,8 +183,11 @@ def _format(download: Download) -> str:
         return "pdf"
     if len(download.data) > MAX_PAGE_BYTES:
         raise Unreadable(f"It is larger than {MAX_PAGE_BYTES // 1_000_000} MB.")
-    if declared in (None, "pdf") and start.startswith(b"<"):
+    is_html = b"<html" in start or start.startswith(b"<!doctype html")
+    if start.startswith(b"<") and (declared in (None, "pdf") or (declared == "xml" and is_html)):
         return "html"  # such as a login page in place of a paper
+    if declared in (None, "plain") and (named := PurePath(httpx.URL(download.url).path).suffix):
+        declared = {".json": "json", ".csv": ".csv"}.get(named, declared)
     if declared in (None, "plain") and httpx.URL(download.url).path.endswith((".md", ".markdown")):
         return "markdown"
     if declared is None and download.content_type:

@@ -1,0 +1,101 @@
+"""All that a visitor sees of a page, and where. It is stored, so new fields need defaults."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+STRUCK = re.compile(r"~~(.+?)~~")
+
+
+class Role(StrEnum):
+    CONTENT = ""
+    FRAME = "frame"  # menus, the header and the footer
+    CARD = "card"  # one of several that lead from a product to others
+    NOISE = "noise"  # marked as an advert, a suggestion, a counter or the like
+    DATA = "data"  # what the page declares for programs, about its offer or its event
+
+
+@dataclass(frozen=True)
+class Box:
+    """An element. `step` is its tag, its id and classes, and its rank among its like: p.price:0."""
+
+    parent: int
+    step: str
+
+
+@dataclass(frozen=True)
+class Line:
+    """`text` is a line of `Page.text`'s format, with struck words between two tildes."""
+
+    text: str
+    box: int
+    role: Role = Role.CONTENT
+    label: int = -1  # the line that heads its card or its section
+    header: int = -1  # the first row of its table
+
+
+@dataclass(frozen=True)
+class Price:
+    text: str  # as it is written, with its bound and period
+    amount: str  # a decimal number
+    currency: str
+    line: int
+    per: str = ""
+    is_bound: bool = False
+    is_own: bool = False  # surely the selling price of the page's own product
+    is_declared: bool = False  # the page's data gives it too
+    is_reduced: bool = False  # it stands beside a struck one
+
+
+@dataclass(frozen=True)
+class View:
+    lines: tuple[Line, ...] = field(default=(), repr=False)
+    boxes: tuple[Box, ...] = field(default=(), repr=False)  # the first is the whole page
+    subject: str = ""  # the name of its product, or its headline
+    prices: tuple[Price, ...] = ()  # the likeliest first
+    stock_line: int = -1
+    is_in_stock: bool = False
+    awaits_script: bool = False  # it has an empty place for a price
+
+    def lineage(self, box: int) -> list[int]:
+        """From this box outwards."""
+        found = [box]
+        while 0 <= (parent := self.boxes[found[-1]].parent) < found[-1]:
+            found.append(parent)
+        return found
+
+    def place(self, box: int) -> str:
+        """Names a box so that it can be found in a later copy. The whole page has no name."""
+        return "/".join(self.boxes[each].step for each in reversed(self.lineage(box)[:-1]))
+
+    def box_at(self, place: str) -> int | None:
+        """An element stays itself when it gains or loses a class, or moves with its id."""
+        box = 0
+        for step in filter(None, place.split("/")):
+            fits = {each: _fit(step, self.boxes[each].step) for each in self._children[box]}
+            if not any(fits.values()):
+                tag, name, *_ = *re.split("[.:]", step), ""
+                start = re.compile(re.escape(f"{tag}.{name}") + "[.:]")
+                fits = {n: 1 for n, each in enumerate(self.boxes) if start.match(each.step)}
+                if not name.startswith("#") or len(fits) != 1:
+                    return None
+            box = max(fits, key=fits.__getitem__)
+        return box
+
+    @cached_property
+    def _children(self) -> dict[int, list[int]]:
+        found = defaultdict(list)
+        for number, box in enumerate(self.boxes):
+            found[box.parent].append(number)
+        return found
+
+
+def _fit(wanted: str, given: str) -> float:
+    (tag, *names, rank), (its_tag, *its_names, its_rank) = (
+        re.split("[.:]", each) for each in (wanted, given)
+    )
+    if (tag, rank) != (its_tag, its_rank):
+        return 0
+    return len({*names} & {*its_names}) / len({*names, *its_names}) if names else not its_names
