@@ -111,6 +111,7 @@ SEARCH_SOURCES = env.choices("SEARCH_SOURCES", LISTINGS)
 SOURCE_URLS = {id: env.address(s.url_setting) or s.default_url for id, s in LISTINGS.items()}
 SOURCE_KEYS = {id: s.key_setting and env.text(s.key_setting) for id, s in LISTINGS.items()}
 ENGINE_CONTACT = env.text("ENGINE_CONTACT")
+BROWSER_PATH = env.text("BROWSER_PATH")
 
 # Retention, in days. Zero keeps for ever.
 KEEP_REPORTS_DAYS: int = env.number("KEEP_REPORTS_DAYS", 0)

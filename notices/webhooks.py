@@ -11,7 +11,6 @@ import httpx
 from notices.apprise_transport import MaybeSent, NotSent
 from openweb import fetch
 from openweb.addresses import AddressRefused, check_host
-from openweb.tls import tls
 
 SECONDS = 20
 PREFIX = "whsec_"
@@ -49,11 +48,9 @@ def send(address: str, *, secret: str, id: str, body: str, allow_private: bool) 
     }
 
     async def post() -> int:
-        async with httpx.AsyncHTTPTransport(verify=tls()) as transport:
-            url = httpx.URL(address)
-            answer = await fetch.send(
-                transport, url, headers, allow_private=allow_private, body=body.encode()
-            )
+        async with fetch.exchange(
+            "POST", httpx.URL(address), headers, body.encode(), allow_private=allow_private
+        ) as answer:
             return answer.status_code
 
     try:

@@ -2,6 +2,7 @@
 
 Callers connect to the numeric addresses that `resolve` returns, never to the name, so a name
 cannot pass the check and then resolve to something else. Each redirect is a new call.
+`proxies` says how that holds behind a proxy.
 """
 
 import socket
@@ -40,6 +41,10 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
             return False
     listed = any(address in network for network in NOT_PUBLIC)
     return address.is_global and not address.is_multicast and not listed
+
+
+def are_public(addresses: list[str]) -> bool:
+    return all(is_public(ip_address(each)) for each in addresses)
 
 
 def check_host(host: str, *, allow_private: bool) -> None:

@@ -1,22 +1,25 @@
 """Downloads one address, bounded in time, size and redirects, behind the address guard."""
 
 import asyncio
-import base64
 import contextlib
 import time
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import httpx
 
-from openweb.addresses import AddressRefused, resolve
-from openweb.tls import tls
+from openweb import proxies
+from openweb.addresses import AddressRefused, are_public, resolve
 
 CONNECT_SECONDS = 5.0
 MAX_REDIRECTS = 5
+PROXY_REFUSED = "The proxy in PROVIDER_PROXY is mistyped, or would not connect to its site."
+NO_TUNNEL = (
+    " A plain http address needs a proxy that allows CONNECT to its port, so try it with https."
+)
 
 Turn = Callable[[httpx.URL], AbstractContextManager[object]]
 
@@ -44,6 +47,8 @@ class Download:
     data: bytes = field(repr=False)
     etag: str = ""
     modified: str = ""
+    status: int = 200
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +59,7 @@ class Downloader:
     seconds: float
     max_bytes: Callable[[str], int]
     allow_private: bool
+    proxy: str = field(default="", repr=False)  # it can hold a password
     truncate: bool = False  # whether to keep the start of an answer that is too large
 
     def get(self, address: str, *, turn: Turn = contextlib.nullcontext) -> Download:
@@ -61,22 +67,18 @@ class Downloader:
 
         Time spent waiting there does not count against `seconds`.
         """
-        try:
+        with _causes():
             return self._follow(httpx.URL(address), turn)
-        except AddressRefused as refusal:
-            raise DownloadFailed(str(refusal)) from None
-        except (TimeoutError, httpx.TimeoutException):
-            raise DownloadFailed("It did not answer in time.") from None
-        except (httpx.InvalidURL, ValueError, OverflowError):
-            raise DownloadFailed(
-                "Its address, or one that it redirects to, is not valid."
-            ) from None
-        except httpx.ConnectError as error:
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise DownloadFailed("Its TLS certificate is not valid.") from None
-            raise DownloadFailed("The connection failed.") from None
-        except (httpx.HTTPError, OSError, zlib.error):
-            raise DownloadFailed("Its answer broke off or was garbled.") from None
+
+    def relay(self, method: str, url: httpx.URL, body: bytes | None) -> Download:
+        """One request of a browser, which itself deals with errors and redirects."""
+
+        async def ask() -> Download:
+            async with self._exchange(url, method, body) as response:
+                return await self._download(url, response)
+
+        with _causes():
+            return asyncio.run(asyncio.wait_for(ask(), self.seconds))
 
     def _follow(self, url: httpx.URL, turn: Turn) -> Download:
         seconds = self.seconds
@@ -99,17 +101,27 @@ class Downloader:
 
     async def _ask(self, url: httpx.URL) -> Download | httpx.URL:
         """The document, or the address to which it redirects."""
-        # A bare transport uses no proxy, keeps no cookies, and does not log the address.
-        async with httpx.AsyncHTTPTransport(verify=tls()) as transport:
-            response = await send(transport, url, self.headers, allow_private=self.allow_private)
+        async with self._exchange(url) as response:
             if response.has_redirect_location:
                 return url.join(response.headers["Location"])
             if not response.is_success:
                 raise ErrorStatus(response.status_code, response.headers)
-            content_type = response.headers.get("Content-Type", "")
-            data = await self._read(response, self.max_bytes(content_type))
-            versions = (response.headers.get(name, "")[:200] for name in ("ETag", "Last-Modified"))
-            return Download(str(url), content_type, data, *versions)
+            return await self._download(url, response)
+
+    def _exchange(
+        self, url: httpx.URL, method: str = "GET", body: bytes | None = None
+    ) -> contextlib.AbstractAsyncContextManager[httpx.Response]:
+        return exchange(
+            method, url, self.headers, body, allow_private=self.allow_private, proxy=self.proxy
+        )
+
+    async def _download(self, url: httpx.URL, response: httpx.Response) -> Download:
+        headers = response.headers
+        content_type = headers.get("Content-Type", "")
+        data = await self._read(response, self.max_bytes(content_type))
+        etag, modified = (headers.get(name, "")[:200] for name in ("ETag", "Last-Modified"))
+        listed = tuple(headers.multi_items())
+        return Download(str(url), content_type, data, etag, modified, response.status_code, listed)
 
     async def _read(self, response: httpx.Response, limit: int) -> bytes:
         too_large = f"It is larger than {limit // 1_000_000} MB."
@@ -131,35 +143,72 @@ class Downloader:
         return bytes(data)
 
 
-async def send(
-    transport: httpx.AsyncHTTPTransport,
+@contextlib.contextmanager
+def _causes() -> Iterator[None]:
+    try:
+        yield
+    except AddressRefused as refusal:
+        raise DownloadFailed(str(refusal)) from None
+    except (TimeoutError, httpx.TimeoutException):
+        raise DownloadFailed("It did not answer in time.") from None
+    except (httpx.InvalidURL, ValueError, OverflowError):
+        raise DownloadFailed("Its address, or one that it redirects to, is not valid.") from None
+    except httpx.ConnectError as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise DownloadFailed("Its TLS certificate is not valid.") from None
+        raise DownloadFailed("The connection failed.") from None
+    except (httpx.HTTPError, OSError, zlib.error):
+        raise DownloadFailed("Its answer broke off or was garbled.") from None
+
+
+@contextlib.asynccontextmanager
+async def exchange(
+    method: str,
     url: httpx.URL,
     headers: Mapping[str, str],
+    body: bytes | None = None,
     *,
     allow_private: bool,
-    body: bytes | None = None,
-) -> httpx.Response:
-    """One request, to an address that the guard has passed. With a `body` it is a POST."""
+    proxy: str = "",
+) -> AsyncIterator[httpx.Response]:
+    """One request, to an address that the guard has passed."""
     host = url.raw_host.decode()
-    headers = {**headers, "Accept-Encoding": "gzip", "Host": url.netloc.decode()}
+    sent = httpx.Headers(headers, encoding="utf-8")
+    sent.update({"Accept-Encoding": "gzip", "Host": url.netloc.decode()})
     if url.userinfo:
-        credentials = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
-        headers["Authorization"] = f"Basic {credentials}"
-    extensions = {"sni_hostname": host, "timeout": {"connect": CONNECT_SECONDS}}
+        sent["Authorization"] = proxies.basic(url.username, url.password)
+    extensions: dict[str, object] = {"timeout": {"connect": CONNECT_SECONDS}}
+    addresses = await _look_up(host, url.port, allow_private)
+    # A proxy to the internet cannot reach a private server.
+    proxy = proxy if are_public(addresses) else ""
+    if is_by_name := bool(proxy) and (url.scheme == "https" or allow_private):
+        addresses = [host]
+    if not addresses:
+        raise DownloadFailed("Its host name was not found.")
+    if not proxy:
+        extensions["sni_hostname"] = host
     *earlier, last = (
         httpx.Request(
-            "GET" if body is None else "POST",
-            url.copy_with(host=ip),
-            headers=headers,
-            content=body,
-            extensions=extensions,
+            method, url.copy_with(host=each), headers=sent, content=body, extensions=extensions
         )
-        for ip in await _look_up(host, url.port, allow_private)
+        for each in addresses
     )
-    for request in earlier:
-        with contextlib.suppress(httpx.ConnectError, httpx.ConnectTimeout):
-            return await transport.handle_async_request(request)
-    return await transport.handle_async_request(last)
+
+    async def ask(transport: httpx.AsyncHTTPTransport) -> httpx.Response:
+        for request in earlier:
+            with contextlib.suppress(httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
+                return await transport.handle_async_request(request)
+        return await transport.handle_async_request(last)
+
+    try:
+        async with proxies.transport(proxy, is_tunnel=not is_by_name) as transport:
+            yield await ask(transport)
+    except httpx.ProxyError:
+        raise DownloadFailed(PROXY_REFUSED + ("" if is_by_name else NO_TUNNEL)) from None
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        if proxy and "CERTIFICATE_VERIFY_FAILED" not in str(error):
+            raise DownloadFailed("The connection through PROVIDER_PROXY failed.") from None
+        raise
 
 
 async def _look_up(host: str, port: int | None, allow_private: bool) -> list[str]:
@@ -169,6 +218,6 @@ async def _look_up(host: str, port: int | None, allow_private: bool) -> list[str
         answer = executor.submit(resolve, host, port, allow_private=allow_private)
         return await asyncio.wrap_future(answer)
     except OSError:
-        raise DownloadFailed("Its host name was not found.") from None
+        return []
     finally:
         executor.shutdown(wait=False)

@@ -27,6 +27,7 @@ def isolated(data_dir):
         "MODELS_DIR": f"{data_dir}/models",
         "MODELS_DOWNLOAD": "false",
         "HF_ENDPOINT": NOWHERE,
+        "BROWSER_PATH": f"{data_dir}/no-browser",
         "DEFAULT_FEEDS": "",
         "SEARCH_SOURCES": "",
     }

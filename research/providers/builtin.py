@@ -23,7 +23,9 @@ def _feeds(connection: Connection) -> Client:
     from research.providers.feeds import FeedClient
 
     return FeedClient(
-        default_feeds=connection.default_feeds, allow_private=connection.allow_private_urls
+        default_feeds=connection.default_feeds,
+        allow_private=connection.allow_private_urls,
+        proxy=connection.proxy,
     )
 
 

@@ -10,6 +10,7 @@ from research.providers.feeds.lists import label, normalise
 
 MAX_PAGES, MAX_PART = 500, 200
 CSS = "css:"
+BROWSER = "[browser]"
 FEED = "feed "  # before the address of one, where it stands among the pages
 
 
@@ -22,18 +23,20 @@ class Watched:
     url: str = field(repr=False)
     heading: str = field(default="", repr=False)
     selector: str = field(default="", repr=False)
+    in_browser: bool = False
 
     @classmethod
     def of(cls, entry: str) -> Self:
         url, _, part = " ".join(entry.split()).partition(" ")
-        part = part.lstrip("| ")
+        part, in_browser = re.subn(r"(?i)^\[browser]|(?<= )\[browser]$", "", part)
+        part = part.lstrip("| ").rstrip()
         if part.lower().startswith(CSS):
-            return cls(url, selector=part[len(CSS) :].strip())
-        return cls(url, heading=part.strip('"“”'))
+            return cls(url, selector=part[len(CSS) :].strip(), in_browser=bool(in_browser))
+        return cls(url, heading=part.strip('"“”'), in_browser=bool(in_browser))
 
     def __str__(self) -> str:
         part = f"{CSS} {self.selector}" if self.selector else self.heading
-        return f"{self.url} {part}".strip()
+        return " ".join(filter(None, [self.url, BROWSER * self.in_browser, part]))
 
     @property
     def name(self) -> str:
@@ -76,7 +79,9 @@ def _checked(entry: str, number: int) -> str:
 
     page = Watched.of(entry)
     try:
-        page = replace(page, url=normalise(page.url))
+        # In a browser, what follows a "#" can choose the page.
+        route = "".join(page.url.partition("#")[1:]) if page.in_browser else ""
+        page = replace(page, url=normalise(page.url) + route)
         if (
             len(page.heading + page.selector) > MAX_PART
             or not entry.replace("\t", " ").isprintable()

@@ -64,7 +64,9 @@ def feed_as_page(address: str) -> Page:
     """One line for each item. Raises `Unreadable`."""
     from research.providers.feeds.gather import gather
 
-    readings = gather([address], (), allow_private=settings.ALLOW_PRIVATE_URLS)
+    readings = gather(
+        [address], (), allow_private=settings.ALLOW_PRIVATE_URLS, proxy=settings.PROVIDER_PROXY
+    )
     if failure := next((each.failure for each in readings if each.failure), ""):
         raise Unreadable(failure)
     links = [Link(item.title, item.url or "") for each in readings for item in each.items]

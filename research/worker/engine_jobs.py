@@ -138,7 +138,9 @@ def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
 def _web(job: Job, assignment: Assignment, reader: PageReader) -> Web:
     sources = [engine_settings.source(each) for each in engine_settings.listings()]
     if feeds := job.order.feeds:
-        sources.append(Feeds(feeds, allow_private=settings.ALLOW_PRIVATE_URLS))
+        sources.append(
+            Feeds(feeds, allow_private=settings.ALLOW_PRIVATE_URLS, proxy=settings.PROVIDER_PROXY)
+        )
     if not (sources or assignment.urls or (job.order.table and job.order.pages)):
         raise GaveUp("nowhere_to_look")
     return Web(sources, reader)

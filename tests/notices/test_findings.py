@@ -10,7 +10,6 @@ import pytest
 import trustme
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from notices import webhooks
 from notices.models import Channel, Delivery
 from tests.forms import OpenForm
 from tests.missions.tracking.conftest import Watch
@@ -40,7 +39,7 @@ def hook(settings, monkeypatch):
     )
     authority.issue_cert("127.0.0.1").configure_cert(own)
     authority.configure_trust(trusting)
-    monkeypatch.setattr(webhooks, "tls", lambda: trusting)
+    monkeypatch.setattr("openweb.proxies.tls", lambda: trusting)
     settings.ALLOW_PRIVATE_URLS = True
     with HTTPServer(("127.0.0.1", 0), Receiver) as server:
         server.socket = own.wrap_socket(server.socket, server_side=True)

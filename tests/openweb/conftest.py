@@ -27,6 +27,10 @@ class Handler(BaseHTTPRequestHandler):
                 self.wfile.write(b" ")
             self.wfile.write(body.encode() if isinstance(body, str) else body or b"")
 
+    def do_POST(self):
+        self.server.posts.append(self.rfile.read(int(self.headers.get("Content-Length", 0))))
+        self.do_GET()
+
     def log_message(self, *args):
         pass
 
@@ -37,6 +41,7 @@ class Site(ThreadingHTTPServer):
     def __init__(self, name):
         super().__init__(("127.0.0.1", 0), Handler)
         self.pages, self.requests, self.closing = {}, [], threading.Event()
+        self.posts = []
         self.url = f"http://{name}:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
 

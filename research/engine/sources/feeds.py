@@ -20,8 +20,8 @@ NAMED_DEAD_FEEDS = 5
 class Feeds:
     id, name, is_scholarly = "feeds", "The mission's feeds", False
 
-    def __init__(self, addresses: Sequence[str], *, allow_private: bool) -> None:
-        self.addresses, self.allow_private = addresses, allow_private
+    def __init__(self, addresses: Sequence[str], *, allow_private: bool, proxy: str = "") -> None:
+        self.addresses, self.allow_private, self.proxy = addresses, allow_private, proxy
         self._lock = threading.Lock()
         self._ranker: ranking.Ranker[Item] | None = None
         self._trouble = ""
@@ -45,7 +45,7 @@ class Feeds:
         from research.providers.feeds.gather import gather
         from research.providers.feeds.relevance import ranker_of
 
-        readings = gather(self.addresses, (), allow_private=self.allow_private)
+        readings = gather(self.addresses, (), allow_private=self.allow_private, proxy=self.proxy)
         dead = [f"{label(each.address)}: {each.failure}" for each in readings if each.failure]
         if dead:
             causes = " ".join(dead[:NAMED_DEAD_FEEDS])

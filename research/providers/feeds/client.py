@@ -7,15 +7,22 @@ from research.providers.feeds.digest import Digest, explain_failure, write
 
 
 class FeedClient:
-    def __init__(self, *, default_feeds: Sequence[str], allow_private: bool) -> None:
+    def __init__(
+        self, *, default_feeds: Sequence[str], allow_private: bool, proxy: str = ""
+    ) -> None:
         self.default_feeds = tuple(default_feeds)
-        self.allow_private = allow_private
+        self.allow_private, self.proxy = allow_private, proxy
 
     def create(self, request: Request) -> Outcome:
         # Web processes list this provider but never scan, so they are spared the parsers.
         from research.providers.feeds.scan import scan
 
-        digest = scan(request, default_feeds=self.default_feeds, allow_private=self.allow_private)
+        digest = scan(
+            request,
+            default_feeds=self.default_feeds,
+            allow_private=self.allow_private,
+            proxy=self.proxy,
+        )
         return self.parse(digest.to_json())
 
     def parse(self, raw: Json) -> Outcome:

@@ -17,13 +17,17 @@ class DeadFeed(Exception):
     """The cause as a sentence for the digest. It never quotes the address."""
 
 
-def fetch(address: str, *, deadline: float, allow_private: bool) -> Download:
+def fetch(address: str, *, deadline: float, allow_private: bool, proxy: str) -> Download:
     """`deadline` is on the monotonic clock."""
     seconds = min(FETCH_SECONDS, deadline - time.monotonic())
     if seconds <= 0:
         raise DeadFeed("The scan ran out of time before reaching it.")
     downloader = Downloader(
-        headers=HEADERS, seconds=seconds, max_bytes=lambda _: MAX_BYTES, allow_private=allow_private
+        headers=HEADERS,
+        seconds=seconds,
+        max_bytes=lambda _: MAX_BYTES,
+        allow_private=allow_private,
+        proxy=proxy,
     )
     try:
         return downloader.get(address)

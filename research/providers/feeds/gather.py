@@ -36,9 +36,11 @@ class Reading:
     failure: str = ""
 
 
-def gather(own: Sequence[str], defaults: Sequence[str], *, allow_private: bool) -> list[Reading]:
+def gather(
+    own: Sequence[str], defaults: Sequence[str], *, allow_private: bool, proxy: str = ""
+) -> list[Reading]:
     """One reading for each feed. An OPML file's feeds take its place."""
-    reader = _Reader(time.monotonic() + SCAN_SECONDS, allow_private)
+    reader = _Reader(time.monotonic() + SCAN_SECONDS, allow_private, proxy)
     pool = ThreadPoolExecutor(THREADS)
     readings: dict[str, Reading] = {}
     pending: set[Future[Reading]] = set()
@@ -66,9 +68,9 @@ def gather(own: Sequence[str], defaults: Sequence[str], *, allow_private: bool) 
 
 
 class _Reader:
-    def __init__(self, deadline: float, allow_private: bool) -> None:
+    def __init__(self, deadline: float, allow_private: bool, proxy: str) -> None:
         self.deadline = deadline
-        self.allow_private = allow_private
+        self.allow_private, self.proxy = allow_private, proxy
         # Parsing on many threads is no faster, and would starve the downloads until they time out.
         self.parsing = threading.Lock()
 
@@ -94,7 +96,9 @@ class _Reader:
             address = normalise(address)
         except ValueError as error:
             raise DeadFeed(f"Its address {error}.") from None
-        return fetch(address, deadline=self.deadline, allow_private=self.allow_private)
+        return fetch(
+            address, deadline=self.deadline, allow_private=self.allow_private, proxy=self.proxy
+        )
 
     def parse(self, page: Download) -> list[Item] | None:
         with self.parsing:

@@ -26,7 +26,9 @@ SUMMARY_LENGTH = 320
 RECENT_DAYS = 30  # an older item is no news, unless it came after the last scan
 
 
-def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool) -> Digest:
+def scan(
+    request: Request, *, default_feeds: Sequence[str], allow_private: bool, proxy: str
+) -> Digest:
     now = time.time()
     unwatched = now - request.last_scan.timestamp() if request.last_scan else 0
     days = max(RECENT_DAYS, math.ceil(unwatched / DAY) + 1)
@@ -35,7 +37,7 @@ def scan(request: Request, *, default_feeds: Sequence[str], allow_private: bool)
         return all(item.published and item.published < now - days * DAY for item in items)
 
     defaults = searches.addresses(default_feeds, request.text, language=request.language, days=days)
-    readings = gather(request.feeds, defaults, allow_private=allow_private)
+    readings = gather(request.feeds, defaults, allow_private=allow_private, proxy=proxy)
     own = {item for reading in readings if reading.own for item in reading.items}
     read = [item for reading in readings for item in reading.items]
     wanted = Wanted(request, datetime.fromtimestamp(now, UTC).date())

@@ -1,0 +1,53 @@
+"""Draws pages whose text comes from scripts, each in a Chromium that lives for that page alone."""
+
+import shutil
+import threading
+from importlib.util import find_spec
+
+from filetext.pages import Unreadable
+from openweb.fetch import Download
+from openweb.relaying import Drawn, Relay
+
+MAX_AT_ONCE = 2
+MAX_WAIT_SECONDS = 120.0
+PROGRAMS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+
+
+class Browser:
+    def __init__(self, path: str = "") -> None:
+        self._path = path
+        self._places = threading.Semaphore(MAX_AT_ONCE)
+        self._closed = threading.Event()
+
+    def lack(self) -> str:
+        """What the operator must do before it works, if anything."""
+        steps = []
+        if not (find_spec("playwright") and find_spec("psutil")):
+            steps.append('run pip install -c constraints.txt -e ".[browser]"')
+        if not self._program():
+            steps.append("install Chromium or Chrome, and name it in BROWSER_PATH if need be")
+        return f"To read such pages, the operator must {', and '.join(steps)}." if steps else ""
+
+    def draw(self, first: Download, user_agent: str, relay: Relay) -> Drawn:
+        """Run the scripts of the page `first`. Raises `Unreadable`."""
+        from openweb.drawing import Drawing
+
+        if not self._places.acquire(timeout=MAX_WAIT_SECONDS):
+            raise Unreadable("Too many pages were waiting for the browser.")
+        try:
+            return Drawing(first, relay, self._closed).run(self._program(), user_agent)
+        finally:
+            self._places.release()
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _program(self) -> str:
+        return next(filter(None, map(shutil.which, [self._path] if self._path else PROGRAMS)), "")
