@@ -98,7 +98,9 @@ class Drawing:
 
     async def _run(self, program: str, user_agent: str, home: str) -> Drawn:
         async with async_playwright() as playwright:
-            browser = await playwright.chromium.launch(
+            # Playwright's own temporary profile can outlast a browser that was killed.
+            profile = await playwright.chromium.launch_persistent_context(
+                f"{home}/profile",
                 executable_path=program,
                 args=FLAGS,
                 env={"HOME": home, "TMPDIR": home, "PATH": os.defpath},
@@ -106,6 +108,8 @@ class Drawing:
                 handle_sigint=False,
                 timeout=SECONDS * 1000,
             )
+            browser = profile.browser
+            assert browser
             session = await browser.new_browser_cdp_session()
             listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
             self.process = psutil.Process(next(p["id"] for p in listed if p["type"] == "browser"))

@@ -1,10 +1,14 @@
-"""Reads web pages and PDFs: filters, robots.txt, pacing, the download, then the parsers."""
+"""Reads web pages and PDFs: filters, robots.txt, pacing, the download, then the parsers.
+
+A page that is only a shell goes through the browser, whose requests come back through here.
+"""
 
 import hashlib
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from email.message import Message
+from functools import partial
 from pathlib import PurePath
 from typing import Self
 
@@ -13,14 +17,17 @@ import httpx
 from filetext import causes
 from filetext.pages import Page, Unreadable
 from filetext.pool import ParserPool
+from openweb.browser import Browser
 from openweb.fetch import Download, Downloader, DownloadFailed, ErrorStatus
 from openweb.pacing import Pacer
+from openweb.relaying import Outage, Request
 from openweb.robots import Robots
 from openweb.stamps import Stamp
 
 FETCH_SECONDS = 20.0
 MAX_PAGE_BYTES = 5_000_000
 MAX_PDF_BYTES = 20_000_000
+MAX_PART_BYTES = 15_000_000  # a script or data that a page loads
 ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.9, text/*;q=0.8, */*;q=0.1"
 # Google's terms forbid a program to collect the links of grounded answers.
 GROUNDING_HOST = "vertexaisearch.cloud.google.com"
@@ -52,6 +59,8 @@ UNLABELLED = {
     "application/x-download",
     "application/force-download",
 }
+WATCHED = "watched html"
+PART_MISSING = "A script or data that it asks for could not be loaded."
 STATUS_CAUSES = {
     401: "It needs a login (HTTP 401).",
     402: "It is behind a paywall (HTTP 402).",
@@ -63,15 +72,25 @@ STATUS_CAUSES = {
 class Reader:
     """One for each process, shared by its threads, so that a host's pace holds across jobs."""
 
-    def __init__(self, *, user_agent: str, allow_private: bool, pace_seconds: float = 0.25) -> None:
+    def __init__(
+        self,
+        *,
+        user_agent: str,
+        allow_private: bool,
+        proxy: str = "",
+        browser: Browser | None = None,
+        pace_seconds: float = 0.25,
+    ) -> None:
+        self._browser = browser
         self._pace_seconds = pace_seconds
         self._downloader = Downloader(
             headers={"User-Agent": user_agent, "Accept": ACCEPT},
             seconds=FETCH_SECONDS,
             max_bytes=_max_bytes,
             allow_private=allow_private,
+            proxy=proxy,
         )
-        self._robots = Robots(user_agent=user_agent, allow_private=allow_private)
+        self._robots = Robots(user_agent=user_agent, allow_private=allow_private, proxy=proxy)
         self._pacer = Pacer()
         self._parsers = ParserPool()
 
@@ -85,9 +104,14 @@ class Reader:
         download = self._download(url, allowed, {})
         assert download
         format = _format(download)
-        return self._parse(download, "watched html" if whole and format == "html" else format)
+        if format != "html":
+            return self._parse(download, format)
+        format = WATCHED if whole else format
+        return self._unless_shell(download, format) or self._draw(download, format, allowed)
 
-    def look(self, url: str, since: Stamp, selector: str = "") -> tuple[Page | None, Stamp]:
+    def look(
+        self, url: str, since: Stamp, selector: str = "", *, in_browser: bool = False
+    ) -> tuple[Page | None, Stamp]:
         """A watched page, unless its server or its bytes say that it is as it was."""
         if (download := self._download(url, lambda url: True, since.conditions)) is None:
             return None, since
@@ -97,9 +121,66 @@ class Reader:
             return None, stamp
         if (format := _format(download)) != "html" and selector:
             raise Unreadable("It is not an HTML page, so a CSS selector cannot be used.")
-        return self._parse(
-            download, "watched html" if format == "html" else format, selector
-        ), stamp
+        if format != "html":
+            return self._parse(download, format), stamp
+        if not in_browser and (page := self._unless_shell(download, WATCHED, selector)):
+            return page, stamp
+        # A shell stays the same while what it shows changes, so nothing may vouch for it.
+        page = self._draw(download, WATCHED, lambda url: True, selector, is_asked=in_browser)
+        return page, replace(since, etag="", modified="", body="")
+
+    def _unless_shell(self, download: Download, format: str, selector: str = "") -> Page | None:
+        try:
+            return self._parse(download, format, selector)
+        except Unreadable as cause:
+            if str(cause) == causes.NEEDS_JAVASCRIPT:
+                return None
+            if selector and not self._unless_shell(download, format):
+                return None
+            raise
+
+    def _draw(
+        self,
+        download: Download,
+        format: str,
+        allowed: Callable[[str], bool],
+        selector: str = "",
+        *,
+        is_asked: bool = False,
+    ) -> Page:
+        lack = self._browser.lack() if self._browser else ""
+        if lack or not self._browser:
+            need = "It is to be read in a browser." if is_asked else causes.NEEDS_JAVASCRIPT
+            raise Unreadable(f"{need} {lack}".strip())
+        relay = partial(self._relay, httpx.URL(download.url), allowed)
+        drawn = self._browser.draw(download, self._downloader.headers["User-Agent"], relay)
+        if drawn.outage and format == WATCHED:  # the gap would be told as a change
+            raise Unreadable(f"{PART_MISSING} {drawn.outage}")
+        html = Download(drawn.url, "text/html; charset=utf-8", drawn.html.encode(errors="replace"))
+        if page := self._unless_shell(html, format, selector):
+            return page
+        why = f" {PART_MISSING} {drawn.refusal}" if drawn.refusal else ""
+        raise Unreadable(f"It shows no text, even in a browser.{why}")
+
+    def _relay(self, page: httpx.URL, allowed: Callable[[str], bool], request: Request) -> Download:
+        url = request.url
+        if (url.scheme, url.netloc) == (page.scheme, page.netloc):
+            url = url.copy_with(userinfo=page.userinfo)
+        downloader = replace(
+            self._downloader,
+            headers={**request.headers, "User-Agent": self._downloader.headers["User-Agent"]},
+            max_bytes=lambda _: MAX_PART_BYTES,
+            # The setting lets private pages be read, and not a foreign script write to them.
+            allow_private=self._downloader.allow_private
+            and (request.method == "GET" or url.host == page.host),
+        )
+        turn = self._turn(url, allowed)
+        try:
+            # The pace is between pages, and a page's parts come together.
+            with turn if request.is_document else nullcontext():
+                return downloader.relay(request.method, url, request.body)
+        except DownloadFailed as failure:
+            raise Outage(str(failure)) from None
 
     def _download(
         self, url: str, allowed: Callable[[str], bool], conditions: dict[str, str]
@@ -128,7 +209,9 @@ class Reader:
         )
 
     def close(self) -> None:
-        """End the parser processes."""
+        """End the parser processes and the browser."""
+        if self._browser:
+            self._browser.close()
         self._parsers.close()
 
     def __enter__(self) -> Self:

@@ -29,7 +29,7 @@ class _Origin:
 
 
 class Robots:
-    def __init__(self, *, user_agent: str, allow_private: bool, proxy: str = "") -> None:
+    def __init__(self, *, user_agent: str, allow_private: bool, proxy: str) -> None:
         # Without the contact, in which the name of another robot could be found.
         self._name = user_agent.partition("/")[0]
         self._downloader = Downloader(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.conf import settings
 from django.template.defaultfilters import pluralize
 
+from openweb.browser import Browser
 from operations.findings import Finding, Level
 from research import engine_settings
 from research.engine.llm.contract import ModelFailed, Prompt
@@ -29,6 +30,8 @@ def examine(*, live: bool) -> Iterator[Finding]:
     yield from models(live=live)
     if not engine_settings.has_model():
         yield Finding(Level.NOTE, "LLM_BASE_URL is not set, so the engine gives evidence briefs.")
+    if lack := Browser(settings.BROWSER_PATH).lack():
+        yield Finding(Level.NOTE, f"Some pages show their text only in a browser. {lack}")
     searched = engine_settings.listings()
     if searched and not settings.ENGINE_CONTACT:
         yield Finding(

@@ -56,10 +56,15 @@ def source(listing: Listing) -> Source:
 
 
 def reader() -> "Reader":
+    from openweb.browser import Browser
     from openweb.reader import Reader
 
-    agent = user_agent(settings.ENGINE_CONTACT)
-    return Reader(user_agent=agent, allow_private=settings.ALLOW_PRIVATE_URLS)
+    return Reader(
+        user_agent=user_agent(settings.ENGINE_CONTACT),
+        allow_private=settings.ALLOW_PRIVATE_URLS,
+        proxy=settings.PROVIDER_PROXY,
+        browser=Browser(settings.BROWSER_PATH),
+    )
 
 
 def model(name: str = "") -> "Chat | None":

@@ -105,8 +105,8 @@ class MissionForm(KeepsLaterChanges, Form):
         max_length=1_000_000,
         widget=forms.Textarea({"rows": 2, "placeholder": "https://example.org/prices"}),
         help_text="Web pages or PDFs, one on each line. Watching is free. For only a part, add its "
-        "heading after the address, or “css:” and a selector. With the depth “Watch” and no "
-        "feeds, nothing else is done.",
+        "heading after the address, or “css:” and a selector. Add “[browser]” if scripts draw "
+        "it. With the depth “Watch” and no feeds, nothing else is done.",
     )
     only_on_change = forms.BooleanField(
         label="On a schedule, research only when a watched page or a feed has changed",

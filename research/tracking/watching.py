@@ -37,7 +37,9 @@ class Looked(Read):
 
 
 class Looker(Protocol):
-    def look(self, url: str, since: Stamp, selector: str = "") -> tuple[Page | None, Stamp]:
+    def look(
+        self, url: str, since: Stamp, selector: str = "", *, in_browser: bool = False
+    ) -> tuple[Page | None, Stamp]:
         """No page if it is as it was. Raises only `Unreadable`."""
 
 
@@ -112,7 +114,9 @@ class Round:
             if entry.startswith(FEED):
                 page, stamp = self.read_feed(watched.url), Stamp()
             else:
-                found, stamp = self.looker.look(watched.url, since, watched.selector)
+                found, stamp = self.looker.look(
+                    watched.url, since, watched.selector, in_browser=watched.in_browser
+                )
                 if found is None:
                     return Looked(stamp=stamp)
                 page = watched.part_of(found)
