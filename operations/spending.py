@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, timedelta
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from django.db.models import Count, Q, Sum
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from credits import charts
@@ -42,7 +43,7 @@ def by_provider() -> list[ProviderSpend]:
     rates = ProviderSettings.of_all()
     totals = (
         recent.filter(provider_id__in=rates)
-        .values("provider_id", "model")
+        .values("provider_id", "model", day=TruncDate("submitted_at", tzinfo=UTC))
         .annotate(
             jobs=Count("*"),
             charged=Sum("price", filter=is_charged, default=0),
@@ -75,7 +76,8 @@ def _rates_of(id: str, model: str, rates: Mapping[str, ProviderSettings]) -> Pro
 
 def _cents(used: Mapping[str, Any], rate: ProviderSettings) -> float:
     read = used["read"] - used["cached"] * (1 - rate.cached_percent / 100)
-    tokens = read * rate.input_rate + used["written"] * rate.output_rate
+    input_rate, output_rate = rate.token_rates_on(used["day"])
+    tokens = read * input_rate + used["written"] * output_rate
     return used["stated"] / 10**4 + tokens / 10**6 + used["searched"] * rate.search_rate / 1000
 
 

@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
@@ -40,22 +42,42 @@ class ProviderSettings(models.Model):
 
     @classmethod
     def of(cls, provider: Provider) -> "ProviderSettings":
+        rates = provider.rates_on(timezone.now().date())
         defaults = {
             "price": provider.price,
             "plan_price": provider.plan_price,
             "answer_price": provider.answer_price,
             "model": provider.model,
             "answer_model": provider.vendor.answer_model,
-            "input_rate": provider.rates.input_tokens,
-            "output_rate": provider.rates.output_tokens,
-            "search_rate": provider.rates.searches,
+            "input_rate": rates.input_tokens,
+            "output_rate": rates.output_tokens,
+            "search_rate": rates.searches,
         }
         return cls.objects.get_or_create(pk=provider.id, defaults=defaults)[0]
 
     @classmethod
     def of_all(cls) -> dict[str, "ProviderSettings"]:
         stored = cls.objects.in_bulk()
-        return {id: stored.get(id) or cls.of(provider) for id, provider in PROVIDERS.items()}
+        rows = {id: stored.get(id) or cls.of(provider) for id, provider in PROVIDERS.items()}
+        for row in rows.values():
+            read, written = row.token_rates_on(timezone.now().date())
+            if (read, written) != (row.input_rate, row.output_rate):  # so that admin shows them
+                unedited = {"input_rate": row.input_rate, "output_rate": row.output_rate}
+                cls.objects.filter(pk=row.pk, **unedited).update(
+                    input_rate=read, output_rate=written
+                )
+                row.input_rate, row.output_rate = read, written
+        return rows
+
+    def token_rates_on(self, day: date) -> tuple[int, int]:
+        """In and out. Unless an operator has edited them or the model, they follow the vendor's."""
+        provider, own = PROVIDERS[self.id], (self.input_rate, self.output_rate)
+        shipped = [provider.rates, *(rates for _, rates in provider.later_rates)]
+        is_unedited = own in [(each.input_tokens, each.output_tokens) for each in shipped]
+        if is_unedited and self.model == provider.model:
+            rates = provider.rates_on(day)
+            return rates.input_tokens, rates.output_tokens
+        return own
 
     @property
     def is_paused(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
 
 from research.providers.contract import CREATE_SECONDS, Client, Meter
@@ -65,6 +66,7 @@ class Provider:
     features: frozenset[Feature] = frozenset()
     # US cents per million tokens and per thousand searches. Operators edit them as prices change.
     rates: Meter = field(default_factory=Meter)
+    later_rates: tuple[tuple[date, Meter], ...] = ()  # announced ones, by their first day, in order
     # Which of these filters it is bound by. The others reach it only as words in the brief.
     enforced: Callable[[Filters], tuple[Filter, ...]] = enforces_none
     plan_price: int = 25
@@ -75,6 +77,10 @@ class Provider:
     is_simulated: bool = False  # its reports are made up, on this server
     max_image_bytes: int | None = None
     has_trial: bool = False  # its deep research can be capped at the cost of a quick answer
+
+    def rates_on(self, day: date) -> Meter:
+        begun = [rates for first_day, rates in self.later_rates if first_day <= day]
+        return begun[-1] if begun else self.rates
 
     @property
     def is_background(self) -> bool:

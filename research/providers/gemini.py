@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from datetime import date
 
 import httpx
 from httpx_sse import aconnect_sse
@@ -177,4 +178,5 @@ GROUNDING = Provider(
     model="gemini-3.8-flash",
     features=frozenset({Feature.ATTACHMENTS}),
     rates=Meter(75, 375, 1400),
+    later_rates=((date(2027, 1, 1), Meter(150, 750, 1400)),),
 )

@@ -3,8 +3,10 @@
 import importlib
 import json
 import uuid
+from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 from django.apps import apps
 
 from operations import spending
@@ -47,7 +49,7 @@ def test_two_million_fresh_tokens_four_cached_and_one_written_at_each_vendor(buy
         "openai-responses": 400 + 80 + 1000,
         "openai-deep-research": 400 + 80 + 1000,
         "claude-web-search": 400 + 80 + 1000,
-        "gemini-grounding": 150 + 30 + 375,
+        "gemini-grounding": 300 + 60 + 750,
     }
 
 
@@ -59,7 +61,27 @@ def test_a_question_about_a_deep_report_costs_what_its_own_model_costs(ada, sim,
     ada.submit(f"/research/{report.pk}/ask/", text="Why?", key=uuid.uuid4())
     work.until_idle()
 
-    assert cents() == {"gemini-deep-research": 1680 + 555}
+    assert cents() == {"gemini-deep-research": 1680 + 1110}
+
+
+@pytest.mark.parametrize(
+    ("edits", "shown", "total"),
+    [
+        ({}, (150, 750), 555 + 1110),
+        ({"output_rate": 400}, (75, 400), 2 * 580),
+        ({"model": "gemini-lite"}, (75, 375), 2 * 555),
+    ],
+)
+def test_each_job_costs_the_rate_of_its_day_unless_an_operator_chose(buy, edits, shown, total):
+    later = datetime(2027, 1, 1, tzinfo=UTC)
+    for at in (later - timedelta(seconds=1), later):
+        Job.objects.filter(pk=buy("gemini-grounding", GEMINI).pk).update(submitted_at=at)
+    rows = ProviderSettings.objects.filter(pk="gemini-grounding")
+    rows.update(**{"input_rate": 75, "output_rate": 375} | edits)  # as a site of 2026 has them
+
+    with time_machine.travel(later + timedelta(days=1)):
+        assert cents() == {"gemini-grounding": total}
+    assert rows.values_list("input_rate", "output_rate").get() == shown
 
 
 def test_perplexitys_stated_cost_replaces_the_estimate_for_that_job_alone(buy):
