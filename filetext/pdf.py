@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from datetime import date
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
 
-from filetext import causes, limits, pdf_tables, text
+from filetext import causes, datelines, limits, pdf_tables, text
 from filetext.names import find_doi, real_names
 from filetext.pages import Page, Unreadable
 from filetext.pdf_lines import TextLayer, annotations
@@ -49,6 +50,7 @@ def read_pdf(data: bytes, url: str, *, is_whole: bool = False) -> Page:
         url=url,
         title=_title(info["Title"], written[0], url),
         text=whole,
+        published=_date(written[: datelines.BLOCKS], info["CreationDate"]),
         authors=real_names(_split_names(info["Author"])),
         doi=find_doi([info["Subject"], info["Keywords"], info["doi"]]),
         page_starts=tuple(start for start in starts if start < len(whole)),
@@ -58,7 +60,7 @@ def read_pdf(data: bytes, url: str, *, is_whole: bool = False) -> Page:
 
 
 def _info(document: pdfium.PdfDocument) -> dict[str, str]:
-    info = dict.fromkeys(["Title", "Author", "Subject", "Keywords", "doi"], "")
+    info = dict.fromkeys(["Title", "Author", "Subject", "Keywords", "doi", "CreationDate"], "")
     for key in info:
         with suppress(UnicodeError):
             info[key] = document.get_metadata_value(key)
@@ -79,6 +81,13 @@ def _pages(document: pdfium.PdfDocument, most: Limits) -> Iterator[tuple[list[Li
         size += sum(len(line.text) for line in lines)
         if size > most.characters:
             return
+
+
+def _date(opening: list[str], created: str) -> date | None:
+    """What it says comes first, since an old text can be in a file that was made today."""
+    stamp = re.match(r"(?:D:)?((?:199|20\d)\d)(\d\d)(\d\d)", created)
+    made = ["-".join(stamp.groups())] if stamp else []
+    return datelines.dateline(opening) or datelines.dateline(made)
 
 
 def _title(declared: str, first_block: str, url: str) -> str:

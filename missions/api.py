@@ -86,6 +86,7 @@ class MissionOut(rest.Camel):
     include_domains: list[str]
     exclude_domains: list[str]
     since: date | None
+    undated: bool
     scholarly: bool
     language: str | None
     urls: list[str]

@@ -1,6 +1,12 @@
 """How Nightbrief names itself to the sites and services that it asks."""
 
+import re
 from importlib.metadata import version
+
+
+def is_contact(text: str) -> bool:
+    """Whether it holds an email or web address. Wikipedia takes nothing else for a contact."""
+    return re.search(r"[^\s(]@\w|https?://\w", text) is not None
 
 
 def user_agent(contact: str) -> str:

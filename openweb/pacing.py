@@ -15,6 +15,10 @@ FORGET_SECONDS = 60.0  # longer than any gap that is asked for
 TOO_MANY_WAITING = "Too many pages of its site were waiting to be read."
 
 
+class Crowded(Unreadable):
+    """Nothing is wrong with the page, so whoever has the time can ask again."""
+
+
 @dataclass
 class _Host:
     changed: threading.Condition
@@ -55,7 +59,7 @@ class Pacer:
 
 def _wait(host: _Host, gap: float) -> None:
     if len(host.waiting) * gap > MAX_WAIT_SECONDS:
-        raise Unreadable(TOO_MANY_WAITING)
+        raise Crowded(TOO_MANY_WAITING)
     deadline = time.monotonic() + MAX_WAIT_SECONDS
     ticket = object()
     host.waiting.append(ticket)
@@ -67,7 +71,7 @@ def _wait(host: _Host, gap: float) -> None:
             if due <= now:
                 return
             if now >= deadline:
-                raise Unreadable(TOO_MANY_WAITING)
+                raise Crowded(TOO_MANY_WAITING)
             host.changed.wait(min(due, deadline) - now)
     finally:
         host.waiting.remove(ticket)

@@ -14,13 +14,14 @@ from django.shortcuts import render
 from accounts.middleware import SignedIn
 from accounts.models import User
 from language import models
+from openweb.identity import is_contact
 from operations import checkup, engine_checkup, small_models
 from operations.findings import Finding, Level
 from plumbing import once
 from plumbing.once import DOUBLE_CLICK
 from plumbing.repeats import Guard
 from research import engine_settings
-from research.engine.sources.catalogue import LISTINGS
+from research.engine.sources.catalogue import CONTACT_GAIN, LISTINGS
 from research.jobs import catalogue
 from research.providers.registry import PROVIDERS, VENDORS
 from research.reports import export
@@ -78,6 +79,12 @@ def parts(operator: User) -> Iterator[Part]:
             lambda each=each: [engine_checkup.source(each, Level.FAIL, live=True)],  # type: ignore[misc]
             may_bill=each.needs_key,
         )
+    yield Part(
+        "contact",
+        "A contact address",
+        f"Faster research. {CONTACT_GAIN} It is an email or web address that every site sees.",
+        "" if is_contact(settings.ENGINE_CONTACT) else "ENGINE_CONTACT",
+    )
     for vendor in (each for each in VENDORS.values() if each.key_names):
         own = [provider for provider in PROVIDERS.values() if provider.vendor == vendor]
         cheapest = min(own, key=lambda provider: provider.is_background)

@@ -51,6 +51,7 @@ def source(listing: Listing) -> Source:
         key=settings.SOURCE_KEYS[listing.id],
         user_agent=user_agent(settings.ENGINE_CONTACT),
         proxy=settings.PROVIDER_PROXY if listing.default_url else "",
+        folder=settings.DATA_DIR / "run",
     )
     return connect(listing.id, access)
 

@@ -26,6 +26,7 @@ class Aims(rest.Body):
     include_domains: list[Entry] | None = Field(None, max_length=filtering.MAX_DOMAINS)
     exclude_domains: list[Entry] | None = Field(None, max_length=filtering.MAX_DOMAINS)
     since: date | None = Field(None, description="Use nothing that was published earlier.")
+    undated: bool | None = Field(None, description="With `since`, keep pages that give no date.")
     scholarly: bool | None = None
     language: str | None = Field(None, max_length=100, description="Of the report.")
     urls: list[Entry] | None = Field(None, max_length=filtering.MAX_URLS, description="To read.")
@@ -36,10 +37,14 @@ class Aims(rest.Body):
             "include_domains": filtering.read_domains(self.include_domains or ()),
             "exclude_domains": filtering.read_domains(self.exclude_domains or ()),
             "since": filtering.read_since(self.since),
+            "undated": bool(self.undated),
             "scholarly": bool(self.scholarly),
         }
         given: dict[str, Any] = {name: read[name] for name in read.keys() & self.model_fields_set}
-        return replace(filters, **given)
+        changed = replace(filters, **given)
+        if given.keys() & {"include_domains", "exclude_domains"}:
+            filtering.refuse_contradictions(changed)
+        return changed
 
     @property
     def language_line(self) -> str:

@@ -3,12 +3,13 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 import trafilatura
 from lxml.html import Element, HtmlElement
 
-from filetext import causes, decoding, text
+from filetext import causes, datelines, decoding, text
 from filetext.converters import Converted
 from filetext.pages import Link, Page, Unreadable
 from filetext.web import cleaning
@@ -40,6 +41,7 @@ def read_html(
     base = _absolute(url, tree.xpath("string(//base/@href)")) or url
     has_scripts = tree.find(".//script") is not None
     asks_password = tree.find(".//input[@type='password']") is not None
+    language = tree.get("lang", "").partition("-")[0].lower()
     selected = tree.cssselect(selector) if selector else []
     cleaning.remove_permalinks(tree)
     metadata = read_metadata(tree, url)
@@ -56,13 +58,23 @@ def read_html(
         url=url,
         title=metadata.title or text.file_name(url),
         text="\n\n".join(written),
-        published=metadata.published,
+        published=metadata.published or _byline_date(blocks, main, language),
         authors=metadata.authors,
         doi=metadata.doi,
         links=_links(main[: len(written)], labels, base=base, url=url),
         is_cut=is_cut,
         rest=_rest(blocks, main) if with_rest else "",
     )
+
+
+def _byline_date(blocks: list[Block], main: list[Block], language: str) -> date | None:
+    """From the title on, since a date above it is often today's. The main text may lack it."""
+    titles = (n for n, block in enumerate(blocks) if block.element.tag == "h1")
+    start = blocks.index(main[0]) if main and main[0] in blocks else 0
+    start = min(titles, key=lambda n: abs(n - start), default=start)
+    near = [*blocks[start : start + datelines.BLOCKS], *main[-1:]]
+    own = (block.text for block in near if block.linked_size < block.size)
+    return datelines.dateline(own, language if language.isalpha() else None)
 
 
 def _only(selected: list[HtmlElement]) -> HtmlElement:
@@ -100,7 +112,8 @@ def read_plain(source: str, url: str) -> Page:
     refuse_stub(written, title="", has_scripts=False, asks_password=False)
     first_line = text.one_line(source.lstrip().partition("\n")[0]).lstrip("# ")
     title = first_line if 0 < len(first_line) <= 120 else text.file_name(url)
-    return Page(url=url, title=title, text="\n\n".join(written), is_cut=is_cut)
+    published = datelines.dateline(written[: datelines.BLOCKS])
+    return Page(url, title, "\n\n".join(written), published, is_cut=is_cut)
 
 
 def _plain_block(chunk: str) -> str:

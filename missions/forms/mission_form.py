@@ -31,7 +31,7 @@ from research.tracking.tables import NO_TABLE, Table, TableError
 from research.tracking.watched import PageListError
 
 GUIDANCE = ["scope", "time_frame", "prefer", "avoid", "language", "shape"]
-FILTERS = ["include_domains", "exclude_domains", "since", "scholarly"]
+FILTERS = ["include_domains", "exclude_domains", "since", "undated", "scholarly"]
 TOOLS = {
     "web_search": "Search the web",
     "url_reading": "Read web pages",
@@ -81,13 +81,17 @@ class MissionForm(KeepsLaterChanges, Form):
         required=False,
         choices=[("", "Leave it to the agent"), *((key, key.title()) for key in SHAPES)],
     )
-    include_domains = _hint("Only these sites", "europa.eu, gov.uk", 10_000)
+    include_domains = _hint("Only these sites", "europa.eu, gov.uk/guidance", 10_000)
     exclude_domains = _hint("Never these sites", "reddit.com, medium.com", 10_000)
     since = forms.DateField(
         label="Nothing published before",
         required=False,
-        help_text="An undated page is kept, and marked as undated.",
         widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+    )
+    undated = forms.BooleanField(
+        label="With a start date, keep pages that give no date",
+        required=False,
+        help_text="They are marked as undated. Otherwise the engine and feed scans leave them out.",
     )
     scholarly = forms.BooleanField(label="Scholarly sources only", required=False)
     urls = forms.CharField(
@@ -280,6 +284,11 @@ class MissionForm(KeepsLaterChanges, Form):
                 Schedule(data["cron"]).validate(timezone.now())
             except Refusal as refusal:
                 self.add_error("cron", str(refusal))
+        try:
+            sites = Filters(data.get("include_domains", ()), data.get("exclude_domains", ()))
+            filtering.refuse_contradictions(sites, Brief("", avoid=data.get("avoid", "")).avoided)
+        except Refusal as refusal:
+            self.add_error("include_domains", str(refusal))
         if len({*data.get("feeds", ()), *data.get("opml", ())}) > MAX_FEEDS:
             self.add_error("feeds", f"A mission takes up to {MAX_FEEDS} feeds.")
 
@@ -353,6 +362,7 @@ def _initial(mission: Mission) -> dict[str, Any]:
         "include_domains": ", ".join(brief.filters.include_domains),
         "exclude_domains": ", ".join(brief.filters.exclude_domains),
         "since": brief.filters.since,
+        "undated": brief.filters.undated,
         "scholarly": brief.filters.scholarly,
         "repeat": ("daily" if weekday is None else "weekly") if clock else repeat,
         "every_hours": mission.every_hours or 12,

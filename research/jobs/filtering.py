@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from django.utils import timezone
 
@@ -20,29 +20,42 @@ _SEPARATORS = re.compile(r"[\s,;]+")
 
 
 def read_domains(entries: Iterable[str]) -> tuple[str, ...]:
-    """Takes "Example.org", "*.gov", "https://www.example.org/page" and lists of them."""
+    """Takes "Example.org", "*.gov", "https://www.example.org/docs/" and lists of them."""
     typed = [word for entry in entries for word in _SEPARATORS.split(entry) if word.strip("\"'-•")]
     if len(typed) > MAX_DOMAINS:
         raise Refusal(f"A filter takes up to {MAX_DOMAINS} sites.")
     for word in typed:
-        if not domain_in(word):
+        if not site_in(word):
             raise Refusal(f"“{word[:80]}” is not a site. Write one such as example.org.")
-    return tuple(dict.fromkeys(map(domain_in, typed)))
+    return tuple(dict.fromkeys(map(site_in, typed)))
 
 
-def domain_in(word: str) -> str:
+def site_in(word: str) -> str:
+    """Its host, and its path if it has one. Empty if it is no site."""
     word = word.strip("\"'<>()").removeprefix("site:")
     try:
-        host = urlsplit(word if "://" in word else f"//{word}").hostname or ""
-        host = host.lstrip("*").strip(".").removeprefix("www.").encode("idna").decode()
+        parts = urlsplit(word if "://" in word else f"//{word}")
+        host = (parts.hostname or "").lstrip("*").strip(".").removeprefix("www.")
+        host = host.encode("idna").decode()
+        path = quote(unquote(parts.path.rstrip("*/.")))
     except ValueError:
         return ""
-    return host if _HOST.fullmatch(host) else ""
+    return host + path if _HOST.fullmatch(host) else ""
+
+
+def refuse_contradictions(filters: Filters, avoid: Iterable[str] = ()) -> None:
+    never = Filters(exclude_domains=with_avoided(filters, avoid).exclude_domains)
+    for site in filters.include_domains:
+        if not never.allows_site(f"//{site}"):
+            raise Refusal(
+                f"“{site[:80]}” is among the sites to use, but is also left out. "
+                "Take it off one of the lists."
+            )
 
 
 def with_avoided(filters: Filters, avoid: Iterable[str]) -> Filters:
     """A site among the sources to avoid is left out, like one in the filter."""
-    avoided = filter(None, (domain_in(entry) for entry in avoid if "." in entry))
+    avoided = filter(None, (site_in(entry) for entry in avoid if "." in entry))
     return replace(
         filters, exclude_domains=tuple(dict.fromkeys([*filters.exclude_domains, *avoided]))
     )

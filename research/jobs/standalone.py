@@ -45,7 +45,8 @@ class Ask:
         words = self.query if key else " ".join(self.query.casefold().split())
         asked = (words, self.provider, self.plan_only, self.previous_id, self.quick)
         # Only where there are any, so that the keys of stored jobs still match.
-        aims = (astuple(self.filters), self.language, self.urls) if self.is_aimed else ()
+        filters = astuple(self.filters)[: None if self.filters.undated else -1]
+        aims = (filters, self.language, self.urls) if self.is_aimed else ()
         return Intent(key and f"api:{key}", (*asked, *aims))
 
 

@@ -124,15 +124,15 @@ def _allowing_for_failed_searches(outcome: Outcome, raw: Json) -> Outcome:
 def enforced(filters: Filters) -> tuple[Filter, ...]:
     """The two lists cannot be combined, and the sites to use are the narrower limit."""
     if filters.include_domains:
-        return (Filter.INCLUDE_DOMAINS,)
-    return (Filter.EXCLUDE_DOMAINS,) if filters.exclude_domains else ()
+        return filters.without_paths(Filter.INCLUDE_DOMAINS)
+    return filters.without_paths(Filter.EXCLUDE_DOMAINS) if filters.exclude_domains else ()
 
 
 def _search(filters: Filters) -> Json:
-    if Filter.INCLUDE_DOMAINS in enforced(filters):
-        return SEARCH | {"allowed_domains": list(filters.include_domains)}
-    if Filter.EXCLUDE_DOMAINS in enforced(filters):
-        return SEARCH | {"blocked_domains": list(filters.exclude_domains)}
+    if hosts := filters.hosts_to_use:
+        return SEARCH | {"allowed_domains": hosts}
+    if hosts := filters.hosts_to_leave_out:
+        return SEARCH | {"blocked_domains": hosts}
     return SEARCH
 
 

@@ -139,13 +139,14 @@ def _input(request: Request) -> str | list[Json]:
 
 def enforced(filters: Filters) -> tuple[Filter, ...]:
     """A list that is too long is not sent at all, since a part of it would be another filter."""
-    return (Filter.INCLUDE_DOMAINS,) if 0 < len(filters.include_domains) <= MAX_DOMAINS else ()
+    fits = 0 < len(filters.hosts_to_use) <= MAX_DOMAINS
+    return filters.without_paths(Filter.INCLUDE_DOMAINS) if fits else ()
 
 
 def _tools(request: Request) -> list[Json]:
     search: Json = {"type": "web_search"}
-    if Filter.INCLUDE_DOMAINS in enforced(request.filters):
-        search["filters"] = {"allowed_domains": list(request.filters.include_domains)}
+    if 0 < len(hosts := request.filters.hosts_to_use) <= MAX_DOMAINS:
+        search["filters"] = {"allowed_domains": hosts}
     tools = [search] if request.tools.web_search else []
     if server := request.context_server:
         tools.append(

@@ -62,21 +62,23 @@ def _cost(usage: Json) -> int | None:
 
 
 def enforced(filters: Filters) -> tuple[Filter, ...]:
-    """One list holds either the sites to use or those to leave out, and it is never cut short."""
+    sites = filters.without_paths(*list(_site_lists(filters))[:1])
+    return (*sites, *([Filter.SINCE] if filters.since else []))
+
+
+def _site_lists(filters: Filters) -> dict[Filter, list[str]]:
+    """Those that fit. It takes only one, which is never cut short."""
     lists = {
-        Filter.INCLUDE_DOMAINS: filters.include_domains,
-        Filter.EXCLUDE_DOMAINS: filters.exclude_domains,
+        Filter.INCLUDE_DOMAINS: filters.hosts_to_use,
+        Filter.EXCLUDE_DOMAINS: [f"-{host}" for host in filters.hosts_to_leave_out],
     }
-    fitting = [name for name, domains in lists.items() if 0 < len(domains) <= MAX_DOMAINS]
-    return (*fitting[:1], *([Filter.SINCE] if filters.since else []))
+    return {name: hosts for name, hosts in lists.items() if 0 < len(hosts) <= MAX_DOMAINS}
 
 
 def _search_filters(filters: Filters) -> Json:
     sent: Json = {}
-    if Filter.INCLUDE_DOMAINS in enforced(filters):
-        sent["search_domain_filter"] = list(filters.include_domains)
-    if Filter.EXCLUDE_DOMAINS in enforced(filters):
-        sent["search_domain_filter"] = [f"-{domain}" for domain in filters.exclude_domains]
+    if hosts := next(iter(_site_lists(filters).values()), None):
+        sent["search_domain_filter"] = hosts
     if filters.since:
         sent["search_after_date_filter"] = f"{filters.since:%m/%d/%Y}"
     return sent

@@ -171,12 +171,13 @@ def test_the_site_is_neither_part_of_the_title_nor_an_author(read):
             True,
         ),
         ("<p>By Ann, <time datetime=2021-03-09>Tuesday</time></p>", True),
-        ("<p>Posted on 2021-03-09. © 2021</p>", False),
+        ("<p>Posted on 2021-03-09. © 2021</p>", True),
+        ("<p>© 2021</p>", False),
         ("<div class=comment><time datetime=2021-03-09>Tuesday</time></div>", False),
         ("<meta name=date content=2999-01-01>", False),
     ],
 )
-def test_only_a_declared_date_in_the_past_counts(read, markup, declared):
+def test_only_the_page_s_own_date_in_the_past_counts(read, markup, declared):
     assert read(article(markup)).published == (date(2021, 3, 9) if declared else None)
 
 

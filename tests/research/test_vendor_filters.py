@@ -68,6 +68,15 @@ def test_the_simulator_accepts_a_filtered_request(provider, filters, sim):
 
 
 @every_provider
+def test_a_path_is_only_a_request_and_never_shuts_out_its_whole_host(provider):
+    only, never = Filters(("keep.test/ref",)), Filters(exclude_domains=("skip.test/ads",))
+
+    assert provider.enforced(only) == provider.enforced(never) == ()
+    assert "/ref" not in json.dumps(body(provider, only))
+    assert "skip.test" not in json.dumps(body(provider, never))
+
+
+@every_provider
 def test_an_answer_without_search_carries_no_filter(provider):
     assert body(provider, EVERYTHING, Task.ANSWER) == body(provider, NO_FILTERS, Task.ANSWER)
 

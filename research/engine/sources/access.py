@@ -1,6 +1,7 @@
 """How to reach a search source."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -11,3 +12,4 @@ class Access:
     key: str = field(default="", repr=False)
     user_agent: str = ""
     proxy: str = field(default="", repr=False)
+    folder: Path | None = None  # in which the site's processes keep one pace together

@@ -12,6 +12,7 @@ from research.engine.sources.http import Params, Service, endpoint
 from research.engine.sources.pacing import Pace
 
 SECONDS_APART = 3.0
+MAX_WAIT_SECONDS = 90
 ATOM = "{http://www.w3.org/2005/Atom}"
 ARXIV = "{http://arxiv.org/schemas/atom}"
 REJECTED = ("arXiv rejected the search.", "Check that ARXIV_BASE_URL is right.")
@@ -26,7 +27,7 @@ class Arxiv:
 
     def __init__(self, access: Access) -> None:
         self.url = endpoint(access.base_url, "/query")
-        pace = Pace(at_once=1, seconds_apart=SECONDS_APART)
+        pace = Pace(access, at_once=1, seconds=SECONDS_APART, max_wait=MAX_WAIT_SECONDS)
         self.service = Service(self.name, "ARXIV_BASE_URL", access, pace, {400: REJECTED})
 
     def search(self, query: Query) -> Results:
@@ -35,7 +36,7 @@ class Arxiv:
         if since := query.filters.since:
             terms.append(f"submittedDate:[{since:%Y%m%d}0000 TO 299912312359]")
         params: Params = {"search_query": " AND ".join(terms), "max_results": fields.HITS}
-        data = self.service.get(self.url, {**params, "sortBy": "relevance"})
+        data = self.service.get(self.url, {**params, "sortBy": "relevance"}, query.stop)
         try:
             feed = ElementTree.fromstring(data)
         except (ParseError, ValueError, LookupError):

@@ -7,7 +7,9 @@ from pkgutil import resolve_name
 from research.engine.sources.access import Access
 from research.engine.sources.contract import Source
 
-__all__ = ["LISTINGS", "Access", "Listing", "connect"]
+__all__ = ["CONTACT_GAIN", "LISTINGS", "Access", "Listing", "connect"]
+
+CONTACT_GAIN = "With a contact, Wikipedia answers 200 requests a minute in place of ten."
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the engine may ask of a search source."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Protocol, runtime_checkable
 
@@ -15,6 +16,7 @@ class Query:
     words: str
     language: str = "en"  # of the words, as an ISO 639-1 code
     filters: Filters = NO_FILTERS
+    stop: threading.Event | None = field(default=None, compare=False)  # ends a wait for a turn
 
 
 @dataclass(frozen=True)
@@ -72,5 +74,9 @@ class Source(Protocol):
 class Library(Protocol):
     """A source that serves its hits' text itself, so that their pages need not be fetched."""
 
-    def open(self, hit: Hit) -> Page:
-        """Raises only `filetext.pages.Unreadable`."""
+    slowness: str  # why reading can take minutes, as a sentence, or empty
+
+    def serves(self, url: str) -> bool: ...
+
+    def open(self, hit: Hit, stop: threading.Event | None = None) -> Page:
+        """For a paper, its open copy. Raises only `filetext.pages.Unreadable`."""

@@ -3,16 +3,23 @@
 import re
 from urllib.parse import quote
 
-from research.engine.sources import fields, words
+from filetext.pages import Page, Unreadable
+from filetext.text import within_limit
+from research.engine.sources import fields, jats, words
 from research.engine.sources.access import Access
-from research.engine.sources.contract import Hit, Paper, Query, Results
-from research.engine.sources.http import Params, Service, endpoint
+from research.engine.sources.contract import Hit, Paper, Query, Results, SourceFailed
+from research.engine.sources.http import Params, Service, Stop, endpoint
 from research.engine.sources.pacing import Pace
 from research.providers.contract import Json
 from research.providers.replies import mapping, objects, text
 
 SECONDS_APART = 0.1
 OPEN_OR_FREE = ("OA", "F")
+# Its pages and PDFs are closed to programs, and so are PubMed Central's, whose papers it has too.
+_ARTICLE = re.compile(
+    r"https?://(?:\w+\.)?(?:europepmc\.org|ncbi\.nlm\.nih\.gov)(?:/pmc)?/articles/(?:PMC)?(\d+)\b",
+    re.IGNORECASE,
+)
 _HEADING_END = re.compile(r"[:.]? ?</h4>")
 
 
@@ -20,10 +27,11 @@ class EuropePmc:
     id = "europepmc"
     name = "Europe PMC"
     is_scholarly = True
+    slowness = ""
 
     def __init__(self, access: Access) -> None:
         self.url = endpoint(access.base_url, "/search")
-        pace = Pace(at_once=4, seconds_apart=SECONDS_APART)
+        pace = Pace(access, at_once=4, seconds=SECONDS_APART)
         self.service = Service(self.name, "EUROPEPMC_BASE_URL", access, pace)
 
     def search(self, query: Query) -> Results:
@@ -32,9 +40,25 @@ class EuropePmc:
         if since := query.filters.since:
             formula = f"({formula}) AND FIRST_PDATE:[{since.isoformat()} TO 2999-12-31]"
         params: Params = {"format": "json", "resultType": "core", "pageSize": fields.HITS}
-        reply = self.service.get_json(self.url, {"query": formula, **params})
+        reply = self.service.get_json(self.url, {"query": formula, **params}, query.stop)
         records = self.service.listed(mapping(reply.get("resultList")).get("result"))
         return Results(fields.best(map(_hit, records)))
+
+    def serves(self, url: str) -> bool:
+        return _ARTICLE.match(url) is not None
+
+    def open(self, hit: Hit, stop: Stop = None) -> Page:
+        if not (address := _ARTICLE.match(hit.paper.full_text_url if hit.paper else hit.url)):
+            raise Unreadable("It is not a paper in Europe PMC.")
+        url = f"{self.url.removesuffix('/search')}/PMC{address[1]}/fullTextXML"
+        try:
+            blocks, is_cut = within_limit(jats.blocks(self.service.get(url, {}, stop)))
+        except SourceFailed as failure:
+            raise Unreadable(str(failure)) from None
+        if not blocks:
+            raise Unreadable("Europe PMC has no open text of this paper.")
+        cited = f"https://europepmc.org/articles/PMC{address[1]}"
+        return Page(cited, hit.title, "\n\n".join(blocks), is_cut=is_cut)
 
 
 def _hit(record: Json) -> Hit | None:
@@ -49,7 +73,7 @@ def _hit(record: Json) -> Hit | None:
         doi=fields.doi(record.get("doi")),
         venue=fields.line(journal or publisher, fields.MAX_TITLE),
         abstract=fields.line(abstract, fields.MAX_ABSTRACT),
-        full_text_url=_full_text_url(objects(_listed(record, "fullTextUrl"))),
+        full_text_url=_full_text_url(record),
         is_preprint=index == "PPR" or "preprint" in types,
         is_retracted="retracted publication" in types or "Retraction in" in notices,
     )
@@ -73,12 +97,16 @@ def _name(author: Json) -> object:
     return author.get("collectiveName") or author.get("fullName")
 
 
-def _full_text_url(copies: list[Json]) -> str:
-    """A PDF is preferred, since Europe PMC's own pages load their text with a script."""
+def _full_text_url(record: Json) -> str:
+    """It serves the text of open-access papers. Of other free ones, a publisher's copy is read."""
+    own = f"https://europepmc.org/articles/{quote(text(record.get('pmcid')))}"
+    if record.get("isOpenAccess") == "Y" and _ARTICLE.fullmatch(own):
+        return own
+    copies = objects(_listed(record, "fullTextUrl"))
     urls = (
         fields.web_address(copy.get("url"))
         for style in ("pdf", "html", "doi")
         for copy in copies
         if copy.get("documentStyle") == style and copy.get("availabilityCode") in OPEN_OR_FREE
     )
-    return next(filter(None, urls), "")
+    return next((url for url in urls if url and not _ARTICLE.match(url)), "")

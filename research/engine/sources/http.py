@@ -6,9 +6,10 @@ request or a reply, since either can hold the key or the query.
 
 import asyncio
 import base64
+import threading
 import zlib
 from collections.abc import Awaitable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import httpx
 
@@ -22,11 +23,11 @@ from research.providers.http import load_json, retry_after_of
 CALL_SECONDS = 20.0
 MAX_REPLY_BYTES = 8_000_000
 MAX_REDIRECTS = 3
-MAX_RETRY_SECONDS = 5
-MAX_PAUSE_SECONDS = 300
+LATER = "Try again later."
 
 Params = Mapping[str, str | int]
 Reply = tuple[httpx.Response, bytes]
+Stop = threading.Event | None
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,17 @@ class Service:
     url_setting: str
     access: Access
     pace: Pace
-    refusals: Mapping[int, tuple[str, str]] | None = None
+    refusals: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    tries: int = 2  # while it answers that we should wait
 
-    def get(self, url: str, params: Params) -> bytes:
-        return self._call(url, params, None, retried=(429, 503))
+    def get(self, url: str, params: Params, stop: Stop) -> bytes:
+        return self._call(url, params, None, stop)
 
-    def get_json(self, url: str, params: Params) -> Json:
-        return self._json(self.get(url, params))
+    def get_json(self, url: str, params: Params, stop: Stop) -> Json:
+        return self._json(self.get(url, params, stop))
 
-    def buy(self, url: str, body: Json) -> Json:
-        """A paid POST. Only a 429 shows that it was not billed, so nothing else is sent again."""
-        return self._json(self._call(url, {}, body, retried=(429,)))
+    def buy(self, url: str, body: Json, stop: Stop) -> Json:
+        return self._json(self._call(url, {}, body, stop))
 
     def listed(self, value: object) -> list[Json]:
         """The objects in a reply's list of hits. Without that list it is some other reply."""
@@ -67,37 +68,42 @@ class Service:
             return reply
         raise self.unreadable()
 
-    def _call(self, url: str, params: Params, body: Json | None, retried: tuple[int, ...]) -> bytes:
-        for _ in range(2):
-            response, data = self._send(url, params, body)
+    def _call(self, url: str, params: Params, body: Json | None, stop: Stop) -> bytes:
+        """A POST is paid. Only a 429 shows that it was not billed, so only then is it resent."""
+        for _ in range(self.tries):
+            response, data = self._send(url, params, body, stop)
             if response.is_success:
                 return data
-            wait = _seconds_to_wait(response)
-            if wait is not None:
-                self.pace.pause(wait)
-            if wait is None or wait > MAX_RETRY_SECONDS or response.status_code not in retried:
+            status = response.status_code
+            if status not in (429, 503) or (wait := retry_after_of(response.headers)) is None:
                 break
-        status = response.status_code
-        if self.refusals and status in self.refusals:
+            self.pace.pause(wait)
+            if wait > self.pace.max_wait or (body is not None and status != 429):
+                break
+        if status in self.refusals:
             raise SourceFailed(*self.refusals[status])
         if status == 429:
-            raise SourceFailed(f"{self.name} is limiting our requests.", "Try again later.")
+            raise SourceFailed(f"{self.name} is limiting our requests.", LATER)
         if status >= 500:
-            raise SourceFailed(f"{self.name} failed with HTTP {status}.", "Try again later.")
+            raise SourceFailed(f"{self.name} failed with HTTP {status}.", LATER)
         if response.has_redirect_location:
             raise self._failure("answered with a redirect that was not followed")
         raise self._failure(f"answered HTTP {status}")
 
-    def _send(self, url: str, params: Params, body: Json | None) -> Reply:
+    def _send(self, url: str, params: Params, body: Json | None, stop: Stop) -> Reply:
         try:
             target = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
             if not 0 < (target.port or 80) < 2**16:
                 raise httpx.InvalidURL("The port is out of range.")
-            with self.pace.turn():
-                return _in_time(self._follow(target, body))
+            with self.pace.turn(stop) as give_back:
+                try:
+                    return _in_time(self._follow(target, body))
+                except httpx.ConnectError:
+                    give_back()
+                    raise
         except NoTurn:
-            cause = f"{self.name} allows no more requests for now."
-            raise SourceFailed(cause, "Try again later.") from None
+            _, cure = self.refusals.get(429, ("", LATER))
+            raise SourceFailed(f"{self.name} allows no more requests for now.", cure) from None
         except TimeoutError:
             raise self._failure("did not answer in time") from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, ValueError):
@@ -162,13 +168,3 @@ def _in_time(request: Awaitable[Reply]) -> Reply:
 
 def _is_same_server(url: httpx.URL, target: httpx.URL) -> bool:
     return target.netloc == url.netloc and target.scheme in (url.scheme, "https")
-
-
-def _seconds_to_wait(response: httpx.Response) -> float | None:
-    if response.status_code not in (429, 503):
-        return None
-    try:
-        wait = retry_after_of(response.headers)
-    except OverflowError:
-        return None
-    return None if wait is None else max(0, min(wait, MAX_PAUSE_SECONDS))

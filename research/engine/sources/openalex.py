@@ -31,7 +31,7 @@ class OpenAlex:
 
     def __init__(self, access: Access) -> None:
         self.url = endpoint(access.base_url, "/works")
-        pace = Pace(at_once=4, seconds_apart=SECONDS_APART)
+        pace = Pace(access, at_once=4, seconds=SECONDS_APART)
         self.service = Service(self.name, "OPENALEX_BASE_URL", access, pace, REFUSALS)
 
     def search(self, query: Query) -> Results:
@@ -42,7 +42,7 @@ class OpenAlex:
             params["filter"] = f"from_publication_date:{since.isoformat()}"
         if key := self.service.access.key:
             params["api_key"] = key
-        reply = self.service.get_json(self.url, params)
+        reply = self.service.get_json(self.url, params, query.stop)
         return Results(fields.best(map(_hit, self.service.listed(reply.get("results")))))
 
 

@@ -25,7 +25,7 @@ class Tavily:
 
     def __init__(self, access: Access) -> None:
         self.url = endpoint(access.base_url, "/search")
-        pace = Pace(at_once=4, seconds_apart=SECONDS_APART)
+        pace = Pace(access, at_once=4, seconds=SECONDS_APART)
         self.service = Service(self.name, "TAVILY_BASE_URL", access, pace, REFUSALS)
 
     def search(self, query: Query) -> Results:
@@ -33,7 +33,8 @@ class Tavily:
             return Results()
         # The depth is named because an advanced search costs twice as much.
         body = {"query": plain, "max_results": fields.HITS, "search_depth": "basic"}
-        reply = self.service.buy(self.url, body | _filters(query.filters))
+        body["include_published_date"] = True
+        reply = self.service.buy(self.url, body | _filters(query.filters), query.stop)
         hits = (
             fields.hit(
                 item.get("url"), item.get("title"), item.get("content"), item.get("published_date")
@@ -46,7 +47,7 @@ class Tavily:
 def _filters(filters: Filters) -> Json:
     sent = {
         "include_domains": filters.include_domains[:MAX_INCLUDED],
-        "exclude_domains": filters.exclude_domains[:MAX_EXCLUDED],
+        "exclude_domains": filters.hosts_to_leave_out[:MAX_EXCLUDED],
         "start_date": filters.since and filters.since.isoformat(),
     }
     return {name: value for name, value in sent.items() if value}

@@ -1,26 +1,38 @@
 """Wikipedia's search, and the plain text of its articles."""
 
 import re
+import threading
+import time
 from urllib.parse import quote, unquote
 
 from filetext.pages import Page, Unreadable
+from filetext.text import within_limit
+from openweb.identity import is_contact
 from research.engine.sources import extracts, fields, words
 from research.engine.sources.access import Access
+from research.engine.sources.catalogue import CONTACT_GAIN
 from research.engine.sources.contract import Hit, Query, Results, SourceFailed
-from research.engine.sources.http import Params, Service
+from research.engine.sources.http import LATER, Params, Service, Stop
 from research.engine.sources.pacing import Pace
 from research.providers.contract import Json
 from research.providers.replies import mapping, text
 
-MAX_CHARACTERS = 400_000
+# Wikimedia's limits. It tells clients apart by the contact in their User-Agent.
+REQUESTS_WITHOUT_CONTACT, REQUESTS_WITH_CONTACT = 10, 200
+MINUTE = 61.0  # with a margin, since requests do not arrive as they leave
+MAX_WAIT_SECONDS = 300
+TRIES = 5
+KEEP_SECONDS = 900
+KEEP_CHARACTERS = 2_000_000
 EDITIONS = {"nb": "no"}  # those that are not named by their language's code
-REFUSALS = {
-    403: (
-        "Wikipedia refused the request.",
-        "Wikipedia blocks clients that give no way to contact them, and some hosting networks. "
-        "An operator can set ENGINE_CONTACT.",
-    )
-}
+AS_TEXT: Params = {"prop": "extracts", "explaintext": 1, "exsectionformat": "wiki"}
+SLOW = "Wikipedia answers this site only ten times a minute, since ENGINE_CONTACT is not set."
+SET_CONTACT = f"Set ENGINE_CONTACT to an email or web address that all may see. {CONTACT_GAIN}"
+BLOCKED = (
+    "Wikipedia refused the request.",
+    "Wikipedia blocks clients that give no way to contact them, and some hosting networks. "
+    "An operator can set ENGINE_CONTACT.",
+)
 
 
 class Wikipedia:
@@ -30,18 +42,30 @@ class Wikipedia:
 
     def __init__(self, access: Access) -> None:
         self.root = access.base_url.rstrip("/").removesuffix("/api.php").removesuffix("/w")
-        self.service = Service(self.name, "WIKIPEDIA_BASE_URL", access, Pace(at_once=3), REFUSALS)
+        has_contact = is_contact(access.user_agent)
+        self.slowness = "" if has_contact else SLOW
+        requests = REQUESTS_WITH_CONTACT if has_contact else REQUESTS_WITHOUT_CONTACT
+        pace = Pace(access, at_once=3, requests=requests, seconds=MINUTE, max_wait=MAX_WAIT_SECONDS)
+        limited = ("Wikipedia is limiting our requests.", LATER if has_contact else SET_CONTACT)
+        refusals = {403: BLOCKED, 429: limited}
+        self.service = Service(self.name, "WIKIPEDIA_BASE_URL", access, pace, refusals, TRIES)
         sites = re.escape(self.root).replace(re.escape("{language}"), "[a-z]{2,3}")
         self.article_url = re.compile(f"({sites})/wiki/([^?#]+)")
+        self._recent = _RecentArticles()
 
     def search(self, query: Query) -> Results:
-        """An article is dated by its last edit, since that is the version that will be read."""
-        if not (plain := " ".join(words.plain(query.words))):
+        """An article is dated by its last edit, since that is the version that will be read.
+
+        One request can bring only one whole article, so the search brings that of its best hit.
+        """
+        plain, site = " ".join(words.plain(query.words)), self._edition(query)
+        if not (plain and site):
             return Results()
-        language = words.language_code(query.language)
-        site = self.root.replace("{language}", EDITIONS.get(language, language))
         params: Params = {"srsearch": plain, "srlimit": fields.HITS, "srprop": "snippet|timestamp"}
-        found = self._query(site, {"list": "search", **params})
+        best: Params = {"generator": "search", "gsrsearch": plain, "gsrlimit": 1, **AS_TEXT}
+        found = self._query(site, {"list": "search", **params, **best}, query.stop)
+        if title := text((article := _article(found)).get("title")):
+            self._recent.keep(_url(site, title), article)
         hits = (
             fields.hit(_url(site, title), title, item.get("snippet"), item.get("timestamp"))
             for item in self.service.listed(found.get("search"))
@@ -49,33 +73,62 @@ class Wikipedia:
         )
         return Results(fields.best(hits))
 
-    def open(self, hit: Hit) -> Page:
+    def serves(self, url: str) -> bool:
+        return self.article_url.match(url) is not None
+
+    def open(self, hit: Hit, stop: Stop = None) -> Page:
         if not (address := self.article_url.match(hit.url)):
             raise Unreadable("It is not an article of Wikipedia.")
-        params: Params = {"prop": "extracts", "explaintext": 1, "exsectionformat": "wiki"}
-        title = unquote(address[2]).replace("_", " ")
-        try:
-            found = self._query(address[1], {**params, "redirects": 1, "titles": title})
-        except SourceFailed as failure:
-            raise Unreadable(str(failure)) from None
-        page = mapping(next(iter(mapping(found.get("pages")).values()), None))
-        if not (whole := "\n\n".join(extracts.blocks(text(page.get("extract"))))):
+        if not (article := self._recent.get(hit.url)):
+            named: Params = {"redirects": 1, "titles": unquote(address[2]).replace("_", " ")}
+            try:
+                article = _article(self._query(address[1], {**AS_TEXT, **named}, stop))
+            except SourceFailed as failure:
+                raise Unreadable(str(failure)) from None
+            self._recent.keep(hit.url, article)
+        blocks, is_cut = within_limit(extracts.blocks(text(article.get("extract"))))
+        if not blocks:
             raise Unreadable("Wikipedia has no text for this article.")
-        is_cut = len(whole) > MAX_CHARACTERS
-        return Page(
-            url=hit.url,
-            title=fields.line(page.get("title"), fields.MAX_TITLE) or hit.title,
-            text=whole[:MAX_CHARACTERS].rsplit("\n\n", 1)[0] if is_cut else whole,
-            published=hit.published,
-            is_cut=is_cut,
-        )
+        title = fields.line(article.get("title"), fields.MAX_TITLE) or hit.title
+        return Page(hit.url, title, "\n\n".join(blocks), hit.published, is_cut=is_cut)
 
-    def _query(self, site: str, params: Params) -> Json:
+    def _edition(self, query: Query) -> str:
+        """That of the query's language, or else one that the filters name. Empty if none passes."""
+        named = (site.partition(".")[0] for site in query.filters.include_domains)
+        codes = map(words.language_code, [query.language, *named])
+        sites = (self.root.replace("{language}", EDITIONS.get(code, code)) for code in codes)
+        return next(filter(query.filters.allows_part_of, sites), "")
+
+    def _query(self, site: str, params: Params, stop: Stop) -> Json:
         asked = {"action": "query", "format": "json", **params}
-        reply = self.service.get_json(f"{site}/w/api.php", asked)
+        reply = self.service.get_json(f"{site}/w/api.php", asked, stop)
         if "error" in reply:  # it comes with HTTP 200
-            raise SourceFailed("Wikipedia answered with an error.", "Try again later.")
+            raise SourceFailed("Wikipedia answered with an error.", LATER)
         return mapping(reply.get("query"))
+
+
+class _RecentArticles:
+    """By their addresses, so that none takes a second request."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: dict[str, tuple[float, Json]] = {}
+
+    def get(self, url: str) -> Json:
+        until, article = self._kept.get(url, (0, {}))
+        return article if time.monotonic() < until else {}
+
+    def keep(self, url: str, article: Json) -> None:
+        if not text(article.get("extract")):
+            return
+        with self._lock:
+            self._kept[url] = time.monotonic() + KEEP_SECONDS, article
+            while sum(len(each["extract"]) for _, each in self._kept.values()) > KEEP_CHARACTERS:
+                del self._kept[next(iter(self._kept))]
+
+
+def _article(found: Json) -> Json:
+    return mapping(next(iter(mapping(found.get("pages")).values()), None))
 
 
 def _url(site: str, title: str) -> str:

@@ -16,12 +16,12 @@ class Wanted:
         self.first, self.last = days or (date.min, None)
 
     def __call__(self, item: Item) -> bool:
-        """An undated item passes any time frame."""
+        """An undated item passes any time frame, but a start date only if that is allowed."""
         if item.publisher.casefold() in self.avoided:
             return False
         if not self.filters.allows_site(item.site or item.url or item.feed):
             return False
         if item.published is None:
-            return True
+            return self.filters.allows_undated
         day = datetime.fromtimestamp(item.published, UTC).date()
         return self.filters.allows_date(day) and self.first <= day <= (self.last or day)

@@ -47,7 +47,7 @@ def test_included_and_excluded_sites_are_enforced_before_any_fetch(research, web
     assert research(ALL, includeDomains=["127.0.0.2"]).urls == [pumps.cirrus]
     assert web.fetched == [pumps.cirrus]
 
-    job = research(ALL, excludeDomains=["HTTP://127.0.0.1/page", "127.0.0.2"])
+    job = research(ALL, excludeDomains=["HTTP://127.0.0.1/", "127.0.0.2"])
 
     assert job.urls == [pumps.delta]
     assert web.fetched == [pumps.cirrus, pumps.delta]

@@ -85,7 +85,7 @@ def test_the_plan_that_was_approved_is_the_one_carried_out(research, web, pumps,
 
     job = research("Go ahead", previousTaskId=second.id)
 
-    assert web.queries[0] == "Cirrus installation"
+    assert web.queries[0] == "Cirrus installation -site:127.0.0.3"
     assert "Borealis price" not in web.queries
     assert len(model.asked_to("plan")) == 2
     assert QUESTION in model.asked_to("write")[0].material

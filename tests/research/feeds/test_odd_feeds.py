@@ -7,8 +7,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from missions.models import Run
-from research.providers.feeds import read_opml
+from research.providers.contract import Request, Task
+from research.providers.feeds import FeedClient, read_opml
 from research.providers.feeds.time_frames import days_of
+from research.providers.filters import Filters
 from tests.research.feeds.making import item, rss, scan, titles
 
 STORIES = ["Heat pump grants open", "Village buys a heat pump", "Grants run out early"]
@@ -160,6 +162,17 @@ def test_a_time_frame_is_read_as_it_was_typed(typed, first, last):
 )
 def test_a_time_frame_that_is_unclear_is_not_guessed(typed):
     assert days_of(typed, date(2026, 3, 15)) is None
+
+
+@pytest.mark.parametrize("undated", [False, True])
+def test_an_undated_item_passes_a_start_date_only_if_allowed(site, undated):
+    feed = site.serve("/feed", rss(item(STORIES[0]), bare(STORIES[1])))
+    filters = Filters(since=date(2020, 1, 1), undated=undated)
+    request = Request(Task.RESEARCH, "", "Track heat pumps", feeds=(feed,), filters=filters)
+
+    outcome = FeedClient(default_feeds=(), allow_private=True).create(request)
+
+    assert [story in outcome.content.text for story in STORIES[:2]] == [True, undated]
 
 
 def test_two_digests_are_compared_by_their_items(site, ada, work, settings):

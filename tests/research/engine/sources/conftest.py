@@ -30,6 +30,8 @@ class Handler(BaseHTTPRequestHandler):
         params = dict(parse_qsl(target.query))
         server.requests.append(Received(self.path, target.path, params, self.headers, sent))
         status, headers, body = server.answers[min(len(server.requests), len(server.answers)) - 1]
+        if target.path in server.routes:
+            status, headers, body = 200, {}, server.routes[target.path]
         with contextlib.suppress(ConnectionError):
             if status is None:
                 return
@@ -53,6 +55,7 @@ class Service(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.answers, self.requests, self.closing = [], [], threading.Event()
+        self.routes = {}  # bodies by path, which go before the answers
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def answer(self, body=b"", status=200, **headers):

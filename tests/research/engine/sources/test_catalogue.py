@@ -14,7 +14,7 @@ def test_each_listing_describes_its_source(listing):
 
     assert (source.id, source.name) == (listing.id, listing.name)
     assert source.is_scholarly == listing.is_scholarly
-    assert isinstance(source, Library) == (listing.id == "wikipedia")
+    assert isinstance(source, Library) == (listing.id in ("wikipedia", "europepmc"))
 
 
 @pytest.mark.parametrize(

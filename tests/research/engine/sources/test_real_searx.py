@@ -2,6 +2,7 @@ import pytest
 
 from research.engine.sources.catalogue import Access, connect
 from research.engine.sources.contract import Query, Results, SourceFailed
+from research.providers.filters import Filters
 from tests.environment import require
 from tests.servers import searx
 
@@ -38,6 +39,12 @@ def test_any_words_are_searched_as_words(source, words):
     results = source.search(Query(words, language="da"))
 
     assert ([hit.title for hit in results.hits], results.warning) == (["C++ in Århus"], "")
+
+
+def test_a_filtered_search_finds_its_site_s_page(source):
+    only = Filters(("docs.test/boilers",))
+
+    assert source.search(Query("heat pump", filters=only)).hits[0].title == "Boilers"
 
 
 def test_words_that_no_document_has_find_nothing(source):

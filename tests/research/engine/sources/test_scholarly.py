@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
+from filetext.pages import Unreadable
 from research.engine.sources.contract import Hit, Paper, SourceFailed
 from research.engine.sources.papers import merge
 from tests.support import needs_samples
@@ -41,6 +42,19 @@ RECORD = {
     "pubTypeList": {"pubType": ["Journal Article"]},
     "commentCorrectionList": {"commentCorrection": [{"type": "Erratum in"}]},
 }
+
+
+JATS = b"""<!DOCTYPE article PUBLIC "-//NLM//DTD JATS//EN" "JATS-archivearticle1.dtd">
+<article><front><article-meta><abstract><p>Heat <italic>helps</italic>.</p></abstract>
+</article-meta></front><body><sec><label>1</label><title>Results</title>
+<p>Of 10<sup>4</sup> homes, 12<sup><xref ref-type="bibr">3</xref>,<xref ref-type="bibr">4</xref>
+</sup> had CO<sub>2</sub> [<xref ref-type="bibr">5</xref>] (<xref ref-type="bibr">Berg 2020</xref>).
+<table-wrap><caption><p>Risk by home.</p></caption><table>
+<tr><th>Home</th><th colspan="2">Risk</th></tr>
+<tr><td rowspan="2">Cold</td><td>4</td><td>5</td></tr>
+<tr><td>6</td><td>7</td></tr></table></table-wrap></p>
+<sec><title>Limits</title><list><list-item><p>Few homes</p></list-item></list></sec></sec></body>
+<back><ref-list><title>References</title></ref-list></back></article>"""
 
 
 def feed(*entries):
@@ -103,6 +117,50 @@ def test_europe_pmc_describes_a_paper(service):
     abstract = "Results: Risk fell (p<0.05). Conclusion: Heat helps."
     assert hit.paper == Paper(("Ada Berg", "WHO"), "", "Lancet", abstract, COPY["url"])
     assert (hit.url, hit.published) == ("https://europepmc.org/article/MED/12", date(2024, 5, 8))
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://europepmc.org/articles/pmc77?pdf=render",
+        "https://www.ncbi.nlm.nih.gov/pmc/articles/77",
+        "https://pmc.ncbi.nlm.nih.gov/articles/PMC77/pdf/a.pdf",
+    ],
+)
+def test_europe_pmc_serves_an_open_paper_s_text_through_its_api(service, url):
+    service.answer(JATS)
+
+    page = service.connect("europepmc", "/rest").open(Hit(url, "Cold homes"))
+
+    assert [each.path for each in service.requests] == ["/rest/PMC77/fullTextXML"]
+    assert page.url == "https://europepmc.org/articles/PMC77"
+    assert page.text.split("\n\n") == [
+        "Heat helps.",
+        "## Results",
+        "Of 10⁴ homes, 12 had CO₂ (Berg 2020).",
+        "Risk by home.",
+        "| Home | Risk | Risk |\n| Cold | 4 | 5 |\n| Cold | 6 | 7 |",
+        "### Limits",
+        "- Few homes",
+    ]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        (b"", 404),
+        (b"<html>",),
+        (b"<article><front/></article>",),
+        (b'<!DOCTYPE a [<!ENTITY a "b">]><article><body><p>&a;</p></body></article>',),
+        (b"<article><body>" + b"<sec>" * 5000 + b"</sec>" * 5000 + b"</body></article>",),
+    ],
+    ids=["missing", "broken", "no body", "entity", "deep"],
+)
+def test_a_paper_without_a_usable_text_is_unreadable(service, reply):
+    service.answer(*reply)
+
+    with pytest.raises(Unreadable, match="Europe PMC"):
+        service.connect("europepmc").open(Hit("https://europepmc.org/articles/PMC77", ""))
 
 
 @pytest.mark.parametrize(
@@ -212,6 +270,7 @@ def test_europe_pmcs_recording(service):
     assert len(merge(hits)) == 9
     assert (hits[0].published, hits[5].published) == (None, date(2025, 7, 1))
     assert hits[0].paper.authors[0] == "Jonathan D Schoenfeld"
-    assert hits[5].paper.full_text_url.endswith("PMC12120539?pdf=render")
+    assert hits[5].paper.full_text_url == "https://europepmc.org/articles/PMC12120539"
+    assert hits[1].paper.full_text_url.startswith("https://doi.org/")
     assert hits[8].url == "https://europepmc.org/article/MED/39038316"
     assert not any("<h4>" in hit.paper.abstract or hit.paper.is_retracted for hit in hits)

@@ -8,17 +8,49 @@ from tests.support import needs_samples
 URL = "https://ens.test/grants"
 
 
-def test_searxng_is_sent_plain_words_and_no_filter(service):
+def test_searxng_is_sent_plain_words_and_no_date(service):
     service.answer({"results": []})
     words = "!!g !wp :fr <3 ?ddg ！bing site:ens.dk -gas C++ 3.11 COVID-19 OR हिन्दी"
 
-    service.search("searxng", words, "da", include_domains=("ens.dk",), since=date(2026, 1, 1))
+    service.search("searxng", words, "da", since=date(2026, 1, 1))
 
     assert service.requests[0].params == {
         "q": "g wp fr 3 ddg bing site ens.dk gas C++ 3.11 COVID-19 or हिन्दी",
         "format": "json",
         "language": "da",
     }
+
+
+def found(*urls):
+    return {"results": [{"url": url} for url in urls]}
+
+
+@pytest.mark.parametrize(
+    ("filters", "operators"),
+    [
+        ({"include_domains": ("ens.test", "a.test/ref")}, "site:ens.test OR site:a.test/ref"),
+        ({"exclude_domains": ("a.test", "b.test")}, "-site:a.test -site:b.test"),
+    ],
+)
+def test_searxng_searches_within_the_site_filter(service, filters, operators):
+    service.answer(found(URL))
+
+    assert [hit.url for hit in service.search("searxng", **filters).hits] == [URL]
+    assert [each.params["q"] for each in service.requests] == [f"heat pumps {operators}"]
+
+
+@pytest.mark.parametrize("misread", [found(), found("https://other.test/site")])
+def test_engines_that_know_no_site_operator_are_asked_for_more_plain_results(service, misread):
+    others = [f"https://other.test/{number}" for number in range(30)]
+    for reply in (misread, found(*others[:20]), found(*others[20:], URL)):
+        service.answer(reply)
+    service.answer(status=500)
+
+    hits = service.search("searxng", include_domains=("ens.test",)).hits
+
+    assert hits[0].url == URL
+    asked = [(each.params["q"], each.params.get("pageno")) for each in service.requests[1:]]
+    assert asked == [("heat pumps", None), ("heat pumps", "2"), ("heat pumps", "3")]
 
 
 def test_a_long_query_is_cut_between_words(service):
@@ -108,7 +140,12 @@ def test_tavily_is_sent_its_key_and_the_filters_in_use(service):
 
     bare, filtered = service.requests
     assert bare.headers["Authorization"] == "Bearer secret-key"
-    assert bare.body == {"query": "heat pumps", "max_results": 10, "search_depth": "basic"}
+    assert bare.body == {
+        "query": "heat pumps",
+        "max_results": 10,
+        "search_depth": "basic",
+        "include_published_date": True,
+    }
     assert filtered.body == bare.body | {
         "include_domains": ["ens.dk"],
         "exclude_domains": ["old.ens.dk"],

@@ -3,7 +3,12 @@ from datetime import date
 import pytest
 
 from filetext.pages import Unreadable
+from openweb.identity import user_agent
+from research.engine.sources import wikipedia
+from research.engine.sources.catalogue import Access, connect
 from research.engine.sources.contract import Hit, Query, SourceFailed
+from research.providers.filters import Filters
+from tests.research.engine.sources.test_pacing import Waits
 from tests.support import needs_samples
 
 FOUND = {"title": "C++ & Å?", "snippet": "<span>C</span>", "timestamp": "2025-03-25T15:46:00Z"}
@@ -124,6 +129,58 @@ def test_an_error_that_comes_with_200_is_a_failure(service):
 
     with pytest.raises(SourceFailed, match="error"):
         service.search("wikipedia")
+
+
+def test_a_search_brings_its_best_article_and_no_article_is_asked_for_twice(service):
+    listed = [{"title": "Pump"}, {"title": "Boiler"}]
+    service.answer({"query": article("It pumps.")["query"] | {"search": listed}})
+    service.answer(article("It boils."))
+    source = service.connect("wikipedia")
+
+    hits = source.search(Query("heat")).hits
+
+    assert [source.open(hit).text for hit in hits * 2] == ["It pumps.", "It boils."] * 2
+    assert [each.params.get("titles") for each in service.requests] == [None, "Boiler"]
+    assert service.requests[0].params["gsrsearch"] == "heat"
+
+
+def test_the_site_filter_chooses_the_edition_or_spares_the_request(service):
+    """The server on loopback is the proxy, so the address is never looked up."""
+    service.answer({"query": {"search": []}})
+    source = connect("wikipedia", Access("http://{language}.wiki.test", proxy=service.url))
+
+    for site in ("ens.test", "de.wiki.test", "wiki.test/wiki/Pump"):
+        source.search(Query("heat", "en", Filters((site,))))
+    source.search(Query("heat", "en", Filters(exclude_domains=("wiki.test",))))
+
+    assert [each.headers["Host"] for each in service.requests] == ["de.wiki.test", "en.wiki.test"]
+
+
+@pytest.mark.parametrize(
+    ("contact", "at_once"), [("", 10), ("Ada", 10), ("a@b.test", 12), ("https://b.test", 12)]
+)
+def test_only_an_address_as_the_contact_lifts_the_limit(service, monkeypatch, contact, at_once):
+    monkeypatch.setattr(wikipedia, "MAX_WAIT_SECONDS", 1)
+    service.answer({"query": {"search": []}})
+    source, cures = service.connect("wikipedia", user_agent=user_agent(contact)), []
+
+    for _ in range(12):
+        try:
+            source.search(Query("heat"))
+        except SourceFailed as failure:
+            cures.append(failure.cure)
+
+    assert len(service.requests) == at_once
+    assert ["ENGINE_CONTACT" in cure for cure in cures] == [True] * (12 - at_once)
+
+
+def test_wikipedia_s_retry_after_is_waited_out(service):
+    service.answer(status=429, Retry_After="39")
+    service.answer({"query": {"search": [FOUND]}})
+
+    hits = service.connect("wikipedia").search(Query("heat", stop=(waits := Waits()))).hits
+
+    assert (len(hits), waits.noted) == (1, [0, pytest.approx(39, abs=10)])
 
 
 @needs_samples
