@@ -44,6 +44,8 @@ SLOW_FILES = (
     "test_real_searx.py",
     "test_oidc.py",
 )
+# Each takes minutes. Begun last, it would keep one worker busy while the others have nothing to do.
+LONGEST_FILES = ("walk/test_walk.py", "test_api_schema.py", "proof/test_every_boundary.py")
 # PostgreSQL differs in more than its SQL: in locks, triggers, errors, types and what it refuses.
 DATABASE_FILES = (
     "assistants/test_daily_limit.py",
@@ -65,6 +67,7 @@ def pytest_collection_finish():
 
 
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.path.as_posix().endswith(LONGEST_FILES))
     for item in items:
         starts_processes = item.get_closest_marker("processes")
         is_slow = starts_processes or item.path.as_posix().endswith(SLOW_FILES)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.admin.models import LogEntry
 from django.db import connection, transaction
 from django.db.models import Min
 from django.test import Client
@@ -31,23 +32,44 @@ SAMPLES = Path(__file__).parents[2] / "shared" / "samples"
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the recordings are absent")
 
 
-def empty_database():
-    guards = importlib.import_module("credits.migrations.0003_erasable_reasons")
-    tables = [
+def _tables():
+    return {
         model._meta.db_table
         for model in apps.get_models(include_auto_created=True)
         if model._meta.label not in ("auth.Permission", "contenttypes.ContentType")
-    ]
+    }
+
+
+def empty_database(then=lambda cursor: None):
+    guards = importlib.import_module("credits.migrations.0003_erasable_reasons")
     with transaction.atomic(), connection.cursor() as cursor:
         for statement in [
             *guards.REMOVE[connection.vendor],
-            *(f"DELETE FROM {table}" for table in set(tables)),
+            *(f"DELETE FROM {table}" for table in _tables()),
         ]:
             cursor.execute(statement)
+        then(cursor)
     with connection.cursor() as cursor:
         for statement in guards.INSTALL[connection.vendor]:
             cursor.execute(statement)
     keyring.forget_keys()
+
+
+def saved_database():
+    """A function that puts every row back as it is now, which is quicker than making it again."""
+    with connection.cursor() as cursor:
+        saved = {}
+        for table in _tables():
+            cursor.execute(f"SELECT * FROM {table}")
+            saved[table] = cursor.fetchall()
+
+    def insert(cursor):
+        for table, rows in saved.items():
+            if rows:
+                places = ", ".join(["%s"] * len(rows[0]))
+                cursor.executemany(f"INSERT INTO {table} VALUES ({places})", rows)
+
+    return lambda: empty_database(then=insert)
 
 
 class Person:
@@ -174,11 +196,13 @@ def database_dump():
 
 
 def admin_pages(operator):
-    """The text of every list, row and history page in admin."""
+    """The text of every list and row in admin, and of each history that has an entry."""
     paths = ["/admin/", "/admin/money/", "/admin/money/ledger.csv", "/admin/attention/"]
+    logged = set(LogEntry.objects.values_list("object_id", flat=True))
     for model in admin.site._registry:
         listing = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
         paths += [listing, f"{listing}?q=ada"]
-        for pk in model._default_manager.values_list("pk", flat=True):
-            paths += [f"{listing}{pk}/change/", f"{listing}{pk}/history/"]
+        pks = [str(pk) for pk in model._default_manager.values_list("pk", flat=True)]
+        paths += [f"{listing}{pk}/change/" for pk in pks]
+        paths += [f"{listing}{pk}/history/" for pk in pks if pk in logged or pk == pks[0]]
     return "\n".join(operator.read(path) for path in paths)

@@ -38,10 +38,13 @@ def tick() -> None:
 
 
 def runs_to_advance() -> list[Run]:
+    running = Run.objects.filter(status=Run.Status.RUNNING)
+    if not running.exists():
+        return []  # the usual case, found without building the large query below
     jobs = Job.objects.filter(run_id=OuterRef("pk"))
     job_count = Subquery(jobs.values("run_id").annotate(n=Count("*")).values("n"))
     changed = jobs.filter(Q(plan_discarded=True) | Q(erased_at__isnull=False) | Q(recovered=True))
-    idle = Run.objects.filter(~Exists(jobs.filter(state__in=LIVE)), status=Run.Status.RUNNING)
+    idle = running.filter(~Exists(jobs.filter(state__in=LIVE))).only("pk")
     has_news = Q(job_count__gt=F("jobs_handled")) | Exists(changed)
     return list(idle.alias(job_count=job_count).filter(has_news)[:BATCH])
 

@@ -28,13 +28,16 @@ def step(mission_id: UUID, run_id: UUID | None = None) -> Iterator[None]:
 def _read_ahead(mission_id: UUID, run_id: UUID | None) -> None:
     """It saves nothing, and the step decides afresh."""
     mission = Mission.objects.get(pk=mission_id)
-    for consent in {None, consents.current(mission_id)}:
-        if consent or not run_id:
-            memory.recollect(mission, consent)
-    if run_id:
-        run = mission.runs.get(pk=run_id)
+    run = mission.runs.get(pk=run_id) if run_id else None
+    jobs = run.jobs() if run else []
+    may_recollect = not any(job.is_private for job in jobs)  # no brief follows the notes' own
+    if may_recollect and mission.runs.filter(status=Run.Status.COMPLETED).exists():
+        for consent in {None, consents.current(mission_id)}:
+            if consent or not run:
+                memory.recollect(mission, consent)
+    if run:
         news.seen_by(run)
-        made = [job for job in run.jobs() if job.state == State.COMPLETED]
+        made = [job for job in jobs if job.state == State.COMPLETED]
         if reports := [job for job in made if job.kind in RESEARCH_KINDS]:
             reviews.conclude(run, reports[-1], made[-1] if made[-1].kind == Kind.REVIEW else None)
             if made[-1] == reports[-1]:

@@ -30,8 +30,10 @@ class Withdrawn(consents.NoConsent):
 
 def withdrawn(terms: Consent) -> set[UUID]:
     """The private jobs of the consent's mission whose text may not leave on its terms."""
-    reads, taken_back = Reads(terms), set[UUID]()
     jobs = Job.objects.filter(consent__mission_id=terms.mission_id).order_by("created_at")
+    if not jobs:
+        return set()
+    reads, taken_back = Reads(terms), set[UUID]()
     receipts = Receipt.objects.filter(mission_id=terms.mission_id)
     recorded = set(receipts.values_list("job_id", flat=True))
     untraceable = {job.pk for job in jobs if _has_lost_receipts(job, recorded)}

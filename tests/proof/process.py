@@ -66,6 +66,7 @@ class Process:
         self.database = connections["default"]
         self.is_offline = self.is_running = self.is_dead = self.is_sweeping = False
         self.deaths = self.outages = 0
+        self.outage_at = None  # the boundary at which the last one struck
         self.expect(None)
 
     def expect(self, mishap):
@@ -162,6 +163,7 @@ class Process:
         is_due = isinstance(self.mishap, Outage) and self.mishap.at < len(self.boundaries)
         if is_due and self.is_sweeping and name.endswith("commit"):
             self.mishap, self.outages = None, self.outages + 1
+            self.outage_at = len(self.boundaries) - 1
             raise OperationalError(OUTAGE)
 
     def _gap(self):

@@ -18,24 +18,41 @@ from .world import EVENTS, World
 WEB, NOTES, REVIEW = ((kind, "completed") for kind in ("research", "notes", "review"))
 
 
+ROUNDS = 5
+NOTES_ROUNDS = (2, 3)  # in which the pass over the notes is accepted, sent and stored
+
+
 @pytest.fixture(params=["over MCP", "inline"])
-def new_world(request, sim, server):
-    return lambda: World(sim, server if request.param == "over MCP" else "")
+def way(request):
+    return request.param
+
+
+@pytest.fixture
+def new_world(way, sim, server):
+    return lambda: World(sim, server if way == "over MCP" else "")
+
+
+@pytest.fixture
+def only_the_notes(way):
+    """The research and the review go the same way in both, so the short search upsets them once."""
+    return way == "over MCP" and not search.IS_LONG
 
 
 def live_through(world, mishap):
-    steps = Steps(world)
+    """Returns the boundaries, the number of gaps, and which boundaries are the notes' own."""
+    steps, starts = Steps(world), []
     steps.start_mission(0, "web_then_notes", days=30)
     steps.wait(3600)
     world.process.expect(mishap)
-    for number in range(5):
+    for number in range(ROUNDS):
+        starts.append(len(world.process.boundaries))
         world.round()
         steps.land(1)
         if number == 2:
             steps.read_notes(0)
     boundaries, gaps = world.process.boundaries, world.process.gaps
     heal_and_check(world)
-    return boundaries, gaps
+    return boundaries, gaps, range(starts[NOTES_ROUNDS[0]], starts[NOTES_ROUNDS[-1] + 1])
 
 
 def outcome(world):
@@ -44,32 +61,39 @@ def outcome(world):
     return jobs, bool(run.findings and run.findings.by_model)
 
 
-def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(new_world):
+@pytest.fixture
+def undisturbed(new_world, only_the_notes):
+    """The boundaries of a run that nothing upsets, and those at which to upset it."""
     with new_world() as world:
-        boundaries, _ = live_through(world, None)
+        boundaries, _, of_the_notes = live_through(world, None)
         assert outcome(world) == ([WEB, NOTES, REVIEW], True)
         assert "plantedada" in Run.objects.get().report_job.report.content.text
     assert boundaries.count("after POST") == 3
+    return boundaries, of_the_notes if only_the_notes else range(len(boundaries))
 
-    outcomes = []
-    for at in [*range(0, len(boundaries) - 1, search.CRASH_STRIDE), len(boundaries) - 1]:
+
+def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(
+    new_world, undisturbed, only_the_notes
+):
+    (boundaries, chosen), outcomes = undisturbed, []
+    for at in sorted({*chosen[:: search.CRASH_STRIDE], chosen[-1]}):
         print(f"Crash({at}), {boundaries[at]}")
         with new_world() as world:
-            passed, _ = live_through(world, Crash(at))
+            passed, *_ = live_through(world, Crash(at))
             assert world.process.deaths == 1
             assert passed[:at] == boundaries[:at]
             outcomes.append(outcome(world))
 
-    assert {(tuple(jobs), reviewed) for jobs, reviewed in outcomes} == {
-        ((WEB, NOTES, REVIEW), True),
-        ((("research", "lost"),), False),
-        ((WEB, ("notes", "lost")), False),
-        ((WEB, NOTES, ("review", "lost")), False),
-    }
+    expected = {((WEB, NOTES, REVIEW), True), ((WEB, ("notes", "lost")), False)}
+    if not only_the_notes:
+        expected |= {((("research", "lost"),), False), ((WEB, NOTES, ("review", "lost")), False)}
+    assert {(tuple(jobs), reviewed) for jobs, reviewed in outcomes} == expected
 
 
-def test_an_outage_at_any_commit_of_the_sweep_costs_nothing(new_world):
-    for at in count():
+def test_an_outage_at_any_commit_of_the_sweep_costs_nothing(new_world, undisturbed, only_the_notes):
+    _, chosen = undisturbed
+    at, struck = chosen[0], 0
+    while at in chosen:
         print(Outage(at))
         with new_world() as world:
             live_through(world, Outage(at))
@@ -77,7 +101,9 @@ def test_an_outage_at_any_commit_of_the_sweep_costs_nothing(new_world):
             assert world.sim.billed_runs == 3
         if not world.process.outages:
             break
-    assert at > 10
+        # It waits for the sweep's next commit, so an earlier start would only strike there again.
+        at, struck = world.process.outage_at + 1, struck + 1
+    assert struck > (5 if only_the_notes else 10)
 
 
 @pytest.mark.parametrize("at", range(2))
@@ -120,6 +146,6 @@ def test_the_promises_hold_wherever_the_run_is_overtaken(new_world, event):
     for at in count():
         print(Meanwhile(at, event))
         with new_world() as world:
-            _, gaps = live_through(world, Meanwhile(at, event))
+            _, gaps, _ = live_through(world, Meanwhile(at, event))
         if gaps <= at:
             break

@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 from django.test import Client as Browser
+from django.utils import timezone
 
 from accounts.callers import find_assistant
 from assistants import connections, research_tools
@@ -18,7 +19,7 @@ from research.models import Job, ProviderSettings, Report
 from research.providers import own
 from sharing.models import Link
 from tests.sharing.visiting import link
-from tests.support import Person, empty_database
+from tests.support import Person, saved_database
 
 from . import search
 from .process import Crash, Process
@@ -31,9 +32,11 @@ def crash_everywhere(work):
     """`story(ada)` prepares a site, and gives the action to crash and a check of what follows."""
 
     def crash_everywhere(story):
+        action, check = story(Person("ada"))
+        restore, began = saved_database(), timezone.now()
         for at in range(0, 1000, search.CRASH_STRIDE):
-            empty_database()
-            action, check = story(Person("ada"))
+            restore()
+            work.clock.move_to(began)
             process = Process(work.clock, None)
             process.expect(Crash(at))
             with process.watching():
@@ -123,13 +126,12 @@ def test_a_link_never_outlives_its_report(crash_everywhere, work, web):
     def story(ada):
         job = Job.objects.get(pk=ada.ask("When does the ferry sail?", provider="engine-quick"))
         work.once()
-        job.refresh_from_db()
         url = link(ada, job.pk)
 
         def check():
             assert (Browser().get(url).status_code == 200) == Report.objects.exists()
             assert Link.objects.exists() == Report.objects.exists(), "it holds the report's words"
 
-        return partial(editing.delete_report, job), check
+        return lambda: editing.delete_report(Job.objects.get(pk=job.pk)), check
 
     assert crash_everywhere(story) >= 2
