@@ -1,17 +1,14 @@
 """Bytes into text."""
 
 from codecs import BOM_UTF32_BE, BOM_UTF32_LE
-from functools import partial
 
-import chardetng_py
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
 
 from filetext.pages import Unreadable
 
 SAVE_AS_UTF8 = "Open it in an editor, save it as UTF-8, and import it again."
 READ_AS = "It was read as "  # begins the remark on a guessed encoding, in stored imports too
-# Firefox's detector. The domain makes it prefer Windows-1252 where a short text leaves doubt.
-_guess = partial(chardetng_py.detect, tld=b"fr")
+_WESTERN = "https://example.fr/"  # so that a short text which leaves doubt is read as Windows-1252
 
 
 def as_text(data: bytes, charset: str = "", *, is_html: bool = False) -> tuple[str, str, bool]:
@@ -20,8 +17,8 @@ def as_text(data: bytes, charset: str = "", *, is_html: bool = False) -> tuple[s
         return data.decode("utf-32", "replace"), "utf-32", False
     if _is_valid(data, "utf-8") and not (charset and data.isascii()):
         charset = "utf-8"  # whatever is declared, since nothing else is valid as UTF-8 by chance
+    used, text = html_to_unicode(f"charset={charset}", data, url=_WESTERN)
     declared = resolve_encoding(charset) or (is_html and html_body_declared_encoding(data))
-    used, text = html_to_unicode(f"charset={declared or _guess(data)}", data)
     return text, used, not declared and not used.startswith("utf")
 
 
