@@ -8,19 +8,13 @@ from django.shortcuts import redirect
 
 from accounts import tokens
 from accounts.models import ApiToken, CommandEntry, Site
-from plumbing.admin_pages import MetadataAdmin, audit
+from plumbing.admin_pages import FixedRowsAdmin, MetadataAdmin, audit
 
 
 @admin.register(Site)
-class SiteAdmin(admin.ModelAdmin[Site]):
+class SiteAdmin(FixedRowsAdmin[Site]):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:accounts_site_change", Site.get().pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Site | None = None) -> bool:
-        return False
 
 
 @admin.register(ApiToken)

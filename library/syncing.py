@@ -15,6 +15,7 @@ from library import report_files
 from library.folder import Entry, Listing
 from library.models import SyncedFile
 from plumbing.errors import Refusal
+from plumbing.models import lock_person
 from vault import (
     consents,
     keyring,
@@ -151,7 +152,7 @@ class Sync:
         batch = readers.Batch(files) if files else None
         read = list(zip(batch.files, batch, strict=True)) if batch else []
         with withholding.changing_notes(self.collection.owner_id), transaction.atomic():
-            versions.lock(self.collection.owner_id)
+            lock_person(self.collection.owner_id)
             if not Collection.objects.select_for_update().filter(pk=self.collection.pk).exists():
                 raise Refusal("The collection was deleted.")
             notes = [each for _, results in read for each in results if isinstance(each, Note)]
@@ -244,7 +245,7 @@ class Sync:
 
     @transaction.atomic
     def _forget(self, gone: list[SyncedFile]) -> None:
-        versions.lock(self.collection.owner_id)
+        lock_person(self.collection.owner_id)
         withheld = consents.withheld_ids(self.collection.owner_id)
         for row in gone:
             ids = [id for id, _ in row.records.values()]

@@ -42,10 +42,6 @@ class Morning:
         runs = [*self.changed, *self.unchanged, *self.troubled_runs]
         return [*runs, *self.reports, *self.troubled_jobs]
 
-    @property
-    def has_unread(self) -> bool:
-        return bool(self.unread)
-
 
 def morning(owner: User) -> Morning:
     """Each heading has its own room, so that no number of quiet runs can push out a change."""

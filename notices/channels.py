@@ -20,29 +20,14 @@ TESTS_PER_HOUR = 20
 
 
 def add_channel(
-    owner: User,
-    address: str,
-    *,
-    daily: bool = False,
-    only_changes: bool = False,
-    names_missions: bool = False,
-    with_findings: bool = False,
-    name: str = "",
-    id: uuid.UUID | None = None,
+    owner: User, address: str, *, name: str = "", id: uuid.UUID | None = None, **switches: bool
 ) -> Channel:
     existing = Channel.objects.filter(owner=owner)
     if any(_mailbox(channel.address) == _mailbox(address) for channel in existing):
         raise Refusal("You already have this address.")
     if len(existing) >= MAX_CHANNELS:
         raise Refusal(f"You can have {MAX_CHANNELS} addresses. Remove one first.")
-    channel = Channel(
-        id=id or uuid.uuid4(),
-        owner=owner,
-        daily=daily,
-        only_changes=only_changes,
-        names_missions=names_missions,
-        with_findings=with_findings,
-    )
+    channel = Channel(id=id or uuid.uuid4(), owner=owner, **switches)
     channel.kind, channel.service = _identify(address)
     channel.address, channel.name = address, " ".join(name.split())
     channel.secret = webhooks.new_secret() if channel.kind == Channel.Kind.WEBHOOK else ""

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from django.conf import settings
 from django.template.loader import render_to_string
+from django.utils.text import Truncator
 
 from notices.models import Channel, Notice
 from notices.news import Item, News
@@ -61,7 +62,7 @@ def subject(found: Sequence[Entry]) -> str:
         return f"Nightbrief: {first.headline}"[:200]
     more = len(items) + first.news.more - 1
     line = f"{first.title}: {_in_short(items[0])}"
-    return _cut(" ".join(line.split()), 160) + (f" (and {more:,} more)" if more else "")
+    return Truncator(" ".join(line.split())).chars(160) + (f" (and {more:,} more)" if more else "")
 
 
 def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
@@ -72,9 +73,8 @@ def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
             items = news.items[:SHORT_ITEMS] if is_short else news.items
             lines.append(news.summary)
             for item in items:
-                lines.append(
-                    f"- {_cut(_in_short(item), SHORT_LINE) if is_short else item.sentence}"
-                )
+                line = Truncator(_in_short(item)).chars(SHORT_LINE) if is_short else item.sentence
+                lines.append(f"- {line}")
                 if item.url and not is_short:
                     lines.append(f"  {item.url}")
             if more := len(news.items) - len(items) + news.more:
@@ -137,7 +137,3 @@ def _in_short(item: Item) -> str:
         around = " ".join(kept if len(kept) < len(words) else words)
         parts.append({"del": f"[-{text}]", "ins": f"[+{text}]"}.get(tag, around))
     return f"{item.text}: {' '.join(parts)}"
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"

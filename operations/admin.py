@@ -13,7 +13,7 @@ from credits.models import NO_REASON, Account
 from operations import invitations, people
 from operations.models import Invitation
 from plumbing import once
-from plumbing.admin_pages import MAX_NUMBER, audit
+from plumbing.admin_pages import MAX_NUMBER, FixedRowsAdmin, audit
 from plumbing.repeats import Guard
 
 
@@ -42,7 +42,7 @@ def _balance(user: User) -> str:
 
 
 @admin.register(User)
-class UserAdmin(admin.ModelAdmin[User]):
+class UserAdmin(FixedRowsAdmin[User]):
     form = UserForm
     list_display = [
         "username",
@@ -109,12 +109,6 @@ class UserAdmin(admin.ModelAdmin[User]):
                 audit(request, [user], f"Changed the balance by {amount:+,} credits.")
             change_made = f"added {amount:,}" if amount > 0 else f"took back {-amount:,}"
             self.message_user(request, f"You {change_made} credits. {_balance(user)}")
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False  # people come by invitation, and choose their own password
-
-    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
-        return False
 
 
 @admin.register(Invitation)

@@ -54,11 +54,7 @@ class JobCommand(NightbriefCommand):
                 if stops:
                     self.leave(job, mine, stops)
                 with self.outlasting_an_outage():
-                    sweep.end_overdue(mine.flights)
-                    mine.launch()
-                    engine.turn()
-                    time.sleep(0.2)
-                    mine.land(0)
+                    work_a_round(mine, engine, 0.2)
                     job = standalone.latest(job)
                 if job.state != told_state or time.monotonic() - told_at > PROGRESS_SECONDS:
                     told_state, told_at = job.state, time.monotonic()
@@ -102,6 +98,14 @@ class JobCommand(NightbriefCommand):
     def tell(self, text: str) -> None:
         with suppress(OSError):  # the terminal may have hung up
             self.stderr.write(text, style_func=str)
+
+
+def work_a_round(vendors: sweep.Sweep, engine: Runner, seconds: float) -> None:
+    sweep.end_overdue(vendors.flights)
+    vendors.launch()
+    engine.turn()
+    time.sleep(seconds)
+    vendors.land(0)
 
 
 def printable(text: str) -> str:

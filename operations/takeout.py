@@ -1,6 +1,5 @@
 """Everything that is stored about a person, as one zip."""
 
-import io
 import json
 import zipfile
 from dataclasses import asdict
@@ -20,13 +19,6 @@ from research.models import Annotation, Attachment, Copy, Job, Report, Snapshot,
 from sharing.models import Link
 from vault import audit, browsing, versions
 from vault.models import Consent, RemovedNote, Version
-
-
-def takeout(user: User) -> bytes:
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        write(user, archive)
-    return data.getvalue()
 
 
 def write(user: User, archive: zipfile.ZipFile) -> None:

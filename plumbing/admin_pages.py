@@ -70,7 +70,17 @@ class EditingAdmin(admin.ModelAdmin[M]):
         return related
 
 
-class MetadataAdmin(admin.ModelAdmin[M]):
+class FixedRowsAdmin(admin.ModelAdmin[M]):
+    """For rows that are made and removed elsewhere."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+
+class MetadataAdmin(FixedRowsAdmin[M]):
     """Shows the listed columns and nothing else. Rows change only through actions."""
 
     show_full_result_count = False
@@ -83,13 +93,7 @@ class MetadataAdmin(admin.ModelAdmin[M]):
     def get_readonly_fields(self, request: HttpRequest, obj: M | None = None) -> Any:
         return self.get_fields(request, obj)
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
     def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return False
 
     def has_operate_permission(self, request: HttpRequest) -> bool:

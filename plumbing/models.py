@@ -45,5 +45,5 @@ class Submission(Owned):
 
 
 def lock_person(person_id: int) -> None:
-    """Until the transaction ends, so that their requests take turns."""
+    """Until the transaction ends, so that their requests take turns. Lock their records after."""
     get_user_model().objects.select_for_update(no_key=True).get(pk=person_id)

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from plumbing.admin_pages import MetadataAdmin, audit
+from plumbing.admin_pages import FixedRowsAdmin, MetadataAdmin, audit
 from plumbing.errors import Refusal
 from research.jobs import catalogue, lifecycle, recovery
 from research.models import LIVE, FileStore, Job, ProviderSettings
@@ -76,7 +76,7 @@ class JobAdmin(MetadataAdmin[Job]):
 
 
 @admin.register(ProviderSettings)
-class ProviderSettingsAdmin(admin.ModelAdmin[ProviderSettings]):
+class ProviderSettingsAdmin(FixedRowsAdmin[ProviderSettings]):
     list_display = [
         "id",
         "configured",
@@ -95,12 +95,6 @@ class ProviderSettingsAdmin(admin.ModelAdmin[ProviderSettings]):
     @admin.display(boolean=True)
     def configured(self, row: ProviderSettings) -> bool:
         return catalogue.is_configured(PROVIDERS[row.pk])
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 admin.site.register(FileStore, list_display=["label", "name"])

@@ -82,7 +82,6 @@ class Run:
     shown_over: bool = False  # a reply has said how it ended
     polls: int = 0
     polls_since_end: int = 0
-    cancel_requests: int = 0
     paused_turns: list[Json] = field(default_factory=list, repr=False)
     _ended_at: float | None = None
 

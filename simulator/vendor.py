@@ -141,7 +141,6 @@ class Vendor(ABC):
         raise usual_refusal(POLL_ERRORS[fault])
 
     def cancel(self, run: Run) -> Answer:
-        run.cancel_requests += 1
         if run.status not in ("in_progress", "cancelled"):
             raise Refusal(400, "failed_precondition", "Only a running job can be cancelled.")
         fault = self.backend.take(self.name, Fault.CANCEL_500, Fault.CANCEL_IGNORED)

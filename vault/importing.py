@@ -38,10 +38,7 @@ def queue_import(
     replace: bool = False,
 ) -> Import:
     """With the `id` of an earlier import, it returns that one."""
-    try:
-        batch = readers.open_uploads(files, uploads.spool)
-    except readers.ImportRefused as refusal:
-        raise Refusal(str(refusal)) from None
+    batch = readers.open_uploads(files, uploads.spool)
     job = Import(id=id or uuid4(), owner=owner, files=batch.total, replaces=replace)
     job.uploads = tuple(Upload(name, as_stream(data).seek(0, os.SEEK_END)) for name, data in files)
     parts = uploads.in_parts(as_stream(data) for _, data in files)
@@ -83,7 +80,7 @@ def import_next() -> None:
             raise Refusal("The import kept being interrupted. Import fewer files at a time.")
         read_into(job, readers.open_uploads(uploads.open_all(job), uploads.spool), _save_progress)
         state = Import.State.DONE
-    except (Refusal, readers.ImportRefused) as refusal:
+    except Refusal as refusal:
         job.skipped, state = [("All files", str(refusal))], Import.State.REFUSED
     except Exception as error:
         if not disk.caused(error):

@@ -4,6 +4,7 @@ import datetime
 import json
 import unicodedata
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Q
@@ -26,15 +27,11 @@ class Text:
 
 
 def record_key(record: Record, user_key: bytes) -> bytes:
-    return crypto.unseal(
-        user_key, record.sealed_key, owner=record.owner_id, row=record.pk, purpose="record key"
-    )
+    return crypto.unseal(user_key, record.sealed_key, **_place(record, "record key"))
 
 
 def open_with(record: Record, key: bytes) -> Text:
-    plain = crypto.unseal(
-        key, record.sealed_text, owner=record.owner_id, row=record.pk, purpose="record"
-    )
+    plain = crypto.unseal(key, record.sealed_text, **_place(record, "record"))
     return Text(**json.loads(plain))
 
 
@@ -47,7 +44,7 @@ def searchable(record: Record, key: bytes) -> texts.Text:
     text, sealed = open_with(record, key), record.sealed_vectors
     if not sealed:
         return texts.Text(text.title, text.body)
-    vectors = crypto.unseal(key, sealed, owner=record.owner_id, row=record.pk, purpose="vectors")
+    vectors = crypto.unseal(key, sealed, **_place(record, "vectors"))
     return texts.Text(text.title, text.body, vectors)
 
 
@@ -55,7 +52,7 @@ def embed(record: Record, until: float) -> bool:
     """If the record is rewritten meanwhile, the vectors of its old text are not stored."""
     key = record_key(record, keyring.user_key(record.owner_id))
     vectors, is_all = searchable(record, key).embed(until)
-    sealed = crypto.seal(key, vectors, owner=record.owner_id, row=record.pk, purpose="vectors")
+    sealed = crypto.seal(key, vectors, **_place(record, "vectors"))
     unchanged = Record.objects.filter(pk=record.pk, sealed_text=record.sealed_text)
     unchanged.update(sealed_vectors=sealed, is_embedded=is_all)
     return is_all
@@ -68,13 +65,9 @@ def write(record: Record, text: Text, user_key: bytes | None = None) -> None:
         key = record_key(record, user_key)
     else:
         key = crypto.new_key()
-        record.sealed_key = crypto.seal(
-            user_key, key, owner=record.owner_id, row=record.pk, purpose="record key"
-        )
+        record.sealed_key = crypto.seal(user_key, key, **_place(record, "record key"))
     plain = json.dumps(vars(text), ensure_ascii=False).encode(errors="replace")
-    record.sealed_text = crypto.seal(
-        key, plain, owner=record.owner_id, row=record.pk, purpose="record"
-    )
+    record.sealed_text = crypto.seal(key, plain, **_place(record, "record"))
     record.sealed_vectors, record.is_embedded, record.updated_at = b"", False, timezone.now()
 
 
@@ -142,6 +135,10 @@ def rename(collection: Collection, name: str) -> None:
         raise Refusal("You already have a collection with that name.")
     collection.name = name
     collection.save(update_fields=None if collection._state.adding else ["sealed_name"])
+
+
+def _place(record: Record, purpose: str) -> dict[str, Any]:
+    return {"owner": record.owner_id, "row": record.pk, "purpose": purpose}
 
 
 def _find(owner_id: int, name: str) -> Collection | None:

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from plumbing.models import lock_person
 from vault import keyring, records, versions
 from vault.models import Record, RemovedNote, Version
 from vault.models.history import Cause
@@ -58,7 +59,7 @@ def restore(owner_id: int, among: QuerySet[RemovedNote]) -> int:
     count, key = 0, keyring.user_key(owner_id)
     while True:
         with transaction.atomic():
-            versions.lock(owner_id)
+            lock_person(owner_id)
             some = [bring_back(each, key) for each in among.filter(owner_id=owner_id)[:AT_ONCE]]
         if not some:
             return count
@@ -67,6 +68,6 @@ def restore(owner_id: int, among: QuerySet[RemovedNote]) -> int:
 
 @transaction.atomic
 def delete(owner_id: int, among: QuerySet[RemovedNote]) -> int:
-    versions.lock(owner_id)
+    lock_person(owner_id)
     _, counts = among.filter(owner_id=owner_id).only("pk").delete()
     return counts.get(RemovedNote._meta.label, 0)

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from plumbing.errors import Conflict
+from plumbing.models import lock_person
 from vault import keyring, removals, versions
 from vault.models import Import, ImportChange, Record
 from vault.models.history import Cause
@@ -37,7 +38,7 @@ def undo(job: Import) -> bool:
 
 @transaction.atomic
 def _undo_some(job: Import, at: datetime) -> bool:
-    versions.lock(job.owner_id)
+    lock_person(job.owner_id)
     key = keyring.user_key(job.owner_id)
     changes = list(pending(job).order_by("-pk")[: removals.AT_ONCE])
     found = Record.objects.select_for_update().in_bulk([each.record_id for each in changes])

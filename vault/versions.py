@@ -62,7 +62,7 @@ def fill(record: Record, content: Content, key: bytes) -> None:
 @transaction.atomic
 def restore(owner: User, version_id: UUID) -> bool:
     """Whether it changed the record, whose present text then becomes a version."""
-    lock(owner.pk)
+    lock_person(owner.pk)
     version, key = Version.access(owner, version_id), keyring.user_key(owner.pk)
     record = Record.objects.select_for_update().filter(versions=version).first()
     if record is None:
@@ -75,15 +75,10 @@ def restore(owner: User, version_id: UUID) -> bool:
 @transaction.atomic
 def delete_all(record: Record, *, shown: int) -> None:
     """`shown` is how many the page counted."""
-    lock(record.owner_id)
+    lock_person(record.owner_id)
     if earlier(record).count() > shown:
         raise Conflict("This note has gained a version since. Nothing was deleted. Look again.")
     record.versions.only("pk").delete()
-
-
-def lock(owner_id: int) -> None:
-    """Imports, syncs, undos and restores take turns. Call it before locking a record."""
-    lock_person(owner_id)
 
 
 def shared_ends(old: str, new: str) -> tuple[int, int]:

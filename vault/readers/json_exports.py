@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from filetext.decoding import decode
 from filetext.limits import TOO_COMPLEX
 from filetext.pages import Unreadable
 from vault.readers import dayone, keep, limits, roam
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
-from vault.readers.text import decode
 
 _MOST_CONTAINERS = 3_000_000
 
@@ -31,7 +31,7 @@ def _load(data: bytes) -> Any:
     if data.count(b"{") + data.count(b"[") > _MOST_CONTAINERS:
         raise Unreadable(TOO_COMPLEX)
     try:
-        return json.loads(decode(data), strict=False)
+        return json.loads(decode(data)[0], strict=False)
     except ValueError as error:
         line = getattr(error, "lineno", 1)
         raise Unreadable(f"Its JSON is damaged at line {line}. Export it again.") from None

@@ -4,6 +4,8 @@ import datetime
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from plumbing.errors import Refusal
+
 
 @dataclass(frozen=True)
 class Home:
@@ -42,5 +44,5 @@ class Skipped:
     cause: str
 
 
-class ImportRefused(Exception):
+class ImportRefused(Refusal):
     """Nothing is imported. The message says why, and what to do."""

@@ -1,15 +1,9 @@
-"""Bytes into text, and labelled values into lines that search can find."""
+"""Values out of an export, and labelled ones into lines that search can find."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from filetext import decoding
-
 EMPTY = "It has no text. Add some, or leave it out."
-
-
-def decode(data: bytes, *, is_html: bool = False) -> str:
-    return decoding.decode(data, is_html=is_html)[0]
 
 
 def with_fields(body: str, fields: Iterable[tuple[str, str]]) -> str:

@@ -1,13 +1,12 @@
 import asyncio
 import threading
-import time
 from argparse import ArgumentParser
 from typing import Any
 
 from django.db.models import Q
 
 from accounts.callers import Caller
-from operations.following import JobCommand
+from operations.following import JobCommand, work_a_round
 from plumbing.errors import Refusal
 from research.worker import signals, sweep
 from research.worker.runner import Runner
@@ -44,11 +43,7 @@ class Command(JobCommand):
             serving.start()
             while serving.is_alive() and not stops:
                 with self.outlasting_an_outage():
-                    sweep.end_overdue(vendors.flights)
-                    vendors.launch()
-                    engine.turn()
-                    time.sleep(ROUND_SECONDS)
-                    vendors.land(0)
+                    work_a_round(vendors, engine, ROUND_SECONDS)
             while vendors.creates:  # a paid request's answer holds its only id
                 with self.outlasting_an_outage():
                     vendors.land(0.1)

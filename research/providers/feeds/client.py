@@ -1,6 +1,9 @@
 """The feed scan as a provider."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
+
+from pydantic import TypeAdapter, ValidationError
 
 from research.providers.contract import Json, Outcome, Request, Status
 from research.providers.feeds.digest import Digest, explain_failure, write
@@ -23,12 +26,12 @@ class FeedClient:
             allow_private=self.allow_private,
             proxy=self.proxy,
         )
-        return self.parse(digest.to_json())
+        return self.parse(asdict(digest))
 
     def parse(self, raw: Json) -> Outcome:
         try:
-            digest = Digest.from_json(raw)
-        except (KeyError, TypeError):
+            digest = TypeAdapter(Digest).validate_python(raw)
+        except ValidationError:
             return Outcome(Status.UNREADABLE, detail="This is not a feed scan's record.", raw=raw)
         usage = {
             "feeds": digest.feeds,

@@ -1,9 +1,7 @@
 """What a scan found, and the report that is written from it."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Self
+from dataclasses import dataclass, field
 
-from research.providers.contract import Json
 from research.reports.content import Content, Source, Unread, marker
 from research.reports.escaping import escape
 
@@ -24,11 +22,6 @@ class Entry:
     summary: str
     is_old: bool = False
     retellings: list["Entry"] = field(default_factory=list)
-
-    @classmethod
-    def from_json(cls, raw: Json) -> "Entry":
-        nested: Json = {"retellings": [cls.from_json(each) for each in raw.get("retellings", ())]}
-        return cls(**raw | nested)
 
 
 @dataclass(frozen=True)
@@ -54,19 +47,6 @@ class Digest:
     unclear_time_frame: str = ""
     more_news: int = 0  # among `more_matches`
     retold: list[Entry] = field(default_factory=list)
-
-    def to_json(self) -> Json:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, raw: Json) -> Self:
-        nested: Json = {
-            "matches": [Entry.from_json(entry) for entry in raw["matches"]],
-            "others": [Entry.from_json(entry) for entry in raw["others"]],
-            "retold": [Entry.from_json(entry) for entry in raw.get("retold", ())],
-            "dead": [Dead(**dead) for dead in raw["dead"]],
-        }
-        return cls(**raw | nested)
 
 
 def write(digest: Digest) -> Content:

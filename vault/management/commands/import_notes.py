@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 
 from accounts.commands import NightbriefCommand, user_named
-from plumbing.errors import Refusal
 from vault import importing, readers, records
 from vault.models import Import
 
@@ -25,13 +24,10 @@ class Command(NightbriefCommand):
 
     def handle(self, name: str, path: Path, collection: str, **options: Any) -> None:
         owner = user_named(name)
-        try:
-            batch = readers.open_path(Path(path))
-            job = Import(owner=owner, files=batch.total, replaces=options.get("replace", False))
-            job.collection = records.collection_named(owner, collection)
-            importing.read_into(job, batch, self.show_progress)
-        except readers.ImportRefused as refusal:
-            raise Refusal(str(refusal)) from None
+        batch = readers.open_path(Path(path))
+        job = Import(owner=owner, files=batch.total, replaces=options.get("replace", False))
+        job.collection = records.collection_named(owner, collection)
+        importing.read_into(job, batch, self.show_progress)
         self.audit(f"Imported records: {job.created} added, {job.updated} updated.", owner)
         lists = {"replaced": job.replaced, "added beside a note of the same name": job.added_beside}
         for outcome, ids in lists.items():
