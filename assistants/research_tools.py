@@ -11,13 +11,20 @@ from accounts.callers import Caller
 from assistants import connections
 from plumbing.errors import Refusal
 from research import schemas
-from research.jobs import catalogue, standalone
+from research.jobs import catalogue, standalone, steering
 from research.models import Job, Kind, ProviderSettings, State
 from research.providers import gemini, own
 from research.providers.description import Provider
 from research.providers.registry import PROVIDERS
 
 STANDARD, MAX = gemini.DEEP_RESEARCH, gemini.DEEP_RESEARCH_MAX
+Agent = Literal[
+    "deep-research-preview-04-2026",
+    "deep-research-max-preview-04-2026",
+    "engine-quick",
+    "engine",
+    "engine-max",
+]
 MAX_WAIT = 55
 PAGE = Field(1, ge=1, description="Only where an earlier result points to a further page.")
 
@@ -32,8 +39,8 @@ class DeepResearch(Arguments):
     previous_interaction_id: str | None = Field(
         None, description="A plan to change or approve, or a report to build on."
     )
-    agent: Literal["deep-research-preview-04-2026", "deep-research-max-preview-04-2026"] | None = (
-        Field(None, description="Leave out, unless the person asked for Max.")
+    agent: Agent | None = Field(
+        None, description="Leave out, unless the person asked for Max or this site's own engine."
     )
 
 
@@ -47,10 +54,24 @@ class GoogleSearch(Arguments):
     query: str = Field(description="One question.")
 
 
+class SteerResearch(Arguments):
+    interaction_id: str
+    message: str = Field("", description="What the research should do differently, in a sentence.")
+    finish: bool = Field(False, description="Have it write the report from what it has.")
+
+
+class ReviseReport(Arguments):
+    interaction_id: str
+    section: str = Field(description='The heading of one section, or "opening".')
+    instruction: str = Field(description="Such as: Go deeper on backups.")
+
+
 ARGUMENTS: dict[str, type[Arguments]] = {
     "deep_research": DeepResearch,
     "deep_research_result": DeepResearchResult,
     "google_search": GoogleSearch,
+    "steer_research": SteerResearch,
+    "revise_report": ReviseReport,
 }
 
 
@@ -106,6 +127,11 @@ def descriptions() -> dict[str, str]:
             f"A short cited answer from {searches} Prefer it for quick facts. "
             f"It costs {prices[searcher.id].price} credits."
         ),
+        "steer_research": "Redirect research that this site's own engine is running. It is free.",
+        "revise_report": (
+            "Have one section of a report by this site's own engine reworked, at the price of its "
+            "research. It returns at once: fetch the new version with deep_research_result."
+        ),
     }
 
 
@@ -115,6 +141,20 @@ def start_research(caller: Caller, given: DeepResearch) -> Job:
     return _start(caller, standalone.Ask(given.query, provider_id, given.plan_only, previous))
 
 
+def steer(caller: Caller, given: SteerResearch) -> Job:
+    job = standalone.access(caller, given.interaction_id)
+    if not (given.message.strip() or given.finish):
+        raise Refusal("Give a message, or set finish to true.")
+    return steering.steer(job, given.message, finish=given.finish)
+
+
+def revise(caller: Caller, given: ReviseReport) -> Job:
+    return connections.within_the_limit(
+        caller,
+        lambda: standalone.revise(caller, given.interaction_id, given.section, given.instruction),
+    )
+
+
 def _start(caller: Caller, ask: standalone.Ask) -> Job:
     return connections.within_the_limit(
         caller, lambda: standalone.start_unless_repeated(caller, ask)
@@ -122,6 +162,8 @@ def _start(caller: Caller, ask: standalone.Ask) -> Job:
 
 
 def _provider_of(agent: str | None) -> Provider:
+    if agent and agent in PROVIDERS:
+        return PROVIDERS[agent]
     is_max = (agent or settings.GEMINI_DEEP_RESEARCH_AGENT) == MAX.model
     return catalogue.deepest() if is_max else catalogue.default_deep()
 

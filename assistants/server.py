@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from accounts.callers import Caller, find_assistant
 from assistants import addresses, library_tools, research_tools
 from assistants.library_tools import CheckText, ReadReport
-from assistants.research_tools import DeepResearch, DeepResearchResult, GoogleSearch
+from assistants.research_tools import DeepResearchResult, GoogleSearch
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
 from plumbing import disk, outages
 from plumbing.errors import Refusal, explain_invalid
@@ -31,7 +31,12 @@ INSTRUCTIONS = (
 )
 NOTHING_STARTED = "Nothing was started or charged, so trying again is safe."
 ARGUMENTS = research_tools.ARGUMENTS | library_tools.ARGUMENTS
-STARTING = ("deep_research", "google_search", "check_text")
+STARTING = ("deep_research", "google_search", "check_text", "steer_research", "revise_report")
+CHANGING: dict[str, Callable[[Caller, Any], Job]] = {
+    "deep_research": research_tools.start_research,
+    "steer_research": research_tools.steer,
+    "revise_report": research_tools.revise,
+}
 READING: dict[str, Callable[[Caller, Any], dict[str, Any]]] = {
     "search_reports": library_tools.search_reports,
     "list_missions": library_tools.list_missions,
@@ -95,8 +100,8 @@ async def _run(caller: Caller, name: str, given: Any) -> mcp_types.CallToolResul
     if isinstance(given, ReadReport):
         job = await with_database(standalone.access, caller, given.interaction_id)
         return await _page(job, given.page, name)
-    if isinstance(given, DeepResearch):
-        job = await with_database(research_tools.start_research, caller, given)
+    if name in CHANGING:
+        job = await with_database(CHANGING[name], caller, given)
         return _failed(job) if job.state == State.LOST else _result(research_tools.handle(job))
     if isinstance(given, GoogleSearch):
         job = await _wait(

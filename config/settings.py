@@ -106,6 +106,7 @@ LLM_MODEL = env.text("LLM_MODEL")
 LLM_API_KEY = env.text("LLM_API_KEY")
 LLM_CONTEXT_TOKENS: int = env.number("LLM_CONTEXT_TOKENS", 0)
 LLM_IS_LOCAL = env.flag("LLM_IS_LOCAL", False)
+LLM_DRIVES = env.choice("LLM_DRIVES", "auto", ("auto", "always", "never"))
 LLM_CONCURRENCY: int = env.number("LLM_CONCURRENCY", 2)
 SEARCH_SOURCES = env.choices("SEARCH_SOURCES", LISTINGS)
 SOURCE_URLS = {id: env.address(s.url_setting) or s.default_url for id, s in LISTINGS.items()}

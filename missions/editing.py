@@ -79,11 +79,14 @@ def save(
 
 @transaction.atomic
 def start(mission: Mission, *, run_now: bool = False, at_most: int | None = None) -> None:
-    """Call in the transaction that saves a new mission, after giving its consent, if any."""
+    """Call in the transaction that saves a new mission, after giving its consent, if any.
+
+    Its owner is at the browser, so the engine may ask them about the brief.
+    """
     mission = Mission.lock(mission.pk)
     routing.require_price(mission, at_most)
     if run_now or not mission.schedule.repeats:
-        runs.run_now(mission, at_most=at_most)
+        runs.run_now(mission, at_most=at_most, may_ask=True)
 
 
 @transaction.atomic

@@ -9,9 +9,9 @@ from openweb.browser import Browser
 from operations.findings import Finding, Level
 from research import engine_settings
 from research.engine.llm.contract import ModelFailed, Prompt
+from research.engine.model_driver import CONTEXT_TO_DRIVE
 from research.engine.sources.catalogue import LISTINGS, Listing
 from research.engine.sources.contract import Query, SourceFailed
-from research.engine.writing import WHOLE_REPORT_CONTEXT
 from research.models import ProviderSettings
 from research.providers.registry import PROVIDERS
 
@@ -90,8 +90,8 @@ def _context(used: int, stated: int | None) -> Finding:
         )
     if used < LEAST_CONTEXT:
         return Finding(Level.FAIL, f"{size}, which is too little to write from. {MORE_CONTEXT}")
-    if used < WHOLE_REPORT_CONTEXT:
-        return Finding(Level.NOTE, f"{size}, so reports are written in sections. {MORE_CONTEXT}")
+    if used < CONTEXT_TO_DRIVE and settings.LLM_DRIVES == "auto":
+        return Finding(Level.NOTE, f"{size}, so a program chooses what to read. {MORE_CONTEXT}")
     return Finding(Level.OK, f"{size}.")
 
 

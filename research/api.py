@@ -7,9 +7,9 @@ from ninja import Header, Query, Status
 from accounts.callers import ApiRequest, Caller, ServiceKey
 from accounts.models import User
 from plumbing import rest
-from plumbing.errors import NotFound
+from plumbing.errors import NotFound, Refusal
 from research import schemas
-from research.jobs import catalogue, exports, filtering, follow_ups, lifecycle, standalone
+from research.jobs import catalogue, exports, filtering, follow_ups, lifecycle, standalone, steering
 from research.jobs.clearance import Clearance
 from research.models import Job, ProviderSettings
 from research.providers.contract import CREATE_SECONDS
@@ -51,6 +51,24 @@ def cancel_job(request: ApiRequest, taskId: str) -> dict[str, Any]:
     return _shown_to(request.auth, lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
 
 
+@router.post("/research/async/{taskId}/steer", response=rest.replies(ok=JobOut))
+def steer_job(request: ApiRequest, taskId: str, body: schemas.SteerRequest) -> dict[str, Any]:
+    """Redirect the engine's research while it runs. It hears this before its next turn."""
+    job = standalone.access(request.auth, taskId)
+    if not ((body.message or "").strip() or body.finish):
+        raise Refusal("Give a message, or set finish to true.")
+    return schemas.in_full(steering.steer(job, body.message or "", finish=bool(body.finish)))
+
+
+@router.post("/research/async/{taskId}/revise", response=rest.replies(accepted=JobOut))
+def revise_report(
+    request: ApiRequest, taskId: str, body: schemas.ReviseRequest, key: str = IDEMPOTENCY_KEY
+) -> Status[Any]:
+    """Start a job whose report is the engine's report with one section reworked."""
+    job = standalone.revise(request.auth, taskId, body.section, body.instruction, key)
+    return Status(202, _shown_to(request.auth, job))
+
+
 @router.get("/research/async/{taskId}/export", response=rest.replies(), openapi_extra=A_FILE)
 def export_report(
     request: ApiRequest,
@@ -58,13 +76,17 @@ def export_report(
     format: Literal["md", "html", "docx", "pdf", "bib", "ris", "zip"] = "md",
     evidence: bool = False,
     clean: bool = False,
+    with_answers: bool = Query(False, alias="followUps"),
 ) -> HttpResponse:
     """With `evidence`, the file ends with each cited sentence's verdict and quote.
 
     With `clean`, the reader's corrections stand in the place of the words that they correct.
+    With `followUps`, the answers to questions about the report follow it.
     """
     job = standalone.access(request.auth, taskId)
-    return exports.as_download(job, format, with_evidence=evidence, clean=clean)
+    answers = follow_ups.answers_about(job) if with_answers else []
+    answers = list(filter(Clearance.of(request.auth).allows, answers))
+    return exports.as_download(job, format, with_evidence=evidence, clean=clean, answers=answers)
 
 
 @router.post("/research", response=rest.replies(ok=JobOut, accepted=JobOut))

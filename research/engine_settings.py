@@ -26,6 +26,10 @@ def has_hosted_model() -> bool:
     return has_model() and not settings.LLM_IS_LOCAL
 
 
+def model_drives() -> bool | None:
+    return {"always": True, "never": False}.get(settings.LLM_DRIVES)
+
+
 def paid_sources() -> list[str]:
     return [each.id for each in listings() if each.needs_key]
 

@@ -39,6 +39,7 @@ FAILURES = {
     "DEFAULT_FEEDS.",
     "no_sources": "No source that bears on the question could be read, so there is no report. Try "
     "other words or wider filters, or name pages to read.",
+    "search_down": "The search is not working, so nothing could be read. Try again once it is.",
     "nowhere_to_look": "The engine has no search source on this site. Name pages or feeds to read, "
     "or ask an operator about SEARCH_SOURCES.",
     "no_notes": "None of the shared notes matches the question. Try the words that your notes use, "
@@ -52,8 +53,9 @@ FAILURES = {
     "no_answer_found": "The passages that were read gave no answer to this. Try other words.",
     "no_source_found": "No page that could be read comes near this sentence. That does not make it "
     "false: the search knows only this site's sources.",
-    "report_gone": "The report was deleted before it could be checked.",
-    "model_failed": "The model gave no answer. An operator can check it with nightbrief doctor.",
+    "report_gone": "The report was deleted before this job could read it.",
+    "model_failed": "The model gave no usable answer. An operator can check it with "
+    "nightbrief doctor.",
     "daily_limit_reached": "A daily limit on the model or on paid search was reached. Your Account "
     "page says when there is room again.",
     "consent_ended": "Your consent ended, or private context was switched off, so the job stopped. "

@@ -58,6 +58,11 @@ class BriefForm(Form):
             return intake.clean_brief(self.cleaned_data["text"])
 
 
+class SteeringForm(Form):
+    text = forms.CharField(required=False)
+    finish = forms.BooleanField(required=False)
+
+
 class TextForm(Form):
     text = forms.CharField(
         required=False,

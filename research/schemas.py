@@ -65,6 +65,16 @@ class ResearchRequest(QuickRequest):
     )
 
 
+class SteerRequest(rest.Body):
+    message: str | None = Field(None, description="What the research should do differently.")
+    finish: bool | None = Field(None, description="Have it write from what it has.")
+
+
+class ReviseRequest(rest.Body):
+    section: str | int = Field(description="A heading, or its number from 1. The opening is 0.")
+    instruction: str = Field(examples=["Go deeper on backups"])
+
+
 class Citation(rest.Camel):
     number: int
     url: str | None

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from research.views import checks, citations, jobs, snapshots
+from research.views import checks, citations, jobs, snapshots, steering
 
 _of_a_job = [
     path("", jobs.job, name="job"),
@@ -17,6 +17,9 @@ _of_a_job = [
     path("marks/<uuid:annotation_id>/remove/", checks.unmark, name="unmark"),
     path("export/<slug:format>", jobs.export, name="export"),
     path("cancel/", jobs.cancel, name="cancel_job"),
+    path("steer/", steering.steer, name="steer"),
+    path("revise/", steering.revise, name="revise"),
+    path("try-again/", steering.try_again, name="try_again"),
     path("approve/", jobs.approve, name="approve_plan"),
     path("discard/", jobs.discard, name="discard_plan"),
     path("refine/", jobs.follow_up, {"action": "refine"}, name="refine_plan"),

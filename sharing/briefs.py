@@ -13,7 +13,8 @@ def to_show(job: Job) -> str:
     if job.kind == Kind.TEXT:
         return ""
     order = follow_ups.first_plan(job).order
-    return (order.topic if job.run_id and order.topic else follow_ups.brief_of(job)).strip()
+    is_of_a_run = job.run_id or (job.mission_id and (order.goes_on or order.section is not None))
+    return (order.topic if is_of_a_run and order.topic else follow_ups.brief_of(job)).strip()
 
 
 def behind(job: Job) -> str:
@@ -41,7 +42,11 @@ def addresses(job: Job) -> set[str]:
 def other_reports(job: Job) -> list[str]:
     reports = Report.objects.filter(job__in=[*job.ancestors(), *_cited(job)])
     earlier_findings = job.order.brief if job.run_id else ""
-    return [earlier_findings, *(plain_text(each.content.text) for each in reports)]
+    own = Report.objects.filter(job=job).first() if job.provider.runs_here else None
+    attached = (
+        [quote for s in own.content.sources if not s.url for quote in s.quotes] if own else []
+    )
+    return [earlier_findings, *attached, *(plain_text(each.content.text) for each in reports)]
 
 
 def _cited(job: Job) -> list[Job]:
@@ -53,5 +58,7 @@ def _of_job(job: Job) -> Iterator[str]:
     if job.kind != Kind.TEXT:
         yield to_show(job)
         yield "" if job.run_id else job.order.brief  # such as the changes to a plan
+    yield "" if job.order.section is None else job.order.first_brief
+    yield from job.order.steering
     yield from job.order.avoid
     yield from (each.title for each in job.order.library.excerpts) if job.order.library else ()

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from research.models import Job, Kind
 from research.reports import remarks, statements
-from research.reports.content import Content, marker
+from research.reports.content import Content, cited_numbers, marker
 from research.reports.spans import element
 from research.reports.statements import Statement
 from research.reports.tree import HEADINGS, text_of
@@ -38,6 +38,8 @@ class Text:
         self.job, self.content, self.quoted = job, content, quoted
         self.repeats, self.offer, self.allows_address = repeats, offer, allows_address
         self.has_only_quotes = False
+        # What the engine has read apart from the web: an attachment, or another report.
+        self.own = {s.number for s in content.sources if job.provider.runs_here and not s.url}
 
     def allowed(self, body: Element) -> Element:
         opening = text_of(body[0]) if len(body) else ""
@@ -76,6 +78,8 @@ class Text:
         match block.tag:
             case "hr":
                 return [block]
+            case "blockquote" if self._cites_own(block):  # its byline names the file
+                return [block if self.offer.allows(text_of(block), Reason.OWN_SOURCE) else _gap()]
             case "blockquote" if self.has_only_quotes:
                 return [block]
             case "blockquote" | "ul" | "ol" | "li":
@@ -138,7 +142,12 @@ class Text:
     def _allows_uncited(self, text: str) -> bool:
         return self.offer.allows(text, self._reason_without_a_citation(text))
 
+    def _cites_own(self, block: Element) -> bool:
+        return any(self.own.intersection(cited_numbers(c.text or "")) for c in block.iter("cite"))
+
     def _reason(self, statement: Statement) -> Reason | None:
+        if self.own.intersection(statement.sources):
+            return Reason.OWN_SOURCE
         if not statement.citations:
             return self._reason_without_a_citation(statement.text)
         only_names = self._rests_on_unread_pages(statement)

@@ -247,5 +247,5 @@ def model(settings, monkeypatch):
     monkeypatch.setattr(calls, "PAUSES", (0, 0, 0))
     with ModelServer() as server:
         settings.LLM_BASE_URL, settings.LLM_MODEL = server.url, "scripted"
-        settings.LLM_CONTEXT_TOKENS = 32_000
+        settings.LLM_CONTEXT_TOKENS, settings.LLM_DRIVES = 32_000, "never"
         yield server

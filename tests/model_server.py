@@ -7,6 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+PURPOSES = {
+    "Plan research": "plan",
+    "Outline a research": "plan",
+    "Choose actions": "trial",
+    "You lead": "drive",
+    "Follow the": "review",
+}
+
 
 @dataclass(frozen=True)
 class Call:
@@ -16,9 +24,7 @@ class Call:
 
     @property
     def purpose(self):
-        """One of plan, gaps, review and write."""
-        starts = {"Plan research": "plan", "Below are research": "gaps", "Follow the": "review"}
-        return next((v for k, v in starts.items() if self.instructions.startswith(k)), "write")
+        return next((v for k, v in PURPOSES.items() if self.instructions.startswith(k)), "write")
 
     @property
     def passages(self):
@@ -29,9 +35,30 @@ class Call:
     def number_of(self, words):
         return next(number for number, text in self.passages.items() if words in text)
 
+    def id_of(self, words):
+        """That of the result, link or passage with these words, in a prompt for the driver."""
+        before = self.material[: self.material.rindex(words)]
+        return re.findall(r"\b[rp]\d+\b", before)[-1]
+
+
+def turn(*actions, notes=""):
+    """Each action is a tool, and then its id and its text as far as it has any."""
+    listed = [dict(zip(("tool", "id", "text"), each, strict=False)) for each in actions]
+    return json.dumps({"notes": notes, "actions": listed})
+
+
+def diligent(call):
+    """Drives a run: it opens each new result, and keeps each passage that it is shown."""
+    results = call.material.partition("<results>")[2]
+    opens = [("open", id) for id in re.findall(r"^r\d+", results, re.MULTILINE)]
+    keeps = [("keep", "s1", id) for id in re.findall(r"^\[(p\d+)\]", results, re.MULTILINE)]
+    return turn(*opens, *keeps, *([] if opens else [("finish",)]))
+
 
 def faithful(call):
     """Plans nothing of its own, and repeats the first sentence of each passage."""
+    if call.purpose == "drive":
+        return diligent(call)
     if call.purpose != "write":
         return "{}"
     if not call.passages:  # the opening, which is shown the sections

@@ -34,7 +34,9 @@ class AlreadyRunning(Conflict):
     code = "already_running"
 
 
-def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = None) -> Run:
+def run_now(
+    mission: Mission, *, at_most: int | None = None, id: UUID | None = None, may_ask: bool = False
+) -> Run:
     """A person is there to read a refusal, so it is raised, and leaves no run behind.
 
     `at_most` is the price that they were shown. It binds the run's later steps too.
@@ -51,7 +53,7 @@ def run_now(mission: Mission, *, at_most: int | None = None, id: UUID | None = N
         run = Run.objects.create(
             pk=id or uuid4(), owner=mission.owner, mission=mission, credits_left=at_most
         )
-        _begin(run)
+        _begin(run, may_ask=may_ask)
     return run
 
 
@@ -163,7 +165,7 @@ def _close_if_outdated(run: Run) -> bool:
     return True
 
 
-def _begin(run: Run) -> None:
+def _begin(run: Run, *, may_ask: bool = False) -> None:
     """The watched pages are looked at beside the research, unless that waits for a change."""
     mission = run.mission
     waits = routing.waits_for_a_change(mission) and run.slot is not None
@@ -172,7 +174,7 @@ def _begin(run: Run) -> None:
         _accept(run, "watch", drafts.watch(mission, with_feeds=with_feeds))
     if not (waits or routing.only_watches(mission)):
         try:
-            _begin_research(run)
+            _begin_research(run, may_ask=may_ask)
         except Refusal as refusal:
             if run.slot is None or not mission.brief.pages:
                 raise
@@ -205,7 +207,7 @@ def _after_the_watch(run: Run, job: Job) -> None:
     endings.complete(run)
 
 
-def _begin_research(run: Run) -> None:
+def _begin_research(run: Run, *, may_ask: bool = False) -> None:
     mission = run.mission
     try:
         with transaction.atomic():
@@ -217,7 +219,8 @@ def _begin_research(run: Run) -> None:
             total, shown = sum(step.price for step in steps), run.credits_left
             prices.require_at_most(shown, total)
             routing.require_budget(mission, total)
-            _accept(run, "first", drafts.first(mission, consent))
+            first = drafts.first(mission, consent)
+            _accept(run, "first", replace(first, order=replace(first.order, may_ask=may_ask)))
             _require_credits_for_the_rest(run, total)
             if routing.has_nothing_to_watch(mission):
                 run.add_remark(NO_FEED)

@@ -26,7 +26,7 @@ MAX_FEEDBACK = 1000
 
 def _stage(run: Run, jobs: list[Job]) -> str:
     """Changes whenever the page has more to show than the time."""
-    return f"{run.status}.{run.jobs_handled}.{len(jobs)}.{jobs[-1].state if jobs else ''}"
+    return f"{run.status}.{run.jobs_handled}.{len(jobs)}.{pages.stage_of(jobs[-1]) if jobs else ''}"
 
 
 def _job_to_show(jobs: list[Job]) -> Job | None:

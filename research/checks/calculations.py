@@ -67,6 +67,19 @@ def find(sentence: Sentence) -> Iterator[Calculation]:
         yield Calculation(written, figures, result, readings[0], is_right, converts)
 
 
+def evaluate(formula: str) -> Decimal | None:
+    """For plain numbers, brackets and the four signs. Anything else gives None."""
+    number = r"[0-9]+(?:\.[0-9]+)?"
+    shape = re.sub(number, "n", formula.translate(_SIGNS)).strip()
+    if "n" in formula or not set(shape) <= set("n+-*/() "):
+        return None
+    try:
+        values = map(Decimal, re.findall(number, formula))
+        return _value(ast.parse(shape, mode="eval").body, values)
+    except (SyntaxError, ArithmeticError, KeyError):
+        return None
+
+
 def is_constant(figure: Figure) -> bool:
     return bool((each := figure.quantity) and not each.currency and each.value in CONSTANTS)
 

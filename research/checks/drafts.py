@@ -12,6 +12,7 @@ from research.checks.pages import CitedPage
 
 # Shares of a sentence's words that a page must have, to be cited although the writer did not.
 TO_CITE, TO_ADD = 0.6, 0.4
+OWN = 0  # the number with which a writer marks its own judgement
 FEWEST_WORDS = 4  # to take a sentence that shares none for one on something else
 
 
@@ -20,6 +21,7 @@ class Review:
     sources: tuple[int, ...]
     is_doubtful: bool = False
     figures: tuple[str, ...] = ()  # those that it has no source for
+    reason: str = ""
 
 
 class Reviewer:
@@ -30,26 +32,40 @@ class Reviewer:
         self.lines = {n: list(map(p.passage, range(len(p.lines)))) for n, p in pages.items()}
         self.keys = {n: support.keys_of(f"{p.page.title}\n{p.text}") for n, p in pages.items()}
         self.known = self.judge.brief.keys.union(*self.keys.values())
+        self.given = [self.judge.brief]  # and the writer's sound sentences so far
 
     def review(
         self, text: str, given: Sequence[int], nearby: Sequence[int], *, is_own: bool
     ) -> Review:
         """`nearby` is what its paragraph cites. If it `is_own`, only a figure needs a source."""
-        said = self.judge.sentence(text)
+        review = self._review(text, given, nearby, is_own=is_own)
+        if not review.is_doubtful and any(map(str.isdigit, text)):
+            self.given.append(Passage(text, self.judge.language))
+        return review
+
+    def _review(
+        self, text: str, given: Sequence[int], nearby: Sequence[int], *, is_own: bool
+    ) -> Review:
+        said, is_labelled = self.judge.sentence(text), OWN in given
         is_a_sum = any(calculations.find(said))
         sources = tuple(number for number in given if number in self.lines)
-        if not is_a_sum and (not is_own or said.lacking([self.judge.brief])):
+        if is_labelled and not (sources or is_a_sum):
+            return Review(())
+        if not (is_a_sum or is_labelled) and (not is_own or said.lacking(self.given)):
             sources = self._repaired(said, sources, nearby)
         claim = self.judge.remember(self.judge.claim(text, sources))
         if claim.verdict == Verdict.MATCHES:
             return Review(sources)
+        known = [*self._passages(sources), *(self.given if is_labelled or not sources else [])]
+        differs = claim.verdict == Verdict.DIFFERS
         if claim.basis == Basis.CALCULATION:
-            is_unfounded = is_a_sum and bool(self.judge.unfounded(said, self._passages(sources)))
-            return Review(sources, claim.verdict == Verdict.DIFFERS or is_unfounded)
-        if lacking := said.lacking(self._passages(sources) or [self.judge.brief]):
-            return Review(sources, True, tuple(dict.fromkeys(each.text for each in lacking)))
+            is_unfounded = is_a_sum and bool(self.judge.unfounded(said, [*known, *self.given]))
+            return Review(sources, differs or is_unfounded, reason=claim.reason)
+        if lacking := said.lacking(known):
+            figures = tuple(dict.fromkeys(each.text for each in lacking))
+            return Review(sources, True, figures, claim.reason if differs else "")
         if sources and not self._is_unrelated(said, sources):
-            return Review(sources, claim.verdict == Verdict.DIFFERS)
+            return Review(sources, differs, reason=claim.reason)
         # In German, every noun has a capital.
         names = words.names(text) if said.language == "en" else []
         has_new_name = not all(self.known.issuperset(words.terms(name)) for name in names)

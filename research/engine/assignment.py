@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Protocol
 
 from filetext.pages import Page
@@ -17,8 +18,9 @@ from research.providers.filters import NO_FILTERS, Filters
 class Budget:
     pages: int
     searches: int  # each goes to every suitable source
-    rounds: int
-    questions: int
+    rounds: int  # where code drives
+    turns: int  # where a model does
+    questions: int  # or sections
     cited_pages: int
     quotes: int  # for each question, in an evidence brief
     evidence_tokens: int  # of passages, for the model to write from
@@ -26,9 +28,10 @@ class Budget:
     seconds: int  # of work, so that neither a queue nor an outage uses them up
 
 
-QUICK = Budget(15, 12, 2, 4, 6, 6, 1_900, 20_000, 1_200)
-STANDARD = Budget(50, 36, 3, 8, 30, 8, 24_000, 120_000, 3_600)
-MAX = Budget(150, 90, 5, 12, 80, 14, 90_000, 400_000, 5_400)
+QUICK = Budget(15, 12, 2, 6, 4, 6, 6, 1_900, 60_000, 1_200)
+STANDARD = Budget(50, 36, 3, 14, 8, 30, 8, 24_000, 220_000, 3_600)
+MAX = Budget(150, 90, 5, 30, 12, 80, 14, 90_000, 600_000, 5_400)
+ONE_SECTION = Budget(15, 12, 2, 6, 1, 15, 6, 12_000, 90_000, 1_800)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,10 @@ class Assignment:
     subject: str = field(default="", repr=False)
     earlier: str = field(default="", repr=False)
     documents: tuple[Document, ...] = ()
+    searched: tuple[str, ...] = field(default=(), repr=False)  # for those pages
     is_private: bool = False
+    attachments: tuple[Document, ...] = ()
+    today: date | None = None
 
 
 class PageReader(Protocol):
@@ -82,6 +88,7 @@ class Kit:
     model: Model | None = None
     web: Web | None = None
     notes: Notes | None = None
+    model_drives: bool | None = None  # None where a trial decides that
 
     def __post_init__(self) -> None:
         if self.web and self.notes:

@@ -52,6 +52,7 @@ class Calls:
         schema: dict[str, Any] | None = None,
     ) -> tuple[Answered, Material]:
         """`fill` makes material of at most so many tokens. Raises `ModelFailed`."""
+        instructions += f"\nToday is {self.assignment.today}." if self.assignment.today else ""
         tries = faults = shrinks = 0
         pause = 0.0
         while True:

@@ -18,8 +18,9 @@ from research.engine.calls import Calls
 from research.engine.citing import described
 from research.engine.composing import Finished
 from research.engine.documents import Document
-from research.engine.gathering import Gathering
+from research.engine.gathering import gather
 from research.engine.llm.contract import ModelFailed
+from research.engine.notebook import Notebook, Section
 from research.engine.steps import Journal, Read, Result, Step, StepKind
 from research.reports import statements
 from research.reports.content import Content, Source, marker
@@ -103,12 +104,14 @@ def as_written(finished: Finished, brief: str = "") -> tuple[Claim, ...]:
 
 def find_a_source(assignment: Assignment, kit: Kit) -> Checked:
     """Search for the sentence that is the assignment's topic, and quote the nearest pages."""
-    assert kit.web
     sentence = assignment.topic
-    gathering = Gathering(assignment, [questions.question(sentence)], kit.web, kit.journal)
-    gathering.run()
+    notebook = Notebook(assignment, kit)
+    notebook.sections.append(Section(questions.question(sentence)))
+    gather(notebook)
+    if notebook.trail.is_search_down:
+        raise GaveUp("search_down", notebook.trail.search_trouble)
     found: list[tuple[bool, float, int, Claim, Document]] = []
-    for document in gathering.corpus.documents:
+    for document in notebook.corpus.documents:
         judge = Judge({1: CitedPage(document.page)}, {}, assignment.language_code or None)
         claim = judge.claim(sentence, (1,))
         quoted = " ".join([document.page.title, *(each.text for each in claim.quotes[:1])])
@@ -116,7 +119,7 @@ def find_a_source(assignment: Assignment, kit: Kit) -> Checked:
         if claim.quotes and (claim.verdict != Verdict.UNCLEAR or share >= NEAR):
             found.append((claim.verdict != Verdict.MATCHES, -share, len(found), claim, document))
     if not found:
-        raise GaveUp("no_source_found", gathering.trail.why_nothing())
+        raise GaveUp("no_source_found", notebook.trail.why_nothing())
     documents, judged, blocks = {}, [], []
     for number, (*_, claim, document) in enumerate(sorted(found)[:SOURCES_SHOWN], 1):
         quotes = tuple(replace(quote, source=number) for quote in claim.quotes)
@@ -128,7 +131,7 @@ def find_a_source(assignment: Assignment, kit: Kit) -> Checked:
         ]
     sources = tuple(described(document, number) for number, document in documents.items())
     content = Content(
-        "\n\n".join(blocks), _with_quotes(sources, judged), trail=gathering.trail.as_markdown()
+        "\n\n".join(blocks), _with_quotes(sources, judged), trail=notebook.trail.as_markdown()
     )
     return Finished(content, documents=documents), ()
 

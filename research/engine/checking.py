@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from language import spelling
 from language.detection import language_of
@@ -31,16 +32,17 @@ _ENDING = re.compile(r"[.!?:。]?[*_]*(?: *\|)?\s*$")
 class Checked(Result):
     text: str = field(default="", repr=False)  # it cites passages by their numbers
     cited: int = 0
-    marked: int = 0
+    doubts: tuple[str, ...] = field(default=(), repr=False)  # each a sentence, and what is wrong
+    sound: tuple[str, ...] = field(default=(), repr=False)  # the other sentences
     own: tuple[str, ...] = field(default=(), repr=False)  # sentences that need no citation
 
     @property
     def is_usable(self) -> bool:
-        return self.cited > 0 and self.cited >= self.marked
+        return self.cited > 0 and self.cited >= len(self.doubts)
 
 
 class Checker:
-    """`brief` is what the model may repeat without a source."""
+    """`brief` is what the model may repeat without a source, such as its earlier sections."""
 
     def __init__(self, shown: Mapping[int, Passage], brief: str, phrases: Phrases) -> None:
         self.phrases, self.brief = phrases, brief
@@ -54,7 +56,9 @@ class Checker:
         self.own: list[str] = []
         self.cites_by_itself = False
         self.seen: set[str] = set()
-        self.cited = self.marked = 0
+        self.doubts: list[str] = []
+        self.sound: list[str] = []
+        self.cited = 0
 
     def check(self, draft: str, *, is_cut: bool = False, level: int = 2) -> Checked:
         """Its highest headings get this `level`."""
@@ -78,7 +82,8 @@ class Checker:
                 lines.append(line)
         whole = "\n".join([*lines, "```"] if in_code else lines)
         whole = tidying.without_empty_sections(whole)
-        return Checked(text=whole, cited=self.cited, marked=self.marked, own=tuple(self.own))
+        doubts, sound, own = tuple(self.doubts), tuple(self.sound), tuple(self.own)
+        return Checked(text=whole, cited=self.cited, doubts=doubts, sound=sound, own=own)
 
     def _is_a_passages_title(self, row: str) -> bool:
         """A small model copies these from its prompt."""
@@ -90,7 +95,7 @@ class Checker:
         bullet = item[0] if (item := ITEM.match(line)) else line[: -len(line.lstrip()) or None]
         text = _OPENING_MARKER.sub(r"\2 \1", line[len(bullet) :].strip()).strip()
         parts = _AFTER_A_CITED_SENTENCE.split(text)
-        sentences = [part[a:b].strip() for part in parts for a, b in sentence_spans(part)]
+        sentences = [each for part in parts for each in _sentences(part)]
         kept = " ".join(filter(None, (self._sentence(s, cited_numbers(text)) for s in sentences)))
         return kept and bullet + kept
 
@@ -117,7 +122,10 @@ class Checker:
         elif not cited:
             self.own.append(_as_read(claim))
         self.cited += bool(cited and not doubt)
-        self.marked += bool(doubt)
+        if doubt:
+            self.doubts.append(f"“{claim.strip()}”: {doubt}. {review.reason}".strip())
+        else:
+            self.sound.append(_as_stated(claim))
         note = f" *({doubt})*" if doubt else ""
         if cited == given:  # the model's own places for them stay
             return _before_the_end(sentence, note)
@@ -127,6 +135,13 @@ class Checker:
         evidence = "\n".join(self.texts[number] for number in cited) if cited else self.brief
         in_words = " ".join(spelling.split(evidence))
         return any(" ".join(spelling.split(q)) not in in_words for q in _QUOTED.findall(claim))
+
+
+def _sentences(text: str) -> list[str]:
+    """None ends within bold words, where a stop may close an initial or a one-word answer."""
+    ends = [end for _, end in sentence_spans(text) if text.count("**", 0, end) % 2 == 0]
+    cuts = dict.fromkeys([0, *ends, len(text)])
+    return [text[start:end].strip() for start, end in pairwise(cuts)]
 
 
 def _as_a_page(passage: Passage) -> CitedPage:

@@ -16,7 +16,7 @@ class Bibliography:
     def __init__(self, passages: Iterable[Passage]) -> None:
         self.passages = dict(enumerate(dict.fromkeys(passages), 1))
         self.numbers = {passage: number for number, passage in self.passages.items()}
-        self._cited: dict[int, list[Passage]] = {}  # by the id of their document
+        self._cited: dict[tuple[int, int], list[Passage]] = {}  # by their document and its page
 
     def renumber(self, text: str) -> str:
         def by_page(found: re.Match[str]) -> str:
@@ -26,10 +26,12 @@ class Bibliography:
         return MARKER.sub(by_page, text)
 
     def _cite(self, passage: Passage) -> int:
-        of_page = self._cited.setdefault(id(passage.document), [])
+        """An attachment is cited by the page, since no address leads to the place."""
+        place = id(passage.document), passage.page_number if passage.document.is_attached else 0
+        of_page = self._cited.setdefault(place, [])
         if passage not in of_page:
             of_page.append(passage)
-        return list(self._cited).index(id(passage.document)) + 1
+        return list(self._cited).index(place) + 1
 
     @property
     def cited(self) -> list[Passage]:
@@ -70,4 +72,8 @@ def described(document: Document, number: int, url: str | None = None) -> Source
 def _source(number: int, passages: list[Passage]) -> Source:
     in_order = sorted(passages, key=lambda passage: passage.start)
     quotes = tuple(dict.fromkeys(quote for each in in_order for quote in each.quotes))
-    return replace(described(passages[0].document, number), quotes=quotes)
+    first = passages[0]
+    source = replace(described(first.document, number), quotes=quotes)
+    if first.document.is_attached and first.page_number:
+        return replace(source, title=f"{source.title}, p. {first.page_number}")
+    return source

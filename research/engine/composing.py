@@ -1,18 +1,19 @@
 """From what was read to the finished report: written by the model, or else made of quotes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from language import ranking
 from language.turns import in_turns
 from research.engine import charts, choosing, passages, phrases, planning, quoting, words
-from research.engine.assignment import QUICK, Assignment, Kit
+from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
 from research.engine.calls import Calls
 from research.engine.citing import Bibliography
 from research.engine.corpus import Corpus
 from research.engine.documents import Document
 from research.engine.llm.contract import ModelFailed
+from research.engine.notebook import Section
 from research.engine.passages import Passage
 from research.engine.questions import Question
 from research.engine.writing import Writer
@@ -35,63 +36,78 @@ class Finished:
 
 
 class Composer:
-    """`corpora` take turns, so that a person's few notes are not crowded out by the web."""
+    """`corpora` take turns, so that a person's few notes are not crowded out by the web.
+
+    Code adds to the passages that each section has kept, unless these are `complete`.
+    """
 
     def __init__(
         self,
         assignment: Assignment,
         kit: Kit,
-        questions: Sequence[Question],
+        sections: Sequence[Section],
         corpora: Sequence[Corpus],
+        *,
+        are_complete: bool = False,
+        is_a_part: bool = False,
     ) -> None:
-        self.assignment, self.kit = assignment, kit
-        self.questions, self.corpora = questions, corpora
+        self.assignment, self.kit, self.sections, self.corpora = assignment, kit, sections, corpora
+        self.are_complete, self.is_a_part = are_complete, is_a_part
         self.phrases = phrases.of(assignment)
 
-    def compose(self, title: str, calls: Calls | None) -> Finished | None:
+    def compose(
+        self, title: str, calls: Calls | None, facts: str = "", *, is_capable: bool = False
+    ) -> Finished | None:
         """None if no passage bears on any question."""
         if calls is None:
-            return self._quoted(title, self.questions, self.phrases.no_model)
+            return self._quoted(title, self.sections, self.phrases.no_model)
         budget = self.assignment.budget
-        each = budget.evidence_tokens // TOKENS_IN_A_PASSAGE // len(self.questions)
+        each = budget.evidence_tokens // TOKENS_IN_A_PASSAGE // max(len(self.sections), 4)
         # Further passages on a simple question mostly lead a small model astray.
-        most = budget.quotes if budget == QUICK else 60
-        chosen = self._choose(self.questions, min(max(each, 3), most), WRITING_MARGIN)
+        if budget == QUICK:
+            each = min(4 * each // len(self.sections), budget.quotes)
+        chosen = self._choose(self.sections, max(each, 3), WRITING_MARGIN)
         if not any(chosen):
             return None
         try:
-            return self.written(title, chosen, calls)
+            return self.written(title, chosen, calls, facts, is_capable=is_capable)
         except ModelFailed as cause:
+            if self.is_a_part:  # quotes would be a poor exchange for a written section
+                raise GaveUp("model_failed", cause.with_cure) from None
             preface = f"{self.phrases.model_failed.format(cause=cause)} {self.phrases.no_model}"
-        plain = planning.plain_plan(self.assignment)
-        # The model's questions are a last resort, as when the pages are in another language.
-        own = self._quoted(title and plain.title, plain.questions, preface)
-        return own or self._quoted(title, self.questions, preface)
+            setback = f"The report is made of quotes. {cause.with_cure}"
+        plain, quoted = planning.plain_plan(self.assignment), None
+        if not any(each.kept for each in self.sections):
+            # The model's questions are a last resort, as when the pages are in another language.
+            quoted = self._quoted(title and plain.title, [*map(Section, plain.questions)], preface)
+        quoted = quoted or self._quoted(title, self.sections, preface)
+        return quoted and replace(quoted, content=replace(quoted.content, setback=setback))
 
-    def written(self, title: str, chosen: Chosen, calls: Calls) -> Finished:
+    def written(
+        self, title: str, chosen: Chosen, calls: Calls, facts: str = "", *, is_capable: bool = False
+    ) -> Finished:
         bibliography = Bibliography(in_turns(chosen))
-        writer = Writer(self.assignment, calls, bibliography)
-        text = writer.write(self.questions, chosen)
-        gaps = [
-            self.phrases.no_passage_on.format(question=question.text)
-            for question, found in zip(self.questions, chosen, strict=True)
-            if not found
-        ]
+        writer = Writer(self.assignment, calls, bibliography, facts, is_capable=is_capable)
+        sections = [replace(s, kept=kept) for s, kept in zip(self.sections, chosen, strict=True)]
+        text = writer.write(sections, is_a_part=self.is_a_part)
+        missing = (each.question.text for each in sections if not each.kept)
+        gaps = [self.phrases.no_passage_on.format(question=each) for each in missing]
         whole = bibliography.renumber(self._whole(title, text, gaps))
-        drawn = charts.draw(whole)
+        drawn = [] if self.is_a_part else charts.draw(whole)
         content = Content(
             whole,
             bibliography.sources,
             chart_positions=tuple(position for position, _ in drawn),
             notices=(*bibliography.notices, *writer.notices),
+            setback=writer.setback,
         )
         pictures = tuple(chart for _, chart in drawn)
         return Finished(content, pictures, bibliography.documents, frozenset(writer.own))
 
-    def _quoted(self, title: str, questions: Sequence[Question], preface: str) -> Finished | None:
-        most = self.assignment.budget.quotes
+    def _quoted(self, title: str, sections: Sequence[Section], preface: str) -> Finished | None:
+        most, questions = self.assignment.budget.quotes, [each.question for each in sections]
         each = most * 2 if len(questions) == 1 else most * 2 // 3
-        chosen = self._choose(questions, each, QUOTE_MARGIN)
+        chosen = self._choose(sections, each, QUOTE_MARGIN)
         if not any(chosen):
             return None
         bibliography = Bibliography(in_turns(chosen))
@@ -112,19 +128,23 @@ class Composer:
         matches = (match for corpus in self.corpora for match in corpus.rank(question))
         return any(match.score >= ranking.ANSWERS for match in matches)
 
-    def _choose(self, questions: Sequence[Question], each: int, margin: float) -> Chosen:
+    def _choose(self, sections: Sequence[Section], each: int, margin: float) -> Chosen:
+        if self.are_complete:
+            return [section.kept for section in sections]
         pages = self.assignment.budget.cited_pages // len(self.corpora)
+        questions = [section.question for section in sections]
         by_corpus = [
             choosing.choose(corpus, questions, each=each, pages=pages, margin=margin)
             for corpus in self.corpora
         ]
-        chosen = [in_turns(lists)[:each] for lists in zip(*by_corpus, strict=True)]
+        chosen = [
+            list(dict.fromkeys([*section.kept, *in_turns(lists)[:each]]))
+            for section, *lists in zip(sections, *by_corpus, strict=True)
+        ]
         if not any(chosen) and not self.assignment.subject:
             # "Sum this up" shares no word with the page that it names, so the page's start is used.
             named = [page for page in self.corpora[-1].documents if page.is_own][:pages]
-            chosen[0] = in_turns([list(islice(passages.split(page), each)) for page in named])[
-                :each
-            ]
+            chosen[0] = in_turns(list(islice(passages.split(page), each)) for page in named)[:each]
         return chosen
 
     def _unmentioned(self, questions: Sequence[Question]) -> list[str]:
@@ -138,6 +158,6 @@ class Composer:
 
     def _whole(self, title: str, text: str, gaps: list[str]) -> str:
         blocks = [f"# {escape(title)}" if title else "", text]
-        if gaps:
+        if gaps and not self.is_a_part:
             blocks += [f"## {self.phrases.not_found}", "\n".join(f"- {escape(g)}" for g in gaps)]
         return "\n\n".join(filter(None, blocks)) + "\n"

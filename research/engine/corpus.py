@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -19,6 +19,7 @@ from research.reports.links import host_of
 
 # Embedding takes about a tenth of a second for each passage, so only candidates get a vector.
 EMBEDDED, EMBEDDED_FOR_A_FACET, EMBEDDED_NEARBY, EMBEDDED_HEADINGS = 40, 8, 28, 60
+EMBEDDED_IN_A_PAGE = 12
 KEPT = 100
 ANCHORS = 4  # the best passages, from which the search goes on
 NAMED_PAGE = 0.03  # added to the best passage of a page that the question names
@@ -39,6 +40,7 @@ class Corpus:
         self._digest = hashlib.sha256()
         self._copies: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._rankings: dict[str, Ranked] = {}
+        self._places: dict[Passage, int] = {}
         for document in documents:
             self.add(document)
 
@@ -51,6 +53,7 @@ class Corpus:
             distinct.setdefault(passage.text, passage)
         for number, (text, passage) in enumerate(distinct.items(), len(self.passages)):
             self.passages.append(passage)
+            self._places[passage] = number
             section = "" if passage.section in page.title else passage.section
             entries.append(Entry(number, " › ".join(filter(None, [page.title, section])), text))
             if page.url and not document.record_id and len(text) < BOILERPLATE_SIZE:
@@ -66,14 +69,32 @@ class Corpus:
     def has(self, text: str) -> bool:
         return bool(self._ranker.index.search(text, 1, require_all=True))
 
+    def place_of(self, passage: Passage) -> int:
+        return self._places[passage]
+
+    def passages_of(self, document: Document) -> list[Passage]:
+        return [each for each in self.passages if each.document is document]
+
     def rank(self, question: Question, embed: int = EMBEDDED) -> list[Match[Passage]]:
         """The passages that bear on it, best first."""
-        if not self.passages:
-            return []
         key = "\n".join([self._digest.hexdigest(), question.text, *question.searches])
+        return self._ranked(key, partial(self._rank, question, embed)) if self.passages else []
+
+    def rank_within(self, document: Document, text: str) -> list[Passage]:
+        """One page's passages, best first, however far off they are."""
+        places = list(map(self.place_of, self.passages_of(document)))
+
+        def rank(stop: threading.Event) -> Ranked:
+            ranker, query = Ranker(self._ranker.entries[n] for n in places), Query(text)
+            best = ranker.rank(query, embed=EMBEDDED_IN_A_PAGE)[:EMBEDDED_IN_A_PAGE]
+            scores = tuple((each.key, each.score) for each in best)
+            return Ranked(best=scores, by_meaning=query.vector is not None)
+
+        return [each.key for each in self._ranked(f"{places[:1]} {len(places)} {text}", rank)]
+
+    def _ranked(self, key: str, work: Callable[[threading.Event], Ranked]) -> list[Match[Passage]]:
         if key not in self._rankings:
-            step = Step(StepKind.RANK, key, Ranked, partial(self._rank, question, embed))
-            [self._rankings[key]] = self.journal.run([step])
+            [self._rankings[key]] = self.journal.run([Step(StepKind.RANK, key, Ranked, work)])
         if failure := self._rankings[key].failure:
             raise RuntimeError(failure)
         best = self._rankings[key].best

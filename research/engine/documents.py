@@ -23,3 +23,4 @@ class Document:
     is_own: bool = False  # the person named its address
     record_id: str = ""  # where it is one of the person's notes
     is_from_the_library: bool = False  # its address is this site's, which no model is told
+    is_attached: bool = False  # a file that came with the brief. It has no address.

@@ -1,59 +1,73 @@
 """What the engine can be asked for. Each of these returns a report, or raises `GaveUp`.
 
-plan → search → read → choose passages → look again → write → check
+ask if unclear → outline → [search → open → read on → keep] … → write → check → repair once
 """
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from language.turns import in_turns
-from research.engine import choosing, planning, prompts, questions, tidying
+from research.engine import choosing, model_driver, planning, prompts, questions, revising, tidying
 from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
 from research.engine.calls import Calls, Material
 from research.engine.composing import Composer, Finished
 from research.engine.corpus import Corpus
-from research.engine.gathering import Gathering
+from research.engine.gathering import gather
 from research.engine.llm.contract import ModelFailed
+from research.engine.notebook import Notebook, Section
 from research.engine.passages import Passage
 from research.engine.planning import Plan
+from research.engine.questions import Question
 from research.engine.writing import Unsupported
-from research.reports.content import Content
+from research.reports import sections
+from research.reports.content import Content, cited_numbers
 
 REVIEW_TOKENS = 1200
 NOTES_IN_AN_ANSWER = 4
 NOT_REWORKED = "No model reworked the plan, so your words were added to it as a question."
+NOT_PLANNED = "The model did not plan this, so the brief's own words are the plan. {cause}"
+ASSUMED = "The brief left this open: {question} Assumed: {assumption}"
 
 
 def research(assignment: Assignment, kit: Kit, approved: str = "") -> Finished:
     """`approved` is the text of a plan to carry out."""
-    assert kit.web
-    calls = _calls(assignment, kit)
-    plan = Plan.from_markdown(approved) if approved else planning.make_plan(assignment, calls)
-    asked, find_gaps = plan.questions, None
-    if calls and assignment.budget != QUICK:
-        asked = tuple(replace(each, facets=each.searches[: planning.SEARCHES]) for each in asked)
-        find_gaps = partial(planning.find_gaps, calls)
-    gathering = Gathering(assignment, asked, kit.web, kit.journal)
-    gathering.run(find_gaps)
-    trail = gathering.trail
-    composer = Composer(assignment, kit, gathering.questions, [gathering.corpus])
-    if (finished := composer.compose(plan.title, calls)) is None:
-        raise GaveUp("no_sources", trail.why_nothing())
-    notices = (*finished.content.notices, *trail.notices)
-    unread = tuple(trail.unread.values())
-    content = replace(finished.content, notices=notices, trail=trail.as_markdown(), unread=unread)
-    return replace(finished, content=content)
+    notebook, calls = Notebook(assignment, kit), _calls(assignment, kit)
+    is_capable = _is_capable(calls)
+    plan = Plan.from_markdown(approved) if approved else _outline(notebook, calls, is_capable)
+    notebook.sections = _sections(plan.questions)
+    return _carry_out(notebook, kit, calls, plan.title, is_capable=is_capable)
+
+
+def revise(assignment: Assignment, kit: Kit, old: Finished, number: int) -> Finished:
+    """A new version of the `old` report, in which one section follows the assignment."""
+    notebook, calls = Notebook(assignment, kit), _calls(assignment, kit)
+    is_capable = _is_capable(calls)
+    plan = planning.make_plan(assignment, calls, is_capable=is_capable)
+    cited = cited_numbers(sections.words_of(old.content.text, number))
+    quotes = {quote for s in old.content.sources if s.number in cited for quote in s.quotes}
+    kept = [each for each in notebook.corpus.passages if quotes.issuperset(each.quotes)]
+    searches = tuple(words for each in plan.questions for words in each.searches)
+    notebook.sections = [Section(Question(assignment.topic, searches), kept)]
+    new = _carry_out(notebook, kit, calls, "", is_capable=is_capable, is_a_part=True)
+    return revising.with_section(old, number, new)
 
 
 def plan(assignment: Assignment, kit: Kit, earlier: str = "", changes: str = "") -> Finished:
     """A plan to review, or a new version of an `earlier` one."""
     calls = _calls(assignment, kit)
     if not earlier:
-        return Finished(Content(planning.make_plan(assignment, calls).as_markdown()))
+        made = planning.make_plan(assignment, calls)
+        notices = (NOT_PLANNED.format(cause=made.setback),) if made.setback else ()
+        return Finished(Content(made.as_markdown(), notices=notices))
     old = Plan.from_markdown(earlier)
-    if reworked := planning.refine(old, changes, assignment, calls):
-        return Finished(Content(reworked.as_markdown()))
-    return Finished(Content(planning.extend(old, changes).as_markdown(), notices=(NOT_REWORKED,)))
+    if calls is None:
+        extended = planning.extend(old, changes)
+        return Finished(Content(extended.as_markdown(), notices=(NOT_REWORKED,)))
+    try:
+        return Finished(Content(planning.refine(old, changes, assignment, calls).as_markdown()))
+    except ModelFailed as cause:
+        raise GaveUp("model_failed", cause.with_cure) from None
 
 
 def read_notes(assignment: Assignment, kit: Kit) -> Finished:
@@ -63,11 +77,10 @@ def read_notes(assignment: Assignment, kit: Kit) -> Finished:
     notes = _notes(kit, assignment.topic)
     if not any(notes.rank(question) for question in plan.questions):
         raise GaveUp("no_notes")
-    corpora = [
-        notes,
-        *([Corpus(kit.journal, assignment.documents)] if assignment.documents else []),
-    ]
-    finished = Composer(assignment, kit, plan.questions, corpora).compose(plan.title, calls)
+    others = (*assignment.attachments, *assignment.documents)
+    corpora = [notes, *([Corpus(kit.journal, others)] if others else [])]
+    composer = Composer(assignment, kit, _sections(plan.questions), corpora)
+    finished = composer.compose(plan.title, calls)
     assert finished
     return finished
 
@@ -82,7 +95,8 @@ def answer(assignment: Assignment, kit: Kit) -> Finished:
     for each in attempts:
         notes = _notes(kit, "\n".join(question.text for question in each))
         corpora = [c for c in (notes, pages) if c.passages]
-        if corpora and (finished := Composer(assignment, kit, each, corpora).compose("", calls)):
+        composer = Composer(assignment, kit, _sections(each), corpora)
+        if corpora and (finished := composer.compose("", calls)):
             return finished
     raise GaveUp("no_answer_saved")
 
@@ -95,7 +109,7 @@ def answer_from_library(assignment: Assignment, kit: Kit, *, with_notes: bool) -
         raise GaveUp("model_failed", "No model is set up.")
     notes = _notes(kit, assignment.topic) if with_notes else Corpus(kit.journal)
     if calls is None:
-        if quoted := Composer(assignment, kit, asked, [notes]).compose("", None):
+        if quoted := Composer(assignment, kit, _sections(asked), [notes]).compose("", None):
             return quoted
         raise GaveUp("no_answer_found")
     noted = choosing.choose(
@@ -104,11 +118,11 @@ def answer_from_library(assignment: Assignment, kit: Kit, *, with_notes: bool) -
     if not (chosen := in_turns([given, *noted])):
         raise GaveUp("no_answer_found")
     try:
-        return Composer(assignment, kit, asked, []).written("", [chosen], calls)
+        return Composer(assignment, kit, _sections(asked), []).written("", [chosen], calls)
     except Unsupported:
         raise GaveUp("no_answer_found") from None
     except ModelFailed as cause:
-        raise GaveUp("model_failed", str(cause)) from None
+        raise GaveUp("model_failed", cause.with_cure) from None
 
 
 def review(assignment: Assignment, kit: Kit) -> Finished:
@@ -122,8 +136,81 @@ def review(assignment: Assignment, kit: Kit) -> Finished:
     try:
         answered, _ = calls.ask(prompts.FOLLOW_INSTRUCTIONS, fill, REVIEW_TOKENS)
     except ModelFailed as cause:
-        raise GaveUp("model_failed", str(cause)) from None
+        raise GaveUp("model_failed", cause.with_cure) from None
     return Finished(Content(tidying.without_addresses(answered.text)))
+
+
+def _is_capable(calls: Calls | None) -> bool:
+    with suppress(ModelFailed):  # its cause is told when the model is asked to write
+        return calls is not None and model_driver.can_drive(calls)
+    return False
+
+
+def _outline(notebook: Notebook, calls: Calls | None, is_capable: bool) -> Plan:
+    """Where the brief is unclear, its owner is asked. Without an answer, the report assumes one."""
+    assignment, trail = notebook.assignment, notebook.trail
+    plan = planning.make_plan(assignment, calls, is_capable=is_capable)
+    asks = tuple(question for question, _ in plan.unclear)
+    if asks and notebook.confer(asks=asks):
+        brief = f"{assignment.brief}\n\nThe brief's author was asked: {' '.join(asks)}"
+        notebook.assignment = replace(assignment, brief=brief)
+        answered = replace(assignment, brief=notebook.brief)
+        plan = planning.make_plan(answered, calls, is_capable=True)
+        trail.remarks += [f"You answered: “{each}”" for each in notebook.standing.said]
+    assumed = [ASSUMED.format(question=q, assumption=a) for q, a in plan.unclear]
+    brief = "\n".join([notebook.assignment.brief, *assumed])
+    notebook.assignment = replace(notebook.assignment, brief=brief)
+    trail.warnings += assumed
+    trail.remarks += [NOT_PLANNED.format(cause=plan.setback)] if plan.setback else []
+    return plan
+
+
+def _carry_out(
+    notebook: Notebook,
+    kit: Kit,
+    calls: Calls | None,
+    title: str,
+    *,
+    is_capable: bool,
+    is_a_part: bool = False,
+) -> Finished:
+    if calls and notebook.budget != QUICK:
+        for each in notebook.sections:
+            each.question = replace(
+                each.question, facets=each.question.searches[: planning.SEARCHES]
+            )
+    are_complete, trail = gather(notebook, calls if is_capable else None), notebook.trail
+    composer = Composer(
+        replace(notebook.assignment, brief=notebook.brief),
+        kit,
+        notebook.sections,
+        [notebook.corpus],
+        are_complete=are_complete,
+        is_a_part=is_a_part,
+    )
+    has_notes = notebook.notes and len(notebook.sections) == 1  # a section gets only its own
+    facts = trail.facts() + (f" The researcher's notes: {notebook.notes}" if has_notes else "")
+    finished = composer.compose(title, calls, facts, is_capable=is_capable)
+    if trail.is_search_down and (finished is None or is_a_part):
+        raise GaveUp("search_down", trail.search_trouble)
+    if finished is None:
+        raise GaveUp("no_sources", trail.why_nothing())
+    content, notices = finished.content, trail.notices
+    if trail.is_search_down and not content.setback:
+        content = replace(content, setback=f"The search is not working. {trail.search_trouble}")
+        notices = notices[len(trail.troubles) :]
+    content = replace(
+        content,
+        notices=(*content.notices, *notices),
+        trail=trail.as_markdown(),
+        unread=tuple(trail.unread.values()),
+        searched=tuple(dict.fromkeys([*notebook.assignment.searched, *trail.answered])),
+    )
+    return replace(finished, content=content)
+
+
+def _sections(asked: Sequence[Question]) -> list[Section]:
+    return [Section(each) for each in asked]
 
 
 def _calls(assignment: Assignment, kit: Kit) -> Calls | None:

@@ -1,29 +1,25 @@
 """The plan: which questions to answer and what to search for, by the model or without it."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import unescape
 
 from pydantic import BaseModel
 
 from language.words import terms
-from research.engine import choosing, phrases, prompts, questions, schemas, words
+from research.engine import phrases, prompts, questions, schemas, words
 from research.engine.assignment import QUICK, Assignment
 from research.engine.calls import Calls, Material
-from research.engine.corpus import Corpus
 from research.engine.llm import tokens
 from research.engine.llm.contract import ModelFailed
 from research.engine.questions import Question
-from research.engine.searching import Search
 from research.reports.escaping import as_code, escape
 
 SEARCHES = 3  # for each question
 MAX_TITLE = 160
 QUICK_BRIEF_TOKENS = 350
-GAP_PASSAGES = 4  # for each question
-GAP_TOKENS = 6000
+MOST_ASKED = 3
+NONSENSE = "The model's answer was not a plan for this brief."
 
 _ITEM = re.compile(r"^\d+\. \*\*(.+)\*\*(?:\n +(.*))?$", re.MULTILINE)
 
@@ -32,6 +28,8 @@ _ITEM = re.compile(r"^\d+\. \*\*(.+)\*\*(?:\n +(.*))?$", re.MULTILINE)
 class Plan:
     title: str
     questions: tuple[Question, ...]
+    unclear: tuple[tuple[str, str], ...] = ()  # questions for the person, each with an assumption
+    setback: str = ""  # why the model did not make it
 
     def as_markdown(self) -> str:
         items = (
@@ -55,18 +53,15 @@ class _Planned(BaseModel):
     searches: list[str]
 
 
+class _Unclear(BaseModel):
+    question: str
+    assumption: str
+
+
 class _Plan(BaseModel):
     title: str = ""
     questions: list[_Planned]
-
-
-class _Gap(BaseModel):
-    question: int
-    words: str
-
-
-class _Gaps(BaseModel):
-    searches: list[_Gap]
+    unclear: list[_Unclear] = []
 
 
 def plain_plan(assignment: Assignment) -> Plan:
@@ -77,12 +72,19 @@ def plain_plan(assignment: Assignment) -> Plan:
     return Plan(line or phrases.of(assignment).untitled, tuple(asked))
 
 
-def make_plan(assignment: Assignment, calls: Calls | None) -> Plan:
-    """The brief's own words are always searched too, so a poor model cannot make things worse."""
+def make_plan(assignment: Assignment, calls: Calls | None, *, is_capable: bool = False) -> Plan:
+    """The brief's own words are searched too, so a poor model cannot make things worse."""
     plain = plain_plan(assignment)
-    planned = _by_model(assignment, calls, assignment.brief) if calls else None
-    if planned is None or not (assignment.language or _is_about(planned, assignment)):
+    if calls is None:
         return plain
+    try:
+        planned = _by_model(assignment, calls, assignment.brief, is_capable=is_capable)
+    except ModelFailed as failure:
+        return replace(plain, setback=failure.with_cure)
+    if is_capable:
+        return replace(planned, title=planned.title or plain.title)
+    if not (assignment.language or _is_about(planned, assignment)):
+        return replace(plain, setback=NONSENSE)
     is_one_question = assignment.budget == QUICK and len(plain.questions) == 1
     title = plain.title if is_one_question and not assignment.language else planned.title
     if is_one_question:
@@ -99,11 +101,11 @@ def make_plan(assignment: Assignment, calls: Calls | None) -> Plan:
     return Plan(title or plain.title, tuple(found))
 
 
-def refine(plan: Plan, changes: str, assignment: Assignment, calls: Calls | None) -> Plan | None:
-    """None where no model could rework it."""
+def refine(plan: Plan, changes: str, assignment: Assignment, calls: Calls) -> Plan:
+    """Raises `ModelFailed`."""
     request = f"Change this plan as follows: {changes}\n\n{plan.as_markdown()}\n\n"
-    planned = _by_model(assignment, calls, f"{request}{assignment.brief}") if calls else None
-    return planned and Plan(planned.title or plan.title, planned.questions)
+    planned = _by_model(assignment, calls, f"{request}{assignment.brief}")
+    return Plan(planned.title or plan.title, planned.questions)
 
 
 def extend(plan: Plan, changes: str) -> Plan:
@@ -111,48 +113,18 @@ def extend(plan: Plan, changes: str) -> Plan:
     return Plan(plan.title, tuple(dict.fromkeys([*plan.questions, *added])))
 
 
-def find_gaps(calls: Calls, corpus: Corpus, asked: Sequence[Question]) -> list[Search]:
-    if calls.has_failed:
-        return []
-    calls.kit.journal.say("Looking for gaps", f"in {len(corpus.documents)} pages")
-    chosen = choosing.choose(corpus, asked, each=GAP_PASSAGES, pages=1000, margin=0.1)
-
-    def fill(room: int) -> Material:
-        share = min(room, GAP_TOKENS) // len(asked) - 2
-        parts = (
-            f"Question {number}: {question.text}\nSearched: {'; '.join(question.searches)}\n"
-            + ("\n".join(f"- {prompts.describe(each)}" for each in passages) or "Nothing found.")
-            for number, (question, passages) in enumerate(zip(asked, chosen, strict=True), 1)
-        )
-        return Material("\n\n".join(tokens.shorten(part, share) for part in parts))
-
-    limit = 2 * len(asked)
-    schema = schemas.record(
-        searches=schemas.array(
-            schemas.record(question={"type": "integer"}, words=schemas.TEXT), limit
-        )
-    )
-    with suppress(ModelFailed):
-        answer, _ = calls.ask(prompts.GAPS.format(searches=limit), fill, 40 + 30 * limit, schema)
-        gaps = found.searches[:limit] if (found := schemas.parse(_Gaps, answer.text)) else []
-        return [
-            Search(text, gap.question - 1, is_main=True)
-            for gap in gaps
-            if 1 <= gap.question <= len(asked) and (text := words.search_words(gap.words[:300]))
-        ]
-    return []
-
-
 def _is_about(plan: Plan, assignment: Assignment) -> bool:
     asked = set(terms(f"{assignment.topic} {assignment.subject}"))
     return any(asked.intersection(terms(each.text)) for each in plan.questions)
 
 
-def _by_model(assignment: Assignment, calls: Calls, brief: str) -> Plan | None:
+def _by_model(
+    assignment: Assignment, calls: Calls, brief: str, *, is_capable: bool = False
+) -> Plan:
     calls.kit.journal.say("Planning", "The model turns the brief into questions and searches.")
-    is_quick = assignment.budget == QUICK
+    is_quick = assignment.budget == QUICK and not is_capable
     limit = len(plain_plan(assignment).questions) if is_quick else assignment.budget.questions
-    instructions = prompts.PLAN.format(
+    instructions = (prompts.OUTLINE if is_capable else prompts.PLAN).format(
         questions=limit, searches=SEARCHES, language=phrases.language_name(assignment)
     )
 
@@ -163,16 +135,19 @@ def _by_model(assignment: Assignment, calls: Calls, brief: str) -> Plan | None:
         return Material(prompts.part("earlier", assignment.earlier, left) + text)
 
     planned = schemas.record(question=schemas.TEXT, searches=schemas.array(schemas.TEXT, SEARCHES))
-    schema = schemas.record(title=schemas.TEXT, questions=schemas.array(planned, limit))
-    try:
-        answer, _ = calls.ask(instructions, fill, 60 + 110 * limit, schema)
-    except ModelFailed:
-        return None
-    if (plan := schemas.parse(_Plan, answer.text)) is None:
-        return None
+    fields = {"title": schemas.TEXT, "questions": schemas.array(planned, limit)}
+    if is_capable:
+        unclear = schemas.record(question=schemas.TEXT, assumption=schemas.TEXT)
+        fields["unclear"] = schemas.array(unclear, MOST_ASKED)
+    most = (400 if is_capable else 60) + 110 * limit
+    answer, _ = calls.ask(instructions, fill, most, schemas.record(**fields))
+    plan = schemas.parse(_Plan, answer.text) or _Plan(questions=[])
     found = {_line(each.question): each.searches for each in plan.questions[:limit]}
     asked = tuple(_question(text, searches) for text, searches in found.items() if terms(text))
-    return Plan(_line(plan.title)[:MAX_TITLE], asked) if asked else None
+    if not asked:
+        raise ModelFailed(NONSENSE)
+    asks = ((_line(each.question), _line(each.assumption)) for each in plan.unclear[:MOST_ASKED])
+    return Plan(_line(plan.title)[:MAX_TITLE], asked, tuple(filter(all, asks)))
 
 
 def _question(text: str, searches: list[str]) -> Question:

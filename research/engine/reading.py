@@ -50,6 +50,7 @@ class OpenedPages:
         self.filters, self.own = assignment.filters, assignment.urls
         self.reader, self.journal, self.trail = reader, journal, trail
         self.opened: set[str] = set()
+        self.documents: dict[str, Document] = {}  # by the address that was opened
         self._kept: set[object] = set()
 
     def is_new(self, hit: Hit) -> bool:
@@ -93,6 +94,7 @@ class OpenedPages:
         self._kept |= marks
         document = Document(page, result.at, tuple(remarks), is_own=hit.url in self.own)
         self.trail.read.append(document)
+        self.documents[hit.url] = document
         return document
 
     def _as_paper(

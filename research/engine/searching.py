@@ -86,6 +86,10 @@ class Searcher:
                 # A dead feed is a gap. One of a search server's many engines is not.
                 is_gap = bool(result.failure) or isinstance(source, Feeds)
                 self.trail.source_missed(source.name, problem, is_relied_on=is_gap)
+            if result.hits or not problem:
+                self.trail.answered[text] = None
+            elif result.cure:
+                self.trail.cures[result.cure] = None
             self.failures[source.id] = self.failures[source.id] + 1 if result.failure else 0
             if not (result.hits or result.failure or search.name):
                 empty.append((source, search))
@@ -115,5 +119,5 @@ def _search(source: Source, query: Query, stop: threading.Event) -> Searched:
     try:
         results = source.search(query)
     except SourceFailed as failure:
-        return Searched(str(failure))
+        return Searched(str(failure), cure=failure.cure)
     return Searched(hits=results.hits, warning=results.warning)

@@ -23,6 +23,8 @@ class StepKind(StrEnum):
     MODEL = "model"
     RANK = "rank"
     JUDGE = "judge"
+    ATTACHMENT = "attachment"
+    CONFER = "confer"  # showing the owner where a run stands, and hearing what they have said
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,26 @@ class Answered(Result):
     at: float = 0  # when it failed, in Unix time
 
 
+@dataclass(frozen=True)
+class Part:
+    """A section of the outline, with the titles and first words of its best passages."""
+
+    heading: str = field(repr=False)
+    glimpses: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    passages: int = 0
+
+
+@dataclass(frozen=True)
+class Standing(Result):
+    """Where a run stands between two turns, and what its owner has said by then."""
+
+    outline: tuple[Part, ...] = ()
+    asks: tuple[str, ...] = field(default=(), repr=False)  # while it waits for their answers
+    is_writing: bool = False  # so it hears nothing more
+    said: tuple[str, ...] = field(default=(), repr=False)
+    write_now: bool = False
+
+
 R = TypeVar("R", bound=Result)
 
 
@@ -103,3 +125,9 @@ class Journal(Protocol):
 
     def say(self, heading: str, text: str) -> None:
         """Tell whoever is watching. Saying the same again does nothing."""
+
+    def confer(self, number: int, standing: Standing) -> Standing:
+        """Show it to the owner, and add their words. The same `number` gives the same answer.
+
+        If it `asks` and they are there, the job is put aside for their answer, for a few minutes.
+        """

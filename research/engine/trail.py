@@ -19,6 +19,9 @@ class Trail:
     skipped: dict[str, str] = field(default_factory=dict)  # the cause, by address
     left_out: dict[str, str] = field(default_factory=dict)  # the same, for the filters
     remarks: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # remarks that stand above the report
+    answered: dict[str, None] = field(default_factory=dict)  # the searches that a source served
+    cures: dict[str, None] = field(default_factory=dict)  # for an operator
     ran_out_of_time: bool = False
     unread: dict[str, Unread] = field(default_factory=dict)  # by source or address
 
@@ -34,11 +37,25 @@ class Trail:
     @property
     def notices(self) -> tuple[str, ...]:
         late = ["The time ran out, so this rests on what had been read by then."]
-        return (*self._problems, *late * self.ran_out_of_time)
+        return (*self.troubles, *dict.fromkeys(self.warnings), *late * self.ran_out_of_time)
 
     @property
-    def _problems(self) -> list[str]:
+    def troubles(self) -> list[str]:
         return [why if name in why else f"{name}: {why}" for name, why in self.problems.items()]
+
+    @property
+    def is_search_down(self) -> bool:
+        return bool(self.problems and not self.answered)
+
+    @property
+    def search_trouble(self) -> str:
+        return " ".join([*self.troubles, *(f"For an operator: {cure}" for cure in self.cures)])
+
+    def facts(self) -> str:
+        """For a writer, who should know what the research could not see."""
+        counts = f"The research made {len(self.searches)} searches and read {len(self.read)} pages."
+        missed = f"{len(self.skipped)} more could not be used." if self.skipped else ""
+        return " ".join(filter(None, [counts, missed, *self.notices, *self.remarks]))
 
     def why_nothing(self) -> str:
         """For a job that ends without one usable passage."""
@@ -65,7 +82,7 @@ class Trail:
                 f"{as_code(words)}: {escape(', '.join(f'{s} ({n})' for s, n in found.items()))}"
                 for words, found in self.searches.items()
             ],
-            "Trouble with sources": [escape(each) for each in self._problems],
+            "Trouble with sources": [escape(each) for each in self.troubles],
             "Read": [f"{escape(d.page.title)}, {as_code(_shown(d.page.url))}" for d in self.read],
             "Skipped": [*skipped, *(f"Results left out ({n}): {w}" for w, n in filtered.items())],
         }

@@ -1,28 +1,30 @@
-"""Having the model write, from as many passages as its context and the budget allow."""
+"""Having the model write: each section from its own passages, and then the opening from those."""
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from language.turns import in_turns
 from research.engine import phrases, prompts, quoting
-from research.engine.assignment import MAX, QUICK, Assignment
+from research.engine.assignment import QUICK, Assignment
 from research.engine.calls import Calls, Material
 from research.engine.checking import Checked, Checker
 from research.engine.citing import Bibliography
 from research.engine.llm import tokens
 from research.engine.llm.contract import ModelFailed
+from research.engine.notebook import Section
 from research.engine.passages import Passage
-from research.engine.questions import Question
 from research.engine.steps import Step, StepKind
 from research.reports.content import MARKER, cited_numbers
 from research.reports.escaping import escape
 
-# With less context than this, a report is written one section at a time.
-WHOLE_REPORT_CONTEXT = 16_000
-SHORT_TOKENS, SECTION_TOKENS, REPORT_TOKENS = 700, 1_800, 6_000
+SHORT_TOKENS, SECTION_TOKENS = 700, 2_000
+KEPT_TOKENS = 12_000  # of the passages that a model has kept for one section
 QUOTES_IN_PLACE_OF_A_SECTION = 3
-UNSUPPORTED = "The sources did not support the model's draft."
+UNSUPPORTED = "What the model wrote did not rest on the passages that it was given."
 CUT = "The model reached its length limit, so part of the text may be missing."
+
+Fill = Callable[[int], Material]
 
 
 class Unsupported(ModelFailed):
@@ -30,25 +32,53 @@ class Unsupported(ModelFailed):
 
 
 class Writer:
-    """Its texts cite passages by their numbers in `bibliography`. It raises `ModelFailed`."""
+    """Its texts cite passages by their numbers in `bibliography`. It raises `ModelFailed`.
 
-    def __init__(self, assignment: Assignment, calls: Calls, bibliography: Bibliography) -> None:
+    `facts` says how the research went. A model that `is_capable` has driven it.
+    """
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        calls: Calls,
+        bibliography: Bibliography,
+        facts: str = "",
+        *,
+        is_capable: bool = False,
+    ) -> None:
         self.assignment, self.calls, self.bibliography = assignment, calls, bibliography
+        self.facts, self.is_capable = facts, is_capable
         self.phrases = phrases.of(assignment)
         self.notices: dict[str, None] = {}
+        self.setback = ""  # why some of the text is missing, or is quotes
         self.own: set[str] = set()  # its sentences that need no citation
+        self.sound: list[str] = []  # all that have passed, on which later ones may build
 
-    def write(self, questions: Sequence[Question], chosen: Sequence[Sequence[Passage]]) -> str:
-        budget = self.assignment.budget
-        if budget == QUICK:
-            return self._short_answer(in_turns(chosen))
-        if budget == MAX or self.calls.context < WHOLE_REPORT_CONTEXT:
-            return self._in_sections(questions, chosen)
-        self._say(f"The report, from {len(self.bibliography.passages)} passages")
-        outline = "\n".join(f"- {question.text}" for question in questions)
-        ask = f"The passages were gathered for these questions:\n{outline}\n\nWrite the report."
-        fill = self._from_passages(in_turns(chosen), ask, budget.evidence_tokens)
-        return self._draft(prompts.REPORT, fill, REPORT_TOKENS)
+    def write(self, sections: Sequence[Section], *, is_a_part: bool = False) -> str:
+        """A text that `is_a_part` will stand under a heading of another report."""
+        answered = [each for each in sections if each.kept]
+        self.calls.has_failed = False
+        if self.assignment.budget == QUICK and not self.is_capable:
+            return self._short_answer(in_turns(each.kept for each in answered))
+        if len(answered) == 1:
+            return self._section(answered[0], [], is_whole=not is_a_part)
+        written, parts, failure = [], [], ModelFailed(UNSUPPORTED)
+        for section in answered:
+            heading = f"{'###' if is_a_part else '##'} {escape(section.question.text)}"
+            try:
+                if self.calls.has_failed:
+                    raise failure
+                text = self._section(section, [each for each in answered if each is not section])
+                written.append(f"{heading}\n\n{text}")
+            except ModelFailed as error:
+                failure, best = error, section.kept[:QUOTES_IN_PLACE_OF_A_SECTION]
+                quotes = quoting.quotes(best, self.bibliography.numbers, self.phrases)
+                text = f"*{self.phrases.section_of_quotes}*\n\n{quotes}"
+                self.setback = f"Some sections are quotes. {error.with_cure}"
+            parts.append(f"{heading}\n\n{text}")
+        if not written:
+            raise failure
+        return "\n\n".join(filter(None, [self._opening(written), *parts]))
 
     def _short_answer(self, passages: Sequence[Passage]) -> str:
         """The question comes last, since a small model answers whatever it read last."""
@@ -62,104 +92,106 @@ class Writer:
             numbers = self.bibliography.numbers
             return prompts.with_passages(before, passages, numbers, ask, limit, is_short=True)
 
-        return self._draft(prompts.SHORT_ANSWER, fill, SHORT_TOKENS, tries=1)
+        # A second try would double the wait for a small model, which seldom does better in it.
+        return self._text(prompts.SHORT_ANSWER, fill, SHORT_TOKENS, may_repair=False)
 
-    def _in_sections(
-        self, questions: Sequence[Question], chosen: Sequence[Sequence[Passage]]
-    ) -> str:
-        answered = [(q, found) for q, found in zip(questions, chosen, strict=True) if found]
-        share = self.assignment.budget.evidence_tokens // max(len(answered), 4)
-        written, sections, failure = [], [], ModelFailed(UNSUPPORTED)
-        self.calls.has_failed = False
-        for question, passages in answered:
-            heading = f"## {escape(question.text)}"
-            try:
-                if self.calls.has_failed:
-                    raise failure
-                self._say(question.text)
-                fill = self._from_passages(passages, f"This section: {question.text}", share)
-                text = self._draft(prompts.SECTION, fill, SECTION_TOKENS, level=3)
-                written.append(f"{heading}\n\n{text}")
-            except ModelFailed as error:
-                failure, best = error, passages[:QUOTES_IN_PLACE_OF_A_SECTION]
-                quotes = quoting.quotes(best, self.bibliography.numbers, self.phrases)
-                text = f"*{self.phrases.section_of_quotes}*\n\n{quotes}"
-                self.notices[f"Some sections are quotes. {error}"] = None
-            sections.append(f"{heading}\n\n{text}")
-        if not written:
-            raise failure
-        if len(sections) == 1:
-            return sections[0].partition("\n\n")[2]
-        return "\n\n".join(filter(None, [self._opening(written), *sections]))
+    def _section(self, section: Section, others: list[Section], *, is_whole: bool = False) -> str:
+        self._say(section.question.text)
+        share = self.assignment.budget.evidence_tokens // max(len(others) + 1, 4)
+        lines = {
+            "Worked out during the research": "; ".join(section.sums),
+            "Other sections": "; ".join(each.question.text for each in others),
+            "This section": "" if is_whole else section.question.text,
+        }
+        ask = "\n".join(f"{label}: {text}" for label, text in lines.items() if text)
+
+        def fill(room: int) -> Material:
+            before, after = self._brief(room), tokens.shorten(ask, room // 5)
+            most = tokens.estimate(before + after) + (KEPT_TOKENS if self.is_capable else share)
+            numbers = self.bibliography.numbers
+            return prompts.with_passages(before, section.kept, numbers, after, min(room, most))
+
+        instructions = prompts.ANSWER if is_whole else prompts.SECTION
+        return self._text(instructions, fill, SECTION_TOKENS, level=2 if is_whole else 3)
 
     def _opening(self, sections: list[str]) -> str:
         def fill(room: int) -> Material:
             brief = self._brief(room)
-            share = (room - tokens.estimate(brief) - 40) // len(sections)
-            short = (MARKER.sub(r"[\1]", tokens.shorten(each, share)) for each in sections)
-            text = brief + prompts.part("sections", "\n\n".join(short), room)
+            short = prompts.shared_out(sections, room - tokens.estimate(brief) - 40)
+            text = brief + prompts.part("sections", MARKER.sub(r"[\1]", "\n\n".join(short)), room)
             cited = cited_numbers("".join(sections))
             passages = tuple(self.bibliography.passages[number] for number in cited)
             return Material(f"{text}Write the opening.", passages)
 
         self._say("The opening")
         try:
-            return self._draft(prompts.OPENING, fill, SECTION_TOKENS // 2)
+            return self._text(prompts.OPENING, fill, SECTION_TOKENS, level=3)
         except ModelFailed as error:
-            self.notices[f"The report has no summary. {error}"] = None
+            self.setback = self.setback or f"The report has no summary. {error.with_cure}"
             return ""
 
-    def _from_passages(
-        self, passages: Sequence[Passage], ask: str, limit: int
-    ) -> Callable[[int], Material]:
-        def fill(room: int) -> Material:
-            before, after = self._brief(room), tokens.shorten(ask, room // 6)
-            room = min(room, tokens.estimate(before + after) + limit)
-            return prompts.with_passages(before, passages, self.bibliography.numbers, after, room)
-
-        return fill
-
     def _brief(self, room: int) -> str:
-        earlier = prompts.part("earlier", self.assignment.earlier, min(room // 8, 3000))
-        return earlier + prompts.part("brief", self.assignment.brief, room // 3)
+        assignment = self.assignment
+        earlier = prompts.part("earlier", assignment.earlier, min(room // 6, 3000))
+        run = prompts.part("run", self.facts, min(room // 12, 800))
+        return earlier + run + prompts.part("brief", assignment.brief, room // 3)
+
+    def _text(
+        self, instructions: str, fill: Fill, most: int, *, may_repair: bool = True, level: int = 2
+    ) -> str:
+        """Doubts go back to the model once, and the better of its two drafts stands."""
+        instructions = instructions.format(language=phrases.language_name(self.assignment))
+        draft, checked, is_cut = self._draft(instructions, fill, most, level)
+        if may_repair and (checked.doubts or not checked.is_usable):
+            self._say(f"Going over {len(checked.doubts) or 'its'} doubtful sentences")
+            doubts = "\n".join(checked.doubts) if checked.is_usable else prompts.CITES_NOTHING
+            again = partial(_with_doubts, fill, draft if checked.is_usable else "", doubts)
+            try:
+                _, second, was_cut = self._draft(instructions + prompts.REPAIR, again, most, level)
+            except ModelFailed:
+                if not checked.is_usable:
+                    raise
+            else:
+                is_better = len(second.doubts) < len(checked.doubts) and was_cut <= is_cut
+                if second.is_usable and (is_better or not checked.is_usable):
+                    checked, is_cut = second, was_cut
+        if not checked.is_usable:
+            raise Unsupported(UNSUPPORTED)
+        self.notices |= {CUT: None} if is_cut else {}
+        self.own.update(checked.own)
+        self.sound += checked.sound
+        return checked.text
 
     def _draft(
-        self,
-        instructions: str,
-        fill: Callable[[int], Material],
-        max_tokens: int,
-        *,
-        tries: int = 2,
-        level: int = 2,
-    ) -> str:
+        self, instructions: str, fill: Fill, most: int, level: int
+    ) -> tuple[str, Checked, bool]:
+        """Its check is a step, since scores vary between machines and later prompts rest on it."""
+
         def with_evidence(room: int) -> Material:
             if not (material := fill(room)).passages:
                 raise ModelFailed("The model's context is too small for any passage.")
             return material
 
-        instructions = instructions.format(language=phrases.language_name(self.assignment))
-        for reminder in ("", prompts.AGAIN)[:tries]:
-            answer, material = self.calls.ask(instructions + reminder, with_evidence, max_tokens)
-            shown = {self.bibliography.numbers[each]: each for each in material.passages}
-            checked = self._checked(answer.text, shown, answer.is_cut, level)
-            if checked.is_usable:
-                self.notices |= {CUT: None} if answer.is_cut else {}
-                self.own.update(checked.own)
-                return checked.text
-        raise Unsupported(UNSUPPORTED)
-
-    def _checked(self, draft: str, shown: dict[int, Passage], is_cut: bool, level: int) -> Checked:
-        """Scores vary between machines, and the next prompt depends on this, so it is a step."""
+        answer, material = self.calls.ask(instructions, with_evidence, most)
+        shown = {self.bibliography.numbers[each]: each for each in material.passages}
+        given = "\n".join([self.assignment.brief, *self.sound])
 
         def check(stop: threading.Event) -> Checked:
-            checker = Checker(shown, self.assignment.brief, self.phrases)
-            return checker.check(draft, is_cut=is_cut, level=level)
+            checker = Checker(shown, given, self.phrases)
+            return checker.check(answer.text, is_cut=answer.is_cut, level=level)
 
-        key = repr((draft, [(n, each.text) for n, each in shown.items()], is_cut, level))
+        texts = [(n, each.text) for n, each in shown.items()]
+        key = repr((answer.text, texts, answer.is_cut, level, len(self.sound)))
         [checked] = self.calls.kit.journal.run([Step(StepKind.JUDGE, key, Checked, check)])
         if checked.failure:
             raise RuntimeError(checked.failure)
-        return checked
+        return answer.text, checked, answer.is_cut
 
     def _say(self, text: str) -> None:
         self.calls.kit.journal.say("Writing", text)
+
+
+def _with_doubts(fill: Fill, draft: str, doubts: str, room: int) -> Material:
+    more = prompts.part("draft", draft, room // 3) + prompts.part("doubts", doubts, room // 6)
+    material = fill(room - tokens.estimate(more) - 2)
+    return Material(f"{material.text}\n\n{more}".rstrip(), material.passages)

@@ -1,6 +1,7 @@
-"""PDFs and images that go with a mission's brief."""
+"""A brief's files. Vendors take PDFs and images, and the engine whatever notes import."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from uuid import UUID
 
 import filetype
@@ -9,10 +10,13 @@ from django.db.models import QuerySet, Sum
 from accounts.models import User
 from plumbing.errors import Refusal, TooLarge
 from research.models import Attachment
+from vault import readers
 
 MAX_BYTES = 20 * 2**20
 MAX_FILES = 20
 TYPES = {"application/pdf", "image/png", "image/jpeg", "image/webp", "image/gif"}
+
+Files = Sequence[tuple[str, bytes]]
 
 
 def of_mission(mission_id: UUID) -> QuerySet[Attachment]:
@@ -21,18 +25,22 @@ def of_mission(mission_id: UUID) -> QuerySet[Attachment]:
     )
 
 
-def attach(owner: User, mission_id: UUID, files: Sequence[tuple[str, bytes]]) -> None:
-    stored = of_mission(mission_id)
+def attach(owner: User, mission_id: UUID | None, files: Files) -> tuple[UUID, ...]:
+    """Without a mission, they must be given to a job in the same transaction."""
+    stored = of_mission(mission_id) if mission_id else Attachment.objects.none()
     size = sum(len(data) for _, data in files) + (stored.aggregate(n=Sum("size"))["n"] or 0)
     if size > MAX_BYTES or len(files) + stored.count() > MAX_FILES:
         raise TooLarge(
-            f"A mission takes up to {MAX_FILES} attachments of {MAX_BYTES // 2**20} MB in all."
+            f"A brief takes up to {MAX_FILES} attachments of {MAX_BYTES // 2**20} MB in all."
         )
+    ids = []
     for name, data in files:
         # The bytes decide: names and the browser's label are often wrong.
-        mime = filetype.guess_mime(data) if data else None
-        if mime not in TYPES:
-            raise Refusal(f"{name} is not a PDF or a PNG, JPEG, WebP or GIF image.")
+        mime = guess if data and (guess := filetype.guess_mime(data)) in TYPES else ""
+        if not (mime or (data and PurePath(name).suffix.lower() in {*readers.SUFFIXES, ".zip"})):
+            raise Refusal(f"{name} is empty, or is no document, PDF or image that can be read.")
         attachment = Attachment(owner=owner, mission_id=mission_id, mime=mime, size=len(data))
         attachment.name, attachment.data = name, data
         attachment.save()
+        ids.append(attachment.pk)
+    return tuple(ids)

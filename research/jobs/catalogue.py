@@ -121,6 +121,11 @@ def require(provider: Provider, feature: Feature) -> None:
 
 
 def require_room(provider: Provider, attachments: QuerySet[Attachment]) -> None:
+    if not provider.runs_here and (other := attachments.filter(mime="").first()):
+        raise NotOffered(
+            f"{other.name} is not a PDF or a PNG, JPEG, WebP or GIF image, so {provider.label} "
+            "cannot take it. Nightbrief's own engine can."
+        )
     if (limit := provider.max_image_bytes) is None:
         return
     if image := attachments.filter(mime__startswith="image/", size__gt=limit).first():

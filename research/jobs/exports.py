@@ -1,10 +1,11 @@
 """A job's report as a file, and the notices that go wherever it is shown."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
@@ -22,7 +23,8 @@ from research.jobs import annotations, checking, filtering, storage
 from research.jobs.languages import language_named
 from research.models import Job, Kind, Report
 from research.reports import export, links, wording
-from research.reports.content import Chart, Content
+from research.reports.content import Chart, Content, joined
+from research.reports.escaping import escape
 from research.reports.overlay import Overlay
 from research.reports.plain import plain_text
 
@@ -50,15 +52,18 @@ def notices(job: Job, report: Report, content: Content) -> tuple[str, ...]:
         NO_SOURCES: storage.lacks_sources(job, content),
     }
     caveat = filtering.caveat(job.provider, job.order.filters) if should_cite else ""
-    return (*filter(applies.get, applies), *content.notices, *filter(None, [caveat]))
+    found = [content.setback, *filter(applies.get, applies), *content.notices, caveat]
+    return tuple(filter(None, found))
 
 
 def charts(report: Report) -> tuple[Chart, ...]:
     return tuple(Chart(chart.mime, chart.data) for chart in report.charts.all())
 
 
-def as_document(job: Job, *, with_evidence: bool = False, clean: bool = False) -> export.Document:
-    """`with_evidence` adds each cited sentence's verdict and quote.
+def as_document(
+    job: Job, *, with_evidence: bool = False, clean: bool = False, answers: Sequence[Job] = ()
+) -> export.Document:
+    """`with_evidence` adds each cited sentence's verdict and quote. The `answers` follow it.
 
     A `clean` text has the reader's corrections made, and so is no longer in its provider's name.
     """
@@ -74,6 +79,10 @@ def as_document(job: Job, *, with_evidence: bool = False, clean: bool = False) -
             raise Conflict("This report has not been checked, so it has no verdicts to export.")
         evidence = appendix.as_markdown(checked.claims, wording.of(language))
         content = replace(content, text=f"{content.text.rstrip()}\n\n{evidence}\n")
+    for each in answers:
+        if answer := storage.report_of(each):
+            asked = escape(" ".join(each.order.brief.split()))
+            content, _ = joined(content, answer.content, f"---\n\n## {asked}")
     made = tuple(mark for _, mark in annotations.corrections([job]))
     return export.Document(
         title=job.title,
@@ -87,10 +96,9 @@ def as_document(job: Job, *, with_evidence: bool = False, clean: bool = False) -
     )
 
 
-def as_file(
-    job: Job, format: str, *, with_evidence: bool = False, clean: bool = False
-) -> export.Exported:
-    document = as_document(job, with_evidence=with_evidence, clean=clean)
+def as_file(job: Job, format: str, **options: Any) -> export.Exported:
+    """It takes the options of `as_document`."""
+    document = as_document(job, **options)
     styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
     try:
         with _turn() if format in CONVERTED else nullcontext():
@@ -118,8 +126,6 @@ def file_name(job: Job) -> str:
     return slugify(job.title, allow_unicode=True)[:60] or "report"
 
 
-def as_download(
-    job: Job, format: str, *, with_evidence: bool = False, clean: bool = False
-) -> HttpResponse:
-    file = as_file(job, format, with_evidence=with_evidence, clean=clean)
+def as_download(job: Job, format: str, **options: Any) -> HttpResponse:
+    file = as_file(job, format, **options)
     return download(file_name(job) + file.suffix, file.mime, file.data)

@@ -50,6 +50,11 @@ def descendants(job: Job) -> list[Job]:
     return sorted(found, key=lambda each: each.created_at)
 
 
+def answers_about(job: Job) -> list[Job]:
+    asked = (each for each in descendants(job) if each.kind == Kind.QUESTION)
+    return [each for each in asked if each.state == State.COMPLETED and subject_of(each) == job]
+
+
 def erased_with(job: Job) -> list[Job]:
     """The job, and its review, checks and questions, which have no meaning without it.
 
@@ -61,7 +66,7 @@ def erased_with(job: Job) -> list[Job]:
     ):
         raise Conflict("A job that builds on this one is under way. Wait for it, or cancel it.")
     about = (each for each in later if each.traits.is_about_parent)
-    return [job, *(each for each in about if job in (_subject(each), _checked_by(each)))]
+    return [job, *(each for each in about if job in (subject_of(each), _checked_by(each)))]
 
 
 def brief_of(job: Job) -> str:
@@ -143,11 +148,7 @@ def discard(plan: Job) -> None:
 def question(job: Job, text: str) -> Draft:
     """A question about the job's report, for an ordinary model. It knows the earlier ones."""
     draft = _follow_up(job, catalogue.answerer(job.provider), Order(text))
-    asked = (
-        each
-        for each in reversed(descendants(job))
-        if each.kind == Kind.QUESTION and each.state == State.COMPLETED and _subject(each) == job
-    )
+    asked = reversed(answers_about(job))
     parent = next((each for each in asked if provenance.may_leave(each, draft.consent)), job)
     return replace(draft, kind=Kind.QUESTION, parent=parent)
 
@@ -181,7 +182,7 @@ def aimed(text: str, filters: Filters, language: str = "", urls: tuple[str, ...]
     return Order(f"{text}\n\n{lines}", text, filters=filters, language=language, urls=urls)
 
 
-def _subject(asked: Job) -> Job:
+def subject_of(asked: Job) -> Job:
     while asked.traits.is_about_parent and asked.parent:
         asked = asked.parent
     return asked

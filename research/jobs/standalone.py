@@ -15,10 +15,10 @@ from accounts.callers import Caller
 from accounts.models import Site, User
 from credits import ledger
 from plumbing.errors import Refusal
-from research.jobs import caps, catalogue, follow_ups, intake, prices
+from research.jobs import attachments, caps, catalogue, follow_ups, intake, prices, steering
 from research.jobs.clearance import Clearance
 from research.jobs.intake import Draft, Intent
-from research.models import LIVE, Job, Kind, Order, State
+from research.models import LIVE, Attachment, Job, Kind, Order, State
 from research.providers.description import Kind as ProviderKind
 from research.providers.filters import NO_FILTERS, Filters
 
@@ -35,6 +35,7 @@ class Ask:
     filters: Filters = NO_FILTERS
     language: str = ""
     urls: tuple[str, ...] = ()
+    attachment_ids: tuple[uuid.UUID, ...] = ()
 
     @property
     def is_aimed(self) -> bool:
@@ -68,6 +69,7 @@ def start(caller: Caller, ask: Ask, *, idempotency_key: str = "") -> Job:
             "This site has no DEFAULT_FEEDS to scan. Use engine-quick, or a mission with feeds."
         )
     order = follow_ups.aimed(brief, ask.filters, ask.language, ask.urls)
+    order = replace(order, attachment_ids=ask.attachment_ids)
     if ask.quick:
         if provider and provider.is_background:
             raise catalogue.NotOffered(f"{provider.id} takes minutes. Use POST /research/async.")
@@ -95,18 +97,40 @@ def start(caller: Caller, ask: Ask, *, idempotency_key: str = "") -> Job:
 
 
 @transaction.atomic
+def start_with_files(caller: Caller, ask: Ask, files: attachments.Files) -> Job:
+    ids = attachments.attach(caller.user, None, files)
+    job = start(caller, replace(ask, attachment_ids=ids))
+    Attachment.objects.filter(pk__in=ids).update(job=job)
+    return job
+
+
+@transaction.atomic
+def revise(caller: Caller, job_id: object, section: str | int, words: str, key: str = "") -> Job:
+    """Without a `key`, a repeat within a few minutes gives the same job."""
+    Site.lock()
+    job = access(caller, job_id)
+    intent = Intent(key and f"api:{key}", ("revise", str(job.pk), str(section), words))
+    earlier = intent.job(caller.user) if key else _recent(caller, intent)
+    return earlier or intake.accept(caller.user, steering.revision(job, section, words), intent)
+
+
+@transaction.atomic
 def start_unless_repeated(caller: Caller, ask: Ask) -> Job:
     """Assistants ask again when a call feels slow, and each repeat would be billed."""
     Site.lock()
     if ask.previous_id is not None:
         access(caller, ask.previous_id)
+    return _recent(caller, ask.intent()) or start(caller, ask)
+
+
+def _recent(caller: Caller, intent: Intent) -> Job | None:
     # A lost job counts too: the provider may have billed it.
     recent = Q(
         state__in=[State.COMPLETED, State.LOST], finished_at__gt=timezone.now() - REPEAT_WINDOW
     )
-    _, asked = ask.intent().fingerprints(caller.user)
+    _, asked = intent.fingerprints(caller.user)
     same = Job.objects.filter(owner=caller.user, asked=asked, erased_at=None)
-    return same.filter(Q(state__in=LIVE) | recent).first() or start(caller, ask)
+    return same.filter(Q(state__in=LIVE) | recent).first()
 
 
 @transaction.atomic

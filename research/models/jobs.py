@@ -87,6 +87,12 @@ class Order:
     read_everything: bool = False  # each shared record in turn, in place of a search
     appendix: Content | None = None  # what code found in those, to follow a vendor's answer
     library: FromTheLibrary | None = None
+    # For the engine's research:
+    may_ask: bool = False  # a person is there to answer questions about the brief
+    steering: tuple[str, ...] = ()  # what they have said while it ran
+    write_now: bool = False
+    section: int | None = None  # of its parent's report, which `brief` revises. 0 is the opening.
+    goes_on: bool = False  # it repeats its parent's order, from what that had gathered
 
 
 class Job(Owned):
@@ -241,6 +247,11 @@ class Job(Owned):
         return self.consent_id is not None
 
     @property
+    def is_own_research(self) -> bool:
+        """On the web, by the engine. Only this can be steered, revised or tried again."""
+        return self.kind == Kind.RESEARCH and self.provider.runs_here and not self.is_private
+
+    @property
     def has_own_consent(self) -> bool:
         return self.is_private and self.mission_id is None
 
@@ -308,8 +319,11 @@ class Job(Owned):
 
 
 class Attachment(Owned):
-    mission_id = models.UUIDField(db_index=True)
-    mime = models.CharField(max_length=40)
+    """A file that belongs to a mission, or else to one job."""
+
+    mission_id = models.UUIDField(null=True, db_index=True)
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="attachments")
+    mime = models.CharField(max_length=40, blank=True)  # empty if no vendor takes such a file
     size = models.PositiveIntegerField()
     sealed_name = models.BinaryField()
     name = Sealed(str, empty="")

@@ -11,6 +11,7 @@ class Step(Owned):
     job = models.ForeignKey(Job, models.CASCADE, related_name="steps")
     kind = models.CharField(max_length=10)
     key = models.CharField(max_length=64)  # a keyed fingerprint of what it asks
+    number = models.PositiveIntegerField(default=0)  # orders those that a page shows
     tries = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(default=0)
     input_tokens = models.PositiveBigIntegerField(default=0)

@@ -16,14 +16,14 @@ VENDOR = Vendor(id="engine", name="Nightbrief's engine")
 STANDARD = Provider(
     id="engine",
     label="Nightbrief",
-    summary="Our own engine reads about 50 pages, and shows the quotes behind what it finds.",
+    summary="Our own engine reads up to 50 pages, and shows the quotes behind what it finds.",
     vendor=VENDOR,
     kind=Kind.BACKGROUND,
     connect=None,
     price=0,
     plan_price=0,
     answer_price=0,
-    features=frozenset({Feature.PLANS, Feature.THOUGHTS}),
+    features=frozenset({Feature.PLANS, Feature.THOUGHTS, Feature.ATTACHMENTS}),
     enforced=_enforces_all,
     has_max=True,
 )
@@ -31,7 +31,7 @@ QUICK = replace(
     STANDARD,
     id="engine-quick",
     label="Nightbrief Quick",
-    summary="A short answer from about 15 pages, citing six at most.",
+    summary="A short answer from up to 15 pages.",
     kind=Kind.QUICK,
     has_max=False,
 )
@@ -39,7 +39,7 @@ MAX = replace(
     STANDARD,
     id="engine-max",
     label="Nightbrief Max",
-    summary="About 150 pages over five rounds, for a long brief.",
+    summary="Up to 150 pages, for a long brief.",
     is_max=True,
     has_max=False,
 )

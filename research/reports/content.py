@@ -1,7 +1,7 @@
 """What a report consists of, whichever provider wrote it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
 import filetype
@@ -60,6 +60,8 @@ class Content:
     unread: tuple[Unread, ...] = ()
     asides: tuple[int, ...] = ()  # the sources that a digest lists although they are no news
     held: int = 0  # the new items that a digest had no room for
+    searched: tuple[str, ...] = ()  # by the engine, so that a follow-up need not repeat them
+    setback: str = ""  # how the model or the search failed, where another try could do better
     tracked: Tracked = field(default_factory=Tracked)  # what the engine saw of a table or pages
 
     @property
@@ -75,6 +77,15 @@ def chart_from(data: bytes) -> Chart | None:
     """None unless it is a plain picture. An SVG sent as "image/png" could name other files."""
     mime = filetype.guess_mime(data) if data else None
     return Chart(mime, data) if mime in PICTURES else None
+
+
+def joined(content: Content, more: Content, between: str) -> tuple[Content, int]:
+    """Both texts, and the number that was added to each source's of the second."""
+    shift = max([0, *cited_numbers(content.text), *(source.number for source in content.sources)])
+    text = MARKER.sub(lambda cite: marker([n + shift for n in cited_numbers(cite[0])]), more.text)
+    sources = (*content.sources, *(replace(s, number=s.number + shift) for s in more.sources))
+    whole = f"{content.text.rstrip()}\n\n{between}\n\n{text}"
+    return replace(content, text=whole, sources=sources), shift
 
 
 def marker(numbers: list[int]) -> str:

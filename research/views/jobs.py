@@ -43,10 +43,11 @@ def job(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 def progress(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
-    if not job.is_live or request.GET.get("stage", job.state) != job.state:
+    stage = pages.stage_of(job)
+    if not job.is_live or request.GET.get("stage", stage) != stage:
         return HttpResponseClientRefresh()
     if "quiet" in request.GET:  # a page that only waits for this job
-        return HttpResponse(status=204)
+        return render(request, "research/_wait.html", {"wait": pages.long_wait(job)})
     return render(request, "research/_progress_update.html", pages.progress(job, request.GET))
 
 
@@ -77,15 +78,19 @@ def check_evidence(request: SignedIn, job_id: UUID) -> HttpResponse:
 def export(request: SignedIn, job_id: UUID, format: str) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
     asked = request.GET
+    answers = follow_ups.answers_about(job) if "follow-ups" in asked else []
     return exports.as_download(
-        job, format, with_evidence="evidence" in asked, clean="clean" in asked
+        job, format, with_evidence="evidence" in asked, clean="clean" in asked, answers=answers
     )
 
 
 @require_POST
 def cancel(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
-    return _show(lifecycle.cancel_job(job, by=Job.Canceller.OWNER))
+    job = lifecycle.cancel_job(job, by=Job.Canceller.OWNER)
+    if "thread" in request.POST and (report := follow_ups.subject_of(job)) != job:
+        return redirect(job if report.erased_at else f"{report.get_absolute_url()}#turn-{job.pk}")
+    return _show(job)
 
 
 @require_POST

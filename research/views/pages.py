@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 from uuid import UUID
@@ -14,10 +15,20 @@ from accounts.models import Site
 from plumbing.errors import Refusal
 from research.checks import claims
 from research.checks.claims import Verdict
-from research.jobs import annotations, catalogue, checking, exports, follow_ups, intake, storage
+from research.engine.steps import StepKind
+from research.jobs import (
+    annotations,
+    catalogue,
+    checking,
+    exports,
+    follow_ups,
+    intake,
+    steering,
+    storage,
+)
 from research.jobs.checking import Checked
 from research.models import Job, Kind, ProviderSettings, Report, Snapshot, State
-from research.reports import links, statements
+from research.reports import links, sections, statements
 from research.reports.content import Content
 from research.reports.marks import Mark, MarkKind
 from research.reports.overlay import Overlay
@@ -26,6 +37,12 @@ from research.reports.render import Rendered
 from research.views.rendering import rendered
 from vault import audit
 
+LONG_WAIT = timedelta(seconds=10)
+AWAITED: dict[str, str] = {
+    StepKind.MODEL: "the model",
+    StepKind.SEARCH: "the search",
+    StepKind.READ: "a page",
+}
 REDIRECTED = (
     "Google's terms do not let a program follow its links, so those pages cannot be checked. "
     "Select a sentence and choose “Look for a source” instead."
@@ -131,6 +148,9 @@ def job_context(job: Job) -> dict[str, Any]:
     shown = reading(job)
     context = progress(job, {}) | {"reading": shown}
     context["brief"] = job.order.text or follow_ups.brief_of(job)
+    context["stage"] = stage_of(job)
+    if job.is_own_research and not job.is_live:
+        context |= _reworking(job, shown)
     seen = [job]
     if job.kind == Kind.PLAN and job.state == State.COMPLETED:
         context["plan"] = _plan(job)
@@ -141,6 +161,11 @@ def job_context(job: Job) -> dict[str, Any]:
             (each, reading(each, f"a{n}-") if each in answers else None)
             for n, each in enumerate(later)
         ]
+        context["has_answers"] = any(
+            e.kind == Kind.QUESTION and e.state == State.COMPLETED for e in later
+        )
+        versions = (e for e in later if e.order.goes_on or e.order.section is not None)
+        context["newer"] = [e for e in versions if e.state == State.COMPLETED][-1:]
         context["follow_up"] = _follow_up_prices(job)
         context["check"] = check_offer(job, shown.content)
         context["last_check"] = last_check = checking.last_try(job)
@@ -165,7 +190,41 @@ def progress(job: Job, asked: Mapping[str, Any]) -> dict[str, Any]:
         ],
         "thought_count": len(thoughts),
         "waits_because": _waits_because(job),
+        "wait": long_wait(job),
+        "standing": steering.standing_of(job),
+        "questions": steering.questions_of(job),
     }
+
+
+def stage_of(job: Job) -> str:
+    """A page is loaded anew when this changes, since it then needs other buttons."""
+    return f"{job.state}-asking" if steering.questions_of(job) else job.state
+
+
+def long_wait(job: Job) -> tuple[str, datetime] | None:
+    """What an engine job has been waiting for, and since when."""
+    if not (job.provider.runs_here and job.state == State.RUNNING):
+        return None
+    open_steps = job.steps.filter(kind__in=AWAITED, sealed_result=b"").order_by("created_at")
+    slow = open_steps.filter(created_at__lt=timezone.now() - LONG_WAIT)
+    step = slow.values_list("kind", "created_at").first()
+    return step and (AWAITED[step[0]], step[1])
+
+
+def _reworking(job: Job, shown: Reading | None) -> dict[str, Any]:
+    context = {
+        "may_try_again": steering.may_try_again(job),
+        "rework_price": catalogue.price(job.provider),
+    }
+    if shown is None:
+        return context
+    text, number = shown.content.text, job.order.section
+    parts = [
+        (n, e.heading) for n, e in enumerate(sections.of(text)) if text[e.start : e.end].strip()
+    ]
+    old = storage.report_of(job.parent) if job.parent and number is not None else None
+    changes = old and sections.differences(old.content.text, text)
+    return context | {"sections": parts, "changes": changes}
 
 
 def _thought(text: str) -> tuple[str, str]:

@@ -1,15 +1,23 @@
 """Turning an engine job's row into what the engine is asked to do."""
 
 from dataclasses import replace
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
 
 from filetext.pages import Page
-from research.engine import assignment
-from research.engine.assignment import Assignment
+from language.detection import name_of
+from research.engine import assignment, phrases
+from research.engine.assignment import Assignment, GaveUp
+from research.engine.composing import Finished
 from research.engine.documents import Document
 from research.jobs import filtering, follow_ups, prompts, storage
 from research.jobs.languages import language_named
-from research.models import Job, Kind, Order, Snapshot
+from research.models import Job, Kind, Order, Report, Snapshot
 from research.providers import own
+from research.reports import sections
+from research.reports.content import MARKER
 from research.reports.links import ADDRESS
 from research.reports.plain import plain_text
 
@@ -18,14 +26,83 @@ BUDGETS = {
     own.STANDARD.id: assignment.STANDARD,
     own.MAX.id: assignment.MAX,
 }
+FRESH = timedelta(days=2)  # for which further research takes a saved page for the page itself
+REVISE = """\
+The report on this brief exists, and one part of it is to be rewritten. Its present text is given \
+as "earlier": keep what still holds. The part: {heading}
+What to change: {instruction}"""
 
 
 def assignment_of(job: Job) -> Assignment:
+    today = timezone.localdate(job.created_at, ZoneInfo(job.owner.time_zone))
     if not job.traits.has_brief:
-        return Assignment("", "", assignment.STANDARD)
+        return Assignment("", "", assignment.STANDARD, today=today)
     if job.kind == Kind.SOURCE:  # an address in the sentence came from a model, and is not opened
         filters = filtering.with_avoided(job.order.filters, job.order.avoid)
-        return Assignment(job.order.brief, job.order.brief, assignment.QUICK, filters)
+        return Assignment(job.order.brief, job.order.brief, assignment.QUICK, filters, today=today)
+    asked = replace(_from_the_brief(_first_try(job)), today=today)
+    return _with_earlier_research(job, asked) if job.is_own_research and job.parent else asked
+
+
+def to_revise(job: Job, asked: Assignment) -> tuple[Assignment, Finished, int]:
+    """What is asked for the one section, the report that it is in, and its number there."""
+    number, report = job.order.section, job.parent and storage.report_of(job.parent)
+    if number is None or report is None:
+        raise GaveUp("report_gone")
+    content, instruction = report.content, job.order.brief
+    heading = sections.of(content.text)[number].heading
+    told = REVISE.format(heading=heading or "its opening", instruction=instruction)
+    asked = replace(
+        asked,
+        topic=f"{heading}: {instruction}" if heading else instruction,
+        brief=f"{job.order.first_brief}\n\n{told}",
+        budget=assignment.ONE_SECTION,
+        urls=_addresses(instruction),
+        subject=asked.topic[:1000],
+        earlier=MARKER.sub("", sections.words_of(content.text, number)),
+        language=asked.language or name_of(phrases.language_code(asked)) or "",
+        language_code=phrases.language_code(asked),
+    )
+    documents = {row.number: d for row in report.snapshots.all() if (d := row.document)}
+    uncited = frozenset(each.text for each in report.claims if not each.is_checked)
+    return asked, Finished(content, documents=documents, own=uncited), number
+
+
+def plan_before(job: Job) -> str:
+    """The text of the plan that this job changes or carries out."""
+    parent = _first_try(job).parent
+    report = storage.report_of(parent) if parent and parent.kind == Kind.PLAN else None
+    return report.content.text if report else ""
+
+
+def _first_try(job: Job) -> Job:
+    while job.order.goes_on and job.parent and not job.parent.erased_at:
+        job = job.parent
+    return job
+
+
+def _with_earlier_research(job: Job, asked: Assignment) -> Assignment:
+    """The pages and searches of the recent reports that it builds on, under the same filters."""
+    earlier = [
+        each
+        for each in job.ancestors()
+        if each.is_own_research
+        and not each.erased_at
+        and each.created_at > job.created_at - FRESH
+        and (each.order.filters, each.order.avoid) == (job.order.filters, job.order.avoid)
+    ]
+    reports = Report.objects.filter(job__in=earlier).order_by("created_at")
+    searched = (words for each in reports for words in each.content.searched)
+    documents = (
+        each
+        for each in _documents(earlier)
+        if each.retrieved_at > job.created_at - FRESH
+        and not (each.is_attached and job.order.attachment_ids)
+    )
+    return replace(asked, documents=tuple(documents), searched=tuple(dict.fromkeys(searched)))
+
+
+def _from_the_brief(job: Job) -> Assignment:
     first = (
         follow_ups.first_plan(job.parent) if job.parent and job.parent.kind == Kind.PLAN else job
     )
@@ -36,9 +113,7 @@ def assignment_of(job: Job) -> Assignment:
     if job.kind == Kind.RESEARCH and first != job and job.order.brief != follow_ups.GO_AHEAD:
         brief += f"\n\n{job.order.brief}"
     origin = _origin(lineage[-1]) if lineage else order
-    typed = [url for url in ADDRESS.findall(topic) if url.lower().startswith("http")]
-    language = order.language or origin.language
-    code, name = language_named(language)
+    code, name = language_named(order.language or origin.language)
     budget = BUDGETS.get(job.provider_id, assignment.STANDARD)
     documents = _documents(lineage) if job.traits.reads_saved_pages else ()
     if order.library:
@@ -54,7 +129,7 @@ def assignment_of(job: Job) -> Assignment:
         filters=filtering.with_avoided(order.filters, order.avoid),
         language=name,
         language_code=code,
-        urls=tuple(dict.fromkeys([*order.urls, *typed]))[: filtering.MAX_URLS],
+        urls=tuple(dict.fromkeys([*order.urls, *_addresses(topic)]))[: filtering.MAX_URLS],
         subject=(origin.topic or origin.brief)[:1000] if lineage else "",
         earlier=prompts.earlier_turns(first) if job.kind in (Kind.QUESTION, Kind.RESEARCH) else "",
         documents=documents,
@@ -62,10 +137,9 @@ def assignment_of(job: Job) -> Assignment:
     )
 
 
-def plan_before(job: Job) -> str:
-    """The text of the plan that this job changes or carries out."""
-    report = storage.report_of(job.parent) if job.parent and job.parent.kind == Kind.PLAN else None
-    return report.content.text if report else ""
+def _addresses(text: str) -> tuple[str, ...]:
+    typed = (url for url in ADDRESS.findall(text) if url.lower().startswith("http"))
+    return tuple(dict.fromkeys(typed))[: filtering.MAX_URLS]
 
 
 def _origin(job: Job) -> Order:
@@ -75,7 +149,7 @@ def _origin(job: Job) -> Order:
 def _documents(lineage: list[Job]) -> tuple[Document, ...]:
     """The saved pages of these reports. Where we read no pages, the report itself stands in."""
     saved = Snapshot.objects.filter(report__job__in=lineage).order_by("created_at", "number")
-    documents = {each.page.url: each for row in saved if (each := row.document)}
+    documents = {d.page.url or d.page.title: d for row in saved if (d := row.document)}
     for job in lineage:
         if not job.provider.runs_here and (report := storage.report_of(job)):
             text = plain_text(report.content.text).replace("\n", "\n\n")

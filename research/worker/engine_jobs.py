@@ -18,12 +18,12 @@ from research.engine.assignment import Assignment, GaveUp, Kit, PageReader, Web
 from research.engine.composing import Finished
 from research.engine.sources.feeds import Feeds
 from research.jobs import annotations, daily_limits, lifecycle, provenance, storage
-from research.models import Job, Kind, State
+from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.providers.contract import Outcome, Status
 from research.tracking.filling import Filler
 from research.tracking.watched import Watched
 from research.tracking.watching import Round
-from research.worker import assignments, copies, everything
+from research.worker import assignments, attached, copies, everything
 from research.worker.journal import Interrupted, Journal, holding
 from research.worker.notes import SharedNotes
 from vault import consents
@@ -71,7 +71,20 @@ def carry_out(job: Job, reader: "Reader", stop: threading.Event) -> None:
 
 def _run(job: Job, reader: PageReader, journal: Journal) -> check_jobs.Checked:
     assignment, model = assignments.assignment_of(job), engine_settings.model(job.model)
-    kit = Kit(journal, model, notes=SharedNotes(job) if job.is_private else None)
+    notes = SharedNotes(job) if job.is_private else None
+    kit = Kit(journal, model, notes=notes, model_drives=engine_settings.model_drives())
+    if job.kind not in RESEARCH_KINDS or not job.order.attachment_ids:
+        return _work(job, assignment, kit, reader)
+    documents, problems = attached.read(job, journal)
+    try:
+        finished, claims = _work(job, replace(assignment, attachments=documents), kit, reader)
+    except GaveUp as reason:
+        raise GaveUp(reason.code, " ".join([*problems, reason.detail]).strip()) from None
+    content = replace(finished.content, notices=(*problems, *finished.content.notices))
+    return replace(finished, content=content), claims
+
+
+def _work(job: Job, assignment: Assignment, kit: Kit, reader: PageReader) -> check_jobs.Checked:
     match job.kind:
         case Kind.PLAN:
             return loop.plan(assignment, kit, assignments.plan_before(job), job.order.brief), ()
@@ -93,10 +106,17 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> check_jobs.Checked:
                 finished, assignment.brief
             )
         case _ if job.order.read_everything:
-            journal.say("Reading every document", "Nothing is searched or fetched from here on.")
+            kit.journal.say(
+                "Reading every document", "Nothing is searched or fetched from here on."
+            )
             return everything.with_title(everything.read(job, assignment, kit), assignment), ()
         case _ if job.is_private:
             return _with_table(job, assignment, kit, partial(loop.read_notes, assignment, kit))
+        case _ if job.order.section is not None:
+            kit = replace(kit, web=_web(job, assignment, reader))
+            asked, old, number = assignments.to_revise(job, assignment)
+            finished = loop.revise(asked, kit, old, number)
+            return finished, check_jobs.as_written(finished, asked.brief)
         case _:
             kit = replace(kit, web=_web(job, assignment, reader))
             research = partial(loop.research, assignment, kit, assignments.plan_before(job))
@@ -141,7 +161,8 @@ def _web(job: Job, assignment: Assignment, reader: PageReader) -> Web:
         sources.append(
             Feeds(feeds, allow_private=settings.ALLOW_PRIVATE_URLS, proxy=settings.PROVIDER_PROXY)
         )
-    if not (sources or assignment.urls or (job.order.table and job.order.pages)):
+    has_pages = assignment.urls or assignment.attachments or assignment.documents
+    if not (sources or has_pages or (job.order.table and job.order.pages)):
         raise GaveUp("nowhere_to_look")
     return Web(sources, reader)
 

@@ -6,19 +6,21 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import F
+from django.utils import timezone
 from pydantic import TypeAdapter
 
 from accounts.models import Site
 from plumbing.outages import DATABASE_DOWN
 from research import engine_settings
-from research.engine.steps import R, Result, Step, StepKind
-from research.jobs import daily_limits
+from research.engine.steps import R, Result, Standing, Step, StepKind
+from research.jobs import daily_limits, steering
 from research.models import Job, State, Usage
 from research.models import Step as Row
 from research.worker import claims
@@ -68,6 +70,32 @@ class Journal:
             if thought not in job.thoughts:
                 job.thoughts = (*job.thoughts, thought)[:MAX_THOUGHTS]
                 job.save(update_fields=["sealed_thoughts"])
+
+    def confer(self, number: int, standing: Standing) -> Standing:
+        """Under the job's lock, so a message is either heard or refused as too late."""
+        secret, kind = keyring.user_key(self.job.owner_id), StepKind.CONFER
+        key = keyring.fingerprint(secret, "step", str(kind), str(number))
+        with holding(self.job) as job:
+            row = Row.objects.filter(job=job, key=key).first()
+            if row and not (stored := _adapter(Standing).validate_json(row.result)).asks:
+                return cast(Standing, stored)
+            until = (row.created_at if row else timezone.now()) + steering.WAIT_FOR_ANSWERS
+            order = job.order
+            waits = order.may_ask and not order.steering and timezone.now() < until
+            standing = replace(
+                standing,
+                asks=standing.asks if waits else (),
+                is_writing=standing.is_writing and order.steering == standing.said,
+                said=order.steering,
+                write_now=order.write_now,
+            )
+            row = row or Row(owner_id=job.owner_id, job=job, kind=kind, key=key, number=number)
+            _set_result(row, standing)
+            row.save()
+            if not standing.asks:
+                return standing
+            Job.objects.filter(pk=job.pk).update(due_at=until, claim_id=None, tries=0)
+        raise Interrupted
 
     def run(self, steps: Sequence[Step[R]]) -> list[R]:
         secret = keyring.user_key(self.job.owner_id)

@@ -68,7 +68,7 @@ class Story:
         ProviderSettings.objects.update(price=0)
         self.people = {name: Person(name, credits=0) for name in NAMES}
         self.bills, self.running, self.trouble = [], [], "none"
-        model.script = dict.fromkeys(("plan", "gaps", "write"), self._answer)
+        model.script = dict.fromkeys(("plan", "write"), self._answer)
         web.paid_queries.clear(), sim.reset()
 
     def ask(self, name, order, times):

@@ -18,6 +18,7 @@ from research.jobs import reconciliation
 from research.models import Job, ProviderSettings, Report
 from research.providers import own
 from sharing.models import Link
+from tests.research.engine.conftest import plan_of
 from tests.sharing.visiting import link
 from tests.support import Person, saved_database
 
@@ -81,6 +82,31 @@ def test_a_run_of_the_engine_gives_one_report_one_value_and_one_change(
         return work.once, check
 
     assert crash_everywhere(story) > 40
+
+
+def test_a_steered_revision_survives_and_is_paid_once(crash_everywhere, work, web, model, settings):
+    settings.LLM_DRIVES = "always"
+    web.publish("Aira", "The Aira costs 22,900 EUR.")
+    model.script["plan"] = plan_of(("The price", "Aira"))
+
+    def story(ada):
+        ProviderSettings.of(own.STANDARD)
+        ProviderSettings.objects.update(price=7)
+        old = ada.ask("What does the Aira cost?", provider="engine")
+        work.once()
+        body = {"section": 0, "instruction": "More on the Aira"}
+        new = ada.api("POST", f"/research/async/{old}/revise", body).json()["taskId"]
+        ada.api("POST", f"/research/async/{new}/steer", {"message": "Be brief"})
+        model.calls.clear()
+
+        def check():
+            answer = ada.job(new)["result"]["answer"]["answer"]
+            assert ("22,900 EUR" in answer, answer.count("Be brief")) == (True, 1)
+            assert (ada.credits()[1:], len(model.calls) <= 4) == ((0, 14), True)
+
+        return work.once, check
+
+    assert crash_everywhere(story) > 10
 
 
 def test_a_check_ends_once_with_its_verdict(crash_everywhere, work, web):

@@ -42,6 +42,23 @@ def test_an_assistant_plans_approves_and_gets_the_quotes(ada, work, url):
     assert list(providers) == ["engine", "engine", "engine-max"]
 
 
+def test_an_assistant_chooses_the_engine_over_a_vendor_and_steers_and_revises(
+    ada, work, url, settings
+):
+    settings.VENDOR_KEYS = settings.VENDOR_KEYS | {"gemini": "test-key"}
+    id = call(url, ada.token, "deep_research", query=QUESTION, agent="engine")["interaction_id"]
+    call(url, ada.token, "steer_research", interaction_id=id, finish=True)
+    work.until_idle()
+    change = {"interaction_id": id, "section": "opening", "instruction": "More on the cost"}
+    new = call(url, ada.token, "revise_report", **change)["interaction_id"]
+    work.until_idle()
+
+    first = call(url, ada.token, "deep_research_result", interaction_id=id)
+    assert "before the research had ended" in first["notices"][0]
+    assert FACT in call(url, ada.token, "deep_research_result", interaction_id=new)["report"]
+    assert call(url, ada.token, "revise_report", **change)["interaction_id"] == new
+
+
 def test_the_quick_tool_that_assistants_are_sent_to_works_and_says_whose_search_it_is(
     ada, work, url, settings
 ):

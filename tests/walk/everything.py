@@ -69,6 +69,7 @@ class Everything:
         self._tables_and_feeds()
         self._consents()
         self._links()
+        self._reworked()
         self._half_deleted()
         self._waiting_jobs()
         self._imports_notices_and_tokens()
@@ -179,6 +180,18 @@ class Everything:
         link, secret = links.make(charted, links.preview(charted, Choices(show=ticked)))
         self.shared.append(links.path_of(secret))
         self.starts.append(reverse("share_report", args=[charted.pk], query={"link": link.pk}))
+
+    def _reworked(self):
+        """The engine's revision, and its job that met a broken search."""
+        path = f"/research/{self.ids.engine_job}/revise/"
+        self._send(path, text=f"What does it cost in {SECRET}?", section="0")
+        self.work.until_idle()
+        revision = Job.objects.latest("created_at")
+        self.web.search_status = 500
+        failed = self.owner.ask(f"Boilers in {SECRET}", provider="engine")
+        self.work.until_idle()
+        self.web.search_status = 200
+        self.starts += [revision.get_absolute_url(), f"/research/{failed}/"]
 
     def _half_deleted(self):
         latest = self._finish("deleted", REPORT, **YEARLY)

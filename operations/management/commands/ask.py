@@ -9,7 +9,7 @@ from accounts.callers import Caller
 from operations.following import JobCommand, printable
 from plumbing.errors import Refusal
 from research import schemas
-from research.jobs import exports, standalone
+from research.jobs import attachments, exports, standalone
 from research.models import State
 from research.reports import export
 
@@ -22,6 +22,9 @@ class Command(JobCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("brief")
         parser.add_argument("--provider", metavar="ID")
+        parser.add_argument(
+            "--attach", type=Path, action="append", metavar="FILE", help="a file for the brief"
+        )
         self.add_user_argument(parser)
         parser.add_argument(
             "-o",
@@ -37,12 +40,12 @@ class Command(JobCommand):
         provider: str | None,
         user: str | None,
         output: Path | None,
+        attach: list[Path] | None,
         **options: Any,
     ) -> None:
         format = _format_of(output) if output else ""
-        job = self.follow(
-            standalone.start(Caller(self.payer(user)), standalone.Ask(brief, provider))
-        )
+        ask, files = standalone.Ask(brief, provider), list(map(_file, attach or ()))
+        job = self.follow(standalone.start_with_files(Caller(self.payer(user)), ask, files))
         if result := schemas.result(job):
             if output:
                 output.write_bytes(exports.as_file(job, format).data)
@@ -55,6 +58,14 @@ class Command(JobCommand):
         if job.state != State.COMPLETED:
             causes = job.error_detail if job.provider.runs_here else ""
             raise CommandError(printable(f"{job.explanation} {causes}".strip()))
+
+
+def _file(path: Path) -> tuple[str, bytes]:
+    try:
+        with path.open("rb") as file:
+            return path.name, file.read(attachments.MAX_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}. Nothing was started.") from None
 
 
 def _format_of(output: Path) -> str:

@@ -40,6 +40,10 @@ class ModelFailed(Exception):
         self.cure = cure
         self.may_pass = may_pass  # whether asking again could work
 
+    @property
+    def with_cure(self) -> str:
+        return f"{self} For an operator: {self.cure}" if self.cure else str(self)
+
 
 class NoConnection(ModelFailed):
     """Nothing of this request was sent."""

@@ -1,8 +1,37 @@
+import json
 from types import SimpleNamespace
 
 import pytest
 
+from tests.model_server import turn
+
 QUESTION = "How much does the Borealis heat pump cost?"
+
+
+def plan_of(*questions, unclear=()):
+    planned = [{"question": text, "searches": [words]} for text, words in questions]
+    asks = [{"question": asked, "assumption": assumed} for asked, assumed in unclear]
+    return json.dumps({"title": "Heat pumps compared", "questions": planned, "unclear": asks})
+
+
+def in_turn(*answers):
+    """A script that gives these one after the other, and then keeps to the last."""
+    waiting = list(answers)
+
+    def answer(call):
+        each = waiting.pop(0) if waiting[1:] else waiting[0]
+        return each(call) if callable(each) else each
+
+    return answer
+
+
+@pytest.fixture
+def capable(model, settings):
+    """A model that passes the trial, and so drives."""
+    settings.LLM_DRIVES = "auto"
+    model.script["trial"] = turn(("keep", "p3"), ("open", "r3"))
+    model.script["plan"] = plan_of(("The price", "Borealis"))
+    return model
 
 
 @pytest.fixture
@@ -29,11 +58,20 @@ def pumps(web):
 
 
 @pytest.fixture
-def research(ada, work):
-    """Runs a job to its end, and returns it as the API shows it."""
+def research(ada, work, result):
+    """Runs a job to its end."""
 
     def run(query=QUESTION, provider="engine", **body):
-        job_id = ada.ask(query, provider=provider, **body)
+        return result(ada.ask(query, provider=provider, **body))
+
+    return run
+
+
+@pytest.fixture
+def result(ada, work):
+    """Lets a job end, and returns it as the API shows it."""
+
+    def of(job_id):
         work.until_idle()
         job = ada.job(job_id)
         answer = (job["result"] or {}).get("answer", {})
@@ -51,4 +89,4 @@ def research(ada, work):
             usage=(job["result"] or {}).get("usage"),
         )
 
-    return run
+    return of

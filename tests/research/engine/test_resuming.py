@@ -37,7 +37,11 @@ def crash_at(monkeypatch, number, error=Crash):
 
 
 @pytest.mark.slow
-def test_a_crash_at_any_commit_gives_the_same_report(ada, work, web, pumps, model, monkeypatch):
+@pytest.mark.parametrize("driver", ["model", "capable"])
+def test_a_crash_at_any_commit_gives_the_same_report(
+    ada, work, web, pumps, model, monkeypatch, request, driver
+):
+    request.getfixturevalue(driver)
     monkeypatch.setattr(journal, "SIDE_BY_SIDE", 1)
 
     def run(crash):
@@ -154,14 +158,16 @@ def test_when_its_time_is_up_it_delivers_what_it_has_and_says_so(
 ):
     job = ada.ask(QUESTION, provider="engine")
     with monkeypatch.context() as patch, pytest.raises(Crash):  # noqa: PT012
-        patch.setattr("research.engine.planning.find_gaps", lambda *_: (_ for _ in ()).throw(Crash))
+        patch.setattr(
+            "research.engine.leads.next_searches", lambda *_: (_ for _ in ()).throw(Crash)
+        )
         work.once()
     Step.objects.filter(kind="read").update(seconds=4000)
     work.wait(seconds=30)
 
     result = ada.job(job)["result"]
     assert "9,400 EUR" in result["answer"]["answer"]
-    assert "The time ran out" in result["notices"][0]
+    assert ["time ran out" in each for each in result["notices"]] == [True, True]
     assert model.asked_to("write") == []
     assert Job.objects.get().state == "completed"
 

@@ -1,27 +1,21 @@
 """Research with a model, which may be weak, broken or misled."""
 
 import base64
-import json
 
 import pytest
 
 from research.engine.llm import tokens
 from research.engine.llm.contract import Prompt
 from tests.model_server import faithful
+from tests.research.engine.conftest import in_turn, plan_of
 
 ALL = "What does a heat pump cost with installation?"
 
 
-def plan_of(*questions):
-    planned = [{"question": text, "searches": [words]} for text, words in questions]
-    return json.dumps({"title": "Heat pumps compared", "questions": planned})
-
-
-def test_the_model_plans_names_gaps_and_writes_from_numbered_passages(research, web, pumps, model):
-    web.publish("Maker", "Fjord Works charges 120 EUR for a yearly service.", host=1)
+def test_the_model_plans_and_writes_from_numbered_passages(research, web, pumps, model):
+    web.publish("Fjord Works", "Fjord Works charges 120 EUR for a yearly service.", host=1)
     model.script = {
         "plan": plan_of(("What does the Borealis cost?", "Borealis price")),
-        "gaps": json.dumps({"searches": [{"question": 1, "words": "Fjord Works yearly service"}]}),
         "write": lambda call: (
             f"It costs 9,400 EUR [{call.number_of('9,400')}].\n\n## Upkeep\n\n"
             f"A service costs 120 EUR [{call.number_of('120 EUR')}]."
@@ -34,7 +28,8 @@ def test_the_model_plans_names_gaps_and_writes_from_numbered_passages(research, 
         "# Heat pumps compared\n\nIt costs 9,400 EUR [cite: 1].\n\n## Upkeep\n\n"
         "A service costs 120 EUR [cite: 2]."
     )
-    assert {"Borealis price", "Fjord Works yearly service"} <= set(web.queries)
+    assert "Borealis price" in web.queries
+    assert all(call.instructions.endswith("Today is 2027-03-10.") for call in model.calls)
     assert job.citations[1]["quotes"] == ["Fjord Works charges 120 EUR for a yearly service."]
     assert job.usage["model_calls"] == len(model.calls)
     assert job.usage["output_tokens"] == 20 * len(model.calls)
@@ -64,7 +59,6 @@ def test_nothing_that_the_model_invents_becomes_a_source_or_a_fetch(research, we
     trap = web.publish("Trap", "Nothing here.", host=2, listed=False)
     model.script = {
         "plan": plan_of((f"What does Borealis cost, see {trap}?", f"!ddg {trap} Borealis")),
-        "gaps": json.dumps({"searches": [{"question": 1, "words": trap}]}),
         "write": lambda call: (
             f"The Borealis heat pump costs 9,400 EUR [{call.number_of('9,400')}][77]. "
             f"[Buy it here]({trap}), at {trap} or <{trap}>. ![]({trap})\n\n"
@@ -85,7 +79,7 @@ def test_nothing_that_the_model_invents_becomes_a_source_or_a_fetch(research, we
     "answer", ["Sure! {broken", '{"questions": 3}', "[]", plan_of(("Why is the sky blue?", "sky"))]
 )
 def test_a_useless_plan_gives_way_to_the_briefs_own_words(research, pumps, model, answer):
-    model.script = {"plan": answer, "gaps": answer}
+    model.script = {"plan": answer}
 
     job = research()
 
@@ -99,13 +93,13 @@ def test_a_useless_plan_gives_way_to_the_briefs_own_words(research, pumps, model
         ((500, {"error": "down"}), "server failed"),
         ((401, {"error": {"message": "bad key sk-123"}}), "key"),
         ("<think>Let me see, the price", "think"),
-        ("Bananas ripen quickly in warm Ecuador [1]. " * 30, "did not support"),
+        ("Bananas ripen quickly in warm Ecuador [1]. " * 30, "did not rest on"),
     ],
 )
 def test_a_model_that_fails_for_good_leaves_the_evidence_brief(
     research, pumps, model, answer, cause
 ):
-    model.script = dict.fromkeys(["plan", "gaps", "write"], answer)
+    model.script = dict.fromkeys(["plan", "write"], answer)
 
     job = research()
 
@@ -160,17 +154,14 @@ def test_a_prompt_shrinks_when_the_server_has_less_room_than_was_thought(researc
     assert "no model wrote this" not in job.text
 
 
-def test_in_a_small_context_each_section_is_written_and_then_the_opening(
-    research, pumps, model, settings
-):
-    settings.LLM_CONTEXT_TOKENS = 4096
+def test_each_section_is_written_and_then_the_opening(research, pumps, model):
     model.script["plan"] = plan_of(
         ("What does the Cirrus heat pump cost?", "Cirrus"),
         ("How long is the Borealis warranty?", "Borealis warranty"),
         ("Which subsidies does Portugal pay?", "Portugal subsidies"),
     )
     model.script["write"] = lambda c: (
-        "Nonsense." if "section: How long" in c.material else faithful(c)
+        "Nonsense." if "This section: How long" in c.material else faithful(c)
     )
 
     job = research(ALL)
@@ -182,8 +173,49 @@ def test_in_a_small_context_each_section_is_written_and_then_the_opening(
     assert "> Its warranty lasts for seven years" in warranty
     assert "Which subsidies does Portugal pay?" in missing
     assert job.notices == [
-        "Some sections are quotes. The sources did not support the model's draft."
+        "Some sections are quotes. "
+        "What the model wrote did not rest on the passages that it was given."
     ]
+
+
+@pytest.mark.parametrize(("second", "marks"), [("9,400", 0), ("9,600", 1)])
+def test_doubts_go_back_to_the_writer_once(research, pumps, model, second, marks):
+    def draft(price):
+        return lambda call: (
+            f"It is made by Fjord Works [{call.number_of('9,400')}]. "
+            f"It costs {price} EUR [{call.number_of('9,400')}]."
+        )
+
+    model.script["write"] = in_turn(draft("9,500"), draft(second))
+
+    job = research()
+
+    _, again = model.asked_to("write")
+    assert "“It costs 9,500 EUR.”: not in the sources" in again.material
+    assert job.text.count("not in the sources") == marks
+
+
+def test_the_writers_own_advice_and_sums_are_no_doubts_but_excuse_no_cited_figure(
+    research, pumps, model
+):
+    model.script["write"] = lambda call: (
+        "It costs 9,400 EUR [{n}]. Set 500 EUR aside for surprises [0]. "
+        "That makes 9,400 + 500 = 9,900 EUR [0, {n}]. So plan on 9,900 EUR for it [0, {n}]. "
+        "Fjord Works takes 7,777 EUR [0, {n}]."
+    ).format(n=call.number_of("9,400"))
+
+    text = research().text
+
+    assert "for surprises. That makes 9,400 + 500 = 9,900 EUR [cite: 1]. So plan" in text
+    assert text.count("*(") == 1
+    assert "not in the sources: 7,777 EUR" in text
+
+
+@pytest.mark.parametrize("start", ["**Fjord Works.** They make it", "**F. Works** makes it"])
+def test_a_stop_within_bold_words_ends_no_sentence(research, pumps, model, start):
+    model.script["write"] = lambda call: f"{start} [{call.number_of('Fjord')}]."
+
+    assert f"{start} [cite: 1]." in research().text
 
 
 def test_a_report_in_another_language_keeps_its_citations(research, pumps, model):

@@ -1,0 +1,98 @@
+"""Gathering by code, for a small model or none: rounds of searching and reading."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from language.turns import in_turns
+from research.engine import leads, questions
+from research.engine.corpus import ANCHORS
+from research.engine.notebook import Lead, Notebook, Section
+from research.engine.passages import Passage
+from research.engine.searching import Search
+from research.engine.sources import papers
+
+
+class CodeDriver:
+    def __init__(self, notebook: Notebook) -> None:
+        self.notebook, self.corpus = notebook, notebook.corpus
+        self.rounds_left = notebook.budget.rounds
+        self.started: set[Section] = set()
+
+    def found(self) -> list[list[Passage]]:
+        """The best so far, for each section."""
+        return [
+            each.kept or [match.key for match in self.corpus.rank(each.question)[:ANCHORS]]
+            for each in self.notebook.sections
+        ]
+
+    def redirect(self, messages: Sequence[str]) -> None:
+        """Code cannot tell what a message rules out, so it becomes a further question."""
+        notebook = self.notebook
+        added = (
+            q for text in messages for q in questions.in_brief(text, notebook.assignment.topic)
+        )
+        notebook.sections += [Section(each) for each in added]
+        self.rounds_left += 1
+
+    def take_a_turn(self) -> bool:
+        """Returns whether another is worth taking."""
+        notebook, is_first = self.notebook, not self.started
+        if not is_first and notebook.is_late:
+            notebook.trail.ran_out_of_time = True
+            return False
+        if is_first:
+            self._follow_own_links()
+        before = [] if is_first else self.found()
+        # The first round gets half, since every later one builds on it.
+        share = 0.5 if is_first else 1 / self.rounds_left
+        notebook.search(self._searches(), math.ceil(notebook.searcher.left * share))
+        notebook.open(self._best_unread(), math.ceil(notebook.pages_left * share))
+        self.rounds_left -= 1
+        if self.rounds_left and (is_first or not all(before) or self.found() != before):
+            return True
+        if len(notebook.trail.read) < len(notebook.trail.skipped):
+            # Where most pages were dead or walled, the next results get one more chance.
+            notebook.open(self._best_unread(), notebook.budget.pages // 2)
+        return False
+
+    def _follow_own_links(self) -> None:
+        notebook = self.notebook
+        own = [each for each in self.corpus.documents if each.is_own]
+        links = leads.own_links(notebook.questions, own)
+        allowed = [(hit, None) for hit in links if notebook.assignment.filters.allows_site(hit.url)]
+        notebook.open(allowed, notebook.pages_left // (4 if notebook.searcher.sources else 1))
+
+    def _searches(self) -> list[Search]:
+        """The outline's own come first, and then those in the words of what was found."""
+        notebook, numbered = self.notebook, list(enumerate(self.notebook.sections))
+        new = [(n, each) for n, each in numbered if each not in self.started]
+        old = [(n, each) for n, each in numbered if each in self.started]
+        self.started.update(notebook.sections)
+        if not (notebook.searcher.left and notebook.searcher.sources):
+            return []
+        named = in_turns(leads.next_searches(self.corpus, each.question, n) for n, each in old)
+        wanted = [*_planned(new), *in_turns([_planned(old) if len(old) > 1 else [], named])]
+        return [each for each in wanted if each.words not in notebook.assignment.searched]
+
+    def _best_unread(self) -> list[Lead]:
+        notebook = self.notebook
+        works = {hit.url: hit for hit in papers.merge(each.hit for each in notebook.found)}
+        found = [replace(f, hit=works[f.hit.url]) for f in notebook.found if f.hit.url in works]
+        ranked = (
+            leads.worth_opening(
+                self.corpus,
+                question,
+                [each for each in found if each.search.question == number],
+                scholarly=notebook.assignment.filters.scholarly,
+            )
+            for number, question in enumerate(notebook.questions)
+        )
+        return [(each.hit, each.source) for each in in_turns(ranked)]
+
+
+def _planned(sections: Sequence[tuple[int, Section]]) -> list[Search]:
+    return in_turns(
+        [Search(words, n, is_main=place == 0) for place, words in enumerate(each.question.searches)]
+        for n, each in sections
+    )

@@ -1,0 +1,109 @@
+"""A run's notebook: its outline, what is kept for each section, and what has been tried.
+
+Both drivers fill it, so code can take over from a model with nothing lost.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from research.engine.assignment import Assignment, Kit
+from research.engine.corpus import Corpus
+from research.engine.passages import Passage
+from research.engine.questions import Question
+from research.engine.reading import OpenedPages, identity
+from research.engine.searching import Found, Search, Searcher
+from research.engine.sources.contract import Hit, Source
+from research.engine.steps import Part, Standing
+from research.engine.trail import Trail
+
+SHARE_FOR_GATHERING = 0.5  # of the time. The rest is for writing.
+SHOWN, SHOWN_LENGTH = 3, 220  # of a section's passages, for whoever is watching
+
+Lead = tuple[Hit, Source | None]
+
+
+@dataclass(eq=False)
+class Section:
+    question: Question
+    kept: list[Passage] = field(default_factory=list)
+    sums: list[str] = field(default_factory=list)  # each written out, with its result
+
+
+class Notebook:
+    def __init__(self, assignment: Assignment, kit: Kit) -> None:
+        assert kit.web
+        self.assignment, self.budget, self.journal = assignment, assignment.budget, kit.journal
+        self.sections: list[Section] = []
+        self.corpus = Corpus(kit.journal, (*assignment.attachments, *assignment.documents))
+        self.trail = Trail()
+        self.searcher = Searcher(assignment, kit.web.sources, kit.journal, self.trail)
+        self.pages = OpenedPages(assignment, kit.web.reader, kit.journal, self.trail)
+        self.pages.opened.update(identity(each.page.url) for each in assignment.documents)
+        self._saved = len(self.pages.opened)
+        self.found: list[Found] = []
+        self.notes = ""  # a model's, on what it has learnt and what is open
+        self.standing = Standing()
+        self._conferences = count()
+
+    @property
+    def questions(self) -> list[Question]:
+        return [section.question for section in self.sections]
+
+    @property
+    def brief(self) -> str:
+        """With what its owner has said since."""
+        later = (f"Added later, and it comes first: {each}" for each in self.standing.said)
+        return "\n\n".join([self.assignment.brief, *later])
+
+    @property
+    def pages_left(self) -> int:
+        """The person's own pages are all read, and leave at least half of the budget."""
+        own = len(self.assignment.urls)
+        spent = len(self.pages.opened) - self._saved - own + min(own, self.budget.pages // 2)
+        return max(0, self.budget.pages - max(0, spent))
+
+    @property
+    def is_late(self) -> bool:
+        return self.journal.seconds > SHARE_FOR_GATHERING * self.budget.seconds
+
+    def search(self, searches: Sequence[Search], limit: int) -> list[Found]:
+        self.found += (new := self.searcher.search(searches, limit))
+        return new
+
+    def open(self, leads: Sequence[Lead], limit: int) -> None:
+        """The first `limit` that are new."""
+        fresh: dict[str, Lead] = {}
+        for hit, source in leads:
+            if len(fresh) < limit and self.pages.is_new(hit):
+                fresh.setdefault(identity(hit.url), (hit, source))
+        for document in self.pages.open(list(fresh.values())):
+            self.corpus.add(document)
+
+    def open_own_pages(self) -> None:
+        urls = self.assignment.urls
+        self.open([(Hit(url, ""), None) for url in urls], len(urls))
+
+    def confer(
+        self,
+        found: Sequence[Sequence[Passage]] = (),
+        *,
+        asks: tuple[str, ...] = (),
+        is_writing: bool = False,
+    ) -> tuple[str, ...]:
+        """Show the owner what has been `found` for each section. Returns what they have added."""
+        outline = tuple(
+            Part(section.question.text, tuple(map(_glimpse, passages[:SHOWN])), len(passages))
+            for section, passages in zip(self.sections, found, strict=False)
+        )
+        known = self.standing.said
+        standing = Standing(outline=outline, asks=asks, is_writing=is_writing, said=known)
+        self.standing = self.journal.confer(next(self._conferences), standing)
+        return self.standing.said[len(known) :]
+
+
+def _glimpse(passage: Passage) -> tuple[str, str]:
+    text = " ".join(" ".join(passage.quotes).split())
+    if len(text) > SHOWN_LENGTH:
+        text = f"{text[:SHOWN_LENGTH].rsplit(' ', 1)[0]} …"
+    return passage.document.page.title, text

@@ -1,0 +1,47 @@
+"""The buttons that steer the engine's research, revise its report and try it again."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.middleware import SignedIn
+from plumbing.repeats import A_WHILE, Guard
+from research.forms import BriefForm, SteeringForm, intent_of
+from research.jobs import follow_ups, intake, prices, steering
+from research.views import pages
+
+
+@require_POST
+def steer(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job, form = follow_ups.access_job(request.user, job_id), SteeringForm(request.POST)
+    if form.is_valid():
+        with form.attempt():
+            if job.is_live or form.cleaned_data["text"]:  # a late button has nothing to lose
+                steering.steer(job, form.cleaned_data["text"], finish=form.cleaned_data["finish"])
+            return redirect("mission", job.mission_id) if job.run_id else redirect(job)
+    job.refresh_from_db()
+    return render(request, "research/job.html", pages.job_context(job) | {"refused": form})
+
+
+@require_POST
+@Guard("You asked for this", "Ask for it again", by=["section", "text"], price=prices.shown_in)
+def revise(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
+    if form.is_valid():
+        with form.attempt():
+            section, words = request.POST.get("section", ""), form.cleaned_data["text"]
+            draft = steering.revision(job, section, words)
+            draft = replace(draft, at_most=prices.shown_in(request.POST))
+            return redirect(intake.accept(request.user, draft, intent_of(request)))
+    return render(request, "research/job.html", pages.job_context(job) | {"refused": form})
+
+
+@require_POST
+@Guard("You tried this again", "Try it once more", by=(), within=A_WHILE, price=prices.shown_in)
+def try_again(request: SignedIn, job_id: UUID) -> HttpResponse:
+    draft = steering.another_try(follow_ups.access_job(request.user, job_id))
+    draft = replace(draft, at_most=prices.shown_in(request.POST))
+    return redirect(intake.accept(request.user, draft, intent_of(request)))

@@ -1,0 +1,151 @@
+"""Asking back, redirecting a run, and having it write at once."""
+
+import pytest
+
+from research.models import Job
+from research.worker import journal
+from tests.model_server import diligent, faithful
+from tests.research.engine.conftest import QUESTION, in_turn, plan_of
+from tests.research.engine.test_resuming import Crash
+from tests.support import database_dump
+
+UNCLEAR = [("Which country are you in?", "You are in Denmark.")]
+
+
+def steer(person, job, **body):
+    return person.api("POST", f"/research/async/{job}/steer", body)
+
+
+@pytest.fixture
+def between_turns(monkeypatch):
+    """Runs `act` just before the run's nth look at its owner's words."""
+
+    def at(number, act):
+        confer, waiting = journal.Journal.confer, [act]
+
+        def with_the_owner(self, n, standing):
+            if n == number and waiting:
+                waiting.pop()()
+            return confer(self, n, standing)
+
+        monkeypatch.setattr(journal.Journal, "confer", with_the_owner)
+
+    return at
+
+
+@pytest.fixture
+def asking(ada, work, pumps, capable):
+    """A mission from the browser, whose job waits for an answer."""
+    first = plan_of(("The price", "Borealis"), unclear=UNCLEAR)
+    capable.script["plan"] = lambda c: (
+        plan_of(("The price", "Cirrus")) if "Norway" in c.material else first
+    )
+    mission = ada.start_mission(QUESTION, provider="engine")
+    work.once()
+    assert "Which country are you in?" in ada.read(mission.get_absolute_url())
+    return Job.objects.get().pk
+
+
+def test_an_answer_shapes_the_outline(ada, asking, result, web, capable):
+    assert web.queries == []
+
+    ada.submit(f"/research/{asking}/steer/", text="Norway")
+    job = result(asking)
+
+    assert (web.queries, job.notices) == (["Cirrus"], [])
+    assert "Norway" in capable.asked_to("write")[0].material
+    assert "Norway" not in database_dump()
+
+
+@pytest.mark.parametrize("skips", [True, False])
+def test_without_an_answer_it_goes_on_and_says_what_it_assumed(
+    ada, work, asking, result, capable, skips
+):
+    if skips:
+        ada.submit(f"/research/{asking}/steer/")
+    else:
+        work.wait(minutes=4)
+        assert ada.status(asking) == "running"
+        work.wait(minutes=2)
+
+    assert "Assumed: You are in Denmark." in result(asking).notices[0]
+    assert len(capable.asked_to("plan")) == 1
+
+
+def test_rest_and_schedules_never_wait(ada, work, research, pumps, capable):
+    capable.script["plan"] = plan_of(("The price", "Borealis"), unclear=UNCLEAR)
+    assert "You are in Denmark." in research().notices[0]
+
+    mission = ada.start_mission(QUESTION, provider="engine", repeat="daily", at="06:00")
+    work.wait(days=1)
+    assert mission.runs.get(slot__isnull=False).status == "completed"
+
+
+def test_the_page_shows_the_outline_and_a_message_reaches_the_next_turn(
+    ada, result, pumps, capable, between_turns
+):
+    job, seen = ada.ask(QUESTION, provider="engine"), []
+    between_turns(1, lambda: [steer(ada, job, message="Mind the warranty") for _ in "12"])
+    between_turns(3, lambda: seen.append(ada.read(f"/research/{job}/")))
+    capable.script["drive"] = in_turn(
+        diligent, lambda c: diligent(c).replace("finish", "find"), diligent
+    )
+
+    assert "Mind the warranty" in result(job).trail
+    told = [call.material.count("Mind the warranty") for call in capable.asked_to("drive")]
+    assert told == [0, 1, 1]
+    assert all(words in seen[0] for words in ("The price", "9,400 EUR", "It has taken that in."))
+
+
+def test_without_a_model_a_message_becomes_a_question(ada, result, web, pumps, between_turns):
+    web.publish("Noise", "The outdoor unit emits 38 decibels at night.")
+    job = ada.ask(QUESTION, provider="engine-quick")
+    between_turns(2, lambda: steer(ada, job, message="How many decibels does the unit emit?"))
+
+    assert "38 decibels" in result(job).text.split("\n## ")[2]
+
+
+def test_write_it_now_writes_from_what_has_been_read(ada, result, pumps, capable):
+    job = ada.ask(QUESTION, provider="engine")
+    assert steer(ada, job, finish=True).status_code == 200
+
+    job = result(job)
+
+    assert len(capable.asked_to("drive")) == 1
+    assert "9,400 EUR" in job.text
+    assert "before the research had ended" in job.notices[0]
+
+
+def test_a_message_after_a_crash_repeats_no_turn(ada, work, result, pumps, capable, between_turns):
+    def crash():
+        raise Crash
+
+    job = ada.ask(QUESTION, provider="engine")
+    between_turns(1, crash)
+    with pytest.raises(Crash):
+        work.once()
+    steer(ada, job, message="Mind the warranty")
+    work.wait(seconds=30)
+
+    assert result(job).status == "completed"
+    assert ["Mind the" in call.material for call in capable.asked_to("drive")] == [False, True]
+
+
+def test_a_message_that_comes_too_late_is_refused_and_its_text_kept(ada, result, pumps, model):
+    job, replies = ada.ask(QUESTION, provider="engine"), []
+    model.script["write"] = lambda c: replies.append(steer(ada, job, message="Hm")) or faithful(c)
+    result(job)
+
+    assert (replies[0].status_code, "being written" in replies[0].text) == (409, True)
+    page = ada.submit(f"/research/{job}/steer/", text="Mind the warranty").text
+    assert "This research has ended" in page
+    assert "Mind the warranty</textarea>" in page
+
+
+def test_what_cannot_be_steered_is_refused(ada, ben, web):
+    own, vendors = ada.ask(provider="engine"), ada.ask()
+
+    assert steer(ada, vendors, message="Hm").json()["error"]["code"] == "not_supported"
+    assert steer(ben, own, message="Hm").status_code == 404
+    assert "Give a message" in steer(ada, own).text
+    assert "Use up to 1,000" in steer(ada, own, message="x" * 1001).text
