@@ -13,6 +13,7 @@ from benchmarks.chaos.own_work import OwnWork
 from benchmarks.chaos.storm import Storm
 from benchmarks.figures import TABLE_HEAD, Figure, conditions
 from benchmarks.sites import Setup, databases, setup_on
+from tests.model_server import ModelServer
 from tests.small_web import SmallWeb
 
 CASES_SHOWN = 10
@@ -52,7 +53,11 @@ def main() -> int:
 
 def _run(setup: Setup, options: argparse.Namespace, chance: random.Random) -> bool:
     started = time.monotonic()
-    with SmallWeb(hosts=1) as web, setup.site(POLL_SECONDS="2", **_searching(web)) as site:
+    with (
+        SmallWeb(hosts=1) as web,
+        ModelServer() as model,
+        setup.site(POLL_SECONDS="2", **_searching(web), **_driving(model)) as site,
+    ):
         killer, own = Killer(site, chance), OwnWork(site, web)
         with Clients(site) as clients, own if options.own_work else nullcontext():
             storm = Storm(site, clients, killer, chance, options.jobs, options.kills)
@@ -74,6 +79,11 @@ def _run(setup: Setup, options: argparse.Namespace, chance: random.Random) -> bo
         kept.write(log)
     print(f"The site's log is in {kept.name}", file=sys.stderr)
     return False
+
+
+def _driving(model: ModelServer) -> dict[str, str]:
+    told = {"LLM_CONTEXT_TOKENS": "32000", "LLM_DRIVES": "always", "LLM_IS_LOCAL": "true"}
+    return {"LLM_BASE_URL": model.url, "LLM_MODEL": "scripted", **told}
 
 
 def _searching(web: SmallWeb) -> dict[str, str]:

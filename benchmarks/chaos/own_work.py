@@ -15,11 +15,12 @@ from tests.real_site import eventually
 from tests.small_web import SmallWeb
 
 PAUSE_SECONDS = 2
+STEERING = "Mind the currency"
 TABLE = {"rows": ["Aira"], "columns": [{"name": "Price", "type": "number", "unit": "EUR"}]}
 
 
 class OwnWork:
-    """In rounds: an engine job, a link to it, a check, a changed tracked value, and OAuth."""
+    """In rounds: a steered and revised report, a link, a check, a changed value, and OAuth."""
 
     def __init__(self, site: Site, web: SmallWeb) -> None:
         self.site, self.web, self.mission = site, web, ""
@@ -57,6 +58,7 @@ class OwnWork:
         url, price = self._publish(), f"{1000 + self.rounds} EUR"
         asked = {"query": "What is the price of Aira?", "provider": "engine-quick"}
         job = f"/research/async/{self._send('POST', '/research/async', asked)['taskId']}"
+        was_heard = self._steer(job)
         check = self._send("POST", "/checks", {"text": f"The Aira price is [5 EUR]({url})."})
         self._until(self._start_a_run)
         self._until(lambda: self._send("GET", self.mission)["runs"][0]["status"] != "running")
@@ -67,7 +69,18 @@ class OwnWork:
         assert price in self._until(lambda: self.site.http.get(link).text), (
             "a link lacks its report"
         )
+        revision = self._send("POST", f"{job}/revise", {"section": 0, "instruction": "Its price"})
+        result = self._ended(f"/research/async/{revision['taskId']}")["result"]
+        assert price in str(result), "a revision lacks its report"
+        assert STEERING in str(self._send("GET", job)) or not was_heard, "a message was lost"
         self.assistant.take_a_turn()
+
+    def _steer(self, job: str) -> bool:
+        """It may be too late. If its answer is lost, the same message is sent again."""
+        send = partial(
+            self.site.api, self.site.caller, "POST", f"{job}/steer", {"message": STEERING}
+        )
+        return self._until(send).is_success
 
     def _start_a_run(self) -> bool:
         """A run has no idempotency key, so it looks whether the last try has arrived."""

@@ -75,7 +75,7 @@ def manuals(bench: Bench) -> Iterator[Figure]:
     questions = questions[: bench.setup.scaled(len(questions))]
     by_engine, by_baseline, seconds = 0, 0, []
     with SmallWeb(len(MANUALS)) as web, bench.site(web) as site:
-        _serve_manuals(web)
+        serve_manuals(web)
         for each in questions:
             started = time.monotonic()
             job = ended(site, start(site, each["question"], "engine-quick"), every=0.2)
@@ -90,7 +90,7 @@ def manuals(bench: Bench) -> Iterator[Figure]:
     yield Figure("the slowest", max(seconds), "s")
 
 
-def _serve_manuals(web: SmallWeb) -> None:
+def serve_manuals(web: SmallWeb) -> None:
     for server, name in zip(web.servers, MANUALS, strict=True):
         folder = Path("/usr/share/doc", name)
         require(folder.is_dir(), f"{folder} is missing; docs/performance.md names its package")
