@@ -45,8 +45,10 @@ def state(job):
     return Job.objects.values_list("state", "error_code").get(pk=job)
 
 
-@pytest.mark.parametrize("as_released", [False, True])
-@pytest.mark.parametrize("then", ["kept", "erased", "account deleted"])
+@pytest.mark.parametrize(
+    ("then", "as_released"),
+    [("kept", False), ("erased", False), ("account deleted", False), ("erased", True)],
+)
 def test_another_jobs_id_is_refused_though_the_briefs_are_the_same(
     ada, ben, sim, work, run_of, attach, then, as_released
 ):

@@ -8,8 +8,10 @@ from research.worker import sweep
 from simulator import Fault
 from tests.environment import NOWHERE
 
+ONE_FOR_EACH_CLIENT = ["gemini-deep-research", "openai-deep-research"]
 
-@pytest.fixture(params=["gemini-deep-research", "gemini-deep-research-max", "openai-deep-research"])
+
+@pytest.fixture(params=ONE_FOR_EACH_CLIENT)
 def provider(request, all_vendors):
     return request.param
 
@@ -24,14 +26,16 @@ def cancel(person, job):
 
 
 def test_the_contract_covers_every_background_provider(all_vendors):
-    background = {p.id for p in catalogue.configured() if p.is_background and not p.runs_here}
-    assert background == {
-        "gemini-deep-research",
-        "gemini-deep-research-max",
-        "openai-deep-research",
+    background = [p for p in catalogue.configured() if p.is_background and not p.runs_here]
+    assert {p.id for p in background} == {*ONE_FOR_EACH_CLIENT, "gemini-deep-research-max"}
+    assert {(p.vendor, p.connect) for p in background} == {
+        (p.vendor, p.connect) for p in map(catalogue.named, ONE_FOR_EACH_CLIENT)
     }
 
 
+@pytest.mark.parametrize(
+    "provider", [*ONE_FOR_EACH_CLIENT, "gemini-deep-research-max"], indirect=True
+)
 def test_a_job_is_held_then_run_once_then_charged(ada, sim, work, provider, price):
     sim.hold()
     job = ada.ask(provider=provider)
