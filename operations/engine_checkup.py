@@ -6,11 +6,12 @@ from django.conf import settings
 from django.template.defaultfilters import pluralize
 
 from openweb.browser import Browser
+from openweb.identity import is_contact
 from operations.findings import Finding, Level
 from research import engine_settings
 from research.engine.llm.contract import ModelFailed, Prompt
 from research.engine.model_driver import CONTEXT_TO_DRIVE
-from research.engine.sources.catalogue import LISTINGS, Listing
+from research.engine.sources.catalogue import CONTACT_GAIN, LISTINGS, Listing
 from research.engine.sources.contract import Query, SourceFailed
 from research.models import ProviderSettings
 from research.providers.registry import PROVIDERS
@@ -33,11 +34,12 @@ def examine(*, live: bool) -> Iterator[Finding]:
     if lack := Browser(settings.BROWSER_PATH).lack():
         yield Finding(Level.NOTE, f"Some pages show their text only in a browser. {lack}")
     searched = engine_settings.listings()
-    if searched and not settings.ENGINE_CONTACT:
+    if searched and not is_contact(settings.ENGINE_CONTACT):
+        gain = f" {CONTACT_GAIN}" if LISTINGS["wikipedia"] in searched else ""
         yield Finding(
             Level.NOTE,
-            "ENGINE_CONTACT is not set, so sites have no way to reach you, and some may refuse "
-            "the engine. Set it to an email or web address that everyone may see.",
+            "ENGINE_CONTACT holds no address, so sites have no way to reach you, and some may "
+            f"refuse the engine. Set it to an email or https:// address that all may see.{gain}",
         )
     is_chosen = len(settings.SEARCH_SOURCES) < len(LISTINGS)
     for listing in map(LISTINGS.__getitem__, settings.SEARCH_SOURCES):

@@ -38,7 +38,9 @@ class Notebook:
         self.corpus = Corpus(kit.journal, (*assignment.attachments, *assignment.documents))
         self.trail = Trail()
         self.searcher = Searcher(assignment, kit.web.sources, kit.journal, self.trail)
-        self.pages = OpenedPages(assignment, kit.web.reader, kit.journal, self.trail)
+        self.pages = OpenedPages(
+            assignment, kit.web.reader, kit.journal, self.trail, kit.web.sources
+        )
         self.pages.opened.update(identity(each.page.url) for each in assignment.documents)
         self._saved = len(self.pages.opened)
         self.found: list[Found] = []

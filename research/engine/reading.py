@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from functools import partial
 from urllib.parse import parse_qsl, urlsplit
 
 from filetext.pages import Page, Unreadable
+from openweb.pacing import Crowded
 from research.engine.assignment import Assignment, PageReader
 from research.engine.documents import Document, Remark
 from research.engine.sources.contract import Hit, Library, Paper, Source
@@ -17,6 +19,9 @@ from research.engine.trail import Trail
 from research.providers.filters import NO_FILTERS, Filters
 from research.reports.links import host_of
 
+PATIENCE_SECONDS = 240  # ten of arXiv's papers take 150, at the pace that its robots.txt asks for
+ASK_AGAIN_SECONDS = 5
+UNDATED = "It gives no date, and undated pages were not allowed beside the start date."
 _TRACKING = re.compile(r"utm_.*|fbclid|gclid|msclkid")
 
 
@@ -31,7 +36,17 @@ def read(
     reader: PageReader, url: str, stop: threading.Event, filters: Filters = NO_FILTERS
 ) -> Read:
     """The work of a step that opens a page."""
-    return _attempt(partial(reader.read, url, allowed=filters.allows_site))
+
+    def patiently() -> Page:
+        latest = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            try:
+                return reader.read(url, allowed=filters.allows_site)
+            except Crowded:
+                if time.monotonic() > latest or stop.wait(ASK_AGAIN_SECONDS):
+                    raise
+
+    return _attempt(patiently)
 
 
 def _attempt(opening: Callable[[], Page]) -> Read:
@@ -45,8 +60,15 @@ class OpenedPages:
     """The pages that a job has opened. The same page or paper is kept once."""
 
     def __init__(
-        self, assignment: Assignment, reader: PageReader, journal: Journal, trail: Trail
+        self,
+        assignment: Assignment,
+        reader: PageReader,
+        journal: Journal,
+        trail: Trail,
+        sources: Sequence[Source] = (),
     ) -> None:
+        """A scholarly library among the `sources` also opens the papers that others found."""
+        self._archives = [each for each in sources if each.is_scholarly]
         self.filters, self.own = assignment.filters, assignment.urls
         self.reader, self.journal, self.trail = reader, journal, trail
         self.opened: set[str] = set()
@@ -63,15 +85,22 @@ class OpenedPages:
         self.opened.update(identity(hit.url) for hit, _ in hits)
         hosts = ", ".join(list(dict.fromkeys(host_of(hit.url) for hit, _ in hits))[:8])
         self.journal.say("Reading", f"{len(hits)} page{'s' * (len(hits) > 1)} on {hosts}")
+        for source in dict.fromkeys(source for _, source in hits):
+            if isinstance(source, Library) and source.slowness:
+                self.journal.say("Why this can take some minutes", source.slowness)
         steps = [Step(StepKind.READ, h.url, Read, partial(self._read, h, s)) for h, s in hits]
         results = self.journal.run(steps)
         kept = (self._keep(hit, result) for (hit, _), result in zip(hits, results, strict=True))
         return list(filter(None, kept))
 
     def _read(self, hit: Hit, source: Source | None, stop: threading.Event) -> Read:
-        if isinstance(source, Library):
-            return _attempt(partial(source.open, hit))
-        return read(self.reader, self._address(hit), stop, self.filters)
+        address = self._address(hit)
+        for library in (source, *self._archives):
+            if isinstance(library, Library) and library.serves(address):
+                result = _attempt(partial(library.open, hit, stop))
+                if not result.page or self.filters.allows_site(result.page.url):
+                    return result
+        return read(self.reader, address, stop, self.filters)
 
     def _address(self, hit: Hit) -> str:
         copy = hit.paper.full_text_url if hit.paper else ""
@@ -119,6 +148,8 @@ class OpenedPages:
     def _fault(self, page: Page, hit: Hit, marks: set[str]) -> str:
         if not self.filters.allows_date(page.published):
             return f"It was published on {page.published}, before the start date."
+        if not (page.published or self.filters.allows_undated):
+            return UNDATED
         if self.filters.scholarly and not (hit.paper or page.doi):
             return "It is in no scholarly index, and gives no DOI."
         return "It is a copy of a page that was read." if self._kept & marks else ""

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from language.detection import language_of
@@ -117,7 +117,7 @@ class Searcher:
 
 def _search(source: Source, query: Query, stop: threading.Event) -> Searched:
     try:
-        results = source.search(query)
+        results = source.search(replace(query, stop=stop))
     except SourceFailed as failure:
         return Searched(str(failure), cure=failure.cure)
     return Searched(hits=results.hits, warning=results.warning)

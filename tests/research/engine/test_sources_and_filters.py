@@ -72,8 +72,8 @@ def test_a_site_typed_under_sources_to_avoid_is_excluded_too(ada, work, web, pum
     assert pumps.cirrus not in web.fetched
 
 
-def test_old_pages_are_skipped_and_undated_ones_marked(research, pumps):
-    job = research(ALL, since="2024-01-01")
+def test_old_pages_are_skipped_and_undated_ones_marked_if_they_are_allowed(research, pumps):
+    job = research(ALL, since="2024-01-01", undated=True)
 
     assert sorted(job.urls) == [pumps.borealis, pumps.delta]
     assert "It was published on 2021-02-01, before the start date." in job.trail

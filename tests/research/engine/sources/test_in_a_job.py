@@ -9,8 +9,13 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from openweb import pacing
+from research.engine import reading
 from research.engine.sources import wikipedia
 from research.providers.filters import Filters
+from research.worker.journal import Journal
+from tests.research.engine.sources.test_scholarly import RECORD, WORK, records
+from tests.research.feeds.conftest import lookups  # noqa: F401 (every name leads to loopback)
 
 ALL = "What does a heat pump cost with installation?"
 ARTICLES = {
@@ -64,6 +69,8 @@ def test_a_first_question_is_answered_within_wikipedia_s_limit(
 ):
     limited.minute = 1
     monkeypatch.setattr(wikipedia, "MINUTE", ours)
+    said = []
+    monkeypatch.setattr(Journal, "say", lambda self, heading, text: said.append(text))
 
     job = research(ALL, provider="engine-quick")
 
@@ -74,6 +81,7 @@ def test_a_first_question_is_answered_within_wikipedia_s_limit(
         True,
     )
     assert job.notices == []
+    assert any(wikipedia.SLOW in each for each in said)
 
 
 def test_set_up_says_what_a_contact_gains(operator, settings):
@@ -131,3 +139,42 @@ def test_a_site_cannot_be_both_used_and_left_out(ada, only, never, is_refused):
     ]
 
     assert ["is also left out" in each.text for each in answers] == [is_refused] * 3
+
+
+def test_a_start_date_leaves_out_undated_pages_and_old_bylines(research, web, pumps):
+    web.publish(
+        "Old", "Published on 3 March 2019", "A heat pump costs 5,000 EUR with installation."
+    )
+
+    job = research(ALL, since="2025-01-01")
+
+    assert job.urls == [pumps.borealis]
+    assert "It was published on 2019-03-03" in job.trail
+    assert reading.UNDATED in job.trail
+
+
+def test_pages_wait_for_their_site_s_crawl_delay(research, web, monkeypatch):
+    monkeypatch.setattr(pacing, "MAX_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(reading, "ASK_AGAIN_SECONDS", 0.05)
+    web.serve(f"{web.url}/robots.txt", "User-agent: *\nCrawl-delay: 0.08")
+    urls = [web.publish(title, text, listed=False) for title, text in list(ARTICLES.items())[:10]]
+
+    assert "Pages read: 10. Skipped: 0." in research(ALL, urls=urls).trail
+
+
+@pytest.mark.usefixtures("lookups")
+@pytest.mark.parametrize("finder", ["europepmc", "openalex"])
+def test_an_open_paper_is_read_whole_whoever_found_it(research, service, settings, finder):
+    full = "Our heat pump cost 8,123 EUR with installation, as the invoices in the annex show."
+    paper = {"title": ALL, "abstractText": "On costs.", "pmcid": "PMC7", "isOpenAccess": "Y"}
+    copy = {"pdf_url": "https://europepmc.org/articles/pmc7?pdf=render"}
+    work = WORK | {"title": ALL, "best_oa_location": copy}
+    mine = {"europepmc": records(RECORD | paper), "openalex": records() | {"results": [work]}}
+    service.answer({"results": []} | mine[finder])
+    service.routes["/PMC7/fullTextXML"] = f"<article><body><p>{full}</p></body></article>".encode()
+    settings.SOURCE_URLS = dict.fromkeys(mine, service.url)
+    settings.SEARCH_SOURCES = list(mine)
+
+    [cited] = research(ALL, scholarly=True).citations
+
+    assert (cited["url"], cited["quotes"]) == ("https://europepmc.org/articles/PMC7", [full])
