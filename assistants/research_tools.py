@@ -75,10 +75,6 @@ ARGUMENTS: dict[str, type[Arguments]] = {
 }
 
 
-def input_schema(tool: str) -> dict[str, Any]:
-    return schema_of(ARGUMENTS[tool])
-
-
 def schema_of(arguments: type[Arguments]) -> dict[str, Any]:
     """Optional fields are simply left out. Some clients refuse the `anyOf` that allows null."""
     schema = arguments.model_json_schema()

@@ -9,14 +9,25 @@ from library.searching import MAX_QUERY
 from missions.forms.consent_form import Ids
 from missions.models import Mission
 from plumbing.forms import Form
-from research.forms import LibraryForm
 from research.jobs.clearance import OWNER
+from research.models import State
+from research.providers.registry import PROVIDERS
 
 MISSIONS_OFFERED = 200
 
 
-class SearchForm(LibraryForm):
+def _day(label: str) -> forms.DateField:
+    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+
+
+class SearchForm(Form):
     q = forms.CharField(label="Words or a question", required=False, max_length=MAX_QUERY)
+    state = forms.ChoiceField(required=False, choices=[("", "Any"), *State.choices])
+    provider = forms.ChoiceField(
+        required=False, choices=[("", "Any"), *((id, each.label) for id, each in PROVIDERS.items())]
+    )
+    since = _day("From")
+    until = _day("To")
     mission = forms.UUIDField(required=False, widget=forms.Select)
 
     def __init__(self, owner: User, data: Any) -> None:

@@ -1,47 +1,18 @@
-from datetime import datetime, time
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
-from django.utils import timezone
 
 from credits.wording import after_label
 from plumbing import once
 from plumbing.forms import Form
 from research.jobs import catalogue, checking, intake, prices
 from research.jobs.intake import Draft, Intent
-from research.models import Job, State
-from research.providers.registry import PROVIDERS
 
 
 def intent_of(request: HttpRequest) -> Intent:
     """One job for a form, however often its page sends it."""
     return Intent(f"form:{once.id_for(request)}")
-
-
-def _day(label: str) -> forms.DateField:
-    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
-
-
-class LibraryForm(Form):
-    q = forms.CharField(
-        label="Search briefs and reports", required=False, max_length=500, widget=forms.SearchInput
-    )
-    state = forms.ChoiceField(required=False, choices=[("", "Any"), *State.choices])
-    provider = forms.ChoiceField(
-        required=False, choices=[("", "Any"), *((id, each.label) for id, each in PROVIDERS.items())]
-    )
-    since = _day("From")
-    until = _day("To")
-
-    def narrow(self, jobs: QuerySet[Job]) -> QuerySet[Job]:
-        data, zone = self.cleaned_data, timezone.get_current_timezone()
-        filters = {"state": data.get("state"), "provider_id": data.get("provider")}
-        for name, lookup, at in (("since", "gte", time.min), ("until", "lte", time.max)):
-            if (day := data.get(name)) and 1970 < day.year < 9000:
-                filters[f"created_at__{lookup}"] = datetime.combine(day, at, zone)
-        return jobs.filter(**{name: value for name, value in filters.items() if value})
 
 
 class BriefForm(Form):

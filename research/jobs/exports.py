@@ -100,13 +100,10 @@ def as_file(job: Job, format: str, **options: Any) -> export.Exported:
     """It takes the options of `as_document`."""
     document = as_document(job, **options)
     styles = (Path(str(finders.find(name))).read_text("utf-8") for name in STYLESHEETS)
-    try:
-        with _turn() if format in CONVERTED else nullcontext():
-            return export.export(
-                document, format, stylesheet="\n".join(styles), font_dirs=settings.EXPORT_FONT_DIRS
-            )
-    except export.ExportError as error:
-        raise Refusal(str(error)) from None
+    with _turn() if format in CONVERTED else nullcontext():
+        return export.export(
+            document, format, stylesheet="\n".join(styles), font_dirs=settings.EXPORT_FONT_DIRS
+        )
 
 
 @contextmanager

@@ -13,8 +13,6 @@ from research.jobs import attachments, exports, standalone
 from research.models import State
 from research.reports import export
 
-PROGRESS_SECONDS = 10
-
 
 class Command(JobCommand):
     help = "Run one job, with or without a running server, and write its report as Markdown."

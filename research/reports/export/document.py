@@ -4,6 +4,7 @@ import base64
 from dataclasses import dataclass
 from datetime import date
 
+from plumbing.errors import Refusal
 from research.reports import wording
 from research.reports.content import Chart, Content
 from research.reports.overlay import NOTHING, Overlay
@@ -43,7 +44,7 @@ class Exported:
     data: bytes
 
 
-class ExportError(Exception):
+class ExportError(Refusal):
     """The message tells the person what to do."""
 
 
