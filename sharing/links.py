@@ -120,9 +120,14 @@ def opened_by(secret: str) -> Link:
 
 def page_of(link: Link) -> Page:
     """A migration has no keys, so an earlier release's link gets its page here, with no choices."""
-    if page := link.page:
+    was, stored = link.page, link.sealed_page
+    if was is None:
+        page = preview(link.shared, Choices(), link.as_of).page
+        page = tables.as_it_was(link.mission, page, link.as_of) if link.mission else page
+    else:
+        page = reports.without_deleted_checks(link.job, was, link.as_of) if link.job else was
+    if page is was:
         return page
-    page = preview(link.shared, Choices(), link.as_of).page
-    link.page = page = tables.as_it_was(link.mission, page, link.as_of) if link.mission else page
-    live(Link.objects.filter(pk=link.pk, sealed_page=b"")).update(sealed_page=link.sealed_page)
+    link.page = page
+    live(Link.objects.filter(pk=link.pk, sealed_page=stored)).update(sealed_page=link.sealed_page)
     return page

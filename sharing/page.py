@@ -25,6 +25,7 @@ class Page:
     provider: str = ""
     written_at: datetime | None = None
     checked_at: datetime | None = None
+    checks: tuple[str, ...] = ()  # the ids of the jobs whose verdicts and quotes it has
     notices: tuple[str, ...] = field(default=(), repr=False)
     body: str = field(default="", repr=False)  # the report's tree, as XML
     sources: tuple[Source, ...] = field(default=(), repr=False)

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from datetime import datetime
 from urllib.parse import unquote_plus
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from django.conf import settings
 
 from plumbing.errors import NotFound
 from research.checks.claims import Claim
-from research.jobs import checking, exports, storage
+from research.jobs import annotations, checking, exports, storage
 from research.models import Job, Report
 from research.reports import links, marks, statements
 from research.reports.content import Content, Source, cited_numbers
@@ -32,6 +32,22 @@ def preview(job: Job, choices: Choices, as_of: datetime) -> Preview:
     return _Assembly(job, report, choices, as_of).preview()
 
 
+def without_deleted_checks(job: Job, page: Page, as_of: datetime) -> Page:
+    """With the verdicts and quotes of the checks that remain. The rest stays as it was approved."""
+    if not page.checks or Report.objects.filter(job__in=page.checks).count() == len(page.checks):
+        return page
+    if (report := storage.report_of(job)) is None:
+        raise NotFound
+    now = _Assembly(job, report, Choices(), as_of)
+    left = {source.number: source for source in now.content.sources}
+    sources = tuple(
+        s if s.title == NOT_SHOWN else replace(left[s.number], url=s.url, title=s.title)
+        for s in page.sources
+    )
+    made = tuple(mark for mark in annotations.marks_of(job) if digest_of(mark) in page.allowed)
+    return now.with_verdicts(replace(page, sources=sources), fromstring(page.body), made)
+
+
 def digest_of(mark: Mark) -> str:
     return digest(f"{mark.id} {mark.text}")
 
@@ -39,8 +55,7 @@ def digest_of(mark: Mark) -> str:
 class _Assembly:
     def __init__(self, job: Job, report: Report, choices: Choices, as_of: datetime) -> None:
         self.job, self.report, self.choices, self.as_of = job, report, choices, as_of
-        checked = checking.latest(job, report, content := report.content)
-        self.checked = checked if checked and checked.report.created_at <= as_of else None
+        self.checked = checking.latest(job, report, content := report.content, as_of)
         self.content = checking.with_evidence(content, self.checked)
         self.offer = Offer(choices)
         self.brief = briefs.to_show(job) if choices.with_brief else ""
@@ -74,13 +89,20 @@ class _Assembly:
             allowed=tuple(map(digest_of, made)),
             provider=job.provider.label,
             written_at=job.finished_at,
-            checked_at=self.checked.report.created_at if self.checked else None,
             notices=notices,
             body=tostring(body, encoding="unicode"),
             sources=sources,
-            claims=self._claims(body, sources, made),
         )
-        return self.offer.preview(page, self.behind)
+        return self.offer.preview(self.with_verdicts(page, body, made), self.behind)
+
+    def with_verdicts(self, page: Page, body: Element, made: tuple[Mark, ...]) -> Page:
+        checks = (*self.checked.earlier, self.checked.report) if self.checked else ()
+        return replace(
+            page,
+            checked_at=checks[-1].created_at if checks else None,
+            checks=tuple(str(each.job_id) for each in checks),
+            claims=self._claims(body, page.sources, made),
+        )
 
     def _sources(self, body: Element) -> tuple[Source, ...]:
         """A source that only a left-out sentence cites would tell what that sentence is about."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import PurePath
 
@@ -162,12 +163,15 @@ def last_try(job: Job) -> Job | None:
     return job.children.filter(kind=Kind.CHECK, erased_at=None).order_by("created_at").last()
 
 
-def latest(job: Job, report: Report, content: Content) -> Checked | None:
+def latest(
+    job: Job, report: Report, content: Content, as_of: datetime | None = None
+) -> Checked | None:
     """That of the last check, or else what was found as the report was written."""
     checks = Report.objects.filter(
         job__parent=job, job__kind=Kind.CHECK, job__state=State.COMPLETED
     )
     later = checks.filter(created_at__gt=report.created_at).order_by("created_at")
+    later = later.filter(created_at__lte=as_of) if as_of else later
     reports = [*([report] if report.sealed_claims else []), *later]
     if not reports:
         return None

@@ -269,6 +269,28 @@ def test_later_checks_and_marks_wait_for_an_update_and_removed_marks_go(ada, ven
     assert (shown(), "1 not checked" in everything(path)) == ([], True)
 
 
+def test_a_deleted_check_takes_its_verdicts_and_quotes_off_the_link(ada, vendors, web, work):
+    job = vendors(
+        "The pump costs 59 EUR [cite: 1].", Source(1, web.publish("Prices", "Soon."), "Prices")
+    )
+    for price in (49, 39):
+        web.publish("Prices", f"The pump costs {price} EUR.")
+        ada.submit(f"/research/{job}/check/")
+        work.until_idle()
+    first, second = Job.objects.filter(parent=job).order_by("created_at")
+    path = link(ada, job)
+
+    def shown():
+        page = everything(path)
+        return [w for w in ("59 EUR", "49 EUR", "39 EUR", "Differs", "was compared") if w in page]
+
+    assert shown() == ["59 EUR", "39 EUR", "Differs", "was compared"]
+    ada.submit(f"/research/{second.pk}/delete/")
+    assert shown() == ["59 EUR", "49 EUR", "Differs", "was compared"]
+    ada.submit(f"/research/{first.pk}/delete/")
+    assert (shown(), Link.objects.get().page.claims) == (["59 EUR"], ())
+
+
 def change_table(person, mission, rows, **more):
     columns = [
         {"name": "Price", "type": "number", "unit": "EUR"},
