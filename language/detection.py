@@ -18,9 +18,10 @@ def language_of(text: str) -> str | None:
     """The ISO 639-1 code, or None if unsure."""
     sample = text[:SAMPLE].encode(errors="ignore").decode()
     words = [word for word in sample.split() if "://" not in word]
-    scripts = Counter(
-        unicodedata.name(c, "").partition(" ")[0] for word in words for c in word if c.isalpha()
-    )
+    scripts: Counter[str] = Counter()
+    for character, count in Counter("".join(words)).items():
+        if character.isalpha():
+            scripts[unicodedata.name(character, "").partition(" ")[0]] += count
     if scripts.total() < 3:
         return None
     kana = scripts["HIRAGANA"] + scripts["KATAKANA"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from language import dates, numerals, quantities, units, words
+from language import dates, numerals, quantities, spelling, units, words
 from language.dates import Date
 from language.quantities import Quantity
 
@@ -101,6 +101,13 @@ def clause_of(figure: Figure, text: str, among: Sequence[Figure]) -> str:
     after, *rest = _CLAUSE_END.split(text[figure.end : end])
     before = _CLAUSE_END.split(text[start : figure.start])[-1]
     return f"{before} {figure.text} {after if rest or end == len(text) else ''}"
+
+
+def neighbours(figure: Figure, text: str) -> set[tuple[str, str]]:
+    """The word just before it and the one just after, as far as they say something."""
+    before, after = spelling.split(text[: figure.start]), spelling.split(text[figure.end :])
+    sides = {"before": before[-1:], "after": after[:1]}
+    return {(side, term) for side, word in sides.items() for term in words.terms("".join(word))}
 
 
 def column_at(header: str, row: str, offset: int) -> str:

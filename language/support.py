@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
-from itertools import pairwise
+from itertools import dropwhile
 
 from language import figures, models, spelling, words
 from language.detection import language_of
@@ -20,10 +20,11 @@ PASSAGES = 4
 SAME_SUBJECT = 0.6
 TO_CONTRADICT = 0.5
 SURE_OF_CONTRADICTION = 0.9
-# The model's log-odds of support over contradiction are weighed with the share of the sentence's
-# words that the passages have, the root of the number that they lack, and a name that they lack.
-SHARE, LACKED_WORDS, LACKED_NAME = 8, -3, -4
-TO_SUPPORT = 1
+# The model's log-odds of support over contradiction are added to the shares of the sentence's
+# words that the best passage has, and that all of them have.
+IN_THE_BEST, IN_ALL, TO_SUPPORT = 16, 12, 14.5
+# Whatever the words, the model must see this much support, and less contradiction than this.
+SOME_SUPPORT, SOME_CONTRADICTION = 0.01, 0.25
 LONGEST_SWAP = 6  # in words
 
 NO_MODELS = "The small models are not ready, so only a sentence that is word for word can match."
@@ -180,15 +181,29 @@ def other_figure(
             for given in passage.figures
             if figures.are_alike(figure, given) and given.is_a_word <= figure.is_a_word
             if not any(figures.agrees(each, given) for each in sentence.figures if not own)
+            if not _is_denied(given, passage) or words.denials(sentence.text)
             if 2 * len(fit := subject & passage.subject_of(given)) >= len(subject) > 0
             if all(each < fit for each in own)
         ]
         if rivals:
             _, passage, given = max(rivals, key=lambda rival: len(rival[0]))
-            reason = f"The page says “{given.text}” where this says “{figure.text}”."
+            said = given.text if _is_plain(passage) else passage.as_prose
+            reason = f"The page says “{said}” where this says “{figure.text}”."
             passages = tuple(dict.fromkeys([passage, *chosen]))
             return Finding(Stance.CONTRADICTS, reason, passages, given.text)
     return None
+
+
+def _is_denied(given: Figure, passage: Passage) -> bool:
+    """A page's "not 49 EUR" leaves any other price open. "Not more than 64" sets a limit."""
+    before = figures.clause_of(given, passage.text, passage.figures).partition(given.text)[0]
+    return bool(words.denials(before)) and not (given.quantity and given.quantity.bound)
+
+
+def _is_plain(passage: Passage) -> bool:
+    """Whether a figure can be quoted alone without losing a "not". Only English ones are known."""
+    language = language_of(passage.text) or passage.language or "en"
+    return (bool(passage.header) or language == "en") and not words.denials(passage.text)
 
 
 def _read(sentence: Sentence, chosen: tuple[Passage, ...], together: list[Passage]) -> Finding:
@@ -196,22 +211,18 @@ def _read(sentence: Sentence, chosen: tuple[Passage, ...], together: list[Passag
     parts = (part for p in together for part in (p.about.partition("\n")[0], p.heading, p.as_prose))
     whole = " ".join(p if p.endswith(tuple(".!?")) else f"{p}." for p in dict.fromkeys(parts) if p)
     [reading] = models.entail([(whole, said)])
-    ours, theirs = _difference(sentence.text, best.as_prose)
-    instead = f"The page says “{theirs}” where this says “{ours}”." if ours and theirs else ""
     if (
         reading.contradicts >= SURE_OF_CONTRADICTION
         and sentence.share(best.keys) >= TO_CONTRADICT
         # The passage that is shown for it must say so by itself.
         and models.entail([(best.as_prose, said)])[0].contradicts >= SURE_OF_CONTRADICTION
     ):
-        reason = instead or f"The page says instead: “{best.as_prose}”"
-        return Finding(Stance.CONTRADICTS, reason, chosen, theirs if instead else "")
+        return Finding(Stance.CONTRADICTS, f"The page says instead: “{best.as_prose}”", chosen)
     # A name and a figure make no sentence for the model, and the figure's place has been checked.
     is_a_cell = best.header and sentence.figures and sentence.text.count(" · ") == 1
     if not (_is_borne_out(sentence, chosen, reading) or (is_a_cell and sentence.keys <= best.keys)):
-        reason = "The nearest passages do not clearly say all of this."
-        return Finding(Stance.OPEN, f"{reason} {instead}".strip(), chosen)
-    if doubt := _blind_spot(sentence, chosen):
+        return Finding(Stance.OPEN, "The nearest passages do not clearly say all of this.", chosen)
+    if doubt := _misplaced_figure(sentence, chosen) or _blind_spot(sentence, chosen):
         return Finding(Stance.OPEN, doubt, chosen)
     figured = ", with the same figures" if sentence.figures else ""
     return Finding(Stance.SUPPORTS, f"The page says this in other words{figured}.", chosen)
@@ -220,17 +231,38 @@ def _read(sentence: Sentence, chosen: tuple[Passage, ...], together: list[Passag
 def _is_borne_out(
     sentence: Sentence, chosen: Sequence[Passage], reading: models.Entailment
 ) -> bool:
+    best = chosen[0]
     had = {key for each in chosen for key in each.keys | keys_of(each.about)}
-    names = filter(None, map(words.terms, words.names(sentence.text)))
-    score = _log_odds(reading.supports) - _log_odds(reading.contradicts)
-    score += SHARE * sentence.share(had) + LACKED_WORDS * math.sqrt(len(sentence.keys - had))
-    score += LACKED_NAME * any(map(had.isdisjoint, names))
-    return score >= TO_SUPPORT and reading.contradicts < 0.5
+    # The model sees no support where the page says "she" or "the firm" for the opening name.
+    rest = dropwhile(
+        lambda word: word[0].isupper() and had.isdisjoint(words.terms(word)),
+        words.TOKEN.findall(sentence.text),
+    )
+    has_the_rest = sentence.keys & keys_of(" ".join(rest)) <= best.keys | keys_of(best.about)
+    score = math.log(reading.supports / reading.contradicts)
+    score += IN_THE_BEST * sentence.share(best.keys) + IN_ALL * sentence.share(had)
+    return (
+        score >= TO_SUPPORT
+        and reading.contradicts < SOME_CONTRADICTION
+        and (reading.supports >= SOME_SUPPORT or has_the_rest)
+    )
 
 
-def _log_odds(probability: float) -> float:
-    bounded = min(max(probability, 0.001), 0.999)
-    return math.log(bounded / (1 - bounded))
+def _misplaced_figure(sentence: Sentence, chosen: Sequence[Passage]) -> str:
+    """The page may have "episode 3" and "season 5", which the model takes for "season 3"."""
+    texts = (text for p in chosen if not p.header for text in (p.text, p.heading, p.about))
+    given = [
+        (each, figures.neighbours(each, text))
+        for text in dict.fromkeys(texts)
+        for each in figures.find(text, chosen[0].language)
+    ]
+    for figure in sentence.figures:
+        ours = figures.neighbours(figure, sentence.text)
+        ours -= {word for each, theirs in given if figures.agrees(figure, each) for word in theirs}
+        for each, theirs in given:
+            if ours & theirs and type(each.value) is type(figure.value):
+                return f"The page has another figure in the place of “{figure.text}”."
+    return ""
 
 
 def _as_the_page_writes(sentence: Sentence, chosen: Sequence[Passage]) -> str:
@@ -254,16 +286,20 @@ def _blind_spot(sentence: Sentence, chosen: Sequence[Passage]) -> str:
             for other in sorted(theirs.difference(ours)):
                 if word == other[:-1] or word[:-1] == other:
                     return f"The page has “{other}” where this has “{word}”."
-    for name in words.names(chosen[0].text):
-        parts = set(spelling.split(name))
-        for before, word in pairwise(ours):
-            is_new = not known.issuperset(words.terms(before)) and before not in theirs
-            if is_new and word in parts and not parts.issubset(ours):
-                return f"The page speaks of “{name}”, which may be something else."
+    match words.TOKEN.findall(sentence.text), words.TOKEN.findall(chosen[0].text):
+        case [name, verb, *_], [other, its_verb, *_] if verb == its_verb and verb.islower():
+            if _is_new(name, theirs) and _is_new(other, ours):
+                return f"The page has “{other}” where this has “{name}”."
     beginning = next(_up_to_a_swap(ours, spelling.split(chosen[0].text)), "")
     if beginning and models.entail([(chosen[0].as_prose, beginning)])[0].supports < 0.5:
         return "The page has these words the other way round."
     return ""
+
+
+def _is_new(word: str, among: Iterable[str]) -> bool:
+    """Whether it may be a name, and is none of these words."""
+    is_a_name = word[0].isupper() and not words.is_stop_word(word)
+    return is_a_name and set(spelling.split(word)).isdisjoint(among)
 
 
 def _up_to_a_swap(ours: list[str], theirs: list[str]) -> Iterator[str]:
@@ -275,15 +311,6 @@ def _up_to_a_swap(ours: list[str], theirs: list[str]) -> Iterator[str]:
             swapped = " ".join([other, *between, one])
             if f" {swapped} " in page and " ".join(ours[first : last + 1]) not in page:
                 yield " ".join(ours[: first + 1])
-
-
-def _difference(sentence: str, passage: str) -> tuple[str, str]:
-    """The few words of each that stand between a common beginning and a common end, if any."""
-    ours, theirs = sentence.rstrip(".").split(), passage.rstrip(".").split()
-    for side in (0, -1):
-        while ours[1:] and theirs[1:] and ours[side].casefold() == theirs[side].casefold():
-            del ours[side], theirs[side]
-    return (" ".join(ours), " ".join(theirs)) if len(ours) + len(theirs) <= 8 else ("", "")
 
 
 def _rewritten(text: str, spellings: Iterable[tuple[Figure, str]]) -> str:

@@ -15,6 +15,8 @@ LONGEST_WORD = 64
 MAX_QUERY_WORDS = 64
 
 TOKEN = re.compile(r"\w+(?:[.'’&-]\w+)*(?:\+\+|#)?")
+# "t" is the end of "isn't".
+_DENIALS = frozenset({"no", "not", "t", "cannot", "never", "none", "neither", "nor", "without"})
 
 
 class _Stemmers(threading.local):
@@ -67,6 +69,11 @@ def keywords(text: str, limit: int) -> list[str]:
 
 def is_stop_word(word: str) -> bool:
     return all(part in STOP_WORDS for part in spelling.split(word))
+
+
+def denials(text: str) -> int:
+    """How many words of negation an English text has."""
+    return sum(word in _DENIALS for word in spelling.split(text))
 
 
 def names(text: str) -> list[str]:

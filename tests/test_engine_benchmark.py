@@ -9,10 +9,12 @@ import sys
 
 import pytest
 
-from benchmarks.engine import answers
+from benchmarks.engine import answers, verdicts
 from benchmarks.engine.bench import Bench
 from benchmarks.engine.datasets import Data
 from benchmarks.sites import CHECKOUT, Setup
+from filetext.pages import Page
+from research.engine.llm.chat import Chat, Server
 from tests.model_server import ModelServer
 
 PAGES = {
@@ -89,6 +91,17 @@ def test_a_written_answer_is_judged_against_the_right_one(folder, monkeypatch):
         model.script["write"] = lambda call: f"She was born in Tolsk [{call.number_of('Tolsk')}]."
         figures = list(answers.written_by(Bench(Setup(), Data(folder)), model.url, "scripted"))
     assert [each.value for each in figures[:3]] == [1, 0, 0]
+
+
+def test_a_chat_servers_verdicts_on_unclear_claims_are_scored():
+    page = Page("", "", "The ferry to Skagen is slow, and it costs 49 EUR.")
+    said = {"The ferry is slow.": True, "The ferry is fast.": False, "It costs 59 EUR.": False}
+    cases = [verdicts.Case(text, (page,), is_true, True) for text, is_true in said.items()]
+    found = [(case, case.judged(case.claim)) for case in cases]
+    with ModelServer() as model:
+        model.script["write"] = json.dumps({"verdict": "supported", "passage": 1})
+        first, *_ = verdicts.with_a_model("wice", found, Chat(Server(model.url, "scripted")))
+    assert (first.value, len(model.calls)) == (50, 2)
 
 
 @pytest.mark.parametrize(

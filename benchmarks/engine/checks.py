@@ -13,29 +13,35 @@ from tests.real_site import eventually
 from tests.small_web import SmallWeb
 
 CLAIMS, PAGES = 150, 60
+BOATS = ("morning ferry", "night boat", "island steamer")
+FACTS = (
+    "The {boat} leaves from the old harbour on every day of the week. In the summer, a single "
+    "ticket for the {boat} costs {price} EUR, and that includes a seat on the upper deck."
+)
+CLAIM = "A single summer ticket for the {boat}, which leaves from the old harbour, costs €{price}."
 
 
 def many_claims(bench: Bench) -> Iterator[Figure]:
-    """From an idle site. No claim is word for word, and every third has another figure."""
+    """From an idle site. Each claim joins two sentences, and every third has another figure."""
     pages, writer = bench.setup.scaled(PAGES, at_least=2), Writer(0)
-    count, claims = pages * CLAIMS // PAGES, []
+    count, claims, wanted = pages * CLAIMS // PAGES, [], []
     with SmallWeb(HOSTS, LATENCY) as web:
         for number in range(pages):
-            own = {n: f"The {writer.words(9)} costs" for n in range(number, count, pages)}
-            facts = [f"{words} {1000 + n} EUR." for n, words in own.items()]
+            own = dict(zip(range(number, count, pages), BOATS, strict=False))
+            facts = [FACTS.format(boat=boat, price=100 + n) for n, boat in own.items()]
             blocks = [*long_page(writer, "ferries"), *facts]
             url = web.publish(f"Survey {number}", *blocks, host=number % HOSTS, listed=False)
-            claims += [(f"{w} €{1000 + n + (0 if n % 3 else 500)}.", url) for n, w in own.items()]
+            for n, boat in own.items():
+                claims.append((CLAIM.format(boat=boat, price=n + (100 if n % 3 else 701)), url))
+                wanted.append("matches" if n % 3 else "differs")
         with bench.site(web) as site:
-            started = time.perf_counter()
+            cpu, started = site.cpu_seconds(), time.perf_counter()
             found = _check(site, claims)
-            seconds = time.perf_counter() - started
-    verdicts = [each["verdict"] for each in found]
-    wrong = len(range(0, count, 3))
-    # Its sentences are made up of random words, so only the figures' verdicts are certain.
-    require(verdicts.count("differs") >= wrong, f"the verdicts were {sorted(verdicts)}")
-    require("matches" in verdicts, "nothing matched, so the small models did not run")
+            seconds, cpu = time.perf_counter() - started, site.cpu_seconds() - cpu
+    wrong = [each for each, due in zip(found, wanted, strict=True) if each["verdict"] != due]
+    require(not wrong, f"{len(wrong)} verdicts were wrong, such as {wrong[:1]}")
     yield Figure(f"{count} claims on {pages} pages of {PAGE_BYTES // 1000} KB", seconds, "s", 60)
+    yield Figure("CPU time of all processes meanwhile", cpu, "s")
 
 
 def _check(site: Site, claims: Sequence[tuple[str, str]]) -> list[dict[str, Any]]:

@@ -17,8 +17,7 @@ NEAR = 0.25  # the share of words in common, from which one may be a rewording o
 RELATED = 0.5  # and from which it is shown in the other's place
 SURE = 0.95
 MOST_JUDGED = 60  # pairs, at about 0.1 s each
-# The model often overlooks these. They can only make a pair a change. "t" is the end of "isn't".
-_DENIALS = frozenset({"no", "not", "t", "cannot", "never", "none", "neither", "nor", "without"})
+# The model often overlooks these. They can only make a pair a change.
 _CONDITIONS = frozenset(
     {"or", "if", "unless", "only", "except", "until", "before", "after", "all", "some", "most"}
     | {"may", "might", "can", "could", "must", "should", "will", "would"}
@@ -81,6 +80,6 @@ def _fixed_parts(text: str, names: set[str]) -> tuple[object, ...]:
         [(q.readings, q.unit, q.per, q.bound) for q in quantities.find(text, "en")],
         [(day.year, day.month, day.day) for day in dates.find(text, "en")],
         [each for each in tokens if each in names or any(map(str.isdigit, each))],
-        sum(word in _DENIALS for word in said),
+        words.denials(text),
         sorted(word for word in said if word in _CONDITIONS),
     )

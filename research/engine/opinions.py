@@ -28,7 +28,7 @@ class _Opinion(BaseModel):
     passage: int
 
 
-_SCHEMA = schemas.record(
+SCHEMA = schemas.record(
     verdict={"type": "string", "enum": ["supported", "contradicted", "neither"]},
     passage={"type": "integer"},
 )
@@ -39,21 +39,28 @@ def is_worth_asking(claim: Claim) -> bool:
 
 
 def ask(calls: Calls, claim: Claim, judge: Judge) -> Claim:
-    """Raises `ModelFailed`. An answer that points to no passage changes nothing."""
+    """Raises `ModelFailed`."""
+    answer, _ = calls.ask(
+        INSTRUCTIONS, lambda room: Material(question(claim, judge, room)), ANSWER_TOKENS, SCHEMA
+    )
+    return decided(claim, judge, answer.text)
+
+
+def question(claim: Claim, judge: Judge, room: int) -> str:
+    pages, share = judge.pages, room // (len(claim.quotes) + 1)
+    listed = "\n\n".join(
+        tokens.shorten(f"[{n}] {pages[q.source].page.title}\n{q.header}\n{q.text}", share - 16)
+        for n, q in enumerate((_in_context(q, pages[q.source]) for q in claim.quotes), 1)
+    )
+    passages = prompts.part("passages", listed, room - share)
+    return passages + prompts.part("sentence", claim.text, share)
+
+
+def decided(claim: Claim, judge: Judge, answer: str) -> Claim:
+    """An answer that points to no passage changes nothing."""
     pages = judge.pages
     quotes = [_in_context(quote, pages[quote.source]) for quote in claim.quotes]
-
-    def fill(room: int) -> Material:
-        share = room // (len(quotes) + 1)
-        listed = "\n\n".join(
-            tokens.shorten(f"[{n}] {pages[q.source].page.title}\n{q.header}\n{q.text}", share - 16)
-            for n, q in enumerate(quotes, 1)
-        )
-        passages = prompts.part("passages", listed, room - share)
-        return Material(passages + prompts.part("sentence", claim.text, share))
-
-    answer, _ = calls.ask(INSTRUCTIONS, fill, ANSWER_TOKENS, _SCHEMA)
-    opinion = schemas.parse(_Opinion, answer.text)
+    opinion = schemas.parse(_Opinion, answer)
     if opinion is None or not 0 < opinion.passage <= len(quotes):
         return claim
     named = (quotes.pop(opinion.passage - 1), *quotes)

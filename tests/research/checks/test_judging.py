@@ -137,6 +137,7 @@ def test_a_row_is_quoted_with_its_header_whose_scale_counts(small_models):
         ("Fjord Motors acquired Delta Works.", "Delta Works acquired Fjord Motors."),
         ("The CDC advises a second dose.", "The WHO advises a second dose."),
         ("The pump is sold in the UK.", "The pump is sold in the US."),
+        ("The fee is due per year.", "The fee is due per month."),
         ("A file grows by 1000 kilobytes at a time.", "A file grows by 1000 pages at a time."),
     ],
 )
@@ -150,6 +151,29 @@ def test_something_else_differs_and_the_reason_gives_the_pages_words(small_model
 @pytest.mark.parametrize(
     ("sentence", "page"),
     [
+        ("The pump is not cheap.", "The pump is not expensive."),
+        ("The pump is never sold in the UK.", "The pump is never sold outside the UK."),
+        ("A join may have more than 32 tables.", "A join may not have more than 64 tables."),
+        ("Members who don't book pay 59 EUR.", "Members who don't book pay 49 EUR."),
+        ("Der Tarif für die Fähre kostet 59 EUR.", "Der Tarif für die Fähre kostet nicht 49 EUR."),
+    ],
+)
+def test_a_reason_never_quotes_the_page_without_its_negation(small_models, sentence, page):
+    claim = judged(sentence, page)
+
+    assert re.findall("page says(?: instead:)? “(.+?)”", claim.reason) == [page] * (
+        claim.verdict == "differs"
+    )
+    assert claim.verdict != "matches"
+
+
+def test_a_figure_that_the_page_denies_leaves_another_open():
+    assert judged("The plan costs 59 EUR.", "The plan does not cost 49 EUR.").verdict == "unclear"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "page"),
+    [
         ("Standard VACUUM needs an exclusive lock.", "VACUUM FULL needs an exclusive lock."),
         (
             "The risk is data corruption, not data loss.",
@@ -157,6 +181,13 @@ def test_something_else_differs_and_the_reason_gives_the_pages_words(small_model
         ),
         ("The json type supports indexing.", "The jsonb type supports indexing."),
         ("The pump is made by Delta Works.", "The pump is made by Fjord Motors in Oslo."),
+        ("Acme sells heat pumps in Denmark.", "Globex sells heat pumps in Denmark."),
+        ("The pump is quiet and cheap.", "The pump is quiet."),
+        (
+            "The council passed the harbour plan unanimously.",
+            "The council passed the harbour plan.",
+        ),
+        ("Episode 3 of season 3 airs in May.", "Season 5 is here. Its episode 3 airs in May."),
     ],
 )
 def test_nearly_the_same_words_are_no_match(small_models, sentence, page):
@@ -172,10 +203,19 @@ def test_nearly_the_same_words_are_no_match(small_models, sentence, page):
         ),
         ("The shop sells pumps and boilers.", "The shop sells boilers and pumps."),
         ("The firm bought its rival last spring.", "Last spring, the firm acquired its rival."),
+        ("Ilse Varnek is an engineer.", "Ilse Maria Varnek is an engineer and a painter."),
     ],
 )
 def test_the_same_in_other_words_matches(small_models, sentence, page):
     assert judged(sentence, f"{FILLER} {page}").verdict == "matches"
+
+
+def test_if_the_model_sees_no_support_only_the_opening_name_may_be_missing(monkeypatch):
+    monkeypatch.setattr(models, "entail", lambda _: [models.Entailment(0.002, 0.002, 0.996)])
+    page = "She designed the old lighthouse and the pier."
+
+    assert judged("Varnek designed the old lighthouse.", page).verdict == "matches"
+    assert judged("She designed the old lighthouse in Tolsk.", page).verdict == "unclear"
 
 
 def test_a_figure_must_belong_to_the_subject_and_not_to_the_setting_below():
