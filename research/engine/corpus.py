@@ -142,12 +142,16 @@ class Corpus:
         for lead in leads.values():
             document, score = self.passages[lead.key].document, lead.score
             if anchors and naming.names_page(question.text, document):
-                score += NAMED_PAGE
+                score = max(score + NAMED_PAGE, anchors[0].score - BRIDGE)
             for anchor in anchors:
                 passage = self.passages[anchor.key]
-                if passage.document is not document and naming.names_page(passage.text, document):
-                    halfway = (anchor.score + lead.score) / 2
+                if passage.document is document:
+                    continue
+                halfway = (anchor.score + lead.score) / 2
+                if naming.names_page(passage.text, document):
                     score = max(score, halfway, anchor.score - BRIDGE)
+                elif naming.names_page(self.passages[lead.key].text, passage.document):
+                    score = max(score, halfway)
             if score > lead.score:
                 scored[lead.key] = replace(lead, score=score, bears=True)
         return sorted(scored.values(), key=lambda each: -each.score)
