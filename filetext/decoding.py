@@ -2,8 +2,6 @@
 
 from codecs import BOM_UTF32_BE, BOM_UTF32_LE
 
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
-
 from filetext.pages import Unreadable
 
 SAVE_AS_UTF8 = "Open it in an editor, save it as UTF-8, and import it again."
@@ -13,6 +11,8 @@ _WESTERN = "https://example.fr/"  # so that a short text which leaves doubt is r
 
 def as_text(data: bytes, charset: str = "", *, is_html: bool = False) -> tuple[str, str, bool]:
     """As a browser reads it: the text, its encoding, and whether that is only a guess."""
+    from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
+
     if data.startswith((BOM_UTF32_LE, BOM_UTF32_BE)):  # which browsers do not know
         return data.decode("utf-32", "replace"), "utf-32", False
     if _is_valid(data, "utf-8") and not (charset and data.isascii()):

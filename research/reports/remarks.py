@@ -5,6 +5,7 @@ A model wrote the translations, and no native speaker has checked them.
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from research.reports.sentences import sentence_spans
 
@@ -179,6 +180,7 @@ _IN_STORED_REPORTS = (
 )
 
 
+@cache
 def _pattern() -> re.Pattern[str]:
     fixed, with_blanks = list(_IN_STORED_REPORTS), []
     for each in BY_LANGUAGE.values():
@@ -193,9 +195,6 @@ def _pattern() -> re.Pattern[str]:
     return re.compile("|".join([f"(?:(?:{'|'.join(sentences)}) ?)++", *with_blanks]))
 
 
-_REMARK = _pattern()
-
-
 def is_a_remark(paragraph: str) -> bool:
     """What code says about the research, which no source could confirm."""
-    return bool(_REMARK.fullmatch(" ".join(paragraph.split())))
+    return bool(_pattern().fullmatch(" ".join(paragraph.split())))
