@@ -13,8 +13,10 @@ from language.figures import Figure
 from language.quantities import Quantity
 from language.support import Sentence
 
-# Inputs that need no source: those of the calendar and the clock, and of shares.
-CONSTANTS = frozenset({1, 7, 12, 24, 52, 60, 100, 365, 1000})
+# Inputs that need no source: those of the calendar and the clock, of shares, and of unit prefixes.
+CONSTANTS = frozenset({7, 12, 24, 52, 60, 100, 365, 3600}).union(
+    base**power for base in (1000, 1024) for power in range(4)
+)
 
 _SIGNS = str.maketrans("×x÷−–", "**/--")
 _OPERATORS = {

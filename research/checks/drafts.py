@@ -1,9 +1,10 @@
 """What a writer's sentence should cite, and what is doubtful in it, while it is still a draft."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from language import support, words
+from language import figures, support, words
+from language.figures import Figure
 from language.support import Passage, Sentence
 from research.checks import calculations
 from research.checks.claims import Basis, Verdict
@@ -33,6 +34,12 @@ class Reviewer:
         self.keys = {n: support.keys_of(f"{p.page.title}\n{p.text}") for n, p in pages.items()}
         self.known = self.judge.brief.keys.union(*self.keys.values())
         self.given = [self.judge.brief]  # and the writer's sound sentences so far
+        self.results: list[Figure] = []
+
+    def note_results(self, sentences: Iterable[str]) -> None:
+        """An answer comes first, so it may state what a sum works out further down or elsewhere."""
+        said = map(self.judge.sentence, sentences)
+        self.results += [c.result for each in said for c in calculations.find(each) if c.is_right]
 
     def review(
         self, text: str, given: Sequence[int], nearby: Sequence[int], *, is_own: bool
@@ -51,25 +58,31 @@ class Reviewer:
         sources = tuple(number for number in given if number in self.lines)
         if is_labelled and not (sources or is_a_sum):
             return Review(())
-        if not (is_a_sum or is_labelled) and (not is_own or said.lacking(self.given)):
+        if not (is_a_sum or is_labelled) and (not is_own or self._lacking(said, self.given)):
             sources = self._repaired(said, sources, nearby)
         claim = self.judge.remember(self.judge.claim(text, sources))
         if claim.verdict == Verdict.MATCHES:
             return Review(sources)
-        known = [*self._passages(sources), *(self.given if is_labelled or not sources else [])]
+        is_own_too = is_labelled or any(map(self._is_a_result, said.figures))
+        known = [*self._passages(sources), *(self.given if is_own_too or not sources else [])]
         differs = claim.verdict == Verdict.DIFFERS
         if claim.basis == Basis.CALCULATION:
             is_unfounded = is_a_sum and bool(self.judge.unfounded(said, [*known, *self.given]))
             return Review(sources, differs or is_unfounded, reason=claim.reason)
-        if lacking := said.lacking(known):
-            figures = tuple(dict.fromkeys(each.text for each in lacking))
-            return Review(sources, True, figures, claim.reason if differs else "")
+        if lacking := self._lacking(said, known):
+            return Review(sources, True, lacking, claim.reason if differs else "")
         if sources and not self._is_unrelated(said, sources):
             return Review(sources, differs, reason=claim.reason)
         # In German, every noun has a capital.
         names = words.names(text) if said.language == "en" else []
         has_new_name = not all(self.known.issuperset(words.terms(name)) for name in names)
         return Review((), bool(given) or has_new_name or self._is_unrelated(said, self.keys))
+
+    def _is_a_result(self, figure: Figure) -> bool:
+        return any(figures.agrees(figure, each) for each in self.results)
+
+    def _lacking(self, said: Sentence, known: Sequence[Passage]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(f.text for f in said.lacking(known) if not self._is_a_result(f)))
 
     def _repaired(
         self, said: Sentence, given: tuple[int, ...], nearby: Sequence[int]

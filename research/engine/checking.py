@@ -64,6 +64,10 @@ class Checker:
         """Its highest headings get this `level`."""
         text = tidying.tidy(draft, "\n".join(self.texts.values()), is_cut=is_cut)
         self.reviewer = Reviewer(self.pages, language_of(text), self.brief)
+        stated = (_MARKERS.sub("", line) for line in [*self.brief.split("\n"), *text.split("\n")])
+        self.reviewer.note_results(
+            _as_stated(line) for line in stated if "=" in line or "≈" in line
+        )
         self.cites_by_itself = len(MARKER.findall(text)) >= FEWEST_OWN_CITATIONS
         lines, in_code = [], False
         rows = [row for row in text.split("\n") if not self._is_a_passages_title(row)]

@@ -82,7 +82,7 @@ class Tools:
         return "\n".join([f"Search “{typed}”:", *(lines or ["No result."])])
 
     def open(self, id: str, text: str) -> str:
-        """Read the result or link `id`. You see its passages that fit `text`, and its headings."""
+        """Read the result or link `id`. You see four passages that fit `text`, and the headings."""
         hit, _ = _get(self.leads, id, "result")
         if (document := self.documents.get(id)) is None:
             raise Misuse(self.notebook.trail.skipped.get(hit.url, "No page is left to open."))
@@ -155,7 +155,7 @@ class Tools:
         return section.sums[-1]
 
     def finish(self, id: str, text: str) -> str:
-        """End the research after this turn, and have the report written."""
+        """End the research, and have the report written. This turn's keep still counts."""
         return ""
 
     def id_of(self, passage: Passage) -> str:

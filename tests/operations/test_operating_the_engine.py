@@ -70,7 +70,7 @@ def test_doctor_says_what_an_engine_without_settings_lacks(doctor):
     ("stated", "setting", "line"),
     [
         (32_768, 0, "ok    The model's context is 32,768 tokens."),
-        (4096, 0, "note  The model's context is 4,096 tokens, so reports are written in sections."),
+        (4096, 0, "note  The model's context is 4,096 tokens, so a program chooses what to read."),
         (1024, 0, "FAIL  The model's context is 1,024 tokens, which is too little"),
         (4096, 8192, "FAIL  LLM_CONTEXT_TOKENS is 8,192, but the server has 4,096."),
         (0, 0, "note  The server does not state its context length, so 4,096 tokens are assumed."),

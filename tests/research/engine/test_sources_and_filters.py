@@ -169,7 +169,9 @@ def test_with_no_usable_source_the_job_fails_refunded_and_memory_is_not_used(
     job = research()
 
     assert (job.status, job.text) == ("failed", "")
-    assert job.error["code"] == ("nowhere_to_look" if trouble == "none" else "no_sources")
+    assert job.error["code"] == {"none": "nowhere_to_look", "down": "search_down"}.get(
+        trouble, "no_sources"
+    )
     assert job.error["message"].count("SearXNG") == (trouble == "down")
     assert model.asked_to("write") == []
     assert ada.credits() == (5000, 0, 0)

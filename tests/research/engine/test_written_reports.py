@@ -199,7 +199,8 @@ def test_the_writers_own_advice_and_sums_are_no_doubts_but_excuse_no_cited_figur
     research, pumps, model
 ):
     model.script["write"] = lambda call: (
-        "It costs 9,400 EUR [{n}]. Set 500 EUR aside for surprises [0]. "
+        "All in all it is 9,900 EUR [{n}]. It costs 9,400 EUR [{n}]. "
+        "Set 500 EUR aside for surprises [0]. "
         "That makes 9,400 + 500 = 9,900 EUR [0, {n}]. So plan on 9,900 EUR for it [0, {n}]. "
         "Fjord Works takes 7,777 EUR [0, {n}]."
     ).format(n=call.number_of("9,400"))
