@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from functools import partial
 
 from filetext import converters
 from filetext.pages import Page, Unreadable
@@ -52,6 +51,10 @@ def _parse(data: bytes, url: str, format: str, charset: str, selector: str) -> P
     from filetext.web import documents
     from filetext.web.data import read_json, read_xml
 
+    if format == "watched html":
+        from filetext.web.whole import read_whole
+
+        return read_whole(documents.decode(data, charset, is_html=True), url, selector)
     if format == "xml":
         return read_xml(data, url)
     if format == ".csv":
@@ -60,12 +63,11 @@ def _parse(data: bytes, url: str, format: str, charset: str, selector: str) -> P
         return documents.read_converted(converters.convert(format, data), url)
     readers: dict[str, Callable[[str, str], Page]] = {
         "html": documents.read_html,
-        "watched html": partial(documents.read_html, selector=selector, with_rest=True),
         "json": read_json,
         "markdown": documents.read_markdown,
         "plain": documents.read_plain,
     }
-    return readers[format](documents.decode(data, charset, is_html=format.endswith("html")), url)
+    return readers[format](documents.decode(data, charset, is_html=format == "html"), url)
 
 
 def _exit_with_parent(parent: int) -> None:

@@ -40,5 +40,9 @@ class Page:
     view: View | None = field(default=None, repr=False)  # if it was read whole
 
 
+def view_of(page: Page) -> View:
+    return page.view or View.of_text(page.text)
+
+
 class Unreadable(Exception):
     """The cause as a sentence for a person. It never quotes the address or the content."""

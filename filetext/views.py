@@ -1,10 +1,12 @@
 """All that a visitor sees of a page, and where. It is stored, so new fields need defaults."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from typing import Self
+from zlib import crc32
 
 STRUCK = re.compile(r"~~(.+?)~~")
 
@@ -34,6 +36,7 @@ class Line:
     role: Role = Role.CONTENT
     label: int = -1  # the line that heads its card or its section
     header: int = -1  # the first row of its table
+    is_disabled: bool = False  # as a button or an option
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,43 @@ class View:
     is_in_stock: bool = False
     awaits_script: bool = False  # it has an empty place for a price
 
+    @classmethod
+    def of_text(cls, text: str) -> Self:
+        """For what is no HTML. A heading opens a box, and a line is known by its first words."""
+        lines: list[Line] = []
+        boxes, section, label, header = [Box(-1, "")], 0, -1, -1
+        ranks: Counter[tuple[int, int]] = Counter()
+
+        def add(parent: int, name: str) -> int:
+            ranks[kind := (parent, crc32(name.encode()))] += 1
+            boxes.append(Box(parent, f"{kind[1]}:{ranks[kind] - 1}"))
+            return len(boxes) - 1
+
+        for line in text.split("\n"):
+            header = (len(lines) if header < 0 else header) if line.startswith("| ") else -1
+            if is_a_heading := bool(re.match("#{1,6} ", line)):
+                section = add(0, line)
+            if line.strip("` "):
+                name = line[2:].partition("|")[0] if header >= 0 else re.split(r": |\d", line)[0]
+                above = -1 if is_a_heading else label
+                lines.append(Line(line, add(section, name[:40]), label=above, header=header))
+                label = len(lines) - 1 if is_a_heading else label
+        return cls(tuple(lines), tuple(boxes))
+
+    @property
+    def own_price(self) -> Price | None:
+        return self.prices[0] if self.prices and self.prices[0].is_own else None
+
+    def words(self, line: int) -> str:
+        """Without the marks of a heading or a list. Empty for -1."""
+        return re.sub("^(?:#{1,6}|-) ", "", self.lines[line].text) if line >= 0 else ""
+
+    def peers(self, box: int) -> int:
+        """How many boxes only their rank tells from this one, itself included."""
+        own = self.boxes[box]
+        steps = (self.boxes[each].step for each in self.children[own.parent])
+        return sum(each.rpartition(":")[0] == own.step.rpartition(":")[0] for each in steps)
+
     def lineage(self, box: int) -> list[int]:
         """From this box outwards."""
         found = [box]
@@ -74,7 +114,7 @@ class View:
         """An element stays itself when it gains or loses a class, or moves with its id."""
         box = 0
         for step in filter(None, place.split("/")):
-            fits = {each: _fit(step, self.boxes[each].step) for each in self._children[box]}
+            fits = {each: _fit(step, self.boxes[each].step) for each in self.children[box]}
             if not any(fits.values()):
                 tag, name, *_ = *re.split("[.:]", step), ""
                 start = re.compile(re.escape(f"{tag}.{name}") + "[.:]")
@@ -85,7 +125,7 @@ class View:
         return box
 
     @cached_property
-    def _children(self) -> dict[int, list[int]]:
+    def children(self) -> dict[int, list[int]]:
         found = defaultdict(list)
         for number, box in enumerate(self.boxes):
             found[box.parent].append(number)

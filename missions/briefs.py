@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from research.jobs import filtering
 from research.providers.contract import DEFAULT_TOOLS, Tools
 from research.providers.filters import NO_FILTERS, Filters
+from research.tracking.parts import Part
 from research.tracking.tables import NO_TABLE, Table
 
 SHAPES = {
@@ -35,6 +36,8 @@ class Brief:
     urls: tuple[str, ...] = ()
     table: Table = NO_TABLE
     pages: tuple[str, ...] = ()  # that it watches, as `research.tracking.watched` spells them
+    parts: tuple[Part, ...] = ()  # of those, that the person has picked or ignored
+    feed_titles: tuple[tuple[str, str], ...] = ()  # by address, from an OPML file
     read_everything: bool = False  # the pass over the notes reads each shared record in turn
 
     @property

@@ -27,6 +27,8 @@ class CellState:
     is_own: bool = False  # the person typed it
     is_pinned: bool = False
     overruled: Value | None = None  # what the person corrected, which a source may go on saying
+    candidates: tuple[Sighting, ...] = ()  # other figures of its pages, which the person can pick
+    is_gone: bool = False  # its page was read, and no longer has its place
 
     @property
     def found_at(self) -> datetime | None:
@@ -37,6 +39,8 @@ class CellState:
         """A value that was not found, or cannot be compared, leaves the last one standing."""
         sightings = [self._compared(each) for each in sightings]
         good = [each for each in sightings if not each.value.doubt]
+        if self.present and self.present.is_the_sellers:  # a review does not stand in for its shop
+            good = [e for e in good if e.is_the_sellers or e.url == self.present.url]
         state = replace(self, looked_at=at, is_missing=not good)
         if good and (found := self._likeliest(good)) and not self._holds_against(found):
             if self.present and values.are_same(found.value, self.present.value):
@@ -76,7 +80,9 @@ class CellState:
         if (present := self.present) is None:
             return good[0]
         ranked = sorted(good, key=lambda each: not values.are_same(each.value, present.value))
-        return next((each for each in ranked if each.url == present.url), ranked[0])
+        sellers = [] if present.is_the_sellers else [e for e in ranked if e.is_the_sellers]
+        own = [each for each in ranked if each.url == present.url]
+        return (own if own and (own[0].is_the_sellers or not sellers) else sellers or ranked)[0]
 
     def _holds_against(self, found: Sighting) -> bool:
         is_corrected = self.overruled is not None and values.are_same(found.value, self.overruled)

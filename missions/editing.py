@@ -13,12 +13,15 @@ from missions import overview, routing, sharing
 from missions.changes import memory
 from missions.models import Depth, Mission, Run
 from missions.running import plans, runs
+from missions.starters import OBJECTIVES_OF_WATCHES
+from missions.tracking.editing import title_for
 from notices.models import Notice
 from plumbing.errors import Conflict, Forbidden, Refusal
 from research.jobs import attachments, catalogue, erasure, follow_ups, intake
 from research.models import Attachment, Job
 from research.providers.contract import Tools
 from research.providers.description import Feature
+from research.tracking import watched
 from research.worker import copies
 from vault import audit, consents
 from vault.models import Receipt, WithheldText
@@ -51,6 +54,9 @@ def save(
     stored = None if mission._state.adding else Mission.lock(mission.pk)
     mission.brief = replace(mission.brief, objective=intake.clean_brief(mission.brief.objective))
     mission.title = _title(mission, stored)
+    pages = set(map(watched.key_of, mission.brief.pages))
+    parts = (stored or mission).brief.parts  # which have a page of their own
+    mission.brief = replace(mission.brief, parts=tuple(p for p in parts if p.page in pages))
     mission.cron = " ".join(mission.cron.split())
     attachments.attach(mission.owner, mission.pk, _not_yet_attached(mission, files))
     validate(mission)
@@ -106,6 +112,8 @@ def _title(mission: Mission, stored: Mission | None) -> str:
         taken = " ".join(intake.title_from(stored.brief.objective).split())
         if title.replace(COPY, "") == taken.replace(COPY, ""):
             title = ""
+    if not title and mission.brief.pages and mission.brief.objective in OBJECTIVES_OF_WATCHES:
+        return title_for(mission.brief.pages)
     return title or intake.title_from(mission.brief.objective)
 
 
@@ -122,6 +130,9 @@ def _not_yet_attached(
 
 def _require_something_to_watch(mission: Mission) -> None:
     """One that relied on a default feed which the site no longer has can still be edited."""
+    brief = mission.brief
+    if brief.objective in OBJECTIVES_OF_WATCHES and not (brief.pages or brief.feeds):
+        raise Refusal("There is nothing to watch. Add a page to watch, or a feed.")
     if routing.has_nothing_to_watch(mission):
         stored = Mission.objects.filter(pk=mission.pk).first()
         if not (stored and routing.has_nothing_to_watch(stored)):

@@ -70,13 +70,19 @@ def matching(missions: QuerySet[Mission], query: str, tag: str) -> QuerySet[Miss
     wanted = " ".join(tag.split()).casefold()
     found = [each for each in rows if not tag or wanted in map(str.casefold, each.tags)]
     if query:
-        texts = {m.pk: " ".join([m.title, m.brief.objective, *m.tags]) for m in found}
+        texts = {each.pk: _findable(each) for each in found}
         by_words = Index((pk, "", text) for pk, text in texts.items()).search(
             query, require_all=True
         )
         as_typed = (pk for pk, text in texts.items() if query.casefold() in text.casefold())
         return missions.filter(pk__in={*by_words, *as_typed})
     return missions.filter(pk__in=[each.pk for each in found])
+
+
+def _findable(mission: Mission) -> str:
+    brief = mission.brief
+    rows = (row.name for row in brief.table.rows)
+    return " ".join([mission.title, brief.objective, *mission.tags, *brief.pages, *rows])
 
 
 def in_order(owner: User, missions: QuerySet[Mission], sort: str) -> Sequence[UUID]:

@@ -4,6 +4,10 @@ from typing import Any
 
 from missions.models import Depth
 
+WATCH_PAGES = "Tell me when these pages change."
+TRACK_PRICES = "Tell me when the price or the stock changes."
+OBJECTIVES_OF_WATCHES = (WATCH_PAGES, TRACK_PRICES)  # which make no title
+
 # For each: its label, its depth, and the form's values.
 STARTERS: dict[str, tuple[str, Depth, dict[str, Any]]] = {
     "competitors": (
@@ -29,7 +33,7 @@ STARTERS: dict[str, tuple[str, Depth, dict[str, Any]]] = {
     "page": (
         "Watch a page",
         Depth.FEEDS,
-        {"objective": "Tell me when these pages change.", "repeat": "daily", "run_now": True},
+        {"objective": WATCH_PAGES, "repeat": "daily", "run_now": True},
     ),
     "decision": (
         "Decide from my notes",

@@ -1,6 +1,16 @@
 from django.urls import include, path
 
-from missions.views import composing, consent, home, listing, mission, receipts, run, tracking
+from missions.views import (
+    composing,
+    consent,
+    home,
+    listing,
+    mission,
+    receipts,
+    run,
+    tracking,
+    watching,
+)
 
 _of_a_mission = [
     path("", mission.mission, name="mission"),
@@ -14,6 +24,9 @@ _of_a_mission = [
     path("table.xlsx", tracking.as_xlsx, name="table_xlsx"),
     path("suggested-row/", tracking.answer_suggestion, name="answer_suggestion"),
     path("watch-instead/", tracking.watch_instead, name="watch_instead"),
+    path("pages/", watching.pages, name="watched_pages"),
+    path("pages/undo/", watching.undo_part, name="undo_part"),
+    path("pages/<uuid:copy_id>/", watching.copy, name="watched_copy"),
     path("run/", mission.run_now, name="run_now"),
     path("read-everything/", mission.read_everything, name="read_everything"),
     path("consent/passages/", composing.passages, name="preview_passages"),
@@ -33,6 +46,7 @@ _of_a_run = [
     path("", mission.run, name="run"),
     path("progress/", run.progress, name="run_progress"),
     path("cancel/", run.cancel, name="cancel_run"),
+    path("part/", watching.sort_change, name="sort_change"),
     path("feedback/", run.feedback, name="run_feedback"),
     path("steps/<int:index>/take/", run.take_step, name="take_step"),
     path("steps/<int:index>/dismiss/", run.dismiss_step, name="dismiss_step"),
@@ -42,6 +56,7 @@ urlpatterns = [
     path("seen/", home.mark_seen, name="mark_seen"),
     path("missions/", listing.all_missions, name="missions"),
     path("missions/change/", listing.change_many, name="change_missions"),
+    path("missions/new/product/", watching.product, name="track_product"),
     path("missions/new/more/", composing.more, name="more_choices"),
     path("missions/new/", composing.new, name="new_mission"),
     path("missions/new/preview/", composing.preview, name="preview_new_mission"),

@@ -129,15 +129,20 @@ class Reader:
         page = self._draw(download, WATCHED, lambda url: True, selector, is_asked=in_browser)
         return page, replace(since, etag="", modified="", body="")
 
-    def _unless_shell(self, download: Download, format: str, selector: str = "") -> Page | None:
+    def _unless_shell(
+        self, download: Download, format: str, selector: str = "", *, is_drawn: bool = False
+    ) -> Page | None:
+        """A page with an empty place for its price counts as one, if there is a browser."""
         try:
-            return self._parse(download, format, selector)
+            page = self._parse(download, format, selector)
         except Unreadable as cause:
             if str(cause) == causes.NEEDS_JAVASCRIPT:
                 return None
-            if selector and not self._unless_shell(download, format):
+            if selector and not self._unless_shell(download, format, is_drawn=is_drawn):
                 return None
             raise
+        can_draw = self._browser and not is_drawn and not self._browser.lack()
+        return None if page.view and page.view.awaits_script and can_draw else page
 
     def _draw(
         self,
@@ -157,7 +162,7 @@ class Reader:
         if drawn.outage and format == WATCHED:  # the gap would be told as a change
             raise Unreadable(f"{PART_MISSING} {drawn.outage}")
         html = Download(drawn.url, "text/html; charset=utf-8", drawn.html.encode(errors="replace"))
-        if page := self._unless_shell(html, format, selector):
+        if page := self._unless_shell(html, format, selector, is_drawn=True):
             return page
         why = f" {PART_MISSING} {drawn.refusal}" if drawn.refusal else ""
         raise Unreadable(f"It shows no text, even in a browser.{why}")

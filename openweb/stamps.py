@@ -11,6 +11,8 @@ class Stamp:
     modified: str = ""
     body: str = ""  # a digest of the bytes
     text: str = ""  # and one of the text that counts
+    edition: int = 0  # of the rules that read it
+    title: str = ""
 
     @property
     def conditions(self) -> dict[str, str]:

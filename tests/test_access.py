@@ -44,6 +44,7 @@ IDS = {
     "mission_id": "mission",
     "run_id": "run",
     "annotation_id": "annotation",
+    "copy_id": "copy",
     "row": "row",
     "column": "column",
     "record_id": "record",
@@ -131,7 +132,7 @@ def address(route, id):
         name = match[1]
         if name == "job_id" and route in JOB_BY_ROUTE:
             return id(JOB_BY_ROUTE[route])
-        if name == "mission_id" and "table" in route:
+        if name == "mission_id" and ("table" in route or "/pages/" in route):
             return id("watch")
         return (
             str(OTHERS[name])

@@ -22,7 +22,7 @@ from mcp_tokens.models import Token
 from missions.tracking import cells
 from notices.models import Channel
 from openweb.reader import Reader
-from research.models import Annotation, Job, Usage
+from research.models import Annotation, Copy, Job, Usage
 from research.worker import engine_jobs
 from tests.small_web import SmallWeb
 from vault import profile
@@ -110,6 +110,7 @@ def furnish(person, work):
         link=link["id"],
         shared=urlsplit(link["url"]).path,
         watch=watch.pk,
+        copy=Copy.objects.get(**mine).pk,
         row=cells.token(watch, "heat pump"),
         column=cells.token(watch, "price"),
         annotation=Annotation.objects.get(**mine).pk,
@@ -143,9 +144,12 @@ def watch_a_page(person, work):
         table = "Name, Price (EUR)\nHeat pump"
         mission = person.start_mission(f"Watch {SECRET}", provider="feeds", pages=url, table=table)
         work.once()
-        web.publish(f"Heat pumps in {SECRET}", QUOTE.replace("9,400", "8,900"))
+        web.publish(f"Heat pumps in {SECRET}", QUOTE.replace("9,400", "8,900"), "12 reviews")
         person.submit(f"/missions/{mission.pk}/run/")
         work.once()
+    run = mission.runs.latest("created_at")
+    counter = run.findings.minor[0]
+    person.submit(f"/runs/{run.pk}/part/", page=counter.page, place=counter.place, tell="")
     return mission
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.engine import answers, checks, finding, load, meaning, verdicts, watching
+from benchmarks.engine import answers, checks, finding, load, meaning, shops, verdicts, watching
 from benchmarks.engine.bench import Bench
 from benchmarks.engine.datasets import NAMES, Data
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
@@ -26,6 +26,8 @@ PARTS = ON_PUBLIC_DATA | {
     **{name: partial(verdicts.measure, name) for name in verdicts.TARGETS},
     "claims": checks.many_claims,
     "cosmetics": watching.cosmetics,
+    "shop-prices": shops.prices,
+    "shop-edits": shops.edits,
     "unchanged": watching.unchanged,
     "one-job": load.one_job,
     "ten-jobs": load.ten_jobs,
@@ -51,6 +53,7 @@ def main() -> int:
     absent += [name for name in ("scholarqa", "xquad") if not data.has_file(name)]
     absent += [n for n in verdicts.TARGETS if not any(data.folder.glob(f"{n}-dev.jsonl*"))]
     absent += ["cosmetics"] * (not (data.folder.parent / "pages").is_dir())
+    absent += [] if (data.folder / "shops").is_dir() else ["shop-prices", "shop-edits"]
     names = options.names or [name for name in PARTS if name not in absent]
     if unknown := [name for name in names if name not in PARTS]:
         parser.error(f"there is no part named {', '.join(unknown)}")

@@ -33,9 +33,9 @@ def cosmetics(bench: Bench) -> Iterator[Figure]:
     versions = {}
     for name, source in sources.items():
         for kind, edit in COSMETIC.items():
-            versions[f"cosmetic/{kind}/{name}"] = _edited(source, edit, 1), _edited(source, edit, 2)
+            versions[f"cosmetic/{kind}/{name}"] = edited(source, edit, 1), edited(source, edit, 2)
         for number, altered in enumerate(_with_other_content(source)):
-            versions[f"content/{number}/{name}"] = _edited(source, lambda *_: None, 0), altered
+            versions[f"content/{number}/{name}"] = edited(source, lambda *_: None, 0), altered
     with SmallWeb(HOSTS) as web, bench.site(web) as site:
         urls = {path: f"{web.servers[n % HOSTS].url}/{path}" for n, path in enumerate(versions)}
         mission = _watch(site, list(urls.values()))
@@ -91,7 +91,7 @@ def _run(site: Site, mission: str) -> dict[str, Any]:
     return run_changes
 
 
-def _edited(source: str, edit: Edit, turn: int) -> str:
+def edited(source: str, edit: Edit, turn: int) -> str:
     tree = html.document_fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", source))
     edit(tree, turn)
     return html.tostring(tree, encoding="unicode", doctype="<!doctype html>")
@@ -112,7 +112,7 @@ def _prose(tree: Tree) -> list[Tree]:
 
 
 def _with_other_content(source: str) -> Iterator[str]:
-    chance, tree = random.Random(0), html.document_fromstring(_edited(source, lambda *_: None, 0))
+    chance, tree = random.Random(0), html.document_fromstring(edited(source, lambda *_: None, 0))
     prose = _prose(tree)
     with_digits = [each for each in prose if re.search(r"\d", each.text)]
     changes: list[tuple[list[Tree], Callable[[str], str]]] = [
@@ -135,13 +135,15 @@ def _with_other_content(source: str) -> Iterator[str]:
 
 
 def _put(markup: str, where: str) -> Edit:
-    """At the start or end of the body, in the head, or after the main text's first paragraph."""
+    """At the start or end of the body, in the head, or after the headline or some prose."""
 
     def edit(tree: Tree, turn: int) -> None:
         new = html.fragment_fromstring(
             markup.format(n=turn + 2, word=("", "Garden", "Winter")[turn])
         )
         paragraphs = [each for each in _prose(tree) if each.tag == "p"] if where == "text" else []
+        if where == "headline":
+            paragraphs = tree.xpath("//h1")
         if paragraphs:
             paragraphs[0].addnext(new)
         else:
@@ -179,6 +181,14 @@ COSMETIC: dict[str, Edit] = {
     "age-in-german": _put("<p>vor {n} Stunden</p>", "text"),
     "timestamp": _put("<p>Last updated: 2026-05-0{n} 1{n}:30 UTC</p>", "text"),
     "counter": _put("<p>1,20{n} views</p>", "text"),
+    "sponsored": _put(
+        "<div><span>Sponsored</span><p>{word} chairs, only €{n}9.00</p></div>", "headline"
+    ),
+    "reviews": _put("<p>4.5 stars (12{n} reviews)</p>", "headline"),
+    "countdown": _put("<p>The offer ends in 0{n}:14:5{n}</p>", "headline"),
+    "suggestions": _put(
+        '<section><h2>You may also like</h2><a href="/{n}">{word} lamp €{n}9</a></section>', "end"
+    ),
     "tracking-links": _each(
         "//a[@href]", lambda each: each.set("href", f"{each.get('href')}?utm_id=2")
     ),

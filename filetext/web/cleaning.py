@@ -41,7 +41,9 @@ def remove_permalinks(tree: HtmlElement) -> None:
 def remove_unseen(tree: HtmlElement) -> None:
     etree.strip_elements(tree, *NOT_TEXT, with_tail=False)
     for element in tree.xpath(".//*[@hidden or @aria-hidden or @style or @class]"):
-        if not _is_hidden(element):
+        # A page marks all of itself so while its cookie dialog is open.
+        is_mute = element.get("aria-hidden") == "true" and not _is_revealed(element)
+        if not (is_hidden(element) or (is_mute and next(element.iter("main", "h1"), None) is None)):
             continue
         if element.tag in ("td", "th") and element.get("aria-hidden") == "true":
             element.text, element[:] = "", []  # it still takes up its column
@@ -70,18 +72,20 @@ def spell_out(tree: HtmlElement) -> None:
         quotation.tail = "”" + (quotation.tail or "")
 
 
-def _is_hidden(element: HtmlElement) -> bool:
+def _is_revealed(element: HtmlElement) -> bool:
+    """Scripts reveal a hidden body and React's streamed parts. Wikipedia hides formulas' source."""
+    is_a_formula = "mwe-math" in element.get("class", "")
+    return element.tag == "body" or element.get("id", "").startswith("S:") or is_a_formula
+
+
+def is_hidden(element: HtmlElement) -> bool:
     classes = element.get("class", "")
-    # Scripts reveal a hidden body and React's streamed parts. Wikipedia hides its formulas' source.
-    if element.tag == "body" or element.get("id", "").startswith("S:") or "mwe-math" in classes:
+    if _is_revealed(element):
         return False
     if element.get("hidden") not in (None, "until-found"):
         return True
     if HIDING_STYLE.search(element.get("style", "")):
         return True
-    if element.get("aria-hidden") == "true":
-        # A page marks all of itself so while its cookie dialog is open.
-        return next(element.iter("main", "h1"), None) is None
     return not HIDING_CLASSES.isdisjoint(classes.split()) and not SHOWN_WHEN_WIDE.search(classes)
 
 

@@ -41,7 +41,7 @@ def _plain(element: etree._Element) -> Any:
 
 def _page(data: Any, url: str) -> Page:
     written, is_cut = text.within_limit(_blocks(data, ()))
-    return Page(url, text.file_name(url), "\n\n".join(written) or "(empty)", is_cut=is_cut)
+    return Page(url, text.file_name(url), "\n\n".join(written) or "- (empty)", is_cut=is_cut)
 
 
 def _blocks(data: Any, path: tuple[str, ...]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from datetime import date
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 import trafilatura
-from lxml.html import Element, HtmlElement
+from lxml.html import HtmlElement
 
 from filetext import causes, datelines, decoding, text
 from filetext.converters import Converted
@@ -30,10 +30,7 @@ def decode(data: bytes, charset: str, *, is_html: bool) -> str:
     return source
 
 
-def read_html(
-    source: str, url: str, *, is_all_text: bool = False, selector: str = "", with_rest: bool = False
-) -> Page:
-    """With a CSS `selector`, the text is all that it selects."""
+def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
     # With a document type in front, a bare fragment is parsed as a page too.
     tree = trafilatura.load_html("<!DOCTYPE html>" + source)
     if tree is None:
@@ -42,16 +39,13 @@ def read_html(
     has_scripts = tree.find(".//script") is not None
     asks_password = tree.find(".//input[@type='password']") is not None
     language = tree.get("lang", "").partition("-")[0].lower()
-    selected = tree.cssselect(selector) if selector else []
     cleaning.remove_permalinks(tree)
     metadata = read_metadata(tree, url)
-    if selector:
-        tree = _only(selected)
     cleaning.remove_unseen(tree)
     cleaning.spell_out(tree)
     blocks = write_blocks(tree)
     labels = {link: link.text_content() for block in blocks for link in block.links}
-    main = blocks if is_all_text or selector else choose_main_text(tree, blocks)
+    main = blocks if is_all_text else choose_main_text(tree, blocks)
     written, is_cut = text.within_limit(block.text for block in main)
     refuse_stub(written, title=metadata.title, has_scripts=has_scripts, asks_password=asks_password)
     return Page(
@@ -63,7 +57,6 @@ def read_html(
         doi=metadata.doi,
         links=_links(main[: len(written)], labels, base=base, url=url),
         is_cut=is_cut,
-        rest=_rest(blocks, main) if with_rest else "",
     )
 
 
@@ -75,22 +68,6 @@ def _byline_date(blocks: list[Block], main: list[Block], language: str) -> date 
     near = [*blocks[start : start + datelines.BLOCKS], *main[-1:]]
     own = (block.text for block in near if block.linked_size < block.size)
     return datelines.dateline(own, language if language.isalpha() else None)
-
-
-def _only(selected: list[HtmlElement]) -> HtmlElement:
-    if not selected:
-        raise Unreadable("Nothing on it matches the CSS selector.")
-    holder, chosen = Element("div"), set(selected)
-    for element in [each for each in selected if chosen.isdisjoint(each.iterancestors())]:
-        element.tail = None
-        holder.append(block := Element("div"))
-        block.append(element)
-    return holder
-
-
-def _rest(blocks: list[Block], main: list[Block]) -> str:
-    chosen = set(main)
-    return "\n\n".join(text.within_limit(each.text for each in blocks if each not in chosen)[0])
 
 
 def read_markdown(source: str, url: str) -> Page:

@@ -71,6 +71,7 @@ class Findings:
     is_of_tracking: bool = False  # the wording of reports does not count
     minor: tuple[Change, ...] = ()  # differences that were judged to be noise
     uncompared: int = 0  # watched pages of which there was no earlier copy
+    gaps_are_known: bool = False  # the run before had them all, so no message repeats them
 
     @property
     def points(self) -> list[tuple[ChangeKind, str, Point]]:

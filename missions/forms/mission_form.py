@@ -108,9 +108,9 @@ class MissionForm(KeepsLaterChanges, Form):
         required=False,
         max_length=1_000_000,
         widget=forms.Textarea({"rows": 2, "placeholder": "https://example.org/prices"}),
-        help_text="Web pages or PDFs, one on each line. Watching is free. For only a part, add its "
-        "heading after the address, or “css:” and a selector. Add “[browser]” if scripts draw "
-        "it. With the depth “Watch” and no feeds, nothing else is done.",
+        help_text="Web pages, PDFs, JSON, CSV or XML, one on each line. Watching is free. After "
+        "the first run, pick the parts that count under Pages. Add “[browser]” after an address "
+        "whose text is drawn by scripts. With the depth “Watch” and no feeds, that is all.",
     )
     only_on_change = forms.BooleanField(
         label="On a schedule, research only when a watched page or a feed has changed",
@@ -197,7 +197,7 @@ class MissionForm(KeepsLaterChanges, Form):
 
     def __init__(self, mission: Mission, data: Any, files: Any) -> None:
         super().__init__(data, files, initial=_initial(mission))
-        self.mission = mission
+        self.mission, self.feed_titles = mission, dict(mission.brief.feed_titles)
         self.has_a_table = bool(mission.brief.table)  # which is changed on a page of its own
         self.options = provider_choices.options(mission.owner, mission.provider_id)
         self.depths, self.others = provider_choices.by_depth(self.options)
@@ -256,7 +256,7 @@ class MissionForm(KeepsLaterChanges, Form):
 
     def clean_opml(self) -> list[str]:
         from research.providers.feeds import FeedListError, read_opml
-        from research.providers.feeds.lists import label, unusable_in
+        from research.providers.feeds.lists import label, titles_in, unusable_in
 
         file = self.cleaned_data["opml"]
         with self.refusals(FeedListError):
@@ -264,6 +264,7 @@ class MissionForm(KeepsLaterChanges, Form):
                 raise Refusal("An OPML file may have up to 1 MB.")
             data = file.read() if file else b""
             feeds = read_opml(data) if file else []
+            self.feed_titles |= titles_in(data) if feeds else {}
             if feeds and (others := unusable_in(data)):
                 names = ", ".join(f"“{label(each)}”" for each in others[:5])
                 self.remark = f"OPML entries that are no web address were left out: {names}."
@@ -315,10 +316,12 @@ class MissionForm(KeepsLaterChanges, Form):
         data, mission = self.cleaned_data, self.mission
         chosen = {name: name in data.get("tools", ()) for name in TOOLS}
         mission.title, mission.tags = data.get("title", ""), data.get("tags", ())
+        feeds = tuple(dict.fromkeys([*data.get("feeds", ()), *data.get("opml", ())]))
         mission.brief = Brief(
             objective=data.get("objective", ""),
             tools=Tools(**chosen, file_stores=tuple(data.get("file_stores", ()))),
-            feeds=tuple(dict.fromkeys([*data.get("feeds", ()), *data.get("opml", ())])),
+            feeds=feeds,
+            feed_titles=tuple(each for each in self.feed_titles.items() if each[0] in feeds),
             filters=Filters(**{name: data[name] for name in FILTERS if name in data}),
             urls=data.get("urls", ()),
             table=mission.brief.table if self.has_a_table else data.get("table", NO_TABLE),

@@ -102,7 +102,8 @@ class TableForm(Form):
         ]
         kept = Table(tuple(rows), tuple(columns), table.declined)
         pasted: Table = data["pasted"]
-        return kept.extended(Table((*added, *pasted.rows), pasted.columns))
+        whole = kept.extended(Table((*added, *pasted.rows), pasted.columns))
+        return table.with_parts(whole.rows, whole.columns)
 
 
 class CellForm(Form):

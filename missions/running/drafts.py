@@ -73,7 +73,14 @@ def watch(mission: Mission, *, with_feeds: bool) -> Draft:
     brief = mission.brief
     table = brief.table if mission.depth == Depth.FEEDS else NO_TABLE
     feeds = brief.feeds if with_feeds else ()
-    order = Order("Look at the watched pages.", pages=brief.pages, feeds=feeds, table=table)
+    order = Order(
+        "Look at the watched pages.",
+        pages=brief.pages,
+        parts=brief.parts,
+        feeds=feeds,
+        table=table,
+        known=cells.known(mission) if table else (),
+    )
     return Draft(own.QUICK, order, Kind.WATCH, title=mission.title)
 
 

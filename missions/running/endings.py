@@ -123,7 +123,8 @@ def _conclude(run: Run, review: Job | None) -> None:
     found = None if job.kind == Kind.WATCH else reviews.conclude(run, job, review)
     if found and (report := storage.report_of(job)):
         found = found.linked_to(report.content)
-    run.findings = news.add_to(found, run)
+    found = news.add_to(found, run)
+    run.findings = found and news.with_known_gaps(found, run)
     if job.kind != Kind.WATCH and not run.fell_back:
         Mission.objects.filter(pk=run.mission_id).update(awaits_research=False)
     run.verdict = run.judge()
@@ -165,12 +166,15 @@ def _tell(run: Run) -> None:
 
 
 def _calls_for_no_alert(run: Run) -> bool:
-    """Its changes are all below their alerts, or it only saved its first copies of pages."""
+    """Its changes are all below their alerts, it only saved first copies, or its gaps were told."""
     found = run.findings
-    if found is None or not found.is_of_tracking or found.has_gaps or found.doubt:
+    if found is None or found.doubt or (found.has_gaps and not found.gaps_are_known):
         return False
-    has_a_first_report = found.is_first and bool(run.research_jobs())
-    return not (has_a_first_report or any(change.alerts for change in found.changes))
+    if not found.is_of_tracking:
+        return found.nothing_changed and not run.fell_back
+    if found.is_first:
+        return not run.research_jobs()
+    return not any(change.alerts for change in found.changes)
 
 
 def _headline(run: Run) -> str:

@@ -1,5 +1,6 @@
 """Reading and writing the cells of a mission's table. Write under the mission's lock."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,10 +11,15 @@ from django.utils import timezone
 from missions.cell_states import CellState
 from missions.models import Cell, Mission, Observation, Run
 from plumbing.errors import Conflict, NotFound, Refusal
+from research.reports.content import Unread
 from research.tracking import values
-from research.tracking.results import Change, ChangeKind, Sighting
+from research.tracking.in_shops import MOST_CANDIDATES
+from research.tracking.results import Change, ChangeKind, Sighting, Tracked
 from research.tracking.tables import Alert, Column, Row, Table
 from vault import keyring
+
+NOT_FOUND = "No value was found, so the last one stays."
+GONE = "Its place on the page has gone, so the last value stays. Open the cell to pick another."
 
 Place = tuple[str, str]
 Stored = dict[Place, tuple[Cell, CellState]]
@@ -29,12 +35,18 @@ def stored(mission: Mission) -> Stored:
     return {(state.row, state.column): (cell, state) for cell, state in states if state}
 
 
+def _under(column: Column, state: CellState) -> CellState:
+    """A column with another unit starts afresh. The history keeps the units that it had."""
+    is_stale = state.present and not values.fits(state.present.value, column)
+    return CellState(state.row, state.column) if is_stale else state
+
+
 def in_table(table: Table, cells: Stored) -> Iterator[tuple[Row, Column, Cell | None, CellState]]:
     for row in table.rows:
         for column in table.columns:
             place = place_of(row, column)
             cell, state = cells.get(place) or (None, CellState(*place))
-            yield row, column, cell, state
+            yield row, column, cell, _under(column, state)
 
 
 def at(
@@ -46,7 +58,8 @@ def at(
     if row is None or column is None:
         raise NotFound
     cell = Cell.objects.filter(mission=mission, key=_key(mission, place_of(row, column))).first()
-    return row, column, cell, (cell.state if cell else None) or CellState(*place_of(row, column))
+    state = (cell.state if cell else None) or CellState(*place_of(row, column))
+    return row, column, cell, _under(column, state)
 
 
 def at_places(
@@ -57,7 +70,11 @@ def at_places(
     rows = Cell.objects.filter(mission__in={m for m, _ in keys}, key__in={key for _, key in keys})
     found = {(cell.mission_id, cell.key): cell for cell in rows}
     pairs = ((place, found.get(key)) for place, key in zip(places, keys, strict=True))
-    return [(*place, cell, state) for place, cell in pairs if cell and (state := cell.state)]
+    return [
+        (*place, cell, _under(place[2], state))
+        for place, cell in pairs
+        if cell and (state := cell.state)
+    ]
 
 
 def token(mission: Mission, key: str) -> str:
@@ -72,27 +89,52 @@ def known(mission: Mission) -> tuple[Sighting, ...]:
     return tuple(each for each in present if each.quote and not each.is_private)
 
 
-def record(run: Run, sightings: Sequence[Sighting]) -> tuple[list[Change], list[str]]:
-    """Returns the changes, and the names of the cells whose value was not found again."""
-    by_cell = defaultdict(list)
-    for each in sightings:
-        by_cell[each.row, each.column].append(each)
+def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread]]:
+    """Returns the changes, and the cells whose value was not found again."""
+    by_cell, offered = defaultdict(list), defaultdict(list)
+    for tracked in seen:
+        for each in tracked.sightings:
+            by_cell[each.row, each.column].append(each)
+        for each in tracked.candidates:
+            offered[each.row, each.column].append(each)
+    gone = {cell for tracked in seen for cell in tracked.gone}
     changes: list[Change] = []
     mission, missing = run.mission, []
     for row, column, cell, old in in_table(mission.brief.table, stored(mission)):
         if old.looked_at and old.looked_at > run.created_at:
             continue  # a report that arrived late knows less than the runs since
-        new = old.after(by_cell[row.key, column.key], run.created_at)
+        own = row.key, column.key
+        new = old.after(by_cell[own], run.created_at)
+        is_gone = new.is_missing and own in gone
+        new = replace(new, candidates=tuple(offered[own][:MOST_CANDIDATES]), is_gone=is_gone)
+        is_reread = new.present and new.present.is_reread and _has_another_value(old, new)
+        new = replace(new, before=None, trend=new.trend[-1:]) if is_reread else new
         _save(mission, cell, old, new, run)
         name = f"{row.name} › {column.name}"
-        changes += _changes(name, column, old, new)
+        changes += () if is_reread else _changes(name, column, old, new)
         if (
             new.is_missing
             and new.present
             and not (new.is_own or new.is_pinned or new.present.is_private)
         ):
-            missing.append(name)
+            missing.append(Unread(name, GONE if is_gone else NOT_FOUND))
     return changes, missing
+
+
+@transaction.atomic
+def follow(mission: Mission, row_key: str, column_key: str, chosen: str) -> None:
+    """From now on, the cell follows the candidate that `chosen` is the `mark` of."""
+    mission = Mission.lock(mission.pk)
+    _, _, cell, old = at(mission, row_key, column_key)
+    if (seen := next((each for each in old.candidates if mark(each) == chosen), None)) is None:
+        raise Conflict("The page has changed since you opened this. Open the cell again.")
+    if seen != old.present:
+        fresh = CellState(old.row, old.column, looked_at=old.looked_at, candidates=old.candidates)
+        _save(mission, cell, old, fresh.with_value(seen, timezone.now()), None)
+
+
+def mark(seen: Sighting) -> str:
+    return hashlib.sha256(repr((seen.url, seen.anchor, seen.value.key)).encode()).hexdigest()[:16]
 
 
 @transaction.atomic

@@ -30,6 +30,7 @@ class Guest:
             state,
             present=state.present and self.screen(state.present, column),
             before=state.before and self.screen(state.before, column),
+            candidates=(),
             others=tuple(self.screen(each, column) for each in state.others),
         )
 
@@ -78,6 +79,8 @@ def _cell(state: CellState, column: Column, now: datetime, guest: Guest | None) 
         words = (
             state.others[0].value.text
             if state.others
+            else "pick one"
+            if state.candidates and not guest
             else "not found"
             if state.looked_at
             else "not yet"

@@ -1,6 +1,6 @@
 """Changing what a mission tracks."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -9,10 +9,11 @@ from django.db import transaction
 from missions.models import Mission
 from plumbing.errors import Conflict, Refusal
 from research.tracking import watched
-from research.tracking.tables import Row, Table, TableError
+from research.tracking.parts import Part
+from research.tracking.tables import MAX_NAME, Row, Table, TableError, folded
 from research.tracking.watched import PageListError
 
-MOST_DECLINED = 200
+MOST_DECLINED, MOST_PARTS = 200, 2000
 
 
 @contextmanager
@@ -38,6 +39,60 @@ def accept_row(mission: Mission, name: str) -> None:
 
 def decline_row(mission: Mission, name: str) -> None:
     change_table(mission, lambda t: replace(t, declined=(*t.declined, name[:200])[-MOST_DECLINED:]))
+
+
+@transaction.atomic
+def choose_parts(mission: Mission, page: str, parts: Sequence[Part], *, only: bool = False) -> None:
+    """`page` is the key of a watched one. With `only`, these replace all earlier choices for it."""
+    mission = Mission.lock(mission.pk)
+    brief = mission.brief
+    if page not in map(watched.key_of, brief.pages):
+        raise Conflict("The mission no longer watches that page.")
+
+    def is_overruled(old: Part) -> bool:
+        within = (f"{old.place}/".startswith(f"{new.place}/") for new in parts)
+        return old.page == page and (only or any(within))
+
+    kept = (*(each for each in brief.parts if not is_overruled(each)), *parts)
+    if len(kept) > MOST_PARTS:
+        raise Refusal(f"A mission can have {MOST_PARTS:,} such choices. Undo some of them first.")
+    mission.brief = replace(brief, parts=kept)
+    mission.save(update_fields=["sealed_brief"])
+
+
+@transaction.atomic
+def undo_part(mission: Mission, page: str, place: str) -> None:
+    mission = Mission.lock(mission.pk)
+    kept = (each for each in mission.brief.parts if (each.page, each.place) != (page, place))
+    mission.brief = replace(mission.brief, parts=tuple(kept))
+    mission.save(update_fields=["sealed_brief"])
+
+
+def name_after_pages(mission: Mission, names: dict[str, str]) -> None:
+    """What bears a page's address for want of a name gets the page's. Call under the lock."""
+    brief, title = mission.brief, mission.title
+    if not any(names.values()):
+        return
+    entries = watched.names_of(brief.pages)
+    addresses = {watched.key_of(entry): name for entry, name in entries.items()}
+    rows = list(brief.table.rows)
+    for place, row in enumerate(rows):
+        name = names.get(row.page, "")[:MAX_NAME]
+        is_free = any(map(str.isalnum, name)) and folded(name) not in (folded(r.name) for r in rows)
+        if is_free and row.name == addresses.get(row.page, "")[:MAX_NAME]:
+            rows[place] = replace(row, name=name)
+    if brief.pages and title == title_for(brief.pages):
+        title = title_for(brief.pages, names.get(watched.key_of(brief.pages[0]), ""))
+    mission.title, mission.brief = (
+        title,
+        replace(brief, table=replace(brief.table, rows=tuple(rows))),
+    )
+    mission.save(update_fields=["sealed_title", "sealed_brief"])
+
+
+def title_for(pages: Sequence[str], first: str = "") -> str:
+    first = first or watched.names_of(pages)[pages[0]][:MAX_NAME]
+    return f"{first}, and {len(pages) - 1:,} more" if pages[1:] else first
 
 
 @transaction.atomic

@@ -19,6 +19,7 @@ from missions.tracking import cells
 from plumbing.downloads import csv_response, download
 from research.jobs.clearance import OWNER, Clearance
 from research.reports.spans import printable
+from research.tracking import values
 from research.tracking.results import Sighting, Value
 from research.tracking.tables import Column, Row, Type
 
@@ -71,7 +72,7 @@ def typed(value: Value, column: Column) -> Decimal | bool | str:
 
 
 def unit_of(value: Value | None, column: Column) -> str:
-    return column.unit or (value.unit if value else "")
+    return values.unit_shown(value, column) if value else column.unit
 
 
 def as_csv(mission: Mission, clearance: Clearance) -> HttpResponse:

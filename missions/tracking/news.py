@@ -5,16 +5,16 @@ from dataclasses import replace
 from missions.changes.findings import Findings
 from missions.changes.reading_ahead import remembered
 from missions.models import Run
-from missions.tracking import cells
+from missions.tracking import cells, editing
 from research.jobs import storage
 from research.models import RESEARCH_KINDS, Job, Kind, State
+from research.providers.feeds.lists import labels
 from research.reports.content import Content, Unread
 from research.tracking import in_reports, values
 from research.tracking.results import Change, ChangeKind, Tracked
 from research.tracking.tables import Column, Table
 
 MOST_SUGGESTED = 10
-NOT_FOUND = "No value was found, so the last one stays."
 NOTHING_TO_COMPARE = "A first copy has nothing to compare with, so a change may have been missed."
 NOT_WATCHED = Unread("The watched pages", "The look at them did not finish.")
 NO_TABLE = Unread("The table", "The run found no value for it.")
@@ -45,15 +45,17 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
     watch, seen = watch_of(run), seen_by(run)
     if not (watch or seen or (has_watched and found)):
         return found
+    if watch:
+        editing.name_after_pages(run.mission, dict(watch.tracked.names))
     changes = list(watch.tracked.changes) if watch else []
     unread = list(watch.unread) if watch else [NOT_WATCHED] if has_watched else []
     summaries = [watch.text.partition("\n")[0]] if watch else []
     table = run.mission.brief.table
     if seen:
         sightings = [each for tracked in seen for each in tracked.sightings]
-        of_cells, missing = cells.record(run, sightings)
+        of_cells, missing = cells.record(run, seen)
         changes = [*of_cells, *(each for each in changes if not _is_among(each, of_cells, table))]
-        unread += [Unread(name, NOT_FOUND) for name in missing] or ([] if sightings else [NO_TABLE])
+        unread += missing or ([] if sightings else [NO_TABLE])
         summaries.insert(0, _summary(of_cells))
     copies = watch.tracked.first_copies if watch else 0
     has_run = run.mission.runs.exclude(pk=run.pk).exclude(sealed_findings=b"").exists()
@@ -73,10 +75,29 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         found,
         summary=" ".join(filter(None, [*summaries, found.summary])),
         tracked=tuple(changes),
+        minor=(*(watch.tracked.minor if watch else ()), *found.minor),
         uncompared=copies if has_run else 0,
         unread=tuple({each.name: each for each in (*unread, *found.unread)}.values()),
         other_rows=tuple(filter(table.is_new_row, others))[:MOST_SUGGESTED],
     )
+
+
+def with_known_gaps(found: Findings, run: Run) -> Findings:
+    """Names feeds by their titles, and notes whether the last run had told of each gap."""
+    brief = run.mission.brief
+    names = labels(brief.feeds)
+    titles = {names[feed]: title for feed, title in brief.feed_titles if feed in names}
+    unread = tuple(
+        replace(each, name=f"{titles[each.name]} · {each.name}") if each.name in titles else each
+        for each in found.unread
+    )
+    earlier = run.mission.runs.filter(created_at__lt=run.created_at, status=Run.Status.COMPLETED)
+    last = earlier.order_by("-created_at").first()
+    told = (
+        {e.name for e in last.findings.unread if e.is_relied_on} if last and last.findings else ()
+    )
+    is_new = found.uncompared or any(e.is_relied_on and e.name not in told for e in unread)
+    return replace(found, unread=unread, gaps_are_known=not is_new)
 
 
 def _is_among(of_a_page: Change, of_cells: list[Change], table: Table) -> bool:

@@ -20,7 +20,7 @@ from plumbing.errors import Forbidden, NotFound
 from plumbing.forms import bound
 from research.checks import highlights
 from research.jobs import clearance, follow_ups, storage
-from research.providers.feeds.lists import NO_FEED, label
+from research.providers.feeds.lists import NO_FEED, labels
 from research.reports import links
 from research.tracking import in_reports, typed, values
 from research.tracking.results import Sighting
@@ -46,7 +46,9 @@ def offers(mission: Mission, run: Run | None) -> dict[str, Any]:
         if found and brief.table
         else [],
         "ordinary_pages": [
-            (each, label(each)) for each in brief.feeds if f"{label(each)}: {NO_FEED}" in said
+            (each, name)
+            for each, name in labels(brief.feeds).items()
+            if f"{name}: {NO_FEED}" in said
         ],
     }
 
@@ -92,8 +94,17 @@ def pasted_from(owner: User, query: Any) -> str:
 
 def cell(request: SignedIn, mission_id: UUID, row: str, column: str) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
+    if chosen := request.POST.get("follow"):
+        cells.follow(mission, row, column, chosen)
+        return redirect(mission)
     context = about_a_cell(mission, row, column, request.GET.get("page"))
     state, its_column = context["state"], context["column"]
+    followed = cells.mark(state.present) if state.present and not state.is_gone else ""
+    context["candidates"] = [
+        _shown(each, its_column) | {"mark": mark}
+        for each in state.candidates
+        if (mark := cells.mark(each)) != followed
+    ]
     present = values.shown(state.present.value, its_column) if state.present else ""
     form = CellForm(
         *bound(request), initial={"value": present, "shown": present, "pinned": state.is_pinned}
@@ -124,7 +135,7 @@ def about_a_cell(
     numbers = [
         (o.created_at.timestamp(), float(s.value.number))
         for o, s in history
-        if s.value.number is not None
+        if s.value.number is not None and values.fits(s.value, its_column)
     ][::-1]
     until = (
         (state.seen_at.timestamp(), numbers[-1][1]) if state.seen_at and len(numbers) > 1 else None

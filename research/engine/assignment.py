@@ -56,7 +56,7 @@ class Assignment:
 
 
 class PageReader(Protocol):
-    def read(self, url: str, *, allowed: Callable[[str], bool]) -> Page:
+    def read(self, url: str, *, allowed: Callable[[str], bool], whole: bool = False) -> Page:
         """Raises only `filetext.pages.Unreadable`."""
 
 

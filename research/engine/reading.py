@@ -33,7 +33,12 @@ def identity(url: str) -> str:
 
 
 def read(
-    reader: PageReader, url: str, stop: threading.Event, filters: Filters = NO_FILTERS
+    reader: PageReader,
+    url: str,
+    stop: threading.Event,
+    filters: Filters = NO_FILTERS,
+    *,
+    whole: bool = False,
 ) -> Read:
     """The work of a step that opens a page."""
 
@@ -41,7 +46,7 @@ def read(
         latest = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
-                return reader.read(url, allowed=filters.allows_site)
+                return reader.read(url, allowed=filters.allows_site, whole=whole)
             except Crowded:
                 if time.monotonic() > latest or stop.wait(ASK_AGAIN_SECONDS):
                     raise
@@ -66,8 +71,11 @@ class OpenedPages:
         journal: Journal,
         trail: Trail,
         sources: Sequence[Source] = (),
+        *,
+        whole: bool = False,
     ) -> None:
         """A scholarly library among the `sources` also opens the papers that others found."""
+        self._whole = whole  # all that a visitor sees, and not only the main text
         self._archives = [each for each in sources if each.is_scholarly]
         self.filters, self.own = assignment.filters, assignment.urls
         self.reader, self.journal, self.trail = reader, journal, trail
@@ -88,7 +96,8 @@ class OpenedPages:
         for source in dict.fromkeys(source for _, source in hits):
             if isinstance(source, Library) and source.slowness:
                 self.journal.say("Why this can take some minutes", source.slowness)
-        steps = [Step(StepKind.READ, h.url, Read, partial(self._read, h, s)) for h, s in hits]
+        how = "whole " if self._whole else ""
+        steps = [Step(StepKind.READ, how + h.url, Read, partial(self._read, h, s)) for h, s in hits]
         results = self.journal.run(steps)
         kept = (self._keep(hit, result) for (hit, _), result in zip(hits, results, strict=True))
         return list(filter(None, kept))
@@ -100,7 +109,7 @@ class OpenedPages:
                 result = _attempt(partial(library.open, hit, stop))
                 if not result.page or self.filters.allows_site(result.page.url):
                     return result
-        return read(self.reader, address, stop, self.filters)
+        return read(self.reader, address, stop, self.filters, whole=self._whole)
 
     def _address(self, hit: Hit) -> str:
         copy = hit.paper.full_text_url if hit.paper else ""

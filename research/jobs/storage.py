@@ -72,7 +72,7 @@ def store_evidence(job: Job, documents: Mapping[int, Document], claims: tuple[Cl
     for number, document in documents.items():
         if document.page.url and not document.record_id:
             snapshot = Snapshot(owner_id=job.owner_id, report=report, number=number)
-            snapshot.document = replace(document, page=replace(document.page, links=(), rest=""))
+            snapshot.document = replace(document, page=replace(document.page, links=(), view=None))
             snapshot.save(force_insert=True)
 
 

@@ -16,6 +16,7 @@ from research.providers.description import Provider
 from research.providers.filters import NO_FILTERS, Filters
 from research.providers.registry import PROVIDERS
 from research.reports.content import Content
+from research.tracking.parts import Part
 from research.tracking.results import Sighting
 from research.tracking.tables import NO_TABLE, Table
 from vault.models import Consent
@@ -84,6 +85,7 @@ class Order:
     table: Table = NO_TABLE  # for the engine. A vendor is asked for it in the brief.
     known: tuple[Sighting, ...] = ()  # its values so far, except for any private ones
     pages: tuple[str, ...] = ()  # that the mission watches
+    parts: tuple[Part, ...] = ()  # of those, that the person has picked or ignored
     read_everything: bool = False  # each shared record in turn, in place of a search
     appendix: Content | None = None  # what code found in those, to follow a vendor's answer
     library: FromTheLibrary | None = None

@@ -8,7 +8,9 @@ from pydantic import BaseModel
 from research.engine import prompts, schemas
 from research.engine.calls import Calls, Material
 from research.engine.passages import Passage
-from research.tracking.in_pages import Find, TrackedPage
+from research.tracking import values
+from research.tracking.in_pages import TrackedPage
+from research.tracking.in_shops import Find
 from research.tracking.naming import meaning
 from research.tracking.results import Value
 from research.tracking.tables import Column, Row, Type
@@ -38,7 +40,8 @@ class _Answer(BaseModel):
 def ask(calls: Calls, row: Row, column: Column, pages: Sequence[TrackedPage]) -> Find | None:
     """Raises `ModelFailed`."""
     scored = sorted(
-        (each for page in pages for each in _scored(row, column, page)), key=lambda e: -e[0]
+        (e for page in pages if (row, column) not in page.gone for e in _scored(row, column, page)),
+        key=lambda e: -e[0],
     )
     lines = {page.passage(place): (page, place) for _, (page, place) in scored[:PASSAGES]}
     if not lines:
@@ -52,6 +55,18 @@ def ask(calls: Calls, row: Row, column: Column, pages: Sequence[TrackedPage]) ->
     said, shown = short_answer(calls, question, KINDS[column.type], list(lines))
     standing = ((_standing_in(lines[each], column, said), each) for each in shown)
     return next((Find(row, column, value, passage) for value, passage in standing if value), None)
+
+
+def choose(calls: Calls, row: Row, column: Column, candidates: Sequence[Find]) -> Find | None:
+    """Among a page's prices, so that later runs can follow its place. Raises `ModelFailed`."""
+    question = f"What does {row.name} itself sell for now?"
+    passages = [each.passage for each in candidates]
+    said, shown = short_answer(calls, question, KINDS[Type.NUMBER], passages)
+    claimed = values.read(said.strip(" ."), column)
+    fitting = (
+        e for e in candidates if e.passage in shown and claimed and e.value.key == claimed.key
+    )
+    return next(fitting, None)
 
 
 def short_answer(

@@ -19,7 +19,8 @@ from research.engine.trail import Trail
 from research.reports.content import Content, marker
 from research.reports.escaping import escape
 from research.tracking import asking
-from research.tracking.in_pages import Find, TrackedPage
+from research.tracking.in_pages import TrackedPage
+from research.tracking.in_shops import Find
 from research.tracking.naming import Names
 from research.tracking.results import Sighting
 from research.tracking.tables import Column, Row, Table
@@ -53,7 +54,7 @@ class Filler:
         urls = tuple(dict.fromkeys([*own, *(each.url for each in self.known if each.url)]))
         assignment, journal = replace(self.assignment, urls=urls), self.kit.journal
         journal.say("Filling the table", f"{len(self.table.rows)} rows")
-        pages = OpenedPages(assignment, self.kit.web.reader, journal, self.trail)
+        pages = OpenedPages(assignment, self.kit.web.reader, journal, self.trail, whole=True)
         searcher = Searcher(assignment, self.kit.web.sources, journal, self.trail)
         self.read(pages.open([(Hit(url, ""), None) for url in urls]))
         subject = words.search_words(assignment.topic, SUBJECT_WORDS)
@@ -95,11 +96,21 @@ class Filler:
             raise reason
         return self.added_to(finished)
 
-    def read(self, documents: Iterable[Document]) -> None:
+    def read(self, documents: Iterable[Document], key: str = "", is_reread: bool = False) -> None:
+        """`key` is that of a watched page. `is_reread` if an upgrade lies since its last copy."""
+        cells = {(each.row, each.column) for each in self.known}
         for document in documents:
-            if self.names.rows_in(f"{document.page.title}\n{document.page.text}"):
-                self.pages.append(page := TrackedPage(document, self.names))
-                self.finds += page.finds()
+            is_followed = any(each.url == document.page.url for each in self.known)
+            is_a_rows = key and any(row.page == key for row in self.table.rows)
+            if (
+                is_followed
+                or is_a_rows
+                or self.names.rows_in(f"{document.page.title}\n{document.page.text}")
+            ):
+                self.pages.append(page := TrackedPage(document, self.names, key))
+                for find in page.finds(self.known):
+                    is_new = is_reread and (find.row.key, find.column.key) not in cells
+                    self.finds.append(replace(find, is_reread=True) if is_new else find)
 
     def complete(self) -> None:
         """A value whose quote still stands is kept, so that a model's wording cannot change it."""
@@ -110,18 +121,31 @@ class Filler:
             if (
                 cell
                 and document
+                and not any(cell in page.gone for page in self.pages)
                 and each.quote
                 and (at := document.page.text.find(each.quote)) >= 0
             ):
                 self.finds.append(
                     Find(*cell, each.value, Passage(document, at, at + len(each.quote)))
                 )
+        self.choose_prices(self.pages)
         if self.kit.model:
             calls = Calls(self.kit.model, self.assignment, self.kit)
             with suppress(ModelFailed):  # the cells that are left count as not found
                 for row in self.table.rows:
                     asked = (asking.ask(calls, row, c, self.pages) for c in self._missing(row))
                     self.finds += self._unused(list(filter(None, asked)))
+
+    def choose_prices(self, pages: Sequence[TrackedPage]) -> None:
+        """The model's turn, where a page's data and structure leave its price open."""
+        if not self.kit.model:
+            return
+        calls = Calls(self.kit.model, self.assignment, self.kit)
+        cells = ((p, r, c) for p in pages for r in self.table.rows for c in self._missing(r))
+        with suppress(ModelFailed):
+            for page, row, column in cells:
+                if (row, column) not in page.gone and (found := page.shop.candidates(row, column)):
+                    self.finds += filter(None, [asking.choose(calls, row, column, found)])
 
     def added_to(self, finished: Finished) -> Finished:
         """The report with the table at its end, and the pages that it cites among its sources."""
@@ -131,9 +155,13 @@ class Filler:
         if self.kit.notes:
             self.kit.notes.record([find.passage for find in self.finds], sent=False)
         sightings = []
-        for find in sorted(self.finds, key=lambda find: bool(find.value.doubt)):
+        for find in sorted(self.finds, key=lambda f: (bool(f.value.doubt), not f.is_the_sellers)):
             document = find.passage.document
             number = numbers.setdefault(_identity(document), max(sources, default=0) + 1)
+            cited = documents.get(number, document).page.text
+            if document.page.view and not all(each in cited for each in find.passage.quotes):
+                # The report cites its main text, and the value stands outside that.
+                number = numbers.setdefault(f"whole {document.page.url}", max(sources) + 1)
             documents.setdefault(number, document)
             source = sources.get(number) or described(document, number)
             quotes = dict.fromkeys([*source.quotes, *find.passage.quotes])
@@ -142,8 +170,14 @@ class Filler:
         others = (
             name for page in self.pages if not page.document.record_id for name in page.other_rows
         )
+        cells = [(row, column) for row in self.table.rows for column in self.table.columns]
+        offered = (f for page in self.pages for cell in cells for f in page.shop.candidates(*cell))
         tracked = replace(
-            content.tracked, sightings=tuple(sightings), other_rows=tuple(dict.fromkeys(others))
+            content.tracked,
+            sightings=tuple(sightings),
+            other_rows=tuple(dict.fromkeys(others)),
+            candidates=tuple(replace(_sighting(f, 0), header=f.passage.heading) for f in offered),
+            gone=tuple((row.key, column.key) for page in self.pages for row, column in page.gone),
         )
         unread = {each.name: each for each in (*content.unread, *self.trail.unread.values())}
         content = replace(
@@ -212,4 +246,7 @@ def _sighting(find: Find, source: int) -> Sighting:
         header,
         source,
         is_note,
+        find.anchor,
+        find.is_the_sellers,
+        find.is_reread,
     )

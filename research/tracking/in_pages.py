@@ -1,18 +1,22 @@
-"""Values from a page's tables, labels and sentences, where code can tell what they are of."""
+"""Values from a page's prices, tables, labels and sentences, where code can tell their row."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from filetext.views import STRUCK
 from language import dates, quantities, units
+from language.cues import Cue
 from language.detection import language_of
 from research.checks.pages import CitedPage, cells_of
 from research.engine.documents import Document
 from research.engine.passages import Passage
 from research.tracking import values
-from research.tracking.naming import Names, meaning
-from research.tracking.results import Value
+from research.tracking.differences import squeezed
+from research.tracking.in_shops import Find, Shop
+from research.tracking.naming import EXACT, Names, meaning
+from research.tracking.results import Anchor, Sighting, Value
 from research.tracking.tables import Column, Row, Type
 
 SEVERAL = "The page gives several values."
@@ -20,31 +24,14 @@ IN_A_TABLE, LABELLED, IN_A_SENTENCE = 20, 10, 0
 
 _LABEL = re.compile(r"([^:|]{1,60}): (.+?)\.?$")
 MONEY = meaning("price revenue fee funding amount grant budget salary")
-_DENIED = re.compile(
-    r"\b(?:not(?! only| just)|no(?!\.? ?\d)|never|none|neither|nor|cannot|without|unable"
-    r"|fail(?:s|ed)? to|nicht(?! nur)|kein\w{0,2}|nie|niemals|ohne)\b|n['’]t\b",
-    re.IGNORECASE,
-)
-_CLAUSE_END = re.compile(r"[,;.!?] | [·|] | (?:and|but|while|whereas|versus|und|aber|während) ")
-# Such a figure is a saving, a former price or a forecast, and not the value itself.
-_OF_SOMETHING_ELSE = re.compile(
-    r"\b(?:less|more|cheaper|saves?|off|extra|formerly|previously|used to|would|could|will|by"
-    r"|weniger|mehr|günstiger|früher|bisher|um)\b",
-    re.IGNORECASE,
-)
-
-
-@dataclass(frozen=True)
-class Find:
-    row: Row
-    column: Column
-    value: Value
-    passage: Passage  # in which the value stands
-    rank: int = 0
+_CLAUSE_END = re.compile(r"[,;.!?] | [·|] |\d")
 
 
 class TrackedPage:
-    def __init__(self, document: Document, names: Names) -> None:
+    def __init__(self, document: Document, names: Names, key: str = "") -> None:
+        """`key` is that of a watched page."""
+        self.key, self.shop = key, Shop(document, names, key)
+        self.gone: list[tuple[Row, Column]] = []
         self.document, self.names = document, names
         self.page = CitedPage(document.page)
         self.language = language_of(document.page.text)
@@ -52,20 +39,25 @@ class TrackedPage:
         titled = names.rows_in(document.page.title)
         self._about = {-1: titled if len(titled) == 1 else []}  # by the place of a heading
 
-    def finds(self) -> list[Find]:
-        """At most one for each cell. Where the best places disagree, it is a doubtful one."""
+    def finds(self, known: Sequence[Sighting] = ()) -> list[Find]:
+        """At most one for each cell. A value that was found on this page before is followed."""
         by_cell: defaultdict[tuple[Row, Column], list[Find]] = defaultdict(list)
-        for find in (*self._in_tables(), *self._in_lines()):
+        for find in (*self.shop.finds(), *self._in_tables(), *self._in_lines()):
             by_cell[find.row, find.column].append(find)
+        earlier = {(e.row, e.column): e for e in known if e.url == self.document.page.url}
         chosen = []
-        for (row, column), finds in by_cell.items():
-            top = max((not find.value.doubt, find.rank) for find in finds)
-            first, *rest = (find for find in finds if (not find.value.doubt, find.rank) == top)
-            if others := [f.value.text for f in rest if not values.are_same(f.value, first.value)]:
-                listed = " or ".join(list(dict.fromkeys([first.value.text, *others]))[:3])
-                first = Find(row, column, Value(listed, doubt=SEVERAL), first.passage)
-            chosen.append(first)
+        for row, column in ((r, c) for r in self.names.rows for c in self.names.columns):
+            finds, last = by_cell[row, column], earlier.get((row.key, column.key))
+            if last and last.anchor and (last.anchor.name or last.anchor.place):
+                finds = self.shop.follow(last, finds, row, column)
+                self.gone += [] if finds else [(row, column)]
+            if finds:
+                is_reread = bool(last and not last.anchor and self._still_has(last.quote))
+                chosen.append(replace(_best(finds), is_reread=is_reread))
         return chosen
+
+    def _still_has(self, quote: str) -> bool:
+        return squeezed(quote) in squeezed(self.document.page.text)
 
     def rows_at(self, place: int) -> list[Row]:
         """Those that a line names, or else the one that its heading or the page's title names."""
@@ -82,6 +74,7 @@ class TrackedPage:
     def written_in(self, place: int, column: Column) -> list[str]:
         """The figures of a line that could be of this column, as they are written."""
         text = self.page.words(place)
+        text = STRUCK.sub("", text)
         found = [each for each in quantities.find(text, self.language) if not each.is_spelled]
         if column.type == Type.DATE:
             days = [each.text for each in dates.find(text, self.language) if each.month]
@@ -110,9 +103,11 @@ class TrackedPage:
             grid = [cells_of(self.page.words(place)) for place in lines]
             self.other_rows += self.names.other_rows(grid)
             for at in self.names.places(grid):
-                if value := self.value(grid[at.line][at.cell], at.column, at.header):
+                value = self.value(grid[at.line][at.cell], at.column, at.header)
+                if value and not _is_another_sum(at.header, at.column):
+                    anchor = Anchor(squeezed(grid[at.line][0] + grid[0][at.cell]))
                     passage = self.passage(lines[at.line])
-                    yield Find(at.row, at.column, value, passage, IN_A_TABLE + at.fit)
+                    yield Find(at.row, at.column, value, passage, IN_A_TABLE + at.fit, anchor)
 
     def _in_lines(self) -> Iterator[Find]:
         for place in range(len(self.page.lines)):
@@ -124,7 +119,14 @@ class TrackedPage:
             parts = cells_of(text) if is_row else list(label.groups()) if label else []
             named = self._label(parts[0], rows[0]) if len(parts) == 2 else None
             if named and (value := self.value(parts[1], named[0], parts[0])):
-                yield Find(rows[0], named[0], value, self.passage(place), LABELLED + named[1])
+                # A shop's page has many sums whose label has the word for a price in it.
+                is_unsure = named[1] != EXACT and self.shop.is_about(rows[0], named[0])
+                if not (is_unsure or _is_another_sum(parts[0], named[0])):
+                    passage = self.passage(place)
+                    anchor = Anchor(
+                        squeezed(self.page.words(self.page.lines[place].above) + parts[0])
+                    )
+                    yield Find(rows[0], named[0], value, passage, LABELLED + named[1], anchor)
             elif not is_row:
                 yield from self._in_a_sentence(place, rows[0])
 
@@ -134,7 +136,7 @@ class TrackedPage:
 
     def _in_a_sentence(self, place: int, row: Row) -> Iterator[Find]:
         text = self.page.words(place)
-        if not any(map(str.isdigit, text)) or _DENIED.search(text):
+        if not any(map(str.isdigit, text)):
             return
         said = meaning(text)
         for column, own in self.names.columns.items():
@@ -144,7 +146,26 @@ class TrackedPage:
                 at = text.find(written)
                 before, after = _CLAUSE_END.split(text[:at]), text[at + len(written) :]
                 clause = f"{before[-1]} {_CLAUSE_END.split(after)[0]}"
-                is_plain = column.type == Type.DATE or not _OF_SOMETHING_ELSE.search(clause)
+                is_plain = not (Cue.QUALIFIED.is_in(clause) or _is_another_sum(clause, column))
                 if is_plain and own & meaning(clause) and (value := self.value(written, column)):
                     is_named = bool(self.names.rows_in(text))
                     yield Find(row, column, value, self.passage(place), IN_A_SENTENCE + is_named)
+
+
+def _is_another_sum(label: str, column: Column) -> bool:
+    """As the cost of shipping is, unless the column asks for that."""
+    return (
+        Cue.OTHER_SUM.is_in(label)
+        and not Cue.OTHER_SUM.is_in(column.name)
+        and column.type == Type.NUMBER
+    )
+
+
+def _best(finds: list[Find]) -> Find:
+    """Where the best places disagree, it is a doubtful one."""
+    top = max((not find.value.doubt, find.rank) for find in finds)
+    first, *rest = (find for find in finds if (not find.value.doubt, find.rank) == top)
+    if others := [f.value.text for f in rest if not values.are_same(f.value, first.value)]:
+        listed = " or ".join(list(dict.fromkeys([first.value.text, *others]))[:3])
+        return Find(first.row, first.column, Value(listed, doubt=SEVERAL), first.passage)
+    return first

@@ -19,6 +19,16 @@ class Value:
     doubt: str = ""  # why it cannot be compared, such as that it is a range
     per: str = ""  # the unit that it is divided by, such as "months"
     edition: int = 1  # of the rules that read it
+    measure: str = ""  # its column's unit at the time, such as "million EUR"
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """Where on its page a value stands, so that later runs can look there."""
+
+    name: str  # the words that tie it to its row
+    place: str = ""
+    subject: str = ""  # of the page, if the value is the price of the page's own product
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,9 @@ class Sighting:
     header: str = field(default="", repr=False)  # of the table that the quote is a row of
     source: int = 0  # its number in the job's report
     is_private: bool = False
+    anchor: Anchor | None = field(default=None, repr=False)
+    is_the_sellers: bool = False  # unlike a price in a review
+    is_reread: bool = False  # the page is as it was, and only an upgrade has read it otherwise
 
 
 class ChangeKind(StrEnum):
@@ -57,6 +70,10 @@ class Change:
     url: str = field(default="", repr=False)
     alerts: bool = True  # unlike a value that moved by less than its column's alert asks for
     is_private: bool = False
+    # On a watched page, the part that a click would ignore or tell, as in `parts.Part`.
+    page: str = ""
+    place: str = field(default="", repr=False)
+    peers: int = 1
 
     @property
     def sentence(self) -> str:
@@ -80,3 +97,7 @@ class Tracked:
     other_rows: tuple[str, ...] = field(default=(), repr=False)  # that stood beside tracked ones
     changes: tuple[Change, ...] = ()  # on watched pages
     first_copies: int = 0
+    minor: tuple[Change, ...] = ()
+    candidates: tuple[Sighting, ...] = ()  # that the person could pick for a cell
+    gone: tuple[tuple[str, str], ...] = ()  # the cells whose place a page no longer has
+    names: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # new pages', by their keys

@@ -6,8 +6,11 @@ It is stored, so new fields need defaults.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from difflib import SequenceMatcher
 from enum import StrEnum
 from itertools import count
+
+from language import spelling
 
 MAX_ROWS, MAX_COLUMNS, MAX_NAME, MAX_UNIT = 100, 20, 120, 30
 
@@ -36,6 +39,7 @@ class Row:
 
     name: str
     key: str = ""
+    page: str = ""  # the key of the watched page whose product it is, whatever its name
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,12 @@ class Table:
 
     def with_parts(self, rows: Iterable[Row], columns: Iterable[Column]) -> "Table":
         """A part without a key takes that of its namesake, and so its history."""
+        earlier = {row.key: row for row in self.rows}
         new_rows = [replace(row, name=_line(row.name)) for row in rows]
+        new_rows = [
+            replace(row, key="") if _is_another(earlier.get(row.key), row) else row
+            for row in new_rows
+        ]
         new_columns = [_checked(column) for column in columns]
         _check_names([row.name for row in new_rows], "row", MAX_ROWS)
         _check_names([column.name for column in new_columns], "column", MAX_COLUMNS)
@@ -86,7 +95,10 @@ class Table:
         row_keys, column_keys = _keys(new_rows, self.rows), _keys(new_columns, self.columns)
         return replace(
             self,
-            rows=tuple(replace(r, key=key) for r, key in zip(new_rows, row_keys, strict=True)),
+            rows=tuple(
+                Row(row.name, key, row.page or earlier.get(key, row).page)
+                for row, key in zip(new_rows, row_keys, strict=True)
+            ),
             columns=tuple(replace(c, key=k) for c, k in zip(new_columns, column_keys, strict=True)),
         )
 
@@ -110,6 +122,16 @@ NO_TABLE = Table()
 
 def folded(name: str) -> str:
     return _line(name).casefold()
+
+
+def _is_another(old: Row | None, new: Row) -> bool:
+    """Whether another thing was typed over a row. A fuller name or a mended letter is none."""
+    if old is None or old.page:
+        return False
+    one, other = (set(spelling.split(each.name)) for each in (old, new))
+    lost, gained = (" ".join(sorted(words)) for words in (one - other, other - one))
+    is_mended = lost.isalpha() and SequenceMatcher(None, lost, gained).ratio() >= 0.75
+    return bool(lost and gained) and not is_mended
 
 
 def _line(text: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from filetext import delimited, grids
 from filetext.pages import Unreadable
 from language import units
+from language.cues import Cue
 from research.reports.layout import DIVIDER
 from research.tracking import values
 from research.tracking.tables import NO_TABLE, Column, Row, Table, TableError, Type
@@ -75,7 +76,9 @@ def _type_of(name: str, examples: Sequence[str]) -> Type:
         if 2 * sum(is_like) > len(given):
             return type
     named = (type for type, words in _BY_NAME.items() if re.search(words, name, re.IGNORECASE))
-    return Type.TEXT if given else next(named, Type.TEXT)
+    cued = Type.YESNO if Cue.IN_STOCK.is_all_of(name) else Type.TEXT
+    cued = Type.NUMBER if Cue.PRICE.is_all_of(name) else cued
+    return Type.TEXT if given else next(named, cued)
 
 
 def _is_like(example: str, column: Column) -> bool:

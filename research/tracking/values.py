@@ -4,7 +4,9 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
+from filetext.views import STRUCK, Price
 from language import dates, numerals, quantities, spelling, units
+from language.cues import Cue
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
 
@@ -28,7 +30,7 @@ _ASIDE = re.compile(r" ?\([^()]*\)")
 
 def read(text: str, column: Column, *, header: str = "", language: str = "") -> Value | None:
     """None if the words give no value of the column's type. `header` may name a unit or scale."""
-    text = " ".join(text.split())
+    text = " ".join(STRUCK.sub("", text).split())
     if column.type == Type.YESNO:
         # In "Available: no", the label is not the answer.
         answer = _answer(text.partition(": ")[2]) or _answer(text)
@@ -41,7 +43,30 @@ def read(text: str, column: Column, *, header: str = "", language: str = "") -> 
     reader = _date if column.type == Type.DATE else _number
     texts = (_ASIDE.sub("", text), text)
     found = (reader(each, column, header, language or None) for each in texts)
-    return next((replace(value, text=text, edition=EDITION) for value in found if value), None)
+    marked = (replace(v, text=text, edition=EDITION, measure=column.unit) for v in found if v)
+    return next(marked, None)
+
+
+def of_price(price: Price, column: Column) -> Value:
+    wanted = unit_of(column)
+    if not units.agree(price.currency, wanted):
+        doubt = f"It is in {price.currency}, not in {column.unit or wanted}."
+        return Value(price.text, unit=price.currency, doubt=doubt)
+    if price.is_bound:
+        return Value(price.text, doubt=BOUND)
+    number = (Decimal(price.amount) / (numerals.scale_in(column.unit) or 1)).normalize() + 0
+    unit = wanted or price.currency
+    return Value(price.text, f"{number:f}", number, unit, "", price.per, EDITION, column.unit)
+
+
+def fits(value: Value, column: Column) -> bool:
+    """Not if the column has been given another unit since the value was read."""
+    scales = {numerals.scale_in(each) for each in (value.measure or column.unit, column.unit)}
+    return value.number is None or (units.agree(value.unit, unit_of(column)) and len(scales) == 1)
+
+
+def unit_shown(value: Value, column: Column) -> str:
+    return (column.unit if fits(value, column) else value.measure) or value.unit
 
 
 def unit_of(column: Column) -> str:
@@ -65,8 +90,12 @@ def shown(value: Value, column: Column) -> str:
         return value.text
     if value.number is None:
         return value.key
-    unit = column.unit or value.unit
-    amount = f"{value.number:,f}{unit if unit == '%' else f' {unit}'}".strip()
+    unit = unit_shown(value, column)
+    has_cents = units.is_money(value.unit) and value.number.as_tuple().exponent == -1
+    figure = (
+        f"{value.number:,f}0" if has_cents and not numerals.scale_in(unit) else f"{value.number:,f}"
+    )
+    amount = f"{figure}{unit if unit == '%' else f' {unit}'}".strip()
     per = value.per.removesuffix("s") if value.per[3:] else value.per
     # A column's own unit may say the period already, as "EUR a month" does.
     return f"{amount}/{per}" if per and unit == units.named_in(unit) else amount
@@ -79,8 +108,9 @@ def _signs(value: Value) -> list[str]:
 
 
 def _answer(text: str) -> str:
-    is_no = _NO.match(text) and not text.lower().startswith("no data")
-    return "yes" if _YES.match(text) else "no" if is_no else ""
+    if Cue.SOLD_OUT.is_all_of(text) or (_NO.match(text) and not text.lower().startswith("no data")):
+        return "no"
+    return "yes" if _YES.match(text) or Cue.IN_STOCK.is_all_of(text) else ""
 
 
 def _number(text: str, column: Column, header: str, language: str | None) -> Value | None:

@@ -1,12 +1,13 @@
 """A watched page as a person names it: its address, and then perhaps the part that counts."""
 
+import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from filetext.pages import Page, Unreadable
-from research.providers.feeds.lists import label, normalise
+from research.providers.feeds.lists import labels, normalise
 
 MAX_PAGES, MAX_PART = 500, 200
 CSS = "css:"
@@ -38,11 +39,6 @@ class Watched:
         part = f"{CSS} {self.selector}" if self.selector else self.heading
         return " ".join(filter(None, [self.url, BROWSER * self.in_browser, part]))
 
-    @property
-    def name(self) -> str:
-        """Without what may be a secret in its address."""
-        return " › ".join(filter(None, [label(self.url), self.heading]))
-
     def part_of(self, page: Page) -> Page:
         """From the heading to the next that is as high. Raises `Unreadable`."""
         if not self.heading:
@@ -51,14 +47,32 @@ class Watched:
         wanted = self.heading.casefold()
         named = [each for each in headings if wanted in each[2].casefold()]
         if not named:
-            raise Unreadable("Its main text has no such heading.")
+            raise Unreadable("It has no such heading.")
         first = min(named, key=lambda each: each[2].casefold() != wanted)
         later = (
             h.start() for h in headings if h.start() > first.start() and len(h[1]) <= len(first[1])
         )
         return replace(
-            page, text=page.text[first.start() : next(later, None)].strip(), page_starts=()
+            page,
+            text=page.text[first.start() : next(later, None)].strip(),
+            page_starts=(),
+            view=None,
         )
+
+
+def key_of(entry: str) -> str:
+    """Names an entry in what is stored beside the list."""
+    return hashlib.sha256(entry.encode()).hexdigest()[:16]
+
+
+def names_of(entries: Sequence[str]) -> dict[str, str]:
+    """Each unlike the others, and without what may be a secret in its address."""
+    pages = {entry: Watched.of(entry.removeprefix(FEED)) for entry in entries}
+    named = labels(page.url for page in pages.values())
+    return {
+        entry: " › ".join(filter(None, [named[page.url], page.heading or page.selector]))
+        for entry, page in pages.items()
+    }
 
 
 def read_list(entries: Iterable[str]) -> tuple[str, ...]:

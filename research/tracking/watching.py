@@ -1,15 +1,16 @@
-"""One round over a mission's watched pages. It is free, and uses no model."""
+"""One round over a mission's watched pages. It is free."""
 
 import hashlib
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby
 from typing import Protocol
 
-from filetext.pages import Link, Page, Unreadable
+from filetext.pages import Link, Page, Unreadable, view_of
 from language.turns import in_turns
 from openweb.stamps import Stamp
 from research.engine.citing import described
@@ -19,14 +20,16 @@ from research.engine.steps import Journal, Read, Step, StepKind
 from research.reports.content import Content, Source, Unread, marker
 from research.reports.escaping import escape
 from research.reports.links import host_of
-from research.tracking import differences
+from research.tracking import differences, walls
+from research.tracking.differences import squeezed
+from research.tracking.parts import Part
 from research.tracking.results import Change, ChangeKind, Tracked
-from research.tracking.watched import FEED, Watched
+from research.tracking.watched import FEED, Watched, key_of, names_of
 
 BATCH = 100
 MOST_CHANGES = 200
 KEPT_LINKS = 500  # of a feed
-SHELL = "It has lost nearly all of its text, so it may be an error page."
+EDITION = 1  # copies without one hold only the main text
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Looked(Read):
     """Without a `page` or a `failure`, it is as it was."""
 
     stamp: Stamp = field(default_factory=Stamp)
+    as_before: Page | None = None  # read as its last copy was, if that is of an older edition
 
 
 class Looker(Protocol):
@@ -41,6 +45,9 @@ class Looker(Protocol):
         self, url: str, since: Stamp, selector: str = "", *, in_browser: bool = False
     ) -> tuple[Page | None, Stamp]:
         """No page if it is as it was. Raises only `Unreadable`."""
+
+    def read(self, url: str) -> Page:
+        """Its main text."""
 
 
 class Copies(Protocol):
@@ -56,8 +63,19 @@ class Copies(Protocol):
 
 class Round:
     def __init__(
-        self, looker: Looker, read_feed: Callable[[str], Page], copies: Copies, journal: Journal
+        self,
+        looker: Looker,
+        read_feed: Callable[[str], Page],
+        copies: Copies,
+        journal: Journal,
+        parts: Sequence[Part] = (),
     ) -> None:
+        self.parts = parts
+        self.minor: list[list[Change]] = []
+        self.names: dict[str, str] = {}
+        self.titles: list[tuple[str, str]] = []
+        self.upgraded: set[str] = set()
+        self.has_kept_a_copy = False
         self.looker, self.read_feed, self.copies, self.journal = looker, read_feed, copies, journal
         self.changed: list[tuple[Document, list[Change]]] = []
         self.unread: list[Unread] = []
@@ -66,6 +84,8 @@ class Round:
 
     def look_at(self, entries: Sequence[str]) -> None:
         self.journal.say("Looking at the watched pages", f"{len(entries)} of them")
+
+        self.names = names_of(entries)
 
         def host(entry: str) -> str:
             return host_of(_watched(entry).url)
@@ -94,7 +114,8 @@ class Round:
             blocks += [f"## {escape(document.page.title)}", "\n".join(lines)]
         if self.unread:
             lines = (f"- {escape(each.name)}: {escape(each.cause)}" for each in self.unread)
-            blocks += ["## Could not be read", "The last good copies are kept.", "\n".join(lines)]
+            blocks += ["## Could not be read", "\n".join(lines)]
+            blocks += ["Where there is a last good copy, it is kept."] * self.has_kept_a_copy
         tracked = Tracked(
             changes=tuple(
                 in_turns([changes for _, changes in self.changed])[
@@ -102,6 +123,8 @@ class Round:
                 ]
             ),
             first_copies=self.first_copies,
+            minor=tuple(in_turns(self.minor)[:MOST_CHANGES]),
+            names=tuple(self.titles),
         )
         content = Content(
             "\n\n".join(blocks), tuple(sources), unread=tuple(self.unread), tracked=tracked
@@ -109,45 +132,66 @@ class Round:
         return Finished(content, documents={n: each for n, (each, _) in enumerate(self.changed, 1)})
 
     def _look(self, entry: str, since: Stamp, stop: threading.Event) -> Looked:
-        watched = _watched(entry)
+        watched, as_before = _watched(entry), None
         try:
             if entry.startswith(FEED):
-                page, stamp = self.read_feed(watched.url), Stamp()
-            else:
-                found, stamp = self.looker.look(
-                    watched.url, since, watched.selector, in_browser=watched.in_browser
+                page = self.read_feed(watched.url)
+                return Looked(
+                    page=replace(page, links=page.links[:KEPT_LINKS]), at=datetime.now(UTC)
                 )
-                if found is None:
-                    return Looked(stamp=stamp)
-                page = watched.part_of(found)
+            known = since if since.edition == EDITION else Stamp()
+            found, stamp = self.looker.look(
+                watched.url, known, watched.selector, in_browser=watched.in_browser
+            )
+            if found is None:
+                return Looked(stamp=stamp)
+            page = watched.part_of(found)
         except Unreadable as cause:
             return Looked(str(cause))
-        stamp = replace(stamp, text=hashlib.sha256(page.text.encode()).hexdigest())
-        fresh = (
-            None
-            if stamp.text == since.text and not entry.startswith(FEED)  # its links count too
-            else replace(page, links=page.links[: KEPT_LINKS * entry.startswith(FEED)])
-        )
-        return Looked(page=fresh, at=datetime.now(UTC), stamp=stamp)
+        if known != since and found.view and stamp.body != since.body and not watched.selector:
+            with suppress(Unreadable):
+                as_before = watched.part_of(self.looker.read(watched.url))
+        digest = hashlib.sha256(repr((page.text, page.view and astuple(page.view))).encode())
+        name = (page.view.subject if page.view else "") or page.title
+        stamp = replace(stamp, text=digest.hexdigest(), edition=EDITION, title=name[:120])
+        fresh = None if stamp.text == since.text else replace(page, links=())
+        return Looked(page=fresh, at=datetime.now(UTC), stamp=stamp, as_before=as_before)
 
     def _compare(self, entry: str, result: Looked) -> None:
-        page = result.page
+        page, since, key = result.page, self.copies.stamp(entry), key_of(entry)
         last = self.copies.last(entry) if page else None
-        is_a_shell = last and page and len(page.text) < min(300, len(last.page.text) / 10)
-        if cause := result.failure or (SHELL if is_a_shell and not entry.startswith(FEED) else ""):
-            self.unread.append(Unread(_watched(entry).name, cause, _shown(entry)))
+        is_whole = not (entry.startswith(FEED) or _watched(entry).selector)
+        is_walled = is_whole and last and page and walls.is_a_wall(last.page, page)
+        if cause := result.failure or (walls.WALL if is_walled else ""):
+            self.unread.append(Unread(self.names[entry], cause, _shown(entry)))
+            self.has_kept_a_copy |= since != Stamp()
             return
         self.good.append(entry)
         if page is None or result.at is None:
             self.copies.keep(entry, result.stamp)
             return
         document = Document(page, result.at, is_own=True)
-        compare = _new_items if entry.startswith(FEED) else differences.between
-        changes = compare(last.page, page) if last else []
-        self.first_copies += last is None
-        self.copies.keep(entry, result.stamp, document if changes or last is None else None)
+        changes: list[Change] = []
+        if last is None:
+            self.first_copies += 1
+            self.titles.append((key, result.stamp.title))
+        elif entry.startswith(FEED):
+            changes = _new_items(last.page, page)
+        elif since.edition != EDITION:
+            self.upgraded.add(entry)
+            if since.body != result.stamp.body:
+                changes = _since_the_upgrade(last, document, result.as_before)
+        else:
+            parts = [each for each in self.parts if each.page == key]
+            changes, minor = (
+                [replace(each, page=key) for each in found]
+                for found in differences.between(last, document, parts)
+            )
+            self.minor.append(minor)
+        is_stale = last is None or changes or not entry.startswith(FEED)
+        self.copies.keep(entry, result.stamp, document if is_stale else None)
         if changes:
-            self.changed.append((Document(replace(page, rest=""), result.at), changes))
+            self.changed.append((Document(replace(page, view=None), result.at), changes))
 
     def _summary(self) -> str:
         same = len(self.good) - len(self.changed) - self.first_copies
@@ -169,6 +213,21 @@ def _shown(entry: str) -> str:
     scheme, _, rest = _watched(entry).url.partition("://")
     host, slash, path = rest.partition("/")
     return f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
+
+
+def _since_the_upgrade(last: Document, now: Document, as_before: Page | None) -> list[Change]:
+    """What the earlier edition did not keep, such as a button, is no news."""
+    page = as_before or replace(now.page, view=None)
+    had = squeezed(f"{last.page.text} {last.page.rest}")
+    has = squeezed(" ".join(each.text for each in view_of(now.page).lines))
+    is_comparable = as_before or not (now.page.view or "## " in page.text)
+    return [
+        replace(each, place="")
+        for each in differences.between(last, replace(now, page=page))[0]
+        if (each.old and (each.new or not as_before or squeezed(each.old) not in has))
+        or (is_comparable and squeezed(each.new) not in had)
+        if is_comparable or squeezed(each.old) not in has
+    ]
 
 
 def _new_items(old: Page, new: Page) -> list[Change]:

@@ -55,6 +55,12 @@ def entries(pages: Iterable[str], feeds: Iterable[str]) -> list[str]:
     return [*pages, *(FEED + address for address in feeds)]
 
 
+def of_pages(owner_id: int, mission_id: UUID, pages: Iterable[str]) -> dict[str, Copy | None]:
+    """Their documents are not loaded yet."""
+    rows = {e.key: e for e in Copy.objects.filter(mission_id=mission_id).defer("sealed_document")}
+    return {entry: rows.get(_key(owner_id, entry)) for entry in pages}
+
+
 def drop_all_but(owner_id: int, mission_id: UUID, kept: Iterable[str]) -> None:
     keys = [_key(owner_id, entry) for entry in kept]
     Copy.objects.filter(mission_id=mission_id).exclude(key__in=keys).only("pk").delete()

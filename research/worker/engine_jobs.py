@@ -21,7 +21,7 @@ from research.jobs import annotations, daily_limits, lifecycle, provenance, stor
 from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.providers.contract import Outcome, Status
 from research.tracking.filling import Filler
-from research.tracking.watched import Watched
+from research.tracking.watched import Watched, key_of
 from research.tracking.watching import Round
 from research.worker import assignments, attached, copies, everything
 from research.worker.journal import Interrupted, Journal, holding
@@ -145,12 +145,17 @@ def _with_table(
 
 def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
     order, stored = job.order, copies.StoredCopies(job)
-    looking = Round(reader, copies.feed_as_page, stored, journal)
+    looking = Round(reader, copies.feed_as_page, stored, journal, order.parts)
     looking.look_at(copies.entries(order.pages, order.feeds))
     finished = looking.report()
     if order.table:
-        filler = Filler(order.table, (), assignments.assignment_of(job), Kit(journal))
-        filler.read(filter(None, map(stored.last, looking.good)))
+        kit = Kit(journal, engine_settings.model(job.model))
+        filler = Filler(order.table, order.known, assignments.assignment_of(job), kit)
+        for entry in looking.good:
+            copy = filter(None, [stored.last(entry)])
+            filler.read(copy, key_of(entry), entry in looking.upgraded)
+        new = dict(looking.titles)  # the model is asked about a page only once
+        filler.choose_prices([each for each in filler.pages if each.key in new])
         finished = filler.added_to(finished)
     _deliver(job, finished, (), stored.save)
 

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
@@ -20,6 +21,7 @@ SEPARATOR = re.compile(r"""[,;]+(?=["'<]?(?:(?:https?|feed)://|www\.))""", re.IG
 BEFORE_DOMAIN = re.compile(
     r"[,;]+(?=(?:[\w-]+\.)+(?!xml|rss|rdf|atom|html?|php|aspx?)[a-z]{2,}(?:[/,;]|$))", re.IGNORECASE
 )
+SECRET_NAME = re.compile(r"key|tok|pass|pw|pin|sig|auth|sec|code|sid|sess|user", re.IGNORECASE)
 WRAPPING = "\"'<>“”„‘’«»`,;"
 SCHEME = re.compile(r"[a-z][a-z0-9+-]*:(?!\d+(?:/|$))", re.IGNORECASE)
 HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|[0-9a-f:.]+")
@@ -34,25 +36,33 @@ class FeedListError(ValueError):
 def read_feed_list(text: str) -> list[str]:
     text = INVISIBLE.sub("", text)
     if OPML.search(text):
-        return _addresses(_outlines(text))
+        return _addresses(each[:2] for each in _outlines(text))
     return _addresses(_words(text))
+
+
+def titles_in(opml: bytes) -> dict[str, str]:
+    """By their feeds' addresses."""
+    titled = (each for each in _outlines(_decoded(opml)) if _is_address(each[1]))
+    return {
+        normalise(address): " ".join(title.split())[:100] for _, address, title in titled if title
+    }
 
 
 def read_opml(data: bytes) -> list[str]:
     """Entries that are no web address, such as a newsletter's, are left out."""
-    return _addresses(_usable(_outlines(_decoded(data))))
+    return _addresses(_usable([each[:2] for each in _outlines(_decoded(data))]))
 
 
 def unusable_in(opml: bytes) -> list[str]:
     """The entries that `read_opml` leaves out."""
-    return [address for _, address in _outlines(_decoded(opml)) if not _is_address(address)]
+    return [address for _, address, _ in _outlines(_decoded(opml)) if not _is_address(address)]
 
 
 def _decoded(data: bytes) -> str:
     from bs4.dammit import EncodingDetector
 
     data, marked = EncodingDetector.strip_byte_order_mark(data)
-    # Titles are not read, so an older encoding matters only where `normalise` finds its traces.
+    # An older encoding matters only where `normalise` finds its traces.
     return data.decode(marked or "utf-8", errors="replace")
 
 
@@ -98,6 +108,22 @@ def label(address: str) -> str:
     return f"{host}{slash}{path}".rstrip("/")[:100]
 
 
+def labels(addresses: Iterable[str]) -> dict[str, str]:
+    """Those with one label are told apart by a short id in their query, or else by a number."""
+    alike = defaultdict(list)
+    for address in dict.fromkeys(addresses):
+        alike[label(address)].append(address)
+    found = {}
+    for name, group in alike.items():
+        ids = [re.findall(r"(?i)[?&]([a-z_]{1,12}=[\w-]{1,8})(?=&|$)", each) for each in group]
+        own = ["&".join(p for p in each if not SECRET_NAME.search(p)) for each in ids]
+        is_telling = all(own) and len(set(own)) == len(group)
+        for number, (address, query) in enumerate(zip(group, own, strict=True), 1):
+            ending = f"?{query}" if is_telling else f" ({number})"
+            found[address] = name + ending if len(group) > 1 else name
+    return found
+
+
 def _words(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.splitlines(), 1):
         line = re.split(r"(?:^|\s)#", BULLET.sub("", line))[0]
@@ -108,7 +134,7 @@ def _words(text: str) -> Iterator[tuple[int, str]]:
                         yield number, address
 
 
-def _outlines(document: str) -> list[tuple[int, str]]:
+def _outlines(document: str) -> list[tuple[int, str, str]]:
     from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
 
     # Exports are often not well-formed. The HTML parser forgives that, and expands no entities.
@@ -116,7 +142,11 @@ def _outlines(document: str) -> list[tuple[int, str]]:
     # It would also read the bare ampersand of "&region=" as the start of "&reg;".
     stream = io.StringIO(BARE_AMPERSAND.sub("&amp;", document))
     found = [
-        (outline.sourceline or 0, str(address))
+        (
+            outline.sourceline or 0,
+            str(address),
+            str(outline.get("title") or outline.get("text") or ""),
+        )
         for outline in BeautifulSoup(stream, "html.parser").find_all("outline")
         if (address := outline.get("xmlurl") or outline.get("url") or outline.get("htmlurl"))
     ]

@@ -14,7 +14,7 @@ from research.providers.feeds import relevance, searches, stories
 from research.providers.feeds.digest import Dead, Digest, Entry
 from research.providers.feeds.documents import DAY, Item, shorten
 from research.providers.feeds.gather import Reading, gather
-from research.providers.feeds.lists import label
+from research.providers.feeds.lists import labels
 from research.providers.feeds.stories import Story
 from research.providers.feeds.wanted import Wanted
 
@@ -83,7 +83,7 @@ def scan(
         others=[_entry(story) for story in others],
         more_others=len(unrelated) - len(others),
         retold=[_entry(story) for story in retold[:MAX_NEW]],
-        dead=[_dead(each) for each in readings if each.failure],
+        dead=_dead(readings),
         keys=sorted({key for story in shown for key in story.fingerprints()}),
         unwanted=len(read) - len(allowed),
         unclear_time_frame=shorten(wanted.unclear_time_frame, 80),
@@ -106,10 +106,14 @@ def _newest_of_each_feed(unmatched: list[Story], repeats: list[Item]) -> list[St
     return [story for turn in zip_longest(*queues) for story in turn if story]
 
 
-def _dead(reading: Reading) -> Dead:
-    name = label(reading.address)
-    holds_no_secret = reading.address.rstrip("/").partition("://")[2] == name
-    return Dead(name, reading.failure, reading.address if holds_no_secret else "")
+def _dead(readings: list[Reading]) -> list[Dead]:
+    names = labels(each.address for each in readings)
+
+    def url(address: str) -> str:
+        holds_no_secret = address.rstrip("/").partition("://")[2] == names[address]
+        return address if holds_no_secret else ""
+
+    return [Dead(names[e.address], e.failure, url(e.address)) for e in readings if e.failure]
 
 
 def _entry(story: Story) -> Entry:

@@ -71,13 +71,13 @@ def test_each_change_is_told_once_word_by_word_and_with_its_cell_named(
         "<p>1,20{n} views</p>",
     ],
 )
-def test_what_changes_by_itself_is_no_change(watch, web, url, extra):
-    saved = Copy.objects.get().sealed_document
+def test_what_changes_by_itself_is_minor(watch, web, url, extra, alerts):
     for n in (3, 7):
         web.serve(url, prices(extra=extra.format(n=n)).replace("About us", f"Offer {n}"))
-        assert watch.next_day()["items"] == []
+        changes = watch.next_day()
+        assert (changes["changed"], changes["items"], len(changes["minor"])) == (False, [], 2)
 
-    assert bytes(Copy.objects.get().sealed_document) == bytes(saved)
+    assert ("2 minor differences" in watch.page(), alerts) == (True, [])
 
 
 @pytest.mark.parametrize(

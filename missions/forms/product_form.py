@@ -1,0 +1,56 @@
+"""The form that turns products' addresses into a mission with a table."""
+
+from dataclasses import replace
+
+from django import forms
+
+from missions.briefs import Brief
+from missions.models import Depth, Mission
+from missions.starters import TRACK_PRICES
+from plumbing.forms import Form
+from research.tracking import watched
+from research.tracking.parts import Part
+from research.tracking.tables import MAX_NAME, NO_TABLE, Alert, Column, Row, TableError, Type
+
+
+class ProductForm(Form):
+    pages = forms.CharField(
+        label="The product's address",
+        max_length=100_000,
+        widget=forms.Textarea({"rows": 2, "autofocus": True, "placeholder": "https://"}),
+        help_text="For several products, put each on its own line.",
+        error_messages={"required": "Paste the address of a product's page."},
+    )
+    target = forms.DecimalField(
+        label="Tell me only when the price crosses",
+        required=False,
+        min_value=0,
+        max_digits=15,
+        help_text="Leave it empty to hear of every new price. A change of stock is always told.",
+    )
+    every_hours = forms.TypedChoiceField(
+        label="How often?",
+        coerce=int,
+        required=False,
+        empty_value=24,
+        choices=[(24, "Daily"), (6, "Every six hours"), (1, "Hourly"), (168, "Weekly")],
+    )
+
+    def clean_pages(self) -> Brief:
+        with self.refusals(watched.PageListError), self.refusals(TableError):
+            pages = watched.read_list([self.cleaned_data["pages"]])
+            names = watched.names_of(pages)
+            rows = [Row(names[each][:MAX_NAME], page=watched.key_of(each)) for each in pages]
+            columns = [Column("Price", Type.NUMBER), Column("In stock", Type.YESNO)]
+            # The table tells what matters, so the rest of each page is minor.
+            parts = tuple(Part(row.page, "", is_told=False) for row in rows)
+            table = NO_TABLE.with_parts(rows, columns)
+        return Brief(TRACK_PRICES, pages=pages, table=table, parts=parts)
+
+    def fill(self, mission: Mission) -> None:
+        brief, target = self.cleaned_data["pages"], self.cleaned_data["target"]
+        price, stock = brief.table.columns
+        if target is not None:
+            price = replace(price, alert=Alert.CROSSES, threshold=target)
+        mission.brief = replace(brief, table=replace(brief.table, columns=(price, stock)))
+        mission.depth, mission.every_hours = Depth.FEEDS, self.cleaned_data["every_hours"]

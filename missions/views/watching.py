@@ -1,0 +1,134 @@
+"""What a mission watches: its pages, the parts of them that count, and a product's short cut."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.middleware import SignedIn
+from accounts.models import Site
+from filetext.pages import view_of
+from missions import editing
+from missions.forms.product_form import ProductForm
+from missions.models import Mission, Run
+from missions.tracking import editing as tracking
+from missions.tracking import picking
+from missions.views.frame import header
+from plumbing import once
+from plumbing.errors import Conflict, NotFound
+from plumbing.forms import bound
+from plumbing.repeats import Guard
+from research.tracking import watched
+from research.tracking.parts import Part
+from research.tracking.watching import EDITION
+from research.worker import copies
+
+ACTIONS = {"only": "Watch only this part", "ignore": "Ignore it", "tell": "Tell me about it"}
+
+
+@Guard("You track this product", "Track it again", by=["pages"])
+def product(request: SignedIn) -> HttpResponse:
+    form = ProductForm(*bound(request))
+    if form.is_valid():
+        with form.attempt(), transaction.atomic():
+            Site.lock()  # a double click has the same id, and finds the first click's mission
+            id, user = once.id_for(request), request.user
+            if (mission := Mission.objects.filter(pk=id, owner=user).first()) is None:
+                form.fill(mission := Mission(pk=id, owner=user, time_zone=user.time_zone))
+                editing.save(mission)
+                editing.start(mission, run_now=True)
+            return redirect(mission)
+    return render(request, "missions/product.html", {"form": form})
+
+
+def pages(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    brief, names = mission.brief, watched.names_of(mission.brief.pages)
+    page = Paginator(brief.pages, 50).get_page(request.GET.get("page"))
+    last = mission.runs.exclude(sealed_findings=b"").order_by("-created_at").first()
+    causes = {e.name: e.cause for e in last.findings.unread} if last and last.findings else {}
+    rows = [
+        {
+            "name": names[entry],
+            "copy": copy,
+            "cause": causes.get(names[entry]),
+            "parts": [each for each in brief.parts if each.page == watched.key_of(entry)],
+        }
+        for entry, copy in copies.of_pages(mission.owner_id, mission.pk, page).items()
+    ]
+    context = {"tab": "pages", "page": page, "rows": rows}
+    return render(request, "missions/pages.html", header(mission) | context)
+
+
+def copy(request: SignedIn, mission_id: UUID, copy_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    stored = copies.of_pages(mission.owner_id, mission.pk, mission.brief.pages).items()
+    entry, row = next((each for each in stored if each[1] and each[1].pk == copy_id), ("", None))
+    if row is None or (document := row.document) is None:
+        raise NotFound
+    view, key = view_of(document.page), watched.key_of(entry)
+    if request.method == "POST":
+        if "afresh" in request.POST:
+            row.delete()
+            messages.success(request, "The next run saves a new first copy of that page.")
+            return redirect("watched_pages", mission.pk)
+        boxes = {str(number): number for number in range(len(view.boxes))}
+        box, action = boxes.get(request.POST.get("box", "")), request.POST.get("action")
+        if box is None or action not in ACTIONS or request.POST.get("version") != row.stamp.text:
+            raise Conflict("A newer copy was saved after you opened this one. Load it again.")
+        chosen = [picking.part_at(view, key, box, is_told=action != "ignore")]
+        rest = [Part(key, "", is_told=False)] if action == "only" and box else []
+        tracking.choose_parts(mission, key, [*rest, *chosen], only=action == "only")
+        messages.success(request, _said(chosen[0]))
+        following = "tell" if action == "only" else action
+        return redirect(f"{request.path}?action={following}")
+    parts = [each for each in mission.brief.parts if each.page == key]
+    action = request.GET.get("action")
+    context = {
+        "tab": "pages",
+        "name": watched.names_of(mission.brief.pages)[entry],
+        "document": document,
+        "version": row.stamp.text,
+        "can_pick": row.stamp.edition == EDITION,
+        "parts": parts,
+        "drawn": picking.drawn(view, parts),
+        "actions": ACTIONS,
+        "action": action if action in ACTIONS else "only",
+    }
+    return render(request, "missions/copy.html", header(mission) | context)
+
+
+@require_POST
+def undo_part(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    mission = Mission.access(request.user, mission_id)
+    tracking.undo_part(mission, request.POST.get("page", ""), request.POST.get("place", ""))
+    return redirect("watched_pages", mission.pk)
+
+
+@require_POST
+def sort_change(request: SignedIn, run_id: UUID) -> HttpResponse:
+    """Moves the part in which a change was seen between "ignore" and "tell me"."""
+    run = Run.access(request.user, run_id)
+    changes = (*run.findings.tracked, *run.findings.minor) if run.findings else ()
+    wanted = request.POST.get("page"), request.POST.get("place")
+    if (
+        change := next((c for c in changes if c.place and (c.page, c.place) == wanted), None)
+    ) is None:
+        raise NotFound
+    name = (change.new or change.old)[: picking.LONGEST_NAME]
+    part = Part(change.page, change.place, "tell" in request.POST, name, change.peers)
+    tracking.choose_parts(run.mission, change.page, [part])
+    messages.success(request, _said(part))
+    return redirect(run)
+
+
+def _said(part: Part) -> str:
+    """A message is kept in the clear, so it quotes nothing."""
+    told = (
+        "you are told when that part changes" if part.is_told else "changes in that part are minor"
+    )
+    return f"From the next run on, {told}. You can undo this under Pages."

@@ -1,0 +1,309 @@
+"""Pages on successive looks: which price they give, and which differences are told."""
+
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from filetext.pages import Unreadable
+from filetext.web.data import read_json, read_xml
+from filetext.web.whole import read_whole
+from research.engine.documents import Document
+from research.tracking import differences, typed, values, walls
+from research.tracking.in_pages import TrackedPage
+from research.tracking.naming import Names
+from research.tracking.results import Sighting
+
+URL, NOW = "https://shop.example/lamp", datetime(2026, 5, 4, 9, 41, tzinfo=UTC)
+ABOUT = "<p>The Fjord lamp has a linen shade and an oak foot, and its cord is two metres long.</p>"
+PRICE = '<p class="price">€{}</p>'
+
+
+def html(body, head="", title="Fjord Lamp"):
+    return (
+        f'<html lang="en"><head><title>{title}</title>{head}</head><body>'
+        f'<nav><a href="/">Home</a></nav><main><h1>{title}</h1>{body}{ABOUT}</main></body></html>'
+    )
+
+
+def page(*parts, **named):
+    return Document(read_whole(html(*parts, **named), URL), NOW)
+
+
+def declaring(price, name="Fjord Lamp", **offer):
+    offer |= {"@type": "Offer", "price": price, "priceCurrency": "EUR"}
+    data = {"@context": "https://schema.org", "@type": "Product", "name": name, "offers": offer}
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
+def followed(*documents, row="Fjord Lamp", column="Price"):
+    """The cell's value at each look."""
+    table, known, seen = typed.read(f"Name, {column}\n{row}"), [], []
+    for document in documents:
+        find = next(iter(TrackedPage(document, Names(table)).finds(known)), None)
+        seen.append(find and values.shown(find.value, find.column))
+        if find and not find.value.doubt:
+            assert find.passage.text in document.page.text or find.passage.header
+            known = [Sighting(find.row.key, find.column.key, find.value, URL, anchor=find.anchor)]
+    return seen
+
+
+def told(old, new):
+    return [(each.old, each.new) for each in differences.between(old, new)[0]]
+
+
+def card(name, *lines, link=True):
+    title = f'<a href="/{name}">{name}</a>' if link else name
+    return f'<div class="card"><h3>{title}</h3>{"".join(f"<p>{e}</p>" for e in lines)}</div>'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<form><p>Price: €{}</p><button>Add to basket</button></form>",
+        "<div><span>€{}</span><button>Buy</button></div>",
+        "<span>€{}</span><p>Spare bulbs are all priced €2, €3 and €5.</p>",
+        '<div><span class="price">€{}</span><span>5% </span><a href="/o">See offers</a></div>',
+        "<table><tr><td>List price:</td><td><s>€99</s></td></tr>"
+        "<tr><td>This week only:</td><td>€{}</td></tr></table>",
+        "<p>€{}</p><table><tr><th></th><th>Fjord Lamp</th><th>Other</th></tr>"
+        "<tr><td>Price</td><td>From €55</td><td>€60</td></tr></table>",
+        "<p>Shipping cost: €4.90</p>" + PRICE,
+        PRICE + "<p>Lowest price in the last 30 days: €79</p>",
+        PRICE + "<div><h3>Oak shelf</h3><p>Price: €29</p></div>",
+        "<p>or 4 x €21</p>" + PRICE + "<p>or €7/month</p>",
+        '<p><span class="old-price">€99</span> <span class="price">€{}</span></p>',
+        '<p class="price"><del aria-hidden="true">€99</del><span class="screen-reader-text">Was: '
+        '€99.</span><ins aria-hidden="true">€{0}</ins><span class="screen-reader-text">Now: €{0}.'
+        "</span></p>",
+        PRICE + f"<div>{card('Desk', '€74')}{card('Stool', '€84')}</div>",
+        "<p>Цена: {} €</p><p>Доставка: 5 €</p>",
+    ],
+)
+def test_the_selling_price_is_found_followed_and_told(body):
+    old, new = page(body.format(84)), page(body.format(74))
+
+    assert followed(old, new) == ["84 EUR", "74 EUR"]
+    assert [("84" in before, "74" in after) for before, after in told(old, new)] == [(True, True)]
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ("<span>€</span><span>84</span><span>90</span>", "84.90 EUR"),
+        ("€84<sup>90</sup>", "84.90 EUR"),
+        ("84€<sup>90</sup>", "84.90 EUR"),
+        ("1.284<sup>,50</sup> <span>€</span>", "1,284.50 EUR"),
+        ("<span>€1,284</span><span>10%</span>", "1,284 EUR"),
+        ("<s>€99</s><span>€84</span>", "84 EUR"),
+        ("284,50 lei", "284.50 lei"),
+        ("From €84", "From €84"),
+    ],
+)
+def test_a_price_is_read_as_it_looks(written, value):
+    assert followed(page(f'<p class="price">{written}</p>')) == [value]
+
+
+def test_what_the_page_declares_is_held_against_what_it_shows():
+    unseen = [page('<span id="price"></span>', declaring(each)) for each in ("84.00", "74.00")]
+    stale = page(PRICE.format(74), declaring("84.00"))
+    reduced = page("<p><del>€84</del> €74</p>", declaring("84.00"))
+    related = page("<p>€84</p>", declaring("12.00", "Oak shelf") + declaring("84.00"))
+
+    assert followed(*unseen) == ["84 EUR", "74 EUR"]
+    assert told(*unseen) == [("price: 84.00 EUR", "price: 74.00 EUR")]
+    assert [followed(e) for e in (stale, reduced, related)] == [["74 EUR"], ["74 EUR"], ["84 EUR"]]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        '<div itemscope itemtype="https://schema.org/Product"><meta itemprop="name" '
+        'content="Fjord Lamp"><div itemprop="offers" itemscope><meta itemprop="price" '
+        'content="84"><meta itemprop="priceCurrency" content="EUR"></div></div>',
+        "",
+    ],
+)
+def test_microdata_and_open_graph_count_too(marked):
+    graph = (
+        '<meta property="product:price:amount" content="84">'
+        '<meta property="product:price:currency" content="EUR">'
+    )
+    broken = '<script type="application/ld+json">{"a": </script>'
+
+    assert followed(page(marked, broken + ("" if marked else graph))) == ["84 EUR"]
+
+
+@pytest.mark.parametrize(
+    "sale",
+    [
+        '<p class="price"><del>€84</del> <ins>€74</ins></p>',
+        '<p class="price"><del>€84</del></p><p>Now €74</p>',
+        '<p class="price product-price--promo">€74</p>',
+    ],
+)
+def test_a_sale_is_followed_and_its_old_price_stays_struck(sale):
+    old, new = page(PRICE.format(84)), page(sale)
+
+    assert followed(old, new) == ["84 EUR", "74 EUR"]
+    assert ("~~€84~~" in str(told(old, new))) == ("<del>" in sale)
+
+
+@pytest.mark.parametrize(
+    "instead",
+    [
+        "<p>Sold out</p><p>Spare shade for Fjord Lamp, €12</p>",
+        '<p>Sold out</p><div><h3>Spare shade</h3><p class="price">€12</p></div>',
+        "<p>Sold out</p><div><h3>Spare shade</h3><p>Price: €12</p></div>",
+        "<p>Fjord Lamp Pro, €129</p>",
+        '<p>Sold out</p><div class="extra"><b>€12</b></div>',
+    ],
+)
+def test_a_price_that_has_gone_is_not_replaced_by_a_neighbours(instead):
+    there = page(PRICE.format(84))
+
+    assert followed(there, page(instead), page(PRICE.format(74))) == ["84 EUR", None, "74 EUR"]
+
+
+def test_another_product_at_the_address_or_in_the_row_is_not_taken():
+    rows = "<table><tr><th>Lamp</th><th>Price</th></tr><tr><td>{}</td><td>€{}</td></tr></table>"
+    listed = [page(rows.format(*e), title="Lamps") for e in [("Fjord", 84), ("Fjord Pro", 129)]]
+    successor = page(PRICE.format(129), title="Fjord Lamp Pro")
+
+    assert followed(*listed, row="Fjord") == ["84 EUR", None]
+    assert followed(page(PRICE.format(84)), successor) == ["84 EUR", None]
+
+
+def test_a_period_a_variant_and_a_tier_are_kept():
+    sizes = "<select><option>Short - €64</option><option>Tall - €{}</option></select>"
+    tiers = card("Solo", "$6.50/month", link=False) + card("Team", "${}/month", link=False)
+    periods = [page(PRICE.format(each)) for each in ("9/month", "90/year")]
+    plans = [page(tiers.format(each), title="Plans") for each in (16, 18)]
+
+    assert followed(*periods) == ["9 EUR/month", "90 EUR/year"]
+    assert followed(*(page(sizes.format(n)) for n in (84, 80)), row="Tall") == ["84 EUR", "80 EUR"]
+    assert followed(*plans, row="Team") == ["16 $/month", "18 $/month"]
+    assert followed(*plans, row="Solo") == ["6.50 $/month"] * 2
+    assert followed(*plans, row="Plans") == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<p>Out of stock</p>", "<p>In stock</p>"),
+        ("<button disabled>Sold out</button>", "<button>Add to basket</button>"),
+        ("<button disabled>Add to basket</button>", "<button>Add to basket</button>"),
+        ("<p>Ausverkauft</p>", "<p>Auf Lager</p>"),
+        ("<p>Sold out</p>", "<p>Only 3 left</p>"),
+    ],
+)
+def test_stock_is_read_and_told_whatever_a_sidebar_says(old, new):
+    sidebar = "<aside><h2>Filters</h2><p>In stock</p><p>Sold out</p><p>Only 3 left</p></aside>"
+    pages = [page(PRICE.format(84) + each + sidebar) for each in (old, new)]
+
+    assert followed(*pages, column="In stock") == ["no", "yes"]
+    assert [all(change) for change in told(*pages) + told(*pages[::-1])] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        card("Desk", "{}") + card("Stool", "{}"),
+        card("Desk", "€9", "{}", link=False) + card("Stool", "€9", "{}", link=False),
+        "<dl><dt>Desk</dt><dd>{}</dd><dt>Stool</dt><dd>{}</dd></dl>",
+    ],
+)
+def test_two_things_that_swap_their_values_have_changed(layout):
+    states = ["In stock", "Sold out"]
+    old, new = (page(PRICE.format(84) + layout.format(*each)) for each in (states, states[::-1]))
+
+    assert told(old, new) == [("In stock", "Sold out"), ("Sold out", "In stock")]
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "<div><span>Sponsored</span><p>{word} chairs for €{n}9</p></div>",
+        '<div aria-label="Advertisement"><p>{word} chairs for €{n}9</p></div>',
+        '<div><a rel="sponsored" href="/{n}">{word} chairs</a><p>€{n}9</p></div>',
+        "<p>12{n} reviews</p>",
+        "<p>4.5 stars (12{n} reviews)</p>",
+        "<p>1{n} people are viewing this</p>",
+        "<p>Ends in 0{n}:14:0{n}</p>",
+        "<p>Ends in {n}h 14m</p>",
+        "<p>il y a {n} minutes</p>",
+        "<p>2026-05-04 0{n}:15</p>",
+        "<h2>You may also like</h2><ul><li>{word} desk, €{n}9</li></ul>",
+        "<div><h2>Katso myös</h2>"
+        + card("{word}-A", "€{n}9")
+        + card("{word}-B", "€{n}1")
+        + "</div>",
+    ],
+)
+def test_noise_is_minor_and_is_kept(noise):
+    old, new = (
+        page(PRICE.format(84) + noise.format(n=n, word=word))
+        for n, word in [(3, "Garden"), (2, "Winter")]
+    )
+
+    changes, minor = differences.between(old, new)
+
+    assert (changes, bool(minor), all(each.place for each in minor)) == ([], True, True)
+    assert followed(old, new) == ["84 EUR"] * 2
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<p>{} seats at once</p>",
+        "<p>Only {} left</p>",
+        "<p>Ships in {} days</p>",
+        "<p>Doors open on 1{} June 2026, 19:00</p>",
+        '<p class="rating">Grade {}</p>',
+        "<header><p>Day ticket €{}</p></header>",
+        "<aside><p>The fee rises to {} per cent.</p></aside>",
+        "<select><option>Slot {}</option></select>",
+        "<h2>You may also like</h2><ul><li>A desk</li></ul><h2>Terms</h2><p>{} years</p>",
+    ],
+)
+def test_what_only_resembles_noise_is_told(line):
+    assert len(told(page(line.format(3)), page(line.format(2)))) == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Ihre Wahl", "<p>Wir und unsere Partner brauchen Ihre Zustimmung.</p><button>Ja</button>"),
+        ("メンテナンス中", "<p>ただいまメンテナンス中です。</p>"),
+        ("Fjord Lamp", "<p>Pian takaisin.</p>"),
+    ],
+)
+def test_a_wall_in_any_language_is_not_the_page(title, body):
+    wall = read_whole(f"<title>{title}</title><h1>{title}</h1>{body}", URL)
+
+    assert walls.is_a_wall(page(PRICE.format(84) + ABOUT).page, wall)
+
+
+def test_a_page_with_other_news_is_no_wall_and_a_cookie_wall_is_no_first_copy():
+    status = "<title>Status</title><h1>{}</h1><p>{}</p>"
+    calm, down = (read_whole(status.format(*e), URL) for e in [("Fine", "All up"), ("Down", "No")])
+    consent = "<p>Käytämme cookie-tiedostoja sisällön ja mainosten räätälöintiin sivustolla.</p>"
+
+    assert not walls.is_a_wall(calm, down)
+    assert not walls.is_a_wall(page(PRICE.format(84)).page, page("<p>Sold out</p>").page)
+    with pytest.raises(Unreadable, match="consent"):
+        read_whole(f"<h1>Hei</h1>{consent}<button>Kyllä</button><button>Ei</button>", URL)
+
+
+def test_the_order_of_keys_and_attributes_is_no_change():
+    texts = [
+        '{"name": "Fjord Lamp", "price": 84.0, "tags": {"a": 1, "b": [true]}}',
+        '{"tags": {"b": [true], "a": 1}, "price": 84, "name": "Fjord Lamp"}',
+        '{"tags": {"b": [true], "a": 1}, "price": 74.5, "name": "Fjord Lamp"}',
+    ]
+    first, same, other = (Document(read_json(each, URL), NOW) for each in texts)
+    xml = [b'<p a="1" b="2"><n>A</n><v>8</v></p>', b'<p b="2" a="1">\n<v>8</v><n>A</n></p>']
+
+    assert (first, told(same, other)) == (same, [("price: 84", "price: 74.5")])
+    assert followed(first, other) == ["84", "74.5"]
+    assert read_xml(xml[0], URL) == read_xml(xml[1], URL) != read_xml(b"<p><v>9</v></p>", URL)
