@@ -1,4 +1,5 @@
 import argparse
+import os
 import signal
 import sys
 import time
@@ -11,6 +12,7 @@ from benchmarks.engine.bench import Bench
 from benchmarks.engine.datasets import NAMES, Data
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
 from benchmarks.sites import databases, setup_on
+from research.engine.llm.chat import Chat, Server
 
 Part = Callable[[Bench], Iterator[Figure]]
 
@@ -45,6 +47,10 @@ def main() -> int:
     parser.add_argument(
         "--keep", type=Path, metavar="FILE", help="append each question's report as a line of JSON"
     )
+    parser.add_argument(
+        "--chat", metavar="URL", help="a chat server for unclear claims; LLM_API_KEY is its key"
+    )
+    parser.add_argument("--chat-model", metavar="NAME", default="")
     parser.add_argument("--database", choices=["sqlite", "postgresql", "both"], default="sqlite")
     parser.add_argument("--scale", type=float, default=1, help="a share of the full size")
     options = parser.parse_args()
@@ -65,12 +71,14 @@ def main() -> int:
         parser.error("--scale must be above 0, and at most 1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
 
+    key = os.environ.get("LLM_API_KEY", "")
+    chat = Chat(Server(options.chat, options.chat_model, key)) if options.chat else None
     ran = []
     for database in databases(options.database):
         with setup_on(database, options.scale) as setup:
             print(f"{conditions(setup.postgres)} Scale {setup.scale:g}.")
             print(f"\n{TABLE_HEAD}", flush=True)
-            bench, started = Bench(setup, data, options.keep), time.monotonic()
+            bench, started = Bench(setup, data, options.keep, chat), time.monotonic()
             ran += [print_rows(name, PARTS[name](bench)) for name in names]
             print(f"\nThis took {time.monotonic() - started:.0f} s.\n")
     return 0 if all(ran) else 1
