@@ -30,7 +30,7 @@ class Footing(StrEnum):
     """What the answer rests on."""
 
     SOURCES = "sources"
-    ITS_WORD = "its_word"  # it says only that nothing has happened, and cites nothing
+    ITS_WORD = "its_word"  # only in runs of 0.2.0, which took "nothing has happened" for calm
     NOTHING = "nothing"
     REFUSAL = "refusal"
 
@@ -226,14 +226,14 @@ def from_digest(digest: Content) -> Findings:
 def key_points(report: Content, count: int, objective: str = "") -> tuple[Point, ...]:
     """A written report opens with its summary, and an evidence brief with its best quotes."""
     if not statements.is_evidence_brief(report.text):
-        said = statements.read(report.text, objective).statements
+        said = statements.read(report.text)
         return _points(sorted(said, key=lambda each: not each.sources)[:count])
     by_question = (
         [block for block in section.split("\n\n") if block.startswith(">")]
         for section in report.text.split("\n## ")
     )
     quotes = list(filter(None, chain.from_iterable(zip_longest(*by_question))))[:count]
-    read = (statements.read(quote, objective).statements for quote in quotes)
+    read = map(statements.read, quotes)
     return tuple(_heart(said, set(terms(objective))) for said in read if said)
 
 
@@ -260,28 +260,25 @@ def news_in(
     if not earlier:
         points = key_points(report, ON_HOME, objective)
         return Findings("The first report.", points, (), (), is_first=True)
-    most_left_out = (
-        0 if has_gaps else len(statements.read(earlier[0].text, objective).statements) - 1
-    )
-    return _differences(report, tuple(earlier), objective, rewording.reworded, most_left_out)
+    most_left_out = 0 if has_gaps else len(statements.read(earlier[0].text)) - 1
+    return _differences(report, tuple(earlier), rewording.reworded, most_left_out)
 
 
 def compare(earlier: Content, later: Content, runs: Iterable[Findings] = ()) -> Findings:
     """Two reports side by side. It asks no model, but knows what the `runs` took for rewording."""
     judged = frozenset((c.old, c.new) for run in runs for c in run.minor if c.text == REWORDED)
-    return _differences(later, (earlier,), "", judged.intersection)
+    return _differences(later, (earlier,), judged.intersection)
 
 
 @remembered
 def _differences(
     report: Content,
     earlier: tuple[Content, ...],
-    objective: str,
     reworded: Callable[[tuple[Pair, ...]], Collection[Pair]],
     most_left_out: int | None = None,
 ) -> Findings:
-    after = statements.read(report.text, objective).statements
-    last, *older = (statements.read(each.text, objective).statements for each in earlier)
+    after = statements.read(report.text)
+    last, *older = (statements.read(each.text) for each in earlier)
     said = set(after)
     gone = [each for each in last if each not in said]
     known = set(last)

@@ -46,11 +46,11 @@ def draft(run: Run, job: Job) -> Draft | None:
     if reviewer.is_simulated and not job.is_simulated:
         return None  # a made-up review of real news would mislead
     objective = run.mission.brief.objective
-    if _says_nothing(job, report.content, objective):
+    if _says_nothing(job, report.content):
         return None
     earlier = memory.reports(run.mission, job.consent)
     known = memory.main_points(run.mission, earlier)
-    last = next((e for e in earlier if not _says_nothing(e.jobs[0], e.content, objective)), None)
+    last = next((e for e in earlier if not _says_nothing(e.jobs[0], e.content)), None)
     previous = f"{known.text}\n\n{last.content.text[:MAX_EARLIER] if last else ''}".strip()
     text = "\n\n".join(
         [
@@ -86,14 +86,9 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     found = replace(findings.with_review(found, reviewed, is_digest=False), unread=unread)
     if found.nothing_changed and _left_out_notes(run, job):
         found = replace(found, unread=(NOTES_LEFT_OUT, *found.unread))
-    said = statements.read(read.text[: memory.OPENING], objective)
-    if said.is_refusal or statements.read(content.text[: memory.OPENING], objective).is_refusal:
+    if any(statements.is_refusal(each.text[: memory.OPENING]) for each in (read, content)):
         return replace(found, footing=Footing.REFUSAL)
-    if not storage.lacks_sources(web, read):
-        return found
-    if said.is_calm and found.nothing_changed:
-        return replace(found, footing=Footing.ITS_WORD)
-    return replace(found, footing=Footing.NOTHING)
+    return replace(found, footing=Footing.NOTHING) if storage.lacks_sources(web, read) else found
 
 
 def _news_in(
@@ -102,7 +97,7 @@ def _news_in(
     """Against the last report that said something, and those before it while it was partly read."""
     before = []
     for each in earlier:
-        if not _says_nothing(each.jobs[0], each.content, objective):
+        if not _says_nothing(each.jobs[0], each.content):
             before.append(each.content)
             if not (each.findings and each.findings.has_gaps):
                 break
@@ -120,9 +115,8 @@ def _web_research(run: Run, job: Job) -> list[str]:
     """Without its markers, whose numbers need not be those of the pass over the notes."""
     if (beneath := _beneath(job)) is None:
         return []
-    objective = run.mission.brief.objective
     earlier = memory.reports(run.mission, None)
-    last = (e.content for e in earlier if not _says_nothing(e.jobs[0], e.content, objective))
+    last = (e.content for e in earlier if not _says_nothing(e.jobs[0], e.content))
     reports = {"previous_web_research": next(last, Content("None.")), "web_research": beneath[1]}
     texts = ((tag, plain_text(each.text[:MAX_EARLIER])) for tag, each in reports.items())
     return [*(f"<{tag}>\n{text}\n</{tag}>" for tag, text in texts), WITH_THE_WEB]
@@ -159,11 +153,11 @@ def _reviewed(run: Run, review: Job | None, report: Content, *, is_first: bool) 
     return None
 
 
-def _says_nothing(job: Job, report: Content, objective: str) -> bool:
+def _says_nothing(job: Job, report: Content) -> bool:
     if job.provider.scans_feeds:
         return len(report.sources) == len(report.asides)
-    said = statements.read(report.text[: memory.OPENING], objective)
-    return said.is_calm or said.is_refusal
+    is_refusal = statements.is_refusal(report.text[: memory.OPENING])
+    return is_refusal or storage.lacks_sources(job, report)
 
 
 def _was_refused(earlier: memory.Earlier) -> bool:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from language import dates
-from language.words import terms
 from missions.changes.reading_ahead import remembered
 from research.reports.content import MARKER, Content, cited_numbers
 from research.reports.remarks import ENGLISH, GERMAN
@@ -31,20 +29,6 @@ _REFUSAL = re.compile(
     r"\bI(?: cannot| can ?not| can['’]t| could ?n[o'’]t|(?: am|['’]m| was) (?:unable|not able))\b"
     r"|\b(?:[Ii]ch (?:kann|konnte)|(?:kann|konnte) ich)\b.*\b(?:nicht|kein\w*)\b"
 )
-# A brief asks to "say plainly if nothing has" happened. These know that answer, and nothing else.
-_NO_NEWS = re.compile(
-    r"(?=.*(?:\b(?:no|not|nothing|nichts?|kein\w*|unchanged|unverändert)\b|n['’]t\b))"
-    r".*(?:new|happen|change|develop|update|neu|passiert|änder|entwick)",
-    re.IGNORECASE,
-)
-_OF_NO_NEWS = frozenset(
-    terms(
-        "nothing new news happened changed unchanged developments updates since last previous "
-        "earlier report research significant material major relevant find found findings still "
-        "stand keinen Neues Neuigkeiten passiert geändert unverändert Änderungen Entwicklungen "
-        "seit letzten Bericht Recherche wesentlichen gab hat"
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -56,29 +40,17 @@ class Statement:
     sources: tuple[int, ...] = field(default=(), compare=False)
 
 
-@dataclass(frozen=True)
-class Said:
-    """A report's statements about its subject, apart from what it says of itself."""
-
-    statements: tuple[Statement, ...]
-    is_calm: bool  # all that it says is that nothing has happened
-    is_refusal: bool  # all that it says is that it cannot answer
-
-
 @remembered
-def read(text: str, objective: str = "") -> Said:
-    known = _OF_NO_NEWS.union(terms(objective))
-    found, calm, refuses = [], False, False
-    for each in _statements(_ABOUT_THE_RESEARCH.sub("", text)):
-        if _NO_NEWS.match(each.text) and known.issuperset(terms(_undated(each.text))):
-            calm = True
-        elif not each.sources and _REFUSAL.search(each.text):
-            refuses = True
-        elif any(map(str.isalnum, each.text)):
-            found.append(each)
-    if (calm or refuses) and all(set() < set(terms(it.text)) <= _OF_NO_NEWS for it in found):
-        return Said((), not refuses, refuses)
-    return Said(tuple(dict.fromkeys(found)), is_calm=False, is_refusal=False)
+def read(text: str) -> tuple[Statement, ...]:
+    """A report's statements about its subject, apart from what the engine says of its work."""
+    found = _statements(_ABOUT_THE_RESEARCH.sub("", text))
+    return tuple(dict.fromkeys(each for each in found if any(map(str.isalnum, each.text))))
+
+
+def is_refusal(text: str) -> bool:
+    """Whether all that it says is that it cannot answer."""
+    said = read(text)
+    return bool(said) and all(not each.sources and _REFUSAL.search(each.text) for each in said)
 
 
 def is_evidence_brief(text: str) -> bool:
@@ -106,12 +78,6 @@ def _statements(text: str) -> Iterator[Statement]:
             )
             sources = tuple(cited_numbers(sentence)) or of_the_quote
             yield Statement(" ".join(words.split()), heading, sources)
-
-
-def _undated(text: str) -> str:
-    for day in reversed(dates.find(text)):
-        text = text[: day.start] + text[day.end :] if day.day else text
-    return text
 
 
 def short(text: str) -> str:

@@ -98,41 +98,34 @@ def test_marking_all_as_read_clears_only_what_was_shown_even_twice(ada, feed, ag
     assert (Run.objects.filter(seen_at=None).count(), "Odense" in ada.read("/")) == (2, True)
 
 
-@pytest.mark.parametrize(
-    "calm",
-    [
-        CALM,
-        f"No new developments on heat pump grants since 11 March 2027 [cite: 1].{SOURCES}",
-        "Seit dem letzten Bericht hat sich nichts geändert.",
-        "I could not find any news. The earlier findings still stand.",
-    ],
-)
-def test_a_report_that_nothing_happened_is_no_change_and_wipes_no_memory(ada, sim, again, calm):
+@pytest.mark.parametrize("calm", [CALM, "Seit dem letzten Bericht hat sich nichts geändert."])
+def test_a_providers_word_that_nothing_happened_is_not_no_change(ada, sim, again, calm):
     yearly(ada)
     again(FACTS + SOURCES)
 
-    quiet = again(calm)
-    assert (quiet.is_unchanged, quiet.findings.new, quiet.findings.dropped) == (True, (), ())
-    assert told().startswith("A run found no change")
-
-    assert again(FACTS + SOURCES).is_unchanged
-    assert ("400 million" in sim.runs[2].text, calm[:20] in sim.runs[2].text) == (True, False)
+    assert [again(calm).verdict for _ in range(2)] == ["doubtful"] * 2
+    assert ("no change" in told(), "No change" in ada.read("/")) == (False, False)
+    assert (again(FACTS + SOURCES).is_unchanged, "400 million" in sim.runs[3].text) == (True, True)
 
 
 @pytest.mark.parametrize(
     "news",
     [
+        CALM,
+        f"{FACTS} I cannot confirm that the pool is still open.",
         "There is no new money for landlords.",
         "Nothing has changed, except that the pool closed.",
         "No change since the pool rose to 650.",
         "There are no heat pump grants in Denmark.",
     ],
 )
-def test_a_denial_that_says_something_is_news(ada, again, news):
+def test_a_denial_is_shown_like_any_new_sentence(ada, again, news):
     yearly(ada)
     again(FACTS + SOURCES)
 
-    assert [point.text for point in again(news + SOURCES).findings.new] == [news]
+    found = again(news + SOURCES).findings
+
+    assert [point.text for point in found.new] == [news.removeprefix(f"{FACTS} ")]
 
 
 def test_memory_accumulates_and_forgets_a_deleted_report(ada, sim, again):
