@@ -155,7 +155,7 @@ def _label(lines: list[Written], writer: Writer) -> None:
         line.label = max(heading, first if is_a_name and not is_a_peer else -1)
         if not line.role:
             heading = number if line.text.startswith("#") else heading
-            if re.search(r"[^\W\d]{2}", line.text):
+            if _letters(line.text) > 1 and line.element.tag != "button":
                 firsts |= {each: number for each in lineage if each not in firsts}
 
 

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
 from accounts.models import User
+from filetext.views import STRUCK
 from missions.forms.table_forms import CellForm, TableForm
 from missions.models import Mission, Run
 from missions.tracking import cells, drawing, editing, exports
@@ -156,10 +157,15 @@ def about_a_cell(
 
 def _shown(seen: Sighting, column: Column) -> dict[str, Any]:
     has_link = links.is_web_url(seen.url) or links.is_note_url(seen.url)
+    pieces: list[tuple[str, str]] = []
+    for number, words in enumerate(STRUCK.split(seen.quote)):
+        pieces += (
+            [(f"~~{words}~~", "")] if number % 2 else highlights.pieces(words, seen.value.text)
+        )
     return {
         "sighting": seen,
         "value": values.shown(seen.value, column),
-        "pieces": list(highlights.pieces(seen.quote, seen.value.text)),
+        "pieces": pieces,
         "url": seen.url if has_link else "",
     }
 

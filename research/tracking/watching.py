@@ -29,6 +29,10 @@ from research.tracking.watched import FEED, Watched, key_of, names_of
 BATCH = 100
 MOST_CHANGES = 200
 KEPT_LINKS = 500  # of a feed
+NO_BROWSER = (
+    "Its place for a price is empty without its scripts. To read that, the operator must install "
+    "the browser extra and Chromium."
+)
 EDITION = 1  # copies without one hold only the main text
 
 
@@ -37,6 +41,7 @@ class Looked(Read):
     """Without a `page` or a `failure`, it is as it was."""
 
     stamp: Stamp = field(default_factory=Stamp)
+    lacks_its_price: bool = False
     as_before: Page | None = None  # read as its last copy was, if that is of an older edition
 
 
@@ -155,7 +160,10 @@ class Round:
         name = (page.view.subject if page.view else "") or page.title
         stamp = replace(stamp, text=digest.hexdigest(), edition=EDITION, title=name[:120])
         fresh = None if stamp.text == since.text else replace(page, links=())
-        return Looked(page=fresh, at=datetime.now(UTC), stamp=stamp, as_before=as_before)
+        lacks = False
+        if page.view and page.view.awaits_script and stamp.body:  # no browser has drawn it
+            lacks, stamp = not page.view.own_price, replace(stamp, etag="", modified="", body="")
+        return Looked("", fresh, datetime.now(UTC), stamp, lacks, as_before)
 
     def _compare(self, entry: str, result: Looked) -> None:
         page, since, key = result.page, self.copies.stamp(entry), key_of(entry)
@@ -167,6 +175,8 @@ class Round:
             self.has_kept_a_copy |= since != Stamp()
             return
         self.good.append(entry)
+        if result.lacks_its_price:
+            self.unread.append(Unread(self.names[entry], NO_BROWSER, _shown(entry)))
         if page is None or result.at is None:
             self.copies.keep(entry, result.stamp)
             return
@@ -199,7 +209,7 @@ class Round:
             "changed": len(self.changed),
             "unchanged": same,
             "saved for the first time": self.first_copies,
-            "could not be read": len(self.unread),
+            "could not be read": len(self.names) - len(self.good),
         }
         return f"Watched pages: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}."
 

@@ -130,6 +130,14 @@ def test_a_shop_that_draws_its_prices_by_script_gives_one_mail_for_each_real_cha
     ]
 
 
+def test_without_a_browser_a_price_that_a_script_draws_is_not_called_unchanged(watch, web, url):
+    web.serve(url, html('<p id="price"></p><script src="/shop.js"></script>'))
+    watch.next_day()
+
+    assert (watch.next_day()["unread"], "No change" in watch.page()) == ([url], False)
+    assert "install the browser extra" in watch.page()
+
+
 def test_a_target_price_is_told_only_when_it_is_crossed(pasted, shop, alerts):
     watch = pasted(target="80")
     for price in (82, 79, 78):
@@ -256,6 +264,13 @@ def test_a_sale_shows_its_old_price_as_struck(watch, web, url):
     watch.next_day()
 
     assert "<ins><s>€84.90</s> €70</ins>" in watch.page()
+
+
+def test_a_cells_quote_shows_a_struck_price_as_struck(ada, pasted, web, url):
+    web.serve(url, html('<p class="price"><s>€84.90</s> €70</p>'))
+    cell = ada.read(re.search(r'href="([^"]*)" data-panel', pasted().page())[1])
+
+    assert '<s>€84.90</s> <mark class="same">€70</mark>' in cell
 
 
 def test_a_button_can_be_watched_by_its_selector(ada, work, web, url):
