@@ -23,6 +23,7 @@ class Line:
     size: float
     is_row: bool = False  # of a table
     is_field: bool = False
+    is_recognised: bool = False  # its size is then too unsure to tell a heading by
 
 
 def write_pages(pages: list[list[Line]]) -> tuple[list[str], list[int]]:
@@ -133,12 +134,13 @@ def _blocks(paragraphs: list[list[Line]], body_size: float, words: set[str]) -> 
         for line in lines[1:]:
             joined = _join(joined, line.text, words)
         joined = re.sub(r" (?=[⁰¹²³⁴-⁹⁻])", "", joined)  # PDFium can break the line before these
+        is_large = lines[0].size > HEADING_SCALE * body_size and not lines[0].is_recognised
         if (bullet := BULLET.match(joined)) and (item := joined[bullet.end() :]):
             if blocks and blocks[-1].startswith("- "):
                 blocks[-1] += f"\n- {item}"
             else:
                 blocks.append(f"- {item}")
-        elif lines[0].size > HEADING_SCALE * body_size and len(joined) < 200:
+        elif is_large and len(joined) < 200:
             blocks.append(f"## {joined}")
         else:
             blocks.append(text.paragraph(joined))

@@ -23,7 +23,7 @@ def arrange(drawn: list[list[Line]]) -> list[Line]:
         return whole
     prose = _prose(whole, drawn)
     origin = {piece: n for n, pieces in enumerate(drawn) if n not in prose for piece in pieces}
-    rows = _rows(list(origin))
+    rows = rows_of(list(origin))
     placed: defaultdict[int, list[Line]] = defaultdict(list)
     taken: set[Line] = set()
     for group in _groups(rows, origin, [whole[n] for n in prose]):
@@ -44,7 +44,7 @@ def _joined(pieces: list[Line]) -> Line:
     return replace(pieces[0], text=text, right=pieces[-1].right, is_field=has_field)
 
 
-def _is_wordy(line: Line) -> bool:
+def is_wordy(line: Line) -> bool:
     return len(line.text) >= 25 and line.text.count(" ") >= 3
 
 
@@ -60,7 +60,7 @@ def _prose(whole: list[Line], drawn: list[list[Line]]) -> set[int]:
     def wraps(n: int) -> bool:
         return whole[n + 1].text[0].islower() and not SENTENCE_END.search(whole[n].text)
 
-    stacked = [n for n in range(len(whole) - 1) if _is_wordy(whole[n]) and is_stacked(n)]
+    stacked = [n for n in range(len(whole) - 1) if is_wordy(whole[n]) and is_stacked(n)]
     prose = {each for n in stacked if wraps(n) for each in (n, n + 1)}
     for n in [*stacked, *reversed(stacked)]:
         if n in prose or n + 1 in prose:
@@ -68,7 +68,7 @@ def _prose(whole: list[Line], drawn: list[list[Line]]) -> set[int]:
     return prose
 
 
-def _rows(pieces: list[Line]) -> list[Row]:
+def rows_of(pieces: list[Line]) -> list[Row]:
     rows: list[Row] = []
     for piece in sorted(pieces, key=lambda each: -each.bottom):
         if rows and rows[-1][0].bottom - piece.bottom < 0.5 * min(piece.size, rows[-1][0].size):
@@ -84,7 +84,7 @@ def _groups(rows: list[Row], origin: dict[Line, int], prose: list[Line]) -> list
     def has_cells(row: Row) -> bool:
         is_apart = all(a.right + a.size / 2 <= b.left for a, b in pairwise(row))
         was_one_line = len({origin[piece] for piece in row}) == 1
-        return len(row) > 1 and is_apart and (was_one_line or not all(map(_is_wordy, row)))
+        return len(row) > 1 and is_apart and (was_one_line or not all(map(is_wordy, row)))
 
     def follows(group: list[Row], row: Row) -> bool:
         above, left, right = group[-1][0], row[0].left, row[-1].right

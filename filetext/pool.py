@@ -1,6 +1,7 @@
 """Keeps foreign documents away from the process that holds keys and paid answers.
 
-A request is a line of JSON followed by the document's bytes. The reply is a line of JSON.
+A request is a line of JSON followed by the document's bytes. The reply is a line of JSON,
+after an empty line for each scanned page.
 """
 
 import json
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -15,21 +17,27 @@ from typing import Any
 
 from filetext import causes
 from filetext.pages import Link, Page, Unreadable
+from filetext.scans import Scan, Spot
 from filetext.views import Box, Line, Price, Role, View
 
 MAX_CHILDREN = 2
 MAX_TRIES = 3
-STOPS = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+STOPS = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGALRM)
 NICENESS = 10
 PARSE_SECONDS = 30.0
 MAX_WAIT_SECONDS = 120.0
 MEMORY_BYTES = 768 * 2**20
+SCAN_SECONDS = 90.0  # for each page
+SCANNER_MEMORY_BYTES = 3 * 2**30  # of address space, most of which is never used
+SCANNER_IDLE_SECONDS = 5
 MAX_REPLY_BYTES = 70_000_000  # 10 MB of text, escaped
 LARGE_BYTES = 2_000_000  # a child keeps the memory that such a document took, so it is replaced
 COMMAND = (sys.executable, "-P", "-m", "filetext.child")
 ENVIRONMENT = {
     "PYTHONPATH": str(Path(__file__).parents[1]),
     "PYTHONUTF8": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
     "MALLOC_ARENA_MAX": "1",  # each further arena would use 64 MiB of the address space
 }
 CLOSED = "Reading was stopped before it was done."
@@ -38,22 +46,54 @@ CLOSED = "Reading was stopped before it was done."
 class ParserPool:
     def __init__(self, seconds: float | None = None) -> None:
         self._seconds = seconds  # for each document
-        self._places = threading.Semaphore(MAX_CHILDREN)
+        self._parsers = _Children(MAX_CHILDREN, MEMORY_BYTES)
+        self._scanner = _Children(1, SCANNER_MEMORY_BYTES)
+
+    def parse(
+        self,
+        data: bytes,
+        *,
+        url: str,
+        format: str,
+        charset: str,
+        selector: str = "",
+        on_scan: Callable[[], None] | None = None,
+    ) -> Page:
+        """`on_scan` is called before and between scanned pages, and may raise `Unreadable`."""
+        request = {"url": url, "format": format, "charset": charset, "selector": selector}
+        page = None
+        try:
+            if format != "picture":
+                page = _page(url, self._parsers.ask(request, data, self._seconds or PARSE_SECONDS))
+        except Unreadable as cause:
+            if str(cause) != causes.SCANNED:
+                raise
+        # Research does not wait for the odd picture in a document that is mostly text.
+        if page and page.scanned_pages < max(1, len(page.page_starts) / 2 * (format == "pdf")):
+            return page
+        try:
+            if on_scan:
+                on_scan()
+            reply = self._scanner.ask(request | {"recognises": True}, data, SCAN_SECONDS, on_scan)
+            return _page(url, reply)
+        except Unreadable:
+            if page is None:
+                raise
+            return page
+
+    def close(self) -> None:
+        self._parsers.close()
+        self._scanner.close()
+
+
+class _Children:
+    def __init__(self, most: int, memory_bytes: int) -> None:
+        self._memory_bytes = memory_bytes
+        self._places = threading.Semaphore(most)
         self._lock = threading.Lock()
         self._idle: list[_Child] = []
         self._busy: set[_Child] = set()
         self._closed = False
-
-    def parse(
-        self, data: bytes, *, url: str, format: str, charset: str, selector: str = ""
-    ) -> Page:
-        if not self._places.acquire(timeout=MAX_WAIT_SECONDS):
-            raise Unreadable("Too many pages were waiting to have their text extracted.")
-        try:
-            request = {"url": url, "format": format, "charset": charset, "selector": selector}
-            return _page(url, self._ask(request, data))
-        finally:
-            self._places.release()
 
     def close(self) -> None:
         with self._lock:
@@ -63,29 +103,40 @@ class ParserPool:
             while self._idle:
                 self._idle.pop().end()
 
-    def _ask(self, request: dict[str, Any], data: bytes) -> Any:
-        """A child that someone else has ended says nothing about the document."""
-        for _ in range(MAX_TRIES):
-            child = self._take()
-            try:
-                return child.ask(request, data, self._seconds or PARSE_SECONDS)
-            except (OSError, ValueError, RecursionError):
-                if child.overran.is_set():
-                    raise Unreadable(causes.TOO_SLOW) from None
-                if not child.was_stopped():
-                    raise Unreadable(causes.DAMAGED) from None
-            finally:
-                self._give_back(child)
-        raise Unreadable(CLOSED)
+    def ask(
+        self,
+        request: dict[str, Any],
+        data: bytes,
+        seconds: float,
+        on_scan: Callable[[], None] | None = None,
+    ) -> Any:
+        if not self._places.acquire(timeout=MAX_WAIT_SECONDS):
+            raise Unreadable("Too many pages were waiting to have their text extracted.")
+        try:
+            # A child that someone else has ended says nothing about the document.
+            for _ in range(MAX_TRIES):
+                child = self._take(seconds)
+                try:
+                    return child.ask(request, data, seconds, on_scan)
+                except (OSError, ValueError, RecursionError):
+                    if child.overran.is_set():
+                        raise Unreadable(causes.TOO_SLOW) from None
+                    if not child.was_stopped():
+                        raise Unreadable(causes.DAMAGED) from None
+                finally:
+                    self._give_back(child)
+            raise Unreadable(CLOSED)
+        finally:
+            self._places.release()
 
-    def _take(self) -> "_Child":
+    def _take(self, seconds: float) -> "_Child":
         with self._lock:
             if self._closed:
                 raise Unreadable(CLOSED)
             while self._idle and self._idle[-1].process.poll() is not None:
                 self._idle.pop().end()
             try:
-                child = self._idle.pop() if self._idle else _Child(self._seconds or PARSE_SECONDS)
+                child = self._idle.pop() if self._idle else _Child(self._memory_bytes, seconds)
             except OSError:
                 raise Unreadable("The server could not start its text extractor.") from None
             self._busy.add(child)
@@ -101,11 +152,11 @@ class ParserPool:
 
 
 class _Child:
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, memory_bytes: int, seconds: float) -> None:
         self.is_reusable = True
         self.overran = threading.Event()
         self.process = subprocess.Popen(
-            [*COMMAND, str(MEMORY_BYTES), str(seconds)],
+            [*COMMAND, str(memory_bytes), str(seconds)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # the parsers' warnings quote the document
@@ -114,7 +165,25 @@ class _Child:
             process_group=0,  # Ctrl-C is for the parent, which may want to finish its pages
         )
 
-    def ask(self, request: dict[str, Any], data: bytes, seconds: float) -> Any:
+    def ask(
+        self,
+        request: dict[str, Any],
+        data: bytes,
+        seconds: float,
+        on_scan: Callable[[], None] | None,
+    ) -> Any:
+        self.is_reusable = False
+        line = self._next_line(seconds, json.dumps(request | {"size": len(data)}) + "\n", data)
+        while line == b"\n":
+            if on_scan:
+                on_scan()
+            line = self._next_line(seconds)
+        reply = json.loads(line)
+        is_small = len(data) < LARGE_BYTES or "recognises" in request  # a scanner ends by itself
+        self.is_reusable = is_small and not self.overran.is_set()
+        return reply
+
+    def _next_line(self, seconds: float, request: str = "", data: bytes = b"") -> bytes:
         assert self.process.stdin
         assert self.process.stdout
 
@@ -122,20 +191,16 @@ class _Child:
             self.overran.set()
             self.process.kill()
 
-        self.is_reusable = False
         timer = threading.Timer(seconds, stop)
         timer.daemon = True
         timer.start()
         try:
-            self.process.stdin.write(json.dumps(request | {"size": len(data)}).encode() + b"\n")
-            self.process.stdin.write(data)
+            self.process.stdin.writelines([request.encode(), data])
             self.process.stdin.flush()
-            reply = json.loads(self.process.stdout.readline(MAX_REPLY_BYTES))
+            return self.process.stdout.readline(MAX_REPLY_BYTES)
         finally:
             timer.cancel()
             timer.join()
-        self.is_reusable = len(data) < LARGE_BYTES and not self.overran.is_set()
-        return reply
 
     def was_stopped(self) -> bool:
         with suppress(subprocess.TimeoutExpired):  # its pipes close just before it ends
@@ -158,6 +223,10 @@ def _view(reply: Any) -> View:
     )
 
 
+def _scan(reply: Any) -> Scan:
+    return Scan(**reply | {"spots": tuple(Spot(**each) for each in reply["spots"])})
+
+
 def _page(url: str, reply: Any) -> Page:
     try:
         if "cause" in reply:
@@ -173,6 +242,7 @@ def _page(url: str, reply: Any) -> Page:
             page_starts=tuple(map(int, reply["page_starts"])),
             is_cut=bool(reply["is_cut"]),
             scanned_pages=int(reply["scanned_pages"]),
+            scans=tuple(map(_scan, reply["scans"])),
             rest=str(reply["rest"]),
             view=_view(reply["view"]) if reply.get("view") else None,
         )

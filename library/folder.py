@@ -34,7 +34,7 @@ class Listing:
 
 
 def look(root: Path) -> Listing:
-    """It passes over pictures, zips, links, hidden files and the reports written here."""
+    """It passes over zips, links, hidden files and the reports written here."""
     if not root.is_dir():
         raise Refusal(f"{root} is not a folder, or cannot be reached. Nothing was changed.")
     listing, waiting = Listing(str(root)), [(str(root), "")]

@@ -21,6 +21,7 @@ from vault import (
     keyring,
     matching,
     merging,
+    pictures,
     readers,
     records,
     removals,
@@ -119,7 +120,8 @@ class Sync:
 
     def _in_parts(self, changed: dict[str, Entry]) -> Iterator[dict[str, Entry]]:
         part: dict[str, Entry] = {}
-        for name, entry in changed.items():
+        in_order = sorted(changed.items(), key=lambda item: item[1].as_file().is_picture)
+        for name, entry in in_order:
             if entry.size > limits.MAX_UNPACKED_BYTES // 2:
                 self.outcome.remarks.append((entry.name, "It is larger than 100 MB."))
                 continue
@@ -150,6 +152,8 @@ class Sync:
             if not (is_same or report_files.is_a_report(data)):
                 files.append(File.of(file.path, data))
         batch = readers.Batch(files) if files else None
+        if batch:
+            batch.withheld = pictures.withheld_texts(self.collection.owner_id, batch)
         read = list(zip(batch.files, batch, strict=True)) if batch else []
         with withholding.changing_notes(self.collection.owner_id), transaction.atomic():
             lock_person(self.collection.owner_id)
@@ -221,6 +225,7 @@ class Sync:
         record.never_share |= is_protected
         record.imported_as = self._given(record, record.never_share)
         record.save(force_insert=record._state.adding)
+        pictures.keep(record, note.scans)
         self._owned.add(record.pk)
         if is_new or not is_renamed:
             self.outcome.counts["added" if is_new else "unchanged" if is_same else "updated"] += 1

@@ -39,6 +39,9 @@ FORMATS = {
     "text/x-markdown": "markdown",
     "application/pdf": "pdf",
     "application/x-pdf": "pdf",
+    "image/jpeg": "picture",
+    "image/jpg": "picture",
+    "image/png": "picture",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
     "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
@@ -257,7 +260,7 @@ def _media_type(content_type: str) -> str:
 
 def _max_bytes(content_type: str) -> int:
     media_type = _media_type(content_type)
-    if media_type in UNLABELLED or FORMATS.get(media_type) == "pdf":
+    if media_type in UNLABELLED or FORMATS.get(media_type) in ("pdf", "picture"):
         return MAX_PDF_BYTES
     if media_type in FORMATS:
         return MAX_PAGE_BYTES
@@ -269,6 +272,8 @@ def _format(download: Download) -> str:
     declared = FORMATS.get(_media_type(download.content_type))
     if start.startswith(b"%pdf-") or (declared == "pdf" and not start.startswith(b"<")):
         return "pdf"
+    if declared == "picture" or download.data.startswith((b"\xff\xd8\xff", b"\x89PNG")):
+        return "picture"
     if len(download.data) > MAX_PAGE_BYTES:
         raise Unreadable(f"It is larger than {MAX_PAGE_BYTES // 1_000_000} MB.")
     is_html = b"<html" in start or start.startswith(b"<!doctype html")

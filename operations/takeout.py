@@ -1,5 +1,6 @@
 """Everything that is stored about a person, as one zip."""
 
+import base64
 import json
 import zipfile
 from dataclasses import asdict
@@ -18,7 +19,7 @@ from research.jobs import exports
 from research.models import Annotation, Attachment, Copy, Job, Report, Snapshot, Step
 from sharing.models import Link
 from vault import audit, browsing, versions
-from vault.models import Consent, RemovedNote, Version
+from vault.models import Consent, Pictures, RemovedNote, Version
 
 
 def write(user: User, archive: zipfile.ZipFile) -> None:
@@ -82,6 +83,9 @@ def write(user: User, archive: zipfile.ZipFile) -> None:
         name = f"earlier_versions/{version.record_id or version.removed_id}/{version.pk}.json"
         facts = _fields(version, "cause created_at")
         archive.writestr(name, _as_json(facts | asdict(versions.read(version))))
+    for row in Pictures.objects.filter(owner=user).iterator(1):
+        for scan in row.scans:
+            archive.writestr(f"scans/{row.pk}/{scan.page}.webp", base64.b64decode(scan.webp))
     for job in jobs.filter(report__isnull=False).iterator(20):
         archive.writestr(
             f"reports/{exports.file_name(job)}-{job.pk}.md", exports.as_file(job, "md").data

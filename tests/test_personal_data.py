@@ -34,7 +34,7 @@ KEPT_UNTIL_THE_PERSON_DELETES_THEM = KEPT_AFTER_DELETION | {
     *("missions.Mission", "missions.Run", "research.Attachment"),
     *("missions.Cell", "missions.Observation", "research.Copy"),
     *("vault.Collection", "vault.Consent_collections", "vault.Record", "library.SyncedFile"),
-    *("vault.RemovedNote", "vault.Version", "vault.WithheldText"),
+    *("vault.Pictures", "vault.RemovedNote", "vault.Version", "vault.WithheldText"),
 }
 LEFT_OUT_OF_TAKEOUT = {
     "plumbing.Submission": "only a fingerprint of a form, for a day",

@@ -16,6 +16,7 @@ from django.test import override_settings
 from accounts.models import ApiToken
 from assistants import connections
 from assistants.models import Client
+from filetext.scans import Scan, Spot
 from library import folder
 from library.syncing import Sync
 from mcp_tokens.models import Token
@@ -25,10 +26,11 @@ from openweb.reader import Reader
 from research.models import Annotation, Copy, Job, Usage
 from research.worker import engine_jobs
 from tests.small_web import SmallWeb
-from vault import profile
+from vault import pictures, profile
 from vault.models import Import, Version
 
 SECRET = "Zebraplum"
+WEBP = "UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA=="  # one pixel
 QUOTE = f"A heat pump in {SECRET} costs 9,400 EUR with installation."
 
 
@@ -94,6 +96,7 @@ def furnish(person, work):
         Path(vault, "Plan.md").write_text(f"We insulate the roof in {SECRET} first.")
         Path(vault, "Gone.md").unlink()
         Sync(record.collection).run(folder.look(Path(vault)))
+    pictures.keep(record, [Scan(1, 1, 1, WEBP, (Spot(SECRET, 0, 0, 1, 1),))])
     person.note("Safe", "The safe is behind the clock.", "Money", never_share=True)
     copy = person.note("For the heirs", "The safe is behind the clock.", "Money")
     person.submit(f"/notes/{copy.pk}/allow/")

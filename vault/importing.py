@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from uuid import UUID, uuid4
 
 from django.db import transaction
@@ -12,11 +13,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from filetext.pages import Unreadable
 from filetext.zips import Content, as_stream
 from plumbing import disk, workers
 from plumbing.errors import Refusal
 from plumbing.models import lock_person
-from vault import readers, records, uploads, withholding
+from vault import pictures, readers, records, uploads, withholding
 from vault.merging import Merger
 from vault.models import Collection, Import, Record
 from vault.models.records import Upload
@@ -27,6 +29,11 @@ BATCH_NOTES = 500
 BATCH_CHARACTERS = 4_000_000
 LEASE = timedelta(minutes=3)
 MAX_ATTEMPTS = 3
+SCAN_SECONDS = 420  # of the ten minutes after which a worker's task is ended
+OUT_OF_TIME = (
+    "This import ran out of time for recognising text. Import it again with fewer scans and "
+    "photos, or with nightbrief import_notes."
+)
 
 
 def queue_import(
@@ -78,7 +85,9 @@ def import_next() -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
             raise Refusal("The import kept being interrupted. Import fewer files at a time.")
-        read_into(job, readers.open_uploads(uploads.open_all(job), uploads.spool), _save_progress)
+        batch = readers.open_uploads(uploads.open_all(job), uploads.spool)
+        batch.on_scan = partial(_go_on_scanning, job, time.monotonic() + SCAN_SECONDS)
+        read_into(job, batch, _save_progress)
         state = Import.State.DONE
     except Refusal as refusal:
         job.skipped, state = [("All files", str(refusal))], Import.State.REFUSED
@@ -103,6 +112,7 @@ def read_into(job: Import, batch: readers.Batch, on_progress: Callable[[Import],
         job.state = Import.State.REFUSED
         job.save(force_insert=True)
     merger = Merger(job, batch.folder)
+    batch.withheld = pictures.withheld_texts(job.owner_id, batch)
     notes: list[readers.Note] = []
     skipped: list[tuple[str, str]] = []
     saved_at, length = time.monotonic(), 0
@@ -172,6 +182,12 @@ def _drop_unused_collection(job: Import, instead: UUID) -> None:
     if is_there and made.filter(records=None).exists() and not others.exists():
         Import.objects.filter(pk=job.pk).update(collection=instead)
         made.delete()
+
+
+def _go_on_scanning(job: Import, deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise Unreadable(OUT_OF_TIME)
+    _save_progress(job)
 
 
 def _save_progress(job: Import) -> None:

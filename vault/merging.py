@@ -14,7 +14,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from plumbing.errors import Refusal
-from vault import matching, profile, records, undoing, versions
+from vault import matching, pictures, profile, records, undoing, versions
 from vault.matching import Candidates
 from vault.models import Import, ImportChange, Record
 from vault.models.history import Cause, Content
@@ -38,18 +38,21 @@ class Merger:
         self._earlier_lot: dict[str, str] = {}
         self._new: list[Record] = []
         self._changes: list[ImportChange] = []
+        self._scanned: list[tuple[Record, Note]] = []
 
     def store(self, notes: list[Note]) -> None:
         """Call in a transaction."""
         candidates = self.matcher.look_up(notes)
         homes = [note.home.record_id for note in notes if note.home]
         self._originals = self.matcher.mine.select_for_update().in_bulk(homes)
-        self._new, self._changes = [], []
+        self._new, self._changes, self._scanned = [], [], []
         for note in notes:
             if not self._settle(note, candidates(note, self._taken)):
                 self._waiting.append(note)
         self.job.created += len(Record.objects.bulk_create(self._new))
         ImportChange.objects.bulk_create(self._changes)
+        for record, note in self._scanned:
+            pictures.keep(record, note.scans)
 
     def later_rounds(self) -> Iterator[list[Note]]:
         """Once all files are read. Each list is to be stored before the next is asked for."""
@@ -181,6 +184,8 @@ class Merger:
             content, record.profile_field = replace(content, kind="profile"), field
         versions.fill(record, content, self.key)
         self._new.append(record)
+        if note.scans:
+            self._scanned.append((record, note))
         self._note_change(note, record, is_addition=True)
         if beside:
             self.job.added_beside.append(str(record.pk))
@@ -192,6 +197,8 @@ class Merger:
             setattr(record, name, value)
         record.never_share |= note.never_share
         record.save()
+        if not note.home:  # an export has only the text
+            pictures.keep(record, note.scans)
         self._take(note, record)
         if before:
             self._note_change(note, record, is_addition=False, before=before, columns=columns)

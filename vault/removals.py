@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 
 from plumbing.models import lock_person
 from vault import keyring, records, versions
-from vault.models import Record, RemovedNote, Version
+from vault.models import Pictures, Record, RemovedNote, Version
 from vault.models.history import Cause
 
 COLUMNS = ("never_share", "profile_field", "origin", "place", "lot", "imported_as")
@@ -31,7 +31,8 @@ def remove(gone: Sequence[Record], cause: Cause, at: datetime, key: bytes) -> No
         )
         removed.content = content
         removed.save(force_insert=True)
-    Version.objects.filter(record__in=gone).update(removed=F("record"), record=None)
+    for model in (Version, Pictures):
+        model.objects.filter(record__in=gone).update(removed=F("record"), record=None)
     for record in gone:
         records.delete(record)
 
@@ -51,6 +52,7 @@ def bring_back(removed: RemovedNote, key: bytes) -> Record:
         record.kind, record.profile_field = Record.Kind.NOTE, ""
     record.save(force_insert=True)
     removed.versions.update(record=record, removed=None)
+    Pictures.objects.filter(removed=removed).update(record=record, removed=None)
     removed.delete()
     return record
 

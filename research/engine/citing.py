@@ -65,7 +65,7 @@ def described(document: Document, number: int, url: str | None = None) -> Source
         retrieved_at=document.retrieved_at,
         authors=page.authors,
         doi=page.doi,
-        remarks=tuple(map(str, document.remarks)),
+        remarks=tuple(map(str, (*document.remarks, *[Remark.RECOGNISED] * bool(page.scans)))),
     )
 
 

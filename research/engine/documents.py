@@ -11,6 +11,7 @@ class Remark(StrEnum):
     RETRACTED = "retracted"
     PREPRINT = "preprint"
     ABSTRACT_ONLY = "abstract only"
+    RECOGNISED = "text recognised from a scan"
 
 
 @dataclass(frozen=True)

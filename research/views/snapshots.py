@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from accounts.middleware import SignedIn
+from filetext.scans import to_show
 from plumbing.errors import NotFound
 from research.jobs import follow_ups
 from research.models import Kind, Snapshot
@@ -33,6 +34,11 @@ def snapshot(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
         "is_cut": document.page.is_cut,
         "first_mark": next((id for _, id in pieces if id), ""),
         "pieces": pieces,
+        "unread_pages": document.page.scanned_pages,
+        "scans": document.page.scans,
+        "shown": to_show(
+            document.page.scans, [text for text, id in pieces if id], request.GET.get("scan", "")
+        ),
     }
     return render(request, "research/snapshot.html", context)
 

@@ -12,14 +12,14 @@ from django.utils.functional import cached_property
 from filetext.pages import Page
 from mcp_tokens import tokens
 from research.engine.assignment import GaveUp
-from research.engine.documents import Document
+from research.engine.documents import Document, Remark
 from research.engine.passages import Passage
 from research.jobs import catalogue, prompts, provenance
 from research.models import Job, Kind
 from research.worker.journal import Interrupted
 from vault import audit, consents, disclosure, grants, places
 from vault.disclosure import Found
-from vault.models import Consent, Grant, Receipt
+from vault.models import Consent, Grant, Pictures, Receipt
 from vault.readers import pdf
 
 MAX_RECORDS = 2000  # that can be read in turn
@@ -56,7 +56,7 @@ class SharedNotes:
                 text, starts = pdf.without_page_marks(result["passage"].replace(places.GAP, "\n\n"))
                 title = result["title"] or "Untitled"
                 page = Page(result["link"], title, text, day, page_starts=starts)
-                documents.append(Document(page, timezone.now(), record_id=result["id"]))
+                documents.append(_document(page, result["id"]))
         return documents
 
     def everything(self) -> Iterator[Document]:
@@ -65,7 +65,7 @@ class SharedNotes:
         for record, text in self.reader.everything():
             link, day = disclosure.link_to(record), disclosure.day_of(record)
             page = Page(link, text.title[:300] or "Untitled", text.body, day)
-            yield Document(page, timezone.now(), record_id=str(record.pk))
+            yield _document(page, str(record.pk))
 
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
         self.last_rows, self.last_repeats = [], None
@@ -110,3 +110,8 @@ class SharedNotes:
         self.last_repeats = provenance.record_repeats(self.job, "\n\n".join(parts), sent=sent)
         self.has_sent_repeats = sent
         self.has_quoted_repeats |= not sent
+
+
+def _document(page: Page, record_id: str) -> Document:
+    remarks = (Remark.RECOGNISED,) * Pictures.objects.filter(pk=record_id).exists()
+    return Document(page, timezone.now(), remarks, record_id=record_id)

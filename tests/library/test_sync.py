@@ -19,7 +19,7 @@ def vault(tmp_path):
     (root := tmp_path / "Vault").mkdir()
     (root / "Roof.md").write_text("The roof leaks.\nA tiler comes in May.\nIt is the north side.")
     (root / "Loan.md").write_text("Ten years.")
-    (root / "photo.jpg").write_bytes(b"?")
+    (root / "film.mp4").write_bytes(b"?")
     (root / ".obsidian").mkdir()
     (root / ".obsidian/app.json").write_text("{}")
     return root

@@ -42,7 +42,7 @@ def test_every_request_names_nightbrief_and_its_operator(reader, site):
         ({"body": gzip.compress(b" " * 6_000_000), "Content_Encoding": "gzip"}, "once unpacked"),
         ({"Content_Encoding": "gzip"}, "garbled"),
         ({"Content_Length": "9000"}, "broke off"),
-        ({"body": None, "type": "image/png"}, "not a web page"),
+        ({"body": None, "type": "video/mp4"}, "not a web page"),
         ({"body": b"PK\3\4", "type": "application/octet-stream"}, "not a web page"),
         ({"body": b"\x89PNG\0\0\0\1\0"}, "not a web page"),
     ],

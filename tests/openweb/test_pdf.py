@@ -76,12 +76,12 @@ def test_a_long_pdf_is_cut_at_300_pages(read):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        (pdf([]), causes.SCANNED),
+        (pdf([]), causes.NO_TEXT),
         (pdf(["Secret."], password="pw"), causes.PASSWORD),
         (b"%PDF-1.7 and nothing more", causes.DAMAGED),
         (b"<p>Please log in to view this paper.</p>", causes.LOGIN),
     ],
-    ids=["scanned", "locked", "damaged", "login"],
+    ids=["blank", "locked", "damaged", "login"],
 )
 def test_a_pdf_without_readable_text_has_a_cause(reader, site, body, expected):
     assert cause(reader, site.serve(body, type=PDF)) == expected

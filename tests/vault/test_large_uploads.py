@@ -20,7 +20,7 @@ def archive_of(photos):
     with zipfile.ZipFile(data, "w") as archive:
         archive.writestr("First.md", "The boiler dates from 1987.")
         for number in range(photos):
-            archive.writestr(f"{number}.jpg", random.randbytes(CHUNK_BYTES))
+            archive.writestr(f"{number}.mp4", random.randbytes(CHUNK_BYTES))
         archive.writestr("Last.md", "The roof is new.")
     return data
 

@@ -1,5 +1,5 @@
 from vault.key_models import KeyCheck, UserKey
-from vault.models.history import ImportChange, RemovedNote, Version
+from vault.models.history import ImportChange, Pictures, RemovedNote, Version
 from vault.models.records import Collection, Import, ImportPart, Record
 from vault.models.sharing import AuditRow, Consent, Grant, Receipt, WithheldText
 
@@ -12,6 +12,7 @@ __all__ = [
     "ImportChange",
     "ImportPart",
     "KeyCheck",
+    "Pictures",
     "Receipt",
     "Record",
     "RemovedNote",

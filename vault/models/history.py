@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from filetext.scans import Scan
 from plumbing.models import Owned
 from vault.models.records import Collection, Import, Record
 from vault.sealed import Sealed
@@ -76,6 +77,15 @@ class Version(Owned):
 
     def get_absolute_url(self) -> str:
         return reverse("version", args=[self.pk])
+
+
+class Pictures(Owned):
+    """Those from which a record's text was last recognised, under the record's id."""
+
+    record = models.ForeignKey(Record, models.CASCADE, null=True, related_name="+")
+    removed = models.ForeignKey(RemovedNote, models.CASCADE, null=True, related_name="+")
+    sealed_scans = models.BinaryField()
+    scans = Sealed[tuple[Scan, ...]](tuple[Scan, ...], empty=())
 
 
 class ImportChange(models.Model):

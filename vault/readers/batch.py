@@ -5,10 +5,11 @@ import re
 import stat
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
 from filetext.limits import TOO_COMPLEX, TOO_MUCH_TEXT
 from filetext.pages import Unreadable
@@ -33,15 +34,16 @@ class Batch:
         if not files:
             raise ImportRefused("There are no files to import. Hidden files are left out.")
         limits.check_totals(files=len(files), size=sum(file.size for file in files))
-        self.files = companions.absorbed(files)
+        # Pictures are slow to read, and take their marks from the notes that show them.
+        self.files = sorted(companions.absorbed(files), key=lambda file: file.is_picture)
         self.total = len(self.files)
+        self.withheld: list[str] = []  # the texts of earlier notes that are marked "never share"
+        self.on_scan: Callable[[], None] | None = None  # as for `ParserPool.parse`
 
     def __iter__(self) -> Iterator[list[Note | Skipped]]:
-        reading = _Reading()
-        try:
+        reading = _Reading(self.withheld)
+        with pdf.one_import(self.on_scan):
             yield from (reading.read(file) for file in self.files)
-        finally:
-            pdf.release()
 
 
 def open_path(path: Path) -> Batch:
@@ -98,7 +100,8 @@ def _unzipped(archive: File, spool: archives.Spool, *, alone: bool) -> list[File
 class _Reading:
     """What holds for the notes of every format, over one pass through a batch."""
 
-    def __init__(self) -> None:
+    def __init__(self, withheld: list[str]) -> None:
+        self._withheld = list(withheld)
         # PDF and Word files are compressed too, so their size says little about their text.
         self._room = limits.MAX_UNPACKED_BYTES
         self._identities: Counter[tuple[str | None, str]] = Counter()
@@ -133,6 +136,10 @@ class _Reading:
             return Skipped(name, "It is in this import twice. The first copy went in.")
         self._seen.add(fingerprint)
         self._room -= len(encoded)
+        if note.never_share:
+            self._withheld.append(body)
+        elif note.scans and any(file.path.name in unquote(each) for each in self._withheld):
+            note = replace(note, never_share=True)
         is_named_by_file = file.identity in note.identity and not note.home
         source = "/".join(file.source) if is_named_by_file else ""
         own = f"record:{note.home.record_id}" if note.home else note.identity

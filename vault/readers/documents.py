@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from filetext import converters
 from filetext.pages import Unreadable
+from filetext.scans import Scan
 from vault.readers.dates import UNDATED, find_date, is_ambiguous
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
@@ -24,13 +25,16 @@ def as_note(
     *,
     remarks: Iterable[str] = (),
     day: datetime.date | None = None,
+    scans: tuple[Scan, ...] = (),
 ) -> Iterator[Note | Skipped]:
     """`day` is the document's own. Without one, a file named by a date is a journal entry."""
     if not body:
         raise Unreadable(EMPTY)
     name = name_of(file)
     named = None if day else find_date(name)
-    yield Note(file.identity, title or name, body, day or named, is_journal=named is not None)
+    yield Note(
+        file.identity, title or name, body, day or named, is_journal=named is not None, scans=scans
+    )
     if not day and is_ambiguous(name):
         yield Skipped(file.name, UNDATED)
     yield from (Skipped(file.name, remark) for remark in remarks)

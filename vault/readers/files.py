@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import IO, NoReturn
 
 from filetext.pages import Unreadable
+from filetext.scans import PICTURE_SUFFIXES
 from filetext.zips import Content, as_stream
 
 LINK = "It is a link, and links are not followed. Import the file it points to."
@@ -72,6 +73,10 @@ class File:
     @property
     def suffix(self) -> str:
         return self.path.suffix.lower()
+
+    @property
+    def is_picture(self) -> bool:
+        return self.suffix in PICTURE_SUFFIXES
 
     @property
     def identity(self) -> str:

@@ -5,6 +5,7 @@ from importlib import import_module
 
 from filetext import converters
 from filetext.pages import Unreadable
+from filetext.scans import PICTURE_SUFFIXES
 from vault.readers import archives
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
@@ -17,7 +18,7 @@ _READERS = {
     ".txt": "plain",
     ".text": "plain",
     **dict.fromkeys(converters.MODULES, "documents"),
-    ".pdf": "pdf",
+    **dict.fromkeys([".pdf", *PICTURE_SUFFIXES], "pdf"),
     ".json": "json_exports",
     ".enex": "evernote",
 }
@@ -27,6 +28,9 @@ _ADVICE = {
     **dict.fromkeys(archives.SUFFIXES, "It is a zip that lies too deep. Import it by itself."),
     **dict.fromkeys([".xls", ".ods", ".numbers"], "This format is not read. Save it as .xlsx."),
     **dict.fromkeys([".ppt", ".odp", ".key"], "This format is not read. Save it as .pptx."),
+    **dict.fromkeys(
+        [".heic", ".tif", ".tiff", ".webp"], "This format is not read. Save it as .jpg."
+    ),
     **dict.fromkeys([".msg", ".mbox"], "This format is not read. Save each email as .eml."),
     **dict.fromkeys(
         [".doc", ".odt", ".pages", ".rtf"], "This format is not read. Save it as Word (.docx)."

@@ -4,6 +4,7 @@ import datetime
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from filetext.scans import Scan
 from plumbing.errors import Refusal
 
 
@@ -28,6 +29,8 @@ class Note:
     is_journal: bool = False
     never_share: bool = False
     home: Home | None = None
+    scans: tuple[Scan, ...] = field(default=(), compare=False, repr=False)
+    """The pictures from which its text was recognised."""
     has_id: bool = field(default=False, compare=False)
     """Whether its app gave it `identity`, so that no other note anywhere has the same."""
     source: str = field(default="", compare=False)

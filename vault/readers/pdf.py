@@ -1,11 +1,12 @@
-"""PDFs that have a text layer. They are read as the engine reads them, in a child process."""
+"""PDFs and photographs. They are read as the engine reads them, in a child process."""
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from filetext import causes
-from filetext.limits import TOO_COMPLEX, TOO_MUCH_TEXT
+from filetext.limits import MAX_SCANS, TOO_COMPLEX, TOO_MUCH_TEXT
 from filetext.pages import Page, Unreadable
 from filetext.pool import ParserPool
 from language.passages import PAGE_MARK
@@ -15,11 +16,9 @@ from vault.readers.outcomes import Note, Skipped
 # A few bytes of PDF can draw the same costly page over and over, so size is no bound on work.
 MAX_CPU_SECONDS = 60
 _FIRST_ROW = re.compile(r"(?:\A|(?<=\n\n))\| .* \|(?=\n\|)")
-_USE_OCR = "Run text recognition (OCR) on it and import it again."
 _ADVICE = {
     causes.PASSWORD: "It has a password. Save a copy without one.",
-    causes.DAMAGED: "It is damaged or not a PDF. Save or download it again.",
-    causes.SCANNED: f"It has no text, so it is probably a scan. {_USE_OCR}",
+    causes.DAMAGED: "It is damaged, or not what its name says. Save or download it again.",
     causes.TOO_SLOW: TOO_COMPLEX,
 }
 
@@ -31,22 +30,35 @@ def read(file: File) -> Iterator[Note | Skipped]:
 
     if not hasattr(_this_import, "pool"):
         _this_import.pool = ParserPool(MAX_CPU_SECONDS)
+    format = "picture" if file.is_picture else "whole pdf"
+    on_scan = getattr(_this_import, "on_scan", None)
     try:
-        page = _this_import.pool.parse(file.read(), url="", format="whole pdf", charset="")
+        page = _this_import.pool.parse(
+            file.read(), url="", format=format, charset="", on_scan=on_scan
+        )
     except Unreadable as error:
         raise Unreadable(_ADVICE.get(str(error), str(error))) from None
     if page.is_cut:
         raise Unreadable(TOO_MUCH_TEXT)
     remarks = []
     if count := page.scanned_pages:
-        remarks.append(f"The text went in, but {count} of its pages had only pictures. {_USE_OCR}")
-    yield from documents.as_note(file, _with_page_numbers(page), remarks=remarks)
+        remarks.append(
+            f"The text went in, but {count} of its pages had only pictures, from which no text was "
+            f"read. Up to {MAX_SCANS} scanned pages of one file are recognised."
+        )
+    yield from documents.as_note(file, _with_page_numbers(page), remarks=remarks, scans=page.scans)
 
 
-def release() -> None:
-    """End the child process, which serves all PDFs of an import."""
-    if pool := vars(_this_import).pop("pool", None):
-        pool.close()
+@contextmanager
+def one_import(on_scan: Callable[[], None] | None) -> Iterator[None]:
+    """Its files share the child processes, which end with it."""
+    _this_import.on_scan = on_scan
+    try:
+        yield
+    finally:
+        del _this_import.on_scan
+        if pool := vars(_this_import).pop("pool", None):
+            pool.close()
 
 
 def without_page_marks(passage: str) -> tuple[str, tuple[int, ...]]:
@@ -60,7 +72,7 @@ def without_page_marks(passage: str) -> tuple[str, tuple[int, ...]]:
 
 
 def _with_page_numbers(page: Page) -> str:
-    starts = page.page_starts
+    starts = page.page_starts or (0,)
     texts = [page.text[a:b].strip() for a, b in zip(starts, [*starts[1:], None], strict=True)]
     texts = [_FIRST_ROW.sub(_with_ruling, text) for text in texts]
     if len(texts) == 1:

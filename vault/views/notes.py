@@ -12,12 +12,23 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.middleware import SignedIn
+from filetext.scans import to_show
 from language import excerpts, models
 from plumbing import disk, once
 from plumbing.downloads import zip_download
 from plumbing.errors import NotFound, Refusal
 from plumbing.forms import bound
-from vault import browsing, importing, places, profile, records, undoing, versions, withholding
+from vault import (
+    browsing,
+    importing,
+    pictures,
+    places,
+    profile,
+    records,
+    undoing,
+    versions,
+    withholding,
+)
 from vault.forms import CollectionForm, ImportForm, ProfileForm, RecordForm
 from vault.models import Collection, Import, Record, RemovedNote
 from vault.views import history
@@ -67,6 +78,8 @@ def record(request: SignedIn, record_id: UUID) -> HttpResponse:
     text, at = records.read(record), request.GET.get("at", "")
     spans = places.spans_in(text.body, at)
     context = {"record": record, "text": text, "pieces": places.pieces(text.body, spans)}
+    scans, quotes = pictures.of(record), [text.body[start:end] for start, end in spans]
+    context |= {"scans": scans, "shown": to_show(scans, quotes, request.GET.get("scan", ""))}
     context["originals"] = withholding.originals_of(record)
     context |= history.listed(request, versions.earlier(record), text.body)
     return render(request, "vault/record.html", context | {"has_moved": at and not spans})

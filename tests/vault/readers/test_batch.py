@@ -94,9 +94,9 @@ def test_a_file_or_a_zip_can_be_given_by_path(folder, tmp_path):
 
 
 def test_what_cannot_be_read_is_listed_and_the_rest_goes_in():
-    files = {"a.png": "x", "b.doc": "x", "c.zip": zip_of({"e.zip": zip_of(NOTES)}), "d.md": "Text"}
+    files = {"a.gif": "x", "b.doc": "x", "c.zip": zip_of({"e.zip": zip_of(NOTES)}), "d.md": "Text"}
     picture, old, nested, found = read("a.zip", zip_of(files))
-    assert (picture.name, found.body) == ("a.png", "Text")
+    assert (picture.name, found.body) == ("a.gif", "Text")
     assert ".docx" in old.cause
     assert "by itself" in nested.cause
 

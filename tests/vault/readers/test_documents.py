@@ -92,8 +92,8 @@ def test_a_pdf_is_skipped_only_if_opening_it_needs_a_password():
     assert "password" in cause("a.pdf", pdf("Text", password="secret"))
 
 
-def test_scanned_pages_are_reported():
-    assert "OCR" in cause("a.pdf", pdf(None))
+def test_pages_whose_pictures_hold_no_text_are_reported():
+    assert "No text" in cause("a.pdf", pdf(None))
     found, skipped = read("a.pdf", pdf("Cover", None, None))
     assert found.body == "Cover"
     assert "2 of its pages" in skipped.cause
