@@ -220,3 +220,20 @@ def test_a_person_asks_for_the_browser_after_the_address():
         "https://a.test/c Prices",
     )
     assert Watched.of(entries[1]) == Watched("https://a.test/b", selector=".price", in_browser=True)
+
+
+def test_a_mission_tells_a_price_that_only_a_script_changed(ada, work, site, settings):
+    environment.require(not Browser().lack(), "Chromium")
+    settings.ALLOW_PRIVATE_URLS, settings.BROWSER_PATH = True, ""
+    script = "fetch('/price').then(r => r.text()).then(text => app.textContent = text)"
+    url = site.serve(shell(script, ARTICLE))
+    site.serve("The kettle costs 99 euros.", "/price")
+    mission = ada.start_mission("Watch the kettle", provider="feeds", pages=f"{url} [browser]")
+    work.until_idle()
+
+    site.serve("The kettle costs 79 euros.", "/price")
+    ada.submit(f"/missions/{mission.pk}/run/")
+    work.until_idle()
+
+    [change] = mission.runs.latest("created_at").findings.changes
+    assert ("99" in change.old, "79" in change.new) == (True, True)
