@@ -1,4 +1,4 @@
-"""The parser process. Its arguments are its memory limit and the seconds for each document."""
+"""The parser process. Its arguments are its memory limit and the seconds for each job."""
 
 import json
 import logging
@@ -15,7 +15,7 @@ from dataclasses import asdict
 
 from filetext import converters
 from filetext.pages import Page, Unreadable
-from filetext.pool import NICENESS
+from filetext.pool import NICENESS, SCANNER_IDLE_SECONDS
 
 
 def main(memory_bytes: int, seconds: float) -> None:
@@ -27,27 +27,45 @@ def main(memory_bytes: int, seconds: float) -> None:
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # so that nothing that a library prints is taken for a reply
-    while line := sys.stdin.buffer.readline():
-        request = json.loads(line)
-        data = sys.stdin.buffer.read(request["size"])
+
+    def go_on() -> None:
         # This ends an orphan that is stuck in C code, where the watching thread cannot run.
         signal.alarm(math.ceil(seconds) + 5)
+
+    def on_scan() -> None:
+        print(file=replies, flush=True)
+        go_on()
+
+    while line := sys.stdin.buffer.readline():
+        go_on()
+        request = json.loads(line)
+        data, recognises = sys.stdin.buffer.read(request.pop("size")), request.pop("recognises", 0)
         # Any other exception ends the process, and the pool starts a clean one.
         try:
-            del request["size"]
-            reply = asdict(_parse(data, **request))
+            reply = asdict(_parse(data, on_scan if recognises else None, **request))
         except Unreadable as cause:
             reply = {"cause": str(cause)}
         print(json.dumps(reply, default=str), file=replies, flush=True)
-        signal.alarm(0)
+        signal.alarm(SCANNER_IDLE_SECONDS if recognises else 0)
 
 
-def _parse(data: bytes, url: str, format: str, charset: str, selector: str) -> Page:
+def _parse(
+    data: bytes,
+    on_scan: Callable[[], None] | None,
+    url: str,
+    format: str,
+    charset: str,
+    selector: str,
+) -> Page:
     # Each parser is loaded when first needed, under the limits.
     if format in ("pdf", "whole pdf"):
         from filetext.pdf import read_pdf
 
-        return read_pdf(data, url, is_whole=format == "whole pdf")
+        return read_pdf(data, url, is_whole=format == "whole pdf", on_scan=on_scan)
+    if format == "picture":
+        from filetext.recognition import read_picture
+
+        return read_picture(data, url)
     from filetext.web import documents
     from filetext.web.data import read_json, read_xml
 

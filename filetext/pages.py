@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from filetext.scans import Scan
 from filetext.views import View
 
 
@@ -35,9 +36,10 @@ class Page:
     links: tuple[Link, ...] = ()  # those in the main text
     page_starts: tuple[int, ...] = ()  # in a PDF, the offset in `text` at which each page starts
     is_cut: bool = False  # whether the text goes on past the limit
-    scanned_pages: int = 0  # in a PDF, those that have only pictures
+    scanned_pages: int = 0  # in a PDF, those that have only pictures and were not read
     rest: str = field(default="", repr=False)  # in copies from 0.2.0, the blocks outside `text`
     view: View | None = field(default=None, repr=False)  # if it was read whole
+    scans: tuple[Scan, ...] = field(default=(), repr=False)  # the pages that were recognised
 
 
 def view_of(page: Page) -> View:

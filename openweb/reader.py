@@ -272,7 +272,7 @@ def _format(download: Download) -> str:
     declared = FORMATS.get(_media_type(download.content_type))
     if start.startswith(b"%pdf-") or (declared == "pdf" and not start.startswith(b"<")):
         return "pdf"
-    if declared == "picture" or download.data.startswith((b"\xff\xd8\xff", b"\x89PNG")):
+    if declared == "picture" or download.data.startswith((b"\xff\xd8\xff", b"\x89PNG\r\n")):
         return "picture"
     if len(download.data) > MAX_PAGE_BYTES:
         raise Unreadable(f"It is larger than {MAX_PAGE_BYTES // 1_000_000} MB.")

@@ -7,7 +7,8 @@ from itertools import chain, islice
 
 import filetype
 
-from filetext.pages import Page
+from filetext.pages import Page, Unreadable
+from filetext.pool import CLOSED
 from research.engine.documents import Document
 from research.engine.steps import Journal, Result, Step, StepKind
 from research.models import Attachment, Job
@@ -47,9 +48,15 @@ def _open(name: str, data: bytes, is_sniffed: bool, stop: threading.Event) -> Op
     if not data:
         return Opened("An attachment has been removed since, so it was not read.")
     path = f"attachment.{filetype.guess_extension(data)}" if is_sniffed else name.lstrip(".")
+
+    def go_on() -> None:
+        if stop.is_set():
+            raise Unreadable(CLOSED)
+
     try:
-        outcomes = chain.from_iterable(readers.open_uploads([(path, data)]))
-        found = list(islice(outcomes, MAX_DOCUMENTS + 1))
+        batch = readers.open_uploads([(path, data)])
+        batch.on_scan = go_on
+        found = list(islice(chain.from_iterable(batch), MAX_DOCUMENTS + 1))
     except readers.ImportRefused as refusal:
         return Opened(f"The attachment {name} was not read. {refusal}")
     notes = [each for each in found[:MAX_DOCUMENTS] if isinstance(each, readers.Note)]
@@ -62,7 +69,8 @@ def _open(name: str, data: bytes, is_sniffed: bool, stop: threading.Event) -> Op
         text, starts = pdf.without_page_marks(note.body)
         title = name if len(notes) == 1 else f"{name}: {note.title}"
         is_cut = len(text) > MAX_CHARACTERS
-        pages.append(Page("", title, text[:MAX_CHARACTERS], page_starts=starts, is_cut=is_cut))
+        text = text[:MAX_CHARACTERS]
+        pages.append(Page("", title, text, page_starts=starts, is_cut=is_cut, scans=note.scans))
     if found[MAX_DOCUMENTS:] or any(each.is_cut for each in pages):
         limits = f"{MAX_DOCUMENTS} documents in a file, and {MAX_CHARACTERS:,} characters of each"
         causes.insert(0, f"Only its start was read. The limits are {limits}.")

@@ -76,7 +76,10 @@ def test_columns_are_read_in_turn_and_a_table_by_rows():
     ("data", "expected"),
     [
         (lambda: saved(picture([])), causes.NOT_RECOGNISED),
-        (lambda: saved(Image.linear_gradient("L").rotate(90).resize((9000, 1))), causes.NOT_RECOGNISED),
+        (
+            lambda: saved(Image.linear_gradient("L").rotate(90).resize((9000, 1))),
+            causes.NOT_RECOGNISED,
+        ),
         (lambda: saved(picture())[:900], causes.DAMAGED),
         (lambda: saved(picture(), "BMP"), causes.DAMAGED),
         (lambda: saved(Image.new("1", (9000, 9000))), "more than 64 million pixels"),

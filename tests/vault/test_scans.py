@@ -1,11 +1,13 @@
 import io
 import re
+import threading
 import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from research.models import Snapshot
+from research.worker import attached
 from tests.library.test_sync import notes, sync, vault  # noqa: F401
 from tests.pictures import INVOICE, picture, saved, scanned
 from tests.research.checks.test_checks import check
@@ -100,3 +102,10 @@ def test_a_check_quotes_a_photograph_and_says_that_it_was_recognised(ada, work, 
     html = ada.browser.get(f"/research/{saved_copy.report.job_id}/sources/1/").text
     assert "text recognised from a scan" in html
     assert len(marks(html)) == 1
+
+
+def test_an_attached_photograph_keeps_its_picture():
+    [page] = attached._open("bill", PHOTO, True, threading.Event()).pages
+
+    assert INVOICE[2] in page.text
+    assert [spot.text for spot in page.scans[0].spots] == [INVOICE[0], INVOICE[2]]
