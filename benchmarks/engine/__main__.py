@@ -7,7 +7,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.engine import answers, checks, finding, load, meaning, shops, verdicts, watching
+from benchmarks.engine import (
+    answers,
+    checks,
+    finding,
+    load,
+    meaning,
+    researching,
+    shops,
+    verdicts,
+    watching,
+)
 from benchmarks.engine.bench import Bench
 from benchmarks.engine.datasets import NAMES, Data
 from benchmarks.figures import TABLE_HEAD, Figure, conditions, print_rows
@@ -20,11 +30,13 @@ ON_PUBLIC_DATA: dict[str, Part] = {
     **{name: partial(finding.needed_pages, name) for name in NAMES},
     "quotes": finding.verbatim,
     "model": answers.small_model,
+    "chains": researching.chains,
 }
 PARTS = ON_PUBLIC_DATA | {
     "scholarqa": meaning.scholarqa,
     "xquad": meaning.xquad,
     "manuals": meaning.manuals,
+    "briefs": researching.long_briefs,
     **{name: partial(verdicts.measure, name) for name in verdicts.TARGETS},
     "claims": checks.many_claims,
     "cosmetics": watching.cosmetics,
@@ -47,10 +59,9 @@ def main() -> int:
     parser.add_argument(
         "--keep", type=Path, metavar="FILE", help="append each question's report as a line of JSON"
     )
-    parser.add_argument(
-        "--chat", metavar="URL", help="a chat server for unclear claims; LLM_API_KEY is its key"
-    )
+    parser.add_argument("--chat", metavar="URL", help="a chat server; LLM_API_KEY is its key")
     parser.add_argument("--chat-model", metavar="NAME", default="")
+    parser.add_argument("--chat-context", type=int, metavar="TOKENS", default=0)
     parser.add_argument("--database", choices=["sqlite", "postgresql", "both"], default="sqlite")
     parser.add_argument("--scale", type=float, default=1, help="a share of the full size")
     options = parser.parse_args()
@@ -60,6 +71,7 @@ def main() -> int:
     absent += [n for n in verdicts.TARGETS if not any(data.folder.glob(f"{n}-dev.jsonl*"))]
     absent += ["cosmetics"] * (not (data.folder.parent / "pages").is_dir())
     absent += [] if (data.folder / "shops").is_dir() else ["shop-prices", "shop-edits"]
+    absent += [] if options.chat else ["chains", "briefs"]
     names = options.names or [name for name in PARTS if name not in absent]
     if unknown := [name for name in names if name not in PARTS]:
         parser.error(f"there is no part named {', '.join(unknown)}")
@@ -72,7 +84,8 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
 
     key = os.environ.get("LLM_API_KEY", "")
-    chat = Chat(Server(options.chat, options.chat_model, key)) if options.chat else None
+    server = Server(options.chat, options.chat_model, key, options.chat_context)
+    chat = Chat(server) if options.chat else None
     ran = []
     for database in databases(options.database):
         with setup_on(database, options.scale) as setup:

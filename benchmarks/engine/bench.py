@@ -12,7 +12,7 @@ from benchmarks.engine.datasets import Data, Question
 from benchmarks.figures import require
 from benchmarks.sites import Setup, Site
 from language import models
-from research.engine.llm.contract import Model
+from research.engine.llm.chat import Chat
 from tests.language import real_models
 from tests.real_site import eventually
 from tests.small_web import SmallWeb
@@ -28,7 +28,7 @@ class Bench:
     setup: Setup
     data: Data
     kept: Path | None = None
-    chat: Model | None = None  # for the claims that a check leaves unclear
+    chat: Chat | None = None
 
     def questions(self, name: str) -> list[Question]:
         questions = self.data.questions(name)

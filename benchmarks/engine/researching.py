@@ -1,6 +1,5 @@
 """The whole researcher with a capable chat model: what it reads, gets right and doubts."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ from benchmarks.sites import Site
 from tests.small_web import SmallWeb
 
 QUESTIONS = 10
-MODEL = ("LLM_BASE_URL", "LLM_MODEL", "LLM_API_KEY", "LLM_CONTEXT_TOKENS")
 
 _DOUBT = re.compile(r" \*\([^\n]*?\)\*")
 
@@ -57,8 +55,11 @@ def chains(bench: Bench) -> Iterator[Figure]:
 
 
 def _site(bench: Bench, web: SmallWeb) -> AbstractContextManager[Site]:
-    model = {name: value for name in MODEL if (value := os.environ.get(f"BENCH_{name}"))}
-    require("LLM_BASE_URL" in model, "set BENCH_LLM_BASE_URL to a chat server")
+    require(bench.chat, "name a chat server with --chat")
+    assert bench.chat
+    server = bench.chat.server
+    model = {"LLM_BASE_URL": server.base_url, "LLM_MODEL": server.model, "LLM_API_KEY": server.key}
+    model["LLM_CONTEXT_TOKENS"] = str(server.context_tokens)
     return bench.site(web, **model, LLM_CONCURRENCY=str(QUESTIONS), LLM_IS_LOCAL="true")
 
 
