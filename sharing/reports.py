@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 from urllib.parse import unquote_plus
+from uuid import UUID
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from django.conf import settings
@@ -34,7 +35,8 @@ def preview(job: Job, choices: Choices, as_of: datetime) -> Preview:
 
 def without_deleted_checks(job: Job, page: Page, as_of: datetime) -> Page:
     """With the verdicts and quotes of the checks that remain. The rest stays as it was approved."""
-    if not page.checks or Report.objects.filter(job__in=page.checks).count() == len(page.checks):
+    checks = list(map(UUID, page.checks))
+    if not checks or Report.objects.filter(job__in=checks).count() == len(checks):
         return page
     if (report := storage.report_of(job)) is None:
         raise NotFound

@@ -135,7 +135,11 @@ class MissionForm(KeepsLaterChanges, Form):
     file_stores = forms.MultipleChoiceField(
         label="File Search stores", required=False, widget=forms.CheckboxSelectMultiple
     )
-    attachments = FilesField(required=False, help_text="PDFs and images, 20 MB in all.")
+    attachments = FilesField(
+        required=False,
+        help_text="20 MB in all. Vendors take PDFs and images, and the engine any file that notes "
+        "can import. They are part of the brief, so searches may draw on them.",
+    )
     detach = _Removals(
         label="Remove attachments", required=False, widget=forms.CheckboxSelectMultiple
     )

@@ -109,7 +109,8 @@ class Tools:
 
     def read(self, id: str, text: str) -> str:
         """Read on from the passage `id`, such as the first one under a heading."""
-        first, lines, left = self._get_passage(id), [], READING_TOKENS
+        first, left = self._get_passage(id), READING_TOKENS
+        lines: list[str] = []
         own = self.corpus.passages_of(first.document)
         for passage in own[own.index(first) :]:
             if left <= 0:

@@ -10,7 +10,7 @@ from research.engine.documents import Document
 from research.engine.steps import StepKind
 from research.models import RESEARCH_KINDS, Chart, Job, Kind, Order, Reply, Report, Snapshot
 from research.providers.contract import Outcome
-from research.reports.content import MARKER, Content, Source, cited_numbers, marker
+from research.reports.content import Content, Source, cited_numbers, joined
 from research.reports.plain import plain_text
 from vault import memory
 
@@ -34,13 +34,15 @@ def store(job: Job, outcome: Outcome, *, cut_short: bool = False) -> None:
     if outcome.thoughts:
         job.thoughts = outcome.thoughts
     if outcome.raw:
-        Reply.objects.filter(job=job).delete()
+        if not job.is_live:  # only a job that is being recovered has an earlier one
+            Reply.objects.filter(job=job).delete()
         reply = Reply(owner_id=job.owner_id, job=job)
         reply.body = outcome.raw
         reply.save(force_insert=True)
     if outcome.content is None:
         return
-    Report.objects.filter(job=job).delete()
+    if not job.is_live:
+        Report.objects.filter(job=job).delete()
     report = Report(owner_id=job.owner_id, job=job, cut_short=cut_short)
     report.content = _with_appendix(job, _with_inherited_sources(job, outcome.content))
     report.search_suggestions = outcome.search_suggestions
@@ -70,7 +72,7 @@ def store_evidence(job: Job, documents: Mapping[int, Document], claims: tuple[Cl
     report.claims = claims
     report.save(update_fields=["sealed_claims"])
     for number, document in documents.items():
-        if document.page.url and not document.record_id:
+        if (document.page.url or document.is_attached) and not document.record_id:
             snapshot = Snapshot(owner_id=job.owner_id, report=report, number=number)
             snapshot.document = replace(document, page=replace(document.page, links=(), view=None))
             snapshot.save(force_insert=True)
@@ -100,6 +102,7 @@ def wipe(job: Job) -> None:
     Report.objects.filter(job=job).delete()
     Reply.objects.filter(job=job).delete()
     job.annotations.all().delete()
+    job.attachments.only("pk").delete()
     job.title = job.error_detail = job.stream_cursor = job.former_brief = ""
     job.order = Order()
     job.thoughts = ()
@@ -130,13 +133,10 @@ def _with_appendix(job: Job, content: Content) -> Content:
     """Its sources are numbered after the vendor's."""
     if (more := job.order.appendix) is None:
         return content
-    shift = max([0, *cited_numbers(content.text), *(source.number for source in content.sources)])
-    text = MARKER.sub(lambda cite: marker([n + shift for n in cited_numbers(cite[0])]), more.text)
+    whole, shift = joined(content, more, "---")
     sightings = tuple(replace(each, source=each.source + shift) for each in more.tracked.sightings)
     return replace(
-        content,
-        text=f"{content.text.rstrip()}\n\n---\n\n{text}",
-        sources=(*content.sources, *(replace(s, number=s.number + shift) for s in more.sources)),
+        whole,
         notices=(*content.notices, *more.notices),
         trail=more.trail,
         tracked=replace(more.tracked, sightings=sightings),

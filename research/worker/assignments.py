@@ -46,7 +46,7 @@ def assignment_of(job: Job) -> Assignment:
 
 def to_revise(job: Job, asked: Assignment) -> tuple[Assignment, Finished, int]:
     """What is asked for the one section, the report that it is in, and its number there."""
-    number, report = job.order.section, job.parent and storage.report_of(job.parent)
+    number, report = job.order.section, storage.report_of(job.parent) if job.parent else None
     if number is None or report is None:
         raise GaveUp("report_gone")
     content, instruction = report.content, job.order.brief
