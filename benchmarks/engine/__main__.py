@@ -45,6 +45,8 @@ PARTS = ON_PUBLIC_DATA | {
     "unchanged": watching.unchanged,
     "one-job": load.one_job,
     "ten-jobs": load.ten_jobs,
+    "ten-questions": load.ten_questions,
+    "many-notes": load.many_notes,
 }
 
 

@@ -47,11 +47,12 @@ class Bench:
             yield web, titles
 
     @contextmanager
-    def site(self, web: SmallWeb, **variables: str) -> Iterator[Site]:
+    def site(self, web: SmallWeb, serves: bool = True, **variables: str) -> Iterator[Site]:
         only = {"SEARCH_SOURCES": "searxng", "SEARXNG_URL": web.url, "DEFAULT_FEEDS": ""}
         only["MODELS_DIR"] = str(real_models.FOLDER)
         with self.setup.site(**only, ALLOW_PRIVATE_URLS="1", **variables) as site:
-            site.serve_with_workers()
+            if serves:
+                site.serve_with_workers()
             yield site
 
     def keep(self, part: str, question: Question, job: Job, **judged: object) -> None:

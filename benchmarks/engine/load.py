@@ -1,15 +1,19 @@
 """Jobs that read many long pages from slow hosts: their time, and what they cost the site."""
 
+import json
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import cycle
+from statistics import median
 
+from benchmarks.engine import meaning
 from benchmarks.engine.bench import HOSTS, JOB_SECONDS, Bench, Job, cited, ended, start
 from benchmarks.figures import Figure, p95, require
 from benchmarks.prose import Writer
 from benchmarks.sites import Site
+from benchmarks.speed import context
 from benchmarks.speed.pages import view
 from tests.small_web import SmallWeb
 
@@ -52,6 +56,37 @@ def ten_jobs(bench: Bench) -> Iterator[Figure]:
     yield Figure(f"pages meanwhile, p95 of {len(times)}", p95(times), "ms", 300)
     yield Figure("until the last report", seconds, "s")
     yield Figure("CPU time of all processes meanwhile", cpu, "s")
+
+
+def ten_questions(bench: Bench) -> Iterator[Figure]:
+    """Nine quick briefs on the real manuals, and a check, so that both small models are loaded."""
+    questions = json.loads(meaning.OWN_QUESTIONS.read_text())[: JOBS - 1]
+    with SmallWeb(len(meaning.MANUALS)) as web, bench.site(web) as site:
+        meaning.serve_manuals(web)
+        text = f"Readers carry on while [one process writes]({web.servers[2].url}/wal.html)."
+        started = time.perf_counter()
+        job_ids = [start(site, each["question"], "engine-quick") for each in questions]
+        site.call("POST", "/checks", text=text)
+        memory, at_once = _watch(site)
+        seconds = time.perf_counter() - started
+        require(at_once == JOBS, f"only {at_once} jobs ran at once")
+        require(all(cited(ended(site, id)) for id in job_ids), "a job cited nothing")
+    yield Figure(f"peak PSS of all processes, {JOBS} jobs at once", memory, "MiB", 1331)
+    yield Figure("until the last report", seconds, "s")
+
+
+def many_notes(bench: Bench) -> Iterator[Figure]:
+    """The notes get random vectors, which take as long to search as real ones."""
+    count, writer = bench.setup.scaled(context.NOTES), Writer(1)
+    with SmallWeb(1) as web, bench.site(web, serves=False) as site:
+        context.import_notes(site, count)
+        site.inside("seeding.random_vectors")
+        site.serve_with_workers()
+        site.sign_in()
+        asked = (f"/library/?q=What do I know about {writer.query(2)}?" for _ in range(21))
+        first, *later = (view(site, path, "<mark>", 1) for path in asked)
+    yield Figure(f"a library question over {count:,} notes, median", median(later), "ms", 500)
+    yield Figure("the first, which loads the notes and the model", first / 1000, "s")
 
 
 def _watch(site: Site) -> tuple[float, int]:

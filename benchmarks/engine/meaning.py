@@ -18,6 +18,7 @@ from tests.small_web import SmallWeb
 
 MANUALS = ("postgresql-doc-15/html", "python3.11/html", "sqlite3", "python-django-doc/html")
 INDEXES = re.compile("genindex|bookindex|contents|keyword_index|crossref|_sources")
+OWN_QUESTIONS = Path(__file__).with_name("manual-questions.json")
 OPENING = 5000  # characters
 ARTICLE = 5  # XQuAD's paragraphs come five to an article
 
@@ -69,9 +70,10 @@ def _xquad(data: Any) -> Iterator[Figure]:
 
 def manuals(bench: Bench) -> Iterator[Figure]:
     """A question is answered if the text holds one of its phrases."""
-    own = Path(__file__).with_name("manual-questions.json")
     given = bench.data.has_file("manual-questions")
-    questions = bench.data.read("manual-questions") if given else json.loads(own.read_text())
+    questions = (
+        bench.data.read("manual-questions") if given else json.loads(OWN_QUESTIONS.read_text())
+    )
     questions = questions[: bench.setup.scaled(len(questions))]
     by_engine, by_baseline, seconds = 0, 0, []
     with SmallWeb(len(MANUALS)) as web, bench.site(web) as site:

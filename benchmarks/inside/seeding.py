@@ -1,9 +1,12 @@
 """Filling large tables by bulk inserts, with everything encrypted as the product does it."""
 
+import math
 import uuid
 from dataclasses import replace
 from datetime import datetime, timedelta
+from unittest import mock
 
+import numpy as np
 from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
@@ -12,6 +15,7 @@ from accounts.models import User
 from benchmarks import replies
 from benchmarks.prose import Writer
 from credits.models import Account, Entry, EntryKind
+from language import models
 from missions.briefs import Brief
 from missions.cell_states import TREND
 from missions.changes.findings import Findings
@@ -24,6 +28,8 @@ from research.models import Job, Order, Report, State
 from research.tracking import values
 from research.tracking.results import Sighting
 from research.tracking.tables import NO_TABLE, Column, Row, Type
+from vault import records
+from vault.models import Record
 
 BATCH = 10_000
 YEAR = timedelta(days=365)
@@ -178,3 +184,15 @@ def _analyse() -> None:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
+
+
+@transaction.atomic
+def random_vectors() -> None:
+    chance = np.random.default_rng(0)
+
+    def embed(texts: list[str], **options: object) -> np.ndarray:
+        return chance.normal(size=(len(texts), models.DIMENSIONS)) / math.sqrt(models.DIMENSIONS)
+
+    with mock.patch.object(models, "embed", embed):
+        for record in Record.objects.all():
+            records.embed(record, math.inf)

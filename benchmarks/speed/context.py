@@ -26,7 +26,7 @@ FEW_WORDS = 2  # of three, a passage must have two, and a small grant may hold n
 def notes(setup: Setup) -> Iterator[Figure]:
     count, writer = setup.scaled(NOTES, FEWEST_NOTES), Writer(1)
     with _unlimited_site(setup) as site:
-        yield Figure(f"importing {count:,} notes of 2 KB", _import_notes(site, count), "s", 30)
+        yield Figure(f"importing {count:,} notes of 2 KB", import_notes(site, count), "s", 30)
         site.serve_with_workers()
         [token] = site.inside("sharing.tokens_for_all_notes", count=1)
         first, *later = (
@@ -41,7 +41,7 @@ def notes(setup: Setup) -> Iterator[Figure]:
 def many_tokens(setup: Setup) -> Iterator[Figure]:
     count, seconds = setup.scaled(NOTES, FEWEST_NOTES), setup.scaled(8, at_least=2)
     with _unlimited_site(setup) as site:
-        _import_notes(site, count)
+        import_notes(site, count)
         site.serve_with_workers()
         small = site.inside("sharing.tokens_for_shares_of_the_notes", count=SMALL_GRANTS)
         whole = site.inside("sharing.tokens_for_all_notes", count=WHOLE_GRANTS)
@@ -73,7 +73,7 @@ def _unlimited_site(setup: Setup) -> AbstractContextManager[Site]:
     return setup.site(CONTEXT_CALLS_PER_MINUTE=str(PLENTY), CONTEXT_BYTES_PER_TOKEN=str(PLENTY))
 
 
-def _import_notes(site: Site, count: int) -> float:
+def import_notes(site: Site, count: int) -> float:
     """Returns the seconds that the command took, with its start."""
     folder, writer = site.folder / "notes", Writer(0)
     folder.mkdir()
