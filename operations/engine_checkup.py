@@ -9,8 +9,8 @@ from openweb.browser import Browser
 from openweb.identity import is_contact
 from operations.findings import Finding, Level
 from research import engine_settings
+from research.engine.gathering.model_driver import CONTEXT_TO_DRIVE
 from research.engine.llm.contract import ModelFailed, Prompt
-from research.engine.model_driver import CONTEXT_TO_DRIVE
 from research.engine.sources.catalogue import CONTACT_GAIN, LISTINGS, Listing
 from research.engine.sources.contract import Query, SourceFailed
 from research.models import ProviderSettings

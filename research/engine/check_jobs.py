@@ -12,16 +12,17 @@ from research.checks.claims import Claim, Verdict
 from research.checks.judging import Judge
 from research.checks.limits import MAX_PAGES, why_not_opened
 from research.checks.pages import CitedPage
-from research.engine import opinions, questions, reading
+from research.engine import opinions, questions
 from research.engine.assignment import Assignment, GaveUp, Kit
 from research.engine.calls import Calls
-from research.engine.citing import described
-from research.engine.composing import Finished
 from research.engine.documents import Document
-from research.engine.gathering import gather
+from research.engine.gathering import reading
+from research.engine.gathering.notebook import Notebook, Section
+from research.engine.gathering.turns import gather
 from research.engine.llm.contract import ModelFailed
-from research.engine.notebook import Notebook, Section
 from research.engine.steps import Journal, Read, Result, Step, StepKind
+from research.engine.writing.citing import described
+from research.engine.writing.composing import Finished
 from research.reports import statements
 from research.reports.content import Content, Source, marker
 from research.reports.escaping import escape

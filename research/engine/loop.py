@@ -8,18 +8,20 @@ from contextlib import suppress
 from dataclasses import replace
 
 from language.turns import in_turns
-from research.engine import choosing, model_driver, planning, prompts, questions, revising, tidying
+from research.engine import planning, prompts, questions
 from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
 from research.engine.calls import Calls, Material
-from research.engine.composing import Composer, Finished
 from research.engine.corpus import Corpus
-from research.engine.gathering import gather
+from research.engine.gathering import model_driver
+from research.engine.gathering.notebook import Notebook, Section
+from research.engine.gathering.turns import gather
 from research.engine.llm.contract import ModelFailed
-from research.engine.notebook import Notebook, Section
 from research.engine.passages import Passage
 from research.engine.planning import Plan
 from research.engine.questions import Question
-from research.engine.writing import Unsupported
+from research.engine.writing import choosing, revising, tidying
+from research.engine.writing.composing import Composer, Finished
+from research.engine.writing.writer import Unsupported
 from research.reports import sections
 from research.reports.content import Content, cited_numbers
 

@@ -17,11 +17,11 @@ from research.checks.pages import Line, cells_of, lines_of
 from research.engine import phrases
 from research.engine.assignment import Assignment, GaveUp, Kit
 from research.engine.calls import Calls
-from research.engine.citing import Bibliography
-from research.engine.composing import Finished
 from research.engine.documents import Document
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
+from research.engine.writing.citing import Bibliography
+from research.engine.writing.composing import Finished
 from research.reports.content import Content, marker
 from research.reports.escaping import escape
 from research.tracking import asking

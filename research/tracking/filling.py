@@ -7,15 +7,15 @@ from dataclasses import replace
 from research.engine import words
 from research.engine.assignment import Assignment, GaveUp, Kit
 from research.engine.calls import Calls
-from research.engine.citing import described
-from research.engine.composing import Finished
 from research.engine.documents import Document
+from research.engine.gathering.reading import OpenedPages
+from research.engine.gathering.searching import Search, Searcher
+from research.engine.gathering.trail import Trail
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
-from research.engine.reading import OpenedPages
-from research.engine.searching import Search, Searcher
 from research.engine.sources.contract import Hit
-from research.engine.trail import Trail
+from research.engine.writing.citing import described
+from research.engine.writing.composing import Finished
 from research.reports.content import Content, marker
 from research.reports.escaping import escape
 from research.tracking import asking

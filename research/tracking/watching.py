@@ -13,10 +13,10 @@ from typing import Protocol
 from filetext.pages import Link, Page, Unreadable, view_of
 from language.turns import in_turns
 from openweb.stamps import Stamp
-from research.engine.citing import described
-from research.engine.composing import Finished
 from research.engine.documents import Document
 from research.engine.steps import Journal, Read, Step, StepKind
+from research.engine.writing.citing import described
+from research.engine.writing.composing import Finished
 from research.reports.content import Content, Source, Unread, marker
 from research.reports.escaping import escape
 from research.reports.links import host_of

@@ -10,8 +10,8 @@ from filetext.pages import Page
 from language.detection import name_of
 from research.engine import assignment, phrases
 from research.engine.assignment import Assignment, GaveUp
-from research.engine.composing import Finished
 from research.engine.documents import Document
+from research.engine.writing.composing import Finished
 from research.jobs import filtering, follow_ups, prompts, storage
 from research.jobs.languages import language_named
 from research.models import Job, Kind, Order, Report, Snapshot

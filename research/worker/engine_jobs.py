@@ -15,8 +15,8 @@ from research.checks import pasted
 from research.checks.claims import Claim
 from research.engine import check_jobs, loop
 from research.engine.assignment import Assignment, GaveUp, Kit, PageReader, Web
-from research.engine.composing import Finished
 from research.engine.sources.feeds import Feeds
+from research.engine.writing.composing import Finished
 from research.jobs import annotations, daily_limits, lifecycle, provenance, storage
 from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.providers.contract import Outcome, Status

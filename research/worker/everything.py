@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from research.engine import planning
 from research.engine.assignment import Assignment, Kit
-from research.engine.composing import Finished
+from research.engine.writing.composing import Finished
 from research.models import Job
 from research.reports.escaping import escape
 from research.tracking import every_record

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from filetext.pages import Page
 from language.passages import LONGEST
 from language.support import Passage, Sentence
-from research.engine import charts, passages
-from research.engine.checking import Checker
+from research.engine import passages
 from research.engine.documents import Document
+from research.engine.writing import charts
+from research.engine.writing.checking import Checker
 from research.reports import remarks
 from research.reports.content import Content, cited_numbers
 from research.reports.render import render

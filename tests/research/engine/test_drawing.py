@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageChops, ImageColor
 
-from research.engine.drawing import MAX_BARS, Bar, bar_chart, line_chart
+from research.engine.writing.drawing import MAX_BARS, Bar, bar_chart, line_chart
 from research.reports.export import programs
 
 TOKENS = Path(__file__).parents[3] / "static" / "tokens.css"
@@ -101,7 +101,7 @@ def test_there_is_no_chart_without_matplotlib(monkeypatch):
 
 def test_the_caller_never_imports_matplotlib():
     script = (
-        "import sys; from research.engine.drawing import Bar, bar_chart;"
+        "import sys; from research.engine.writing.drawing import Bar, bar_chart;"
         "print(bool(bar_chart('Zeros', '', [Bar('A', 0, '0')])), 'matplotlib' in sys.modules)"
     )
 

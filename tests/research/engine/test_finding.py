@@ -63,7 +63,7 @@ def test_a_resumed_job_keeps_its_ranking_on_a_machine_that_scores_otherwise(
         raise Interrupted
 
     with monkeypatch.context() as first_machine:
-        first_machine.setattr("research.engine.quoting.brief", stop)
+        first_machine.setattr("research.engine.writing.quoting.brief", stop)
         job = ada.ask("How loud is the Borealis?", provider="engine-quick")
         work.once()
     assert Step.objects.filter(kind="rank").exists()

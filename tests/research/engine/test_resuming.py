@@ -159,7 +159,7 @@ def test_when_its_time_is_up_it_delivers_what_it_has_and_says_so(
     job = ada.ask(QUESTION, provider="engine")
     with monkeypatch.context() as patch, pytest.raises(Crash):  # noqa: PT012
         patch.setattr(
-            "research.engine.leads.next_searches", lambda *_: (_ for _ in ()).throw(Crash)
+            "research.engine.gathering.leads.next_searches", lambda *_: (_ for _ in ()).throw(Crash)
         )
         work.once()
     Step.objects.filter(kind="read").update(seconds=4000)

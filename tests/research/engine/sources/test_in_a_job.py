@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from openweb import pacing
-from research.engine import reading
+from research.engine.gathering import reading
 from research.engine.sources import wikipedia
 from research.providers.filters import Filters
 from research.worker.journal import Journal

@@ -1,10 +1,10 @@
 """The loop that fills a notebook, one turn of a driver at a time, while its owner may steer."""
 
 from research.engine.calls import Calls
-from research.engine.code_driver import CodeDriver
+from research.engine.gathering.code_driver import CodeDriver
+from research.engine.gathering.model_driver import ModelDriver
+from research.engine.gathering.notebook import Notebook
 from research.engine.llm.contract import ModelFailed
-from research.engine.model_driver import ModelDriver
-from research.engine.notebook import Notebook
 
 TAKEN_OVER = "The model could not go on choosing what to read, so a program did that. {cause}"
 WRITTEN_EARLY = "You asked for it to be written before the research had ended."

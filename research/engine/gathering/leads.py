@@ -11,8 +11,8 @@ from language.ranking import Entry, Query, Ranker
 from research.engine import naming
 from research.engine.corpus import ANCHORS, Corpus
 from research.engine.documents import Document
+from research.engine.gathering.searching import Found, Search
 from research.engine.questions import Question
-from research.engine.searching import Found, Search
 from research.engine.sources.contract import Hit
 from research.engine.steps import Ranked, Step, StepKind
 from research.engine.words import search_words

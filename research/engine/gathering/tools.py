@@ -14,11 +14,11 @@ from language.turns import in_turns
 from research.checks import calculations
 from research.engine import prompts, questions, words
 from research.engine.documents import Document
+from research.engine.gathering.notebook import Lead, Notebook, Section
+from research.engine.gathering.reading import identity
+from research.engine.gathering.searching import Search
 from research.engine.llm import tokens
-from research.engine.notebook import Lead, Notebook, Section
 from research.engine.passages import Passage
-from research.engine.reading import identity
-from research.engine.searching import Search
 from research.engine.sources.contract import Hit
 from research.reports.links import host_of, is_web_url
 

@@ -6,17 +6,18 @@ from itertools import islice
 
 from language import ranking
 from language.turns import in_turns
-from research.engine import charts, choosing, passages, phrases, planning, quoting, words
+from research.engine import passages, phrases, planning, words
 from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
 from research.engine.calls import Calls
-from research.engine.citing import Bibliography
 from research.engine.corpus import Corpus
 from research.engine.documents import Document
+from research.engine.gathering.notebook import Section
 from research.engine.llm.contract import ModelFailed
-from research.engine.notebook import Section
 from research.engine.passages import Passage
 from research.engine.questions import Question
-from research.engine.writing import Writer
+from research.engine.writing import charts, choosing, quoting
+from research.engine.writing.citing import Bibliography
+from research.engine.writing.writer import Writer
 from research.reports.content import Chart, Content
 from research.reports.escaping import escape
 

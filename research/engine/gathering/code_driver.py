@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from language.turns import in_turns
-from research.engine import leads, questions
+from research.engine import questions
 from research.engine.corpus import ANCHORS
-from research.engine.notebook import Lead, Notebook, Section
+from research.engine.gathering import leads
+from research.engine.gathering.notebook import Lead, Notebook, Section
+from research.engine.gathering.searching import Search
 from research.engine.passages import Passage
-from research.engine.searching import Search
 from research.engine.sources import papers
 
 

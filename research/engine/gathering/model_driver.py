@@ -5,13 +5,14 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from research.engine import prompts, schemas, tools
+from research.engine import prompts, schemas
 from research.engine.calls import Calls, Material
+from research.engine.gathering import tools
+from research.engine.gathering.notebook import Notebook
+from research.engine.gathering.tools import Action, Tools
 from research.engine.llm import tokens
 from research.engine.llm.contract import ModelFailed
-from research.engine.notebook import Notebook
 from research.engine.passages import Passage
-from research.engine.tools import Action, Tools
 
 CONTEXT_TO_DRIVE = 10_000  # that holds the instructions, the notebook and a few pages
 SHARE_OF_TOKENS = 0.55  # the rest is for writing

@@ -9,13 +9,13 @@ from itertools import count
 
 from research.engine.assignment import Assignment, Kit
 from research.engine.corpus import Corpus
+from research.engine.gathering.reading import OpenedPages, identity
+from research.engine.gathering.searching import Found, Search, Searcher
+from research.engine.gathering.trail import Trail
 from research.engine.passages import Passage
 from research.engine.questions import Question
-from research.engine.reading import OpenedPages, identity
-from research.engine.searching import Found, Search, Searcher
 from research.engine.sources.contract import Hit, Source
 from research.engine.steps import Part, Standing
-from research.engine.trail import Trail
 
 SHARE_FOR_GATHERING = 0.5  # of the time. The rest is for writing.
 SHOWN, SHOWN_LENGTH = 3, 220  # of a section's passages, for whoever is watching

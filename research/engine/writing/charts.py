@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from language import numerals, quantities
-from research.engine import drawing
-from research.engine.drawing import Bar
+from research.engine.writing import drawing
+from research.engine.writing.drawing import Bar
 from research.reports.content import MARKER, Chart
 from research.reports.layout import DIVIDER
 from research.reports.plain import plain_text

@@ -9,9 +9,10 @@ from language import spelling
 from language.detection import language_of
 from research.checks.drafts import Reviewer
 from research.checks.pages import CitedPage
-from research.engine import prompts, tidying
+from research.engine import prompts
 from research.engine.passages import Passage
 from research.engine.steps import Result
+from research.engine.writing import tidying
 from research.reports.content import MARKER, cited_numbers, marker
 from research.reports.layout import DIVIDER, FENCE, HEADING, ITEM
 from research.reports.plain import plain_text

@@ -9,10 +9,10 @@ from functools import partial
 from language.detection import language_of
 from research.engine import words
 from research.engine.assignment import Assignment
+from research.engine.gathering.trail import Trail
 from research.engine.sources.contract import Hit, Query, Source, SourceFailed
 from research.engine.sources.feeds import Feeds
 from research.engine.steps import Journal, Searched, Step, StepKind
-from research.engine.trail import Trail
 from research.reports.links import is_web_url
 
 FAILURES_TO_GIVE_UP = 2

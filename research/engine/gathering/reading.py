@@ -13,9 +13,9 @@ from filetext.pages import Page, Unreadable
 from openweb.pacing import Crowded
 from research.engine.assignment import Assignment, PageReader
 from research.engine.documents import Document, Remark
+from research.engine.gathering.trail import Trail
 from research.engine.sources.contract import Hit, Library, Paper, Source
 from research.engine.steps import Journal, Read, Step, StepKind
-from research.engine.trail import Trail
 from research.providers.filters import NO_FILTERS, Filters
 from research.reports.links import host_of
 

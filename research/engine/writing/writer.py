@@ -5,16 +5,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from language.turns import in_turns
-from research.engine import phrases, prompts, quoting
+from research.engine import phrases, prompts
 from research.engine.assignment import QUICK, Assignment
 from research.engine.calls import Calls, Material
-from research.engine.checking import Checked, Checker
-from research.engine.citing import Bibliography
+from research.engine.gathering.notebook import Section
 from research.engine.llm import tokens
 from research.engine.llm.contract import ModelFailed
-from research.engine.notebook import Section
 from research.engine.passages import Passage
 from research.engine.steps import Step, StepKind
+from research.engine.writing import quoting
+from research.engine.writing.checking import Checked, Checker
+from research.engine.writing.citing import Bibliography
 from research.reports.content import MARKER, cited_numbers
 from research.reports.escaping import escape
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from research.engine import charts
-from research.engine.composing import Finished
+from research.engine.writing import charts
+from research.engine.writing.composing import Finished
 from research.reports import sections
 from research.reports.content import MARKER, cited_numbers, marker
 

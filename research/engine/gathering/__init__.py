@@ -1,0 +1,1 @@
+"""Searching, reading and keeping: one loop and one notebook, with two drivers."""

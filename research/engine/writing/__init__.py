@@ -1,0 +1,1 @@
+"""From the passages that were kept to the finished report."""
