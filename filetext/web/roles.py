@@ -102,7 +102,9 @@ class Roles:
             part = parent
         yield part
         heading = next(part.iter(*HEADINGS), None)
-        if is_an_advert and parent not in self.core and size(parent) < SMALL:
+        # An editor's own review may end in a paid link.
+        most = SMALL // 3 if element.tag == "a" else SMALL
+        if is_an_advert and parent not in self.core and size(parent) < most:
             yield parent
         elif not is_an_advert and element.tag != "a":
             is_first = part.getprevious() is None and parent not in self.core

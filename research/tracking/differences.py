@@ -123,7 +123,8 @@ def _pieces(view: View) -> Iterator[Piece]:
             }
             gains_a_figure = re.search(r"\d", words) and not re.search(r"\d", view.words(last))
             caption = _key(view.words(last)) if len(steps) > 1 or gains_a_figure else ""
-        for text in [words] if is_whole else sentences.split(words):
+        spans = [(0, len(words))] if is_whole else sentences.spans(words.translate(_PLAIN))
+        for text in (words[start:end] for start, end in spans):
             if key := _key(text):
                 context = (_key(view.words(line.label)), caption) if is_whole else ("", "")
                 yield Piece(text, key, number, line.role, place, *context, line.is_disabled)

@@ -64,6 +64,8 @@ class Everything:
         self.shared = [self.ids.shared]
         runs = "&".join(f"run={each}" for each in self.ids.runs[:2])
         self.starts = [ASKING, f"/missions/{self.ids.mission}/compare/?{runs}"]
+        changed = Mission.objects.get(pk=self.ids.watch).runs.latest("created_at")
+        self.starts += [changed.get_absolute_url(), f"/missions/{self.ids.watch}/pages/"]
         self._finished_jobs()
         self._runs()
         self._tables_and_feeds()

@@ -263,6 +263,7 @@ def test_noise_is_minor_and_is_kept(noise):
         "<header><p>Day ticket €{}</p></header>",
         "<aside><p>The fee rises to {} per cent.</p></aside>",
         "<select><option>Slot {}</option></select>",
+        f'<div>{ABOUT * 3}<p>Our mark: {{}}</p><a rel="sponsored" href="/buy">Buy</a></div>',
         "<h2>You may also like</h2><ul><li>A desk</li></ul><h2>Terms</h2><p>{} years</p>",
     ],
 )
@@ -293,6 +294,14 @@ def test_a_page_with_other_news_is_no_wall_and_a_cookie_wall_is_no_first_copy():
     assert not walls.is_a_wall(page(PRICE.format(84)).page, page("<p>Sold out</p>").page)
     with pytest.raises(Unreadable, match="consent"):
         read_whole(f"<h1>Hei</h1>{consent}<button>Kyllä</button><button>Ei</button>", URL)
+
+
+def test_other_quotation_marks_are_no_change():
+    said = (
+        "<p>Lund, Ida. {0}A Lamp for the North. Notes on Light.{1} Oslo, in the spring of 2019.</p>"
+    )
+
+    assert told(page(said.format('"', '"')), page(said.format("”", "”"))) == []
 
 
 def test_the_order_of_keys_and_attributes_is_no_change():
