@@ -95,7 +95,8 @@ class Sentence:
             if not (each.is_a_word and each.quantity and each.quantity.value == 1)
         ]
         rest = _rewritten(text, ((each, " ") for each in found if each.value))
-        return cls(text, language_of(text) or language, tuple(found), keys_of(rest))
+        own = None if language and " · " in text else language_of(text)  # a row is mostly names
+        return cls(text, own or language, tuple(found), keys_of(rest))
 
     def share(self, keys: Iterable[str]) -> float:
         return len(self.keys.intersection(keys)) / len(self.keys) if self.keys else 1

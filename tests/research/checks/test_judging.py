@@ -350,3 +350,7 @@ def test_with_only_some_passages_no_other_words_of_the_page_are_quoted():
         ("Fleet is new.", ""),
         (rows[2], rows[0]),
     }
+
+
+def test_a_row_of_foreign_names_has_the_language_of_its_report():
+    assert support.Sentence.of("Casa Blanca Grande · 4,200 EUR", "en").language == "en"
