@@ -13,14 +13,15 @@ def to_show(job: Job) -> str:
     if job.kind == Kind.TEXT:
         return ""
     order = follow_ups.first_plan(job).order
-    is_of_a_run = job.run_id or (job.mission_id and (order.goes_on or order.section is not None))
-    return (order.topic if is_of_a_run and order.topic else follow_ups.brief_of(job)).strip()
+    return (order.topic if _is_of_a_run(job) and order.topic else follow_ups.brief_of(job)).strip()
 
 
 def behind(job: Job) -> str:
     """Also the briefs of the reports that it builds on or cites."""
     jobs = [job, *job.ancestors(), *_cited(job)]
     parts = [part for each in jobs for part in _of_job(each)]
+    for report in Report.objects.filter(job__in=[each for each in jobs if each.provider.runs_here]):
+        parts += report.content.confided
     for mission in Mission.objects.filter(pk__in={each.mission_id for each in jobs}):
         runs = Run.objects.filter(mission=mission, created_at__lt=job.created_at)
         parts += [of_mission(mission), *(r.feedback for r in runs.exclude(sealed_feedback=b""))]
@@ -40,13 +41,21 @@ def addresses(job: Job) -> set[str]:
 
 
 def other_reports(job: Job) -> list[str]:
-    reports = Report.objects.filter(job__in=[*job.ancestors(), *_cited(job)])
-    earlier_findings = job.order.brief if job.run_id else ""
+    """Its own earlier versions are none."""
+    first = job
+    while first.is_a_new_version and first.parent:
+        first = first.parent
+    reports = Report.objects.filter(job__in=[*first.ancestors(), *_cited(job)])
+    earlier_findings = (job.order.first_brief, job.order.brief) if _is_of_a_run(job) else ()
     own = Report.objects.filter(job=job).first() if job.provider.runs_here else None
-    attached = (
+    unlisted = (
         [quote for s in own.content.sources if not s.url for quote in s.quotes] if own else []
     )
-    return [earlier_findings, *attached, *(plain_text(each.content.text) for each in reports)]
+    return [*earlier_findings, *unlisted, *(plain_text(each.content.text) for each in reports)]
+
+
+def _is_of_a_run(job: Job) -> bool:
+    return bool(job.run_id or (job.mission_id and job.is_a_new_version))
 
 
 def _cited(job: Job) -> list[Job]:
@@ -57,8 +66,8 @@ def _cited(job: Job) -> list[Job]:
 def _of_job(job: Job) -> Iterator[str]:
     if job.kind != Kind.TEXT:
         yield to_show(job)
-        yield "" if job.run_id else job.order.brief  # such as the changes to a plan
-    yield "" if job.order.section is None else job.order.first_brief
+        is_a_runs = job.run_id or (_is_of_a_run(job) and job.order.goes_on)
+        yield "" if is_a_runs else job.order.brief  # such as the changes to a plan
     yield from job.order.steering
     yield from job.order.avoid
     yield from (each.title for each in job.order.library.excerpts) if job.order.library else ()

@@ -16,7 +16,7 @@ from missions.changes import next_steps
 from missions.models import Run
 from missions.running import runs
 from plumbing.errors import Refusal
-from research.jobs import prices
+from research.jobs import follow_ups, prices
 from research.models import Job, Kind, State
 from research.views import pages
 from vault import consents
@@ -52,6 +52,9 @@ def run_context(run: Run) -> dict[str, Any]:
     jobs = run.jobs()
     is_waiting = run.waiting_plan_id and run.jobs_handled == len(jobs)
     job = run.waiting_plan if is_waiting else run.report_job or _job_to_show(jobs)
+    own = [each for each in jobs if each.is_own_research and each.state == State.COMPLETED]
+    if own and not run.is_live and job in (own[-1], None):
+        job = follow_ups.newest_version(own[-1]) or job
     if not run.is_live and run.seen_at is None:
         Run.objects.filter(pk=run.pk).update(seen_at=timezone.now())
     return (pages.job_context(job) if job else {}) | {

@@ -14,7 +14,7 @@ from research.engine.calls import Calls, Material
 from research.engine.corpus import Corpus
 from research.engine.gathering import model_driver
 from research.engine.gathering.notebook import Notebook, Section
-from research.engine.gathering.turns import gather
+from research.engine.gathering.turns import TAKEN_OVER, gather
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
 from research.engine.planning import Plan
@@ -201,8 +201,12 @@ def _carry_out(
     if trail.is_search_down and not content.setback:
         content = replace(content, setback=f"The search is not working. {trail.search_trouble}")
         notices = notices[len(trail.troubles) :]
+    if content.setback:  # which has the same cause
+        notices = tuple(each for each in notices if not each.startswith(TAKEN_OVER[:30]))
+    has_files = any(each.is_attached for each in notebook.corpus.documents)
     content = replace(
         content,
+        confided=(*content.confided, *notebook.standing.said, notebook.notes if has_files else ""),
         notices=(*content.notices, *notices),
         trail=trail.as_markdown(),
         unread=tuple(trail.unread.values()),

@@ -50,6 +50,16 @@ def descendants(job: Job) -> list[Job]:
     return sorted(found, key=lambda each: each.created_at)
 
 
+def newest_version(job: Job) -> Job | None:
+    """Of the engine's report, whether or not that has been deleted."""
+    found, generation = [], [job] if job.is_own_research else []
+    while generation:
+        later = Job.objects.filter(parent__in=generation, kind=Kind.RESEARCH, state=State.COMPLETED)
+        generation = [each for each in later if each.erased_at or each.is_a_new_version]
+        found += [each for each in generation if not each.erased_at]
+    return max(found, key=lambda each: each.created_at, default=None)
+
+
 def answers_about(job: Job) -> list[Job]:
     asked = (each for each in descendants(job) if each.kind == Kind.QUESTION)
     return [each for each in asked if each.state == State.COMPLETED and subject_of(each) == job]

@@ -45,7 +45,8 @@ def steer(job: Job, message: str = "", *, finish: bool = False) -> Job:
         order, standing = job.order, standing_of(job) or Standing()
         new = (message,) if message and message not in order.steering else ()
         if not job.is_live:
-            raise Conflict("This research has ended. Revise its report, or research further.")
+            advice = " Revise its report instead." if job.state == State.COMPLETED else ""
+            raise Conflict(f"This research has ended.{advice}")
         if new and standing.is_writing:
             raise Conflict("The report is being written already. Revise it when it is there.")
         if new and len(order.steering) >= MAX_MESSAGES:

@@ -254,6 +254,11 @@ class Job(Owned):
         return self.kind == Kind.RESEARCH and self.provider.runs_here and not self.is_private
 
     @property
+    def is_a_new_version(self) -> bool:
+        """Of its parent's report."""
+        return self.is_own_research and (self.order.goes_on or self.order.section is not None)
+
+    @property
     def has_own_consent(self) -> bool:
         return self.is_private and self.mission_id is None
 

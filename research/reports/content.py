@@ -61,6 +61,8 @@ class Content:
     asides: tuple[int, ...] = ()  # the sources that a digest lists although they are no news
     held: int = 0  # the new items that a digest had no room for
     searched: tuple[str, ...] = ()  # by the engine, so that a follow-up need not repeat them
+    # What the engine's writer was told beside the brief, such as passages of attachments.
+    confided: tuple[str, ...] = field(default=(), repr=False)
     setback: str = ""  # how the model or the search failed, where another try could do better
     tracked: Tracked = field(default_factory=Tracked)  # what the engine saw of a table or pages
 

@@ -28,7 +28,7 @@ from research.jobs import (
 )
 from research.jobs.checking import Checked
 from research.models import Job, Kind, ProviderSettings, Report, Snapshot, State
-from research.reports import links, sections, statements
+from research.reports import links, remarks, sections, statements
 from research.reports.content import Content
 from research.reports.marks import Mark, MarkKind
 from research.reports.overlay import Overlay
@@ -164,8 +164,7 @@ def job_context(job: Job) -> dict[str, Any]:
         context["has_answers"] = any(
             e.kind == Kind.QUESTION and e.state == State.COMPLETED for e in later
         )
-        versions = (e for e in later if e.order.goes_on or e.order.section is not None)
-        context["newer"] = [e for e in versions if e.state == State.COMPLETED][-1:]
+        context["newer"] = follow_ups.newest_version(job)
         context["follow_up"] = _follow_up_prices(job)
         context["check"] = check_offer(job, shown.content)
         context["last_check"] = last_check = checking.last_try(job)
@@ -219,8 +218,11 @@ def _reworking(job: Job, shown: Reading | None) -> dict[str, Any]:
     if shown is None:
         return context
     text, number = shown.content.text, job.order.section
+    gaps = {each.not_found for each in remarks.BY_LANGUAGE.values()}
     parts = [
-        (n, e.heading) for n, e in enumerate(sections.of(text)) if text[e.start : e.end].strip()
+        (n, each.heading)
+        for n, each in enumerate(sections.of(text))
+        if text[each.start : each.end].strip() and each.heading not in gaps
     ]
     old = storage.report_of(job.parent) if job.parent and number is not None else None
     changes = old and sections.differences(old.content.text, text)

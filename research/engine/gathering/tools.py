@@ -172,7 +172,8 @@ class Tools:
             notebook.search(searches, len(searches))
         elif name == "open":
             ids = [id for each in wanted if (id := each.id.strip()) in self.leads]
-            notebook.open([self.leads[id] for id in ids], notebook.pages_left)
+            unread = [self.leads[id] for id in ids if id not in self.documents]
+            notebook.open(unread, notebook.pages_left)
             opened = ((id, notebook.pages.documents.get(self.leads[id][0].url)) for id in ids)
             self.documents |= {id: document for id, document in opened if document}
 

@@ -1,7 +1,7 @@
 """The numbers under which passages are cited, and the sources that they become."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from research.engine.documents import Document, Remark
@@ -47,11 +47,15 @@ class Bibliography:
 
     @property
     def notices(self) -> tuple[str, ...]:
-        return tuple(
-            f"Source {number} has been retracted. Do not rely on what rests on it."
-            for number, document in self.documents.items()
-            if Remark.RETRACTED in document.remarks
-        )
+        return retractions(self.documents)
+
+
+def retractions(documents: Mapping[int, Document]) -> tuple[str, ...]:
+    return tuple(
+        f"Source {number} has been retracted. Do not rely on what rests on it."
+        for number, document in documents.items()
+        if Remark.RETRACTED in document.remarks
+    )
 
 
 def described(document: Document, number: int, url: str | None = None) -> Source:

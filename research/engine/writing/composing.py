@@ -100,6 +100,7 @@ class Composer:
             bibliography.sources,
             chart_positions=tuple(position for position, _ in drawn),
             notices=(*bibliography.notices, *writer.notices),
+            confided=tuple(p.text for p in bibliography.numbers if p.document.is_attached),
             setback=writer.setback,
         )
         pictures = tuple(chart for _, chart in drawn)
@@ -153,7 +154,8 @@ class Composer:
         if self.kit.notes:  # only their best passages were taken, and the rest may have the words
             return []
         asked = (word for each in questions for word in words.search_words(each.wording).split())
-        absent = [w for w in dict.fromkeys(asked) if not any(c.has(w) for c in self.corpora)]
+        own = (word for word in dict.fromkeys(asked) if word in self.assignment.brief)
+        absent = [word for word in own if not any(corpus.has(word) for corpus in self.corpora)]
         quoted = ", ".join(f"“{word}”" for word in absent[:8])
         return [self.phrases.never_mentioned.format(words=quoted)] if absent else []
 

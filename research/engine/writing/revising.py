@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from research.engine.writing import charts
+from research.engine.writing.citing import retractions
 from research.engine.writing.composing import Finished
 from research.reports import sections
 from research.reports.content import MARKER, cited_numbers, marker
@@ -28,12 +29,16 @@ def with_section(old: Finished, number: int, new: Finished) -> Finished:
     parts = [whole[: section.start].rstrip(), words, whole[section.end :].strip()]
     text = "\n\n".join(filter(None, parts)) + "\n"
     cited, drawn = sorted(set(cited_numbers(text)) & sources.keys()), charts.draw(text)
+    saved = {n: documents[n] for n in cited if n in documents}
+    by_old_numbers = {*retractions(old.documents), *retractions(new.documents)}
+    notices = (n for n in (*old.content.notices, *new.content.notices) if n not in by_old_numbers)
     content = replace(
         new.content,
+        notices=(*retractions(saved), *dict.fromkeys(notices)),
+        confided=tuple(dict.fromkeys([*old.content.confided, *new.content.confided])),
         text=text,
         sources=tuple(sources[n] for n in cited),
         chart_positions=tuple(position for position, _ in drawn),
         searched=tuple(dict.fromkeys([*old.content.searched, *new.content.searched])),
     )
-    saved = {n: documents[n] for n in cited if n in documents}
     return Finished(content, tuple(chart for _, chart in drawn), saved, old.own | new.own)

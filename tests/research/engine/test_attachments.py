@@ -31,9 +31,22 @@ def test_an_attachment_is_cited_by_its_page_beside_the_web(ada, result, pumps, r
     [source] = [each for each in job.citations if each["title"] == "offer.PDF, p. 2"]
     assert (source["url"], "8,250 EUR" in job.text) == (None, True)
     assert "8,250 EUR" in ada.read(f"/research/{job.id}/sources/{source['number']}/")
+    assert "Skipped: 0" in job.trail
     assert job.notices[0].startswith("The attachment broken.docx:")
     assert driver == "web" or "8,250" in model.asked_to("drive")[0].material
     assert "8,250" not in ada.read(link(ada, job.id)) + database_dump()
+
+
+def test_a_link_holds_back_the_writers_own_words_on_an_attachment(ada, result, pumps, model):
+    model.script["write"] = lambda call: (
+        f"It is made by Fjord Works [{call.number_of('9,400')}]. Quote PELICAN to them [0]."
+    )
+    start(ada, ("offer.md", b"A Borealis heat pump will cost less with the code PELICAN."))
+
+    job = result(Job.objects.get().pk)
+
+    page = ada.read(link(ada, job.id))
+    assert ("PELICAN" in job.text, "PELICAN" in page, "Fjord Works" in page) == (True, False, True)
 
 
 def test_only_the_engine_takes_a_spreadsheet_and_nobody_a_program(ada, web):

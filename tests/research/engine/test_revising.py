@@ -6,6 +6,7 @@ import pytest
 
 from research.models import Job
 from tests.research.engine.conftest import plan_of
+from tests.sharing.visiting import link
 
 BOTH = "What does the Cirrus heat pump cost?\nHow long is the Borealis warranty?"
 
@@ -60,6 +61,21 @@ def test_a_capable_model_starts_from_the_sections_evidence(
 
     assert "9,400 EUR" in capable.asked_to("drive")[0].material.partition("<notebook>")[2]
     assert (Job.objects.get(parent=old.id).state, web.queries) == ("completed", [])
+
+
+def test_a_mission_and_a_link_show_the_newest_version_whole(ada, work, result, pumps, model):
+    mission = ada.start_mission(BOTH, provider="engine", repeat="daily", at="06:00", run_now="on")
+    old = Job.objects.get().pk
+    ada.api("POST", f"/research/async/{old}/steer", {"finish": True})
+    work.until_idle()
+
+    new = result(revise(ada, old, 2, "Shorter please").json()["taskId"])
+
+    assert "before the research had ended" in new.notices[0]
+    assert "7,900 EUR with installation" in ada.read(link(ada, new.id)).partition("Sources")[0]
+    assert "Revised: Shorter please" in ada.read(mission.get_absolute_url())
+    ada.submit(f"/research/{old}/delete/")
+    assert "Revised: Shorter please" in ada.read(mission.get_absolute_url())
 
 
 def test_a_failed_model_never_turns_a_written_section_into_quotes(

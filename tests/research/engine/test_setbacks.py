@@ -29,6 +29,14 @@ def test_a_search_that_is_down_is_named_and_the_question_not_blamed(
     assert "9,400 EUR" in result(Job.objects.latest("created_at").pk).text
 
 
+def test_a_missions_run_that_met_a_broken_search_can_be_tried_again(ada, work, web):
+    web.search_status = 503
+    mission = ada.start_mission(QUESTION, provider="engine")
+    work.until_idle()
+
+    assert ">Try again</button>" in ada.read(mission.get_absolute_url())
+
+
 def test_a_failed_model_is_named_first_and_another_try_reads_nothing_twice(
     ada, research, result, web, pumps, model
 ):
