@@ -230,6 +230,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "plumbing.once",
                 "credits.wording",
             ],
