@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from filetext.pages import Page
+from research.engine.sources.contract import Paper
 
 
 class Remark(StrEnum):
@@ -25,3 +26,4 @@ class Document:
     record_id: str = ""  # where it is one of the person's notes
     is_from_the_library: bool = False  # its address is this site's, which no model is told
     is_attached: bool = False  # a file that came with the brief. It has no address.
+    paper: Paper | None = None  # what a scholarly index says of it

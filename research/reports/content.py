@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 import filetype
 
+from research.reports.names import Name
 from research.tracking.results import Tracked
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -26,6 +27,14 @@ class Source:
     remarks: tuple[str, ...] = ()  # such as that it is a preprint, or was retracted
     quotes: tuple[str, ...] = ()
     is_note: bool = False  # set as a report is shown, since only the site knows its own address
+    # What a scholarly index says of a paper
+    names: tuple[Name, ...] = ()  # of the `authors`, in their parts
+    year: int | None = None
+    venue: str = ""
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    arxiv_id: str = ""
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,11 @@ def _attempt(opening: Callable[[], Page]) -> Read:
         return Read(str(cause), at=datetime.now(UTC))
 
 
+def _work_ids(hit: Hit) -> list[str]:
+    """With each DOI as a page states it."""
+    return [each.removeprefix("doi:") for each in hit.paper.all_ids] if hit.paper else []
+
+
 class OpenedPages:
     """The pages that a job has opened. The same page or paper is kept once."""
 
@@ -84,8 +89,7 @@ class OpenedPages:
         self._kept: set[object] = set()
 
     def is_new(self, hit: Hit) -> bool:
-        doi = hit.paper.doi if hit.paper else ""
-        return identity(hit.url) not in self.opened and doi not in self._kept
+        return identity(hit.url) not in self.opened and self._kept.isdisjoint(_work_ids(hit))
 
     def open(self, hits: Sequence[tuple[Hit, Source | None]]) -> list[Document]:
         if not hits:
@@ -125,12 +129,13 @@ class OpenedPages:
             return None
         title = " ".join((page.title or hit.title or host_of(page.url)).split())[:300]
         page = replace(page, title=title, published=page.published or hit.published)
-        marks = {identity(page.url), page.text, page.doi} - {""}
+        marks = {identity(page.url), page.text, page.doi, *_work_ids(hit)} - {""}
         if cause := self._fault(page, hit, marks):
             self.trail.skipped[hit.url] = cause
             return None
         self._kept |= marks
-        document = Document(page, result.at, tuple(remarks), is_own=hit.url in self.own)
+        is_own = hit.url in self.own
+        document = Document(page, result.at, tuple(remarks), is_own=is_own, paper=hit.paper)
         self.trail.read.append(document)
         self.documents[hit.url] = document
         return document

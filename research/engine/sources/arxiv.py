@@ -10,6 +10,7 @@ from research.engine.sources.access import Access
 from research.engine.sources.contract import Hit, Paper, Query, Results, SourceFailed
 from research.engine.sources.http import Params, Service, endpoint
 from research.engine.sources.pacing import Pace
+from research.reports.names import split_name
 
 SECONDS_APART = 3.0
 MAX_WAIT_SECONDS = 90
@@ -58,15 +59,21 @@ def _hit(entry: Element) -> Hit | None:
     url = links.get("alternate") or fields.web_address(entry.findtext(f"{ATOM}id"))
     number = _NUMBER.search(url)
     own_doi = f"10.48550/arxiv.{number[1]}" if number else ""
-    journal_dois = entry.findtext(f"{ARXIV}doi", "").split()
+    dois = [*entry.findtext(f"{ARXIV}doi", "").split(), own_doi]
+    doi = next(filter(None, map(fields.doi, dois)), "")
+    authors = fields.names(name.text for name in entry.iterfind(f"{ATOM}author/{ATOM}name"))
+    title, published = entry.findtext(f"{ATOM}title"), entry.findtext(f"{ATOM}published")
     paper = Paper(
-        authors=fields.names(name.text for name in entry.iterfind(f"{ATOM}author/{ATOM}name")),
-        doi=next(filter(None, map(fields.doi, [*journal_dois, own_doi])), ""),
+        authors=authors,
+        doi=doi,
         venue=fields.line(entry.findtext(f"{ARXIV}journal_ref"), fields.MAX_TITLE) or "arXiv",
         abstract=fields.line(entry.findtext(f"{ATOM}summary"), fields.MAX_ABSTRACT),
         full_text_url=links.get("pdf", ""),
         is_preprint=True,
         is_retracted=bool(_WITHDRAWN.search(entry.findtext(f"{ARXIV}comment", ""))),
+        names=tuple(map(split_name, authors)),
+        year=fields.year(published),
+        # Any further DOI may be an erratum's, which is another work.
+        ids=fields.ids([own_doi], doi),
     )
-    title, published = entry.findtext(f"{ATOM}title"), entry.findtext(f"{ATOM}published")
     return fields.hit(url, title, paper.abstract, published, paper)

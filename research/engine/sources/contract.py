@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from filetext.pages import Page
 from research.providers.filters import NO_FILTERS, Filters
+from research.reports.names import Name
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Query:
 
 @dataclass(frozen=True)
 class Paper:
-    """What a scholarly index knows about a work."""
+    """What a scholarly index knows about a work. It is stored, so new fields need defaults."""
 
     authors: tuple[str, ...] = ()
     doi: str = ""  # in lower case, without "https://doi.org/"
@@ -30,6 +31,23 @@ class Paper:
     full_text_url: str = ""  # an open copy, as HTML or PDF
     is_preprint: bool = False
     is_retracted: bool = False
+    names: tuple[Name, ...] = ()  # of the `authors`, in their parts
+    year: int | None = None  # known even where the day is not
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    # Of this version and of the work's others: "arxiv:2304.05376", "doi:10.1000/a", "pmid:12"
+    ids: tuple[str, ...] = ()
+
+    @property
+    def all_ids(self) -> tuple[str, ...]:
+        """Two papers that share one are the same work."""
+        return (f"doi:{self.doi.lower()}", *self.ids) if self.doi else self.ids
+
+    @property
+    def arxiv_id(self) -> str:
+        numbers = (each.removeprefix("arxiv:") for each in self.ids if each.startswith("arxiv:"))
+        return next(numbers, "")
 
 
 @dataclass(frozen=True)

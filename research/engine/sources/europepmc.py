@@ -12,6 +12,7 @@ from research.engine.sources.http import Params, Service, Stop, endpoint
 from research.engine.sources.pacing import Pace
 from research.providers.contract import Json
 from research.providers.replies import mapping, objects, text
+from research.reports.names import Name
 
 SECONDS_APART = 0.1
 OPEN_OR_FREE = ("OA", "F")
@@ -20,6 +21,7 @@ _ARTICLE = re.compile(
     r"https?://(?:\w+\.)?(?:europepmc\.org|ncbi\.nlm\.nih\.gov)(?:/pmc)?/articles/(?:PMC)?(\d+)\b",
     re.IGNORECASE,
 )
+_OTHER_VERSIONS = ("Preprint of", "Preprint in")
 _HEADING_END = re.compile(r"[:.]? ?</h4>")
 
 
@@ -62,25 +64,39 @@ class EuropePmc:
 
 
 def _hit(record: Json) -> Hit | None:
-    index, number = text(record.get("source")), text(record.get("id"))
-    journal = mapping(mapping(record.get("journalInfo")).get("journal")).get("title")
+    issue = mapping(record.get("journalInfo"))
+    journal = mapping(issue.get("journal")).get("title")
     publisher = mapping(record.get("bookOrReportDetails")).get("publisher")
     abstract = _HEADING_END.sub(": ", text(record.get("abstractText")))
     types = {text(each).lower() for each in _listed(record, "pubType")}
-    notices = {text(each.get("type")) for each in objects(_listed(record, "commentCorrection"))}
+    related = objects(_listed(record, "commentCorrection"))
+    notices = {text(each.get("type")) for each in related}
+    versions = [record, *(each for each in related if each.get("type") in _OTHER_VERSIONS)]
+    names = [*filter(None, map(_name, objects(_listed(record, "author"))))][: fields.MAX_AUTHORS]
+    doi = fields.doi(record.get("doi"))
     paper = Paper(
-        authors=fields.names(map(_name, objects(_listed(record, "author")))),
-        doi=fields.doi(record.get("doi")),
+        authors=fields.names(f"{name.given} {name.family}" for name in names),
+        doi=doi,
         venue=fields.line(journal or publisher, fields.MAX_TITLE),
         abstract=fields.line(abstract, fields.MAX_ABSTRACT),
         full_text_url=_full_text_url(record),
-        is_preprint=index == "PPR" or "preprint" in types,
+        is_preprint=record.get("source") == "PPR" or "preprint" in types,
         is_retracted="retracted publication" in types or "Retraction in" in notices,
+        names=tuple(names),
+        year=fields.year(record.get("pubYear"), record.get("firstPublicationDate")),
+        volume=fields.line(issue.get("volume"), fields.MAX_NAME),
+        issue=fields.line(issue.get("issue"), fields.MAX_NAME),
+        pages=fields.line(record.get("pageInfo"), fields.MAX_NAME),
+        ids=fields.ids([*map(_page, versions), *(v.get("reference") for v in versions)], doi),
     )
-    page = f"https://europepmc.org/article/{quote(index)}/{quote(number)}"
-    url = fields.doi_link(paper.doi) or (page if index and number else "")
+    url = fields.doi_link(doi) or _page(record)
     published = record.get("firstPublicationDate")
     return fields.hit(url, record.get("title"), paper.abstract, published, paper)
+
+
+def _page(record: Json) -> str:
+    index, number = quote(text(record.get("source"))), quote(text(record.get("id")))
+    return f"https://europepmc.org/article/{index}/{number}" if index and number else ""
 
 
 def _listed(record: Json, name: str) -> list[object]:
@@ -89,12 +105,13 @@ def _listed(record: Json, name: str) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def _name(author: Json) -> object:
+def _name(author: Json) -> Name | None:
     """`fullName` reads "Curie M", whereas every other index puts the surname last."""
     given = text(author.get("firstName")) or text(author.get("initials"))
-    if surname := text(author.get("lastName")):
-        return f"{given} {surname}"
-    return author.get("collectiveName") or author.get("fullName")
+    if family := fields.line(author.get("lastName"), fields.MAX_NAME):
+        return Name(family, fields.line(given, fields.MAX_NAME))
+    whole = fields.line(author.get("collectiveName") or author.get("fullName"), fields.MAX_NAME)
+    return Name(whole) if whole else None
 
 
 def _full_text_url(record: Json) -> str:

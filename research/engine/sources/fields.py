@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from itertools import islice
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from language import dates
 from research.engine.sources.contract import Hit, Paper
@@ -19,6 +19,7 @@ MAX_ABSTRACT = 10_000
 MAX_NAME = 100
 MAX_AUTHORS = 100
 MAX_URL = 2000
+MAX_IDS = 30
 
 # An attribute must have a value, so that "x<y and z>3" is not taken for a tag.
 _TAG = re.compile(
@@ -29,6 +30,13 @@ _EXPONENT = re.compile(r"(?<=\d)<sup>(?=[-−+]?\d)")
 _BREAKS = {"p", "br", "div", "li", "td", "tr", "title", "sec", *(f"h{n}" for n in range(1, 7))}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _DOI = re.compile(r"10\.\d{4,9}/\S{1,200}$")
+_IDS = {
+    "arxiv": re.compile(
+        r"(?:\barxiv\.org/(?:abs|pdf)/|\b10\.48550/arxiv\.)([a-z.-]+/\d{7}|\d{4}\.\d{4,5})"
+    ),
+    "pmid": re.compile(r"\b(?:pubmed\.ncbi\.nlm\.nih\.gov|europepmc\.org/article/med)/(\d+)"),
+    "doi": re.compile(r"(?:^|\bdoi\.org/|\bdoi: ?)(10\.\d{4,9}/\S{0,199}[^\s.])"),
+}
 
 
 def line(value: object, limit: int) -> str:
@@ -67,6 +75,20 @@ def doi(value: object) -> str:
 
 def doi_link(doi: str) -> str:
     return f"https://doi.org/{quote(doi, safe='/():;')}" if doi else ""
+
+
+def ids(mentions: Iterable[object], own_doi: str) -> tuple[str, ...]:
+    """The works that addresses, DOIs and references name, as `Paper.ids` has them."""
+    lines = (unquote(text(each)[:MAX_URL]).lower() for each in (own_doi, *mentions))
+    matches = ((kind, form.search(each)) for each in lines for kind, form in _IDS.items())
+    found = dict.fromkeys(f"{kind}:{match[1]}" for kind, match in matches if match)
+    return tuple(each for each in found if each != f"doi:{own_doi}")[:MAX_IDS]
+
+
+def year(*values: object) -> int | None:
+    """Of the first number or ISO date that has one."""
+    found = (re.match(r"[12][0-9]{3}(?![0-9])", str(value)) for value in values)
+    return next((int(each[0]) for each in found if each), None)
 
 
 def names(values: Iterable[object]) -> tuple[str, ...]:

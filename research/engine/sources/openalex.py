@@ -7,11 +7,12 @@ from research.engine.sources.http import Service, endpoint
 from research.engine.sources.pacing import Pace
 from research.providers.contract import Json
 from research.providers.replies import mapping, objects
+from research.reports.names import Name, split_name
 
 SECONDS_APART = 0.1
 SELECTED = (
     "id,doi,title,type,publication_date,authorships,primary_location,best_oa_location,"
-    "open_access,abstract_inverted_index,is_retracted"
+    "open_access,abstract_inverted_index,is_retracted,publication_year,biblio,locations"
 )
 _BAD_KEY = ("OpenAlex refused the request.", "Check OPENALEX_API_KEY.")
 REFUSALS = {
@@ -48,19 +49,38 @@ class OpenAlex:
 
 def _hit(work: Json) -> Hit | None:
     location = mapping(work.get("primary_location"))
-    authors = (mapping(each.get("author")) for each in objects(work.get("authorships")))
+    authors = [*filter(None, map(_author, objects(work.get("authorships"))))][: fields.MAX_AUTHORS]
+    doi = fields.doi(work.get("doi"))
+    biblio = mapping(work.get("biblio"))
+    pages = (fields.line(biblio.get(end), fields.MAX_NAME) for end in ("first_page", "last_page"))
     paper = Paper(
-        authors=fields.names(author.get("display_name") for author in authors),
-        doi=fields.doi(work.get("doi")),
+        authors=tuple(written for written, name in authors),
+        doi=doi,
         venue=fields.line(mapping(location.get("source")).get("display_name"), fields.MAX_TITLE),
         abstract=_abstract(mapping(work.get("abstract_inverted_index"))),
         full_text_url=_full_text_url(work),
         is_preprint=work.get("type") == "preprint",
         is_retracted=work.get("is_retracted") is True,
+        names=tuple(name for written, name in authors),
+        year=fields.year(work.get("publication_year"), work.get("publication_date")),
+        volume=fields.line(biblio.get("volume"), fields.MAX_NAME),
+        issue=fields.line(biblio.get("issue"), fields.MAX_NAME),
+        pages="-".join(dict.fromkeys(filter(None, pages))),
+        ids=fields.ids((c.get("landing_page_url") for c in objects(work.get("locations"))), doi),
     )
     landing_page = fields.web_address(location.get("landing_page_url"))
     url = fields.doi_link(paper.doi) or landing_page or work.get("id")
     return fields.hit(url, work.get("title"), paper.abstract, work.get("publication_date"), paper)
+
+
+def _author(authorship: Json) -> tuple[str, Name] | None:
+    """Only the name as it was printed can tell where a family name of several words starts."""
+    written = fields.line(mapping(authorship.get("author")).get("display_name"), fields.MAX_NAME)
+    printed = fields.line(authorship.get("raw_author_name"), fields.MAX_NAME)
+    family = printed.partition(",")[0]
+    if "," in printed and written.endswith(f" {family}"):
+        return written, Name(family, written.removesuffix(f" {family}"))
+    return (shown, split_name(shown)) if (shown := written or printed) else None
 
 
 def _abstract(index: Json) -> str:

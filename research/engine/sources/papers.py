@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from research.engine.sources.contract import Hit, Paper
+from research.reports.names import SUFFIXES
 
 _RETRACTED = re.compile(
     r"\s*(?:\[(?:retracted|withdrawn)\]:?|(?:retracted(?: article)?|withdrawn)\s*:"
@@ -18,7 +19,6 @@ _LEADING_NAME = re.compile(
     r"[^\s:]+:\s+(?=(?:\S+\s+){3})",
     re.I,
 )
-_NAME_SUFFIXES = {"jr", "sr", "ii", "iii"}
 
 Copy = tuple[Hit, Paper]
 
@@ -54,11 +54,11 @@ def _works(copies: dict[int, Copy]) -> Iterable[list[int]]:
 
 
 def _pairs(copies: dict[int, Copy]) -> Iterator[tuple[int, int]]:
-    by_doi: dict[str, int] = {}
+    by_id: dict[str, int] = {}
     by_title: dict[tuple[str, str], int] = {}
     for place, (hit, paper) in copies.items():
-        if paper.doi:
-            yield place, by_doi.setdefault(paper.doi.lower(), place)
+        for each in paper.all_ids:
+            yield place, by_id.setdefault(each, place)
         for key in _title_keys(_unmarked(hit.title), paper):
             yield place, by_title.setdefault(key, place)
     for place, (hit, paper) in copies.items():
@@ -74,9 +74,21 @@ def _combined(copies: list[Copy]) -> Hit:
     ranked = sorted(copies, key=lambda copy: (_is_notice(copy[0]), copy[1].is_preprint))
     hit, best = ranked[0]
     papers = [paper for _, paper in ranked]
+    named = next((each for each in papers if each.authors), best)
+    # A preprint's year and venue are not the article's.
+    alike = [each for each in papers if each.is_preprint == best.is_preprint]
+    placed = next((each for each in alike if each.venue), best)
+    ids = dict.fromkeys(each for paper in papers for each in paper.all_ids)
     paper = replace(
         best,
-        authors=next((each.authors for each in papers if each.authors), ()),
+        authors=named.authors,
+        names=named.names,
+        year=next((each.year for each in alike if each.year), None),
+        venue=placed.venue,
+        volume=placed.volume,
+        issue=placed.issue,
+        pages=placed.pages,
+        ids=tuple(each for each in ids if each != f"doi:{best.doi.lower()}"),
         abstract=next((each.abstract for each in papers if each.abstract), ""),
         full_text_url=next((each.full_text_url for each in papers if each.full_text_url), ""),
         is_retracted=any(p.is_retracted or _RETRACTED.match(h.title) for h, p in copies),
@@ -104,7 +116,7 @@ def _title_keys(title: str, paper: Paper) -> list[tuple[str, str]]:
 def _surname(author: str) -> str:
     """Of "Marie Curie" or "Curie, Marie"."""
     parts = filter(None, map(_letters, author.partition(",")[0].split()))
-    return next((part for part in reversed(list(parts)) if part not in _NAME_SUFFIXES), "")
+    return next((part for part in reversed(list(parts)) if part not in SUFFIXES), "")
 
 
 def _letters(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from research.engine.documents import Document, Remark
 from research.engine.passages import Passage
+from research.engine.sources.contract import Paper
 from research.reports.content import MARKER, Source, cited_numbers, marker
 from research.reports.links import host_of
 
@@ -60,7 +61,7 @@ def retractions(documents: Mapping[int, Document]) -> tuple[str, ...]:
 
 def described(document: Document, number: int, url: str | None = None) -> Source:
     """`url` is the address that was cited, which may have led to the page's own."""
-    page = document.page
+    page, paper = document.page, document.paper or Paper()
     return Source(
         number,
         url or page.url or None,
@@ -70,6 +71,13 @@ def described(document: Document, number: int, url: str | None = None) -> Source
         authors=page.authors,
         doi=page.doi,
         remarks=tuple(map(str, (*document.remarks, *[Remark.RECOGNISED] * bool(page.scans)))),
+        names=paper.names,
+        year=paper.year,
+        venue=paper.venue,
+        volume=paper.volume,
+        issue=paper.issue,
+        pages=paper.pages,
+        arxiv_id=paper.arxiv_id,
     )
 
 

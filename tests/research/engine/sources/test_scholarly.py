@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import pytest
@@ -7,8 +8,10 @@ import time_machine
 from filetext.pages import Unreadable
 from research.engine.sources.contract import Hit, Paper, SourceFailed
 from research.engine.sources.papers import merge
+from research.reports.names import Name
 from tests.support import needs_samples
 
+ADA = Name("Berg", "Ada")
 SINCE = date(2024, 3, 9)
 OPERATORS = 'ti:heat OR (COVID-19) ANDNOT "gas",is_oa:true|x*'
 WORK = {
@@ -26,6 +29,12 @@ WORK = {
     "open_access": {"oa_url": "https://j.test/open"},
     "abstract_inverted_index": {"heat": [1, 3], "Pumps": [0], "with": [2]},
     "is_retracted": True,
+    "biblio": {"volume": "6", "issue": "5", "first_page": "525", "last_page": "535"},
+    "locations": [
+        {"landing_page_url": "https://doi.org/10.1000/AB%231"},
+        {"landing_page_url": "http://arxiv.org/abs/2401.00001v3"},
+        {"landing_page_url": "https://pubmed.ncbi.nlm.nih.gov/12"},
+    ],
 }
 COPY = {"availabilityCode": "OA", "documentStyle": "pdf", "url": "https://j.test/1.pdf"}
 RECORD = {
@@ -104,9 +113,39 @@ def test_openalex_describes_a_paper(service):
 
     abstract = "Pumps heat with heat"
     paper = Paper(("Ada Berg",), "10.1000/ab#1", "Heat", abstract, COPY["url"], True, True)
+    paper = replace(paper, names=(ADA,), year=2024, volume="6", issue="5", pages="525-535")
+    paper = replace(paper, ids=("arxiv:2401.00001", "pmid:12"))
     url = "https://doi.org/10.1000/ab%231"
     assert whole == Hit(url, "Heat pumps", abstract, date(2024, 5, 8), paper)
     assert [hit.url for hit in others] == ["https://j.test/1", WORK["id"]]
+
+
+def test_the_printed_name_tells_where_a_long_family_name_starts(service):
+    author = {"author": {"display_name": "Ana Ruiz Soto"}, "raw_author_name": "Ruiz Soto, A."}
+    service.answer({"results": [WORK | {"authorships": [author]}]})
+
+    assert service.search("openalex").hits[0].paper.names == (Name("Ruiz Soto", "Ana"),)
+
+
+@pytest.mark.parametrize(
+    ("link", "works"),
+    [
+        ({"type": "Preprint of", "source": "MED", "id": "12"}, 1),
+        ({"type": "Preprint of", "reference": "Heat. 2024;6:525. doi: 10.1000/AB#1."}, 1),
+        ({"type": "Comment on", "source": "MED", "id": "12"}, 2),
+    ],
+)
+def test_ids_tie_preprints_to_an_article_with_another_title(service, link, works):
+    links = {"commentCorrectionList": {"commentCorrection": [link]}}
+    service.answer(feed("<id>http://arxiv.org/abs/2401.00001v1</id><title>Early</title>"))
+    service.answer(records(RECORD | {"source": "PPR", "id": "PPR1"} | links))
+    service.answer({"results": [WORK | {"type": "article"}]})
+
+    found = merge(service.search(each).hits[0] for each in ("arxiv", "europepmc", "openalex"))
+
+    paper = found[0].paper
+    assert len(found) == works
+    assert (paper.doi, paper.venue, paper.is_preprint) == ("10.1000/ab#1", "Heat", False)
 
 
 def test_europe_pmc_describes_a_paper(service):
@@ -115,7 +154,8 @@ def test_europe_pmc_describes_a_paper(service):
     (hit,) = service.search("europepmc").hits
 
     abstract = "Results: Risk fell (p<0.05). Conclusion: Heat helps."
-    assert hit.paper == Paper(("Ada Berg", "WHO"), "", "Lancet", abstract, COPY["url"])
+    paper = Paper(("Ada Berg", "WHO"), "", "Lancet", abstract, COPY["url"])
+    assert hit.paper == replace(paper, names=(ADA, Name("WHO")), year=2024, ids=("pmid:12",))
     assert (hit.url, hit.published) == ("https://europepmc.org/article/MED/12", date(2024, 5, 8))
 
 
@@ -204,6 +244,7 @@ def test_arxiv_describes_a_preprint_and_skips_an_empty_entry(service):
 
     pdf = "https://arxiv.org/pdf/2401.00001v2"
     paper = Paper(("Ada Berg",), "10.48550/arxiv.2401.00001", "arXiv", "They work.", pdf, True)
+    paper = replace(paper, names=(ADA,), year=2024, ids=("arxiv:2401.00001",))
     assert (plain.title, plain.published, plain.paper) == ("Heat pumps", date(2024, 1, 2), paper)
     assert (withdrawn.paper.doi, withdrawn.paper.is_retracted) == ("10.1000/a", True)
 
@@ -238,7 +279,9 @@ def test_openalexs_recordings(service):
     assert all(len(hit.paper.abstract) > 100 for hit in found)
     assert [hit.paper.is_preprint for hit in pair] == [False, True]
     assert pair[1].paper.full_text_url == "https://arxiv.org/pdf/2304.05376"
-    assert merge(pair) == merge(reversed(pair)) == [pair[0]]
+    [work] = merge(pair)
+    assert [work] == merge(reversed(pair))
+    assert (work.url, work.paper.year, work.paper.arxiv_id) == (pair[0].url, 2024, "2304.05376")
 
 
 @needs_samples
