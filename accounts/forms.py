@@ -6,8 +6,9 @@ from typing import Any
 from django import forms
 from django.contrib.auth.forms import PasswordResetForm, UserCreationForm
 from django.core.cache import cache
+from django.utils.translation import gettext_lazy as _
 
-from accounts.models import User, time_zones
+from accounts.models import User, languages, time_zones
 from plumbing.edits import KeepsLaterChanges
 from plumbing.forms import Form
 
@@ -26,11 +27,17 @@ class NewAccountForm(UserCreationForm[User]):
 
 
 class AccountForm(KeepsLaterChanges, forms.ModelForm[User]):
+    language = forms.ChoiceField(
+        label=_("Language"),
+        required=False,
+        choices=[("", _("As my browser asks")), *languages()],
+        help_text=_("Of pages and messages. A report is in the language of its question."),
+    )
     time_zone = time_zone_field()
 
     class Meta:
         model = User
-        fields = ["email", "time_zone"]
+        fields = ["email", "language", "time_zone"]
         help_texts = {"email": "Used only to reset your password."}
 
 

@@ -24,7 +24,14 @@ def site_time_zone() -> str:
     return settings.TIME_ZONE
 
 
+def languages() -> list[tuple[str, str]]:
+    return settings.LANGUAGES
+
+
 class User(AbstractUser):
+    # What the person chose on Account, and what their browser last asked for.
+    language = models.CharField(max_length=12, blank=True, choices=languages)
+    browser_language = models.CharField(max_length=12, blank=True, editable=False)
     time_zone = models.CharField(
         max_length=64, default=site_time_zone, validators=[validate_time_zone]
     )
@@ -33,6 +40,11 @@ class User(AbstractUser):
     )
     erased_at = models.DateTimeField(null=True, editable=False)
     last_deletion_at = models.DateTimeField(null=True, editable=False)  # see vault.memory
+
+    @property
+    def reading_language(self) -> str:
+        """For what is worded outside a request of theirs, as by a worker."""
+        return self.language or self.browser_language or settings.LANGUAGE_CODE
 
 
 class ApiToken(Owned):

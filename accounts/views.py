@@ -6,6 +6,8 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import translation
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts import tokens
@@ -21,7 +23,8 @@ def account(request: SignedIn) -> HttpResponse:
     form = AccountForm(*bound(request), instance=request.user)
     if form.is_valid():
         form.save(commit=False).save(update_fields=form.changed_data)
-        messages.success(request, "Saved.")
+        with translation.override(request.user.reading_language):  # it may just have changed
+            messages.success(request, _("Saved."))
         return redirect("account")
     return render(request, "accounts/account.html", {"form": form, "oidc": settings.OIDC_ISSUER})
 

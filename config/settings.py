@@ -182,7 +182,7 @@ INSTALLED_APPS = [
     "vault",
     "credits",
     "accounts",
-    "plumbing",
+    "plumbing.apps.PlumbingConfig",
     "config.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -201,9 +201,11 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "plumbing.outages.NotesWrites",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "accounts.languages.ChosenLanguage",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -246,6 +248,8 @@ FILE_UPLOAD_HANDLERS = ["plumbing.uploads.UploadHandler"]
 FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE = 2**28  # config.asgi sets the limits
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 LANGUAGE_CODE = "en-gb"
+LANGUAGES = [("en-gb", "English"), ("de", "Deutsch")]
+LOCALE_PATHS = [HERE / "locale"]
 FORMAT_MODULE_PATH = "config.formats"
 TIME_ZONE = "UTC"
 if env.text("TIME_ZONE"):  # listing the zones takes a while

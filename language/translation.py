@@ -1,7 +1,14 @@
 """Translated messages for the packages that import no Django."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from gettext import NullTranslations
-from typing import Protocol
+from typing import ParamSpec, Protocol, TypeVar
+
+from language.locales import locale_of
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Translator(Protocol):
@@ -9,8 +16,20 @@ class Translator(Protocol):
 
     def ngettext(self, singular: str, plural: str, number: int, /) -> str: ...
 
+    def get_language(self) -> str | None: ...
 
-_translator: Translator = NullTranslations()
+    def override(self, language: str | None, /) -> AbstractContextManager[None]: ...
+
+
+class _English(NullTranslations):
+    def get_language(self) -> str:
+        return "en"
+
+    def override(self, language: str | None) -> AbstractContextManager[None]:
+        return nullcontext()
+
+
+_translator: Translator = _English()
 
 
 def translate_with(translator: Translator) -> None:
@@ -30,3 +49,22 @@ def ngettext(singular: str, plural: str, number: int) -> str:
 def gettext_noop(message: str) -> str:
     """Mark a constant for the catalogue. Whoever shows it calls `gettext`."""
     return message
+
+
+def grouped(number: int) -> str:
+    """A whole number for a message: 12,000 in English, and 12.000 in German."""
+    language = (_translator.get_language() or "en").partition("-")[0]
+    if language == "en" or abs(number) < 1000:  # most processes never need Babel's data
+        return f"{number:,}"
+    return f"{number:,}".replace(",", locale_of(language).number_symbols["latn"]["group"])
+
+
+def in_this_language(function: Callable[P, T]) -> Callable[P, T]:
+    """For a function that another thread will call, since a thread starts in English."""
+    language = _translator.get_language()
+
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        with _translator.override(language):
+            return function(*args, **kwargs)
+
+    return call

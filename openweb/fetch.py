@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from language.translation import in_this_language
 from openweb import proxies
 from openweb.addresses import AddressRefused, are_public, resolve
 
@@ -215,7 +216,7 @@ async def _look_up(host: str, port: int | None, allow_private: bool) -> list[str
     # Not the loop's own executor, for which `asyncio.run` would wait while a look-up hangs.
     executor = ThreadPoolExecutor(1)
     try:
-        answer = executor.submit(resolve, host, port, allow_private=allow_private)
+        answer = executor.submit(in_this_language(resolve), host, port, allow_private=allow_private)
         return await asyncio.wrap_future(answer)
     except OSError:
         return []

@@ -25,7 +25,7 @@ from vault.models import Consent, Pictures, RemovedNote, Version
 def write(user: User, archive: zipfile.ZipFile) -> None:
     jobs = Job.objects.filter(owner=user, erased_at=None).order_by("created_at")
     tables = {
-        "account": _fields(user, "username email time_zone date_joined monthly_allowance"),
+        "account": _fields(user, "username email language time_zone date_joined monthly_allowance"),
         "missions": [
             _fields(
                 each, "id title depth provider_id cron every_hours time_zone state tags is_pinned"

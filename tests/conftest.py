@@ -11,6 +11,7 @@ import time_machine
 import uvicorn
 from django.core.cache import cache
 from django.db import OperationalError, connection
+from django.utils import translation
 
 from filetext.pool import ParserPool
 from openweb.reader import Reader
@@ -75,6 +76,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
         if item.path.as_posix().endswith(DATABASE_FILES):
             item.add_marker("database")
+
+
+@pytest.fixture(autouse=True)
+def _no_language_left_over():
+    """A request leaves its language active, and the test client's run in this thread."""
+    yield
+    translation.deactivate()
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 from django.utils import timezone
 
+from accounts.languages import language_of
 from missions.models import Mission, Run
 from missions.running import endings, runs, transactions
 from notices import outbox
@@ -24,17 +25,17 @@ BATCH = 200
 def tick() -> None:
     now = timezone.now()
     for run in runs_to_advance():
-        _guarded(run.pk, _advance, _give_up_run)
+        _guarded(Run, run.pk, _advance, _give_up_run)
     late = Exists(endings.late_reports().filter(run_id=OuterRef("pk")))
     for run_id in list(Run.objects.filter(late, may_recover=True).values_list("pk", flat=True)):
-        _guarded(run_id, _take_late_report, _leave_late_report)
+        _guarded(Run, run_id, _take_late_report, _leave_late_report)
     expired = Consent.objects.filter(revoked_at=None, expires_at__lte=now).values("mission_id")
     scheduled = Mission.objects.exclude(next_run_at=None)
     for mission_id in list(scheduled.filter(pk__in=expired).values_list("pk", flat=True)):
-        _guarded(mission_id, _pause_for_consent, _give_up_mission)
+        _guarded(Mission, mission_id, _pause_for_consent, _give_up_mission)
     due = Mission.objects.filter(next_run_at__lte=now).order_by("next_run_at")
     for mission_id in list(due.values_list("pk", flat=True)[:BATCH]):
-        _guarded(mission_id, _start, _give_up_mission)
+        _guarded(Mission, mission_id, _start, _give_up_mission)
 
 
 def runs_to_advance() -> list[Run]:
@@ -49,12 +50,19 @@ def runs_to_advance() -> list[Run]:
     return list(idle.alias(job_count=job_count).filter(has_news)[:BATCH])
 
 
-def _guarded(row_id: UUID, step: Callable[[UUID], None], give_up: Callable[[UUID], None]) -> None:
+def _guarded(
+    model: type[Run | Mission],
+    row_id: UUID,
+    step: Callable[[UUID], None],
+    give_up: Callable[[UUID], None],
+) -> None:
     """One broken mission never stops the others, nor is it tried again for ever."""
     for action in (step, give_up):
         try:
-            action(row_id)
-        except (NotFound, Run.DoesNotExist):
+            owner = model.objects.select_related("owner").get(pk=row_id).owner
+            with language_of(owner):
+                action(row_id)
+        except (NotFound, Run.DoesNotExist, Mission.DoesNotExist):
             return
         except DATABASE_DOWN:
             raise

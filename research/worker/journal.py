@@ -17,6 +17,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from accounts.models import Site
+from language.translation import in_this_language
 from plumbing.outages import DATABASE_DOWN
 from research import engine_settings
 from research.engine.steps import R, Result, Standing, Step, StepKind
@@ -121,7 +122,7 @@ class Journal:
         rows, started = self._begin(steps), time.monotonic()
         threads = ThreadPoolExecutor(SIDE_BY_SIDE)
         allowed = (key for key in steps if not rows[key].sealed_result)
-        flying = {threads.submit(self._work, steps[key]): key for key in allowed}
+        flying = {threads.submit(in_this_language(self._work), steps[key]): key for key in allowed}
         try:
             while flying:
                 landed = wait(flying, 0.2, FIRST_COMPLETED).done

@@ -15,9 +15,11 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 
+from accounts.languages import language_of
+from language.translation import in_this_language
 from plumbing.outages import DATABASE_DOWN
 from research.jobs import catalogue, lifecycle
 from research.models import ON_THE_ENGINE, Job, State
@@ -157,11 +159,13 @@ class Sweep:
             slim = due.defer("sealed_order", "sealed_thoughts", "usage")
             jobs = list(slim.select_for_update(skip_locked=True, no_key=True)[:limit])
             Job.objects.filter(pk__in=[job.pk for job in jobs]).update(due_at=now + CALL_LEASE)
+            prefetch_related_objects(jobs, "owner")
         return jobs
 
     def _fly(self, job: Job, send: Callable[[Job], Future[Any]]) -> None:
         try:
-            answer = send(job)
+            with language_of(job.owner):
+                answer = send(job)
         except DATABASE_DOWN:
             raise
         except Exception as error:
@@ -174,7 +178,7 @@ class Sweep:
 
     def _create(self, job: Job) -> Future[Any]:
         client, request = catalogue.client(job.provider), submission.prepare(job)
-        return self.threads.submit(client.create, request)
+        return self.threads.submit(in_this_language(client.create), request)
 
     def _call(self, job: Job) -> Future[Any]:
         if not catalogue.has_key(job.provider):
@@ -182,7 +186,7 @@ class Sweep:
         client = cast(BackgroundClient, catalogue.client(job.provider))
         if job.pending_call:
             return self.threads.submit(pending_calls.run, client, job.pending_call, job.upstream_id)
-        return self.threads.submit(client.poll, job.upstream_id)
+        return self.threads.submit(in_this_language(client.poll), job.upstream_id)
 
 
 def run_once(among: Q = ALL_JOBS) -> bool:
@@ -210,7 +214,7 @@ def end_overdue(in_hand: Collection[UUID] = ()) -> None:
     """
     late = Job.objects.filter(overdue()).exclude(pk__in=list(in_hand))
     for job_id in list(late.values_list("pk", flat=True)):
-        with lifecycle.locked(job_id) as job:
+        with lifecycle.locked(job_id) as job, language_of(job.owner):
             if not Job.objects.filter(overdue(), pk=job_id).exists():
                 continue
             if job.state == State.SUBMITTING:
@@ -228,7 +232,8 @@ def _save_all(landed: list[Flight]) -> None:
     for flight in landed:
         try:
             if flight.job.pk not in still_working:
-                _save(flight)
+                with language_of(flight.job.owner):
+                    _save(flight)
         except DATABASE_DOWN:
             raise
         except Exception:  # its lease runs out, and the others are saved

@@ -11,6 +11,7 @@ from typing import Any
 
 import httpx
 
+from language.translation import in_this_language
 from research.engine.llm.contract import ModelFailed, NoConnection
 from research.providers.contract import Json
 from research.providers.http import CONNECT_SECONDS, load_json, retry_after_of, tls
@@ -82,7 +83,8 @@ class Client:
         bearer = {"Authorization": f"Bearer {self.server.key}"} if self.server.key else {}
         left = deadline - time.monotonic()
         exchange = _Exchange(self.server.proxy, url, credentials or bearer, body, left)
-        threading.Thread(target=exchange.run, name="model-request", daemon=True).start()
+        run = in_this_language(exchange.run)
+        threading.Thread(target=run, name="model-request", daemon=True).start()
         try:
             while not wait([exchange.reply], STOP_POLL_SECONDS).done:
                 self._raise_if_over(deadline)

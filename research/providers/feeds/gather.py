@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
+from language.translation import in_this_language
 from openweb.fetch import Download
 from research.providers.feeds.documents import Item, feed_addresses, is_opml, read_feed
 from research.providers.feeds.fetch import DeadFeed, fetch
@@ -48,7 +49,7 @@ def gather(
     def start(address: str, *, own: bool, nested: bool) -> None:
         if address not in readings:
             readings[address] = Reading(address, own, failure=OUT_OF_TIME)
-            pending.add(pool.submit(reader.read, address, own=own, nested=nested))
+            pending.add(pool.submit(in_this_language(reader.read), address, own=own, nested=nested))
 
     for address in (*own, *defaults):
         start(address, own=address in own, nested=False)
