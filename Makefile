@@ -2,8 +2,9 @@ PYTHON ?= python3
 TEST_WORKERS ?= 2
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+MESSAGES := DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/python -m scripts.messages
 
-.PHONY: run test test-all test-models lint proof chaos bench constraints
+.PHONY: run test test-all test-models lint messages proof chaos bench constraints
 
 run: .venv/.run
 	$(BIN)/nightbrief serve $(ARGS)
@@ -23,7 +24,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/nightbrief makemigrations --check --dry-run
+	$(MESSAGES) --check
 	NIGHTBRIEF_DATA_DIR=.mypy_cache/data $(BIN)/mypy
+
+# Brings the translations up to date with the marked strings, and compiles them.
+messages: .venv/.dev
+	$(MESSAGES)
 
 proof: .venv/.dev
 	PROOF_EXAMPLES=$${PROOF_EXAMPLES:-300} $(BIN)/pytest tests/proof $(ARGS)
