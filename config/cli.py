@@ -46,6 +46,8 @@ def _run(arguments: list[str]) -> None:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], FOR_WORKERS | os.environ)
     if arguments[0] in ("serve", "context_server"):
         os.environ["NIGHTBRIEF_PROCESS"] = "web"
+    if arguments[0] == "setup":
+        os.environ["NIGHTBRIEF_PROCESS"] = "setup"
     if arguments[0] == "serve":
         _describe_server(arguments[1:])
     # httpx would load its own command line, with rich and pygments, wherever they are installed.

@@ -14,14 +14,20 @@ from django.core.exceptions import ImproperlyConfigured
 T = TypeVar("T")
 
 
-def read_file() -> None:
-    """Add what `.env` holds, where the environment does not set it already."""
+def read_file() -> Path | None:
+    """Add what `.env` holds, where the environment does not set it already. Returns its place."""
     named = os.environ.get("NIGHTBRIEF_ENV_FILE")
-    file = Path(".env" if named is None else named)
+    if named == "":
+        return None
+    file = Path(named or ".env")
     if file.is_file():
-        environ.Env.read_env(file, encoding="utf-8-sig")
-    elif named:
+        try:
+            environ.Env.read_env(file, encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise ImproperlyConfigured(f"{file} must be saved as UTF-8.") from None
+    elif named and text("NIGHTBRIEF_PROCESS") != "setup":  # which makes the file
         raise ImproperlyConfigured(f"NIGHTBRIEF_ENV_FILE names {file}, which is not a file.")
+    return file.absolute()
 
 
 def text(name: str, default: str = "") -> str:

@@ -1,6 +1,8 @@
 """Every setting comes from the environment or from `.env`. See docs/settings.md."""
 
+import os
 import secrets
+import time
 import zoneinfo
 from pathlib import Path
 from typing import Any
@@ -19,7 +21,8 @@ from research.providers.registry import VENDORS
 from vault.secret_files import create_secret
 
 django_stubs_ext.monkeypatch()
-env.read_file()
+SET_BY_ENVIRONMENT = frozenset(os.environ)  # these win over the file
+ENV_FILE, ENV_READ_AT = env.read_file(), time.time()
 
 # Files and keys
 
@@ -113,6 +116,9 @@ SOURCE_URLS = {id: env.address(s.url_setting) or s.default_url for id, s in LIST
 SOURCE_KEYS = {id: s.key_setting and env.text(s.key_setting) for id, s in LISTINGS.items()}
 ENGINE_CONTACT = env.text("ENGINE_CONTACT")
 BROWSER_PATH = env.text("BROWSER_PATH")
+# The usual ports of Ollama, llama.cpp, LM Studio and SearXNG.
+_usual = ",".join(f"http://127.0.0.1:{port}" for port in (11434, 8080, 1234, 8888))
+LOCAL_SERVERS = env.items("LOCAL_SERVERS", _usual)
 
 # Retention, in days. Zero keeps for ever.
 KEEP_REPORTS_DAYS: int = env.number("KEEP_REPORTS_DAYS", 0)

@@ -50,14 +50,17 @@ def is_ready(listing: Listing) -> bool:
 
 
 def source(listing: Listing) -> Source:
-    access = Access(
+    return connect(listing.id, access(listing))
+
+
+def access(listing: Listing) -> Access:
+    return Access(
         base_url=settings.SOURCE_URLS[listing.id],
         key=settings.SOURCE_KEYS[listing.id],
         user_agent=user_agent(settings.ENGINE_CONTACT),
         proxy=settings.PROVIDER_PROXY if listing.default_url else "",
         folder=settings.DATA_DIR / "run",
     )
-    return connect(listing.id, access)
 
 
 def reader() -> "Reader":
@@ -78,16 +81,19 @@ def model(name: str = "") -> "Chat | None":
 
     if not has_model():
         return None
-    is_hosted = settings.LLM_BASE_URL.startswith("https:") and not settings.LLM_IS_LOCAL
     return Chat(
         Server(
             base_url=settings.LLM_BASE_URL,
             model=name or settings.LLM_MODEL,
             key=settings.LLM_API_KEY,
             context_tokens=settings.LLM_CONTEXT_TOKENS,
-            proxy=settings.PROVIDER_PROXY if is_hosted else "",
+            proxy=model_proxy(settings.LLM_BASE_URL, is_local=settings.LLM_IS_LOCAL),
         )
     )
+
+
+def model_proxy(base_url: str, *, is_local: bool) -> str:
+    return settings.PROVIDER_PROXY if base_url.startswith("https:") and not is_local else ""
 
 
 def recipient() -> Vendor:

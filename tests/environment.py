@@ -30,6 +30,7 @@ def isolated(data_dir):
         "BROWSER_PATH": f"{data_dir}/no-browser",
         "DEFAULT_FEEDS": "",
         "SEARCH_SOURCES": "",
+        "LOCAL_SERVERS": "",
     }
 
 

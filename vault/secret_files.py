@@ -10,23 +10,31 @@ from pathlib import Path
 def create_secret(path: Path, text: str) -> str:
     """Write the file unless it exists, and return what it holds. Safe when processes race."""
     if not path.exists():
-        with _draft(path, text) as draft, suppress(FileExistsError):
+        with _draft(path, _line(text)) as draft, suppress(FileExistsError):
             os.link(draft, path)
     return path.read_text().strip()
 
 
 def replace_secret(path: Path, text: str) -> None:
-    with _draft(path, text) as draft:
+    replace_file(path, _line(text))
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    with _draft(path, data) as draft:
         draft.replace(path)
 
 
+def _line(text: str) -> bytes:
+    return f"{text.strip()}\n".encode()
+
+
 @contextmanager
-def _draft(path: Path, text: str) -> Iterator[Path]:
+def _draft(path: Path, data: bytes) -> Iterator[Path]:
     nearest = next(each for each in (path, *path.parents) if each.exists()).stat()
     is_new_folder = not path.parent.exists()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".", delete=False) as file:
-        file.write(text.strip() + "\n")
+    with tempfile.NamedTemporaryFile("wb", dir=path.parent, prefix=".", delete=False) as file:
+        file.write(data)
         file.flush()
         os.fsync(file.fileno())
     try:
