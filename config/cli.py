@@ -13,12 +13,13 @@ from django.core.management import execute_from_command_line
 USAGE = """\
 Usage: nightbrief COMMAND [--help]
 
-  Run it     serve, workers, context_server
+  Run it     setup, serve, workers, context_server
   Research   ask, check, import_notes, sync, mcp, jobs
   People     adduser, changepassword, apitoken
   Upkeep     doctor, models, reconcile, cleanup, backup, restore, recovery_code, rotate_keys
 
-Start with `nightbrief serve`. `nightbrief help` also lists Django's own commands."""
+Start with `nightbrief serve`. `nightbrief setup` chooses a model and where to search.
+`nightbrief help` also lists Django's own commands."""
 # Workers are forked from this process, and these are read only when a program starts.
 FOR_WORKERS = {
     "MALLOC_ARENA_MAX": "2",  # or each of the sweep's threads would keep memory of its own

@@ -1,10 +1,13 @@
 """What `doctor` asks the engine's model and search sources. Only `live` may cost money."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from language.translation import grouped
 from openweb.browser import Browser
 from openweb.identity import is_contact
 from operations.findings import Finding, Level
@@ -12,25 +15,29 @@ from research import engine_settings
 from research.engine.gathering.model_driver import CONTEXT_TO_DRIVE
 from research.engine.llm.contract import ModelFailed, Prompt
 from research.engine.sources.catalogue import CONTACT_GAIN, LISTINGS, Listing
-from research.engine.sources.contract import Query, SourceFailed
+from research.engine.sources.contract import Query, Source, SourceFailed
 from research.models import ProviderSettings
 from research.providers.registry import PROVIDERS
 
+if TYPE_CHECKING:
+    from research.engine.llm.chat import Chat
+
 LEAST_CONTEXT = 2048
-MORE_CONTEXT = "Raise it on the server: for Ollama, with OLLAMA_CONTEXT_LENGTH."
 
 
 def models(*, live: bool) -> Iterator[Finding]:
     # In admin, an operator can give each of the engine's providers a model of its own.
     chosen = (row.model for id, row in ProviderSettings.of_all().items() if PROVIDERS[id].runs_here)
     for name in dict.fromkeys(each or settings.LLM_MODEL for each in chosen):
-        yield from _model(name, live=live)
+        if chat := engine_settings.model(name):
+            yield from model(chat, live=live)
 
 
 def examine(*, live: bool) -> Iterator[Finding]:
     yield from models(live=live)
     if not engine_settings.has_model():
-        yield Finding(Level.NOTE, "LLM_BASE_URL is not set, so the engine gives evidence briefs.")
+        text = "LLM_BASE_URL is not set, so the engine gives evidence briefs."
+        yield Finding(Level.NOTE, f"{text} `nightbrief setup` chooses a model.")
     if lack := Browser(settings.BROWSER_PATH).lack():
         yield Finding(Level.NOTE, f"Some pages show their text only in a browser. {lack}")
     searched = engine_settings.listings()
@@ -58,53 +65,73 @@ def examine(*, live: bool) -> Iterator[Finding]:
         )
 
 
-def _model(name: str, *, live: bool) -> Iterator[Finding]:
-    if (model := engine_settings.model(name)) is None:
-        return
+def model(chat: "Chat", *, live: bool) -> Iterator[Finding]:
+    name = chat.server.model
     try:
-        name = model.name()
-        if live or not settings.LLM_API_KEY:
-            model.complete(Prompt("Answer in one word.", "Say: ready", 16))
-            yield Finding(Level.OK, f"The model {name} answers.")
+        name = chat.name()
+        if live or not chat.server.key:
+            chat.complete(Prompt("Answer in one word.", "Say: ready", 16))
+            yield Finding(Level.OK, _("The model %(name)s answers.") % {"name": name})
         else:
-            model.knock()
+            chat.knock()
             yield Finding(Level.NOTE, f"The model {name} may cost money. --live tries it.")
     except ModelFailed as failure:
-        cure = failure.cure or "Check LLM_BASE_URL, and that the server is running."
-        yield Finding(Level.FAIL, f"The model {name}".strip() + f": {failure} {cure}")
+        cure = failure.cure or _("Check LLM_BASE_URL, and that the server is running.")
+        subject = (_("The model %(name)s") % {"name": name}).strip()
+        yield Finding(Level.FAIL, f"{subject}: {failure} {cure}")
         return
-    yield _context(model.context_tokens(), model.stated_context())
+    yield _context(chat)
 
 
-def _context(used: int, stated: int | None) -> Finding:
-    size = f"The model's context is {used:,} tokens"
+def _context(chat: "Chat") -> Finding:
+    used, stated = chat.context_tokens(), chat.stated_context()
     if stated and used > stated:
-        return Finding(
-            Level.FAIL,
-            f"LLM_CONTEXT_TOKENS is {used:,}, but the server has {stated:,}. Lower the setting. "
-            f"Or {MORE_CONTEXT[0].lower()}{MORE_CONTEXT[1:]}",
+        level = Level.FAIL
+        text = _(
+            "LLM_CONTEXT_TOKENS is %(used)s, but the server has %(stated)s. Lower the setting. "
+            "Or raise it on the server: for Ollama, with OLLAMA_CONTEXT_LENGTH."
         )
-    if not (stated or settings.LLM_CONTEXT_TOKENS):
-        return Finding(
-            Level.NOTE,
-            f"The server does not state its context length, so {used:,} tokens are assumed. "
-            "Set LLM_CONTEXT_TOKENS.",
+    elif not (stated or chat.server.context_tokens):
+        level = Level.NOTE
+        text = _(
+            "The server does not state its context length, so %(used)s tokens are assumed. "
+            "Set LLM_CONTEXT_TOKENS."
         )
-    if used < LEAST_CONTEXT:
-        return Finding(Level.FAIL, f"{size}, which is too little to write from. {MORE_CONTEXT}")
-    if used < CONTEXT_TO_DRIVE and settings.LLM_DRIVES == "auto":
-        return Finding(Level.NOTE, f"{size}, so a program chooses what to read. {MORE_CONTEXT}")
-    return Finding(Level.OK, f"{size}.")
+    elif used < LEAST_CONTEXT:
+        level = Level.FAIL
+        text = _(
+            "The model's context is %(used)s tokens, which is too little to write from. "
+            "Raise it on the server: for Ollama, with OLLAMA_CONTEXT_LENGTH."
+        )
+    elif used < CONTEXT_TO_DRIVE and settings.LLM_DRIVES == "auto":
+        level = Level.NOTE
+        text = _(
+            "The model's context is %(used)s tokens, so a program chooses what to read. "
+            "Raise it on the server: for Ollama, with OLLAMA_CONTEXT_LENGTH."
+        )
+    else:
+        level, text = Level.OK, _("The model's context is %(used)s tokens.")
+    return Finding(level, text % {"used": grouped(used), "stated": grouped(stated or 0)})
 
 
 def source(listing: Listing, level: Level, *, live: bool) -> Finding:
     if listing.needs_key and not live:
         return Finding(Level.NOTE, f"{listing.name} charges for each search. --live tries it.")
+    return search(listing, engine_settings.source(listing), level)
+
+
+def search(listing: Listing, client: Source, level: Level) -> Finding:
+    """`level` is that of a failure."""
     try:
-        results = engine_settings.source(listing).search(Query("water"))
+        results = client.search(Query("water"))
     except SourceFailed as failure:
-        cure = failure.cure or f"Check {listing.url_setting}."
+        cure = failure.cure or _("Check %(setting)s.") % {"setting": listing.url_setting}
         return Finding(level, f"{listing.name}: {failure} {cure}")
-    hits = f"{len(results.hits)} result{pluralize(len(results.hits))}"
-    found = f"{listing.name} answers, with {hits}. {results.warning}".strip()
-    return Finding(Level.NOTE if results.warning else Level.OK, found)
+    found = ngettext(
+        "%(source)s answers, with %(count)s result.",
+        "%(source)s answers, with %(count)s results.",
+        len(results.hits),
+    ) % {"source": listing.name, "count": len(results.hits)}
+    return Finding(
+        Level.NOTE if results.warning else Level.OK, f"{found} {results.warning}".strip()
+    )

@@ -31,6 +31,8 @@ class Command(NightbriefCommand):
             f"Nightbrief is at {settings.PUBLIC_URL} and keeps its data in {settings.DATA_DIR}"
         )
         self.stdout.write(engine_settings.description())
+        if not engine_settings.has_model():
+            self.stdout.write("`nightbrief setup` chooses a model, and where to search.")
         if catalogue.is_configured(builtin.DEMO):
             self.stdout.write("The demo provider is on too, and makes its reports up.")
         if link := invitations.first_operator_link():
