@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from mcp_tokens import tokens
 from mcp_tokens.models import Token
@@ -24,7 +26,7 @@ class TokenAdmin(MetadataAdmin[Token]):
     ordering = ["-created_at"]
     actions = ["revoke"]
 
-    @admin.action(description="Revoke the selected tokens", permissions=["operate"])
+    @admin.action(description=gettext_lazy("Revoke the selected tokens"), permissions=["operate"])
     def revoke(self, request: HttpRequest, chosen: QuerySet[Token]) -> None:
         audit(request, chosen, "Revoked.")
-        self.message_user(request, f"Revoked: {tokens.consume(chosen)}.")
+        self.message_user(request, _("Revoked: %(count)s.") % {"count": tokens.consume(chosen)})

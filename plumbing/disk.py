@@ -5,8 +5,11 @@ import shutil
 import sqlite3
 
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
-FULL = "The server's disk is full, so nothing more can be saved. An operator needs to make room."
+FULL = gettext_noop(
+    "The server's disk is full, so nothing more can be saved. An operator needs to make room."
+)
 CODE, STATUS = "disk_full", 507
 LEAST_BYTES = 2**20
 _POSTGRESQL_DISK_FULL = "53100"

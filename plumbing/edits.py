@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.utils.datastructures import MultiValueDict
 from django.utils.html import format_html
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
 
 FIELD = "as_opened"
 
@@ -29,11 +30,7 @@ class KeepsLaterChanges(forms.BaseForm):
         conflicts = self._merge() if self.data.get(FIELD) else []
         super().full_clean()
         for field in conflicts:
-            self.add_error(
-                field.name,
-                f"This was changed after you opened the form, and it is now {_in_words(field)}. "
-                "Nothing was saved. Save again to replace it with what is here.",
-            )
+            self.add_error(field.name, _explain_conflict(field))
 
     def _merge(self) -> list[forms.BoundField]:
         opened, conflicts = self.data[FIELD].split(), []
@@ -88,10 +85,18 @@ def _mark(field: forms.BoundField, data: QueryDict) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
-def _in_words(field: forms.BoundField) -> str:
+def _explain_conflict(field: forms.BoundField) -> str:
     labels = {str(value): str(label) for value, label in getattr(field.field, "choices", ())}
     text = ", ".join(labels.get(each, each) for each in _texts(field, _stored(field)))
-    return f"“{Truncator(text).chars(2000)}”" if text else "empty"
+    if not text:
+        return _(
+            "This was changed after you opened the form, and it is now empty. "
+            "Nothing was saved. Save again to replace it with what is here."
+        )
+    return _(
+        "This was changed after you opened the form, and it is now “%(value)s”. "
+        "Nothing was saved. Save again to replace it with what is here."
+    ) % {"value": Truncator(text).chars(2000)}
 
 
 def _widget(field: forms.BoundField) -> forms.Widget:

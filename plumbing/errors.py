@@ -4,12 +4,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
 
 @dataclass(frozen=True)
 class Retry:
     """A button that sends the refused form again, with these fields changed."""
 
-    label: str
+    label: StrOrPromise
     fields: Mapping[str, str]
 
 
@@ -28,8 +31,8 @@ class NotFound(Refusal):
     status = 404
     code = "not_found"
 
-    def __init__(self, message: str = "There is nothing with this id.") -> None:
-        super().__init__(message)
+    def __init__(self, message: StrOrPromise = "") -> None:
+        super().__init__(message or _("There is nothing with this id."))
 
 
 class Forbidden(Refusal):

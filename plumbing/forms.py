@@ -8,6 +8,8 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
 
 from plumbing.errors import Refusal
 
@@ -21,7 +23,7 @@ class Form(forms.Form):
                 self.data[name] = self.data[name].replace("\r\n", "\n")
         super().full_clean()
 
-    def set_choices(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
+    def set_choices(self, name: str, choices: Iterable[tuple[Any, StrOrPromise]]) -> None:
         cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
 
     @contextmanager
@@ -58,7 +60,7 @@ class FilesField(forms.FileField):
 
     def clean(self, data: list[UploadedFile], initial: Any = None) -> list[tuple[str, Any]]:
         if self.required and not data:
-            raise forms.ValidationError("Choose at least one file.")
+            raise forms.ValidationError(_("Choose at least one file."))
         return [(file.name or "", self.content(file)) for file in data or ()]
 
     def content(self, file: UploadedFile) -> Any:

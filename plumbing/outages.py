@@ -6,12 +6,13 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_noop
 
 from plumbing import disk
 
 DATABASE_DOWN = (OperationalError, InterfaceError)
-LOCKED = "The site's database is locked by other work."
-UNREACHABLE = "The site cannot reach its database."
+LOCKED = gettext_noop("The site's database is locked by other work.")
+UNREACHABLE = gettext_noop("The site cannot reach its database.")
 CODE, STATUS = "database_unavailable", 503
 HEADERS = {"Retry-After": "10", "Cache-Control": "no-store"}
 
@@ -26,7 +27,7 @@ _POSTGRESQL_GONE = ("08", "57P", "53300")  # the connection, a shutdown, or too 
 
 
 def cause(error: BaseException | None) -> str:
-    """A sentence, or nothing if the error is of another kind."""
+    """A sentence in English, as for a log, or nothing if the error is of another kind."""
     if not isinstance(error, DATABASE_DOWN) or disk.caused(error):
         return ""
     if connection.vendor == "sqlite":

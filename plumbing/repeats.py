@@ -15,6 +15,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils import timezone
+from django_stubs_ext import StrOrPromise
 
 from plumbing import once
 from plumbing.models import Submission, lock_person
@@ -37,13 +38,13 @@ class Guard:
     The view has done its work if it redirects, or commits after `once.secret` or `once.mark_done`.
     """
 
-    did: str  # the question's first words, such as "You made a token with this name"
-    again: str  # the button that repeats it
+    did: StrOrPromise  # the question's first words, such as "You made a token with this name"
+    again: StrOrPromise  # the button that repeats it
     by: Collection[str] | None = None  # the fields that make two forms the same, if not all
     within: timedelta = MEMORY
     price: Callable[[QueryDict], int | None] = lambda sent: None
-    remark: str = ""
-    without: str = ""  # a button that sends the form without the fields in `by`
+    remark: StrOrPromise = ""
+    without: StrOrPromise = ""  # a button that sends the form without the fields in `by`
     uses_once: bool = True  # if not, even a double click is kept from the view
 
     do_not_call_in_templates = True
