@@ -4,11 +4,12 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import path
+from django.utils.translation import gettext_lazy
 
 
 class AdminSite(admin.AdminSite):
-    site_header = site_title = "Nightbrief operations"
-    index_title = "Overview"
+    site_header = site_title = gettext_lazy("Nightbrief operations")
+    index_title = gettext_lazy("Overview")
     index_template = "admin/overview.html"
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -69,19 +70,21 @@ def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    response = _error(request, 401, "unauthorized", "The token or key is missing, wrong or ended.")
+    response = _error(
+        request, 401, "unauthorized", _("The token or key is missing, wrong or ended.")
+    )
     response["WWW-Authenticate"] = "Bearer"
     return response
 
 
 @api.exception_handler(HttpError)
 def unparsable(request: HttpRequest, error: HttpError) -> HttpResponse:
-    return refused(request, Refusal("The body is not JSON that can be read."))
+    return refused(request, Refusal(_("The body is not JSON that can be read.")))
 
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
-    return refused(request, NotFound("There is no such route."))
+    return refused(request, NotFound(_("There is no such route.")))
 
 
 def _with_405_as_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -90,7 +93,12 @@ def _with_405_as_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpRe
         response = view(request, **arguments)
         if response.status_code == 405:
             allowed = response["Allow"]
-            response = _error(request, 405, "method_not_allowed", f"This route takes {allowed}.")
+            response = _error(
+                request,
+                405,
+                "method_not_allowed",
+                _("This route takes %(allowed)s.") % {"allowed": allowed},
+            )
             response["Allow"] = allowed
         return response
 

@@ -51,9 +51,19 @@ def gettext_noop(message: str) -> str:
     return message
 
 
+def current_language() -> str:
+    """Without its region."""
+    return (_translator.get_language() or "en").partition("-")[0]
+
+
+def speaking(language: str) -> AbstractContextManager[None]:
+    """Within it, messages are in this language, or in English if it has no catalogue."""
+    return _translator.override(language)
+
+
 def grouped(number: int) -> str:
     """A whole number for a message: 12,000 in English, and 12.000 in German."""
-    language = (_translator.get_language() or "en").partition("-")[0]
+    language = current_language()
     if language == "en" or abs(number) < 1000:  # most processes never need Babel's data
         return f"{number:,}"
     return f"{number:,}".replace(",", locale_of(language).number_symbols["latn"]["group"])

@@ -2,6 +2,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 from ninja import Header, Query, Status
 
 from accounts.callers import ApiRequest, Caller, ServiceKey
@@ -56,7 +57,7 @@ def steer_job(request: ApiRequest, taskId: str, body: schemas.SteerRequest) -> d
     """Redirect the engine's research while it runs. It hears this before its next turn."""
     job = standalone.access(request.auth, taskId)
     if not ((body.message or "").strip() or body.finish):
-        raise Refusal("Give a message, or set finish to true.")
+        raise Refusal(_("Give a message, or set finish to true."))
     return schemas.in_full(steering.steer(job, body.message or "", finish=bool(body.finish)))
 
 
@@ -157,5 +158,5 @@ def _caller(id_or_name: str) -> Caller:
         is_active=True, **{"pk" if is_id else "username": id_or_name}
     ).first()
     if user is None:
-        raise NotFound("X-User-Id names no active user.")
+        raise NotFound(_("X-User-Id names no active user."))
     return Caller(user)

@@ -3,6 +3,7 @@
 from typing import Any, cast
 from uuid import UUID
 
+from django.utils.translation import gettext as _
 from ninja import Status
 from pydantic import Field
 
@@ -59,7 +60,7 @@ def start_check(request: ApiRequest, body: CheckRequest, key: str = IDEMPOTENCY_
     elif body.task_id is not None and body.text is None:
         draft = checking.of_report(standalone.access(request.auth, body.task_id))
     else:
-        raise Refusal("Send either text or taskId.")
+        raise Refusal(_("Send either text or taskId."))
     intent = Intent(key and f"api:{key}", ("check", body.text, body.task_id))
     return Status(202, described(checking.start(request.auth.user, draft, intent)))
 

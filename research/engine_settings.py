@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from openweb.identity import user_agent
 from research.engine.sources.catalogue import LISTINGS, Access, Listing, connect
@@ -99,34 +100,47 @@ def model_proxy(base_url: str, *, is_local: bool) -> str:
 def recipient() -> Vendor:
     """Who gets shared notes. Its id follows the server, so a consent never passes to another."""
     if not has_model():
-        retention = "No model is set up, so matching notes are quoted and nothing is sent anywhere."
+        retention = _(
+            "No model is set up, so matching notes are quoted and nothing is sent anywhere."
+        )
         return Vendor(own.VENDOR.id, own.VENDOR.name, retention=retention, receives_text=False)
     server = f"{settings.LLM_BASE_URL} {settings.LLM_IS_LOCAL}"
     id = f"model-{hashlib.sha256(server.encode()).hexdigest()[:12]}"
     if settings.LLM_IS_LOCAL:
-        retention = "The operator says that it is local, so nothing private leaves their machines."
-        return Vendor(id, "this site's own model", retention=retention)
-    retention = (
+        retention = _(
+            "The operator says that it is local, so nothing private leaves their machines."
+        )
+        return Vendor(id, _("this site's own model"), retention=retention)
+    retention = _(
         "The operator has not said that it is local, so it may keep or pass on what it gets."
     )
     host = urlsplit(settings.LLM_BASE_URL).hostname
-    return Vendor(id, f"the model server at {host}", retention=retention)
+    return Vendor(id, _("the model server at %(host)s") % {"host": host}, retention=retention)
 
 
 def description() -> str:
     """For the form: where it searches, and who writes."""
     names = [each.name for each in listings()]
-    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    listed = "".join(names)
+    if len(names) > 1:
+        listed = _("%(first)s and %(last)s") % {"first": ", ".join(names[:-1]), "last": names[-1]}
     sentences = [
-        f"Nightbrief's own engine searches {listed}, and reads any pages and feeds that you add."
+        _(
+            "Nightbrief's own engine searches %(listed)s, and reads any pages and feeds "
+            "that you add."
+        )
+        % {"listed": listed}
         if names
-        else "Nightbrief's own engine has no search source here, so it reads only the pages and "
-        "feeds that you add."
+        else _(
+            "Nightbrief's own engine has no search source here, so it reads only the pages "
+            "and feeds that you add."
+        )
     ]
     if not any(each.is_general_web for each in listings()):
-        sentences.append("The general web needs SearXNG or Tavily, which an operator can add.")
+        sentences.append(_("The general web needs SearXNG or Tavily, which an operator can add."))
     if has_model():
-        sentences.append(f"Reports are written by {settings.LLM_MODEL or recipient().name}.")
+        model = settings.LLM_MODEL or recipient().name
+        sentences.append(_("Reports are written by %(model)s.") % {"model": model})
     else:
-        sentences.append("No model is set up, so you get an evidence brief of quotes.")
+        sentences.append(_("No model is set up, so you get an evidence brief of quotes."))
     return " ".join(sentences)

@@ -2,6 +2,8 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from credits.wording import after_label
 from plumbing import once
@@ -19,9 +21,11 @@ class BriefForm(Form):
     """Words for a provider."""
 
     text = forms.CharField(
-        label="Brief",
+        label=gettext_lazy("Brief"),
         widget=forms.Textarea({"rows": 5}),
-        error_messages={"required": "The brief is empty. Say what you want to find out."},
+        error_messages={
+            "required": gettext_lazy("The brief is empty. Say what you want to find out.")
+        },
     )
 
     def clean_text(self) -> str:
@@ -36,22 +40,27 @@ class SteeringForm(Form):
 
 class TextForm(Form):
     text = forms.CharField(
+        label=gettext_lazy("Text"),
         required=False,
         widget=forms.Textarea({"rows": 12, "autofocus": True, "data-keeps-links": True}),
-        help_text="Its sentences must cite web pages, by links, footnotes or a list of sources.",
+        help_text=gettext_lazy(
+            "Its sentences must cite web pages, by links, footnotes or a list of sources."
+        ),
     )
     file = forms.FileField(
-        label="Or a file",
+        label=gettext_lazy("Or a file"),
         required=False,
         widget=forms.FileInput({"accept": ".md,.markdown,.txt,.html,.htm,.docx"}),
-        help_text="Markdown, HTML or Word.",
+        help_text=gettext_lazy("Markdown, HTML or Word."),
     )
     draft: Draft
 
     def clean(self) -> None:
         text, file = self.cleaned_data.get("text", ""), self.cleaned_data.get("file")
         if text and file:
-            raise forms.ValidationError("There is both a text and a file. Leave one of them out.")
+            raise forms.ValidationError(
+                _("There is both a text and a file. Leave one of them out.")
+            )
         with self.refusals():
             if not self.errors:
                 text = checking.text_of_file(file.name, file.read()) if file else text
@@ -60,9 +69,10 @@ class TextForm(Form):
 
 class CompareForm(BriefForm):
     providers = forms.MultipleChoiceField(
+        label=gettext_lazy("Providers"),
         widget=forms.CheckboxSelectMultiple,
-        help_text="Two or more.",
-        error_messages={"required": "Choose at least two providers to compare."},
+        help_text=gettext_lazy("Two or more."),
+        error_messages={"required": gettext_lazy("Choose at least two providers to compare.")},
     )
 
     def __init__(self, *args: Any) -> None:
@@ -71,7 +81,7 @@ class CompareForm(BriefForm):
         self.prices = {each.id: catalogue.price(each) for each in offered}
         self.set_choices(
             "providers",
-            [(each.id, each.label + after_label(self.prices[each.id])) for each in offered],
+            [(each.id, each.shown_label + after_label(self.prices[each.id])) for each in offered],
         )
 
     @staticmethod

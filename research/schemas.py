@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
+from django.utils.translation import gettext as _
 from pydantic import Field
 
 from plumbing import rest
@@ -175,7 +176,7 @@ def problem(job: Job, *, with_content: bool = True) -> rest.Problem | None:
     if job.state not in ENDED_BADLY:
         return None
     detail = job.error_detail if with_content else ""
-    said = "" if job.provider.runs_here else "The provider said: "
+    said = "" if job.provider.runs_here else _("The provider said:") + " "
     message = f"{job.explanation} {said}{detail}" if detail else job.explanation
     return rest.Problem(code="lost" if job.state == State.LOST else job.error_code, message=message)
 
@@ -204,6 +205,6 @@ def result(job: Job) -> Result | None:
         notices=list(exports.notices(job, report, content)),
         corrections=[
             Correction(sentence=mark.sentence, original=mark.words, corrected=mark.text)
-            for _, mark in annotations.corrections([job])
+            for __, mark in annotations.corrections([job])
         ],
     )

@@ -5,12 +5,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from language.translation import gettext as _
+from language.translation import grouped, ngettext
+
 
 class Verdict(StrEnum):
     MATCHES = "matches"
     DIFFERS = "differs"
     UNCLEAR = "unclear"
     UNREADABLE = "unreadable"
+
+    @property
+    def label(self) -> str:
+        return {
+            Verdict.MATCHES: _("matches"),
+            Verdict.DIFFERS: _("differs"),
+            Verdict.UNCLEAR: _("unclear"),
+            Verdict.UNREADABLE: _("unreadable"),
+        }[self]
 
 
 class Basis(StrEnum):
@@ -61,13 +73,25 @@ def tally(claims: Iterable[Claim]) -> dict[Verdict, int]:
 
 
 def summary(claims: tuple[Claim, ...]) -> str:
-    words = {
-        Verdict.MATCHES: ("matches", "match"),
-        Verdict.DIFFERS: ("differs", "differ"),
-        Verdict.UNCLEAR: ("is unclear", "are unclear"),
-        Verdict.UNREADABLE: ("could not be checked", "could not be checked"),
-    }
-    counts = ", ".join(f"{n:,} {words[verdict][n > 1]}" for verdict, n in tally(claims).items())
-    if not (total := sum(tally(claims).values())):
-        return "No sentence cites a source."
-    return f"Of {total:,} cited sentence{'s' * (total > 1)}, {counts}."
+    counts = tally(claims)
+    if not (total := sum(counts.values())):
+        return _("No sentence cites a source.")
+    listed = ", ".join(
+        _counted(verdict, n) % {"count": grouped(n)} for verdict, n in counts.items()
+    )
+    return ngettext(
+        "Of %(count)s cited sentence, %(verdicts)s.",
+        "Of %(count)s cited sentences, %(verdicts)s.",
+        total,
+    ) % {"count": grouped(total), "verdicts": listed}
+
+
+def _counted(verdict: Verdict, n: int) -> str:
+    return {
+        Verdict.MATCHES: ngettext("%(count)s matches", "%(count)s match", n),
+        Verdict.DIFFERS: ngettext("%(count)s differs", "%(count)s differ", n),
+        Verdict.UNCLEAR: ngettext("%(count)s is unclear", "%(count)s are unclear", n),
+        Verdict.UNREADABLE: ngettext(
+            "%(count)s could not be checked", "%(count)s could not be checked", n
+        ),
+    }[verdict]

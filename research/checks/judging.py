@@ -7,6 +7,8 @@ from language import figures, support
 from language.figures import Figure
 from language.ranking import Query
 from language.support import Finding, Passage, Sentence, Stance
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.checks import calculations
 from research.checks.calculations import Calculation
 from research.checks.claims import Basis, Claim, Quote, Verdict
@@ -17,10 +19,12 @@ FOUND_BY_WORDS = 0.5  # the share of a sentence's words, below which meaning is 
 BY_MEANING = 2  # the pages that are then searched
 FROM_THE_BRIEF = 0.8  # the share of them that the brief must have
 
-VERBATIM = "The page has this sentence word for word."
-RIGHT_SUM = "The calculation is right, and its inputs are given. Its other words were not judged."
-BRIEF = "This repeats what the brief says, and cites no page."
-JUDGEMENT = "This is the writer's own judgement, and cites no page."
+VERBATIM = gettext_noop("The page has this sentence word for word.")
+RIGHT_SUM = gettext_noop(
+    "The calculation is right, and its inputs are given. Its other words were not judged."
+)
+BRIEF = gettext_noop("This repeats what the brief says, and cites no page.")
+JUDGEMENT = gettext_noop("This is the writer's own judgement, and cites no page.")
 _VERDICTS = {
     Stance.SUPPORTS: Verdict.MATCHES,
     Stance.CONTRADICTS: Verdict.DIFFERS,
@@ -54,7 +58,7 @@ class Judge:
         for number, page in cited.items():
             if places := page.word_for_word(text):
                 quote = _quote(number, page, places[0], places[-1])
-                return Claim(text, sources, Verdict.MATCHES, VERBATIM, (quote,))
+                return Claim(text, sources, Verdict.MATCHES, _(VERBATIM), (quote,))
         sums = list(calculations.find(said))
         if not (cited or sums):
             if sources:
@@ -62,8 +66,8 @@ class Judge:
             if not said.lacking([self.brief]) and (
                 said.lacking([]) or said.share(self.brief.keys) >= FROM_THE_BRIEF
             ):
-                return Claim(text, (), Verdict.UNCLEAR, BRIEF, basis=Basis.BRIEF)
-            return Claim(text, (), Verdict.UNCLEAR, JUDGEMENT, basis=Basis.JUDGEMENT)
+                return Claim(text, (), Verdict.UNCLEAR, _(BRIEF), basis=Basis.BRIEF)
+            return Claim(text, (), Verdict.UNCLEAR, _(JUDGEMENT), basis=Basis.JUDGEMENT)
         quotes = _candidates(said, cited)
         passages, basis = list(quotes), Basis.CALCULATION if sums else Basis.SOURCE
         found = self._recomputed(said, sums, passages) if sums else support.weigh(said, passages)
@@ -74,9 +78,11 @@ class Judge:
         if verdict != Verdict.MATCHES and (found.passages or not sums):
             if missed:
                 verdict = Verdict.UNCLEAR
-                reason += f" But source {missed[0]} could not be read, and may have it."
+                reason += " " + _("But source %(missed)s could not be read, and may have it.") % {
+                    "missed": missed[0]
+                }
             elif verdict == Verdict.UNCLEAR and any(map(_is_partial, cited.values())):
-                reason += " Only part of the page could be read."
+                reason += " " + _("Only part of the page could be read.")
         shown = tuple(quotes[each] for each in found.passages)
         return Claim(text, sources, verdict, reason, shown, found.conflict, basis)
 
@@ -107,18 +113,24 @@ class Judge:
         for each in sums:
             if not each.is_right:
                 value = f"{each.value:,.4f}".rstrip("0").rstrip(".")
-                reason = f"{each.written} is {value}, where this says “{each.result.text}”."
+                reason = _("%(written)s is %(value)s, where this says “%(text)s”.") % {
+                    "written": each.written,
+                    "value": value,
+                    "text": each.result.text,
+                }
                 if each.may_convert:
-                    return Finding(Stance.OPEN, f"{reason} Its units may account for that.")
+                    return Finding(Stance.OPEN, f"{reason} " + _("Its units may account for that."))
                 return Finding(Stance.CONTRADICTS, reason)
         inputs = _inputs(said, sums)
         chosen = support.choose(replace(inputs, keys=frozenset()), passages)
         if conflict := support.other_figure(inputs, passages, chosen):
             return conflict
         if lacking := self.unfounded(said, chosen):
-            reason = f"The calculation is right, but no source was found for “{lacking[0].text}”."
+            reason = _("The calculation is right, but no source was found for “%(text)s”.") % {
+                "text": lacking[0].text
+            }
             return Finding(Stance.OPEN, reason, chosen)
-        return Finding(Stance.SUPPORTS, RIGHT_SUM, chosen)
+        return Finding(Stance.SUPPORTS, _(RIGHT_SUM), chosen)
 
 
 def _inputs(said: Sentence, sums: Sequence[Calculation]) -> Sentence:
@@ -155,7 +167,9 @@ def _worked_out(said: Sentence, passages: Sequence[Passage], found: Finding) -> 
     for figure in said.lacking(passages)[:1]:
         if pair := calculations.from_two(figure, list(near)):
             one, other = (each.text for each in pair)
-            reason = f"“{figure.text}” may be worked out from the page's “{one}” and “{other}”."
+            reason = _(
+                "“%(text)s” may be worked out from the page's “%(one)s” and “%(other)s”."
+            ) % {"text": figure.text, "one": one, "other": other}
             shown = dict.fromkeys([*(near[each] for each in pair), *found.passages])
             return Finding(Stance.OPEN, reason, tuple(shown))
     return None

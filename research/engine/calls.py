@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from language.translation import gettext as _
+from language.translation import grouped, ngettext
 from research.engine.assignment import Assignment, Kit, Notes
 from research.engine.llm import tokens
 from research.engine.llm.contract import Model, ModelFailed, Prompt, PromptTooLong, RateLimited
@@ -84,12 +86,16 @@ class Calls:
         """
         journal = self.kit.journal
         if journal.seconds + seconds > self.assignment.budget.seconds:
-            cause = f"{failed.failure} The job has too little time left to wait for it."
+            cause = f"{failed.failure} " + _("The job has too little time left to wait for it.")
             raise self._give_up(cause, failed.cure)
         journal.seconds += seconds
         if seconds:
-            when = f"{seconds} second{'' if seconds == 1 else 's'}"
-            journal.say("Waiting for the model", f"{failed.failure} It is asked again in {when}.")
+            when = ngettext(
+                "It is asked again in %(count)s second.",
+                "It is asked again in %(count)s seconds.",
+                seconds,
+            ) % {"count": seconds}
+            journal.say(_("Waiting for the model"), f"{failed.failure} {when}")
         return min(seconds, max(0, failed.at + seconds - time.time()))
 
     def _give_up(self, cause: str, cure: str) -> ModelFailed:
@@ -107,13 +113,14 @@ class Calls:
         max_tokens = min(max_tokens, self.context // 3)
         fixed = max_tokens + tokens.size(Prompt(instructions, "", max_tokens, schema))
         if self.kit.journal.seconds > budget.seconds:
-            raise ModelFailed("The job's time ran out.")
+            raise ModelFailed(_("The job's time ran out."))
         if budget.tokens - self.spent - fixed < LEAST_ROOM:
-            raise ModelFailed("The job's budget of tokens ran out.")
+            raise ModelFailed(_("The job's budget of tokens ran out."))
         if self.context - fixed < LEAST_ROOM:
             raise ModelFailed(
-                f"The model's context of {self.context:,} tokens is too small.",
-                "Give the model server a longer context, and check LLM_CONTEXT_TOKENS.",
+                _("The model's context of %(context)s tokens is too small.")
+                % {"context": grouped(self.context)},
+                _("Give the model server a longer context, and check LLM_CONTEXT_TOKENS."),
             )
         material = fill(min(self.context, budget.tokens - self.spent) - fixed)
         is_private = self.assignment.is_private

@@ -7,6 +7,8 @@ from functools import partial
 
 from language.detection import language_of
 from language.support import keys_of
+from language.translation import gettext as _
+from language.translation import gettext_noop, ngettext
 from research.checks import calculations, claims
 from research.checks.claims import Claim, Verdict
 from research.checks.judging import Judge
@@ -32,12 +34,14 @@ from research.reports.plain import plain_text
 SOURCES_SHOWN = 3
 NEAR = 0.5  # the share of a sentence's words that makes a page worth showing as its source
 SENTENCES_IN_A_STEP = 20
-PAST_THE_LIMIT = f"A check opens the first {MAX_PAGES} cited pages, and this one comes later."
-NOT_KEPT = "No copy of this source was kept."
+PAST_THE_LIMIT = gettext_noop(
+    "A check opens the first %(most)s cited pages, and this one comes later."
+)
+NOT_KEPT = gettext_noop("No copy of this source was kept.")
 VERDICT_LINES = {
-    Verdict.MATCHES: "This matches.",
-    Verdict.DIFFERS: "This differs.",
-    Verdict.UNCLEAR: "This is near, but unclear.",
+    Verdict.MATCHES: gettext_noop("This matches."),
+    Verdict.DIFFERS: gettext_noop("This differs."),
+    Verdict.UNCLEAR: gettext_noop("This is near, but unclear."),
 }
 
 Checked = tuple[Finished, tuple[Claim, ...]]
@@ -66,7 +70,9 @@ def check(
     """Open the pages that `content` cites, and judge its sentences by them."""
     cited = statements.of_content(content, marks)
     documents, unread = _open(content.sources, {n for s in cited for n in s.sources}, kit)
-    kit.journal.say("Comparing", f"sentences with {len(documents)} saved pages")
+    kit.journal.say(
+        _("Comparing"), _("sentences with %(count)s saved pages") % {"count": len(documents)}
+    )
     pages = {number: CitedPage(document.page) for number, document in documents.items()}
     written = written or Written()
     judge = Judge(pages, unread, _language(content), written.brief)
@@ -93,7 +99,7 @@ def as_written(finished: Finished, brief: str = "") -> tuple[Claim, ...]:
     content = finished.content
     cited = {s.number: s.quotes for s in content.sources if s.number in finished.documents}
     pages = {n: CitedPage(finished.documents[n].page, only) for n, only in cited.items()}
-    unread = {source.number: NOT_KEPT for source in content.sources}
+    unread = {source.number: _(NOT_KEPT) for source in content.sources}
     judge = Judge(pages, unread, _language(content), brief)
     said = [s for s in statements.of_content(content) if s.text]
     return tuple(
@@ -122,12 +128,12 @@ def find_a_source(assignment: Assignment, kit: Kit) -> Checked:
     if not found:
         raise GaveUp("no_source_found", notebook.trail.why_nothing())
     documents, judged, blocks = {}, [], []
-    for number, (*_, claim, document) in enumerate(sorted(found)[:SOURCES_SHOWN], 1):
+    for number, (*__, claim, document) in enumerate(sorted(found)[:SOURCES_SHOWN], 1):
         quotes = tuple(replace(quote, source=number) for quote in claim.quotes)
         documents[number] = document
         judged.append(replace(claim, sources=(number,), quotes=quotes))
         blocks += [
-            f"**{VERDICT_LINES[claim.verdict]}** {escape(claim.reason)}",
+            f"**{_(VERDICT_LINES[claim.verdict])}** {escape(claim.reason)}",
             f"> {escape(' '.join(quotes[0].text.split()))} {marker([number])}",
         ]
     sources = tuple(described(document, number) for number, document in documents.items())
@@ -143,9 +149,12 @@ def _open(
     assert kit.web
     unread = {s.number: why for s in sources if (why := why_not_opened(s))}
     wanted = [s for s in sources if s.number in cited and s.number not in unread]
-    unread |= {each.number: PAST_THE_LIMIT for each in wanted[MAX_PAGES:]}
+    unread |= {each.number: _(PAST_THE_LIMIT) % {"most": MAX_PAGES} for each in wanted[MAX_PAGES:]}
     urls = {each.number: each.url or "" for each in wanted[:MAX_PAGES]}
-    kit.journal.say("Reading", f"{len(urls)} cited page{'s' * (len(urls) != 1)}")
+    kit.journal.say(
+        _("Reading"),
+        ngettext("%(count)s cited page", "%(count)s cited pages", len(urls)) % {"count": len(urls)},
+    )
     steps = [
         Step(StepKind.READ, url, Read, partial(reading.read, kit.web.reader, url))
         for url in urls.values()
@@ -201,16 +210,21 @@ def _ask_the_model(
     calls = Calls(kit.model, assignment, kit)
     unclear = [n for n, claim in enumerate(judged) if opinions.is_worth_asking(claim)]
     if unclear:
-        kit.journal.say("Asking the model", f"about {len(unclear)} unclear sentences")
+        kit.journal.say(
+            _("Asking the model"), _("about %(count)s unclear sentences") % {"count": len(unclear)}
+        )
     for done, n in enumerate(unclear):
-        cause = f"It is asked about {opinions.MOST_SENTENCES} at most."
+        cause = _("It is asked about %(most)s at most.") % {"most": opinions.MOST_SENTENCES}
         try:
             if done < opinions.MOST_SENTENCES:
                 judged[n] = opinions.ask(calls, judged[n], judge)
                 continue
         except ModelFailed as failure:
             cause = str(failure)
-        return (f"The model did not judge {len(unclear) - done} of the unclear sentences. {cause}",)
+        return (
+            _("The model did not judge %(count)s of the unclear sentences. %(cause)s")
+            % {"count": len(unclear) - done, "cause": cause},
+        )
     return ()
 
 
@@ -219,6 +233,6 @@ def _with_quotes(sources: Sequence[Source], found: Sequence[Claim]) -> tuple[Sou
     for quote in (quote for claim in found for quote in claim.quotes[:1]):
         quotes[quote.source].add((quote.start, quote.text))
     return tuple(
-        replace(each, quotes=tuple(text for _, text in sorted(quotes[each.number])))
+        replace(each, quotes=tuple(text for __, text in sorted(quotes[each.number])))
         for each in sources
     )

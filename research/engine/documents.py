@@ -5,14 +5,15 @@ from datetime import datetime
 from enum import StrEnum
 
 from filetext.pages import Page
+from language.translation import gettext_noop
 from research.engine.sources.contract import Paper
 
 
 class Remark(StrEnum):
-    RETRACTED = "retracted"
-    PREPRINT = "preprint"
-    ABSTRACT_ONLY = "abstract only"
-    RECOGNISED = "text recognised from a scan"
+    RETRACTED = gettext_noop("retracted")
+    PREPRINT = gettext_noop("preprint")
+    ABSTRACT_ONLY = gettext_noop("abstract only")
+    RECOGNISED = gettext_noop("text recognised from a scan")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from language.turns import in_turns
 from research.engine import planning, prompts, questions
 from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
@@ -27,9 +29,13 @@ from research.reports.content import Content, cited_numbers
 
 REVIEW_TOKENS = 1200
 NOTES_IN_AN_ANSWER = 4
-NOT_REWORKED = "No model reworked the plan, so your words were added to it as a question."
-NOT_PLANNED = "The model did not plan this, so the brief's own words are the plan. {cause}"
-ASSUMED = "The brief left this open: {question} Assumed: {assumption}"
+NOT_REWORKED = gettext_noop(
+    "No model reworked the plan, so your words were added to it as a question."
+)
+NOT_PLANNED = gettext_noop(
+    "The model did not plan this, so the brief's own words are the plan. {cause}"
+)
+ASSUMED = gettext_noop("The brief left this open: {question} Assumed: {assumption}")
 
 
 def research(assignment: Assignment, kit: Kit, approved: str = "") -> Finished:
@@ -60,12 +66,12 @@ def plan(assignment: Assignment, kit: Kit, earlier: str = "", changes: str = "")
     calls = _calls(assignment, kit)
     if not earlier:
         made = planning.make_plan(assignment, calls)
-        notices = (NOT_PLANNED.format(cause=made.setback),) if made.setback else ()
+        notices = (_(NOT_PLANNED).format(cause=made.setback),) if made.setback else ()
         return Finished(Content(made.as_markdown(), notices=notices))
     old = Plan.from_markdown(earlier)
     if calls is None:
         extended = planning.extend(old, changes)
-        return Finished(Content(extended.as_markdown(), notices=(NOT_REWORKED,)))
+        return Finished(Content(extended.as_markdown(), notices=(_(NOT_REWORKED),)))
     try:
         return Finished(Content(planning.refine(old, changes, assignment, calls).as_markdown()))
     except ModelFailed as cause:
@@ -108,7 +114,7 @@ def answer_from_library(assignment: Assignment, kit: Kit, *, with_notes: bool) -
     asked = [questions.question(assignment.topic)]
     given = [Passage(each, 0, len(each.page.text)) for each in assignment.documents]
     if (calls := _calls(assignment, kit)) is None and given:
-        raise GaveUp("model_failed", "No model is set up.")
+        raise GaveUp("model_failed", _("No model is set up."))
     notes = _notes(kit, assignment.topic) if with_notes else Corpus(kit.journal)
     if calls is None:
         if quoted := Composer(assignment, kit, _sections(asked), [notes]).compose("", None):
@@ -130,13 +136,13 @@ def answer_from_library(assignment: Assignment, kit: Kit, *, with_notes: bool) -
 def review(assignment: Assignment, kit: Kit) -> Finished:
     """The model's JSON for a request that brings its own material and instructions."""
     if (calls := _calls(assignment, kit)) is None:
-        raise GaveUp("model_failed", "No model is set up.")
+        raise GaveUp("model_failed", _("No model is set up."))
 
     def fill(room: int) -> Material:
         return Material(prompts.shortened_inside(assignment.brief, room))
 
     try:
-        answered, _ = calls.ask(prompts.FOLLOW_INSTRUCTIONS, fill, REVIEW_TOKENS)
+        answered, __ = calls.ask(prompts.FOLLOW_INSTRUCTIONS, fill, REVIEW_TOKENS)
     except ModelFailed as cause:
         raise GaveUp("model_failed", cause.with_cure) from None
     return Finished(Content(tidying.without_addresses(answered.text)))
@@ -152,18 +158,20 @@ def _outline(notebook: Notebook, calls: Calls | None, is_capable: bool) -> Plan:
     """Where the brief is unclear, its owner is asked. Without an answer, the report assumes one."""
     assignment, trail = notebook.assignment, notebook.trail
     plan = planning.make_plan(assignment, calls, is_capable=is_capable)
-    asks = tuple(question for question, _ in plan.unclear)
+    asks = tuple(question for question, __ in plan.unclear)
     if asks and notebook.confer(asks=asks):
         brief = f"{assignment.brief}\n\nThe brief's author was asked: {' '.join(asks)}"
         notebook.assignment = replace(assignment, brief=brief)
         answered = replace(assignment, brief=notebook.brief)
         plan = planning.make_plan(answered, calls, is_capable=True)
-        trail.remarks += [f"You answered: “{each}”" for each in notebook.standing.said]
-    assumed = [ASSUMED.format(question=q, assumption=a) for q, a in plan.unclear]
+        trail.remarks += [
+            _("You answered: “%(words)s”") % {"words": words} for words in notebook.standing.said
+        ]
+    assumed = [_(ASSUMED).format(question=q, assumption=a) for q, a in plan.unclear]
     brief = "\n".join([notebook.assignment.brief, *assumed])
     notebook.assignment = replace(notebook.assignment, brief=brief)
     trail.warnings += assumed
-    trail.remarks += [NOT_PLANNED.format(cause=plan.setback)] if plan.setback else []
+    trail.remarks += [_(NOT_PLANNED).format(cause=plan.setback)] if plan.setback else []
     return plan
 
 
@@ -199,10 +207,12 @@ def _carry_out(
         raise GaveUp("no_sources", trail.why_nothing())
     content, notices = finished.content, trail.notices
     if trail.is_search_down and not content.setback:
-        content = replace(content, setback=f"The search is not working. {trail.search_trouble}")
+        content = replace(
+            content, setback=_("The search is not working.") + f" {trail.search_trouble}"
+        )
         notices = notices[len(trail.troubles) :]
     if content.setback:  # which has the same cause
-        notices = tuple(each for each in notices if not each.startswith(TAKEN_OVER[:30]))
+        notices = tuple(each for each in notices if not each.startswith(_(TAKEN_OVER)[:30]))
     has_files = any(each.is_attached for each in notebook.corpus.documents)
     content = replace(
         content,
@@ -227,5 +237,5 @@ def _notes(kit: Kit, words: str) -> Corpus:
     """Only the person's own `words` choose notes, so that they can see beforehand which go."""
     if kit.notes is None:
         return Corpus(kit.journal)
-    kit.journal.say("Reading your notes", "Nothing is searched or fetched from here on.")
+    kit.journal.say(_("Reading your notes"), _("Nothing is searched or fetched from here on."))
     return Corpus(kit.journal, kit.notes.find(words))

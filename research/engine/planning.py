@@ -6,6 +6,8 @@ from html import unescape
 
 from pydantic import BaseModel
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from language.words import terms
 from research.engine import phrases, prompts, questions, schemas, words
 from research.engine.assignment import QUICK, Assignment
@@ -19,7 +21,7 @@ SEARCHES = 3  # for each question
 MAX_TITLE = 160
 QUICK_BRIEF_TOKENS = 350
 MOST_ASKED = 3
-NONSENSE = "The model's answer was not a plan for this brief."
+NONSENSE = gettext_noop("The model's answer was not a plan for this brief.")
 
 _ITEM = re.compile(r"^\d+\. \*\*(.+)\*\*(?:\n +(.*))?$", re.MULTILINE)
 
@@ -84,7 +86,7 @@ def make_plan(assignment: Assignment, calls: Calls | None, *, is_capable: bool =
     if is_capable:
         return replace(planned, title=planned.title or plain.title)
     if not (assignment.language or _is_about(planned, assignment)):
-        return replace(plain, setback=NONSENSE)
+        return replace(plain, setback=_(NONSENSE))
     is_one_question = assignment.budget == QUICK and len(plain.questions) == 1
     title = plain.title if is_one_question and not assignment.language else planned.title
     if is_one_question:
@@ -121,7 +123,9 @@ def _is_about(plan: Plan, assignment: Assignment) -> bool:
 def _by_model(
     assignment: Assignment, calls: Calls, brief: str, *, is_capable: bool = False
 ) -> Plan:
-    calls.kit.journal.say("Planning", "The model turns the brief into questions and searches.")
+    calls.kit.journal.say(
+        _("Planning"), _("The model turns the brief into questions and searches.")
+    )
     is_quick = assignment.budget == QUICK and not is_capable
     limit = len(plain_plan(assignment).questions) if is_quick else assignment.budget.questions
     instructions = (prompts.OUTLINE if is_capable else prompts.PLAN).format(
@@ -140,12 +144,12 @@ def _by_model(
         unclear = schemas.record(question=schemas.TEXT, assumption=schemas.TEXT)
         fields["unclear"] = schemas.array(unclear, MOST_ASKED)
     most = (400 if is_capable else 60) + 110 * limit
-    answer, _ = calls.ask(instructions, fill, most, schemas.record(**fields))
+    answer, __ = calls.ask(instructions, fill, most, schemas.record(**fields))
     plan = schemas.parse(_Plan, answer.text) or _Plan(questions=[])
     found = {_line(each.question): each.searches for each in plan.questions[:limit]}
     asked = tuple(_question(text, searches) for text, searches in found.items() if terms(text))
     if not asked:
-        raise ModelFailed(NONSENSE)
+        raise ModelFailed(_(NONSENSE))
     asks = ((_line(each.question), _line(each.assumption)) for each in plan.unclear[:MOST_ASKED])
     return Plan(_line(plan.title)[:MAX_TITLE], asked, tuple(filter(all, asks)))
 

@@ -5,7 +5,10 @@ from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from language.translation import grouped
 from plumbing.errors import Conflict, Refusal
 from research.jobs import intake, storage
 from research.models import Annotation, Job, Report
@@ -17,9 +20,9 @@ from vault import memory
 MAX_WORDS = 3000
 MAX_TEXT = 1000
 MOST_FOR_A_REPORT = 200
-NOT_FOUND = (
-    "Those words were not found in the report's text. Select them again, without any formula, "
-    "block of code or source."
+NOT_FOUND = gettext_noop(
+    "Those words were not found in the report's text. Select them again, without any "
+    "formula, block of code or source."
 )
 
 
@@ -27,14 +30,16 @@ def place(job: Job, words: str, before: str = "") -> Mark:
     """Find the words in the report. It is parsed for that, so hold no transaction."""
     words = " ".join(intake.storable(words).split())
     if len(words) > MAX_WORDS:
-        raise Refusal(f"Select up to {MAX_WORDS:,} characters at a time.")
+        raise Refusal(
+            _("Select up to %(most)s characters at a time.") % {"most": grouped(MAX_WORDS)}
+        )
     if (report := storage.report_of(job)) is None:
-        raise Conflict("This job has no report.")
+        raise Conflict(_("This job has no report."))
     content = report.content
     body = parse(content).body
     letters = marks.letters(body)
     if (span := marks.find(letters, words, before)) is None:
-        raise Refusal(NOT_FOUND)
+        raise Refusal(_(NOT_FOUND))
     start, end = span
     around = (s.text for s in statements.in_tree(body, content) if s.start < end and start < s.end)
     before = letters[max(0, start - marks.CONTEXT) : start]
@@ -46,15 +51,20 @@ def add(job: Job, placed: Mark, kind: MarkKind, text: str = "") -> Annotation:
     """The same mark twice is one, and new right words for the same place replace the old."""
     text = "" if kind == MarkKind.HIGHLIGHT else " ".join(intake.storable(text).split())
     if kind != MarkKind.HIGHLIGHT and not 0 < len(text) <= MAX_TEXT:
-        raise Refusal(f"Write your {kind} first, in up to {MAX_TEXT:,} characters.")
+        advice = _("Write your correction first, in up to %(most)s characters.")
+        if kind == MarkKind.COMMENT:
+            advice = _("Write your comment first, in up to %(most)s characters.")
+        raise Refusal(advice % {"most": grouped(MAX_TEXT)})
     job = Job.objects.select_for_update(no_key=True).get(pk=job.pk)
     if not Report.objects.filter(job=job).exists():
-        raise Conflict("That report has been deleted.")
+        raise Conflict(_("That report has been deleted."))
     rows = list(job.annotations.all())
     mark = replace(placed, kind=kind, text=text)
     row = next((row for row in rows if row.mark and _is_the_same(row.mark, mark)), None)
     if row is None and len(rows) >= MOST_FOR_A_REPORT:
-        raise Refusal(f"A report may have {MOST_FOR_A_REPORT} marks. Remove one first.")
+        raise Refusal(
+            _("A report may have %(most)s marks. Remove one first.") % {"most": MOST_FOR_A_REPORT}
+        )
     row = row or Annotation(owner_id=job.owner_id, job=job)
     row.mark = replace(mark, id=str(row.pk))
     row.save()

@@ -6,8 +6,10 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import Site
+from language.translation import grouped
 from notices import outbox
 from plumbing.errors import TooMany
 from research.models import Job, State
@@ -24,6 +26,10 @@ class Cap:
     name: str
     limit: int
     used: int
+
+    @property
+    def label(self) -> str:
+        return _("daily cap") if self.name == "daily" else _("monthly cap")
 
     @property
     def left(self) -> int:
@@ -56,14 +62,24 @@ def make_room(site: Site, price: int) -> None:
     for cap in current(site) if price else []:
         if price > cap.left:
             raise CapReached(
-                f"This needs {price:,} credits, and the site's {cap.name} cap leaves {cap.left:,}. "
-                "Nothing was held. Try again later, or ask an operator to raise the cap."
+                _(
+                    "This needs %(price)s credits, and the site's %(cap)s leaves %(left)s. "
+                    "Nothing was held. Try again later, or ask an operator to raise the cap."
+                )
+                % {"price": grouped(price), "cap": cap.label, "left": grouped(cap.left)}
             )
         if not cap.is_near and cap.used + price >= WARNING_SHARE * cap.limit:
             outbox.notify_operators(
                 key=f"cap:{cap.name}:{timezone.now():%F}",
-                text=f"The site has used {WARNING_SHARE:.0%} of its {cap.name} cap.",
+                text=_nearly_reached(cap),
             )
+
+
+def _nearly_reached(cap: Cap) -> str:
+    return _("The site has used %(share)s of its %(cap)s.") % {
+        "share": f"{WARNING_SHARE:.0%}",
+        "cap": cap.label,
+    }
 
 
 def _total(jobs: QuerySet[Job]) -> int:

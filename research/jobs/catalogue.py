@@ -4,6 +4,7 @@ from functools import cache
 
 from django.conf import settings
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from plumbing.errors import Paused, Refusal
 from research import engine_settings
@@ -59,11 +60,21 @@ def named(provider_id: str) -> Provider:
     provider = PROVIDERS.get(provider_id)
     if provider and is_configured(provider):
         return provider
-    offered = f"This site offers {', '.join(each.id for each in configured())}."
+    offered = _("This site offers %(names)s.") % {
+        "names": ", ".join(each.id for each in configured())
+    }
     if provider is None:
-        raise UnknownProvider(f"There is no such provider. {offered}")
-    remedy = f"set {keys[0]}" if (keys := provider.vendor.key_names) else "serve with --demo"
-    raise UnknownProvider(f"{provider.id} is not set up: an operator can {remedy}. {offered}")
+        raise UnknownProvider(_("There is no such provider. %(offered)s") % {"offered": offered})
+    if keys := provider.vendor.key_names:
+        remedy = _("%(provider)s is not set up: an operator can set %(key)s.") % {
+            "provider": provider.id,
+            "key": keys[0],
+        }
+    else:
+        remedy = _("%(provider)s is not set up: an operator can serve with --demo.") % {
+            "provider": provider.id
+        }
+    raise UnknownProvider(f"{remedy} {offered}")
 
 
 def continuing(provider_id: str) -> Provider:
@@ -90,7 +101,7 @@ def healthy_quick(after: Provider | None = None) -> list[Provider]:
 def first_quick() -> Provider:
     if healthy := healthy_quick():
         return healthy[0]
-    raise Paused("Every quick provider is paused after repeated failures. Try again soon.")
+    raise Paused(_("Every quick provider is paused after repeated failures. Try again soon."))
 
 
 def answerer(provider: Provider) -> Provider:
@@ -112,26 +123,35 @@ def recipient(provider: Provider) -> Vendor:
 def recipient_name(id: str) -> str:
     present = engine_settings.recipient()
     known = (VENDORS | {present.id: present}).get(id)
-    return known.name if known else "a model server that this site no longer uses"
+    return known.shown_name if known else _("a model server that this site no longer uses")
 
 
 def require(provider: Provider, feature: Feature) -> None:
     if feature not in provider.features:
-        raise NotOffered(f"{provider.label} does not offer {feature}.")
+        raise NotOffered(
+            _("%(provider)s does not offer %(feature)s.")
+            % {"provider": provider.shown_label, "feature": _(feature.value)}
+        )
 
 
 def require_room(provider: Provider, attachments: QuerySet[Attachment]) -> None:
     if not provider.runs_here and (other := attachments.filter(mime="").first()):
         raise NotOffered(
-            f"{other.name} is not a PDF or a PNG, JPEG, WebP or GIF image, so {provider.label} "
-            "cannot take it. Nightbrief's own engine can."
+            _(
+                "%(name)s is not a PDF or a PNG, JPEG, WebP or GIF image, so %(provider)s "
+                "cannot take it. Nightbrief's own engine can."
+            )
+            % {"name": other.name, "provider": provider.shown_label}
         )
     if (limit := provider.max_image_bytes) is None:
         return
     if image := attachments.filter(mime__startswith="image/", size__gt=limit).first():
         raise NotOffered(
-            f"{provider.label} takes images of up to {limit / 10**6:g} MB, and {image.name} is "
-            "larger. Attach a smaller one, or choose another provider."
+            _(
+                "%(provider)s takes images of up to %(limit)s MB, and %(name)s is larger. "
+                "Attach a smaller one, or choose another provider."
+            )
+            % {"provider": provider.shown_label, "limit": f"{limit / 10**6:g}", "name": image.name}
         )
 
 

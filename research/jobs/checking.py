@@ -8,10 +8,13 @@ from pathlib import PurePath
 
 from django.conf import settings
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from accounts.models import Site, User
 from filetext import converters, decoding
 from filetext.pages import Unreadable
+from language.translation import grouped
 from plumbing.errors import Conflict, Forbidden, Refusal
 from research.checks import limits, pasted
 from research.checks.claims import Claim, Verdict
@@ -32,10 +35,13 @@ MAX_FILE_BYTES = 10 * 2**20
 MAX_SENTENCE = 1000  # of one that a source is looked for
 MARKDOWN = (".md", ".markdown", ".txt", "")
 CONVERTED = (".html", ".htm", ".xhtml", ".docx")
-PRIVATE = "This report drew on private notes, so its links and sentences never go to the web."
-NO_CITATIONS = (
-    "No sentence of this text cites a web page, so there is nothing to check it against. Cite with "
-    "a link, such as [49 EUR](https://example.org/prices), or with a footnote that has an address."
+PRIVATE = gettext_noop(
+    "This report drew on private notes, so its links and sentences never go to the web."
+)
+NO_CITATIONS = gettext_noop(
+    "No sentence of this text cites a web page, so there is nothing to check it against. "
+    "Cite with a link, such as [49 EUR](https://example.org/prices), or with a footnote "
+    "that has an address."
 )
 
 
@@ -74,15 +80,23 @@ def text_of_file(name: str, data: bytes) -> str:
     """As Markdown."""
     suffix = PurePath(name).suffix.lower()
     if suffix not in (*MARKDOWN, *CONVERTED):
-        raise Refusal(f"{name} cannot be checked. Save it as Markdown, HTML or Word (.docx).")
+        raise Refusal(
+            _("%(name)s cannot be checked. Save it as Markdown, HTML or Word (.docx).")
+            % {"name": name}
+        )
     if len(data) > MAX_FILE_BYTES:
-        raise Refusal(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MB. Check it in parts.")
+        raise Refusal(
+            _("%(name)s is larger than %(most)s MB. Check it in parts.")
+            % {"name": name, "most": MAX_FILE_BYTES // 2**20}
+        )
     try:
         if suffix in MARKDOWN:
             return decoding.decode(data)[0]
         return converters.convert(suffix, data).markdown
     except Unreadable as cause:
-        raise Refusal(f"{name} cannot be read. {cause}") from None
+        raise Refusal(
+            _("%(name)s cannot be read. %(cause)s") % {"name": name, "cause": cause}
+        ) from None
 
 
 def of_text(text: str) -> Draft:
@@ -91,17 +105,23 @@ def of_text(text: str) -> Draft:
     if text.startswith("<") and text.endswith(">") and "</" in text and len(text) <= MAX_FILE_BYTES:
         text = text_of_file("The text.html", text.encode())
     if not text:
-        raise Refusal("The text is empty. Paste one, or choose a file.")
+        raise Refusal(_("The text is empty. Paste one, or choose a file."))
     if len(text) > MAX_TEXT:
-        raise Refusal(f"The text has {len(text):,} characters. Check up to {MAX_TEXT:,} at a time.")
+        raise Refusal(
+            _("The text has %(count)s characters. Check up to %(most)s at a time.")
+            % {"count": grouped(len(text)), "most": grouped(MAX_TEXT)}
+        )
     content = pasted.as_content(text)
     if len(content.sources) > limits.MAX_PAGES:
         count = len(content.sources)
-        raise Refusal(f"The text cites {count:,} pages. Check up to {limits.MAX_PAGES} at a time.")
+        raise Refusal(
+            _("The text cites %(count)s pages. Check up to %(most)s at a time.")
+            % {"count": grouped(count), "most": limits.MAX_PAGES}
+        )
     linked = {source.number for source in content.sources if source.url}
     if not any(each.text and linked & {*each.sources} for each in statements.of_content(content)):
-        raise Refusal(NO_CITATIONS)
-    title = intake.title_from(plain_text(content.text[:2000])) or "A checked text"
+        raise Refusal(_(NO_CITATIONS))
+    title = intake.title_from(plain_text(content.text[:2000])) or _("A checked text")
     order = Order(f"Check this text against its sources: {title}", topic=title, text=text)
     return Draft(own.QUICK, order, Kind.TEXT, title=title)
 
@@ -109,14 +129,14 @@ def of_text(text: str) -> Draft:
 def why_not(job: Job, content: Content) -> str:
     """Why no check can be made of this report. Empty if one can."""
     if job.is_private:
-        return PRIVATE
+        return _(PRIVATE)
     if job.is_simulated:
-        return "This report is simulated, so its sources are made up."
+        return _("This report is simulated, so its sources are made up.")
     if job.order.library:
-        return "This answer cites your own library. Check the reports that it rests on."
+        return _("This answer cites your own library. Check the reports that it rests on.")
     if not job.traits.is_shareable or job.provider.scans_feeds:
-        return "Only a written report can be checked."
-    return "" if content.sources else "This report cites no sources to check it against."
+        return _("Only a written report can be checked.")
+    return "" if content.sources else _("This report cites no sources to check it against.")
 
 
 def can_open_any(content: Content) -> bool:
@@ -128,16 +148,21 @@ def of_report(job: Job) -> Draft:
     if cause := why_not(job, content):
         raise (Forbidden if job.is_private else Conflict)(cause)
     order = Order("Check this report against its sources.")
-    return Draft(own.QUICK, order, Kind.CHECK, "Check", parent=job, mission_id=job.mission_id)
+    return Draft(
+        own.QUICK, order, Kind.CHECK, str(Kind.CHECK.label), parent=job, mission_id=job.mission_id
+    )
 
 
 def for_a_source(job: Job, sentence: str) -> Draft:
     _report_of(job)
     if job.is_private:
-        raise Forbidden(PRIVATE)
+        raise Forbidden(_(PRIVATE))
     sentence = " ".join(intake.storable(sentence).split())
     if not 0 < len(sentence) <= MAX_SENTENCE:
-        raise Refusal(f"Choose one sentence, of up to {MAX_SENTENCE:,} characters.")
+        raise Refusal(
+            _("Choose one sentence, of up to %(most)s characters.")
+            % {"most": grouped(MAX_SENTENCE)}
+        )
     order = Order(sentence, filters=job.order.filters, avoid=job.order.avoid)
     return Draft(own.QUICK, order, Kind.SOURCE, parent=job, mission_id=job.mission_id)
 
@@ -149,7 +174,7 @@ def start(
     """A report is checked once at a time, however many tabs ask for it."""
     Site.lock()
     if draft.parent and not Report.objects.filter(job=draft.parent).exists():
-        raise Conflict("That report has been deleted.")
+        raise Conflict(_("That report has been deleted."))
     same = Job.objects.filter(parent=draft.parent, kind=Kind.CHECK, state__in=LIVE)
     under_way = same.first() if draft.kind == Kind.CHECK else None
     return (
@@ -216,5 +241,5 @@ def _state(claim: Claim) -> tuple[Verdict, str]:
 
 def _report_of(job: Job) -> Report:
     if job.is_live or (report := storage.report_of(job)) is None:
-        raise Conflict("That job has no report to check.")
+        raise Conflict(_("That job has no report to check."))
     return report

@@ -5,6 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from accounts.callers import Caller
 from plumbing.errors import Forbidden
@@ -19,8 +20,10 @@ class KeptBack(Forbidden):
 
     def __init__(self) -> None:
         super().__init__(
-            "This report drew on a note that is no longer shared, or on words that were taken out "
-            "of it. Only its owner can read it now, in the browser."
+            _(
+                "This report drew on a note that is no longer shared, or on words that were "
+                "taken out of it. Only its owner can read it now, in the browser."
+            )
         )
 
 
@@ -43,7 +46,9 @@ class Clearance:
 
     def require(self, job: Job) -> None:
         if job.is_private and not self.reads_private:
-            raise Forbidden("This report drew on private notes. Use a token that may read those.")
+            raise Forbidden(
+                _("This report drew on private notes. Use a token that may read those.")
+            )
         if not self.allows(job):
             raise KeptBack
 

@@ -10,8 +10,11 @@ from django.conf import settings
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 
 from accounts.models import User
+from language.translation import grouped
 from notices import outbox
 from plumbing.errors import TooMany
 from research import engine_settings
@@ -73,12 +76,15 @@ def require_room(job: Job) -> None:
     if not reached:
         return
     last, at = max(reached, key=lambda pair: pair[1].timestamp() if pair[1] else math.inf)
-    whose = "The site's" if last.owner_id is None else "Your"
-    cause = f"{whose} daily limit of {last.most:,} {last.meter.label} is reached."
+    cause = _("Your daily limit of %(most)s %(what)s is reached.")
+    if last.owner_id is None:
+        cause = _("The site's daily limit of %(most)s %(what)s is reached.")
+    cause %= {"most": grouped(last.most), "what": last.meter.label}
     if at is None:
-        raise LimitReached(f"{cause} Only an operator can raise it.")
+        raise LimitReached(f"{cause} " + _("Only an operator can raise it."))
     local = at.astimezone(ZoneInfo(job.owner.time_zone))
-    refusal = LimitReached(f"{cause} This can run again from {local.day} {local:%B at %H:%M %Z}.")
+    when = date_format(local, _(r"j F \a\t H:i T"))
+    refusal = LimitReached(f"{cause} " + _("This can run again from %(when)s.") % {"when": when})
     refusal.retry_after = max(1, math.ceil((at - timezone.now()).total_seconds()))
     raise refusal
 
@@ -111,7 +117,8 @@ def take(owner_id: int, meter: Meter, amount: int) -> Usage | None:
     if not site.is_near and site.used + amount >= WARNING_SHARE * site.most:
         outbox.notify_operators(
             key=f"limit:{meter}:{timezone.now():%F}",
-            text=f"The site has used {WARNING_SHARE:.0%} of its daily limit on {meter.label}.",
+            text=_("The site has used %(share)s of its daily limit on %(what)s.")
+            % {"share": f"{WARNING_SHARE:.0%}", "what": meter.label},
         )
     return Usage.objects.create(owner_id=owner_id, meter=meter, amount=amount)
 

@@ -11,8 +11,10 @@ from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.db import connection
 from django.http import HttpResponse
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from language.detection import language_of
 from plumbing.downloads import download
@@ -29,9 +31,11 @@ from research.reports.overlay import Overlay
 from research.reports.plain import plain_text
 
 STYLESHEETS = ("tokens.css", "report.css")
-SIMULATED = "This report is simulated. Nothing was researched, and none of it is a finding."
-CUT_SHORT = "This report was cut short. The provider stopped before it had finished."
-NO_SOURCES = "This report cites no sources, so there is nothing to check it against."
+SIMULATED = gettext_noop(
+    "This report is simulated. Nothing was researched, and none of it is a finding."
+)
+CUT_SHORT = gettext_noop("This report was cut short. The provider stopped before it had finished.")
+NO_SOURCES = gettext_noop("This report cites no sources, so there is nothing to check it against.")
 CONVERTED = ("docx", "pdf")
 LONGEST_WAIT_SECONDS = 120
 
@@ -46,10 +50,10 @@ class Busy(Refusal):
 def notices(job: Job, report: Report, content: Content) -> tuple[str, ...]:
     should_cite = job.kind == Kind.RESEARCH and not job.provider.scans_feeds
     applies = {
-        SIMULATED: job.is_simulated,
-        CUT_SHORT: report.cut_short,
-        OUT_OF_DATE: job.is_outdated_plan,
-        NO_SOURCES: storage.lacks_sources(job, content),
+        _(SIMULATED): job.is_simulated,
+        _(CUT_SHORT): report.cut_short,
+        _(OUT_OF_DATE): job.is_outdated_plan,
+        _(NO_SOURCES): storage.lacks_sources(job, content),
     }
     caveat = filtering.caveat(job.provider, job.order.filters) if should_cite else ""
     found = [content.setback, *filter(applies.get, applies), *content.notices, caveat]
@@ -68,7 +72,7 @@ def as_document(
     A `clean` text has the reader's corrections made, and so is no longer in its provider's name.
     """
     if (report := storage.report_of(job)) is None:
-        raise Conflict("This job has no report to export.")
+        raise Conflict(_("This job has no report to export."))
     content, day = report.content, timezone.localdate(report.created_at)
     language = language_of(plain_text(content.text[:8000]))
     language = language or language_named(job.order.language)[0]
@@ -76,23 +80,26 @@ def as_document(
     content = checking.with_evidence(content, checked)
     if with_evidence:
         if checked is None:
-            raise Conflict("This report has not been checked, so it has no verdicts to export.")
+            raise Conflict(_("This report has not been checked, so it has no verdicts to export."))
         evidence = appendix.as_markdown(checked.claims, wording.of(language))
         content = replace(content, text=f"{content.text.rstrip()}\n\n{evidence}\n")
     for each in answers:
         if answer := storage.report_of(each):
             asked = escape(" ".join(each.order.brief.split()))
-            content, _ = joined(content, answer.content, f"---\n\n## {asked}")
-    made = tuple(mark for _, mark in annotations.corrections([job]))
+            content, __ = joined(content, answer.content, f"---\n\n## {asked}")
+    made = tuple(mark for __, mark in annotations.corrections([job]))
+    with translation.override(language or translation.get_language()):
+        byline = f"{job.provider.shown_label} · {wording.of(language).day(day)}"
+        warnings = (*notices(job, report, content), links.caveat(content.sources))
     return export.Document(
         title=job.title,
         content=replace(content, trail="") if clean else content,
         charts=charts(report),
-        byline="" if clean else f"{job.provider.label} · {wording.of(language).day(day)}",
+        byline="" if clean else byline,
         language=language,
         overlay=Overlay(made, checked.known if checked else (), is_a_file=True, is_clean=clean),
         day=day,
-        notices=(*notices(job, report, content), *filter(None, [links.caveat(content.sources)])),
+        notices=tuple(filter(None, warnings)),
     )
 
 
@@ -112,7 +119,7 @@ def _turn() -> Iterator[None]:
     if not connection.in_atomic_block:
         connection.close()
     if not _converters.acquire(timeout=LONGEST_WAIT_SECONDS):
-        raise Busy("Many reports are being converted. Try again in a minute, or export as HTML.")
+        raise Busy(_("Many reports are being converted. Try again in a minute, or export as HTML."))
     try:
         yield
     finally:

@@ -7,6 +7,7 @@ from datetime import date
 from urllib.parse import quote, unquote, urlsplit
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from plumbing.errors import Refusal
 from research.providers.description import Provider
@@ -23,10 +24,12 @@ def read_domains(entries: Iterable[str]) -> tuple[str, ...]:
     """Takes "Example.org", "*.gov", "https://www.example.org/docs/" and lists of them."""
     typed = [word for entry in entries for word in _SEPARATORS.split(entry) if word.strip("\"'-•")]
     if len(typed) > MAX_DOMAINS:
-        raise Refusal(f"A filter takes up to {MAX_DOMAINS} sites.")
+        raise Refusal(_("A filter takes up to %(most)s sites.") % {"most": MAX_DOMAINS})
     for word in typed:
         if not site_in(word):
-            raise Refusal(f"“{word[:80]}” is not a site. Write one such as example.org.")
+            raise Refusal(
+                _("“%(word)s” is not a site. Write one such as example.org.") % {"word": word[:80]}
+            )
     return tuple(dict.fromkeys(map(site_in, typed)))
 
 
@@ -48,8 +51,11 @@ def refuse_contradictions(filters: Filters, avoid: Iterable[str] = ()) -> None:
     for site in filters.include_domains:
         if not never.allows_site(f"//{site}"):
             raise Refusal(
-                f"“{site[:80]}” is among the sites to use, but is also left out. "
-                "Take it off one of the lists."
+                _(
+                    "“%(site)s” is among the sites to use, but is also left out. Take it "
+                    "off one of the lists."
+                )
+                % {"site": site[:80]}
             )
 
 
@@ -63,7 +69,7 @@ def with_avoided(filters: Filters, avoid: Iterable[str]) -> Filters:
 
 def read_since(day: date | None) -> date | None:
     if day and day > timezone.localdate():
-        raise Refusal("The start date lies in the future, so no source could pass it.")
+        raise Refusal(_("The start date lies in the future, so no source could pass it."))
     return day
 
 
@@ -71,7 +77,7 @@ def read_urls(entries: Iterable[str]) -> tuple[str, ...]:
     from research.providers.feeds import FeedListError, read_feed_list
 
     text = "\n".join(entries)
-    too_many = Refusal(f"Up to {MAX_URLS} pages can be named.")
+    too_many = Refusal(_("Up to %(most)s pages can be named.") % {"most": MAX_URLS})
     if text.count("://") > 2 * MAX_URLS:
         raise too_many
     try:
@@ -96,7 +102,12 @@ def guidance(filters: Filters, urls: Iterable[str] = ()) -> dict[str, str]:
 
 def caveat(provider: Provider, filters: Filters) -> str:
     """Says which filters this provider is not bound by. Empty if there are none."""
-    loose = ", ".join(each for each in filters.in_use if each not in provider.enforced(filters))
+    loose = ", ".join(
+        _(each.value) for each in filters.in_use if each not in provider.enforced(filters)
+    )
     if loose and provider.scans_feeds:
-        return f"A feed scan does not apply these filters: {loose}."
-    return loose and f"For {provider.label}, these filters are only a request: {loose}."
+        return _("A feed scan does not apply these filters: %(loose)s.") % {"loose": loose}
+    return loose and _("For %(provider)s, these filters are only a request: %(loose)s.") % {
+        "provider": provider.shown_label,
+        "loose": loose,
+    }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from accounts.models import Site, User
 from plumbing.errors import Conflict, NotFound
@@ -74,7 +75,7 @@ def erased_with(job: Job) -> list[Job]:
     if any(
         each.is_live and each.parent == job and not each.traits.is_about_parent for each in later
     ):
-        raise Conflict("A job that builds on this one is under way. Wait for it, or cancel it.")
+        raise Conflict(_("A job that builds on this one is under way. Wait for it, or cancel it."))
     about = (each for each in later if each.traits.is_about_parent)
     return [job, *(each for each in about if job in (subject_of(each), _checked_by(each)))]
 
@@ -122,7 +123,7 @@ def refine(plan: Job, changes: str, intent: Intent, *, seen: Seen = NOTHING_SEEN
         return earlier
     _require_open_plan(plan, seen)
     if approval_of(plan):
-        raise Conflict("This plan has been approved, so it can no longer be changed.")
+        raise Conflict(_("This plan has been approved, so it can no longer be changed."))
     return intake.accept(plan.owner, _after_plan(plan, Kind.PLAN, changes, seen), intent)
 
 
@@ -149,7 +150,7 @@ def discard(plan: Job) -> None:
     Site.lock()
     steps = [first_plan(plan), *next_steps(plan)]
     if plan.kind != Kind.PLAN or any(step.is_live for step in steps):
-        raise Conflict("A job for this plan is under way. Cancel that first.")
+        raise Conflict(_("A job for this plan is under way. Cancel that first."))
     Job.objects.filter(pk__in=[step.pk for step in steps], kind=Kind.PLAN).update(
         plan_discarded=True
     )
@@ -173,7 +174,7 @@ def further(job: Job, text: str, *, provider: Provider | None = None, plan: bool
         )
     if job.is_private:
         if plan:
-            raise catalogue.NotOffered("Plan review is not offered after a private report.")
+            raise catalogue.NotOffered(_("Plan review is not offered after a private report."))
         draft = _follow_up(job, provider, Order(text, tools=job.order.tools))
         return replace(draft, kind=Kind.NOTES, reads_notes=True)
     same = provider.vendor == job.provider.vendor and job.is_deep
@@ -204,11 +205,11 @@ def _checked_by(job: Job) -> Job | None:
 
 def _follow_up(job: Job, provider: Provider, order: Order) -> Draft:
     if job.is_live or not Report.objects.filter(job=job).exists():
-        raise Conflict("That job has no report to build on.")
+        raise Conflict(_("That job has no report to build on."))
     consent = None
     if job.has_own_consent:
         raise consents.NoConsent(
-            "Your consent was for that one question. Ask again in the library."
+            _("Your consent was for that one question. Ask again in the library.")
         )
     if job.is_private:
         consent = consents.require(
@@ -221,17 +222,19 @@ def _follow_up(job: Job, provider: Provider, order: Order) -> Draft:
 
 def _require_open_plan(plan: Job, seen: Seen) -> None:
     if plan.kind != Kind.PLAN or plan.state != State.COMPLETED:
-        raise Conflict("That job is not a finished plan.")
+        raise Conflict(_("That job is not a finished plan."))
     plan.refresh_from_db(fields=["plan_discarded", "former_brief", "run_id", "erased_at"])
     if plan.plan_discarded or plan.erased_at:
-        raise Conflict("This plan is closed. Start anew.")
+        raise Conflict(_("This plan is closed. Start anew."))
     if plan.is_outdated_plan:
-        raise PlanOutOfDate(f"{OUT_OF_DATE} Nothing was bought. Run the mission for a new plan.")
+        raise PlanOutOfDate(
+            f"{_(OUT_OF_DATE)} " + _("Nothing was bought. Run the mission for a new plan.")
+        )
     steps = next_steps(plan)
     if any(step.kind == Kind.PLAN and step.state in LIVE for step in steps):
-        raise Conflict("The plan is being revised. Wait for the new version.")
+        raise Conflict(_("The plan is being revised. Wait for the new version."))
     if seen.as_newest and newer_version(plan):
-        raise Conflict("This plan has a newer version. Nothing was bought. Read that one first.")
+        raise Conflict(_("This plan has a newer version. Nothing was bought. Read that one first."))
 
 
 def _after_plan(plan: Job, kind: Kind, words: str, seen: Seen) -> Draft:

@@ -4,6 +4,7 @@ import logging
 from datetime import timedelta
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from notices import outbox
 from research.models import Job, ProviderSettings, State
@@ -49,7 +50,8 @@ def note_ending(job: Job) -> None:
         health.paused_until = now + PAUSE
         logger.warning("%s is paused after %s failures", health, health.failures_in_a_row)
         outbox.notify_operators(
-            key=f"paused:{health}:{now:%F %H}", text=f"{health} is paused after repeated failures."
+            key=f"paused:{health}:{now:%F %H}",
+            text=_("%(health)s is paused after repeated failures.") % {"health": health},
         )
     health.save()
 
@@ -58,7 +60,8 @@ def alert_if_needed(job: Job) -> None:
     if job.error_code in NEEDS_AN_OPERATOR:
         outbox.notify_operators(
             key=f"{job.error_code}:{job.provider_id}:{timezone.now():%F}",
-            text=f"{job.provider_id} refuses our requests ({job.error_code}).",
+            text=_("%(provider)s refuses our requests (%(error_code)s).")
+            % {"provider": job.provider_id, "error_code": job.error_code},
         )
 
 

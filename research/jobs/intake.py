@@ -7,9 +7,11 @@ from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import Site, User
 from credits import ledger
+from language.translation import grouped
 from plumbing.errors import Conflict, Forbidden, NotFound, Paused, Refusal
 from research import leases
 from research.jobs import caps, catalogue, daily_limits, prices, provenance
@@ -61,7 +63,9 @@ class Intent:
             Job.objects.exclude(intent="").filter(owner=owner, intent=key).first() if key else None
         )
         if job and job.asked != asked:
-            raise Conflict("This Idempotency-Key was used for a different request. Use a new one.")
+            raise Conflict(
+                _("This Idempotency-Key was used for a different request. Use a new one.")
+            )
         return job
 
 
@@ -75,9 +79,12 @@ def storable(text: str) -> str:
 def clean_brief(text: str) -> str:
     """What a person typed, as it is counted and sent."""
     if not (text := storable(text)):
-        raise Refusal("The brief is empty. Say what you want to find out.")
+        raise Refusal(_("The brief is empty. Say what you want to find out."))
     if len(text) > MAX_BRIEF:
-        raise Refusal(f"The brief has {len(text):,} characters. Shorten it to {MAX_BRIEF:,}.")
+        raise Refusal(
+            _("The brief has %(count)s characters. Shorten it to %(most)s.")
+            % {"count": grouped(len(text)), "most": grouped(MAX_BRIEF)}
+        )
     return text
 
 
@@ -99,6 +106,7 @@ def quote(owner: User, draft: Draft) -> Job:
         comparison_id=draft.comparison_id,
         consent=draft.consent,
         auto_routed=draft.auto_routed,
+        reading_language=owner.reading_language,
         due_at=timezone.now(),
     )
     if draft.reads_notes:
@@ -132,9 +140,9 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     check_switches(site, job)
     prices.require_at_most(draft.at_most, job.price)
     if job.kind == Kind.PLAN:
-        ledger.require(owner, price_with_its_research(job), "With its research, this plan")
+        ledger.require(owner, price_with_its_research(job), _("With its research, this plan"))
     step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
-    ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.label + step)
+    ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.shown_label + step)
     caps.make_room(site, job.price)
     daily_limits.admit(job)
 
@@ -155,16 +163,19 @@ def price_with_its_research(job: Job) -> int:
 
 def check_switches(site: Site, job: Job) -> None:
     if site.paused:
-        raise Paused("An operator has paused this site. Nothing was held. Try again later.")
+        raise Paused(_("An operator has paused this site. Nothing was held. Try again later."))
     if job.is_deep and not site.deep_research_on:
-        raise Paused("Deep research is switched off on this site. Nothing was held.")
+        raise Paused(_("Deep research is switched off on this site. Nothing was held."))
     if ProviderSettings.of(job.provider).is_paused:
         raise Paused(
-            f"{job.provider.label} is paused for a few minutes after repeated failures. "
-            "Nothing was held."
+            _("%(provider)s is paused for a few minutes after repeated failures. Nothing was held.")
+            % {"provider": job.provider.shown_label}
         )
     if not is_allowed(site, job):
-        raise Forbidden(f"{job.provider.label} is not open to your account. Ask an operator.")
+        raise Forbidden(
+            _("%(provider)s is not open to your account. Ask an operator.")
+            % {"provider": job.provider.shown_label}
+        )
 
 
 def is_allowed(site: Site, job: Job) -> bool:
@@ -192,4 +203,4 @@ def _check_request(job: Job, order: Order) -> None:
     if order.tools.file_stores:
         catalogue.require(provider, Feature.FILE_STORES)
     if job.is_deep and not order.tools.any and not job.reads_notes:
-        raise Refusal("Choose at least one tool. Given none, the agent would search the web.")
+        raise Refusal(_("Choose at least one tool. Given none, the agent would search the web."))

@@ -10,6 +10,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import Counter
 from credits import ledger
@@ -162,14 +163,14 @@ def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
 
 def announce(job: Job) -> None:
     """Tell the owner. The job of a run is announced by its mission instead."""
-    ready = "A plan is waiting for you." if job.kind == Kind.PLAN else "A report is ready."
+    ready = _("A plan is waiting for you.") if job.kind == Kind.PLAN else _("A report is ready.")
     if (report := storage.report_of(job)) and storage.lacks_sources(job, report.content):
-        ready = "An answer came, but it cites no source."
-    text = ready if job.state == State.COMPLETED else "A job ended without a report."
+        ready = _("An answer came, but it cites no source.")
+    text = ready if job.state == State.COMPLETED else _("A job ended without a report.")
     outbox.notify(
         job.owner,
         key=f"job:{job.pk}:{job.state}",
-        text=text + (" (Simulated.)" if job.is_simulated else ""),
+        text=text + (" " + _("(Simulated.)") if job.is_simulated else ""),
         path=job.get_absolute_url(),
     )
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 
+from django.utils.translation import gettext as _
+
 from credits.wording import after_label
+from language.translation import grouped
 from plumbing.errors import Conflict, Refusal, Retry
 
 FIELD = "shown_price"
@@ -16,7 +19,7 @@ def shown_in(data: Mapping[str, object]) -> int | None:
     """The price that a form's button carried. A program that sends none accepts the present one."""
     text = str(data.get(FIELD, ""))
     if text and not (text.isascii() and text.isdecimal() and len(text) < 13):
-        raise Refusal("The form's price is not a number. Load the page again.")
+        raise Refusal(_("The form's price is not a number. Load the page again."))
     return int(text) if text else None
 
 
@@ -24,8 +27,11 @@ def require_at_most(shown: int | None, price: int) -> None:
     """Call in the transaction that buys, so that the price cannot change in between."""
     if shown is not None and price > shown:
         refusal = PriceRose(
-            f"This now costs {price:,} credits, and the button said {shown:,}. "
-            "Nothing was bought. Look at the new price, and press again to agree."
+            _(
+                "This now costs %(price)s credits, and the button said %(shown)s. Nothing "
+                "was bought. Look at the new price, and press again to agree."
+            )
+            % {"price": grouped(price), "shown": grouped(shown)}
         )
-        refusal.retry = Retry(f"Agree and go on{after_label(price)}", {FIELD: str(price)})
+        refusal.retry = Retry(_("Agree and go on") + after_label(price), {FIELD: str(price)})
         raise refusal

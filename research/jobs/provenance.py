@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from research.models import Job, State
 from vault import audit, consents
@@ -22,9 +23,11 @@ class Withdrawn(consents.NoConsent):
 
     def __init__(self) -> None:
         super().__init__(
-            "This builds on a report that drew on a note which is no longer shared, or on words "
-            "that you have since taken out of it, so none of it may be sent again. Run the "
-            "mission for a new report."
+            _(
+                "This builds on a report that drew on a note which is no longer shared, or on "
+                "words that you have since taken out of it, so none of it may be sent again. "
+                "Run the mission for a new report."
+            )
         )
 
 

@@ -3,6 +3,7 @@
 import logging
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from plumbing.errors import Conflict, Refusal
 from research.jobs import catalogue, lifecycle, ownership, storage
@@ -32,12 +33,12 @@ def attach_upstream_id(job: Job, upstream_id: str) -> None:
     """An operator has found a lost job's run at the provider. The sweep fetches its report."""
     upstream_id = upstream_id.strip()
     if not upstream_id or not upstream_id.isprintable() or " " in upstream_id:
-        raise Refusal("Give the provider's id for the run, as its console or logs show it.")
+        raise Refusal(_("Give the provider's id for the run, as its console or logs show it."))
     if ownership.is_anothers(job, upstream_id):
-        raise Conflict("That id belongs to another job, so it was not attached.")
+        raise Conflict(_("That id belongs to another job, so it was not attached."))
     with lifecycle.locked(job.pk) as job:
         if job.state != State.LOST or not job.is_deep or job.erased_at:
-            raise Conflict("Only a lost deep job can be given an id.")
+            raise Conflict(_("Only a lost deep job can be given an id."))
         ownership.record(job)
         job.upstream_id = upstream_id
         lifecycle.set_pending_call(job, Job.PendingCall.IDENTIFY)
@@ -48,9 +49,9 @@ def parse_again(job: Job) -> None:
     outcome = catalogue.client(job.provider).parse(reply.body).within_limits() if reply else None
     with lifecycle.locked(job.pk) as job:
         if outcome is None or job.is_live:
-            raise Conflict("No reply is stored for this job.")
+            raise Conflict(_("No reply is stored for this job."))
         if not deliver(job, outcome):
-            raise Conflict("The stored reply still gives no whole report. It is kept as it is.")
+            raise Conflict(_("The stored reply still gives no whole report. It is kept as it is."))
 
 
 def try_now(job: Job) -> None:

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import close_old_connections, transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.callers import Caller
 from accounts.models import Site, User
@@ -66,13 +67,16 @@ def start(caller: Caller, ask: Ask, *, idempotency_key: str = "") -> Job:
     provider = catalogue.named(ask.provider) if ask.provider is not None else None
     if provider and provider.scans_feeds and not settings.DEFAULT_FEEDS:
         raise catalogue.NotOffered(
-            "This site has no DEFAULT_FEEDS to scan. Use engine-quick, or a mission with feeds."
+            _("This site has no DEFAULT_FEEDS to scan. Use engine-quick, or a mission with feeds.")
         )
     order = follow_ups.aimed(brief, ask.filters, ask.language, ask.urls)
     order = replace(order, attachment_ids=ask.attachment_ids)
     if ask.quick:
         if provider and provider.is_background:
-            raise catalogue.NotOffered(f"{provider.id} takes minutes. Use POST /research/async.")
+            raise catalogue.NotOffered(
+                _("%(provider)s takes minutes. Use POST /research/async.")
+                % {"provider": provider.id}
+            )
         draft = Draft(provider or catalogue.first_quick(), order, auto_routed=not provider)
     elif ask.previous_id is None:
         kind = Kind.PLAN if ask.plan_only else Kind.RESEARCH
@@ -82,10 +86,13 @@ def start(caller: Caller, ask: Ask, *, idempotency_key: str = "") -> Job:
         if parent.kind == Kind.PLAN:
             if provider not in (None, parent.provider):
                 raise Refusal(
-                    f"This plan was made by {parent.provider_id}, which must carry it out."
+                    _("This plan was made by %(provider)s, which must carry it out.")
+                    % {"provider": parent.provider_id}
                 )
             if ask.is_aimed:
-                raise Refusal("A plan keeps the filters that it began with. Leave them out here.")
+                raise Refusal(
+                    _("A plan keeps the filters that it began with. Leave them out here.")
+                )
             return (follow_ups.refine if ask.plan_only else follow_ups.approve)(
                 parent, brief, intent
             )
@@ -128,7 +135,7 @@ def _recent(caller: Caller, intent: Intent) -> Job | None:
     recent = Q(
         state__in=[State.COMPLETED, State.LOST], finished_at__gt=timezone.now() - REPEAT_WINDOW
     )
-    _, asked = intent.fingerprints(caller.user)
+    __, asked = intent.fingerprints(caller.user)
     same = Job.objects.filter(owner=caller.user, asked=asked, erased_at=None)
     return same.filter(Q(state__in=LIVE) | recent).first()
 
@@ -141,7 +148,7 @@ def compare(
     brief, comparison_id = intake.clean_brief(brief), uuid.uuid4()
     providers = [catalogue.named(each) for each in dict.fromkeys(provider_ids)]
     if len(providers) < 2 or any(each.kind == ProviderKind.FEEDS for each in providers):
-        raise Refusal("Choose at least two providers to compare.")
+        raise Refusal(_("Choose at least two providers to compare."))
     site = Site.lock()
     intents = {each.id: Intent(f"compare:{key}:{each.id}:{brief}") for each in providers}
     # Judged as a whole, so that a refusal names the sum and what the person really has.

@@ -4,8 +4,10 @@ from dataclasses import replace
 from datetime import timedelta
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from pydantic import TypeAdapter
 
+from language.translation import grouped
 from plumbing.errors import Conflict, Refusal
 from research import leases
 from research.engine.steps import Standing, StepKind
@@ -38,19 +40,25 @@ def questions_of(job: Job) -> tuple[str, ...]:
 
 def steer(job: Job, message: str = "", *, finish: bool = False) -> Job:
     """With neither, it skips the job's questions. Saying the same again does nothing."""
-    _require_own_research(job, "steered")
+    _require_own_research(job, _("Only web research by Nightbrief's own engine can be steered."))
     if len(message := intake.storable(message)) > MAX_MESSAGE:
-        raise Refusal(f"The message has {len(message):,} characters. Use up to {MAX_MESSAGE:,}.")
+        raise Refusal(
+            _("The message has %(count)s characters. Use up to %(most)s.")
+            % {"count": grouped(len(message)), "most": grouped(MAX_MESSAGE)}
+        )
     with lifecycle.locked(job.pk) as job:
         order, standing = job.order, standing_of(job) or Standing()
         new = (message,) if message and message not in order.steering else ()
         if not job.is_live:
-            advice = " Revise its report instead." if job.state == State.COMPLETED else ""
-            raise Conflict(f"This research has ended.{advice}")
+            advice = " " + _("Revise its report instead.") if job.state == State.COMPLETED else ""
+            raise Conflict(_("This research has ended.") + advice)
         if new and standing.is_writing:
-            raise Conflict("The report is being written already. Revise it when it is there.")
+            raise Conflict(_("The report is being written already. Revise it when it is there."))
         if new and len(order.steering) >= MAX_MESSAGES:
-            raise Conflict(f"A run takes up to {MAX_MESSAGES} messages. Revise its report instead.")
+            raise Conflict(
+                _("A run takes up to %(most)s messages. Revise its report instead.")
+                % {"most": MAX_MESSAGES}
+            )
         steering, write_now = (*order.steering, *new), order.write_now or finish
         may_ask = order.may_ask and bool(steering)
         job.order = replace(order, steering=steering, write_now=write_now, may_ask=may_ask)
@@ -62,9 +70,9 @@ def steer(job: Job, message: str = "", *, finish: bool = False) -> Job:
 
 def revision(job: Job, section: str | int, instruction: str) -> Draft:
     """`section` is a heading, or its number from 1. The opening is 0, or "opening"."""
-    _require_own_research(job, "revised")
+    _require_own_research(job, _("Only web research by Nightbrief's own engine can be revised."))
     if job.is_live or (report := storage.report_of(job)) is None:
-        raise Conflict("That job has no report to revise.")
+        raise Conflict(_("That job has no report to revise."))
     headings = [each.heading or OPENING for each in sections.of(report.content.text)]
     order = replace(
         _repeated(job),
@@ -79,7 +87,7 @@ def revision(job: Job, section: str | int, instruction: str) -> Draft:
 def another_try(job: Job) -> Draft:
     """After the model or the search failed. It starts from the pages that were saved."""
     if not may_try_again(job):
-        raise Conflict("This job was not held back by the model or the search.")
+        raise Conflict(_("This job was not held back by the model or the search."))
     if job.state == State.COMPLETED:
         return _draft(job, replace(_repeated(job), goes_on=True), parent=job)
     order = replace(_repeated(job), section=job.order.section, goes_on=job.order.goes_on)
@@ -115,9 +123,12 @@ def _number_of(wanted: str, headings: list[str]) -> int:
     if exact or len(partly) == 1 or len(headings) == 1:
         return (exact or partly or [0])[0]
     listed = ", ".join(f"{n} “{each}”" for n, each in enumerate(headings))
-    raise Refusal(f"Name one of the report's sections, by its heading or number: {listed}.")
+    raise Refusal(
+        _("Name one of the report's sections, by its heading or number: %(listed)s.")
+        % {"listed": listed}
+    )
 
 
-def _require_own_research(job: Job, done: str) -> None:
+def _require_own_research(job: Job, refusal: str) -> None:
     if not job.is_own_research:
-        raise catalogue.NotOffered(f"Only web research by Nightbrief's own engine can be {done}.")
+        raise catalogue.NotOffered(refusal)

@@ -7,6 +7,8 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from plumbing.models import Owned
 from research import explanations
@@ -24,14 +26,14 @@ from vault.sealed import Sealed
 
 
 class State(models.TextChoices):
-    QUEUED = "queued"
-    SUBMITTING = "submitting", "Starting"
-    RUNNING = "running"
-    COMPLETED = "completed"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-    TIMED_OUT = "timed_out", "Timed out"
-    LOST = "lost"
+    QUEUED = "queued", gettext_lazy("Queued")
+    SUBMITTING = "submitting", gettext_lazy("Starting")
+    RUNNING = "running", gettext_lazy("Running")
+    COMPLETED = "completed", gettext_lazy("Completed")
+    FAILED = "failed", gettext_lazy("Failed")
+    CANCELLED = "cancelled", gettext_lazy("Cancelled")
+    TIMED_OUT = "timed_out", gettext_lazy("Timed out")
+    LOST = "lost", gettext_lazy("Lost")
 
 
 LIVE = [State.QUEUED, State.SUBMITTING, State.RUNNING]
@@ -101,8 +103,8 @@ class Job(Owned):
     """One paid piece of work at one provider. docs/architecture.md lists its changes of state."""
 
     class Reads(models.TextChoices):
-        MCP = "mcp", "through the context server"
-        INLINE = "inline", "as passages in the request"
+        MCP = "mcp", gettext_lazy("through the context server")
+        INLINE = "inline", gettext_lazy("as passages in the request")
 
     class PendingCall(models.TextChoices):
         """What is left to do at the provider once the job has ended."""
@@ -118,18 +120,26 @@ class Job(Owned):
         OPERATOR = "operator"
         PROVIDER = "provider"
 
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.RESEARCH)
-    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
-    provider_id = models.CharField("provider", max_length=40)
-    model = models.CharField(max_length=100, blank=True)
-    price = models.PositiveIntegerField()
+    kind = models.CharField(
+        gettext_lazy("kind"), max_length=10, choices=Kind, default=Kind.RESEARCH
+    )
+    state = models.CharField(
+        gettext_lazy("state"), max_length=10, choices=State, default=State.QUEUED
+    )
+    provider_id = models.CharField(gettext_lazy("provider"), max_length=40)
+    model = models.CharField(gettext_lazy("model"), max_length=100, blank=True)
+    price = models.PositiveIntegerField(
+        gettext_lazy("price"),
+    )
     is_deep = models.BooleanField(default=False)
     auto_routed = models.BooleanField(default=False)
     assistant = models.CharField(max_length=36, blank=True)  # that bought it, within its limit
+    # Of its messages. It is fixed, as some reach a prompt, and a resumed job must ask the same.
+    reading_language = models.CharField(max_length=12, default="en-gb")
 
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     replaced_by = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
-    mission_id = models.UUIDField(null=True, db_index=True)
+    mission_id = models.UUIDField(gettext_lazy("mission id"), null=True, db_index=True)
     run_id = models.UUIDField(null=True, db_index=True)
     comparison_id = models.UUIDField(null=True, db_index=True)
     consent = models.ForeignKey(Consent, models.PROTECT, null=True, related_name="+")
@@ -154,14 +164,16 @@ class Job(Owned):
     error_detail = Sealed(str, empty="")
 
     # When a worker should next act. While one is acting, this is the end of its lease.
-    due_at = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(gettext_lazy("due at"), null=True)
     claim_id = models.UUIDField(null=True)  # the last claim, which alone may submit or requeue it
     is_preparing = models.BooleanField(default=False)  # claimed, and certainly not yet sent
-    pending_call = models.CharField(max_length=10, choices=PendingCall, blank=True)
+    pending_call = models.CharField(
+        gettext_lazy("pending call"), max_length=10, choices=PendingCall, blank=True
+    )
     tries = models.PositiveIntegerField(default=0)  # of the current step, in a row
     parent_forgotten = models.BooleanField(default=False)
     cancelled_by = models.CharField(max_length=10, choices=Canceller, blank=True)
-    error_code = models.CharField("last error", max_length=40, blank=True)
+    error_code = models.CharField(gettext_lazy("last error"), max_length=40, blank=True)
     needs_attention = models.BooleanField(default=False)
     plan_discarded = models.BooleanField(default=False)
     # Once a plan's mission has another brief: a keyed fingerprint of the one that it was made for.
@@ -169,14 +181,14 @@ class Job(Owned):
     recovered = models.BooleanField(default=False)
 
     # Empty as long as the provider cannot have billed anything.
-    submitted_at = models.DateTimeField(null=True)
-    polled_at = models.DateTimeField("last poll", null=True)
-    finished_at = models.DateTimeField(null=True)
+    submitted_at = models.DateTimeField(gettext_lazy("submitted at"), null=True)
+    polled_at = models.DateTimeField(gettext_lazy("last poll"), null=True)
+    finished_at = models.DateTimeField(gettext_lazy("finished at"), null=True)
     read_at = models.DateTimeField(null=True)
     delete_upstream_at = models.DateTimeField(null=True)
-    erased_at = models.DateTimeField(null=True)
+    erased_at = models.DateTimeField(gettext_lazy("erased at"), null=True)
 
-    usage = models.JSONField(default=dict)
+    usage = models.JSONField(gettext_lazy("usage"), default=dict)
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
     searches = models.PositiveBigIntegerField(default=0)
@@ -184,6 +196,7 @@ class Job(Owned):
     microdollars = models.PositiveBigIntegerField(null=True)  # the cost, if the provider stated it
 
     class Meta:
+        verbose_name, verbose_name_plural = gettext_lazy("job"), gettext_lazy("jobs")
         indexes = [
             models.Index(fields=["-created_at", "-id"]),
             models.Index(fields=["owner", "-created_at"]),
@@ -218,8 +231,8 @@ class Job(Owned):
     def get_state_display(self) -> str:  # type: ignore[no-redef, unused-ignore]
         """A request that is on its way cannot be called back, so its job ends only afterwards."""
         if self.is_live and self.cancelled_by:
-            return "Cancelling"
-        return "Not found" if self.found_no_answer else State(self.state).label
+            return _("Cancelling")
+        return _("Not found") if self.found_no_answer else str(State(self.state).label)
 
     def ancestors(self) -> Iterator["Job"]:
         """The jobs that it builds on, nearest first."""
@@ -328,7 +341,7 @@ class Job(Owned):
 class Attachment(Owned):
     """A file that belongs to a mission, or else to one job."""
 
-    mission_id = models.UUIDField(null=True, db_index=True)
+    mission_id = models.UUIDField(gettext_lazy("mission id"), null=True, db_index=True)
     job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="attachments")
     mime = models.CharField(max_length=40, blank=True)  # empty if no vendor takes such a file
     size = models.PositiveIntegerField()

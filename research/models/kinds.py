@@ -3,20 +3,24 @@
 from dataclasses import dataclass
 
 from django.db import models
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from research.providers.contract import Task
 
 
 class Kind(models.TextChoices):
-    RESEARCH = "research"
-    PLAN = "plan"
-    NOTES = "notes", "Pass over notes"
-    QUESTION = "question"
-    REVIEW = "review"
-    TEXT = "text", "Checked text"
-    CHECK = "check"  # of its parent's report
-    SOURCE = "source", "Search for a source"  # for one sentence of its parent's report
-    WATCH = "watch", "Look at the watched pages"
+    RESEARCH = "research", pgettext_lazy("kind of job", "Research")
+    PLAN = "plan", pgettext_lazy("kind of job", "Plan")
+    NOTES = "notes", gettext_lazy("Pass over notes")
+    QUESTION = "question", pgettext_lazy("kind of job", "Question")
+    REVIEW = "review", pgettext_lazy("kind of job", "Review")
+    TEXT = "text", gettext_lazy("Checked text")
+    CHECK = "check", pgettext_lazy("kind of job", "Check")  # of its parent's report
+    SOURCE = (
+        "source",
+        gettext_lazy("Search for a source"),
+    )  # for one sentence of its parent's report
+    WATCH = "watch", gettext_lazy("Look at the watched pages")
 
 
 @dataclass(frozen=True)

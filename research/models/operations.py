@@ -3,6 +3,8 @@ from datetime import date
 from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from research.providers.description import Provider
 from research.providers.registry import PROVIDERS
@@ -13,29 +15,53 @@ class ProviderSettings(models.Model):
 
     id = models.CharField(primary_key=True, max_length=40, editable=False)
     price = models.PositiveIntegerField(
-        help_text="Credits for one research job. Prices are yours to set, and are no bill."
+        gettext_lazy("price"),
+        help_text=gettext_lazy(
+            "Credits for one research job. Prices are yours to set, and are no bill."
+        ),
     )
-    model = models.CharField("agent or model id", max_length=100, blank=True)
-    plan_price = models.PositiveIntegerField(default=25)
+    model = models.CharField(gettext_lazy("agent or model id"), max_length=100, blank=True)
+    plan_price = models.PositiveIntegerField(gettext_lazy("plan price"), default=25)
     answer_price = models.PositiveIntegerField(
-        default=10, help_text="Credits for a question, a review or an inline pass over notes."
+        gettext_lazy("answer price"),
+        default=10,
+        help_text=gettext_lazy("Credits for a question, a review or an inline pass over notes."),
     )
-    answer_model = models.CharField(max_length=100, blank=True)
-    input_rate = models.PositiveIntegerField(default=0, help_text="US cents per million tokens.")
+    answer_model = models.CharField(gettext_lazy("answer model"), max_length=100, blank=True)
+    input_rate = models.PositiveIntegerField(
+        gettext_lazy("input rate"),
+        default=0,
+        help_text=gettext_lazy("US cents per million tokens."),
+    )
     cached_percent = models.PositiveIntegerField(
+        gettext_lazy("cached percent"),
         default=10,
         validators=[MaxValueValidator(100)],
-        help_text="What a cached token costs, as a percentage of the input rate.",
+        help_text=gettext_lazy("What a cached token costs, as a percentage of the input rate."),
     )
-    output_rate = models.PositiveIntegerField(default=0, help_text="US cents per million tokens.")
-    search_rate = models.PositiveIntegerField(default=0, help_text="US cents per 1,000 searches.")
-    paused_until = models.DateTimeField(null=True, blank=True)
-    failures_in_a_row = models.PositiveIntegerField(default=0, editable=False)
-    last_success_at = models.DateTimeField(null=True, editable=False)
-    last_failure_at = models.DateTimeField(null=True, editable=False)
+    output_rate = models.PositiveIntegerField(
+        gettext_lazy("output rate"),
+        default=0,
+        help_text=gettext_lazy("US cents per million tokens."),
+    )
+    search_rate = models.PositiveIntegerField(
+        gettext_lazy("search rate"),
+        default=0,
+        help_text=gettext_lazy("US cents per 1,000 searches."),
+    )
+    paused_until = models.DateTimeField(gettext_lazy("paused until"), null=True, blank=True)
+    failures_in_a_row = models.PositiveIntegerField(
+        gettext_lazy("failures in a row"), default=0, editable=False
+    )
+    last_success_at = models.DateTimeField(
+        gettext_lazy("last success at"), null=True, editable=False
+    )
+    last_failure_at = models.DateTimeField(
+        gettext_lazy("last failure at"), null=True, editable=False
+    )
 
     class Meta:
-        verbose_name = "provider"
+        verbose_name, verbose_name_plural = gettext_lazy("provider"), gettext_lazy("providers")
 
     def __str__(self) -> str:
         return self.id
@@ -72,7 +98,7 @@ class ProviderSettings(models.Model):
     def token_rates_on(self, day: date) -> tuple[int, int]:
         """In and out. Unless an operator has edited them or the model, they follow the vendor's."""
         provider, own = PROVIDERS[self.id], (self.input_rate, self.output_rate)
-        shipped = [provider.rates, *(rates for _, rates in provider.later_rates)]
+        shipped = [provider.rates, *(rates for __, rates in provider.later_rates)]
         is_unedited = own in [(each.input_tokens, each.output_tokens) for each in shipped]
         if is_unedited and self.model == provider.model:
             rates = provider.rates_on(day)
@@ -91,19 +117,34 @@ class ProviderSettings(models.Model):
             return "failing"
         return "healthy" if self.last_success_at else "untried"
 
+    @property
+    def shown_health(self) -> str:
+        return {
+            "paused": _("paused"),
+            "failing": _("failing"),
+            "healthy": _("healthy"),
+            "untried": _("untried"),
+        }[self.health]
+
 
 class FileStore(models.Model):
     """A Gemini File Search store that everyone on this site may search."""
 
-    label = models.CharField(max_length=100)
+    label = models.CharField(gettext_lazy("label"), max_length=100)
     name = models.CharField(
+        gettext_lazy("name"),
         max_length=200,
         unique=True,
-        validators=[RegexValidator(r"^fileSearchStores/[\w-]+\Z", "Use fileSearchStores/NAME.")],
+        validators=[
+            RegexValidator(
+                r"^fileSearchStores/[\w-]+\Z", gettext_lazy("Use fileSearchStores/NAME.")
+            )
+        ],
     )
 
     class Meta:
-        verbose_name = "File Search store"
+        verbose_name = gettext_lazy("File Search store")
+        verbose_name_plural = gettext_lazy("File Search stores")
         ordering = ["label"]
 
     def __str__(self) -> str:

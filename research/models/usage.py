@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from accounts.models import User
 
@@ -8,9 +9,9 @@ class Usage(models.Model):
     """Something that can bill the operator. It names no job, and outlives a deleted account."""
 
     class Meter(models.TextChoices):
-        TOKENS = "tokens", "tokens of the hosted model"
-        SEARCHES = "searches", "paid searches"
-        FREE_JOBS = "free_jobs", "free jobs at a vendor"
+        TOKENS = "tokens", gettext_lazy("tokens of the hosted model")
+        SEARCHES = "searches", gettext_lazy("paid searches")
+        FREE_JOBS = "free_jobs", gettext_lazy("free jobs at a vendor")
 
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # Of the single sign-on whose account was deleted, which could make a new one at once.

@@ -3,6 +3,8 @@
 import time
 from dataclasses import replace
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.providers import replies
 from research.providers.contract import CreateError, Json, Meter, Outcome, Request, Status, Task
 from research.providers.description import Connection, Feature, Kind, Provider, Vendor
@@ -35,7 +37,7 @@ class Claude:
         deadline = time.monotonic() + self.api.create_seconds
         body = self.body(request)
         reply = self.api.buy("/messages", body)
-        for _ in range(MAX_CONTINUATIONS):
+        for __ in range(MAX_CONTINUATIONS):
             seconds = deadline - time.monotonic()
             if reply.get("stop_reason") != "pause_turn" or seconds <= 0:
                 break
@@ -116,8 +118,14 @@ def _allowing_for_failed_searches(outcome: Outcome, raw: Json) -> Outcome:
     failed = len(errors) - errors.count("max_uses_exceeded")  # that limit is our own
     if not (failed and outcome.content):
         return outcome
-    notice = f"{failed} of Claude's {len(results)} searches failed, so this may be incomplete."
-    unread = Unread("Claude's web search", f"{failed} of {len(results)} searches failed.")
+    notice = _("%(failed)s of Claude's %(count)s searches failed, so this may be incomplete.") % {
+        "failed": failed,
+        "count": len(results),
+    }
+    unread = Unread(
+        _("Claude's web search"),
+        _("%(failed)s of %(count)s searches failed.") % {"failed": failed, "count": len(results)},
+    )
     return replace(outcome, content=replace(outcome.content, notices=(notice,), unread=(unread,)))
 
 
@@ -156,15 +164,17 @@ def _joined(first: Json, second: Json) -> Json:
 
 WEB_SEARCH = Provider(
     id="claude-web-search",
-    label="Claude with web search",
-    summary="A short cited answer within a minute or two.",
+    label=gettext_noop("Claude with web search"),
+    summary=gettext_noop("A short cited answer within a minute or two."),
     vendor=Vendor(
         id="anthropic",
         name="Anthropic",
         key_names=("ANTHROPIC_API_KEY",),
         base_url="https://api.anthropic.com/v1",
         answer_model="claude-sonnet-5-6",
-        retention="Anthropic keeps a request under its commercial terms, and has no delete call.",
+        retention=gettext_noop(
+            "Anthropic keeps a request under its commercial terms, and has no delete call."
+        ),
     ),
     kind=Kind.QUICK,
     connect=Claude,

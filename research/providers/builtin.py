@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from language.translation import gettext_noop
 from research.providers import gemini
 from research.providers.contract import Client
 from research.providers.description import Connection, Feature, Kind, Provider, Vendor
@@ -31,13 +32,15 @@ def _feeds(connection: Connection) -> Client:
 
 DEMO = Provider(
     id="demo",
-    label="Demo (simulated)",
-    summary="A made-up report in seconds, to show how everything works. Nothing is researched.",
+    label=gettext_noop("Demo (simulated)"),
+    summary=gettext_noop(
+        "A made-up report in seconds, to show how everything works. Nothing is researched."
+    ),
     vendor=Vendor(
         id="demo",
-        name="the simulator on this server",
+        name=gettext_noop("the simulator on this server"),
         answer_model=gemini.VENDOR.answer_model,
-        retention="It stores nothing, and nothing leaves this server.",
+        retention=gettext_noop("It stores nothing, and nothing leaves this server."),
     ),
     kind=Kind.BACKGROUND,
     connect=_demo,
@@ -48,9 +51,11 @@ DEMO = Provider(
 )
 FEEDS = Provider(
     id="feeds",
-    label="Feed scan",
-    summary="Changes to the pages that you name, or a cited digest of your news feeds.",
-    vendor=Vendor(id="feeds", name="the feeds' publishers"),
+    label=gettext_noop("Feed scan"),
+    summary=gettext_noop(
+        "Changes to the pages that you name, or a cited digest of your news feeds."
+    ),
+    vendor=Vendor(id="feeds", name=gettext_noop("the feeds' publishers")),
     kind=Kind.FEEDS,
     connect=_feeds,
     enforced=lambda filters: tuple(each for each in filters.in_use if each != Filter.SCHOLARLY),

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.providers.contract import CREATE_SECONDS, Client, Meter
 from research.providers.filters import Filter, Filters
 
@@ -34,6 +36,14 @@ class Vendor:
     receives_text: bool = True
     is_grounded: bool = False  # in Google Search, whose terms keep results with whoever asked
 
+    @property
+    def shown_name(self) -> str:
+        return _(self.name)
+
+    @property
+    def shown_retention(self) -> str:
+        return self.retention and _(self.retention)
+
 
 class Kind(StrEnum):
     BACKGROUND = "background"
@@ -42,11 +52,11 @@ class Kind(StrEnum):
 
 
 class Feature(StrEnum):
-    PLANS = "plan review"
-    ATTACHMENTS = "attachments"
-    FILE_STORES = "File Search stores"
-    TOOL_CHOICE = "a choice of tools"
-    THOUGHTS = "live thinking"
+    PLANS = gettext_noop("plan review")
+    ATTACHMENTS = gettext_noop("attachments")
+    FILE_STORES = gettext_noop("File Search stores")
+    TOOL_CHOICE = gettext_noop("a choice of tools")
+    THOUGHTS = gettext_noop("live thinking")
 
 
 def enforces_none(filters: Filters) -> tuple[Filter, ...]:
@@ -81,6 +91,14 @@ class Provider:
     def rates_on(self, day: date) -> Meter:
         begun = [rates for first_day, rates in self.later_rates if first_day <= day]
         return begun[-1] if begun else self.rates
+
+    @property
+    def shown_label(self) -> str:
+        return _(self.label)
+
+    @property
+    def shown_summary(self) -> str:
+        return _(self.summary)
 
     @property
     def is_background(self) -> bool:

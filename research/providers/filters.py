@@ -7,12 +7,14 @@ from datetime import date
 from enum import StrEnum
 from urllib.parse import unquote, urlsplit
 
+from language.translation import gettext_noop
+
 
 class Filter(StrEnum):
-    INCLUDE_DOMAINS = "the sites to use"
-    EXCLUDE_DOMAINS = "the sites to leave out"
-    SINCE = "the start date"
-    SCHOLARLY = "scholarly sources only"
+    INCLUDE_DOMAINS = gettext_noop("the sites to use")
+    EXCLUDE_DOMAINS = gettext_noop("the sites to leave out")
+    SINCE = gettext_noop("the start date")
+    SCHOLARLY = gettext_noop("scholarly sources only")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from datetime import date
 import httpx
 from httpx_sse import aconnect_sse
 
+from language.translation import gettext_noop
 from research.providers import gemini_replies, replies
 from research.providers.contract import (
     Json,
@@ -140,13 +141,15 @@ VENDOR = Vendor(
     key_names=("GEMINI_API_KEY", "GOOGLE_GENAI_API_KEY"),
     base_url="https://generativelanguage.googleapis.com/v1beta",
     answer_model="gemini-3.8-flash",
-    retention="On its paid tier, Google keeps a request for up to 55 days.",
+    retention=gettext_noop("On its paid tier, Google keeps a request for up to 55 days."),
     is_grounded=True,
 )
 DEEP_RESEARCH = Provider(
     id="gemini-deep-research",
     label="Deep Research",
-    summary="Gemini reads widely and writes a cited report with charts. Usually under 20 minutes.",
+    summary=gettext_noop(
+        "Gemini reads widely and writes a cited report with charts. Usually under 20 minutes."
+    ),
     vendor=VENDOR,
     kind=Kind.BACKGROUND,
     connect=DeepResearch,
@@ -160,7 +163,7 @@ DEEP_RESEARCH_MAX = replace(
     DEEP_RESEARCH,
     id="gemini-deep-research-max",
     label="Deep Research Max",
-    summary="About twice the searches and far more reading. Up to an hour.",
+    summary=gettext_noop("About twice the searches and far more reading. Up to an hour."),
     price=1500,
     model="deep-research-max-preview-04-2026",
     is_max=True,
@@ -169,8 +172,8 @@ DEEP_RESEARCH_MAX = replace(
 )
 GROUNDING = Provider(
     id="gemini-grounding",
-    label="Gemini with Search",
-    summary="A short cited answer in seconds.",
+    label=gettext_noop("Gemini with Search"),
+    summary=gettext_noop("A short cited answer in seconds."),
     vendor=VENDOR,
     kind=Kind.QUICK,
     connect=Grounding,

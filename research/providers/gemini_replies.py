@@ -2,6 +2,8 @@
 
 import base64
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.providers import replies
 from research.providers.contract import Json, Meter, Outcome, Status
 from research.providers.http import error_words
@@ -22,7 +24,9 @@ STATUSES = {
 }
 # An ordinary model has only its one reply, and nothing goes on after that.
 FOREGROUND_STATUSES = STATUSES | dict.fromkeys(("requires_continuation", "idle"), Status.CUT_SHORT)
-MISSING_CHART = "\n\n*The provider made a chart that it did not include as a readable image.*"
+MISSING_CHART = gettext_noop(
+    "The provider made a chart that it did not include as a readable image."
+)
 
 
 def parse(raw: Json, statuses: dict[str, Status] = STATUSES) -> Outcome:
@@ -99,7 +103,7 @@ def _read(items: list[Json]) -> tuple[Content | None, tuple[Chart, ...]]:
     known = listed + [source for source in inferred if source.number not in numbers]
     if MARKER.search(body):  # then the text already cites, and needs no markers from us
         others = [Citation(each.url, each.title) for each in others]
-    body += MISSING_CHART if missing else ""
+    body += f"\n\n*{_(MISSING_CHART)}*" if missing else ""
     cited = others + citations.cite_tags(body)
     return citations.assemble(body, cited, known, positions), tuple(charts)
 
@@ -117,7 +121,7 @@ def _locate(
         for base, each in annotations
     ]
     at = citations.character_offsets(
-        body, (n for base, start, end, _ in spans for n in (start, end, base + start, base + end))
+        body, (n for base, start, end, __ in spans for n in (start, end, base + start, base + end))
     )
     on_markers, others = [], []
     for base, start, end, each in spans:

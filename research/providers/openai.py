@@ -2,6 +2,7 @@
 
 import re
 
+from language.translation import gettext_noop
 from research.providers import replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
 from research.providers.description import Connection, Feature, Kind, Provider, Vendor
@@ -181,12 +182,12 @@ VENDOR = Vendor(
     key_names=("OPENAI_API_KEY",),
     base_url="https://api.openai.com/v1",
     answer_model="gpt-6.2-sol",
-    retention="OpenAI keeps a stored request for at least 30 days.",
+    retention=gettext_noop("OpenAI keeps a stored request for at least 30 days."),
 )
 DEEP_RESEARCH = Provider(
     id="openai-deep-research",
-    label="OpenAI deep research",
-    summary="A reasoning model searches at length and writes a cited report.",
+    label=gettext_noop("OpenAI deep research"),
+    summary=gettext_noop("A reasoning model searches at length and writes a cited report."),
     vendor=VENDOR,
     kind=Kind.BACKGROUND,
     connect=BackgroundResponses,
@@ -199,8 +200,8 @@ DEEP_RESEARCH = Provider(
 )
 RESPONSES = Provider(
     id="openai-responses",
-    label="OpenAI with web search",
-    summary="A short cited answer within a minute or two.",
+    label=gettext_noop("OpenAI with web search"),
+    summary=gettext_noop("A short cited answer within a minute or two."),
     vendor=VENDOR,
     kind=Kind.QUICK,
     connect=Responses,

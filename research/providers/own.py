@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from language.translation import gettext_noop
 from research.providers.description import Feature, Kind, Provider, Vendor
 from research.providers.filters import Filter, Filters
 
@@ -11,12 +12,14 @@ def _enforces_all(filters: Filters) -> tuple[Filter, ...]:
 
 
 # Who receives notes depends on the site's model. See `research.engine_settings.recipient`.
-VENDOR = Vendor(id="engine", name="Nightbrief's engine")
+VENDOR = Vendor(id="engine", name=gettext_noop("Nightbrief's engine"))
 
 STANDARD = Provider(
     id="engine",
     label="Nightbrief",
-    summary="Our own engine reads up to 50 pages, and shows the quotes behind what it finds.",
+    summary=gettext_noop(
+        "Our own engine reads up to 50 pages, and shows the quotes behind what it finds."
+    ),
     vendor=VENDOR,
     kind=Kind.BACKGROUND,
     connect=None,
@@ -31,7 +34,7 @@ QUICK = replace(
     STANDARD,
     id="engine-quick",
     label="Nightbrief Quick",
-    summary="A short answer from up to 15 pages.",
+    summary=gettext_noop("A short answer from up to 15 pages."),
     kind=Kind.QUICK,
     has_max=False,
 )
@@ -39,7 +42,7 @@ MAX = replace(
     STANDARD,
     id="engine-max",
     label="Nightbrief Max",
-    summary="Up to 150 pages, for a long brief.",
+    summary=gettext_noop("Up to 150 pages, for a long brief."),
     is_max=True,
     has_max=False,
 )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from language.translation import gettext_noop
 from research.providers import openai, replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
 from research.providers.description import Connection, Kind, Provider, Vendor
@@ -101,7 +102,7 @@ def _cited(whole: str, results: list[Json]) -> list[Citation]:
 SONAR = Provider(
     id="perplexity-sonar",
     label="Perplexity",
-    summary="A short cited answer in seconds.",
+    summary=gettext_noop("A short cited answer in seconds."),
     # No retention is given, so it gets no private text: its models may search without being asked.
     vendor=Vendor(
         id="perplexity",

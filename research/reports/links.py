@@ -4,11 +4,17 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, urlsplit
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.reports.content import Source
 
 REDIRECT_HOST = "vertexaisearch.cloud.google.com"
-REDIRECTS_EXPIRE = "The links are Google's redirects, and may expire. Save any page that you need."
-NEVER_FOLLOWED = "The link is Google's redirect, and its terms do not let a program follow it."
+REDIRECTS_EXPIRE = gettext_noop(
+    "The links are Google's redirects, and may expire. Save any page that you need."
+)
+NEVER_FOLLOWED = gettext_noop(
+    "The link is Google's redirect, and its terms do not let a program follow it."
+)
 WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f\\/][^\s\x00-\x1f\x7f\\]{0,4000}", re.IGNORECASE)
 ADDRESS = re.compile(
     r"(?:(?:\b[a-z][a-z0-9]{1,9}|https?)://|\bwww\.)[^\s<>\"`\]|]*[^\s<>\"`\]|.,;:!?)'*]", re.I
@@ -47,7 +53,7 @@ def domain_of(source: Source) -> str:
 
 
 def name_of(source: Source) -> str:
-    return " ".join(source.title.split()) or domain_of(source) or "Untitled source"
+    return " ".join(source.title.split()) or domain_of(source) or _("Untitled source")
 
 
 def telling_domain(source: Source) -> str:
@@ -58,7 +64,7 @@ def telling_domain(source: Source) -> str:
 
 
 def caveat(sources: Iterable[Source]) -> str:
-    return REDIRECTS_EXPIRE if any(map(is_redirect, sources)) else ""
+    return _(REDIRECTS_EXPIRE) if any(map(is_redirect, sources)) else ""
 
 
 def is_redirect(source: Source) -> bool:

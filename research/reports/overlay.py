@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 from xml.etree.ElementTree import Element
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.reports import corrections, marks, statements
 from research.reports.content import Content
 from research.reports.marks import Mark, Stretch
@@ -13,8 +15,13 @@ from research.reports.statements import Statement
 from research.reports.wording import Wording
 
 UNCITED, UNCHECKED, DIFFERS = "uncited", "unchecked", "differs"
-FLAGS = {DIFFERS: DIFFERS, "unclear": "unclear", "unreadable": "unreadable"}
-FLAGS |= {UNCITED: "no source", UNCHECKED: "not checked"}
+FLAGS = {
+    DIFFERS: gettext_noop("differs"),
+    "unclear": gettext_noop("unclear"),
+    "unreadable": gettext_noop("unreadable"),
+    UNCITED: gettext_noop("no source"),
+    UNCHECKED: gettext_noop("not checked"),
+}
 
 
 class Judged(Protocol):
@@ -76,7 +83,7 @@ class Overlay:
             _offer_tracking(body, self.tables_path)
         others = (s for s, claim in pairs if s.cites_nothing and not claim)
         return Found(
-            claims=tuple(claim for _, claim in pairs if claim),
+            claims=tuple(claim for __, claim in pairs if claim),
             uncited_figures=doubts.count(UNCITED),
             uncited_others=sum(not each.has_an_uncited_figure for each in others)
             if self.claims
@@ -94,7 +101,7 @@ class Overlay:
     def _flag(self, doubt: str, number: int, wording: Wording) -> Element | None:
         if self.path and doubt in FLAGS:
             link = {"class": f"flag {doubt}", "href": f"{self.path}{number}/"}
-            return element("a", FLAGS[doubt], link)
+            return element("a", _(FLAGS[doubt]), link)
         if doubt == DIFFERS:
             return element("strong", f" [{wording.differs}]", {"class": "added"})
         return None
@@ -131,7 +138,7 @@ def _offer_tracking(body: Element, path: str) -> None:
         blocks.append(block)
         if block in numbers and len(list(block.iter("th"))) > 1:
             blocks.append(offer := element("div", "", {"class": "track"}))
-            offer.append(element("a", "Track this table", {"href": f"{path}{numbers[block]}/"}))
+            offer.append(element("a", _("Track this table"), {"href": f"{path}{numbers[block]}/"}))
     body[:] = blocks
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from research.reports.content import Source
 from research.reports.links import is_web_url, name_of
-from research.reports.wording import ENGLISH, Wording
+from research.reports.wording import Wording, for_reader
 
 NAMED_AUTHORS = 3
 
@@ -13,8 +13,9 @@ _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciic
 _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 
 
-def details(source: Source, wording: Wording = ENGLISH) -> str:
+def details(source: Source, wording: Wording | None = None) -> str:
     """Empty for a vendor's source, of which we know no more."""
+    wording = wording or for_reader()
     if source.is_note:
         return " · ".join(filter(None, [wording.own_note, str(source.published or "")]))
     if source.retrieved_at is None:
@@ -24,7 +25,7 @@ def details(source: Source, wording: Wording = ENGLISH) -> str:
         ", ".join(source.authors[:NAMED_AUTHORS]) + more,
         wording.published.format(source.published) if source.published else wording.undated,
         f"doi:{source.doi}" if source.doi else "",
-        *source.remarks,
+        *map(wording.remark, source.remarks),
         wording.read.format(f"{source.retrieved_at:%Y-%m-%d}"),
     ]
     return " · ".join(filter(None, facts))

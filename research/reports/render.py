@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from language.translation import gettext as _
 from research.reports.content import Content, Source, cited_numbers
 from research.reports.links import is_note_url, is_web_url, name_of, telling_domain
 from research.reports.maths import to_mathml
@@ -15,7 +16,7 @@ from research.reports.references import details
 from research.reports.sanitize import sanitize
 from research.reports.spans import element, printable
 from research.reports.tree import HEADINGS, Tree, parse, plain_tree, text_of
-from research.reports.wording import ENGLISH, Wording
+from research.reports.wording import Wording, for_reader
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ def render(
     chart_urls: tuple[str, ...] = (),
     prefix: str = "",
     saved: tuple[tuple[int, str], ...] = (),
-    wording: Wording = ENGLISH,
+    wording: Wording | None = None,
     overlay: Overlay = NOTHING,
 ) -> Rendered:
     """Never raises. Every id starts with `prefix` and then "section-" or "source-".
@@ -71,10 +72,11 @@ def render_tree(
     chart_urls: tuple[str, ...] = (),
     prefix: str = "",
     saved: tuple[tuple[int, str], ...] = (),
-    wording: Wording = ENGLISH,
+    wording: Wording | None = None,
     overlay: Overlay = NOTHING,
 ) -> Rendered:
     """It uses up the tree. Of `content` it reads only the sources."""
+    wording = wording or for_reader()
     sources = _source_list(content.sources, prefix, dict(saved), wording)
     headings = _identify_headings(tree.body, prefix)
     found = overlay.lay_over(tree.body, content, wording)
@@ -137,7 +139,10 @@ def _card(source: Source) -> str:
     if len(name) > MAX_LABEL:
         name = f"{name[:MAX_LABEL]}…"
     domain = telling_domain(source)[:MAX_LABEL]
-    return printable(f"Source {source.number}: {name}" + (f" · {domain}" if domain else ""))
+    return printable(
+        _("Source %(number)s: %(name)s") % {"number": source.number, "name": name}
+        + (f" · {domain}" if domain else "")
+    )
 
 
 def _draw_citation(node: Element, cards: dict[int, str], prefix: str) -> None:
@@ -160,10 +165,11 @@ def _draw_citation(node: Element, cards: dict[int, str], prefix: str) -> None:
 def _draw_chart(node: Element, chart_urls: tuple[str, ...], section: str) -> None:
     n = int(node.attrib["n"])
     url = chart_urls[n]
-    alt = f"Chart {n + 1}" + (f", on “{section}”" if section else "")
+    alt = _("Chart %(number)s, on “%(section)s”") if section else _("Chart %(number)s")
+    alt %= {"number": n + 1, "section": section}
     picture = Element("img", src=url, alt=alt)
     if url.startswith("/"):
-        link = Element("a", href=url, title="Open the chart at full size")
+        link = Element("a", href=url, title=_("Open the chart at full size"))
         link.append(picture)
         picture = link
     _become(node, "figure", {}, picture)
@@ -181,7 +187,7 @@ def _draw_table(node: Element) -> None:
     for cell in table.iter("td"):
         if len(text_of(cell)) > LONG_CELL:
             cell.set("class", "prose")
-    scroller = {"class": "table-scroll", "tabindex": "0", "role": "group", "aria-label": "Table"}
+    scroller = {"class": "table-scroll", "tabindex": "0", "role": "group", "aria-label": _("Table")}
     _become(node, "div", scroller, table)
 
 
@@ -224,7 +230,7 @@ def _evidence(source: Source, saved_copy: str, wording: Wording) -> Iterator[Ele
         line = element("div", printable(facts), {"class": "facts"})
         if saved_copy:
             line.text = f"{line.text} · "
-            line.append(element("a", "saved copy", {"href": saved_copy}))
+            line.append(element("a", _("saved copy"), {"href": saved_copy}))
         yield line
     if source.quotes:
         folded, quotes = Element("details"), Element("blockquote")

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from language.locales import locale_of
+from language.translation import current_language, speaking
+from language.translation import gettext as _
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class Wording:
     def day(self, day: date) -> str:
         locale = locale_of(self.locale)
         return str(locale.date_formats["long"].apply(day, locale))
+
+    def remark(self, stored: str) -> str:
+        """One on a source, such as "preprint"."""
+        with speaking(self.locale):
+            return _(stored)
 
 
 ENGLISH = Wording()
@@ -118,3 +125,8 @@ ALL = (ENGLISH, GERMAN, FRENCH, SPANISH, JAPANESE)
 
 def of(language: str) -> Wording:
     return {"de": GERMAN, "fr": FRENCH, "es": SPANISH, "ja": JAPANESE}.get(language, ENGLISH)
+
+
+def for_reader() -> Wording:
+    """On a page, these words belong to the interface."""
+    return of(current_language())

@@ -5,6 +5,8 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -19,7 +21,12 @@ from research.models import Job
 from research.reports.marks import MarkKind
 
 
-@Guard("You had this text checked", "Check it again", by=["text", "file"], price=prices.shown_in)
+@Guard(
+    gettext_lazy("You had this text checked"),
+    gettext_lazy("Check it again"),
+    by=["text", "file"],
+    price=prices.shown_in,
+)
 def check_a_text(request: SignedIn) -> HttpResponse:
     again = request.GET.get("again")
     text = follow_ups.access_job(request.user, again).order.text if again else ""
@@ -33,7 +40,11 @@ def check_a_text(request: SignedIn) -> HttpResponse:
 
 @require_POST
 @Guard(
-    "You had this report checked", "Check it again", by=(), within=A_WHILE, price=prices.shown_in
+    gettext_lazy("You had this report checked"),
+    gettext_lazy("Check it again"),
+    by=(),
+    within=A_WHILE,
+    price=prices.shown_in,
 )
 def check_a_report(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
@@ -43,8 +54,8 @@ def check_a_report(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 @require_POST
 @Guard(
-    "You looked for a source for these words",
-    "Look again",
+    gettext_lazy("You looked for a source for these words"),
+    gettext_lazy("Look again"),
     by=["words", "before"],
     within=A_WHILE,
     price=prices.shown_in,
@@ -61,7 +72,7 @@ def look_for_a_source(request: SignedIn, job_id: UUID) -> HttpResponse:
 def mark(request: SignedIn, job_id: UUID) -> HttpResponse:
     job, sent = follow_ups.access_job(request.user, job_id), request.POST
     if sent.get("kind") not in tuple(MarkKind):
-        raise Refusal("Choose to highlight, comment or correct.")
+        raise Refusal(_("Choose to highlight, comment or correct."))
     placed = annotations.place(job, sent.get("words", ""), sent.get("before", ""))
     added = annotations.add(job, placed, MarkKind(sent["kind"]), sent.get("text", ""))
     return _back(request, job, f"mark-{added.pk}")

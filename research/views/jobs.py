@@ -6,6 +6,7 @@ from uuid import UUID
 from csp.decorators import csp
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -107,7 +108,12 @@ def discard(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard("You sent these words", "Send them again", by=["text"], price=prices.shown_in)
+@Guard(
+    gettext_lazy("You sent these words"),
+    gettext_lazy("Send them again"),
+    by=["text"],
+    price=prices.shown_in,
+)
 def follow_up(request: SignedIn, job_id: UUID, action: str) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if form.is_valid():

@@ -10,8 +10,11 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from accounts.models import Site
+from language.detection import language_of
 from plumbing.errors import Refusal
 from research.checks import claims
 from research.checks.claims import Verdict
@@ -39,13 +42,13 @@ from vault import audit
 
 LONG_WAIT = timedelta(seconds=10)
 AWAITED: dict[str, str] = {
-    StepKind.MODEL: "the model",
-    StepKind.SEARCH: "the search",
-    StepKind.READ: "a page",
+    StepKind.MODEL: gettext_noop("the model"),
+    StepKind.SEARCH: gettext_noop("the search"),
+    StepKind.READ: gettext_noop("a page"),
 }
-REDIRECTED = (
-    "Google's terms do not let a program follow its links, so those pages cannot be checked. "
-    "Select a sentence and choose “Look for a source” instead."
+REDIRECTED = gettext_noop(
+    "Google's terms do not let a program follow its links, so those pages cannot be "
+    "checked. Select a sentence and choose “Look for a source” instead."
 )
 
 
@@ -73,6 +76,11 @@ class Reading:
             return []
         said = statements.of_content(self.content, self.marks)
         return checking.moves(said, self.checked.earlier[-1].claims, self.checked.claims)
+
+    @cached_property
+    def language(self) -> str:
+        """Of the text, which need not be the page's. Empty if it is not known."""
+        return language_of(self.content.text[:2000]) or ""
 
     @property
     def is_corrected(self) -> bool:
@@ -137,7 +145,7 @@ def check_offer(job: Job, content: Content) -> dict[str, Any]:
     """Whether the page offers a check, and what it says in its place."""
     cause, is_redirected = checking.why_not(job, content), links.caveat(content.sources)
     is_possible = not cause and checking.can_open_any(content)
-    remark = REDIRECTED if is_redirected and not cause else ""
+    remark = _(REDIRECTED) if is_redirected and not cause else ""
     if job.is_private and not job.provider.runs_here:
         remark = cause
     return {"is_possible": is_possible, "remark": remark, "price": checking.price()}
@@ -207,7 +215,7 @@ def long_wait(job: Job) -> tuple[str, datetime] | None:
     open_steps = job.steps.filter(kind__in=AWAITED, sealed_result=b"").order_by("created_at")
     slow = open_steps.filter(created_at__lt=timezone.now() - LONG_WAIT)
     step = slow.values_list("kind", "created_at").first()
-    return step and (AWAITED[step[0]], step[1])
+    return step and (_(AWAITED[step[0]]), step[1])
 
 
 def _reworking(job: Job, shown: Reading | None) -> dict[str, Any]:
@@ -231,7 +239,7 @@ def _reworking(job: Job, shown: Reading | None) -> dict[str, Any]:
 
 def _thought(text: str) -> tuple[str, str]:
     """Its heading, if it opens with one, and the rest."""
-    first, _, rest = text.partition("\n")
+    first, __, rest = text.partition("\n")
     return (
         (plain_text(first), plain_text(rest)) if first.startswith("**") else ("", plain_text(text))
     )
@@ -243,15 +251,16 @@ def _waits_because(job: Job) -> str:
         return ""
     site = Site.get()
     if site.paused or (job.is_deep and not site.deep_research_on):
-        what = "new research. This starts" if is_queued else "research. This goes on"
-        return f"An operator has paused {what} when that is lifted."
+        if is_queued:
+            return _("An operator has paused new research. This starts when that is lifted.")
+        return _("An operator has paused research. This goes on when that is lifted.")
     if not is_queued:
         return ""
     if ProviderSettings.of(job.provider).is_paused or job.error_code:
-        return "The provider is busy or cannot be reached. Nothing is bought until it answers."
+        return _("The provider is busy or cannot be reached. Nothing is bought until it answers.")
     if job.provider.runs_here:
-        return "It starts as soon as a worker is free."
-    return "It starts as soon as a worker and a place at the provider are free."
+        return _("It starts as soon as a worker is free.")
+    return _("It starts as soon as a worker and a place at the provider are free.")
 
 
 def _plan(plan: Job) -> dict[str, Any]:

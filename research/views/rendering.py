@@ -3,7 +3,8 @@
 import threading
 from typing import Any
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache, cached, keys
+from django.utils.translation import get_language
 
 from research.reports.content import Content
 from research.reports.overlay import NOTHING, Overlay
@@ -15,12 +16,16 @@ BYTES_IN_ALL = 48 * 2**20
 BYTES_FOR_A_CHARACTER = 6  # of HTML, with the report that it was made from
 
 
+def _key(*args: Any, **kwargs: Any) -> Any:
+    return keys.hashkey(get_language(), *args, **kwargs)
+
+
 def _renderer() -> Any:
     results: LRUCache[Any, Rendered] = LRUCache(
         BYTES_FOR_A_PERSON,
         lambda result: 2000 + BYTES_FOR_A_CHARACTER * len(result.html + result.sources_html),
     )
-    return cached(results, lock=threading.Lock())(render)
+    return cached(results, _key, threading.Lock())(render)
 
 
 _renderers = Memory(

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -27,7 +28,12 @@ def steer(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard("You asked for this", "Ask for it again", by=["section", "text"], price=prices.shown_in)
+@Guard(
+    gettext_lazy("You asked for this"),
+    gettext_lazy("Ask for it again"),
+    by=["section", "text"],
+    price=prices.shown_in,
+)
 def revise(request: SignedIn, job_id: UUID) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if form.is_valid():
@@ -40,7 +46,13 @@ def revise(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard("You tried this again", "Try it once more", by=(), within=A_WHILE, price=prices.shown_in)
+@Guard(
+    gettext_lazy("You tried this again"),
+    gettext_lazy("Try it once more"),
+    by=(),
+    within=A_WHILE,
+    price=prices.shown_in,
+)
 def try_again(request: SignedIn, job_id: UUID) -> HttpResponse:
     draft = steering.another_try(follow_ups.access_job(request.user, job_id))
     draft = replace(draft, at_most=prices.shown_in(request.POST))

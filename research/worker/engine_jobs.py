@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from plumbing.outages import DATABASE_DOWN
 from research import engine_settings
@@ -107,7 +108,7 @@ def _work(job: Job, assignment: Assignment, kit: Kit, reader: PageReader) -> che
             )
         case _ if job.order.read_everything:
             kit.journal.say(
-                "Reading every document", "Nothing is searched or fetched from here on."
+                _("Reading every document"), _("Nothing is searched or fetched from here on.")
             )
             return everything.with_title(everything.read(job, assignment, kit), assignment), ()
         case _ if job.is_private:

@@ -14,6 +14,8 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import TypeAdapter
 
 from accounts.models import Site
@@ -33,10 +35,14 @@ logger = logging.getLogger(__name__)
 
 SIDE_BY_SIDE = 10
 OUTAGE_SECONDS = 600  # for which an answer is kept while the database is down
-BROKE = "Nightbrief met an internal error here."
+BROKE = gettext_noop("Nightbrief met an internal error here.")
 OVER_THE_LIMIT: dict[str, str] = {
-    StepKind.MODEL: "The daily limit on the model was reached, so it was not asked any more.",
-    StepKind.SEARCH: "The daily limit on paid search was reached, so some searches were left out.",
+    StepKind.MODEL: gettext_noop(
+        "The daily limit on the model was reached, so it was not asked any more."
+    ),
+    StepKind.SEARCH: gettext_noop(
+        "The daily limit on paid search was reached, so some searches were left out."
+    ),
 }
 
 _adapter: Callable[..., TypeAdapter[Any]] = cache(TypeAdapter)
@@ -113,7 +119,7 @@ class Journal:
         self.seconds += max((row.seconds for row in rows.values()), default=0)
         pairs = zip(keys, steps, strict=True)
         results = [_adapter(step.result).validate_json(rows[key].result) for key, step in pairs]
-        for cause in OVER_THE_LIMIT.values():
+        for cause in map(_, OVER_THE_LIMIT.values()):
             if cause not in self.limits_reached and any(each.failure == cause for each in results):
                 self.limits_reached.append(cause)
         return results
@@ -156,7 +162,7 @@ class Journal:
             rows = Row.objects.filter(job=job, key__in=steps)
             for key, step in steps.items():
                 if key in costs and not self._count(key, *costs[key]):
-                    _set_result(row := rows.get(key=key), step.result(OVER_THE_LIMIT[step.kind]))
+                    _set_result(row := rows.get(key=key), step.result(_(OVER_THE_LIMIT[step.kind])))
                     row.save()
                 elif step.before:
                     step.before()
@@ -173,13 +179,13 @@ class Journal:
             return step.work(self.stop)
         except Exception:
             logger.exception("a %s step of job %s broke", step.kind, self.job.pk)
-            return step.result(BROKE)
+            return step.result(_(BROKE))
 
     def _keep(self, step: Step[R], row: Row, result: R, started: float) -> None:
         _set_result(row, result)
         row.seconds = time.monotonic() - started
         usage, billed = self._counted.pop(row.key, None), getattr(result, "billed_tokens", None)
-        for _ in range(OUTAGE_SECONDS):
+        for __ in range(OUTAGE_SECONDS):
             try:
                 with holding(self.job) as job:
                     row.save()

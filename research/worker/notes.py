@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.utils import timezone
 from django.utils.functional import cached_property
+from django.utils.translation import gettext as _
 
 from filetext.pages import Page
 from mcp_tokens import tokens
@@ -54,7 +55,7 @@ class SharedNotes:
                 self.searches[result["id"]] = wanted.tool, str(wanted), found.matching
                 day = date.fromisoformat(result["date"])
                 text, starts = pdf.without_page_marks(result["passage"].replace(places.GAP, "\n\n"))
-                title = result["title"] or "Untitled"
+                title = result["title"] or _("Untitled")
                 page = Page(result["link"], title, text, day, page_starts=starts)
                 documents.append(_document(page, result["id"]))
         return documents
@@ -64,7 +65,7 @@ class SharedNotes:
             raise GaveUp("too_many_notes")
         for record, text in self.reader.everything():
             link, day = disclosure.link_to(record), disclosure.day_of(record)
-            page = Page(link, text.title[:300] or "Untitled", text.body, day)
+            page = Page(link, text.title[:300] or _("Untitled"), text.body, day)
             yield _document(page, str(record.pk))
 
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:

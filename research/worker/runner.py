@@ -9,9 +9,8 @@ from typing import Self
 
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 
-from accounts.languages import language_of
 from research import engine_settings
 from research.models import ON_THE_ENGINE, Job, State
 from research.worker import claims, engine_jobs
@@ -79,7 +78,7 @@ class Runner:
 
     def _carry_out(self, job: Job, stop: threading.Event) -> None:
         try:
-            with language_of(job.owner), turns.taken(job.owner_id):
+            with translation.override(job.reading_language), turns.taken(job.owner_id):
                 engine_jobs.carry_out(job, self.reader, stop)
         finally:
             stop.set()  # for its steps that are still under way
@@ -102,13 +101,13 @@ def lease(among: Q, limit: int, spare: int = 0) -> list[Job]:
         locked = due.select_for_update(skip_locked=True, no_key=True)
         jobs = Job.objects.filter(pk__in=list(locked.values_list("pk", flat=True)[:most]))
         jobs.update(claim_id=uuid.uuid4(), due_at=now + LEASE, polled_at=now, tries=F("tries") + 1)
-        return list(jobs.select_related("owner"))
+        return list(jobs)
 
 
 def run_once(among: Q = ALL_JOBS) -> bool:
     """Carry out one job that is due, in this thread. Returns whether there was one."""
     for job in lease(among, 1):
-        with language_of(job.owner), engine_settings.reader() as reader:
+        with translation.override(job.reading_language), engine_settings.reader() as reader:
             engine_jobs.carry_out(job, reader, threading.Event())
         return True
     return False

@@ -15,10 +15,9 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Q, prefetch_related_objects
-from django.utils import timezone
+from django.db.models import Q
+from django.utils import timezone, translation
 
-from accounts.languages import language_of
 from language.translation import in_this_language
 from plumbing.outages import DATABASE_DOWN
 from research.jobs import catalogue, lifecycle
@@ -159,12 +158,11 @@ class Sweep:
             slim = due.defer("sealed_order", "sealed_thoughts", "usage")
             jobs = list(slim.select_for_update(skip_locked=True, no_key=True)[:limit])
             Job.objects.filter(pk__in=[job.pk for job in jobs]).update(due_at=now + CALL_LEASE)
-            prefetch_related_objects(jobs, "owner")
         return jobs
 
     def _fly(self, job: Job, send: Callable[[Job], Future[Any]]) -> None:
         try:
-            with language_of(job.owner):
+            with translation.override(job.reading_language):
                 answer = send(job)
         except DATABASE_DOWN:
             raise
@@ -214,7 +212,7 @@ def end_overdue(in_hand: Collection[UUID] = ()) -> None:
     """
     late = Job.objects.filter(overdue()).exclude(pk__in=list(in_hand))
     for job_id in list(late.values_list("pk", flat=True)):
-        with lifecycle.locked(job_id) as job, language_of(job.owner):
+        with lifecycle.locked(job_id) as job, translation.override(job.reading_language):
             if not Job.objects.filter(overdue(), pk=job_id).exists():
                 continue
             if job.state == State.SUBMITTING:
@@ -232,7 +230,7 @@ def _save_all(landed: list[Flight]) -> None:
     for flight in landed:
         try:
             if flight.job.pk not in still_working:
-                with language_of(flight.job.owner):
+                with translation.override(flight.job.reading_language):
                     _save(flight)
         except DATABASE_DOWN:
             raise

@@ -5,6 +5,8 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.engine import prompts, schemas
 from research.engine.calls import Calls, Material
 from research.engine.gathering import tools
@@ -21,7 +23,7 @@ MAX_ACTIONS, MAX_NOTES = 30, 2_500
 WASTED_TURNS = 2  # in a row, after which code takes over
 FEW_PAGES = 6  # of the person's own, which are all shown at the start
 UNOPENED, GLIMPSE = 20, 160
-NO_ACTIONS = "The model's answers held no action that could be carried out."
+NO_ACTIONS = gettext_noop("The model's answers held no action that could be carried out.")
 UNREADABLE = "Your last answer was not the JSON that is asked for, so nothing was done."
 
 INSTRUCTIONS = """\
@@ -78,7 +80,9 @@ def can_drive(calls: Calls) -> bool:
         return decided
     if calls.context < CONTEXT_TO_DRIVE:
         return False
-    answer, _ = calls.ask(TRIAL, lambda _: Material(TRIAL_MATERIAL), 300, _schema(["keep", "open"]))
+    answer, __ = calls.ask(
+        TRIAL, lambda __: Material(TRIAL_MATERIAL), 300, _schema(["keep", "open"])
+    )
     turn = schemas.parse(_Turn, answer.text)
     return turn is not None and {(each.tool, each.id) for each in turn.actions} == TRIAL_ANSWER
 
@@ -101,7 +105,7 @@ class ModelDriver:
         """Returns whether another is wanted. Raises `ModelFailed`."""
         notebook, calls = self.notebook, self.calls
         if self.results is None:
-            self.results, _ = self.tools.carry_out(self._opening_moves())
+            self.results, __ = self.tools.carry_out(self._opening_moves())
         if notebook.trail.is_search_down and not notebook.corpus.passages:
             return False
         self.turns_left -= 1
@@ -109,7 +113,7 @@ class ModelDriver:
         is_last = self.turns_left <= 0 or notebook.is_late or not has_tokens
         instructions = INSTRUCTIONS.format(tools=tools.described())
         fill = partial(self._material, is_last)
-        answer, _ = calls.ask(instructions, fill, ANSWER_TOKENS, _schema(tools.NAMES))
+        answer, __ = calls.ask(instructions, fill, ANSWER_TOKENS, _schema(tools.NAMES))
         if (turn := schemas.parse(_Turn, answer.text)) is None:
             self.results = list(dict.fromkeys([UNREADABLE, *self.results]))
             return self._go_on(done=0, is_last=is_last)
@@ -122,7 +126,7 @@ class ModelDriver:
         if not is_over:
             return self._go_on(done=done, is_last=False)
         if not notebook.corpus.passages:
-            raise ModelFailed("The model stopped before it had read a page.")
+            raise ModelFailed(_("The model stopped before it had read a page."))
         notebook.trail.ran_out_of_time = notebook.is_late
         self.has_finished = any(self.found())
         return False
@@ -130,7 +134,7 @@ class ModelDriver:
     def _go_on(self, *, done: int, is_last: bool) -> bool:
         self.wasted = 0 if done else self.wasted + 1
         if self.wasted >= WASTED_TURNS:
-            raise ModelFailed(NO_ACTIONS)
+            raise ModelFailed(_(NO_ACTIONS))
         return not is_last
 
     def _opening_moves(self) -> list[Action]:
@@ -163,7 +167,7 @@ class ModelDriver:
                 f"  {known.id_of(p)} {' '.join(p.text.split())[:GLIMPSE]}" for p in section.kept
             ]
             lines += [f"  {each}" for each in section.sums]
-        leads = {id: hit for id, (hit, _) in known.leads.items() if id not in known.documents}
+        leads = {id: hit for id, (hit, __) in known.leads.items() if id not in known.documents}
         failed = {
             id: trail.skipped[hit.url] for id, hit in leads.items() if hit.url in trail.skipped
         }

@@ -36,7 +36,7 @@ class Notebook:
         self.assignment, self.budget, self.journal = assignment, assignment.budget, kit.journal
         self.sections: list[Section] = []
         self.corpus = Corpus(kit.journal, (*assignment.attachments, *assignment.documents))
-        self.trail = Trail()
+        self.trail = Trail(attached=[each.page.title for each in assignment.attachments])
         self.searcher = Searcher(assignment, kit.web.sources, kit.journal, self.trail)
         self.pages = OpenedPages(
             assignment, kit.web.reader, kit.journal, self.trail, kit.web.sources

@@ -10,6 +10,8 @@ from functools import partial
 from urllib.parse import parse_qsl, urlsplit
 
 from filetext.pages import Page, Unreadable
+from language.translation import gettext as _
+from language.translation import gettext_noop, ngettext
 from openweb.pacing import Crowded
 from research.engine.assignment import Assignment, PageReader
 from research.engine.documents import Document, Remark
@@ -21,7 +23,9 @@ from research.reports.links import host_of
 
 PATIENCE_SECONDS = 240  # ten of arXiv's papers take 150, at the pace that its robots.txt asks for
 ASK_AGAIN_SECONDS = 5
-UNDATED = "It gives no date, and undated pages were not allowed beside the start date."
+UNDATED = gettext_noop(
+    "It gives no date, and undated pages were not allowed beside the start date."
+)
 _TRACKING = re.compile(r"utm_.*|fbclid|gclid|msclkid")
 
 
@@ -94,16 +98,20 @@ class OpenedPages:
     def open(self, hits: Sequence[tuple[Hit, Source | None]]) -> list[Document]:
         if not hits:
             return []
-        self.opened.update(identity(hit.url) for hit, _ in hits)
-        hosts = ", ".join(list(dict.fromkeys(host_of(hit.url) for hit, _ in hits))[:8])
-        self.journal.say("Reading", f"{len(hits)} page{'s' * (len(hits) > 1)} on {hosts}")
-        for source in dict.fromkeys(source for _, source in hits):
+        self.opened.update(identity(hit.url) for hit, __ in hits)
+        hosts = ", ".join(list(dict.fromkeys(host_of(hit.url) for hit, __ in hits))[:8])
+        self.journal.say(
+            _("Reading"),
+            ngettext("%(count)s page on %(hosts)s", "%(count)s pages on %(hosts)s", len(hits))
+            % {"count": len(hits), "hosts": hosts},
+        )
+        for source in dict.fromkeys(source for __, source in hits):
             if isinstance(source, Library) and source.slowness:
-                self.journal.say("Why this can take some minutes", source.slowness)
+                self.journal.say(_("Why this can take some minutes"), source.slowness)
         how = "whole " if self._whole else ""
         steps = [Step(StepKind.READ, how + h.url, Read, partial(self._read, h, s)) for h, s in hits]
         results = self.journal.run(steps)
-        kept = (self._keep(hit, result) for (hit, _), result in zip(hits, results, strict=True))
+        kept = (self._keep(hit, result) for (hit, __), result in zip(hits, results, strict=True))
         return list(filter(None, kept))
 
     def _read(self, hit: Hit, source: Source | None, stop: threading.Event) -> Read:
@@ -161,9 +169,11 @@ class OpenedPages:
 
     def _fault(self, page: Page, hit: Hit, marks: set[str]) -> str:
         if not self.filters.allows_date(page.published):
-            return f"It was published on {page.published}, before the start date."
+            return _("It was published on %(published)s, before the start date.") % {
+                "published": page.published
+            }
         if not (page.published or self.filters.allows_undated):
-            return UNDATED
+            return _(UNDATED)
         if self.filters.scholarly and not (hit.paper or page.doi):
-            return "It is in no scholarly index, and gives no DOI."
-        return "It is a copy of a page that was read." if self._kept & marks else ""
+            return _("It is in no scholarly index, and gives no DOI.")
+        return _("It is a copy of a page that was read.") if self._kept & marks else ""

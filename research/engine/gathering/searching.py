@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from language.detection import language_of
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.engine import words
 from research.engine.assignment import Assignment
 from research.engine.gathering.trail import Trail
@@ -16,8 +18,8 @@ from research.engine.steps import Journal, Searched, Step, StepKind
 from research.reports.links import is_web_url
 
 FAILURES_TO_GIVE_UP = 2
-OTHER_SITE = "They are on sites that the filters leave out."
-TOO_OLD = "They were published before the start date."
+OTHER_SITE = gettext_noop("They are on sites that the filters leave out.")
+TOO_OLD = gettext_noop("They were published before the start date.")
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Searcher:
                 self.asked.add(each.words.casefold())
         if not (fresh and self.sources):
             return []
-        self.journal.say("Searching", " · ".join(each.words for each in fresh.values()))
+        self.journal.say(_("Searching"), " · ".join(each.words for each in fresh.values()))
         only_scholarly = all(source.is_scholarly for source in self.sources)
         pairs = [
             (source, each, each.words)
@@ -77,10 +79,10 @@ class Searcher:
         self, pairs: list[tuple[Source, Search, str]]
     ) -> tuple[list[Found], list[tuple[Source, Search]]]:
         pairs = [p for p in pairs if p[2] and self.failures[p[0].id] < FAILURES_TO_GIVE_UP]
-        results = self.journal.run([self._step(source, text) for source, _, text in pairs])
+        results = self.journal.run([self._step(source, text) for source, __, text in pairs])
         found, empty = [], []
         for (source, search, text), result in zip(pairs, results, strict=True):
-            outcome = "failed" if result.failure else str(len(result.hits))
+            outcome = _("failed") if result.failure else str(len(result.hits))
             self.trail.searches.setdefault(text, {})[source.name] = outcome
             if problem := result.failure or result.warning:
                 # A dead feed is a gap. One of a search server's many engines is not.
@@ -109,9 +111,9 @@ class Searcher:
         copy = hit.paper.full_text_url if hit.paper else ""
         is_wanted = self.filters.allows_site(hit.url)
         if not is_wanted and not (self.filters.include_domains and self.filters.allows_site(copy)):
-            self.trail.left_out[hit.url] = OTHER_SITE
+            self.trail.left_out[hit.url] = _(OTHER_SITE)
         elif not self.filters.allows_date(hit.published):
-            self.trail.left_out[hit.url] = TOO_OLD
+            self.trail.left_out[hit.url] = _(TOO_OLD)
         return hit.url not in self.trail.left_out
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from language.translation import gettext as _
 from research.engine.documents import Document
 from research.reports.content import Unread
 from research.reports.escaping import as_code, escape
@@ -16,6 +17,7 @@ class Trail:
     searches: dict[str, dict[str, str]] = field(default_factory=dict)  # words, source, outcome
     problems: dict[str, str] = field(default_factory=dict)  # by source
     read: list[Document] = field(default_factory=list)
+    attached: list[str] = field(default_factory=list)  # titles
     skipped: dict[str, str] = field(default_factory=dict)  # the cause, by address
     left_out: dict[str, str] = field(default_factory=dict)  # the same, for the filters
     remarks: list[str] = field(default_factory=list)
@@ -36,7 +38,7 @@ class Trail:
 
     @property
     def notices(self) -> tuple[str, ...]:
-        late = ["The time ran out, so this rests on what had been read by then."]
+        late = [_("The time ran out, so this rests on what had been read by then.")]
         return (*self.troubles, *dict.fromkeys(self.warnings), *late * self.ran_out_of_time)
 
     @property
@@ -49,7 +51,17 @@ class Trail:
 
     @property
     def search_trouble(self) -> str:
-        return " ".join([*self.troubles, *(f"For an operator: {cure}" for cure in self.cures)])
+        return " ".join(
+            [
+                *self.troubles,
+                *(_("For an operator: %(cure)s") % {"cure": cure} for cure in self.cures),
+            ]
+        )
+
+    @property
+    def _tally(self) -> str:
+        counts = {"searches": len(self.searches), "pages": len(self.read)}
+        return _("Searches: %(searches)s. Pages read: %(pages)s.") % counts
 
     def facts(self) -> str:
         """For a writer, who should know what the research could not see."""
@@ -62,31 +74,40 @@ class Trail:
         causes = Counter([*self.skipped.values(), *self.left_out.values()]).most_common(4)
         return " ".join(
             [
-                f"Searches: {len(self.searches)}. Pages read: {len(self.read)}.",
+                self._tally,
                 *self.notices,
-                *(f"Skipped ({count}): {cause}" for cause, count in causes),
+                *(
+                    _("Skipped (%(count)s): %(cause)s") % {"count": count, "cause": cause}
+                    for cause, count in causes
+                ),
             ]
         )
 
     def as_markdown(self) -> str:
-        tally = (
-            f"Searches: {len(self.searches)}. Pages read: {len(self.read)}. "
-            f"Skipped: {len(self.skipped) + len(self.left_out)}."
-        )
+        left = _("Skipped: %(count)s.") % {"count": len(self.skipped) + len(self.left_out)}
         skipped = [f"{as_code(_shown(url))}: {escape(why)}" for url, why in self.skipped.items()]
         if more := len(skipped[MAX_SKIPPED:]):
-            skipped[MAX_SKIPPED:] = [f"And {more} more."]
+            skipped[MAX_SKIPPED:] = [_("And %(count)s more.") % {"count": more}]
         filtered = Counter(self.left_out.values())
         sections = {
-            "Searched": [
+            _("Searched"): [
                 f"{as_code(words)}: {escape(', '.join(f'{s} ({n})' for s, n in found.items()))}"
                 for words, found in self.searches.items()
             ],
-            "Trouble with sources": [escape(each) for each in self.troubles],
-            "Read": [f"{escape(d.page.title)}, {as_code(_shown(d.page.url))}" for d in self.read],
-            "Skipped": [*skipped, *(f"Results left out ({n}): {w}" for w, n in filtered.items())],
+            _("Trouble with sources"): [escape(each) for each in self.troubles],
+            _("Read"): [
+                *(_("%(title)s, attached") % {"title": escape(each)} for each in self.attached),
+                *(f"{escape(d.page.title)}, {as_code(_shown(d.page.url))}" for d in self.read),
+            ],
+            _("Skipped"): [
+                *skipped,
+                *(
+                    _("Results left out (%(count)s): %(cause)s") % {"count": count, "cause": cause}
+                    for cause, count in filtered.items()
+                ),
+            ],
         }
-        blocks = [" ".join([tally, *map(escape, self.remarks)])]
+        blocks = [" ".join([self._tally, left, *map(escape, self.remarks)])]
         for heading, lines in sections.items():
             if lines:
                 blocks += [f"### {heading}", "\n".join(f"- {line}" for line in lines)]

@@ -1,13 +1,17 @@
 """The loop that fills a notebook, one turn of a driver at a time, while its owner may steer."""
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.engine.calls import Calls
 from research.engine.gathering.code_driver import CodeDriver
 from research.engine.gathering.model_driver import ModelDriver
 from research.engine.gathering.notebook import Notebook
 from research.engine.llm.contract import ModelFailed
 
-TAKEN_OVER = "The model could not go on choosing what to read, so a program did that. {cause}"
-WRITTEN_EARLY = "You asked for it to be written before the research had ended."
+TAKEN_OVER = gettext_noop(
+    "The model could not go on choosing what to read, so a program did that. {cause}"
+)
+WRITTEN_EARLY = gettext_noop("You asked for it to be written before the research had ended.")
 
 
 def gather(notebook: Notebook, calls: Calls | None = None) -> bool:
@@ -18,20 +22,25 @@ def gather(notebook: Notebook, calls: Calls | None = None) -> bool:
     while (news := notebook.confer(driver.found(), is_writing=not goes_on)) or goes_on:
         if news:
             driver.redirect(news)
-            remarks += [f"You added: “{each}”" for each in news]
+            remarks += [_("You added: “%(words)s”") % {"words": words} for words in news]
         if notebook.standing.write_now and notebook.corpus.passages:
-            notebook.trail.warnings.append(WRITTEN_EARLY)
+            notebook.trail.warnings.append(_(WRITTEN_EARLY))
             goes_on = False
             continue
         try:
             goes_on = driver.take_a_turn()
         except ModelFailed as cause:
-            notebook.trail.warnings.append(TAKEN_OVER.format(cause=cause))
+            notebook.trail.warnings.append(_(TAKEN_OVER).format(cause=cause))
             driver, goes_on = CodeDriver(notebook), True
             if notebook.standing.said:
                 driver.redirect(notebook.standing.said)
     if not notebook.pages_left:
-        remarks.append(f"The budget of {notebook.budget.pages} pages was used up.")
+        remarks.append(
+            _("The budget of %(pages)s pages was used up.") % {"pages": notebook.budget.pages}
+        )
     if not notebook.searcher.left:
-        remarks.append(f"The budget of {notebook.budget.searches} searches was used up.")
+        remarks.append(
+            _("The budget of %(searches)s searches was used up.")
+            % {"searches": notebook.budget.searches}
+        )
     return isinstance(driver, ModelDriver) and driver.has_finished

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from language.translation import gettext as _
 from research.engine.llm import tokens
 from research.engine.llm.contract import ModelFailed
 from research.engine.llm.failures import CHECK_ADDRESS
@@ -29,11 +30,11 @@ class Answer:
 def read(data: Any) -> Answer:
     choices = objects(mapping(data).get("choices"))
     if not choices:
-        cause = "The model server's reply could not be read."
-        raise ModelFailed(cause, CHECK_ADDRESS, may_pass=True)
+        cause = _("The model server's reply could not be read.")
+        raise ModelFailed(cause, _(CHECK_ADDRESS), may_pass=True)
     message, ending = mapping(choices[0].get("message")), choices[0].get("finish_reason")
     if ending == "content_filter" or (message.get("refusal") and not message.get("content")):
-        raise ModelFailed("The model declined to answer.", "Set LLM_MODEL to another model.")
+        raise ModelFailed(_("The model declined to answer."), _("Set LLM_MODEL to another model."))
     content = message.get("content")
     written = text(content) or "".join(text(part.get("text")) for part in objects(content, "text"))
     answer = _without_thinking(written.strip())

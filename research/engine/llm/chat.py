@@ -4,6 +4,7 @@ import threading
 from contextlib import suppress
 from dataclasses import replace
 
+from language.translation import gettext as _
 from research.engine.llm import answers, discovery, request, tokens, truncation
 from research.engine.llm.answers import Answer
 from research.engine.llm.contract import Completion, ModelFailed, Prompt, PromptTooLong
@@ -64,12 +65,15 @@ class Chat:
         answer = replies[-1] if replies[-1].text else replies[0]
         if not answer.text and answer.has_thought:
             raise ModelFailed(
-                "The model used all of its room for thinking, and gave no answer.",
-                "Give the server a longer context, or set LLM_MODEL to a model that thinks less.",
+                _("The model used all of its room for thinking, and gave no answer."),
+                _(
+                    "Give the server a longer context, or set LLM_MODEL to a model that "
+                    "thinks less."
+                ),
             )
         if not answer.text:
-            cure = "If this goes on, set LLM_MODEL to another model."
-            raise ModelFailed("The model gave an empty answer.", cure, may_pass=True)
+            cure = _("If this goes on, set LLM_MODEL to another model.")
+            raise ModelFailed(_("The model gave an empty answer."), cure, may_pass=True)
         return Completion(
             answer.text,
             sum(each.input_tokens for each in replies),
@@ -145,9 +149,14 @@ class Chat:
             listed = discovery.list_models(client)
             if len(listed) != 1:
                 raise ModelFailed(
-                    "No model has been chosen.",
-                    f"Set LLM_MODEL, since the server lists {len(listed)} models."
-                    + ("" if listed else " With Ollama, fetch one first with `ollama pull`."),
+                    _("No model has been chosen."),
+                    _("Set LLM_MODEL, since the server lists %(count)s models.")
+                    % {"count": len(listed)}
+                    + (
+                        ""
+                        if listed
+                        else " " + _("With Ollama, fetch one first with `ollama pull`.")
+                    ),
                 )
             self._name = listed[0]
         return self._name

@@ -4,6 +4,8 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from language.translation import gettext as _
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -42,7 +44,11 @@ class ModelFailed(Exception):
 
     @property
     def with_cure(self) -> str:
-        return f"{self} For an operator: {self.cure}" if self.cure else str(self)
+        return (
+            f"{self} " + _("For an operator: %(cure)s") % {"cure": self.cure}
+            if self.cure
+            else str(self)
+        )
 
 
 class NoConnection(ModelFailed):
@@ -54,8 +60,8 @@ class RateLimited(ModelFailed):
 
     def __init__(self, seconds: float) -> None:
         super().__init__(
-            "The model server is getting too many requests.",
-            "Raise the account's rate limit, or lower LLM_CONCURRENCY.",
+            _("The model server is getting too many requests."),
+            _("Raise the account's rate limit, or lower LLM_CONCURRENCY."),
             may_pass=True,
         )
         self.seconds = seconds
@@ -66,8 +72,8 @@ class PromptTooLong(ModelFailed):
 
     def __init__(self, context_tokens: int | None = None) -> None:
         super().__init__(
-            "The prompt was longer than the model's context.",
-            "Set LLM_CONTEXT_TOKENS to the context length that the server really has.",
+            _("The prompt was longer than the model's context."),
+            _("Set LLM_CONTEXT_TOKENS to the context length that the server really has."),
         )
         self.context_tokens = context_tokens
 

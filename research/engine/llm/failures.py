@@ -2,14 +2,18 @@
 
 import re
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.engine.llm.contract import ModelFailed, PromptTooLong, RateLimited
 from research.engine.llm.transport import Reply
 from research.providers.http import error_words
 from research.providers.replies import count, mapping, objects, text
 
-CHECK_ADDRESS = "Check that LLM_BASE_URL is the chat server's address, up to and including /v1."
+CHECK_ADDRESS = gettext_noop(
+    "Check that LLM_BASE_URL is the chat server's address, up to and including /v1."
+)
 DAY = 86_400  # in seconds
-SEE_LOG = "Look at the model server's log."
+SEE_LOG = gettext_noop("Look at the model server's log.")
 
 _TOO_LONG = re.compile(
     r"context[ _](?:length|size|window|limit)|maximum model length|max_model_len|n_ctx"
@@ -59,50 +63,61 @@ class Error:
             limit = self.context_tokens or (int(stated[1].replace(",", "")) if stated else 0)
             return PromptTooLong(limit or None)
         if self.status == 401 or self.says("api key not valid|invalid_api_key"):
-            return ModelFailed("The model server did not accept the key.", "Check LLM_API_KEY.")
+            return ModelFailed(
+                _("The model server did not accept the key."), _("Check LLM_API_KEY.")
+            )
         if self.status == 402 or self.says("insufficient_quota|credit balance"):
             return ModelFailed(
-                "The account at the model server has run out of credit.",
-                "Add credit to the account that LLM_API_KEY belongs to.",
+                _("The account at the model server has run out of credit."),
+                _("Add credit to the account that LLM_API_KEY belongs to."),
             )
         if self.status == 403:
             return ModelFailed(
-                "The model server did not allow the request.",
-                "Check that LLM_API_KEY may use this model, and that the server accepts requests "
-                "from this machine.",
+                _("The model server did not allow the request."),
+                _(
+                    "Check that LLM_API_KEY may use this model, and that the server accepts "
+                    "requests from this machine."
+                ),
             )
         if self.status == 429 and self.says("per-?day"):  # Gemini names a short wait even then
             return ModelFailed(
-                "The account's daily allowance at the model server is used up.",
-                "Try again tomorrow, or raise the account's limit.",
+                _("The account's daily allowance at the model server is used up."),
+                _("Try again tomorrow, or raise the account's limit."),
             )
         if self.status == 429 or (self.status in (503, 529) and self.wait is not None):
             return RateLimited(self.wait or 0)
         if self.says("data policy"):
             return ModelFailed(
-                "No host of this model promises not to keep what it is sent.",
-                "Set LLM_MODEL to a model with a host that does not collect data.",
+                _("No host of this model promises not to keep what it is sent."),
+                _("Set LLM_MODEL to a model with a host that does not collect data."),
             )
         if self.says("more system memory|out of memory|insufficient system resources"):
             return ModelFailed(
-                "The model server has too little memory for the model.",
-                "Choose a smaller model, or give the server a shorter context length.",
+                _("The model server has too little memory for the model."),
+                _("Choose a smaller model, or give the server a shorter context length."),
             )
         if self.status >= 500 or self.status in (408, 409):
-            state = "is still loading the model" if self.says(r"\bloading model") else "failed"
-            return ModelFailed(f"The model server {state}.", SEE_LOG, may_pass=True)
+            cause = _("The model server failed.")
+            if self.says(r"\bloading model"):
+                cause = _("The model server is still loading the model.")
+            return ModelFailed(cause, _(SEE_LOG), may_pass=True)
         if self.says("not a valid model|invalid model|no models? loaded|model_not_found") or (
             self.status == 404 and self.says("model|no endpoints")
         ):
             return ModelFailed(
-                "The model server does not have the model.",
-                "Set LLM_MODEL to a model that the server lists. With Ollama, fetch it first with "
-                "`ollama pull`.",
+                _("The model server does not have the model."),
+                _(
+                    "Set LLM_MODEL to a model that the server lists. With Ollama, fetch it "
+                    "first with `ollama pull`."
+                ),
             )
         if self.status < 400 or self.status in (404, 405):
-            cure = f"{CHECK_ADDRESS} Check LLM_MODEL too."
-            return ModelFailed("No chat server answered at the model's address.", cure)
-        return ModelFailed(f"The model server refused the request (HTTP {self.status}).", SEE_LOG)
+            cure = " ".join([_(CHECK_ADDRESS), _("Check LLM_MODEL too.")])
+            return ModelFailed(_("No chat server answered at the model's address."), cure)
+        return ModelFailed(
+            _("The model server refused the request (HTTP %(status)s).") % {"status": self.status},
+            _(SEE_LOG),
+        )
 
 
 def error_in(reply: Reply) -> Error | None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import httpx
 
+from language.translation import gettext as _
 from language.translation import in_this_language
 from research.engine.llm.contract import ModelFailed, NoConnection
 from research.providers.contract import Json
@@ -94,7 +95,7 @@ class Client:
 
     def _raise_if_over(self, deadline: float) -> None:
         if self.stop.is_set():
-            raise ModelFailed("The request to the model was stopped.", may_pass=True)
+            raise ModelFailed(_("The request to the model was stopped."), may_pass=True)
         if time.monotonic() >= deadline:
             raise _too_slow()
 
@@ -151,8 +152,8 @@ class _Exchange:
                 received += chunk
                 if len(received) > MAX_REPLY_BYTES:
                     raise ModelFailed(
-                        "The model server's reply was too large.",
-                        "Check that LLM_BASE_URL is a chat server's address.",
+                        _("The model server's reply was too large."),
+                        _("Check that LLM_BASE_URL is a chat server's address."),
                     )
         wait = retry_after_of(response.headers)
         return Reply(response.status_code, load_json(bytes(received)), wait)
@@ -166,21 +167,23 @@ def _failure(error: Exception) -> ModelFailed:
         case httpx.ReadTimeout() | httpx.WriteTimeout():
             return _too_slow()
         case httpx.ConnectError() | httpx.ConnectTimeout() | httpx.ProxyError():
-            cure = "Start the model server, or correct LLM_BASE_URL."
-            return NoConnection("The model server could not be reached.", cure, may_pass=True)
+            cure = _("Start the model server, or correct LLM_BASE_URL.")
+            return NoConnection(_("The model server could not be reached."), cure, may_pass=True)
         case httpx.NetworkError() | httpx.RemoteProtocolError() | httpx.DecodingError():
-            cure = "Look at the model server's log. It may have run out of memory."
-            return ModelFailed("The model server broke off its answer.", cure, may_pass=True)
+            cure = _("Look at the model server's log. It may have run out of memory.")
+            return ModelFailed(_("The model server broke off its answer."), cure, may_pass=True)
     return ModelFailed(
-        "No request could be sent to the model server.",
-        "Check that LLM_BASE_URL starts with http:// or https://, and that LLM_API_KEY and the "
-        "proxy's address hold no stray characters.",
+        _("No request could be sent to the model server."),
+        _(
+            "Check that LLM_BASE_URL starts with http:// or https://, and that LLM_API_KEY "
+            "and the proxy's address hold no stray characters."
+        ),
     )
 
 
 def _too_slow() -> ModelFailed:
     return ModelFailed(
-        "The model took too long to answer.",
-        "Choose a smaller model, or lower LLM_CONTEXT_TOKENS so that prompts are shorter.",
+        _("The model took too long to answer."),
+        _("Choose a smaller model, or lower LLM_CONTEXT_TOKENS so that prompts are shorter."),
         may_pass=True,
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from language.translation import gettext as _
 from research.engine.documents import Document, Remark
 from research.engine.passages import Passage
 from research.engine.sources.contract import Paper
@@ -53,7 +54,8 @@ class Bibliography:
 
 def retractions(documents: Mapping[int, Document]) -> tuple[str, ...]:
     return tuple(
-        f"Source {number} has been retracted. Do not rely on what rests on it."
+        _("Source %(number)s has been retracted. Do not rely on what rests on it.")
+        % {"number": number}
         for number, document in documents.items()
         if Remark.RETRACTED in document.remarks
     )

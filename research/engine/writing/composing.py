@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from language import ranking
+from language.translation import gettext as _
 from language.turns import in_turns
 from research.engine import passages, phrases, planning, words
 from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
@@ -76,7 +77,7 @@ class Composer:
             if self.is_a_part:  # quotes would be a poor exchange for a written section
                 raise GaveUp("model_failed", cause.with_cure) from None
             preface = f"{self.phrases.model_failed.format(cause=cause)} {self.phrases.no_model}"
-            setback = f"The report is made of quotes. {cause.with_cure}"
+            setback = _("The report is made of quotes.") + f" {cause.with_cure}"
         plain, quoted = planning.plain_plan(self.assignment), None
         if not any(each.kept for each in self.sections):
             # The model's questions are a last resort, as when the pages are in another language.
@@ -98,12 +99,12 @@ class Composer:
         content = Content(
             whole,
             bibliography.sources,
-            chart_positions=tuple(position for position, _ in drawn),
+            chart_positions=tuple(position for position, __ in drawn),
             notices=(*bibliography.notices, *writer.notices),
             confided=tuple(p.text for p in bibliography.numbers if p.document.is_attached),
             setback=writer.setback,
         )
-        pictures = tuple(chart for _, chart in drawn)
+        pictures = tuple(chart for __, chart in drawn)
         return Finished(content, pictures, bibliography.documents, frozenset(writer.own))
 
     def _quoted(self, title: str, sections: Sequence[Section], preface: str) -> Finished | None:

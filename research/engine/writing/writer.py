@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from language.turns import in_turns
 from research.engine import phrases, prompts
 from research.engine.assignment import QUICK, Assignment
@@ -22,8 +24,8 @@ from research.reports.escaping import escape
 SHORT_TOKENS, SECTION_TOKENS = 700, 2_000
 KEPT_TOKENS = 12_000  # of the passages that a model has kept for one section
 QUOTES_IN_PLACE_OF_A_SECTION = 3
-UNSUPPORTED = "What the model wrote did not rest on the passages that it was given."
-CUT = "The model reached its length limit, so part of the text may be missing."
+UNSUPPORTED = gettext_noop("What the model wrote did not rest on the passages that it was given.")
+CUT = gettext_noop("The model reached its length limit, so part of the text may be missing.")
 
 Fill = Callable[[int], Material]
 
@@ -63,7 +65,7 @@ class Writer:
             return self._short_answer(in_turns(each.kept for each in answered))
         if len(answered) == 1:
             return self._section(answered[0], [], is_whole=not is_a_part)
-        written, parts, failure = [], [], ModelFailed(UNSUPPORTED)
+        written, parts, failure = [], [], ModelFailed(_(UNSUPPORTED))
         for section in answered:
             heading = f"{'###' if is_a_part else '##'} {escape(section.question.text)}"
             try:
@@ -75,7 +77,7 @@ class Writer:
                 failure, best = error, section.kept[:QUOTES_IN_PLACE_OF_A_SECTION]
                 quotes = quoting.quotes(best, self.bibliography.numbers, self.phrases)
                 text = f"*{self.phrases.section_of_quotes}*\n\n{quotes}"
-                self.setback = f"Some sections are quotes. {error.with_cure}"
+                self.setback = _("Some sections are quotes.") + f" {error.with_cure}"
             parts.append(f"{heading}\n\n{text}")
         if not written:
             raise failure
@@ -83,7 +85,7 @@ class Writer:
 
     def _short_answer(self, passages: Sequence[Passage]) -> str:
         """The question comes last, since a small model answers whatever it read last."""
-        self._say(f"The answer, from {len(passages)} passages")
+        self._say(_("The answer, from %(count)s passages") % {"count": len(passages)})
         assignment = self.assignment
 
         def fill(room: int) -> Material:
@@ -124,11 +126,11 @@ class Writer:
             passages = tuple(self.bibliography.passages[number] for number in cited)
             return Material(f"{text}Write the opening.", passages)
 
-        self._say("The opening")
+        self._say(_("The opening"))
         try:
             return self._text(prompts.OPENING, fill, SECTION_TOKENS, level=3)
         except ModelFailed as error:
-            self.setback = self.setback or f"The report has no summary. {error.with_cure}"
+            self.setback = self.setback or _("The report has no summary.") + f" {error.with_cure}"
             return ""
 
     def _brief(self, room: int) -> str:
@@ -144,11 +146,15 @@ class Writer:
         instructions = instructions.format(language=phrases.language_name(self.assignment))
         draft, checked, is_cut = self._draft(instructions, fill, most, level)
         if may_repair and (checked.doubts or not checked.is_usable):
-            self._say(f"Going over {len(checked.doubts) or 'its'} doubtful sentences")
+            self._say(
+                _("Going over %(count)s doubtful sentences") % {"count": len(checked.doubts)}
+                if checked.doubts
+                else _("Going over its doubtful sentences")
+            )
             doubts = "\n".join(checked.doubts) if checked.is_usable else prompts.CITES_NOTHING
             again = partial(_with_doubts, fill, draft if checked.is_usable else "", doubts)
             try:
-                _, second, was_cut = self._draft(instructions + prompts.REPAIR, again, most, level)
+                __, second, was_cut = self._draft(instructions + prompts.REPAIR, again, most, level)
             except ModelFailed:
                 if not checked.is_usable:
                     raise
@@ -157,8 +163,8 @@ class Writer:
                 if second.is_usable and (is_better or not checked.is_usable):
                     checked, is_cut = second, was_cut
         if not checked.is_usable:
-            raise Unsupported(UNSUPPORTED)
-        self.notices |= {CUT: None} if is_cut else {}
+            raise Unsupported(_(UNSUPPORTED))
+        self.notices |= {_(CUT): None} if is_cut else {}
         self.own.update(checked.own)
         self.sound += checked.sound
         return checked.text
@@ -170,7 +176,7 @@ class Writer:
 
         def with_evidence(room: int) -> Material:
             if not (material := fill(room)).passages:
-                raise ModelFailed("The model's context is too small for any passage.")
+                raise ModelFailed(_("The model's context is too small for any passage."))
             return material
 
         answer, material = self.calls.ask(instructions, with_evidence, most)
@@ -189,7 +195,7 @@ class Writer:
         return answer.text, checked, answer.is_cut
 
     def _say(self, text: str) -> None:
-        self.calls.kit.journal.say("Writing", text)
+        self.calls.kit.journal.say(_("Writing"), text)
 
 
 def _with_doubts(fill: Fill, draft: str, doubts: str, room: int) -> Material:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from pydantic import TypeAdapter, ValidationError
 
+from language.translation import gettext as _
 from research.providers.contract import Json, Outcome, Request, Status
 from research.providers.feeds.digest import Digest, explain_failure, write
 
@@ -32,7 +33,9 @@ class FeedClient:
         try:
             digest = TypeAdapter(Digest).validate_python(raw)
         except ValidationError:
-            return Outcome(Status.UNREADABLE, detail="This is not a feed scan's record.", raw=raw)
+            return Outcome(
+                Status.UNREADABLE, detail=_("This is not a feed scan's record."), raw=raw
+            )
         usage = {
             "feeds": digest.feeds,
             "dead_feeds": len(digest.dead),

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from language.translation import gettext as _
+from language.translation import gettext_noop, ngettext
 from research.reports.content import Content, Source, Unread, marker
 from research.reports.escaping import escape
 
 IN_FULL = 10
-UNCLEAR = (
-    "The time frame “{}” was not understood, and so not applied. A feed scan takes one such as "
-    "“last 7 days” or “since 1 March 2026”."
+UNCLEAR = gettext_noop(
+    "The time frame “{}” was not understood, and so not applied. A feed scan takes one "
+    "such as “last 7 days” or “since 1 March 2026”."
 )
 
 
@@ -64,9 +66,9 @@ def write(digest: Digest) -> Content:
         lines = ([_headline(n, entry), *retellings(entry, "    ")] for n, entry in listed)
         return "\n".join(line for each in lines for line in each)
 
-    blocks = [f"# {escape(digest.title) or 'Feed scan'}", _opening(digest)]
+    blocks = ["# " + (escape(digest.title) or _("Feed scan")), _opening(digest)]
     if matches:
-        blocks.append("## Top stories")
+        blocks.append("## " + _("Top stories"))
     for number, entry in matches[:IN_FULL]:
         blocks.append(f"### {escape(entry.title)}")
         if entry.summary:
@@ -77,24 +79,42 @@ def write(digest: Digest) -> Content:
         if entry.retellings:
             blocks.append("\n".join(retellings(entry)))
     if matches[IN_FULL:]:
-        blocks += ["## More matches", headlines(matches[IN_FULL:])]
+        blocks += ["## " + _("More matches"), headlines(matches[IN_FULL:])]
     if digest.more_matches:
-        blocks.append(f"Held for the next scan: {_count(digest.more_matches, 'weaker item')}.")
+        blocks.append(
+            ngettext(
+                "Held for the next scan: %(count)s weaker item.",
+                "Held for the next scan: %(count)s weaker items.",
+                digest.more_matches,
+            )
+            % {"count": digest.more_matches}
+        )
     if others:
-        note = "These do not seem to bear on the objective, but may still matter."
-        blocks += ["## Also in your feeds", note, headlines(others)]
+        note = _("These do not seem to bear on the objective, but may still matter.")
+        blocks += ["## " + _("Also in your feeds"), note, headlines(others)]
     if digest.more_others:
-        blocks.append(f"Not listed: {_count(digest.more_others, 'older item')}.")
+        blocks.append(
+            ngettext(
+                "Not listed: %(count)s older item.",
+                "Not listed: %(count)s older items.",
+                digest.more_others,
+            )
+            % {"count": digest.more_others}
+        )
     if retold:
-        blocks += ["## Retold", "An earlier digest had these headlines.", headlines(retold)]
+        blocks += [
+            "## " + _("Retold"),
+            _("An earlier digest had these headlines."),
+            headlines(retold),
+        ]
     if digest.dead:
         lines = (f"- **{escape(dead.name)}**: {escape(dead.cause)}" for dead in digest.dead)
-        blocks += ["## Feeds that could not be read", "\n".join(lines)]
+        blocks += ["## " + _("Feeds that could not be read"), "\n".join(lines)]
     sources = tuple(Source(number, entry.url, entry.title) for number, entry in entries)
     return Content(
         "\n\n".join(blocks) + "\n",
         sources,
-        notices=(UNCLEAR.format(unclear),) if (unclear := digest.unclear_time_frame) else (),
+        notices=(_(UNCLEAR).format(unclear),) if (unclear := digest.unclear_time_frame) else (),
         unread=tuple(Unread(dead.name, dead.cause, dead.url) for dead in digest.dead),
         asides=tuple(n for n, entry in entries if entry.is_old or n > len(matches)),
         held=digest.more_news,
@@ -103,33 +123,58 @@ def write(digest: Digest) -> Content:
 
 def explain_failure(digest: Digest) -> str:
     if not digest.feeds:
-        return (
-            "There are no feeds to scan. Add a feed or a site to the mission. A news search also "
-            "needs DEFAULT_FEEDS to be set, and an objective that names a subject."
+        return _(
+            "There are no feeds to scan. Add a feed or a site to the mission. A news "
+            "search also needs DEFAULT_FEEDS to be set, and an objective that names a "
+            "subject."
         )
     causes = " ".join(f"{dead.name}: {dead.cause}" for dead in digest.dead[:5])
-    rest = f" And {len(digest.dead) - 5} more." if digest.dead[5:] else ""
-    return f"No feed could be read. {causes}{rest}"
+    rest = (
+        " " + _("And %(count)s more.") % {"count": len(digest.dead) - 5} if digest.dead[5:] else ""
+    )
+    return _("No feed could be read.") + f" {causes}{rest}"
 
 
 def _opening(digest: Digest) -> str:
     old = sum(entry.is_old for entry in digest.matches)
     if new := len(digest.matches) - old + digest.more_news:
-        verdict = f"{_count(new, 'new item')} {'matches' if new == 1 else 'match'} the objective."
+        verdict = ngettext(
+            "%(count)s new item matches the objective.",
+            "%(count)s new items match the objective.",
+            new,
+        ) % {"count": new}
     elif old or digest.others:
-        verdict = "No new item matches the objective."
+        verdict = _("No new item matches the objective.")
     else:
-        verdict = "Nothing new in the feeds that could be read." if digest.dead else "Nothing new."
+        verdict = (
+            _("Nothing new in the feeds that could be read.") if digest.dead else _("Nothing new.")
+        )
+    sentences, feeds = [verdict], digest.feeds - len(digest.dead)
     if old:
-        verdict += f" Older matches, listed for the first time: {old}."
-    read = f"The scan read {_count(digest.items, 'item')}"
-    read += f" from {_count(digest.feeds - len(digest.dead), 'feed')}"
+        sentences.append(_("Older matches, listed for the first time: %(count)s.") % {"count": old})
+    read = _("The scan read %(items)s from %(feeds)s.")
     if digest.repeats:
-        read += f" and left out {digest.repeats} reported before"
-    dead = f" {_count(len(digest.dead), 'feed')} could not be read." if digest.dead else ""
+        read = _("The scan read %(items)s from %(feeds)s and left out %(repeats)s reported before.")
+    counts = {
+        "items": ngettext("%(count)s item", "%(count)s items", digest.items)
+        % {"count": digest.items},
+        "feeds": ngettext("%(count)s feed", "%(count)s feeds", feeds) % {"count": feeds},
+        "repeats": digest.repeats,
+    }
+    sentences.append(read % counts)
+    if dead := len(digest.dead):
+        sentences.append(
+            ngettext(
+                "%(count)s feed could not be read.", "%(count)s feeds could not be read.", dead
+            )
+            % {"count": dead}
+        )
     if digest.unwanted:
-        dead += f" Outside the time frame or the sources wanted: {digest.unwanted}."
-    return f"{verdict} {read}.{dead}"
+        sentences.append(
+            _("Outside the time frame or the sources wanted: %(count)s.")
+            % {"count": digest.unwanted}
+        )
+    return " ".join(sentences)
 
 
 def _headline(number: int, entry: Entry) -> str:
@@ -137,10 +182,6 @@ def _headline(number: int, entry: Entry) -> str:
 
 
 def _byline(entry: Entry) -> str:
-    also = f"also in {', '.join(entry.also)}" if entry.also else ""
-    age = "not recent" if entry.is_old else ""
+    also = _("also in %(names)s") % {"names": ", ".join(entry.also)} if entry.also else ""
+    age = _("not recent") if entry.is_old else ""
     return escape(" · ".join(filter(None, (entry.publisher, entry.date, age, also))))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

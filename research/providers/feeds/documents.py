@@ -17,6 +17,7 @@ from bs4 import BeautifulSoup
 from feedparser.encodings import convert_to_utf8
 
 from language import sentences
+from language.translation import gettext as _
 from openweb.fetch import Download
 from research.providers.feeds import json_feed
 from research.providers.feeds.fetch import DeadFeed
@@ -76,13 +77,13 @@ def _parse_xml(page: Download) -> tuple[Any, list[Any]] | None:
     data = convert_to_utf8({"content-type": page.content_type}, page.data, {})
     # feedparser expands the entities that a feed declares, however much memory that takes.
     if LONG_ENTITY.search(re.split(rb"<\w", data, maxsplit=1)[0]):
-        raise DeadFeed("It declares XML entities that are too long to expand safely.")
+        raise DeadFeed(_("It declares XML entities that are too long to expand safely."))
     stream = io.BytesIO(trimmed(data))  # feedparser would try bytes as a file name
     parsed = feedparser.parse(stream, sanitize_html=False, resolve_relative_uris=False)
     if not parsed.get("version"):
         return None
     if not parsed.entries and isinstance(parsed.get("bozo_exception"), SAXException):
-        raise DeadFeed("Its XML is broken.")
+        raise DeadFeed(_("Its XML is broken."))
     return parsed.feed, parsed.entries
 
 
@@ -107,7 +108,7 @@ def shorten(text: str, limit: int) -> str:
     """Cut at the end of a sentence, or failing that of a word."""
     if len(text) <= limit:
         return text
-    ends = [end for _, end in sentences.spans(text[: limit + 100]) if end <= limit]
+    ends = [end for __, end in sentences.spans(text[: limit + 100]) if end <= limit]
     if ends and ends[-1] > limit / 3:
         return text[: ends[-1]]
     return re.sub(r"[\s,;:–-]+\S{0,30}$", "", text[:limit]) + "…"

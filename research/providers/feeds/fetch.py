@@ -2,6 +2,7 @@
 
 import time
 
+from language.translation import gettext as _
 from openweb.fetch import Download, Downloader, DownloadFailed
 
 FETCH_SECONDS = 15.0
@@ -21,11 +22,11 @@ def fetch(address: str, *, deadline: float, allow_private: bool, proxy: str) -> 
     """`deadline` is on the monotonic clock."""
     seconds = min(FETCH_SECONDS, deadline - time.monotonic())
     if seconds <= 0:
-        raise DeadFeed("The scan ran out of time before reaching it.")
+        raise DeadFeed(_("The scan ran out of time before reaching it."))
     downloader = Downloader(
         headers=HEADERS,
         seconds=seconds,
-        max_bytes=lambda _: MAX_BYTES,
+        max_bytes=lambda __: MAX_BYTES,
         allow_private=allow_private,
         proxy=proxy,
     )

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
-from language.translation import in_this_language
+from language.translation import gettext as _
+from language.translation import gettext_noop, in_this_language
 from openweb.fetch import Download
 from research.providers.feeds.documents import Item, feed_addresses, is_opml, read_feed
 from research.providers.feeds.fetch import DeadFeed, fetch
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 SCAN_SECONDS = 60.0
 THREADS = 25
-OUT_OF_TIME = "The scan ran out of time before it was read."
+OUT_OF_TIME = gettext_noop("The scan ran out of time before it was read.")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def gather(
 
     def start(address: str, *, own: bool, nested: bool) -> None:
         if address not in readings:
-            readings[address] = Reading(address, own, failure=OUT_OF_TIME)
+            readings[address] = Reading(address, own, failure=_(OUT_OF_TIME))
             pending.add(pool.submit(in_this_language(reader.read), address, own=own, nested=nested))
 
     for address in (*own, *defaults):
@@ -58,7 +59,7 @@ def gather(
         pending -= done
         for reading in (future.result() for future in done):
             if len(readings.keys() | reading.listed) - 1 > room and reading.listed:
-                failure = f"Its feeds would take the scan past {MAX_FEEDS}."
+                failure = _("Its feeds would take the scan past %(most)s.") % {"most": MAX_FEEDS}
                 reading = Reading(reading.address, reading.own, failure=failure)
             readings[reading.address] = reading
             room += bool(reading.listed)
@@ -83,20 +84,20 @@ class _Reader:
             if not is_opml(page):
                 return Reading(address, own, items=self.discover(page))
             if nested:
-                raise DeadFeed("It is an OPML file listed in another, which is not followed.")
+                raise DeadFeed(_("It is an OPML file listed in another, which is not followed."))
             return Reading(address, own, listed=[*read_opml(page.data), *unusable_in(page.data)])
         except (DeadFeed, FeedListError) as error:
             return Reading(address, own, failure=str(error))
         except Exception as error:
             # Lenient parsers fail in many ways, and one feed must not end the scan.
             logger.warning("A feed was skipped after a %s", type(error).__name__)
-            return Reading(address, own, failure="It could not be read.")
+            return Reading(address, own, failure=_("It could not be read."))
 
     def fetch(self, address: str) -> Download:
         try:
             address = normalise(address)
         except ValueError as error:
-            raise DeadFeed(f"Its address {error}.") from None
+            raise DeadFeed(_("Its address %(error)s.") % {"error": error}) from None
         return fetch(
             address, deadline=self.deadline, allow_private=self.allow_private, proxy=self.proxy
         )
@@ -104,7 +105,7 @@ class _Reader:
     def parse(self, page: Download) -> list[Item] | None:
         with self.parsing:
             if time.monotonic() > self.deadline:
-                raise DeadFeed(OUT_OF_TIME)
+                raise DeadFeed(_(OUT_OF_TIME))
             return read_feed(page)
 
     def discover(self, page: Download) -> list[Item]:
@@ -114,4 +115,4 @@ class _Reader:
             with contextlib.suppress(DeadFeed):
                 if (items := self.parse(self.fetch(address))) is not None:
                     return items
-        raise DeadFeed(NO_FEED)
+        raise DeadFeed(_(NO_FEED))

@@ -7,7 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
-NO_FEED = "It is not an RSS, Atom or JSON feed, and points to none that could be read."
+from language.translation import gettext as _
+from language.translation import gettext_noop
+
+NO_FEED = gettext_noop(
+    "It is not an RSS, Atom or JSON feed, and points to none that could be read."
+)
 MAX_FEEDS = 500
 MAX_ADDRESS_LENGTH = 2000
 
@@ -44,7 +49,7 @@ def titles_in(opml: bytes) -> dict[str, str]:
     """By their feeds' addresses."""
     titled = (each for each in _outlines(_decoded(opml)) if _is_address(each[1]))
     return {
-        normalise(address): " ".join(title.split())[:100] for _, address, title in titled if title
+        normalise(address): " ".join(title.split())[:100] for __, address, title in titled if title
     }
 
 
@@ -55,7 +60,7 @@ def read_opml(data: bytes) -> list[str]:
 
 def unusable_in(opml: bytes) -> list[str]:
     """The entries that `read_opml` leaves out."""
-    return [address for _, address, _ in _outlines(_decoded(opml)) if not _is_address(address)]
+    return [address for __, address, __ in _outlines(_decoded(opml)) if not _is_address(address)]
 
 
 def _decoded(data: bytes) -> str:
@@ -85,18 +90,18 @@ def normalise(typed: str) -> str:
     if bare:
         address = f"https://{address.removeprefix('//')}"
     if len(address) > MAX_ADDRESS_LENGTH:
-        raise ValueError(f"is longer than {MAX_ADDRESS_LENGTH} characters")
+        raise ValueError(_("is longer than %(most)s characters") % {"most": MAX_ADDRESS_LENGTH})
     if "\N{REPLACEMENT CHARACTER}" in address:
-        raise ValueError("has a letter that was not saved as UTF-8")
+        raise ValueError(_("has a letter that was not saved as UTF-8"))
     try:
         parts = urlsplit(address)
-        host, _ = parts.hostname or "", parts.port
+        host, __ = parts.hostname or "", parts.port
     except ValueError:
-        raise ValueError("has a mistyped host or port") from None
+        raise ValueError(_("has a mistyped host or port")) from None
     if parts.scheme not in ("http", "https"):
-        raise ValueError("must start with http:// or https://")
+        raise ValueError(_("must start with http:// or https://"))
     if not HOST.fullmatch(host) or (bare and (parts.username or not SITE.fullmatch(host))):
-        raise ValueError("is not a web address like example.com/feed")
+        raise ValueError(_("is not a web address like example.com/feed"))
     return parts._replace(fragment="").geturl()
 
 
@@ -152,8 +157,10 @@ def _outlines(document: str) -> list[tuple[int, str, str]]:
     ]
     if not found:
         raise FeedListError(
-            "No feeds were found: this is not OPML, or no <outline> has an xmlUrl. "
-            "Export the subscriptions from your feed reader as OPML."
+            _(
+                "No feeds were found: this is not OPML, or no <outline> has an xmlUrl. Export "
+                "the subscriptions from your feed reader as OPML."
+            )
         )
     return found
 
@@ -164,10 +171,16 @@ def _addresses(typed: Iterable[tuple[int, str]]) -> list[str]:
         try:
             addresses[normalise(word)] = None
         except ValueError as error:
-            raise FeedListError(f"Line {line}: “{label(word)}” {error}.") from None
+            raise FeedListError(
+                _("Line %(line)s: “%(word)s” %(error)s.")
+                % {"line": line, "word": label(word), "error": error}
+            ) from None
         if len(addresses) > MAX_FEEDS:
             raise FeedListError(
-                f"Line {line}: a mission takes at most {MAX_FEEDS} feeds. "
-                "Remove some, or split them between missions."
+                _(
+                    "Line %(line)s: a mission takes at most %(most)s feeds. Remove some, "
+                    "or split them between missions."
+                )
+                % {"line": line, "most": MAX_FEEDS}
             )
     return list(addresses)

@@ -17,6 +17,7 @@ from research.providers.feeds.gather import Reading, gather
 from research.providers.feeds.lists import labels
 from research.providers.feeds.stories import Story
 from research.providers.feeds.wanted import Wanted
+from research.reports import wording
 
 MAX_NEW = 300
 FILLED_TO = 30  # with old matches
@@ -125,7 +126,7 @@ def _entry(story: Story) -> Entry:
         url=lead.url,
         publisher=lead.publisher,
         also=list(publishers)[1:4],
-        date=f"{day.day} {day:%B %Y}" if day else "",
+        date=wording.for_reader().day(day.date()) if day else "",
         summary=shorten(lead.text, SUMMARY_LENGTH) if lead.text != lead.title else "",
         retellings=[_entry(Story([item])) for item in story.retellings()],
     )
