@@ -30,13 +30,13 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if cause := outages.cause(sys.exception()):
-        return _unavailable(request, cause)
+        return _unavailable(request, _(cause))
     if not disk.caused(sys.exception()):
         return defaults.server_error(request)
     if request.path.startswith("/api/"):
-        failure = {"error": {"code": disk.CODE, "message": disk.FULL}}
+        failure = {"error": {"code": disk.CODE, "message": _(disk.FULL)}}
         return JsonResponse(failure, status=disk.STATUS)
-    return _page(disk.FULL, status=disk.STATUS)
+    return _page(_(disk.FULL), status=disk.STATUS)
 
 
 def _unavailable(request: HttpRequest, cause: str) -> HttpResponse:

@@ -5,7 +5,8 @@ const comparison = total.closest("form");
 function addUp() {
   const ticked = new FormData(comparison).getAll("providers");
   const sum = ticked.reduce((sum, id) => sum + Number(comparison.elements[`shown_price_${id}`].value), 0);
-  total.textContent = sum ? ` · ${sum.toLocaleString("en")} credits in all` : "";
+  const text = total.dataset.text.replace("{sum}", sum.toLocaleString(document.documentElement.lang));
+  total.textContent = sum ? ` · ${text}` : "";
 }
 
 comparison.addEventListener("change", ({ target }) => target.name === "providers" && addUp());

@@ -32,7 +32,7 @@
       body.innerHTML = await response.text();
     } catch (error) {
       if (error.name === "AbortError") return;
-      body.textContent = "The site did not answer. Try again.";
+      body.textContent = body.dataset.failed;
     }
     prepare(body);
     if (link) {
@@ -41,7 +41,8 @@
     }
     for (const each of panel.querySelectorAll("[data-step]")) each.hidden = !doubts.length || !!opener?.closest(".tracked");
     const place = link ? doubts.indexOf(link) : -1;
-    document.getElementById("panel-place").textContent = place < 0 ? "" : `${place + 1} of ${doubts.length}`;
+    const counter = document.getElementById("panel-place");
+    counter.textContent = place < 0 ? "" : counter.dataset.text.replace("{place}", place + 1).replace("{count}", doubts.length);
     const staysPut = panel.open && document.activeElement.matches("#panel [data-step]");
     panel.show();
     panel.scrollTop = 0;
@@ -119,16 +120,17 @@
 
   for (const button of document.querySelectorAll("[data-copy]")) button.hidden = !navigator.clipboard;
   const copy = async (button) => {
+    button.dataset.label ??= button.textContent;
     try {
       const response = await fetch(button.dataset.copy);
       if (!response.ok || response.redirected) throw new Error();
       // A chart would be pasted as pages of letters.
       await navigator.clipboard.writeText((await response.text()).replace(/^!\[.*\]\(data:.*\)\n+/gm, ""));
-      button.textContent = "Copied";
+      button.textContent = button.dataset.copied;
     } catch {
-      button.textContent = "Not copied";
+      button.textContent = button.dataset.failed;
     }
-    setTimeout(() => (button.textContent = "Copy"), 2000);
+    setTimeout(() => (button.textContent = button.dataset.label), 2000);
   };
 
   // The report's own words in a range, as the server counts them.

@@ -59,7 +59,7 @@ document.addEventListener("change", ({ target }) => {
   const limit = target.closest("[data-max-mb]")?.dataset.maxMb;
   if (!limit || !target.files || !target.name) return;
   const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
-  target.setCustomValidity(size > limit * 2 ** 20 ? `These files exceed ${limit} MB in all.` : "");
+  target.setCustomValidity(size > limit * 2 ** 20 ? document.body.dataset.tooLarge.replace("{limit}", limit) : "");
   target.reportValidity();
 });
 

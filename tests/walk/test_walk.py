@@ -68,6 +68,8 @@ def test_nothing_breaks_leads_nowhere_or_shows_the_owners_text(
     for each in admins:
         each.shapes |= colleague.shapes  # outside the admin, they see what a colleague sees
         each.walk("/admin/", "/")
+    for each in (owner, stranger, admins[0]):
+        each.read_again_in("de")
     for state in sorted(set(State) - {State.QUEUED, State.COMPLETED}):
         with undone():
             changed = move_waiting_jobs(state)

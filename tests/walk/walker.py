@@ -107,6 +107,17 @@ class Walker:
             with undone():
                 self._request(offer, offer, is_offered=False)
 
+    def read_again_in(self, language):
+        """One page of each route, and each that was built, since a translation can break one."""
+        offers = [each for each in self.taken.values() if each.method == "GET"]
+        offers += [Offer(each) for each in self.shapes if isinstance(each, str)]
+        self.client = Client(raise_request_exception=False, headers={"Accept-Language": language})
+        self.client.cookies = deepcopy(self.cookies)
+        with undone():
+            for offer in offers:
+                if not SLOW_FILES.search(offer.url):
+                    self._request(offer, offer, is_offered=False)
+
     def _explore(self, offered, start, forms_left):
         rows, links, forms = Rows(), deque(start), []
 

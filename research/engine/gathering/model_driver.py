@@ -105,7 +105,7 @@ class ModelDriver:
         """Returns whether another is wanted. Raises `ModelFailed`."""
         notebook, calls = self.notebook, self.calls
         if self.results is None:
-            self.results, __ = self.tools.carry_out(self._opening_moves())
+            self.results = self.tools.carry_out(self._opening_moves())[0]
         if notebook.trail.is_search_down and not notebook.corpus.passages:
             return False
         self.turns_left -= 1
