@@ -4,7 +4,7 @@ from missions.models import Run
 from notices.news import Item, News
 from research.reports.links import REDIRECT_HOST, host_of
 from research.tracking import differences
-from research.tracking.results import Change
+from research.tracking.results import Change, ChangeKind
 
 MOST_ITEMS, MOST_UNREAD = 25, 10
 
@@ -16,11 +16,21 @@ def news_of(run: Run) -> News | None:
     changes = sorted((c for c in found.changes if not c.is_private), key=lambda c: not c.alerts)
     return News(
         summary=found.summary,
-        changed=not (found.is_first or found.nothing_changed),
+        changed=has_changed(run),
         items=tuple(map(_item, changes[:MOST_ITEMS])),
         more=len(changes[MOST_ITEMS:]),
         unread=tuple(f"{e.name}: {e.cause}" for e in found.unread if e.is_relied_on)[:MOST_UNREAD],
     )
+
+
+def has_changed(run: Run) -> bool:
+    """What is seen for the first time, with nothing to compare it with, has not."""
+    if (found := run.findings) is None or found.is_first:
+        return False
+    earlier = run.mission.runs.filter(created_at__lte=run.created_at).exclude(pk=run.pk)
+    if found.is_of_tracking and not earlier.exists():
+        return False
+    return any(each.old or each.kind != ChangeKind.VALUE for each in found.changes)
 
 
 def _item(change: Change) -> Item:

@@ -4,6 +4,7 @@ import logging
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from missions.changes import messages, reviews
 from missions.models import Mission, Run
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 Status, Verdict = Run.Status, Run.Verdict
 
 FAILURES_TO_PAUSE = 3
+LONGEST_NOTICE = 400
 _FIRST_PLAN = Q(kind=Kind.PLAN, parent=None)
 LATE = "This report arrived late. It is free, and no further step followed it."
 
@@ -29,8 +31,15 @@ def complete(run: Run, review: Job | None = None) -> None:
     finish(run, Status.COMPLETED)
 
 
-def finish(run: Run, status: str, remark: str = "") -> None:
+def skip(run: Run, cause: str) -> None:
+    finish(run, Status.SKIPPED, f"Skipped. {cause}", cause=cause)
+
+
+def finish(run: Run, status: str, remark: str = "", *, cause: str = "") -> None:
+    """`cause` says why the research never started, and goes into the notice too."""
     now = timezone.now()
+    if status == Status.FAILED and _research_was_refused(run):
+        cause = run.remark
     run.status, run.finished_at, run.waiting_plan = status, now, None
     run.add_remark(remark)
     if status != Status.COMPLETED and news.watch_of(run):  # its pages' changes are told only once
@@ -55,7 +64,7 @@ def finish(run: Run, status: str, remark: str = "") -> None:
     Job.objects.filter(run_id=run.pk, kind=Kind.PLAN).update(plan_discarded=True)
     logger.info("run %s ended: %s", run.pk, status)
     if status != Status.CANCELLED or has_news:
-        _tell(run)
+        _tell(run, cause)
     _count_failures(run)
 
 
@@ -132,6 +141,11 @@ def _conclude(run: Run, review: Job | None) -> None:
         run.reported_items = tuple(sorted(scans.items_reported_by(job)))
 
 
+def _research_was_refused(run: Run) -> bool:
+    """As for the budget, so that a scan was its only job."""
+    return run.fell_back and len(run.research_jobs()) == 1
+
+
 def _count_failures(run: Run) -> None:
     """Failed research counts even if a scan stood in, as it may have been billed.
 
@@ -151,16 +165,17 @@ def _count_failures(run: Run) -> None:
         pause(mission, f"Its {what} failed {FAILURES_TO_PAUSE} times in a row.")
 
 
-def _tell(run: Run) -> None:
+def _tell(run: Run, cause: str) -> None:
     """In our own words alone, since a notice leaves the site."""
     found = run.findings
     sentences = [
         _headline(run),
+        cause,
         *((found.doubt, found.caveat, found.unread_count) if found else ()),
     ]
     if run.report_job and run.report_job.is_simulated:
         sentences.append("(Simulated.)")
-    text = " ".join(filter(None, sentences))
+    text = Truncator(" ".join(filter(None, sentences))).chars(LONGEST_NOTICE)
     is_silent = run.is_unchanged or (run.status == Status.COMPLETED and _calls_for_no_alert(run))
     _notify(run, f"run:{run.pk}", text, nothing_changed=is_silent, told=messages.news_of(run))
 
@@ -178,6 +193,8 @@ def _calls_for_no_alert(run: Run) -> bool:
 
 
 def _headline(run: Run) -> str:
+    if run.status == Status.FAILED and _research_was_refused(run):
+        return "The research could not be started."
     if run.status != Status.COMPLETED:
         ended = {Status.FAILED: "A run failed.", Status.CANCELLED: "A run was cancelled."}
         headline = ended.get(Status(run.status), "A run was skipped.")
@@ -193,7 +210,9 @@ def _headline(run: Run) -> str:
     if run.verdict == Verdict.DOUBTFUL:
         return "A run needs a look."
     if (found := run.findings) and found.is_of_tracking and not found.is_first:
-        return "Something that a mission tracks has changed."
+        if messages.has_changed(run):
+            return "Something that a mission tracks has changed."
+        return "A mission has its first values."
     return "A report is ready." if run.research_jobs() else "The watched pages have been saved."
 
 

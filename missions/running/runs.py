@@ -68,13 +68,13 @@ def run_slot(mission: Mission, slot: datetime) -> None:
             if live and not _close_if_outdated(live):
                 Counter.add_one("pending_skips")
                 waits = plans.waiting(live)
-                why = "a plan is waiting for you" if waits else "the last run had not ended"
-                endings.finish(run, Status.SKIPPED, f"Skipped, because {why}.")
+                why = "A plan is waiting for you." if waits else "The last run had not ended."
+                endings.skip(run, why)
                 return
             run.save()
             _begin(run)
     except Refusal as refusal:
-        endings.finish(run, Status.SKIPPED, f"Skipped. {refusal}")
+        endings.skip(run, str(refusal))
 
 
 def advance(run: Run) -> None:

@@ -122,7 +122,7 @@ def test_a_slot_is_skipped_while_the_last_run_is_pending(ada, sim, work):
         "running",
         "skipped",
     ]
-    assert (sim.billed_runs, "the last run had not ended" in ada.read("/")) == (1, True)
+    assert (sim.billed_runs, "The last run had not ended" in ada.read("/")) == (1, True)
 
 
 def test_a_repeated_slot_makes_no_second_run(ada, work):
