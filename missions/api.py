@@ -119,8 +119,7 @@ def list_missions(
 @router.post("/missions", response=rest.replies(created=MissionOut))
 def create_mission(request: ApiRequest, body: NewMission) -> Status[Any]:
     """Creating a mission starts no run."""
-    owner = request.auth.user
-    return Status(201, _change(Mission(owner=owner, time_zone=owner.time_zone), body))
+    return Status(201, _change(Mission.blank(request.auth.user), body))
 
 
 @router.get("/missions/{id}", response=rest.replies(ok=MissionOut))

@@ -28,14 +28,6 @@ from vault.models import Receipt, WithheldText
 
 State = Mission.State
 COPY = " (copy)"
-BULK_ACTIONS = {
-    "pause": "paused",
-    "archive": "archived",
-    "restore": "restored",
-    "pin": "pinned",
-    "unpin": "unpinned",
-    "tag": "tagged",
-}
 _STANDING = ("state", "pause_reason", "failures_in_a_row", "next_run_at")
 
 
@@ -190,6 +182,14 @@ def restore(mission: Mission) -> None:
     mission = Mission.lock(mission.pk)
     if mission.state == State.ARCHIVED:
         set_state(mission, State.PAUSED if mission.schedule.repeats else State.ACTIVE)
+
+
+@transaction.atomic
+def resume(mission: Mission, *, at_most: int) -> bool:
+    """Whether it was paused. One that was archived meanwhile stays so."""
+    if is_paused := Mission.lock(mission.pk).state == State.PAUSED:
+        set_state(mission, State.ACTIVE, at_most=at_most)
+    return is_paused
 
 
 @transaction.atomic

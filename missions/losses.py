@@ -88,11 +88,12 @@ def _other_tries(job: Job) -> Iterator[Job]:
         yield (later := later.replaced_by)
 
 
-def of_mission(mission: Mission) -> MissionLoss:
-    jobs = Job.objects.filter(mission_id=mission.pk, erased_at=None).defer(*_LARGE)
+def of_missions(*missions: Mission) -> MissionLoss:
+    ids = [each.pk for each in missions]
+    jobs = Job.objects.filter(mission_id__in=ids, erased_at=None).defer(*_LARGE)
     return MissionLoss(
-        runs=mission.runs.count(),
+        runs=Run.objects.filter(mission__in=ids).count(),
         follow_ups=jobs.filter(run_id=None).count(),
-        attachments=attachments.of_mission(mission.pk).count(),
+        attachments=sum(attachments.of_mission(each).count() for each in ids),
         cancellations=Cancellations.among(list(jobs.filter(state__in=LIVE))),
     )

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from accounts.models import User
 from missions.briefs import Brief
 from missions.cell_states import CellState
 from missions.changes.findings import Findings
@@ -75,6 +76,10 @@ class Mission(Owned):
 
     def get_absolute_url(self) -> str:
         return reverse("mission", args=[self.pk])
+
+    @classmethod
+    def blank(cls, owner: User) -> "Mission":
+        return cls(owner=owner, time_zone=owner.time_zone)
 
     @classmethod
     def lock(cls, pk: UUID) -> "Mission":

@@ -34,6 +34,8 @@ class Morning:
     paused: list[Mission]
     live: list[Job]
     earlier: list[Job]
+    new_versions: set[UUID]  # of the reports above, those that revise another
+    replaced: set[UUID]  # and those that have been revised
     is_concluding: bool  # a run is between two steps
     more_unread: int = 0  # for which there was no room
 
@@ -68,6 +70,8 @@ def morning(owner: User) -> Morning:
     is_report = Q(kind__in=RESEARCH_KINDS, state=State.COMPLETED)
     is_unread = Q(read_at=None) | Q(Exists(_unseen_runs(owner).filter(pk=OuterRef("run_id"))))
     running = Run.objects.filter(status=Run.Status.RUNNING, owner=owner, waiting_plan=None)
+    earlier = list(jobs.filter(is_report).exclude(is_unread)[:10])
+    versions = _versions([*reports, *earlier])
     return Morning(
         changed=[run for run in runs if verdicts[run] == Verdict.NEWS],
         unchanged=[run for run in runs if verdicts[run] == Verdict.QUIET],
@@ -82,7 +86,9 @@ def morning(owner: User) -> Morning:
         ),
         live=list(jobs.filter(finished_at=None)[:SHOWN]),
         is_concluding=running.exists(),
-        earlier=list(jobs.filter(is_report).exclude(is_unread)[:10]),
+        earlier=earlier,
+        new_versions={each.pk for each in versions},
+        replaced={each.parent_id for each in versions if each.parent_id},
         more_unread=more_jobs + sum(len(line) for lines in headings for line in lines[SHOWN:]),
     )
 
@@ -117,6 +123,18 @@ def mark_all_seen(owner: User, until: datetime, shown: Collection[UUID] | None =
             runs.filter(pk__in=line[start : start + 500]).update(seen_at=now)
     jobs = Job.objects.filter(owner=owner, pk__in=wanted, finished_at__lte=until)
     _unread_jobs(jobs.exclude(report__created_at__gt=until)).update(read_at=now)
+
+
+def _versions(reports: list[Job]) -> list[Job]:
+    """The new versions that are among these reports, or were made from one."""
+    later = Job.objects.filter(
+        Q(pk__in=[each.pk for each in reports]) | Q(parent__in=reports),
+        parent__kind=Kind.RESEARCH,
+        kind=Kind.RESEARCH,
+        state=State.COMPLETED,
+        erased_at=None,
+    )
+    return [each for each in later.defer("sealed_thoughts") if each.is_a_new_version]
 
 
 def _lines(runs: QuerySet[Run]) -> list[list[Line]]:

@@ -162,6 +162,8 @@ def sequence(mission: Mission, provider: Provider, mode: str | None) -> list[Kin
 def steps(mission: Mission, mode: str | None) -> list[Step]:
     """The jobs of the mission's next run, with their prices."""
     last = researcher(mission)
+    if only_watches(mission):
+        return [Step("Watching the pages", 0)]
     found = []
     for kind in sequence(mission, last, mode):
         if kind == Kind.PLAN:

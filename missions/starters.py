@@ -30,11 +30,6 @@ STARTERS: dict[str, tuple[str, Depth, dict[str, Any]]] = {
             "scholarly": True,
         },
     ),
-    "page": (
-        "Watch a page",
-        Depth.FEEDS,
-        {"objective": WATCH_PAGES, "repeat": "daily", "run_now": True},
-    ),
     "decision": (
         "Decide from my notes",
         Depth.STANDARD,
@@ -48,6 +43,5 @@ STARTERS: dict[str, tuple[str, Depth, dict[str, Any]]] = {
 ADVICE = {
     "competitors": "Put your competitors' names into the table below, one on each line.",
     "literature": "Put your subject in place of the dots.",
-    "page": "Add the addresses under “Pages to watch” below.",
     "decision": "Put your decision in place of the dots, and tick the box to share your notes.",
 }

@@ -49,6 +49,16 @@ document.addEventListener("keydown", ({ key }) => {
   menu.querySelector("summary").focus();
 });
 
+// One box ticks all of a list, and shows whether all are ticked.
+for (const all of document.querySelectorAll("[data-ticks-all]")) {
+  const boxes = [...all.form.querySelectorAll(`[name=${all.dataset.ticksAll}]`)];
+  all.closest("label").hidden = false;
+  all.form.addEventListener("change", ({ target }) => {
+    if (target === all) for (const box of boxes) box.checked = all.checked;
+    all.checked = boxes.every((box) => box.checked);
+  });
+}
+
 // A new account starts in the browser's time zone.
 const zone = document.querySelector("[data-guess-zone] [name=time_zone]");
 const guess = Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -1,24 +1,20 @@
 """The form that makes or changes a mission."""
 
 from dataclasses import asdict
-from datetime import date, time
+from datetime import date
 from typing import Any, cast
 
 from django import forms
-from django.utils import timezone
 
-from accounts.forms import time_zone_field
-from missions import overview
 from missions.briefs import SHAPES, Brief
 from missions.forms import provider_choices
+from missions.forms.basics import BasicsForm
 from missions.forms.provider_choices import depth_of
 from missions.forms.table_forms import pasted_field
 from missions.models import Depth, Mission
-from missions.schedules import WEEKDAYS, Schedule
 from missions.starters import ADVICE, STARTERS
-from plumbing.edits import KeepsLaterChanges
 from plumbing.errors import Refusal
-from plumbing.forms import FilesField, Form
+from plumbing.forms import FilesField
 from research import engine_settings
 from research.jobs import attachments, catalogue, filtering, intake
 from research.models import FileStore
@@ -37,12 +33,6 @@ TOOLS = {
     "url_reading": "Read web pages",
     "code_execution": "Run code",
     "charts": "Draw charts",
-}
-SCHEDULE_NEEDS = {
-    "hours": ["every_hours"],
-    "daily": ["at"],
-    "weekly": ["at", "weekday"],
-    "cron": ["cron"],
 }
 MAX_OPML_BYTES = 1_000_000
 A_RICH_BRIEF = "Say what you need it for, and what you already know."
@@ -63,14 +53,12 @@ class _Removals(forms.MultipleChoiceField):
         return [each for each in super().clean(value) if each in offered]
 
 
-class MissionForm(KeepsLaterChanges, Form):
+class MissionForm(BasicsForm):
     objective = forms.CharField(
         label="What do you want to find out?",
         widget=forms.Textarea({"rows": 4, "autofocus": True, "placeholder": A_RICH_BRIEF}),
         error_messages={"required": "The brief is empty. Say what you want to find out."},
     )
-    title = forms.CharField(required=False, max_length=200, help_text="By default, the first line.")
-    tags = _hint("Tags", "Work, energy", 500)
     scope = _hint("Scope", "Danish homes, not industry")
     time_frame = _hint("Time frame", "Since January 2025")
     prefer = _hint("Sources to prefer", "Ministries, peer-reviewed studies")
@@ -151,31 +139,6 @@ class MissionForm(KeepsLaterChanges, Form):
     )
     opml = forms.FileField(label="Add feeds from an OPML file", required=False)
     remark = ""  # on that file, to show once the form is saved
-    repeat = forms.ChoiceField(
-        label="How often?",
-        required=False,
-        choices=[
-            ("once", "Once, now"),
-            ("hours", "Every few hours"),
-            ("daily", "Daily"),
-            ("weekly", "Weekly"),
-            ("cron", "By a cron expression"),
-        ],
-    )
-    every_hours = forms.IntegerField(
-        label="Hours between runs", required=False, min_value=1, max_value=8760
-    )
-    weekday = forms.TypedChoiceField(required=False, coerce=int, choices=list(enumerate(WEEKDAYS)))
-    at = forms.TimeField(
-        label="Time of day",
-        required=False,
-        input_formats=["%H:%M", "%H:%M:%S", "%H.%M", "%I:%M %p", "%I %p"],
-        widget=forms.TimeInput({"type": "time"}, "%H:%M"),
-    )
-    cron = forms.CharField(
-        label="Cron expression", required=False, max_length=100, help_text="Such as 30 6 * * 1-5."
-    )
-    time_zone = time_zone_field(required=False)
     run_now = forms.BooleanField(label="Also run it now", required=False)
     monthly_budget = forms.IntegerField(
         required=False, min_value=0, max_value=10**9, help_text="Empty: no limit."
@@ -200,14 +163,15 @@ class MissionForm(KeepsLaterChanges, Form):
     planners = {Depth.AUTO, *(id for id, p in PROVIDERS.items() if Feature.PLANS in p.features)}
 
     def __init__(self, mission: Mission, data: Any, files: Any) -> None:
-        super().__init__(data, files, initial=_initial(mission))
-        self.mission, self.feed_titles = mission, dict(mission.brief.feed_titles)
+        super().__init__(mission, data, files)
+        self.initial.update(_initial(mission))
+        self.feed_titles = dict(mission.brief.feed_titles)
         self.has_a_table = bool(mission.brief.table)  # which is changed on a page of its own
         self.options = provider_choices.options(mission.owner, mission.provider_id)
         self.depths, self.others = provider_choices.by_depth(self.options)
         self.advice = ""
         self.about_the_engine = engine_settings.description()
-        if mission._state.adding:
+        if self.is_new:
             self.initial["provider"] = self.options[0][0]
         attached = [(str(each.pk), each.name) for each in attachments.of_mission(mission.pk)]
         self.set_choices("provider", [(value, label) for value, label, *_ in self.options])
@@ -219,10 +183,6 @@ class MissionForm(KeepsLaterChanges, Form):
         chosen = next(option[0] for own, _, option in self.depths if own == depth)
         self.initial.update(values, provider=chosen)
         self.advice, self.mission.brief = ADVICE[starter], Brief(values["objective"])
-
-    def clean_tags(self) -> tuple[str, ...]:
-        with self.refusals():
-            return overview.read_tags([self.cleaned_data["tags"]])
 
     def clean_objective(self) -> str:
         with self.refusals():
@@ -277,18 +237,8 @@ class MissionForm(KeepsLaterChanges, Form):
     def clean(self) -> None:
         from research.providers.feeds import MAX_FEEDS
 
+        super().clean()
         data = self.cleaned_data
-        needed = SCHEDULE_NEEDS.get(data.get("repeat", ""), [])
-        for name in ("every_hours", "weekday", "at", "cron"):
-            if name not in needed:
-                self.errors.pop(name, None)  # the page hides it, and it is not used
-            elif data.get(name) in (None, "") and name not in self.errors:
-                self.add_error(name, "This schedule needs it.")
-        if data.get("repeat") == "cron" and data.get("cron"):
-            try:
-                Schedule(data["cron"]).validate(timezone.now())
-            except Refusal as refusal:
-                self.add_error("cron", str(refusal))
         try:
             sites = Filters(data.get("include_domains", ()), data.get("exclude_domains", ()))
             filtering.refuse_contradictions(sites, Brief("", avoid=data.get("avoid", "")).avoided)
@@ -301,11 +251,6 @@ class MissionForm(KeepsLaterChanges, Form):
     def has_another_provider(self) -> bool:
         return self["provider"].value() not in [option[0] for *_, option in self.depths]
 
-    @property
-    def repeats(self) -> bool:
-        """Whether a schedule is chosen, even if it is not yet complete."""
-        return self["repeat"].value() in SCHEDULE_NEEDS
-
     def choose(self, choice: str) -> None:
         if choice in (Depth.AUTO, Depth.QUICK):
             self.mission.depth, self.mission.provider_id = choice, ""
@@ -316,10 +261,8 @@ class MissionForm(KeepsLaterChanges, Form):
             )
 
     def fill(self) -> Mission:
-        """Put what is valid so far into the mission, without saving it."""
-        data, mission = self.cleaned_data, self.mission
+        data, mission = self.cleaned_data, super().fill()
         chosen = {name: name in data.get("tools", ()) for name in TOOLS}
-        mission.title, mission.tags = data.get("title", ""), data.get("tags", ())
         feeds = tuple(dict.fromkeys([*data.get("feeds", ()), *data.get("opml", ())]))
         mission.brief = Brief(
             objective=data.get("objective", ""),
@@ -340,23 +283,12 @@ class MissionForm(KeepsLaterChanges, Form):
         mission.check_sources = data.get("check_sources", False)
         mission.review = data.get("review") or Mission.Review.REPEATS
         mission.monthly_budget = data.get("monthly_budget")
-        mission.time_zone = data.get("time_zone") or mission.time_zone
-        repeat, at = data.get("repeat"), data.get("at")
-        mission.every_hours = data.get("every_hours") if repeat == "hours" else None
-        mission.cron = data.get("cron", "") if repeat == "cron" else ""
-        if at and repeat in ("daily", "weekly"):
-            day = data.get("weekday", "") if repeat == "weekly" else ""
-            mission.cron = f"{at.minute} {at.hour} * * {'*' if day == '' else day}"
         return mission
 
 
 def _initial(mission: Mission) -> dict[str, Any]:
-    brief, clock = mission.brief, mission.schedule.as_clock()
-    hour, minute, weekday = clock or (6, 0, 1)
-    repeat = "cron" if mission.cron else "hours" if mission.every_hours else "once"
+    brief = mission.brief
     return asdict(brief) | {
-        "title": mission.title,
-        "tags": ", ".join(mission.tags),
         "provider": provider_choices.choice_of(mission),
         "plan_first": mission.plan_first,
         "tools": [name for name in TOOLS if getattr(brief.tools, name)],
@@ -371,12 +303,6 @@ def _initial(mission: Mission) -> dict[str, Any]:
         "since": brief.filters.since,
         "undated": brief.filters.undated,
         "scholarly": brief.filters.scholarly,
-        "repeat": ("daily" if weekday is None else "weekly") if clock else repeat,
-        "every_hours": mission.every_hours or 12,
-        "weekday": weekday,
-        "at": time(hour, minute),
-        "cron": mission.cron,
-        "time_zone": mission.time_zone,
         "monthly_budget": mission.monthly_budget,
         "review": mission.review,
         "check_sources": mission.check_sources,

@@ -1,6 +1,7 @@
 """The form that turns products' addresses into a mission with a table."""
 
 from dataclasses import replace
+from typing import Any
 
 from django import forms
 
@@ -36,6 +37,10 @@ class ProductForm(Form):
         choices=[(24, "Daily"), (6, "Every six hours"), (1, "Hourly"), (168, "Weekly")],
     )
 
+    def __init__(self, mission: Mission, data: Any, files: Any) -> None:
+        super().__init__(data, files)
+        self.mission = mission
+
     def clean_pages(self) -> Brief:
         with self.refusals(watched.PageListError), self.refusals(TableError):
             pages = watched.read_list([self.cleaned_data["pages"]])
@@ -47,10 +52,12 @@ class ProductForm(Form):
             table = NO_TABLE.with_parts(rows, columns)
         return Brief(TRACK_PRICES, pages=pages, table=table, parts=parts)
 
-    def fill(self, mission: Mission) -> None:
+    def fill(self) -> Mission:
+        mission = self.mission
         brief, target = self.cleaned_data["pages"], self.cleaned_data["target"]
         price, stock = brief.table.columns
         if target is not None:
             price = replace(price, alert=Alert.CROSSES, threshold=target)
         mission.brief = replace(brief, table=replace(brief.table, columns=(price, stock)))
         mission.depth, mission.every_hours = Depth.FEEDS, self.cleaned_data["every_hours"]
+        return mission

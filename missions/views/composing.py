@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from accounts.models import Site, User
+from accounts.models import Site
 from missions import editing, routing
 from missions.briefs import Brief
 from missions.forms import obstacles
@@ -20,7 +20,7 @@ from missions.forms.mission_form import MissionForm
 from missions.models import Mission
 from missions.running import drafts
 from missions.starters import STARTERS
-from missions.views import tracking
+from missions.views import tracking, watching
 from missions.views.consent import terms
 from plumbing import once
 from plumbing.errors import Refusal
@@ -40,7 +40,7 @@ from vault import consents
     price=prices.shown_in,
 )
 def new(request: SignedIn) -> HttpResponse:
-    mission = _blank(request.user)
+    mission = Mission.blank(request.user)
     if job_id := request.GET.get("again"):
         earlier = follow_ups.access_job(request.user, job_id)
         order = Order() if earlier.is_private else earlier.order
@@ -63,13 +63,16 @@ def new(request: SignedIn) -> HttpResponse:
 @require_POST
 def more(request: SignedIn) -> HttpResponse:
     """The whole form, with what was typed on the home page. A brief must not go into an address."""
-    mission = _blank(request.user)
+    mission = Mission.blank(request.user)
     mission.brief = Brief(request.POST.get("objective", "")[: 2 * intake.MAX_BRIEF])
     return _page(request, MissionForm(mission, None, None), ConsentForm(request.user))
 
 
 def edit(request: SignedIn, mission_id: uuid.UUID) -> HttpResponse:
-    form, _ = _forms(request, Mission.access(request.user, mission_id))
+    mission = Mission.access(request.user, mission_id)
+    if _edits_a_watch(request, mission):
+        return watching.edit(request, mission)
+    form = MissionForm(mission, *bound(request))
     if form.is_valid():
         had_consent = consents.current(mission_id)
         with form.attempt():
@@ -86,7 +89,9 @@ def edit(request: SignedIn, mission_id: uuid.UUID) -> HttpResponse:
 
 @require_POST
 def preview(request: SignedIn, mission_id: uuid.UUID | None = None) -> HttpResponse:
-    mission = Mission.access(request.user, mission_id) if mission_id else _blank(request.user)
+    mission = (
+        Mission.access(request.user, mission_id) if mission_id else Mission.blank(request.user)
+    )
     form, sharing = _forms(request, mission)
     context = _preview(form, None if mission_id else sharing)
     return render(request, "missions/_preview_update.html", context)
@@ -98,7 +103,7 @@ def passages(request: SignedIn, mission_id: uuid.UUID | None = None) -> HttpResp
     if mission_id:
         brief = Mission.access(request.user, mission_id).brief
     else:
-        form, _ = _forms(request, _blank(request.user))
+        form = MissionForm(Mission.blank(request.user), *bound(request))
         form.is_valid()
         brief = form.fill().brief
     sharing = ConsentForm(request.user, request.POST)
@@ -106,8 +111,11 @@ def passages(request: SignedIn, mission_id: uuid.UUID | None = None) -> HttpResp
     return render(request, "missions/_passages.html", context | {"path": request.path})
 
 
-def _blank(owner: User) -> Mission:
-    return Mission(owner=owner, time_zone=owner.time_zone)
+def _edits_a_watch(request: SignedIn, mission: Mission) -> bool:
+    """A form that was sent is known by its fields, as the mission may have changed meanwhile."""
+    if request.method == "POST":
+        return "pages" in request.POST and "objective" not in request.POST
+    return routing.only_watches(mission) and "more" not in request.GET
 
 
 def _forms(request: SignedIn, mission: Mission) -> tuple[MissionForm, ConsentForm]:
@@ -130,8 +138,10 @@ def _create(id: uuid.UUID, form: MissionForm, sharing: ConsentForm) -> Mission:
 
 def _page(request: SignedIn, form: MissionForm, sharing: ConsentForm | None) -> HttpResponse:
     if sharing and form.is_bound:
-        form.mission = _blank(request.user)  # whatever was saved of it has been rolled back
-    return render(request, "missions/form.html", _preview(form, sharing))
+        form.mission = Mission.blank(request.user)  # whatever was saved of it has been rolled back
+    is_plain = sharing is not None and request.method == "GET" and not request.GET
+    is_first = is_plain and not Mission.objects.filter(owner=request.user).exists()
+    return render(request, "missions/form.html", _preview(form, sharing) | {"is_first": is_first})
 
 
 def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
@@ -153,7 +163,7 @@ def _preview(form: MissionForm, sharing: ConsentForm | None) -> dict[str, Any]:
     now = timezone.now()
     try:
         provider = routing.researcher(mission)
-        context["provider"] = provider
+        context["provider"], context["only_watches"] = provider, routing.only_watches(mission)
         context["caveat"] = filtering.caveat(provider, mission.brief.filters)
         context["text"] = _text_to_send(mission, provider) if mission.brief.objective else ""
         context["steps"] = routing.steps(mission, mode)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from accounts.models import Site
 from missions import routing
 from missions.losses import Cancellations
 from missions.models import Mission, Run
@@ -17,6 +18,8 @@ def header(mission: Mission) -> dict[str, Any]:
         "mission": mission,
         "consent": consent,
         "is_running": mission.runs.filter(status=Run.Status.RUNNING).exists(),
+        "only_watches": routing.only_watches(mission),
+        "site_is_paused": Site.get().paused,
         "revoke_label": "Revoke consent",
     }
     live = Job.objects.filter(consent=consent, state__in=LIVE).only("state", "price")

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from accounts.models import User
+from accounts.models import Site, User
 from missions import morning, routing
 from missions.forms import provider_choices
 from missions.forms.mission_form import TOOLS
@@ -49,6 +49,7 @@ def _question_box(owner: User) -> dict[str, Any]:
         "provider": provider,
         "price": price,
         "tools": TOOLS,
+        "site_is_paused": Site.get().paused,
         "starters": STARTERS,
     }
 

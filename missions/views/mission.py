@@ -139,7 +139,7 @@ def duplicate(request: SignedIn, mission_id: UUID) -> HttpResponse:
 def delete(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     if request.method != "POST":
-        context = {"target": mission, "what": "mission", "loss": losses.of_mission(mission)}
+        context = {"target": mission, "what": "mission", "loss": losses.of_missions(mission)}
         return render(request, "missions/delete_mission.html", context)
     editing.delete(mission)
     messages.success(request, "The mission and its reports are deleted.")

@@ -92,7 +92,7 @@ def feedback(request: SignedIn, run_id: UUID) -> HttpResponse:
         raise Refusal(f"Feedback may have up to {MAX_FEEDBACK:,} characters.")
     run.feedback = text
     run.save(update_fields=["sealed_feedback"])
-    messages.success(request, "The next run will be told.")
+    messages.success(request, "The next run will be told." if text else "No feedback is kept.")
     return redirect(run)
 
 

@@ -1,12 +1,12 @@
-"""What a mission watches: its pages, the parts of them that count, and a product's short cut."""
+"""What a mission watches: its pages, the parts of them that count, and the forms for them."""
 
 from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -14,6 +14,7 @@ from accounts.models import Site
 from filetext.pages import view_of
 from missions import editing
 from missions.forms.product_form import ProductForm
+from missions.forms.watch_form import WatchForm
 from missions.models import Mission, Run
 from missions.tracking import editing as tracking
 from missions.tracking import picking
@@ -32,17 +33,39 @@ ACTIONS = {"only": "Watch only this part", "ignore": "Ignore it", "tell": "Tell 
 
 @Guard("You track this product", "Track it again", by=["pages"])
 def product(request: SignedIn) -> HttpResponse:
-    form = ProductForm(*bound(request))
+    form = ProductForm(Mission.blank(request.user), *bound(request))
     if form.is_valid():
-        with form.attempt(), transaction.atomic():
-            Site.lock()  # a double click has the same id, and finds the first click's mission
-            id, user = once.id_for(request), request.user
-            if (mission := Mission.objects.filter(pk=id, owner=user).first()) is None:
-                form.fill(mission := Mission(pk=id, owner=user, time_zone=user.time_zone))
-                editing.save(mission)
-                editing.start(mission, run_now=True)
-            return redirect(mission)
+        with form.attempt():
+            return _start(request, form)
     return render(request, "missions/product.html", {"form": form})
+
+
+@Guard(gettext_lazy("You began to watch this page"), gettext_lazy("Watch it again"), by=["pages"])
+def new(request: SignedIn) -> HttpResponse:
+    form = WatchForm(Mission.blank(request.user), *bound(request))
+    if form.is_valid():
+        with form.attempt():
+            return _start(request, form)
+    return render(request, "missions/watch.html", {"form": form})
+
+
+def edit(request: SignedIn, mission: Mission) -> HttpResponse:
+    form = WatchForm(mission, *bound(request))
+    if form.is_valid():
+        with form.attempt():
+            editing.save(form.fill(), at_most=0)  # it may have gained research in another tab
+            return redirect(mission)
+    return render(request, "missions/watch.html", {"form": form})
+
+
+def _start(request: SignedIn, form: ProductForm | WatchForm) -> HttpResponse:
+    """A double click has the same id, and finds the first click's mission."""
+    Site.lock()
+    form.mission.pk = once.id_for(request)  # before anything is sealed under it
+    if not Mission.objects.filter(pk=form.mission.pk).exists():
+        editing.save(form.fill())
+        editing.start(form.mission, run_now=True)
+    return redirect(form.mission)
 
 
 def pages(request: SignedIn, mission_id: UUID) -> HttpResponse:

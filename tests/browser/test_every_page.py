@@ -45,6 +45,7 @@ FURNISHED = """/missions/{mission}/ /missions/{mission}/edit/ /missions/{mission
 /research/{engine_job}/ /research/{engine_job}/sources/1/ /research/{engine_job}/evidence/
 /research/{engine_job}/citations/0/1/ /missions/{watch}/ /missions/{watch}/table/
 /missions/{watch}/pages/ /missions/{watch}/pages/{copy}/ /missions/new/product/
+/missions/new/page/ /missions/{watch}/edit/ /missions/delete/?chosen={watch}
 /missions/{watch}/table/{row}/{column}/ /accounts/notifications/{channel}/
 /compare/{comparison}/ /notes/{record}/ /notes/?collection={collection} /notes/import/{import_}/
 {shared} {shared}citations/0/1/ /research/{engine_job}/links/ /research/{job}/links/

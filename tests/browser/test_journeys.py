@@ -31,6 +31,8 @@ def press(page, name):
 def write_brief(page, objective):
     page.get_by_role("link", name="New research").click()
     page.get_by_label("What do you want to find out?").fill(objective)
+    for folded in page.locator("#choices > summary").all():  # as it is for a first question
+        folded.click()
 
 
 @pytest.mark.quick

@@ -18,7 +18,7 @@ def test_after_back_the_button_shows_the_price_of_the_restored_choice(page, site
     expect(page).to_have_title("Library · Nightbrief")
     page.go_back()
 
-    expect(page.get_by_role("radio", name="Deepest")).to_be_checked()
+    expect(page.get_by_role("radio", name="Deepest", include_hidden=True)).to_be_checked()
     expect(page.locator("#start")).to_have_text("Start · 1,500 credits", timeout=15_000)
     page.locator("#start").dblclick()
     expect(page.locator(".mission-head")).to_be_visible()
@@ -49,6 +49,8 @@ def test_on_a_phone_all_that_starts_research_is_on_the_first_screen(page, site):
     set_up(page, site)
     page.set_viewport_size({"width": 375, "height": 667})
     page.get_by_role("link", name="New research").click()
+    expect(page.locator("main :is(input, select, textarea):visible")).to_have_count(1)
+    page.goto(f"{site.url}/missions/new/?starter=")  # unfolded, as after the first question
 
     start = page.locator("#start").bounding_box()
     assert start["y"] + start["height"] <= 667

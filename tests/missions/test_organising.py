@@ -41,12 +41,8 @@ def test_a_starter_fills_in_a_form_that_can_be_sent_and_ticks_no_consent(ada, st
     press = button(ada, f"/missions/new/?starter={starter}", "Start")
 
     assert "share_context" not in press.keywords
-    assert press(pages="http://127.0.0.1:9/" * (starter == "page")).redirect_chain
-    mission = Mission.objects.get()
-    assert (bool(mission.brief.table), mission.depth == "feeds") == (
-        starter == "competitors",
-        starter == "page",
-    )
+    assert press().redirect_chain
+    assert bool(Mission.objects.get().brief.table) == (starter == "competitors")
 
 
 def test_credits_are_named_once_on_the_form_and_nowhere_on_a_free_site(ada, work, settings):

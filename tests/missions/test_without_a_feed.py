@@ -111,8 +111,11 @@ def test_a_mission_that_could_only_fail_is_refused(ada, depth, reason):
     assert not Mission.objects.exists()
 
 
-def test_the_starter_that_watches_a_page_asks_for_the_page(ada, news):
-    assert "nothing to watch" in button(ada, "/missions/new/?starter=page", "Start")().text
+def test_the_form_that_watches_a_page_asks_for_the_page(ada, news):
+    for typed in ("", ","):
+        assert (
+            "Paste the address" in button(ada, "/missions/new/page/", "Watch it")(pages=typed).text
+        )
     assert (Mission.objects.count(), news.queries) == (0, [])
 
 

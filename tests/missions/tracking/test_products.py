@@ -226,7 +226,7 @@ def test_one_click_moves_a_part_between_ignore_and_tell_me(ada, watch, shop):
     assert day(2) == ["Tip 2"]
     press(watch, "Ignore this part")
     press(watch, "Tell me about this part")
-    OpenForm(ada, f"{watch.path}/edit/", "objective").send(title="Renamed")
+    OpenForm(ada, f"{watch.path}/edit/", "pages").send(title="Renamed")
     assert day(3) == ["123 reviews"]
 
     for part in Mission.objects.get().brief.parts:
@@ -377,8 +377,8 @@ def test_addresses_that_differ_in_their_query_are_named_apart(ada, work, url):
 
 
 def test_a_watch_is_named_after_its_page_and_needs_one(ada, work, url, shop):
-    form = OpenForm(ada, "/missions/new/?starter=page", "objective")
-    assert "There is nothing to watch" in form.send().text
+    form = OpenForm(ada, "/missions/new/page/", "pages")
+    assert "Paste the address" in form.send().text
     form.send(pages=url)
     work.until_idle()
 

@@ -129,7 +129,7 @@ def test_rows_and_columns_change_without_losing_history(ada, watch, priced):
     ada.api("PATCH", watch.path, {"table": TABLE})
 
     assert watch.history() == [22900]
-    OpenForm(ada, f"{watch.path}/edit/", "objective").send(title="Renamed")
+    OpenForm(ada, f"{watch.path}/edit/", "pages").send(title="Renamed")
     assert ada.api("GET", watch.path).json()["table"]["rows"] == TABLE["rows"]
 
 
