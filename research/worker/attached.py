@@ -28,7 +28,8 @@ class Opened(Result):
 
 def read(job: Job, journal: Journal) -> tuple[tuple[Document, ...], tuple[str, ...]]:
     """The documents, and a sentence on whatever could not be read."""
-    documents, problems = [], []
+    documents: list[Document] = []
+    problems: list[str] = []
     for id in job.order.attachment_ids:
         file = Attachment.objects.filter(owner=job.owner_id, pk=id).first()
         if file:
