@@ -71,7 +71,7 @@ def test_from_set_up_through_a_plan_and_live_thoughts_to_a_question_and_an_expor
     press(page, "Ask about this report · 10 credits")
     expect(page.locator("#follow-up")).to_contain_text("Option III scores best.")
     with page.expect_download() as download:
-        page.get_by_role("link", name="PDF").click()
+        page.get_by_role("link", name="PDF").first.click()
     assert download.value.path().read_bytes().startswith(b"%PDF")
     page.emulate_media(media="print")
     expect(report).to_be_visible()

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from missions.forms import notes_preview
+from research.models import Job
 from vault import audit
 
 QUESTION = "Can I afford a heat pump?"
@@ -40,7 +41,7 @@ def test_a_models_plan_cannot_choose_further_notes(ada, work, model, notes):
     ada.start_mission(QUESTION, provider="engine", **ada.sharing("notes_only"))
     work.until_idle()
 
-    assert asked[1] in model.received
+    assert asked[1] in Job.objects.get().report.content.text
     assert read(ada) == found == {str(notes["pump"].pk)}
 
 

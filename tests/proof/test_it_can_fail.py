@@ -95,11 +95,14 @@ def delete_all_that_builds_on_a_job(patch):
 
 
 def take_any_answer_for_research(patch):
-    patch.setattr(
-        Run,
-        "judge",
-        lambda run: "quiet" if run.findings and run.findings.nothing_changed else "news",
-    )
+    """An answer that cites nothing new is taken for calm, whether or not anything was read."""
+
+    def judge(run):
+        if run.findings and not run.findings.is_first:
+            return "news" if any(point.sources for *_, point in run.findings.points) else "quiet"
+        return "news"
+
+    patch.setattr(Run, "judge", judge)
 
 
 def take_any_later_report_for_the_same(patch):

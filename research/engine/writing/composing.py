@@ -76,7 +76,7 @@ class Composer:
         except ModelFailed as cause:
             if self.is_a_part:  # quotes would be a poor exchange for a written section
                 raise GaveUp("model_failed", cause.with_cure) from None
-            preface = f"{self.phrases.model_failed.format(cause=cause)} {self.phrases.no_model}"
+            preface = self.phrases.model_failed.format(cause="") + self.phrases.no_model
             setback = _("The report is made of quotes.") + f" {cause.with_cure}"
         plain, quoted = planning.plain_plan(self.assignment), None
         if not any(each.kept for each in self.sections):
