@@ -5,10 +5,14 @@ from django.contrib.admin.models import LogEntry
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
 
 from accounts import tokens
+from accounts.forms import StaffSignInForm
 from accounts.models import ApiToken, CommandEntry, Site
 from plumbing.admin_pages import FixedRowsAdmin, MetadataAdmin, audit
+
+admin.site.login_form = StaffSignInForm
 
 
 @admin.register(Site)
@@ -25,10 +29,11 @@ class ApiTokenAdmin(MetadataAdmin[ApiToken]):
     ordering = ["-created_at"]
     actions = ["revoke"]
 
-    @admin.action(description="Revoke the selected tokens", permissions=["operate"])
+    @admin.action(description=_("Revoke the selected tokens"), permissions=["operate"])
     def revoke(self, request: HttpRequest, chosen: QuerySet[ApiToken]) -> None:
         audit(request, chosen, "Revoked.")
-        self.message_user(request, f"Revoked: {tokens.revoke_api_tokens(chosen)}.")
+        count = tokens.revoke_api_tokens(chosen)
+        self.message_user(request, _("Revoked: %(count)s.") % {"count": count})
 
 
 @admin.register(LogEntry)
@@ -36,6 +41,7 @@ class LogEntryAdmin(MetadataAdmin[LogEntry]):
     list_display = ["action_time", "user", "content_type", "object_repr", "what"]
     list_select_related = ["user", "content_type"]
 
+    @admin.display(description=_("what"))
     def what(self, entry: LogEntry) -> str:
         return entry.get_change_message() or entry.get_action_flag_display()
 

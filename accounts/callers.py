@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 from ninja.security import APIKeyHeader, HttpBearer
 
 from accounts import tokens
@@ -45,5 +46,5 @@ class ServiceKey(APIKeyHeader):
 
     def authenticate(self, request: HttpRequest, key: str | None) -> bool:
         if not settings.SERVICE_KEY:
-            raise NotFound("There is no such route.")
+            raise NotFound(_("There is no such route."))
         return tokens.is_service_key(key or "")

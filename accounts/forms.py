@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import PasswordResetForm, UserCreationForm
+from django.conf import settings
+from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordResetForm, UserCreationForm
 from django.core.cache import cache
 from django.utils.translation import gettext_lazy as _
 
@@ -12,9 +14,13 @@ from accounts.models import User, languages, time_zones
 from plumbing.edits import KeepsLaterChanges
 from plumbing.forms import Form
 
+NO_MAIL = _("Optional. It can reset your password only once an operator has set up mail.")
+
 
 def time_zone_field(*, required: bool = True) -> forms.ChoiceField:
-    return forms.ChoiceField(required=required, choices=lambda: [(z, z) for z in time_zones()])
+    return forms.ChoiceField(
+        label=_("Time zone"), required=required, choices=lambda: [(z, z) for z in time_zones()]
+    )
 
 
 class NewAccountForm(UserCreationForm[User]):
@@ -23,7 +29,12 @@ class NewAccountForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ["username", "email"]
-        help_texts = {"username": "", "email": "Optional. It lets you reset your password."}
+        help_texts = {"username": "", "email": _("Optional. It lets you reset your password.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not settings.EMAIL_URL:
+            self.fields["email"].help_text = NO_MAIL
 
 
 class AccountForm(KeepsLaterChanges, forms.ModelForm[User]):
@@ -38,7 +49,26 @@ class AccountForm(KeepsLaterChanges, forms.ModelForm[User]):
     class Meta:
         model = User
         fields = ["email", "language", "time_zone"]
-        help_texts = {"email": "Used only to reset your password."}
+        help_texts = {"email": _("Used only to reset your password.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not settings.EMAIL_URL:
+            self.fields["email"].help_text = NO_MAIL
+
+
+class SignInForm(AuthenticationForm):
+    def get_invalid_login_error(self) -> forms.ValidationError:
+        """Only whoever knows the password learns that the account is deactivated."""
+        user = User.objects.filter(username=self.cleaned_data["username"], is_active=False).first()
+        if user and user.check_password(self.cleaned_data["password"]):
+            text = _("This account is deactivated. An operator can activate it again.")
+            return forms.ValidationError(text, code="inactive")
+        return super().get_invalid_login_error()
+
+
+class StaffSignInForm(SignInForm, AdminAuthenticationForm):
+    pass
 
 
 class ResetForm(PasswordResetForm):
@@ -48,7 +78,7 @@ class ResetForm(PasswordResetForm):
 
 
 class ApiTokenForm(Form):
-    name = forms.CharField(max_length=60, help_text="Where you will use it.")
+    name = forms.CharField(label=_("Name"), max_length=60, help_text=_("Where you will use it."))
     reads_private = forms.BooleanField(
-        label="May read and follow up reports that drew on my notes", required=False
+        label=_("May read and follow up reports that drew on my notes"), required=False
     )

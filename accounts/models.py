@@ -6,6 +6,7 @@ from django.contrib.auth.models import AbstractUser, Group
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from plumbing.models import Owned
 
@@ -17,7 +18,7 @@ def time_zones() -> list[str]:
 
 def validate_time_zone(name: str) -> None:
     if name not in time_zones():
-        raise ValidationError("Name a time zone such as Europe/Berlin.")
+        raise ValidationError(_("Name a time zone such as Europe/Berlin."))
 
 
 def site_time_zone() -> str:
@@ -33,10 +34,12 @@ class User(AbstractUser):
     language = models.CharField(max_length=12, blank=True, choices=languages)
     browser_language = models.CharField(max_length=12, blank=True, editable=False)
     time_zone = models.CharField(
-        max_length=64, default=site_time_zone, validators=[validate_time_zone]
+        _("time zone"), max_length=64, default=site_time_zone, validators=[validate_time_zone]
     )
     monthly_allowance = models.PositiveIntegerField(
-        default=0, help_text="Credits granted once in each calendar month."
+        _("monthly allowance"),
+        default=0,
+        help_text=_("Credits granted once in each calendar month."),
     )
     erased_at = models.DateTimeField(null=True, editable=False)
     last_deletion_at = models.DateTimeField(null=True, editable=False)  # see vault.memory
@@ -50,36 +53,46 @@ class User(AbstractUser):
 class ApiToken(Owned):
     name = models.CharField(max_length=60)
     digest = models.CharField(max_length=64, unique=True, editable=False)
-    reads_private = models.BooleanField(default=False)
-    last_used_at = models.DateTimeField(null=True, editable=False)
-    revoked_at = models.DateTimeField(null=True, editable=False)
+    reads_private = models.BooleanField(_("reads private"), default=False)
+    last_used_at = models.DateTimeField(_("last used at"), null=True, editable=False)
+    revoked_at = models.DateTimeField(_("revoked at"), null=True, editable=False)
     # Only for one that an assistant got through OAuth, which opens the research server alone.
     expires_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
-        verbose_name = "API token"
+        verbose_name = _("API token")
+        verbose_name_plural = _("API tokens")
 
 
 class Site(models.Model):
     """The switches that operators flip without a restart. There is one row."""
 
     paused = models.BooleanField(
-        default=False, help_text="No new job starts. Running jobs finish and are delivered."
+        _("paused"),
+        default=False,
+        help_text=_("No new job starts. Running jobs finish and are delivered."),
     )
     deep_research_enabled = models.BooleanField(
-        default=True, help_text="Off: no new deep jobs. Quick answers and feed scans go on."
+        _("deep research enabled"),
+        default=True,
+        help_text=_("Off: no new deep jobs. Quick answers and feed scans go on."),
     )
     context_access_enabled = models.BooleanField(
-        default=True, help_text="Off: no agent can read any note, from this moment."
+        _("context access enabled"),
+        default=True,
+        help_text=_("Off: no agent can read any note, from this moment."),
     )
     links_enabled = models.BooleanField(
-        "shared links enabled",
+        _("shared links enabled"),
         default=True,
-        help_text="Off: no link to a report or a table can be made or opened, from this moment.",
+        help_text=_("Off: no link to a report or a table can be made or opened, from this moment."),
     )
     is_restoring = models.BooleanField(default=False, editable=False)
     monthly_spend_cap = models.PositiveIntegerField(
-        null=True, blank=True, help_text="Credits that the site may commit in a calendar month."
+        _("monthly spend cap"),
+        null=True,
+        blank=True,
+        help_text=_("Credits that the site may commit in a calendar month."),
     )
     max_group = models.ForeignKey(
         Group,
@@ -87,7 +100,7 @@ class Site(models.Model):
         null=True,
         blank=True,
         related_name="+",
-        verbose_name="limit Deep Research Max to",
+        verbose_name=_("limit Deep Research Max to"),
     )
     private_group = models.ForeignKey(
         Group,
@@ -95,15 +108,15 @@ class Site(models.Model):
         null=True,
         blank=True,
         related_name="+",
-        verbose_name="limit private context to",
+        verbose_name=_("limit private context to"),
     )
 
     class Meta:
-        verbose_name = verbose_name_plural = "site switches"
+        verbose_name = verbose_name_plural = _("site switches")
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_site")]
 
     def __str__(self) -> str:
-        return "Site switches"
+        return str(_("Site switches"))
 
     @classmethod
     def get(cls) -> "Site":
@@ -129,14 +142,17 @@ class Site(models.Model):
 class CommandEntry(models.Model):
     """An operator's command. Admin's own log needs a signed-in user, which a shell lacks."""
 
-    at = models.DateTimeField(default=timezone.now)
-    command = models.CharField(max_length=40)
-    login = models.CharField("system login", max_length=100)
-    person = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    what = models.CharField(max_length=200)
+    at = models.DateTimeField(_("at"), default=timezone.now)
+    command = models.CharField(_("command"), max_length=40)
+    login = models.CharField(_("system login"), max_length=100)
+    person = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", verbose_name=_("person")
+    )
+    what = models.CharField(_("what"), max_length=200)
 
     class Meta:
-        verbose_name_plural = "command entries"
+        verbose_name = _("command entry")
+        verbose_name_plural = _("command entries")
 
     def __str__(self) -> str:
         return f"{self.command} at {self.at:%F %R}"

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
 
 from accounts.models import ApiToken, User
 from plumbing.errors import Conflict
@@ -25,7 +26,7 @@ def digest(secret: str) -> str:
 
 
 def bearer(authorization: str) -> str:
-    scheme, _, secret = authorization.partition(" ")
+    scheme, _space, secret = authorization.partition(" ")
     return secret.strip() if scheme.lower() == "bearer" else ""
 
 
@@ -38,13 +39,15 @@ def is_service_key(candidate: str) -> bool:
 def issue_api_token(owner: User, *, name: str, reads_private: bool = False, seed: str = "") -> str:
     """The same `seed` gives the same token, for as long as a double click can last."""
     secret = PREFIX + seed if seed else new_secret(PREFIX)
-    token, _ = ApiToken.objects.get_or_create(
+    token, _is_new = ApiToken.objects.get_or_create(
         digest=digest(secret), owner=owner, defaults={"name": name, "reads_private": reads_private}
     )
     if token.revoked_at or timezone.now() - token.created_at > DOUBLE_CLICK:
         raise Conflict(
-            "This form has made its token, which is not shown again. "
-            "If you did not copy it, revoke it and make another."
+            _(
+                "This form has made its token, which is not shown again. "
+                "If you did not copy it, revoke it and make another."
+            )
         )
     return secret
 

@@ -1,22 +1,45 @@
 import sys
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
+from django.contrib.auth import views as auth
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import translation
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts import tokens
-from accounts.forms import AccountForm, ApiTokenForm
+from accounts.forms import AccountForm, ApiTokenForm, SignInForm
 from accounts.middleware import SignedIn
 from accounts.models import ApiToken
 from plumbing import once
 from plumbing.forms import bound
 from plumbing.repeats import Guard
+
+
+class SignIn(auth.LoginView):
+    form_class = SignInForm
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        ways = {"oidc": settings.OIDC_ISSUER, "email": bool(settings.EMAIL_URL)}
+        return super().get_context_data(**kwargs) | ways
+
+
+def needs_mail(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """For a page that promises a link."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        return view(request) if settings.EMAIL_URL else render(request, "accounts/no_mail.html")
+
+    return guarded
 
 
 def account(request: SignedIn) -> HttpResponse:
@@ -30,10 +53,10 @@ def account(request: SignedIn) -> HttpResponse:
 
 
 @Guard(
-    "You made a token with this name",
-    "Make another token",
+    gettext_lazy("You made a token with this name"),
+    gettext_lazy("Make another token"),
     by=["name"],
-    remark="It is not shown again. If you did not copy it, revoke it.",
+    remark=gettext_lazy("It is not shown again. If you did not copy it, revoke it."),
 )
 def api_tokens(request: SignedIn) -> HttpResponse:
     form, secret = ApiTokenForm(*bound(request)), None
@@ -58,5 +81,5 @@ def api_tokens(request: SignedIn) -> HttpResponse:
 @require_POST
 def revoke_api_token(request: SignedIn, token_id: UUID) -> HttpResponse:
     tokens.revoke_api_tokens(ApiToken.objects.filter(pk=ApiToken.access(request.user, token_id).pk))
-    messages.success(request, "The token is revoked.")
+    messages.success(request, _("The token is revoked."))
     return redirect("api_tokens")

@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
 
 from credits.exports import ledger_csv
 from credits.models import Account, Entry
@@ -23,6 +24,6 @@ class EntryAdmin(MetadataAdmin[Entry]):
     search_fields = ["=account__user__username", "=job_id"]
     actions = ["download"]
 
-    @admin.action(description="Download as CSV")
+    @admin.action(description=_("Download as CSV"))
     def download(self, request: HttpRequest, entries: QuerySet[Entry]) -> HttpResponse:
         return ledger_csv(entries)

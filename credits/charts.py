@@ -7,6 +7,8 @@ from datetime import datetime, time, timedelta
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 
 from credits.models import Entry, EntryKind
 
@@ -22,7 +24,7 @@ class Bar:
 
 def bars(values: Iterable[tuple[str, int]]) -> list[Bar]:
     values = list(values)
-    tallest = max((value for _, value in values), default=0) or 1
+    tallest = max((value for _label, value in values), default=0) or 1
     return [Bar(label, value, round(100 * value / tallest, 1)) for label, value in values]
 
 
@@ -31,4 +33,4 @@ def spending_by_day(entries: QuerySet[Entry]) -> list[Bar]:
     since = timezone.make_aware(datetime.combine(days[0], time.min))
     charges = entries.filter(kind=EntryKind.CAPTURE, created_at__gte=since)
     totals = dict(charges.values_list(TruncDate("created_at")).annotate(Sum("amount")))
-    return bars((f"{day.day} {day:%b}", totals.get(day, 0)) for day in days)
+    return bars((date_format(day, _("j M")), totals.get(day, 0)) for day in days)

@@ -7,9 +7,11 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from credits.models import NO_REASON, OPENING, SETTLEMENTS, Account, Entry, EntryKind
+from language.translation import grouped
 from plumbing.errors import Refusal
 
 MAX_GRANTED = 10**15
@@ -27,21 +29,28 @@ class TooFewCredits(Refusal):
     status = 402
     code = "insufficient_credits"
 
-    def __init__(self, needed: int, available: int, what: str = "This") -> None:
-        super().__init__(
-            f"{what} needs {needed:,} credits and {available:,} are available. "
-            "Nothing was held. An operator can add credits."
-        )
+    def __init__(self, needed: int, available: int, *, is_plan: bool = False) -> None:
+        if is_plan:
+            text = _(
+                "With its research, this plan needs %(needed)s credits and %(available)s are "
+                "available. Nothing was held. An operator can add credits."
+            )
+        else:
+            text = _(
+                "This needs %(needed)s credits and %(available)s are available. "
+                "Nothing was held. An operator can add credits."
+            )
+        super().__init__(text % {"needed": grouped(needed), "available": grouped(available)})
 
 
 def balance(user: User) -> Account:
     return Account.objects.filter(user=user).first() or Account(user=user)
 
 
-def require(user: User, needed: int, what: str = "This") -> None:
+def require(user: User, needed: int, *, is_plan: bool = False) -> None:
     """For a purchase in parts, of which only the first is held now."""
     if needed > (available := balance(user).available):
-        raise TooFewCredits(needed, available, what)
+        raise TooFewCredits(needed, available, is_plan=is_plan)
 
 
 @transaction.atomic
@@ -53,7 +62,8 @@ def grant(
     if once_key and account.entries.filter(once_key=once_key).exists():
         return False
     if amount > 0 and account.granted + amount > MAX_GRANTED:
-        raise Refusal(f"An account can be granted at most {MAX_GRANTED:,} credits. None was added.")
+        text = _("An account can be granted at most %(most)s credits. None was added.")
+        raise Refusal(text % {"most": grouped(MAX_GRANTED)})
     kind = EntryKind.GRANT if amount >= 0 else EntryKind.WITHDRAWAL
     _post(account, Entry(kind=kind, amount=abs(amount), note=note, actor=actor, once_key=once_key))
     return True

@@ -1,6 +1,8 @@
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 
@@ -8,13 +10,17 @@ from accounts.models import User
 class Account(models.Model):
     """The running totals of a person's entries. Only `ledger` changes them."""
 
-    user = models.OneToOneField(User, models.PROTECT, primary_key=True, related_name="+")
-    granted = models.PositiveBigIntegerField(default=0)
-    available = models.PositiveBigIntegerField(default=0)
-    held = models.PositiveBigIntegerField(default=0)
-    spent = models.PositiveBigIntegerField(default=0)
+    user = models.OneToOneField(
+        User, models.PROTECT, primary_key=True, related_name="+", verbose_name=_("user")
+    )
+    granted = models.PositiveBigIntegerField(_("granted"), default=0)
+    available = models.PositiveBigIntegerField(_("available"), default=0)
+    held = models.PositiveBigIntegerField(_("held"), default=0)
+    spent = models.PositiveBigIntegerField(_("spent"), default=0)
 
     class Meta:
+        verbose_name = _("account")
+        verbose_name_plural = _("accounts")
         constraints = [
             models.CheckConstraint(
                 condition=Q(granted=F("available") + F("held") + F("spent")),
@@ -27,16 +33,16 @@ class Account(models.Model):
 
 
 class EntryKind(models.TextChoices):
-    GRANT = "grant", "Added"
-    WITHDRAWAL = "withdrawal", "Withdrawn"
-    HOLD = "hold", "Held"
-    CAPTURE = "capture", "Charged"
-    RELEASE = "release", "Refunded"
+    GRANT = "grant", _("Added")
+    WITHDRAWAL = "withdrawal", _("Withdrawn")
+    HOLD = "hold", _("Held")
+    CAPTURE = "capture", _("Charged")
+    RELEASE = "release", _("Refunded")
 
 
 SETTLEMENTS = [EntryKind.CAPTURE, EntryKind.RELEASE]
-NO_REASON = "By an operator"
-OPENING = "Opening credits"
+NO_REASON = gettext_noop("By an operator")
+OPENING = gettext_noop("Opening credits")
 
 
 class Entry(models.Model):
@@ -46,17 +52,22 @@ class Entry(models.Model):
     They allow one change: `NO_REASON` in place of a note, which can name a person.
     """
 
-    account = models.ForeignKey(Account, models.PROTECT, related_name="entries", db_index=False)
-    kind = models.CharField(max_length=10, choices=EntryKind)
-    amount = models.PositiveBigIntegerField()
-    job_id = models.UUIDField(null=True, db_index=True)
+    account = models.ForeignKey(
+        Account, models.PROTECT, related_name="entries", db_index=False, verbose_name=_("account")
+    )
+    kind = models.CharField(_("kind"), max_length=10, choices=EntryKind)
+    amount = models.PositiveBigIntegerField(_("amount"))
+    job_id = models.UUIDField(_("job id"), null=True, db_index=True)
     once_key = models.CharField(max_length=60, blank=True)
-    note = models.CharField(max_length=200, blank=True)
-    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
+    note = models.CharField(_("note"), max_length=200, blank=True)
+    actor = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", verbose_name=_("actor")
+    )
+    created_at = models.DateTimeField(_("created at"), default=timezone.now)
 
     class Meta:
-        verbose_name_plural = "entries"
+        verbose_name = _("entry")
+        verbose_name_plural = _("entries")
         indexes = [
             models.Index(fields=["account", "-id"]),
             models.Index(fields=["kind", "created_at"]),
@@ -81,3 +92,8 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.amount}"
+
+    @property
+    def shown_note(self) -> str:
+        """Erasure knows these two notes by their English words, so they are stored that way."""
+        return gettext(self.note) if self.note in (NO_REASON, OPENING) else self.note

@@ -6,10 +6,13 @@ from django import forms
 from django.contrib import admin, messages
 from django.db.models import ManyToManyField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import User
 from credits import ledger
 from credits.models import NO_REASON, Account
+from language.translation import grouped
 from operations import invitations, people
 from operations.models import Invitation
 from plumbing import once
@@ -19,26 +22,32 @@ from plumbing.repeats import Guard
 
 class UserForm(forms.ModelForm[User]):
     add_credits = forms.IntegerField(
+        label=gettext_lazy("Add credits"),
         required=False,
         min_value=-MAX_NUMBER,
         max_value=MAX_NUMBER,
-        help_text="A negative number takes credits back.",
+        help_text=gettext_lazy("A negative number takes credits back."),
     )
     reason = forms.CharField(
+        label=gettext_lazy("Reason"),
         required=False,
         max_length=200,
-        help_text="Shown on the person's credits page, and erased with their account.",
+        help_text=gettext_lazy(
+            "Shown on the person's credits page, and erased with their account."
+        ),
     )
 
     def clean_add_credits(self) -> int:
         amount = self.cleaned_data["add_credits"] or 0
         if (available := ledger.balance(self.instance).available) + amount < 0:
-            raise forms.ValidationError(f"Only {available:,} credits are available.")
+            text = _("Only %(amount)s credits are available.")
+            raise forms.ValidationError(text % {"amount": grouped(available)})
         return amount
 
 
 def _balance(user: User) -> str:
-    return f"{user} now has {ledger.balance(user).available:,} available."
+    amount = grouped(ledger.balance(user).available)
+    return _("%(person)s now has %(amount)s available.") % {"person": user, "amount": amount}
 
 
 @admin.register(User)
@@ -59,8 +68,11 @@ class UserAdmin(FixedRowsAdmin[User]):
     formfield_overrides = {ManyToManyField: {"widget": forms.CheckboxSelectMultiple}}
     fieldsets = [
         (None, {"fields": ["username", "email", "last_login"]}),
-        ("Credits", {"fields": ["available", "add_credits", "reason", "monthly_allowance"]}),
-        ("Access", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
+        (
+            gettext_lazy("Credits"),
+            {"fields": ["available", "add_credits", "reason", "monthly_allowance"]},
+        ),
+        (gettext_lazy("Access"), {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
@@ -78,19 +90,19 @@ class UserAdmin(FixedRowsAdmin[User]):
         may_promote = request.user.is_superuser and obj != request.user
         return fixed if may_promote else [*fixed, "is_active", "is_staff", "is_superuser"]
 
-    @admin.display(description="available credits", ordering="balance")
+    @admin.display(description=gettext_lazy("available credits"), ordering="balance")
     def available(self, user: Any) -> int:
         return user.balance or 0
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         person = self.get_object(request, object_id)
-        amount = request.POST.get("add_credits", "")
+        change = {"person": person, "amount": request.POST.get("add_credits", "")}
         guard = Guard(
-            f"You changed the balance of {person} by {amount} credits",
-            f"Change it by {amount} credits again",
+            _("You changed the balance of %(person)s by %(amount)s credits") % change,
+            _("Change it by %(amount)s credits again") % change,
             by=["add_credits"],
             remark=_balance(person) if person else "",
-            without="Save only the other changes",
+            without=_("Save only the other changes"),
         )
         return guard(super().change_view)(request, object_id, *args, **kwargs)
 
@@ -107,8 +119,11 @@ class UserAdmin(FixedRowsAdmin[User]):
             note = data["reason"] or NO_REASON
             if ledger.grant(user, amount, note=note, actor=request.user, once_key=once_key):
                 audit(request, [user], f"Changed the balance by {amount:+,} credits.")
-            change_made = f"added {amount:,}" if amount > 0 else f"took back {-amount:,}"
-            self.message_user(request, f"You {change_made} credits. {_balance(user)}")
+            if amount > 0:
+                done = _("You added %(amount)s credits.") % {"amount": grouped(amount)}
+            else:
+                done = _("You took back %(amount)s credits.") % {"amount": grouped(-amount)}
+            self.message_user(request, f"{done} {_balance(user)}")
 
 
 @admin.register(Invitation)
@@ -121,18 +136,18 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         guard = Guard(
-            "You made this invitation",
-            "Make another invitation",
+            _("You made this invitation"),
+            _("Make another invitation"),
             by=["note", "is_operator", "credits", "monthly_allowance"],
-            remark="Its link is not shown again. If you did not copy it, delete the invitation.",
+            remark=_("Its link is not shown again. If you did not copy it, delete the invitation."),
         )
         return guard(super().add_view)(request, *args, **kwargs)
 
     def save_model(self, request: Any, invitation: Invitation, form: Any, change: bool) -> None:
         invitation.invited_by = request.user
         link = invitations.issue(invitation, once.secret(request))
-        text = f"Send this link. It works once within a week, and is not shown again: {link}"
-        self.message_user(request, text, messages.WARNING)
+        text = _("Send this link. It works once within a week, and is not shown again: %(link)s")
+        self.message_user(request, text % {"link": link}, messages.WARNING)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -4,6 +4,7 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from accounts.models import Site
 from credits import charts
@@ -23,7 +24,7 @@ def money(request: HttpRequest) -> HttpResponse:
         spending.forecast(),
     )
     context = {
-        "title": "Money",
+        "title": _("Money"),
         "caps": caps.current(Site.get()),
         "site_limits": daily_limits.in_force(),
         "limits_by_person": daily_limits.by_person(),
@@ -47,7 +48,7 @@ def needs_attention(request: HttpRequest) -> HttpResponse:
     _require(request, "research.change_job")
     if request.method != "POST":
         context = {
-            "title": "Needs attention",
+            "title": _("Needs attention"),
             "attention": attention.attention(),
             "switches": Site.get(),
         }

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django_q.brokers import get_broker
 from django_q.tasks import async_task
 
@@ -107,27 +108,25 @@ def apply(remedy: str, target: str, text: str) -> tuple[Model, str]:
     """Returns what was acted on, and what was done to it."""
     if remedy == "emergency_stop":
         count = emergency_stop()
-        return (
-            Site.get(),
-            f"Emergency stop: the site is paused. Jobs cancelled and refunded: {count}.",
-        )
+        done = _("Emergency stop: the site is paused. Jobs cancelled and refunded: %(count)s.")
+        return Site.get(), done % {"count": count}
     if remedy == "wake_workers":
         get_broker().purge_queue()  # the tasks in it are only hints
         async_task("operations.tasks.pulse")
-        return Site.get(), "Cleared the task queue and called the workers."
+        return Site.get(), _("Cleared the task queue and called the workers.")
     if remedy == "forget_cluster":
         leases.forget(_find(Lease, target).cluster)
-        return Site.get(), "Forgot a cluster that no longer answers."
+        return Site.get(), _("Forgot a cluster that no longer answers.")
     if remedy == "resume_provider":
         provider = _find(ProviderSettings, target)
         health.resume(provider.pk)
-        return provider, "Resumed."
+        return provider, _("Resumed.")
     if remedy in ("revoke_token", "dismiss_violation"):
         row = _find(AuditRow, target)
         if remedy == "revoke_token":
             tokens.consume(Token.objects.filter(receipt=row.receipt_id))
         AuditRow.objects.filter(receipt=row.receipt_id).update(needs_attention=False)
-        return row, "Revoked the token." if remedy == "revoke_token" else "Dismissed."
+        return row, _("Revoked the token.") if remedy == "revoke_token" else _("Dismissed.")
     job = _find(Job, target)
     return job, _apply_to_job(remedy, job, text)
 
@@ -136,19 +135,19 @@ def _apply_to_job(remedy: str, job: Job, text: str) -> str:
     match remedy:
         case "attach":
             recovery.attach_upstream_id(job, text)
-            return "Attached a provider id. A worker will fetch the report."
+            return _("Attached a provider id. A worker will check whether it is this job's run.")
         case "parse_again":
             recovery.parse_again(job)
-            return "Parsed the reply again, and delivered the report."
+            return _("Parsed the reply again, and delivered the report.")
         case "cancel":
             lifecycle.cancel_job(job, by=Job.Canceller.OPERATOR)
-            return "Cancelled."
+            return _("Cancelled.")
         case "try_now":
             recovery.try_now(job)
-            return "Asked a worker to try again now."
+            return _("Asked a worker to try again now.")
         case "dismiss":
             Job.objects.filter(pk=job.pk).update(needs_attention=False)
-            return "Dismissed."
+            return _("Dismissed.")
     raise NotFound
 
 

@@ -9,6 +9,7 @@ from typing import cast
 from django.conf import settings
 from django.core import checks
 from django.db import Error, connection
+from django.utils.translation import gettext as _
 from django_q.brokers import get_broker
 
 from accounts.models import Site
@@ -166,7 +167,8 @@ def provider(provider: Provider, *, live: bool) -> Finding:
         if finding.level != Level.OK:
             break
     if provider.is_background and not provider.has_trial:
-        said.append(f"Deep research with {stored.model} was not tried, as its cost has no cap.")
+        untried = _("Deep research with %(model)s was not tried, as its cost has no cap.")
+        said.append(untried % {"model": stored.model})
     return Finding(finding.level, f"{provider.id}: {' '.join(said)}")
 
 
@@ -182,7 +184,9 @@ def _trials(provider: Provider, stored: ProviderSettings) -> Iterator[Request]:
 def _try(provider: Provider, request: Request) -> Finding:
     client = catalogue.client(provider)
     is_deep = provider.is_background and request.task == Task.RESEARCH
-    name = f"A short background run of {request.model}" if is_deep else request.model
+    name = request.model
+    if is_deep:
+        name = _("A short background run of %(model)s") % {"model": name}
     try:
         outcome = client.create(request)
     except CreateError as error:
@@ -190,12 +194,14 @@ def _try(provider: Provider, request: Request) -> Finding:
     if is_deep and outcome.id:
         outcome = _see_out(cast(BackgroundClient, client), outcome)
     if outcome.status == Status.WORKING:
-        return Finding(Level.NOTE, f"{name} began, gave no answer in time, and was told to stop.")
+        text = _("%(name)s began, gave no answer in time, and was told to stop.")
+        return Finding(Level.NOTE, text % {"name": name})
     if outcome.status != Status.FINISHED or outcome.content is None:
         code = outcome.code or outcome.status.replace(Status.FINISHED, "empty")
         return _failure(provider, name, code, outcome.detail)
-    found = f"{len(outcome.content.text)} characters and {len(outcome.content.sources)} sources"
-    return Finding(Level.OK, f"{name} answered with {found}.")
+    found = {"characters": len(outcome.content.text), "sources": len(outcome.content.sources)}
+    text = _("%(name)s answered with %(characters)s characters and %(sources)s sources.")
+    return Finding(Level.OK, text % {"name": name, **found})
 
 
 def _see_out(client: BackgroundClient, outcome: Outcome) -> Outcome:
@@ -217,5 +223,6 @@ def _see_out(client: BackgroundClient, outcome: Outcome) -> Outcome:
 
 def _failure(provider: Provider, name: str, code: str, detail: str) -> Finding:
     advice = explanations.of_failure("failed", code, provider, 0)
-    quoted = f" It said: {detail!r}" if detail else ""
-    return Finding(Level.FAIL, f"{name} failed ({code}). {advice}{quoted}")
+    failed = _("%(name)s failed (%(code)s).") % {"name": name, "code": code}
+    quoted = _("It said: %(words)s") % {"words": repr(detail)} if detail else ""
+    return Finding(Level.FAIL, f"{failed} {advice} {quoted}".strip())

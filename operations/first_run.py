@@ -101,7 +101,7 @@ def parts(operator: User) -> Iterator[Part]:
         yield Part(
             vendor.id,
             vendor.name,
-            f"{', '.join(_(provider.label) for provider in own)}.",
+            f"{', '.join(provider.label for provider in own)}.",
             "" if catalogue.has_key(cheapest) else vendor.key_names[0],
             lambda cheapest=cheapest: [checkup.provider(cheapest, live=True)],  # type: ignore[misc]
             may_bill=True,

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 
@@ -16,19 +17,28 @@ class RecoveryLock(models.Model):
 class Invitation(models.Model):
     """A link that makes one account. Only its hash is stored."""
 
-    note = models.CharField("for", max_length=150, help_text="Who it is meant for.")
-    is_operator = models.BooleanField("make an operator", default=False)
-    credits = models.PositiveIntegerField("opening credits", default=0)
-    monthly_allowance = models.PositiveIntegerField(default=0)
+    note = models.CharField(_("for"), max_length=150, help_text=_("Who it is meant for."))
+    is_operator = models.BooleanField(_("make an operator"), default=False)
+    credits = models.PositiveIntegerField(_("opening credits"), default=0)
+    monthly_allowance = models.PositiveIntegerField(_("monthly allowance"), default=0)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     # Empty on the link for the first operator.
     invited_by = models.ForeignKey(
-        User, models.PROTECT, null=True, editable=False, related_name="+"
+        User,
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name=_("invited by"),
     )
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
-    used_at = models.DateTimeField(null=True, editable=False)
+    created_at = models.DateTimeField(_("created at"), default=timezone.now, editable=False)
+    used_at = models.DateTimeField(_("used at"), null=True, editable=False)
     used_by = models.ForeignKey(User, models.PROTECT, null=True, editable=False, related_name="+")
+
+    class Meta:
+        verbose_name = _("invitation")
+        verbose_name_plural = _("invitations")
 
     def __str__(self) -> str:
         """Admin's log keeps this for ever, so it names nobody."""
-        return f"Invitation {self.pk}"
+        return _("Invitation %(number)s") % {"number": self.pk}

@@ -15,20 +15,22 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import include, path, reverse
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from accounts.models import User
 from operations import people
 from research.jobs import daily_limits
 
-NO_ACCOUNT = (
+NO_ACCOUNT = _(
     "No account is connected to that sign-in. Sign in with your password, or by your invitation, "
     "and connect it on your account page."
 )
 
 
 @login_not_required
-def turn_away(request: HttpRequest, reason: str) -> HttpResponse:
-    messages.error(request, reason)
+def turn_away(request: HttpRequest, reason: StrOrPromise) -> HttpResponse:
+    messages.error(request, str(reason))
     return redirect("login")
 
 
@@ -49,7 +51,7 @@ class Adapter(DefaultSocialAccountAdapter):
 
     def on_authentication_error(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
         raise ImmediateHttpResponse(
-            turn_away(request, "Single sign-on did not succeed. Try again.")
+            turn_away(request, _("Single sign-on did not succeed. Try again."))
         )
 
 
@@ -60,7 +62,7 @@ urlpatterns = [
     path(
         "oidc/inactive/",
         turn_away,
-        {"reason": "This account is deactivated."},
+        {"reason": _("This account is deactivated.")},
         name="account_inactive",
     ),
 ]

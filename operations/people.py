@@ -11,11 +11,15 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 
 from accounts import tokens
+from accounts.languages import language_of
 from accounts.models import ApiToken, User
 from credits import ledger
 from credits.models import OPENING, Entry
+from language.translation import grouped
 from missions import editing, sharing
 from missions.models import Mission
 from notices.models import Channel, Notice
@@ -67,25 +71,31 @@ def grant_allowances() -> int:
 def grant_allowance(user: User) -> bool:
     if not (user.is_active and user.monthly_allowance):
         return False
-    note = f"Allowance for {caps.month_start():%B %Y}"
+    with language_of(user):
+        note = _("Allowance for %(month)s") % {"month": date_format(caps.month_start(), "F Y")}
     amount = min(user.monthly_allowance, MAX_ALLOWANCE)
     return ledger.grant(user, amount, note=note, once_key=_allowance_key())
 
 
 def explain_allowance(user: User, *, is_granted: bool) -> str:
     """When an allowance that was just changed takes effect."""
-    month, amount = caps.month_start(), user.monthly_allowance
-    following = f"1 {month + timedelta(days=32):%B}"
     if is_granted:
-        return f"{amount:,} credits for {month:%B} are granted now, and the next on {following}."
-    if not amount:
-        return "No more allowances are granted. Credits that were granted stay."
-    if not user.is_active:
-        return "No allowance is granted while this account is not active."
-    return (
-        f"The new allowance applies from {following}, as the one for {month:%B} has been granted. "
-        "To give more now, use “Add credits”."
-    )
+        text = _("%(amount)s credits for %(month)s are granted now, and the next on %(next)s.")
+    elif not user.monthly_allowance:
+        text = _("No more allowances are granted. Credits that were granted stay.")
+    elif not user.is_active:
+        text = _("No allowance is granted while this account is not active.")
+    else:
+        text = _(
+            "The new allowance applies from %(next)s, as the one for %(month)s has been granted. "
+            "To give more now, use “Add credits”."
+        )
+    month = caps.month_start()
+    return text % {
+        "amount": grouped(user.monthly_allowance),
+        "month": date_format(month, "F"),
+        "next": date_format((month + timedelta(days=32)).replace(day=1), _("j F")),
+    }
 
 
 @transaction.atomic
@@ -95,8 +105,10 @@ def deactivate(user: User) -> None:
     user.save(update_fields=["is_active"])
     tokens.revoke_api_tokens(ApiToken.objects.filter(owner=user))
     missions = Mission.objects.filter(owner=user)
+    with language_of(user):
+        reason = _("Your account was deactivated.")
     for mission in missions.exclude(next_run_at=None):
-        editing.set_state(mission, Mission.State.PAUSED, "Your account was deactivated.")
+        editing.set_state(mission, Mission.State.PAUSED, reason)
     for mission in missions.filter(
         pk__in=Consent.objects.filter(revoked_at=None).values("mission_id")
     ):
@@ -110,7 +122,7 @@ def erase(user: User) -> None:
     """Delete an account. A nameless row stays, because the ledger refers to it."""
     operators = User.objects.filter(is_superuser=True, is_active=True)
     if list(operators) == [user] and User.objects.filter(is_active=True).count() > 1:
-        raise Conflict("You are the only operator. Make someone else one first.")
+        raise Conflict(_("You are the only operator. Make someone else one first."))
     for mission in Mission.objects.filter(owner=user):
         editing.delete(mission)
     erasure.erase(Job.objects.filter(owner=user).values_list("pk", flat=True))

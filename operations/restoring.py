@@ -2,9 +2,11 @@
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts import tokens
-from accounts.models import ApiToken, Site
+from accounts.languages import language_of
+from accounts.models import ApiToken, Site, User
 from missions.models import Mission
 from missions.running import endings
 from notices.models import Delivery
@@ -23,7 +25,10 @@ def settle() -> None:
         return
     # Since then a message may have been sent, a waiting job submitted and a consent revoked.
     unsure = Delivery.objects.filter(state__in=[Delivery.State.PENDING, Delivery.State.SENDING])
-    unsure.update(state=Delivery.State.UNSURE, problem="The site was restored from a backup.")
+    for owner in User.objects.filter(pk__in=unsure.values("notice__owner")):
+        with language_of(owner):
+            problem = _("The site was restored from a backup.")
+        unsure.filter(notice__owner=owner).update(state=Delivery.State.UNSURE, problem=problem)
     unsent = Job.objects.filter(~ON_THE_ENGINE, state__in=[State.QUEUED, State.SUBMITTING])
     for job_id in list(unsent.values_list("pk", flat=True)):
         with lifecycle.locked(job_id) as job:
@@ -31,9 +36,9 @@ def settle() -> None:
     for consent in Consent.objects.filter(revoked_at=None):
         consents.end(consent)
         for mission in Mission.objects.filter(pk=consent.mission_id):
-            endings.pause(
-                mission, "The site was restored from a backup, so give your consent again."
-            )
+            with language_of(mission.owner):
+                reason = _("The site was restored from a backup, so give your consent again.")
+                endings.pause(mission, reason)
     Link.objects.all().delete()  # any of them may have been revoked since
     tokens.revoke_api_tokens(ApiToken.objects.exclude(expires_at=None))
     for mission in Mission.objects.filter(next_run_at__lte=timezone.now()):

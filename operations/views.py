@@ -6,6 +6,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts import tokens
@@ -26,7 +27,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     try:
         invitation = invitations.find(secret)
     except NotFound:
-        reason = "This link has been used, or has expired. Sign in, or ask for a new one."
+        reason = _("This link has been used, or has expired. Sign in, or ask for a new one.")
         return render(request, "refused.html", {"reason": reason}, status=404)
     form = NewAccountForm(*bound(request), initial={"time_zone": settings.TIME_ZONE})
     if form.is_valid():
@@ -45,10 +46,10 @@ def download_data(request: SignedIn) -> HttpResponseBase:
 @require_POST
 def delete_account(request: SignedIn) -> HttpResponse:
     if request.POST.get("username", "").strip() != request.user.username:
-        raise Refusal("Nothing was deleted, because that is not your username.")
+        raise Refusal(_("Nothing was deleted, because that is not your username."))
     people.erase(request.user)
     auth.logout(request)
-    messages.success(request, "Your account is deleted, and its key is destroyed.")
+    messages.success(request, _("Your account is deleted, and its key is destroyed."))
     return redirect("login")
 
 
@@ -56,7 +57,7 @@ def delete_account(request: SignedIn) -> HttpResponse:
 def privacy(request: HttpRequest) -> HttpResponse:
     in_use = {provider.vendor.id for provider in catalogue.configured()}
     vendors = [vendor for id, vendor in VENDORS.items() if id in in_use and vendor.retention]
-    context = {"vendors": vendors, "sources": engine_settings.listings()}
+    context = {"vendors": vendors, "sources": [each.name for each in engine_settings.listings()]}
     return render(
         request, "operations/privacy.html", context | {"model": engine_settings.recipient()}
     )

@@ -140,7 +140,7 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     check_switches(site, job)
     prices.require_at_most(draft.at_most, job.price)
     if job.kind == Kind.PLAN:
-        ledger.require(owner, price_with_its_research(job), _("With its research, this plan"))
+        ledger.require(owner, price_with_its_research(job), is_plan=True)
     step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
     ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.shown_label + step)
     caps.make_room(site, job.price)

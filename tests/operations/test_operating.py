@@ -35,9 +35,9 @@ def test_a_lost_job_gets_its_report_for_free_once_its_id_is_attached(
     assert job in operator.read(ATTENTION)
 
     assert "belongs to another job" in remedy("attach", job, text=sim.runs[0].id)
-    remedy("attach", job, text="v1_mistyped")
+    assert "A worker is asking the provider" in remedy("attach", job, text="v1_mistyped")
     work.until_idle()
-    assert (ada.status(job), "wrong_id" in operator.read(ATTENTION)) == ("lost", True)
+    assert (ada.status(job), "has no such run" in operator.read(ATTENTION)) == ("lost", True)
     remedy("attach", job, text=f" {sim.runs[1].id} ")
     work.until_idle()
 
