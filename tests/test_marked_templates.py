@@ -54,8 +54,8 @@ def unmarked(source):
                 in_tags += re.findall(r"\|pluralize", token.contents)
     (words := Words()).feed("".join(html))
     words.close()
-    texts = [" ".join(each.split()) for each in (*words.found, *in_tags)]
-    return [each for each in texts if re.search(r"[^\W\d_]{2}", NAMES.sub("", each))]
+    texts = [" ".join(each.split()) for each in words.found]
+    return in_tags + [each for each in texts if re.search(r"[^\W\d_]{2}", NAMES.sub("", each))]
 
 
 def test_every_word_in_a_template_is_marked():

@@ -32,6 +32,7 @@ def test_an_attachment_is_cited_by_its_page_beside_the_web(ada, result, pumps, r
     assert (source["url"], "8,250 EUR" in job.text) == (None, True)
     assert "8,250 EUR" in ada.read(f"/research/{job.id}/sources/{source['number']}/")
     assert "Skipped: 0" in job.trail
+    assert "- offer.PDF, attached" in job.trail
     assert job.notices[0].startswith("The attachment broken.docx:")
     assert driver == "web" or "8,250" in model.asked_to("drive")[0].material
     assert "8,250" not in ada.read(link(ada, job.id)) + database_dump()
