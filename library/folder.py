@@ -6,12 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from library import report_files
+from library.ignoring import ignored_in
 from plumbing.errors import Refusal
 from vault import readers
 from vault.readers import archives, folders, limits
 from vault.readers.files import File, clean_path, is_clutter
 
 SUFFIXES = tuple(each for each in readers.SUFFIXES if each not in archives.SUFFIXES)
+IGNORED = "excluded in Obsidian's settings"
+LINKS = "links are not followed"
+OTHER_KINDS = "sync does not read this kind of file"
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,15 @@ class Listing:
     root: str
     entries: list[Entry] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict, compare=False)  # names, with the cause
 
 
 def look(root: Path) -> Listing:
-    """It passes over zips, links, hidden files and the reports written here."""
+    """Hidden files and the reports written here are passed over in silence."""
     if not root.is_dir():
         raise Refusal(f"{root} is not a folder, or cannot be reached. Nothing was changed.")
     listing, waiting = Listing(str(root)), [(str(root), "")]
+    ignored = ignored_in(root)
     while waiting:
         folder, inside = waiting.pop()
         try:
@@ -46,12 +52,21 @@ def look(root: Path) -> Listing:
             is_ours = report_files.LEDGER in entries
             written = set(report_files.written_in(Path(folder)).values()) if is_ours else set()
             for name, entry in entries.items():
-                if entry.is_dir(follow_symlinks=False) and not is_clutter(clean_path(name)):
-                    waiting.append((entry.path, f"{inside}{name}/"))
-                elif _is_a_note(entry) and name not in written:
+                is_folder = entry.is_dir(follow_symlinks=False)
+                path = f"{inside}{name}/" if is_folder else inside + name
+                is_a_note = _is_a_note(entry)
+                if name in written or (not is_a_note and is_clutter(clean_path(name))):
+                    continue
+                if ignored.has(path):
+                    listing.skipped[path] = IGNORED
+                elif is_folder:
+                    waiting.append((entry.path, path))
+                elif not is_a_note:
+                    listing.skipped[path] = LINKS if entry.is_symlink() else OTHER_KINDS
+                else:
                     at = entry.stat()
                     stamp = f"{at.st_size} {at.st_mtime_ns} {at.st_ctime_ns}"
-                    listing.entries.append(Entry(inside + name, entry.path, at.st_size, stamp))
+                    listing.entries.append(Entry(path, entry.path, at.st_size, stamp))
         except OSError:
             listing.unreadable.append(inside or "./")
         if len(listing.entries) > limits.MAX_FILES:

@@ -31,9 +31,11 @@ from vault import (
 from vault.models import Collection, Record, RemovedNote
 from vault.models.history import Cause, Content
 from vault.readers import Note, Skipped, limits
+from vault.readers.bibliographies import PARSERS, Bibliographies
 from vault.readers.files import File
 
 FILES_AT_ONCE = 200
+MAX_FILE_BYTES = limits.MAX_UNPACKED_BYTES // 2
 FEW = 10  # files, which may go without a question unless they are all there were
 TYPING = timedelta(minutes=10)
 
@@ -59,7 +61,7 @@ class Sync:
         known = {row.name: row for row in SyncedFile.objects.filter(collection=self.collection)}
         self._folder = self._matcher.lot_of_folder(listing.root)
         self._owned = {UUID(id) for row in known.values() for id, _ in row.records.values()}
-        present = {self._print(entry.name): entry for entry in listing.entries}
+        present = {self._print(entry.name): entry for entry in self._with_bibliographies(listing)}
         gone = [row for name, row in known.items() if name not in present]
         changed = {n: e for n, e in present.items() if n not in known or known[n].stamp != e.stamp}
         self.outcome.counts["unchanged"] = len(present) - len(changed)
@@ -80,6 +82,21 @@ class Sync:
         rows.exclude(folder=self._folder).update(folder=self._folder)
         return self.outcome
 
+    def _with_bibliographies(self, listing: Listing) -> list[Entry]:
+        """A PDF changes with its entry, and a bibliography when a PDF comes or goes."""
+        wanted = (
+            each for each in listing.entries if each.name.lower().endswith((".pdf", *PARSERS))
+        )
+        files = {each.name: each.as_file() for each in wanted if each.size <= MAX_FILE_BYTES}
+        self._bibliographies = Bibliographies(list(files.values()))
+        bearings = {name: self._bibliographies.bearing_on(file) for name, file in files.items()}
+        return [
+            replace(each, stamp=f"{each.stamp} {self._print(*bearing)[:16]}")
+            if (bearing := bearings.get(each.name))
+            else each
+            for each in listing.entries
+        ]
+
     def _stop_in_doubt(
         self, known: dict[str, SyncedFile], present: dict[str, Entry], lost: list[SyncedFile]
     ) -> None:
@@ -98,9 +115,9 @@ class Sync:
         few = FEW if kept and self._folder in folders else 0
         if len(lost) > max(few, len(kept)):
             raise Refusal(
-                f"{len(lost):,} synced files are missing from the folder. Nothing was deleted. "
-                "If they are gone for good, sync once with --force. If this is another folder, "
-                "choose another --collection."
+                f"{len(lost):,} synced files are missing from the folder, or are ignored now. "
+                "Nothing was deleted. If they are gone for good, sync once with --force. "
+                "If this is another folder, choose another --collection."
             )
 
     def _follow_renames(
@@ -122,7 +139,7 @@ class Sync:
         part: dict[str, Entry] = {}
         in_order = sorted(changed.items(), key=lambda item: item[1].as_file().is_picture)
         for name, entry in in_order:
-            if entry.size > limits.MAX_UNPACKED_BYTES // 2:
+            if entry.size > MAX_FILE_BYTES:
                 self.outcome.remarks.append((entry.name, "It is larger than 100 MB."))
                 continue
             size = sum(each.size for each in part.values())
@@ -145,7 +162,7 @@ class Sync:
             except Unreadable as cause:  # it is tried again next time
                 self.outcome.remarks.append((entry.name, str(cause)))
                 continue
-            content = self._print(hashlib.sha256(data).hexdigest())
+            content = self._print_of(file, data)
             is_same = content == row.content and row.stamp and name not in self._renamed
             row.stamp, row.content, rows[file.name] = entry.stamp, content, row
             self.outcome.counts["unchanged"] += bool(is_same)
@@ -153,6 +170,7 @@ class Sync:
                 files.append(File.of(file.path, data))
         batch = readers.Batch(files) if files else None
         if batch:
+            batch.bibliographies = self._bibliographies
             batch.withheld = pictures.withheld_texts(self.collection.owner_id, batch)
         read = list(zip(batch.files, batch, strict=True)) if batch else []
         with withholding.changing_notes(self.collection.owner_id), transaction.atomic():
@@ -169,7 +187,7 @@ class Sync:
     def _store(self, row: SyncedFile, file: File, results: list[Note | Skipped]) -> None:
         notes = [each for each in results if isinstance(each, Note)]
         self.outcome.remarks += [(s.name, s.cause) for s in results if isinstance(s, Skipped)]
-        if not notes:
+        if not (notes or self._bibliographies.gives_entries_to_pdfs(file)):
             return  # a file that is empty or damaged for now keeps its last text
         before, row.records, seen = row.records, {}, Counter[str]()
         is_alone = len(notes) == 1 and len(before) <= 1
@@ -286,9 +304,12 @@ class Sync:
 
     def _content(self, file: File) -> str:
         try:
-            return self._print(hashlib.sha256(file.read()).hexdigest())
+            return self._print_of(file, file.read())
         except Unreadable:
             return ""
+
+    def _print_of(self, file: File, data: bytes) -> str:
+        return self._print(hashlib.sha256(data).hexdigest(), *self._bibliographies.bearing_on(file))
 
     def _print(self, *parts: object) -> str:
         return keyring.fingerprint(self.key, *parts)

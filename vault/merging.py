@@ -70,6 +70,8 @@ class Merger:
     def _by_name(self, note: Note, found: Candidates) -> bool:
         if same := self._unchanged(note, found.placed):
             self._again(note, same, is_a_witness=True)
+        elif found.placed and self._has_its_pdf(note, found.placed[0]):
+            self._leave(note, found.placed[0])
         elif found.placed and (note.has_id or note.home):
             self._again(note, found.placed[0])
         elif note.home and (original := self._original(note.home)):
@@ -244,6 +246,10 @@ class Merger:
     def _holds(self, note: Note, record: Record) -> bool:
         is_there = record.collection_id == self._collection(note)
         return is_there and versions.content_of(record, self.key) == content_of(note)
+
+    def _has_its_pdf(self, note: Note, record: Record) -> bool:
+        """A bibliography that comes again without its PDFs must not cost their text."""
+        return note.lacks_its_pdf and records.read(record, self.key).body.startswith(note.body)
 
     def _continues(self, note: Note, record: Record) -> bool:
         return matching.continues(records.read(record, self.key).body, note.body)

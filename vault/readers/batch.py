@@ -15,6 +15,7 @@ from filetext.limits import TOO_COMPLEX, TOO_MUCH_TEXT
 from filetext.pages import Unreadable
 from filetext.zips import Content
 from vault.readers import archives, companions, folders, formats, limits, pdf
+from vault.readers.bibliographies import Bibliographies
 from vault.readers.files import File, clean_path, is_clutter, unwrap
 from vault.readers.outcomes import ImportRefused, Note, Skipped
 
@@ -39,9 +40,10 @@ class Batch:
         self.total = len(self.files)
         self.withheld: list[str] = []  # the texts of earlier notes that are marked "never share"
         self.on_scan: Callable[[], None] | None = None  # as for `ParserPool.parse`
+        self.bibliographies: Bibliographies | None = None  # where it is only a part of a folder
 
     def __iter__(self) -> Iterator[list[Note | Skipped]]:
-        reading = _Reading(self.withheld)
+        reading = _Reading(self.withheld, self.bibliographies or Bibliographies(self.files))
         with pdf.one_import(self.on_scan):
             yield from (reading.read(file) for file in self.files)
 
@@ -100,7 +102,8 @@ def _unzipped(archive: File, spool: archives.Spool, *, alone: bool) -> list[File
 class _Reading:
     """What holds for the notes of every format, over one pass through a batch."""
 
-    def __init__(self, withheld: list[str]) -> None:
+    def __init__(self, withheld: list[str], bibliographies: Bibliographies) -> None:
+        self._bibliographies = bibliographies
         self._withheld = list(withheld)
         # PDF and Word files are compressed too, so their size says little about their text.
         self._room = limits.MAX_UNPACKED_BYTES
@@ -112,7 +115,8 @@ class _Reading:
         try:
             if self._room < 0:
                 raise Unreadable(_OVER_BUDGET)
-            for outcome in formats.read(file):
+            found = self._bibliographies.read(file)
+            for outcome in formats.read(file) if found is None else found:
                 if isinstance(outcome, Note):
                     outcomes.append(self._accept(outcome, file))
                 else:
@@ -121,7 +125,9 @@ class _Reading:
             outcomes.append(Skipped(file.name, str(error)))
         except RecursionError:
             outcomes.append(Skipped(file.name, TOO_COMPLEX))
-        return outcomes or [Skipped(file.name, "It holds no notes. Export it again.")]
+        if outcomes or self._bibliographies.gives_entries_to_pdfs(file):
+            return outcomes
+        return [Skipped(file.name, "It holds no notes. Export it again.")]
 
     def _accept(self, note: Note, file: File) -> Note | Skipped:
         length = limits.MAX_TYPED_TITLE_LENGTH if note.home else limits.MAX_TITLE_LENGTH

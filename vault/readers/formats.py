@@ -6,7 +6,7 @@ from importlib import import_module
 from filetext import converters
 from filetext.pages import Unreadable
 from filetext.scans import PICTURE_SUFFIXES
-from vault.readers import archives
+from vault.readers import archives, bibliographies
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
 
@@ -22,7 +22,7 @@ _READERS = {
     ".json": "json_exports",
     ".enex": "evernote",
 }
-SUFFIXES = (*_READERS, *archives.SUFFIXES)
+SUFFIXES = (*_READERS, *bibliographies.PARSERS, *archives.SUFFIXES)
 
 _ADVICE = {
     **dict.fromkeys(archives.SUFFIXES, "It is a zip that lies too deep. Import it by itself."),

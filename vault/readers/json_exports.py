@@ -7,7 +7,7 @@ from typing import Any
 from filetext.decoding import decode
 from filetext.limits import TOO_COMPLEX
 from filetext.pages import Unreadable
-from vault.readers import dayone, keep, limits, roam
+from vault.readers import csl, dayone, keep, limits, roam
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
 
@@ -20,10 +20,14 @@ def read(file: File) -> Iterator[Note | Skipped]:
         return dayone.notes(_counted(export["entries"]), file)
     if isinstance(export, dict) and export.keys() & keep.TELLING_KEYS:
         return keep.notes(export, file)
+    items = export if isinstance(export, list) else [export]
+    if any(map(csl.is_item, items)):
+        return csl.notes(_counted(items), file)
     if isinstance(export, list) and export and all(map(roam.is_page, export)):
         return roam.notes(_counted(export), file)
     raise Unreadable(
-        "It is not a Day One, Google Keep or Roam export. Save other JSON as .txt to import it."
+        "It is not a Day One, Google Keep or Roam export, nor CSL-JSON. "
+        "Save other JSON as .txt to import it."
     )
 
 

@@ -33,6 +33,8 @@ class Note:
     """The pictures from which its text was recognised."""
     has_id: bool = field(default=False, compare=False)
     """Whether its app gave it `identity`, so that no other note anywhere has the same."""
+    lacks_its_pdf: bool = field(default=False, compare=False)
+    """Whether it is an entry whose PDF would have followed `body`, had it been read."""
     source: str = field(default="", compare=False)
     """The zip or folder that it came in, unless it has an id of its own."""
     identity_in_source: str = field(default="", compare=False)

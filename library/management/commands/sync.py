@@ -19,6 +19,7 @@ from vault import records
 from vault.models import Collection
 
 LOOK_SECONDS = 1
+NAMED = 10  # of the files that are skipped for one cause
 COUNTED = ("added", "updated", "renamed", "deleted", "unchanged")
 
 
@@ -44,6 +45,7 @@ class Command(NightbriefCommand):
         if self.reports and self.root not in self.reports.parents:
             raise Refusal("--reports names a folder inside FOLDER, such as Reports.")
         self.with_private = options["private"]
+        self.most_named = None if options["verbosity"] > 1 else NAMED
         listing = folder.look(self.root)
         self.collection: Collection = records.collection_named(owner, collection)
         with (
@@ -54,6 +56,7 @@ class Command(NightbriefCommand):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise Refusal("Another sync of this collection is running.") from None
+            self.name_skipped(listing, {})
             self.sync(listing, force=options["force"])
             self.write_reports()
             with suppress(KeyboardInterrupt):
@@ -70,6 +73,7 @@ class Command(NightbriefCommand):
                 raise Refusal("The collection or its owner is gone.")
             try:
                 before, last = last, folder.look(self.root)
+                self.name_skipped(last, before.skipped)
                 if last == before and last != synced:
                     self.sync(last, is_watching=True)
                     synced = last
@@ -92,6 +96,16 @@ class Command(NightbriefCommand):
         self.stdout.write(f"{summary}.")
         if outcome.counts["deleted"]:
             self.stderr.write(f"To restore them: {settings.PUBLIC_URL}{reverse('removed')}", str)
+
+    def name_skipped(self, listing: folder.Listing, told: dict[str, str]) -> None:
+        new = sorted(listing.skipped.items() - told.items())
+        for cause in dict.fromkeys(cause for _, cause in new):
+            names = [repr(name) for name, own in new if own == cause]
+            shown = names[: self.most_named]
+            more = (
+                f" and {len(names) - len(shown):,} more (-v 2 names all)" if shown != names else ""
+            )
+            self.stderr.write(f"Skipped ({cause}): {', '.join(shown)}{more}", str)
 
     def write_reports(self) -> None:
         if self.reports is None:
