@@ -40,6 +40,7 @@ class Page:
     rest: str = field(default="", repr=False)  # in copies from 0.2.0, the blocks outside `text`
     view: View | None = field(default=None, repr=False)  # if it was read whole
     scans: tuple[Scan, ...] = field(default=(), repr=False)  # the pages that were recognised
+    venue: str = ""  # the journal or conference, if the page names one
 
 
 def view_of(page: Page) -> View:

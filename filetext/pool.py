@@ -238,6 +238,7 @@ def _page(url: str, reply: Any) -> Page:
             published=date.fromisoformat(reply["published"]) if reply["published"] else None,
             authors=tuple(map(str, reply["authors"])),
             doi=str(reply["doi"]),
+            venue=str(reply["venue"]),
             links=tuple(Link(str(link["text"]), str(link["url"])) for link in reply["links"]),
             page_starts=tuple(map(int, reply["page_starts"])),
             is_cut=bool(reply["is_cut"]),

@@ -74,7 +74,7 @@ def revise_report(
 def export_report(
     request: ApiRequest,
     taskId: str,
-    format: Literal["md", "html", "docx", "pdf", "bib", "ris", "zip"] = "md",
+    format: Literal["md", "html", "docx", "pdf", "bib", "ris", "csl", "zip"] = "md",
     evidence: bool = False,
     clean: bool = False,
     with_answers: bool = Query(False, alias="followUps"),

@@ -55,6 +55,7 @@ def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
         published=metadata.published or _byline_date(blocks, main, language),
         authors=metadata.authors,
         doi=metadata.doi,
+        venue=metadata.venue,
         links=_links(main[: len(written)], labels, base=base, url=url),
         is_cut=is_cut,
     )

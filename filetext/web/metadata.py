@@ -28,6 +28,7 @@ DOI_NAMES = (
     "citation_doi", "bepress_citation_doi", "prism.doi", "doi", "dc.identifier",
     "dc.identifier.doi", "dcterms.identifier",
 )  # fmt: skip
+VENUE_NAMES = ("citation_journal_title", "citation_conference_title", "prism.publicationname")
 # Dates in these belong to other articles or to readers' comments.
 OWN_TIMES = (
     "//time[@datetime][not(ancestor::*[self::aside or self::nav or self::li or self::td or self::a"
@@ -42,6 +43,7 @@ class Metadata:
     published: date | None
     authors: tuple[str, ...]
     doi: str
+    venue: str
 
 
 def read_metadata(tree: HtmlElement, url: str) -> Metadata:
@@ -65,6 +67,7 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
         published=next(filter(None, map(_past_date, declared)), None),
         authors=real_names(name for name in authors if name.strip().casefold() != site),
         doi=find_doi(value for name in DOI_NAMES for value in tags[name]),
+        venue=next((value for name in VENUE_NAMES for value in tags[name]), "")[:MAX_TITLE],
     )
 
 

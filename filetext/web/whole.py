@@ -87,6 +87,7 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
         metadata.published or datelines.dateline(byline, language),
         metadata.authors,
         metadata.doi,
+        venue=metadata.venue,
         is_cut=is_cut or is_long,
         view=view,
     )

@@ -9,11 +9,11 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from research.reports import references
 from research.reports.content import Source, chart_from
 from research.reports.export.as_html import as_html
 from research.reports.export.as_markdown import as_markdown
 from research.reports.export.as_pdf import as_pdf
+from research.reports.export.as_references import as_bibtex, as_csl, as_ris
 from research.reports.export.as_word import as_word
 from research.reports.export.as_zip import as_zip, with_pictures
 from research.reports.export.document import Document, Exported, ExportError
@@ -29,10 +29,11 @@ __all__ = [
     "export",
 ]
 
-FORMATS = ("md", "html", "docx", "pdf", "bib", "ris", "zip")
+FORMATS = ("md", "html", "docx", "pdf", "bib", "ris", "csl", "zip")
 REFERENCE_LISTS = {
-    "bib": ("application/x-bibtex; charset=utf-8", references.as_bibtex),
-    "ris": ("application/x-research-info-systems; charset=utf-8", references.as_ris),
+    "bib": ("application/x-bibtex; charset=utf-8", ".bib", as_bibtex),
+    "ris": ("application/x-research-info-systems; charset=utf-8", ".ris", as_ris),
+    "csl": ("application/vnd.citationstyles.csl+json", ".json", as_csl),
 }
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
@@ -54,8 +55,8 @@ def export(
     if format == "html":
         return Exported("text/html; charset=utf-8", ".html", as_html(document, stylesheet).encode())
     if format in REFERENCE_LISTS:
-        mime, write = REFERENCE_LISTS[format]
-        return Exported(mime, f".{format}", write(document.content.sources).encode())
+        mime, suffix, write = REFERENCE_LISTS[format]
+        return Exported(mime, suffix, write(document.content.sources).encode())
     if not documents_installed():
         raise ExportError(
             "Word and PDF need the optional extra “documents”. Ask the operator to run "
@@ -99,6 +100,7 @@ def _cleaned_source(source: Source) -> Source:
         url=source.url and printable(source.url),
         authors=tuple(map(_line, source.authors)),
         doi=_line(source.doi),
+        venue=_line(source.venue),
     )
 
 

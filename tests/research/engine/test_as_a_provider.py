@@ -177,6 +177,7 @@ def test_exports_carry_the_details_and_reference_managers_can_read_them(ada, res
     head = (
         '<meta name="citation_author" content="Berg, Ida"><meta name="citation_author" '
         'content="Lund, Bo"><meta name="citation_doi" content="10.1234/a_b">'
+        '<meta name="citation_journal_title" content="Heat">'
     )
     title = "Borealis: 100% of {heat} & more"
     url = web.publish(title, "A Borealis heat pump costs 9 EUR.", published="2026-05-04", head=head)
@@ -191,6 +192,9 @@ def test_exports_carry_the_details_and_reference_managers_can_read_them(ada, res
     [ris] = rispy.loads(export("ris"))
     assert (ris["title"], ris["year"], ris["urls"]) == (title, "2026", [url])
     assert (len(ris["authors"]), ris["doi"]) == (2, "10.1234/a_b")
+    [csl] = json.loads(export("csl"))
+    assert (csl["container-title"], csl["author"][1]) == ("Heat", {"family": "Lund", "given": "Bo"})
+    assert "/export/csl" in ada.read(f"/research/{job.id}/")
     parsed = bibtexparser.parse_string(export("bib"))
     assert not parsed.failed_blocks
     assert (parsed.entries[0]["doi"], parsed.entries[0]["url"]) == ("10.1234/a_b", url)
