@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from language.passages import PAGE_MARK, Passage, Span
 
@@ -62,14 +62,6 @@ def spans_in(body: str, at: str) -> list[Span]:
     spans = [(int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", found[1])]
     ends = [end for span in spans for end in span]
     return spans if ends == sorted(ends) and _checksum(body, spans) == found[2] else []
-
-
-def pieces(body: str, spans: Sequence[Span]) -> Iterator[tuple[str, bool]]:
-    done = 0
-    for start, end in spans:
-        yield from ((body[done:start], False), (body[start:end], True))
-        done = end
-    yield body[done:], False
 
 
 def _checksum(body: str, spans: Sequence[Span]) -> str:

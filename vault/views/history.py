@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
 from plumbing.errors import Refusal
-from vault import removals, undoing, versions
+from vault import removals, showing, undoing, versions
 from vault.models import Import, Record, RemovedNote, Version
 from vault.views.decorators import changes_notes
 
@@ -34,7 +34,8 @@ def listed(request: SignedIn, among: QuerySet[Version], body: str) -> dict[str, 
 
 def version(request: SignedIn, version_id: UUID) -> HttpResponse:
     version = Version.access(request.user, version_id)
-    context = {"version": version, "content": versions.read(version)}
+    content = versions.read(version)
+    context = {"version": version, "content": content, "body": showing.as_html(content.body)}
     return render(request, "vault/version.html", context)
 
 
@@ -83,7 +84,8 @@ def removed_note(request: SignedIn, record_id: UUID) -> HttpResponse:
         return redirect(record)
     note = RemovedNote.access(request.user, record_id)
     content, earlier = note.content, note.versions.order_by("-created_at", "pk")
-    context = {"note": note, "content": content} | listed(request, earlier, content.body)
+    context = {"note": note, "content": content, "body": showing.as_html(content.body)}
+    context |= listed(request, earlier, content.body)
     return render(request, "vault/removed_note.html", context)
 
 

@@ -25,6 +25,7 @@ from vault import (
     places,
     profile,
     records,
+    showing,
     undoing,
     versions,
     withholding,
@@ -77,7 +78,7 @@ def record(request: SignedIn, record_id: UUID) -> HttpResponse:
         return render(request, "vault/no_record.html", status=NotFound.status)
     text, at = records.read(record), request.GET.get("at", "")
     spans = places.spans_in(text.body, at)
-    context = {"record": record, "text": text, "pieces": places.pieces(text.body, spans)}
+    context = {"record": record, "text": text, "body": showing.as_html(text.body, spans)}
     scans, quotes = pictures.of(record), [text.body[start:end] for start, end in spans]
     context |= {"scans": scans, "shown": to_show(scans, quotes, request.GET.get("scan", ""))}
     context["originals"] = withholding.originals_of(record)
