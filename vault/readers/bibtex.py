@@ -51,7 +51,7 @@ def entries(text: str, file: File) -> Iterator[Reference | Skipped]:
         # A key or a field that stands twice is a fault to LaTeX only.
         entry = block.ignore_error_block if isinstance(block, ParsingFailedBlock) else block
         if isinstance(entry, Entry):
-            fields = {each.key.lower(): _joined(each.value, strings) for each in entry.fields}
+            fields = {_name(each.key): _joined(each.value, strings) for each in entry.fields}
             found.append((entry.key, fields))
         elif entry is None:
             cause = _("The entry at line %(line)s is damaged. Check its braces and commas.")
@@ -64,6 +64,11 @@ def entries(text: str, file: File) -> Iterator[Reference | Skipped]:
 def _comment(line: re.Match[str]) -> str:
     """A field or an entry that is commented out. Any other such line may be inside an abstract."""
     return "" if re.match(r"[\s%]*(?:@|[\w-]+\s*=|\}?\s*$)", line[0]) else line[0]
+
+
+def _name(key: str) -> str:
+    """Stray words between two fields arrive as the start of the second's name."""
+    return "".join(key.lower().split()[-1:])
 
 
 def _joined(value: str, strings: Fields) -> str:

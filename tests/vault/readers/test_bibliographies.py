@@ -85,13 +85,15 @@ def uploaded(files):
     [
         ("a.bib", BIB),
         ("a.bib", BIB.replace("\n", "\r\n").encode("utf-16")),
+        ("a.bib", BIB.replace("% journal = {An earlier choice},", "% Check this")),
         ("a.ris", RIS),
+        ("a.ris", RIS.replace("AB  - ", "AB\xa0 –\xa0")),
         ("a.ris", RIS.replace("  -", " -").encode("utf-8-sig")),
         ("a.ris", RIS.removesuffix("ER  -\n")),
         ("a.json", json.dumps([ITEM])),
-        ("a.json", json.dumps(ITEM)),
+        ("a.json", json.dumps(ITEM | {"volume": 6.0})),
     ],
-    ids=["bib", "windows", "ris", "loose", "no end", "csl", "one item"],
+    ids=["bib", "windows", "stray words", "ris", "retyped", "loose", "no end", "csl", "one item"],
 )
 def test_every_format_gives_the_same_note(name, content):
     found = note(name, content)
