@@ -168,6 +168,18 @@ def test_a_draft_that_cites_nothing_is_a_calm_not_found(ada, work, notes, model,
     assert "badge failed" not in ada.read("/library/")
 
 
+@pytest.mark.parametrize("reply", ['{"actions": []}', '```json\n[{"tool": "search"}]\n```'])
+def test_stray_json_is_the_models_fault_and_not_the_notes(ada, work, notes, model, reply):
+    model.script["write"] = reply
+    ask(ada)
+    work.until_idle()
+
+    page = ada.read(Job.objects.get().get_absolute_url())
+
+    assert "The model answered with JSON" in page
+    assert "passages that were read gave no answer" not in page
+
+
 def test_an_unrelated_question_is_not_found(ada, notes):
     page = ada.read("/library/", q="Who won the battle of Hastings?")
 

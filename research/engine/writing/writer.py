@@ -1,5 +1,6 @@
 """Having the model write: each section from its own passages, and then the opening from those."""
 
+import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -25,7 +26,9 @@ SHORT_TOKENS, SECTION_TOKENS = 700, 2_000
 KEPT_TOKENS = 12_000  # of the passages that a model has kept for one section
 QUOTES_IN_PLACE_OF_A_SECTION = 3
 UNSUPPORTED = gettext_noop("What the model wrote did not rest on the passages that it was given.")
+NOT_PROSE = gettext_noop("The model answered with JSON in place of a text.")
 CUT = gettext_noop("The model reached its length limit, so part of the text may be missing.")
+_JSON = re.compile(r'\s*(?:```\w*\s*)?(?:\{|\[\s*[\]{"])')
 
 Fill = Callable[[int], Material]
 
@@ -163,7 +166,7 @@ class Writer:
                 if second.is_usable and (is_better or not checked.is_usable):
                     checked, is_cut = second, was_cut
         if not checked.is_usable:
-            raise Unsupported(_(UNSUPPORTED))
+            raise ModelFailed(_(NOT_PROSE)) if _JSON.match(draft) else Unsupported(_(UNSUPPORTED))
         self.notices |= {_(CUT): None} if is_cut else {}
         self.own.update(checked.own)
         self.sound += checked.sound
