@@ -34,7 +34,8 @@ def update(path: Path, values: Mapping[str, str]) -> bool:
 
 
 def _with(text: str, values: Mapping[str, str]) -> str:
-    lines, present = text.splitlines(keepends=True), set()
+    lines = text.splitlines(keepends=True)
+    present: set[str] = set()
     for number, line in enumerate(lines):
         if (found := _ASSIGNMENT.match(line)) and found[2] in values:
             lines[number] = found[1] + _quoted(values[found[2]]) + line[found.end() :]

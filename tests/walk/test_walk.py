@@ -63,7 +63,6 @@ def test_nothing_breaks_leads_nowhere_or_shows_the_owners_text(
     owner.walk("/", *world.starts, world.by_message["connect"])
     colleague.walk("/", *world.shared)
     sent = world.by_message["invitation"], world.by_message["reset"]
-    # The sign-in page links to the reset only if mail was set up when the site started.
     stranger.walk("/", "/accounts/reset/", *world.shared, *sent)
     for each in admins:
         each.shapes |= colleague.shapes  # outside the admin, they see what a colleague sees

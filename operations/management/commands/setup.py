@@ -73,7 +73,7 @@ class Command(NightbriefCommand):
             chosen.append(_model(flags))
         if _any_of(options, *SEARCH_FLAGS):
             chosen.append(_search(flags, contact or settings.ENGINE_CONTACT))
-        values = {}
+        values: dict[str, str] = {}
         for choice in chosen:
             values |= self.tried(choice)
         return values | ({"ENGINE_CONTACT": contact} if contact else {})
