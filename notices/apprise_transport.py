@@ -21,6 +21,9 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
+from notices.failures import MaybeSent, NotSent
 from openweb.addresses import AddressRefused, check_host
 
 SEND_SECONDS = 30
@@ -41,17 +44,9 @@ LINK_OR_EMPHASIS = re.compile(r"(https?://[\w./:?=&%#-]+)|([\\*_~`|#>\[])")
 _loading = threading.Lock()  # Apprise loads its plugins when the first address is read
 
 
-class NotSent(Exception):
-    """The message did not arrive, so sending it again cannot duplicate it."""
-
-
-class MaybeSent(Exception):
-    """The message may have arrived."""
-
-
 def check_address(address: str, *, allow_private: bool) -> str:
     """The service's name. Host names are not looked up here, but judged on every send."""
-    plugin, _ = _read_address(address, allow_private=allow_private)
+    plugin = _read_address(address, allow_private=allow_private)[0]
     return str(plugin.service_name)
 
 
@@ -83,15 +78,16 @@ def send(address: str, *, title: str, body: str, allow_private: bool) -> None:
             env=environment,
             timeout=SEND_SECONDS,
         ).stdout
-        cause = "The service could not be reached, or did not accept the message."
+        cause = _("The service could not be reached, or did not accept the message.")
     except subprocess.TimeoutExpired as expired:
-        output, cause = expired.stdout or b"", "The service did not answer in time."
+        output, cause = expired.stdout or b"", _("The service did not answer in time.")
     except OSError:
-        raise NotSent("The server could not start the sender.") from None
+        raise NotSent(_("The server could not start the sender.")) from None
     progress = json.loads(output.splitlines()[-1]) if output else {}
     if not progress.get("delivered"):
         failure = MaybeSent if progress.get("unrefused") else NotSent
-        raise failure(progress.get("reason") or cause)
+        reason = progress.get("reason")  # the child has no catalogue
+        raise failure(_(reason) % progress if reason else cause)
 
 
 def _read_address(address: str, *, allow_private: bool) -> tuple[Any, dict[str, Any]]:
@@ -101,22 +97,27 @@ def _read_address(address: str, *, allow_private: bool) -> tuple[Any, dict[str, 
     logging.getLogger("apprise").disabled = True
     address = address.strip()
     if re.search(r"\s|[,;][a-z0-9]+://", address, re.IGNORECASE):
-        raise AddressRefused("Give exactly one address, without spaces.")
+        raise AddressRefused(_("Give exactly one address, without spaces."))
     try:
         options = url_to_dict(address)
         plugin = N_MGR[options["schema"]]
     except Exception:
         raise AddressRefused(
-            "This is not an Apprise address. Examples: ntfy://topic, slack://A/B/C, "
-            "or jsons://example.com/hook for a webhook."
+            _(
+                "This is not an Apprise address. Examples: ntfy://topic, slack://A/B/C, "
+                "or jsons://example.com/hook for a webhook."
+            )
         ) from None
     if not _is_network_service(plugin):
         raise AddressRefused(
-            f"{plugin.service_name} is not offered. Use a web service, a webhook or email."
+            _("%(service)s is not offered. Use a web service, a webhook or email.")
+            % {"service": plugin.service_name}
         )
     for name in options.get("qsd", {}):
         if FILE_OPTION.fullmatch(name):
-            raise AddressRefused(f"Remove the option “{name}”: it can read the server's files.")
+            raise AddressRefused(
+                _("Remove the option “%(name)s”: it can read the server's files.") % {"name": name}
+            )
     # Elsewhere the host's place holds a token, which may look like a number.
     if "host" in plugin.template_tokens and options.get("mode") != "cloud":
         host = options.get("smtp_host") or options.get("host") or ""
@@ -125,7 +126,8 @@ def _read_address(address: str, *, allow_private: bool) -> tuple[Any, dict[str, 
         _build(plugin, options)
     except Exception:
         raise AddressRefused(
-            f"This {plugin.service_name} address is incomplete, or a part of it is mistyped."
+            _("This %(service)s address is incomplete, or a part of it is mistyped.")
+            % {"service": plugin.service_name}
         ) from None
     return plugin, options
 
@@ -177,11 +179,11 @@ class _Watch:
         self.allow_private = allow_private
         self.unrefused = 0  # requests that left, and that the service may have acted on
         self.counted = False
-        self.reason = ""
+        self.reason, self.status = "", 0
 
     def report(self, *, delivered: bool = False) -> None:
         progress = {"delivered": delivered, "unrefused": self.unrefused, "reason": self.reason}
-        print(json.dumps(progress), flush=True)
+        print(json.dumps(progress | {"status": self.status}), flush=True)
 
     def audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event in ("socket.connect", "socket.sendto"):
@@ -196,7 +198,7 @@ class _Watch:
     def check(self, sock: socket.socket, address: Any) -> None:
         try:
             if sock.family not in (socket.AF_INET, socket.AF_INET6):
-                raise AddressRefused("Only network services are offered.")
+                raise AddressRefused(gettext_noop("Only network services are offered."))
             # A name would be looked up again after this check, so it raises ValueError.
             check_host(str(ip_address(address[0])), allow_private=self.allow_private)
         except AddressRefused as refusal:
@@ -207,10 +209,11 @@ class _Watch:
         # After 302 or 303 the request may have been carried out; after these it was not.
         if status in (301, 307, 308) or 400 <= status < 500:
             self.unrefused -= self.counted
-        self.reason = f"The service answered HTTP {status}." if status >= 400 else ""
+        self.status = status
+        self.reason = gettext_noop("The service answered HTTP %(status)s.") if status >= 400 else ""
         if status == 301:
             # Following would turn the POST into an empty GET, whose 200 would look like delivery.
-            self.reason = "The service has moved (HTTP 301). Use its new address."
+            self.reason = gettext_noop("The service has moved (HTTP 301). Use its new address.")
             raise NotSent(self.reason)
 
 

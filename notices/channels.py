@@ -8,12 +8,13 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from notices import apprise_transport, delivery, webhooks
 from notices.models import Channel, Delivery, Notice
 from openweb.addresses import AddressRefused
-from plumbing.errors import Refusal, TooMany
+from plumbing.errors import Conflict, Refusal, TooMany
 
 MAX_CHANNELS = 10
 TESTS_PER_HOUR = 20
@@ -24,9 +25,11 @@ def add_channel(
 ) -> Channel:
     existing = Channel.objects.filter(owner=owner)
     if any(_mailbox(channel.address) == _mailbox(address) for channel in existing):
-        raise Refusal("You already have this address.")
+        raise Refusal(_("You already have this address."))
     if len(existing) >= MAX_CHANNELS:
-        raise Refusal(f"You can have {MAX_CHANNELS} addresses. Remove one first.")
+        raise Refusal(
+            _("You can have %(count)s addresses. Remove one first.") % {"count": MAX_CHANNELS}
+        )
     channel = Channel(id=id or uuid.uuid4(), owner=owner, **switches)
     channel.kind, channel.service = _identify(address)
     channel.address, channel.name = address, " ".join(name.split())
@@ -41,18 +44,24 @@ def change_channel(channel: Channel, *, name: str, **switches: bool) -> None:
     Channel.objects.filter(pk=channel.pk).update(sealed_name=channel.sealed_name, **switches)
 
 
+def switch_on(channel: Channel) -> None:
+    Channel.objects.filter(pk=channel.pk).update(is_off=False)
+
+
 def send_test(channel: Channel, *, id: uuid.UUID | None = None) -> Delivery:
     """The same `id` sends nothing more."""
+    if channel.is_off:
+        raise Conflict(_("This address is switched off. Switch it on first."))
     now = timezone.now()
     tests = Notice.objects.filter(owner=channel.owner, key__startswith="test:")
     if tests.filter(created_at__gt=now - timedelta(hours=1)).count() >= TESTS_PER_HOUR:
-        raise TooMany(f"You can send {TESTS_PER_HOUR} tests in an hour.")
+        raise TooMany(_("You can send %(count)s tests in an hour.") % {"count": TESTS_PER_HOUR})
     with transaction.atomic():
-        notice, _ = Notice.objects.get_or_create(
+        notice = Notice.objects.get_or_create(
             owner=channel.owner,
             key=f"test:{id or uuid.uuid4()}",
-            defaults={"text": "This is a test.", "path": "/"},
-        )
+            defaults={"text": _("This is a test."), "path": "/"},
+        )[0]
         test, is_new = Delivery.objects.get_or_create(
             notice=notice, channel=channel, defaults={"due_at": now}
         )
@@ -75,7 +84,7 @@ def _identify(address: str) -> tuple[str, str]:
                 address
             ):
                 host = webhooks.check_address(address, allow_private=allowed)
-                return Channel.Kind.WEBHOOK, f"Webhook at {host}"[:60]
+                return Channel.Kind.WEBHOOK, (_("Webhook at %(host)s") % {"host": host})[:60]
             return Channel.Kind.APPRISE, apprise_transport.check_address(
                 address, allow_private=allowed
             )
@@ -85,8 +94,8 @@ def _identify(address: str) -> tuple[str, str]:
         validate_email(address)
     except ValidationError:
         raise Refusal(
-            "Give an email address, a webhook, or an Apprise one such as ntfy://topic."
+            _("Give an email address, a webhook, or an Apprise one such as ntfy://topic.")
         ) from None
     if not settings.EMAIL_URL:
-        raise Refusal("This site sends no email yet. An operator can set EMAIL_URL.")
-    return Channel.Kind.EMAIL, "Email"
+        raise Refusal(_("This site sends no email yet. An operator can set EMAIL_URL."))
+    return Channel.Kind.EMAIL, _("Email")

@@ -8,7 +8,10 @@ from datetime import datetime
 from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from language.translation import grouped
 from notices.models import Channel, Notice
 from notices.news import Item, News
 
@@ -56,13 +59,21 @@ def subject(found: Sequence[Entry]) -> str:
     first, items = found[0], [item for each in found if each.news for item in each.news.items]
     if len(found) > 1:
         titles = {each.title for each in found if each.news and each.news.items}
-        news = f", with news from {len(titles)} mission{'s' if len(titles) > 1 else ''}"
-        return f"Nightbrief: {len(found)} updates{news if titles else ''}"
+        if not titles:
+            return _("Nightbrief: %(updates)s updates") % {"updates": len(found)}
+        return ngettext(
+            "Nightbrief: %(updates)s updates, with news from %(count)s mission",
+            "Nightbrief: %(updates)s updates, with news from %(count)s missions",
+            len(titles),
+        ) % {"updates": len(found), "count": len(titles)}
     if not (first.news and items):
         return f"Nightbrief: {first.headline}"[:200]
     more = len(items) + first.news.more - 1
     line = f"{first.title}: {_in_short(items[0])}"
-    return Truncator(" ".join(line.split())).chars(160) + (f" (and {more:,} more)" if more else "")
+    line = Truncator(" ".join(line.split())).chars(160)
+    if not more:
+        return line
+    return _("%(change)s (and %(count)s more)") % {"change": line, "count": grouped(more)}
 
 
 def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
@@ -78,8 +89,10 @@ def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
                 if item.url and not is_short:
                     lines.append(f"  {item.url}")
             if more := len(news.items) - len(items) + news.more:
-                lines.append(f"And {more:,} more.")
-            lines += [f"Not read: {each}" for each in news.unread if not is_short]
+                lines.append(_("And %(count)s more.") % {"count": grouped(more)})
+            lines += [
+                _("Not read: %(what)s") % {"what": each} for each in news.unread if not is_short
+            ]
         blocks.append("\n".join([*filter(None, lines), entry.url]))
     return "\n\n".join(blocks)
 

@@ -1,4 +1,8 @@
-"""Sending what is due. A message is sent again only when it provably did not arrive."""
+"""Sending what is due.
+
+A message is sent again only when it provably did not arrive. A webhook's is the exception: each
+try has the same id, by which its receiver knows a repeat.
+"""
 
 import logging
 import smtplib
@@ -13,18 +17,23 @@ from django.conf import settings
 from django.core import mail
 from django.db import Error, transaction
 from django.db.models import F, Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from notices import apprise_transport, composing, webhooks
-from notices.apprise_transport import MaybeSent, NotSent
+from accounts.languages import language_of
+from language.translation import in_this_language
+from notices import apprise_transport, composing, outbox, webhooks
+from notices.failures import Gone, MaybeSent, NotSent, Undelivered
 from notices.models import Channel, Delivery
-from openweb.addresses import AddressRefused
 
 logger = logging.getLogger(__name__)
 State = Delivery.State
 
 LEASE = timedelta(minutes=5)
 RETRY_MINUTES = (1, 5, 30, 120)
+LONGEST_WAIT_SECONDS = 24 * 3600  # whatever a Retry-After asks for
 NO_DELIVERY = Q(pk__in=[])
 
 
@@ -50,60 +59,113 @@ def deliver(channel_id: UUID) -> None:
 
 
 def next_channel(*, but: Q = NO_DELIVERY) -> UUID | None:
-    if (stalled := due().filter(state=State.SENDING)).exists():
-        stalled.update(state=State.UNSURE, problem="The worker stopped.")
+    _release_stalled()
     return due().exclude(but).order_by("due_at").values_list("channel", flat=True).first()
+
+
+def _release_stalled() -> None:
+    stalled = due().filter(state=State.SENDING)
+    for delivery in stalled.select_related("channel__owner"):
+        channel = delivery.channel
+        may_repeat = channel.kind == Channel.Kind.WEBHOOK and not channel.is_off
+        again = may_repeat and delivery.attempts <= len(RETRY_MINUTES)
+        with language_of(channel.owner):
+            stalled.filter(pk=delivery.pk).update(
+                state=State.PENDING if again else State.UNSURE, problem=_("The worker stopped.")
+            )
 
 
 @transaction.atomic
 def claim(channel_id: UUID) -> Message | None:
     channel = Channel.objects.select_for_update().filter(pk=channel_id).first()
-    if channel is None:
-        return None
-    waiting = due().filter(channel=channel, state=State.PENDING).select_related("notice")
-    if not (batch := list(waiting.order_by("due_at", "pk")[: 200 if channel.daily else 1])):
+    if channel is None or not (batch := _next_batch(channel)):
         return None
     ids = tuple(delivery.pk for delivery in batch)
+    id = batch[0].message_id or uuid5(channel.pk, " ".join(str(d.notice_id) for d in batch))
     Delivery.objects.filter(pk__in=ids).update(
-        state=State.SENDING, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
+        state=State.SENDING,
+        due_at=timezone.now() + LEASE,
+        attempts=F("attempts") + 1,
+        message_id=id,
     )
-    try:
-        send = _sender(channel, batch)
-    except Error:
-        raise
-    except Exception as error:  # it is settled like any other, or it would block the queue
-        send = partial(_fail, error)
+    with language_of(channel.owner):
+        try:
+            send = in_this_language(_sender(channel, batch, id))
+        except Error:
+            raise
+        except Exception as error:  # it is settled like any other, or it would block the queue
+            send = partial(_fail, error)
     return Message(channel, ids, batch[0].attempts, send)
+
+
+def _next_batch(channel: Channel) -> list[Delivery]:
+    """A receiver drops a second message with the same id, so a retry takes no new notice along."""
+    waiting = Delivery.objects.filter(channel=channel, state=State.PENDING).order_by("due_at", "pk")
+    now_due = waiting.filter(due_at__lte=timezone.now())
+    if (first := now_due.first()) is None:
+        return []
+    if first.message_id:
+        return list(waiting.filter(message_id=first.message_id).select_related("notice"))
+    untried = now_due.filter(message_id=None).select_related("notice")
+    return list(untried[: 200 if channel.daily else 1])
 
 
 def settle(message: Message, result: Callable[[], None]) -> None:
     """`result` returns if the message has arrived, and otherwise raises why not."""
-    state, problem, due_at = State.SENT, "", timezone.now()
+    claimed = Delivery.objects.filter(pk__in=message.deliveries)
     try:
         result()
-    except (NotSent, AddressRefused) as error:
-        state, problem = State.FAILED, str(error)
-        if (attempts := message.earlier_attempts) < len(RETRY_MINUTES):
-            state, due_at = State.PENDING, due_at + timedelta(minutes=RETRY_MINUTES[attempts])
-    except MaybeSent as error:
-        state, problem = State.UNSURE, str(error)
+    except Undelivered as failure:
+        _settle_failure(message, failure)
     except Exception:
         logger.exception("delivery %s broke", message.deliveries[0])
-        state, problem = State.UNSURE, "An internal error; the operator's log has more."
+        with language_of(message.channel.owner):
+            problem = _("An internal error; the operator's log has more.")
+        claimed.update(state=State.UNSURE, problem=problem, due_at=timezone.now())
+    else:
+        claimed.update(state=State.SENT, problem="", due_at=timezone.now())
+
+
+@transaction.atomic
+def _settle_failure(message: Message, failure: Undelivered) -> None:
+    channel = Channel.objects.select_for_update().filter(pk=message.channel.pk).first()
+    if channel is None:
+        return
+    now, attempts, problem = timezone.now(), message.earlier_attempts, str(failure)[:200]
+    state, due_at = State.UNSURE if isinstance(failure, MaybeSent) else State.FAILED, now
+    waiting = channel.deliveries.filter(state=State.PENDING)
+    if isinstance(failure, Gone):
+        waiting.update(state=State.FAILED, problem=problem, due_at=now)
+        _switch_off(channel, key=f"gone:{message.deliveries[0]}")
+    elif not channel.is_off:
+        not_before = now + timedelta(seconds=min(max(failure.wait or 0, 0), LONGEST_WAIT_SECONDS))
+        if not_before > now:
+            waiting.filter(due_at__lt=not_before).update(due_at=not_before)
+        may_repeat = state == State.FAILED or channel.kind == Channel.Kind.WEBHOOK
+        if may_repeat and attempts < len(RETRY_MINUTES):
+            state = State.PENDING
+            due_at = max(now + timedelta(minutes=RETRY_MINUTES[attempts]), not_before)
     claimed = Delivery.objects.filter(pk__in=message.deliveries)
-    claimed.update(state=state, problem=problem[:200], due_at=due_at)
+    claimed.update(state=state, problem=problem, due_at=due_at)
 
 
-def _sender(channel: Channel, batch: list[Delivery]) -> Callable[[], None]:
+def _switch_off(channel: Channel, *, key: str) -> None:
+    if Channel.objects.filter(pk=channel.pk, is_off=False).update(is_off=True):
+        text = gettext_lazy("One of your webhooks answered that it is gone, so it is switched off.")
+        outbox.notify(channel.owner, key=key, text=text, path=reverse("notifications"), urgent=True)
+
+
+def _sender(channel: Channel, batch: list[Delivery], id: UUID) -> Callable[[], None]:
     if not channel.owner.is_active:
-        raise NotSent("The account is deactivated.")
+        raise NotSent(_("The account is deactivated."))
     found, allowed = (
         composing.entries(channel, [d.notice for d in batch]),
         settings.ALLOW_PRIVATE_URLS,
     )
     if channel.kind == Channel.Kind.WEBHOOK:
-        id = f"msg_{uuid5(channel.pk, ' '.join(str(d.notice_id) for d in batch)).hex}"
-        send = partial(webhooks.send, secret=channel.secret, id=id, allow_private=allowed)
+        send = partial(
+            webhooks.send, secret=channel.secret, id=f"msg_{id.hex}", allow_private=allowed
+        )
         return partial(send, channel.address, body=composing.as_json(found))
     subject = composing.subject(found)
     if channel.kind == Channel.Kind.EMAIL:
@@ -122,18 +184,18 @@ def _fail(error: Exception) -> None:
 
 def _send_email(address: str, subject: str, body: str, html: str = "") -> None:
     if not settings.EMAIL_URL:
-        raise NotSent("This site sends no email. An operator can set EMAIL_URL.")
+        raise NotSent(_("This site sends no email. An operator can set EMAIL_URL."))
     connection = mail.get_connection()
     try:
         connection.open()
     except OSError:
-        raise NotSent("The mail server could not be reached, or refused the sign-in.") from None
+        raise NotSent(_("The mail server could not be reached, or refused the sign-in.")) from None
     try:
         mail.send_mail(subject, body, None, [address], connection=connection, html_message=html)
     except (smtplib.SMTPResponseException, smtplib.SMTPRecipientsRefused):
-        raise NotSent("The mail server refused the message.") from None
+        raise NotSent(_("The mail server refused the message.")) from None
     except OSError:
-        raise MaybeSent("The mail server stopped answering.") from None
+        raise MaybeSent(_("The mail server stopped answering.")) from None
     finally:
         with suppress(OSError):
             connection.close()

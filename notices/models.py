@@ -1,8 +1,11 @@
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from notices.news import News
 from plumbing.models import Owned
 from vault.sealed import Sealed
+
+MAX_TEXT = 400
 
 
 class Channel(Owned):
@@ -25,6 +28,7 @@ class Channel(Owned):
     name = Sealed(str, empty="")
     sealed_secret = models.BinaryField(default=b"")
     secret = Sealed(str, empty="")  # that a webhook's messages are signed with
+    is_off = models.BooleanField(default=False)  # since its webhook answered 410 Gone
 
     @property
     def label(self) -> str:
@@ -37,7 +41,7 @@ class Notice(Owned):
     """Something that happened. Its text is ours, and never quotes a brief, report or note."""
 
     key = models.CharField(max_length=120)
-    text = models.CharField(max_length=400)
+    text = models.CharField(max_length=MAX_TEXT)
     path = models.CharField(max_length=200)
     sealed_mission_title = models.BinaryField(default=b"")
     mission_title = Sealed(str, empty="")
@@ -50,11 +54,11 @@ class Notice(Owned):
 
 class Delivery(models.Model):
     class State(models.TextChoices):
-        PENDING = "pending", "Waiting"
-        SENDING = "sending"
-        SENT = "sent"
-        FAILED = "failed"
-        UNSURE = "unsure", "May have arrived; not sent again"
+        PENDING = "pending", gettext_lazy("Waiting")
+        SENDING = "sending", gettext_lazy("Sending")
+        SENT = "sent", gettext_lazy("Sent")
+        FAILED = "failed", gettext_lazy("Failed")
+        UNSURE = "unsure", gettext_lazy("May have arrived; not sent again")
 
     notice = models.ForeignKey(Notice, models.CASCADE, related_name="deliveries")
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="deliveries")
@@ -62,6 +66,8 @@ class Delivery(models.Model):
     due_at = models.DateTimeField()
     attempts = models.PositiveSmallIntegerField(default=0)
     problem = models.CharField(max_length=200, blank=True)
+    # From the first try on. The deliveries of one digest share it, and are tried again together.
+    message_id = models.UUIDField(null=True)
 
     class Meta:
         verbose_name_plural = "deliveries"

@@ -5,9 +5,12 @@ from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import Truncator
+from django_stubs_ext import StrOrPromise
 
+from accounts.languages import language_of
 from accounts.models import User
-from notices.models import Channel, Delivery, Notice
+from notices.models import MAX_TEXT, Channel, Delivery, Notice
 from notices.news import News
 
 DIGEST_TIME = time(7)
@@ -18,26 +21,31 @@ def notify(
     owner: User,
     *,
     key: str,
-    text: str,
+    text: StrOrPromise,
     path: str,
     mission_title: str = "",
     nothing_changed: bool = False,
     urgent: bool = False,
     news: News | None = None,
 ) -> None:
-    """Tell the person, once per `key`. `urgent` does not wait for a daily digest."""
-    channels = Channel.objects.filter(owner=owner)
+    """Tell the person, once per `key`. `urgent` does not wait for a daily digest.
+
+    A lazy `text` is worded in their language, whoever caused the event.
+    """
+    channels = Channel.objects.filter(owner=owner, is_off=False)
     if nothing_changed:
         channels = channels.filter(only_changes=False)
     if not channels:
         return
+    with language_of(owner):
+        worded = Truncator(str(text)).chars(MAX_TEXT)
     notice, is_new = Notice.objects.get_or_create(
-        owner=owner, key=key, defaults={"text": text, "path": path}
+        owner=owner, key=key, defaults={"text": worded, "path": path}
     )
     if not is_new:
         return
-    with_findings = any(channel.with_findings for channel in channels)
-    if mission_title and (with_findings or any(channel.names_missions for channel in channels)):
+    if mission_title:
+        with_findings = any(channel.with_findings for channel in channels)
         notice.mission_title, notice.news = mission_title, news if with_findings else None
         notice.save()
     Delivery.objects.bulk_create(
@@ -50,9 +58,10 @@ def notify(
     )
 
 
-def notify_operators(*, key: str, text: str) -> None:
+def notify_operators(*, key: str, text: StrOrPromise) -> None:
     """Needs no master key, so the context server can call it."""
-    for operator in User.objects.filter(is_staff=True, is_active=True).only("pk"):
+    operators = User.objects.filter(is_staff=True, is_active=True)
+    for operator in operators.only("language", "browser_language"):
         notify(operator, key=key, text=text, path="/admin/attention/", urgent=True)
 
 

@@ -4,6 +4,8 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -17,29 +19,41 @@ from plumbing.repeats import Guard
 
 
 class ChoicesForm(KeepsLaterChanges, Form):
-    name = forms.CharField(required=False, max_length=60, help_text="For you to tell it by.")
+    name = forms.CharField(
+        label=gettext_lazy("Name"),
+        required=False,
+        max_length=60,
+        help_text=gettext_lazy("For you to tell it by."),
+    )
     daily = forms.BooleanField(
-        label="One digest at 07:00, instead of a message for each run", required=False
+        label=gettext_lazy("One digest at 07:00, instead of a message for each run"), required=False
     )
     only_changes = forms.BooleanField(
-        label="Stay silent when a run finds no change, or none that a column alerts on",
+        label=gettext_lazy(
+            "Stay silent when a run finds no change, or none that a column alerts on"
+        ),
         required=False,
     )
     names_missions = forms.BooleanField(
-        label="Name the mission, which tells this service its title", required=False
+        label=gettext_lazy("Name the mission, which tells this service its title"), required=False
     )
     with_findings = forms.BooleanField(
-        label="Send the findings themselves, with the mission's title",
+        label=gettext_lazy("Send the findings themselves, with the mission's title"),
         required=False,
-        help_text="This service can then read them. A run that drew on your notes never sends any.",
+        help_text=gettext_lazy(
+            "This service can then read them. A run that drew on your notes never sends any."
+        ),
     )
 
 
 class ChannelForm(ChoicesForm):
     address = forms.CharField(
+        label=gettext_lazy("Address"),
         max_length=2000,
-        help_text="An email address, a webhook's https:// address, or an Apprise address such as "
-        "slack://… or ntfy://topic.",
+        help_text=gettext_lazy(
+            "An email address, a webhook's https:// address, or an Apprise address such as "
+            "slack://… or ntfy://topic."
+        ),
     )
     field_order = ["address"]
 
@@ -73,13 +87,34 @@ def edit(request: SignedIn, channel_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard("You sent a test to this address", "Send another test", by=(), within=DOUBLE_CLICK)
+@Guard(
+    gettext_lazy("You sent a test to this address"),
+    gettext_lazy("Send another test"),
+    by=(),
+    within=DOUBLE_CLICK,
+)
 def test(request: SignedIn, channel_id: UUID) -> HttpResponse:
     delivery = channels.send_test(Channel.access(request.user, channel_id), id=once.id_for(request))
-    if delivery.problem:
-        messages.error(request, f"The test did not get through. {delivery.problem}")
+    if delivery.state == Delivery.State.SENT:
+        messages.success(request, _("The test is sent."))
+    elif not delivery.problem:
+        messages.info(request, _("The test is on its way. The delivery log shows how it ends."))
+    elif delivery.state == Delivery.State.UNSURE:
+        messages.warning(
+            request, _("The test may not have arrived. %(problem)s") % {"problem": delivery.problem}
+        )
     else:
-        messages.success(request, "The test is sent.")
+        said = [_("The test did not get through."), delivery.problem]
+        if delivery.state == Delivery.State.PENDING:
+            said.append(_("It will be tried again."))
+        messages.error(request, " ".join(said))
+    return redirect("notifications")
+
+
+@require_POST
+def switch_on(request: SignedIn, channel_id: UUID) -> HttpResponse:
+    channels.switch_on(Channel.access(request.user, channel_id))
+    messages.success(request, _("The address is switched on. What it has missed is not sent."))
     return redirect("notifications")
 
 

@@ -7,10 +7,12 @@ import secrets
 import time
 
 import httpx
+from django.utils.translation import gettext as _
 
-from notices.apprise_transport import MaybeSent, NotSent
+from notices.failures import Gone, MaybeSent, NotSent
 from openweb import fetch
 from openweb.addresses import AddressRefused, check_host
+from openweb.retry_after import retry_after_of
 
 SECONDS = 20
 PREFIX = "whsec_"
@@ -27,9 +29,9 @@ def check_address(address: str, *, allow_private: bool) -> str:
     except httpx.InvalidURL:
         url = httpx.URL()
     if not url.host or len(address.split()) > 1 or not 0 <= (url.port or 0) <= 65535:
-        raise AddressRefused("This is not a web address like https://example.com/hook.")
+        raise AddressRefused(_("This is not a web address like https://example.com/hook."))
     if url.scheme != "https" and not allow_private:
-        raise AddressRefused("A webhook's address must start with https://.")
+        raise AddressRefused(_("A webhook's address must start with https://."))
     check_host(url.host, allow_private=allow_private)
     return url.host
 
@@ -47,20 +49,24 @@ def send(address: str, *, secret: str, id: str, body: str, allow_private: bool) 
         "webhook-signature": f"v1,{signature}",
     }
 
-    async def post() -> int:
+    async def post() -> httpx.Response:
         async with fetch.exchange(
             "POST", httpx.URL(address), headers, body.encode(), allow_private=allow_private
         ) as answer:
-            return answer.status_code
+            return answer
 
     try:
-        status = asyncio.run(asyncio.wait_for(post(), SECONDS))
+        answer = asyncio.run(asyncio.wait_for(post(), SECONDS))
+    except AddressRefused as refusal:
+        raise NotSent(str(refusal)) from None
     except (httpx.ConnectError, httpx.ConnectTimeout, fetch.DownloadFailed):
         raise NotSent(
-            "The service could not be reached, or its certificate is not valid."
+            _("The service could not be reached, or its certificate is not valid.")
         ) from None
     except (TimeoutError, httpx.HTTPError, OSError):
-        raise MaybeSent("The service did not answer in time.") from None
-    if status >= 300:
+        raise MaybeSent(_("The service did not answer in time.")) from None
+    if (status := answer.status_code) >= 300:
         was_refused = status in (301, 307, 308) or 400 <= status < 500
-        raise (NotSent if was_refused else MaybeSent)(f"The service answered HTTP {status}.")
+        failure = Gone if status == httpx.codes.GONE else NotSent if was_refused else MaybeSent
+        problem = _("The service answered HTTP %(status)s.") % {"status": status}
+        raise failure(problem, retry_after_of(answer.headers))

@@ -16,7 +16,7 @@ PRIVILEGES = {
     # Whether a token stands, and counting its calls
     "mcp_tokens_token": "SELECT, UPDATE (window_started_at, calls_in_window, bytes_sent)",
     "vault_consent": "SELECT (id, owner_id, revoked_at, expires_at)",
-    "accounts_user": "SELECT (id, is_active, is_staff)",
+    "accounts_user": "SELECT (id, is_active, is_staff, language, browser_language)",
     "accounts_user_groups": "SELECT",
     "accounts_site": "SELECT (id, context_access_enabled, private_group_id)",
     # Reading. A record opens only with a key from a grant.

@@ -2,16 +2,14 @@
 
 import json
 import logging
-import math
 import threading
 import time
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import quote
 
 import httpx
 
+from openweb.retry_after import retry_after_of
 from openweb.tls import tls
 from research.providers.contract import (
     TOO_LARGE,
@@ -173,14 +171,3 @@ def _send(
             if time.monotonic() > deadline:
                 raise httpx.ReadError("The reply is too slow.")
     return response, load_json(bytes(received))
-
-
-def retry_after_of(headers: httpx.Headers) -> float | None:
-    wait = headers.get("retry-after", "")
-    with suppress(ValueError, OverflowError):
-        return int(headers.get("retry-after-ms", "")) / 1000
-    with suppress(ValueError, OverflowError):
-        return int(wait) if wait.isdigit() else math.ceil(float(wait))
-    with suppress(ValueError, OverflowError):
-        return parsedate_to_datetime(wait).timestamp() - time.time()
-    return None

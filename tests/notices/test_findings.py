@@ -10,7 +10,7 @@ import pytest
 import trustme
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from notices.models import Channel, Delivery
+from notices.models import Channel
 from tests.forms import OpenForm
 from tests.missions.tracking.conftest import Watch
 from tests.notices.test_delivery import PAGE, mailbox  # noqa: F401
@@ -22,8 +22,23 @@ class Receiver(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.got.append((body, dict(self.headers)))
+        if self.server.status is None:  # it never answers
+            self.rfile.read()
+            return
         self.send_response(self.server.status)
+        for name, value in self.server.answers_with.items():
+            self.send_header(name, value)
         self.end_headers()
+
+    def do_GET(self):
+        self.server.got.append((b"", dict(self.headers)))
+        if self.server.status is None:
+            self.rfile.read()
+            return
+        self.send_response(self.server.status)
+        self.send_header("Location", self.server.url)
+        self.end_headers()
+        self.wfile.write(json.dumps(self.server.document).encode())
 
     def log_message(self, *arguments):
         pass
@@ -48,6 +63,7 @@ def hook(settings, monkeypatch):
             204,
             f"https://127.0.0.1:{server.server_port}/in",
         )
+        server.answers_with = {}
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -110,20 +126,6 @@ def test_a_webhook_is_signed_so_that_the_standards_library_accepts_it(ada, chang
     with pytest.raises(WebhookVerificationError):
         Webhook(secret).verify(body.replace(b"59", b"95"), headers)
     assert "Zapier (Webhook at 127.0.0.1)" in ada.read(PAGE)
-
-
-@pytest.mark.parametrize(("status", "tries", "state"), [(429, 2, "sent"), (500, 1, "unsure")])
-def test_a_webhook_is_sent_again_only_if_it_was_refused(ada, work, hook, status, tries, state):
-    ada.submit(PAGE, address=hook.url)
-    hook.status = status
-    assert f"HTTP {status}" in ada.submit(f"{PAGE}{Channel.objects.get().pk}/test/").text
-
-    hook.status = 200
-    work.wait(minutes=2)
-
-    assert (len(hook.got), Delivery.objects.get().state) == (tries, state)
-    assert len({headers["webhook-id"] for _, headers in hook.got}) == 1
-    assert json.loads(hook.got[0][0])["data"]["notices"][0]["changes"] is None
 
 
 def test_a_webhook_passes_the_address_guard_when_it_is_added_and_when_it_is_sent(

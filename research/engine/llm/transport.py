@@ -13,9 +13,10 @@ import httpx
 
 from language.translation import gettext as _
 from language.translation import in_this_language
+from openweb.retry_after import retry_after_of
 from research.engine.llm.contract import ModelFailed, NoConnection
 from research.providers.contract import Json
-from research.providers.http import CONNECT_SECONDS, load_json, retry_after_of, tls
+from research.providers.http import CONNECT_SECONDS, load_json, tls
 
 MAX_REPLY_BYTES = 8_000_000  # OpenRouter's list of models is the largest
 STOP_POLL_SECONDS = 0.1

@@ -13,12 +13,13 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from openweb.retry_after import retry_after_of
 from openweb.tls import tls
 from research.engine.sources.access import Access
 from research.engine.sources.contract import SourceFailed
 from research.engine.sources.pacing import NoTurn, Pace
 from research.providers.contract import Json
-from research.providers.http import load_json, retry_after_of
+from research.providers.http import load_json
 
 CALL_SECONDS = 20.0
 MAX_REPLY_BYTES = 8_000_000

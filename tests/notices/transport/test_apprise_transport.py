@@ -6,7 +6,8 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from notices import apprise_transport
-from notices.apprise_transport import CHILD, MaybeSent, NotSent, check_address, send
+from notices.apprise_transport import CHILD, check_address, send
+from notices.failures import MaybeSent, NotSent
 from openweb.addresses import AddressRefused
 
 
