@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts import tokens
 from accounts.callers import Caller
@@ -37,13 +38,15 @@ class Tokens:
     refresh: str
 
 
-def register(id: str, metadata: dict[str, Any]) -> None:
+def register(id: str, metadata: dict[str, Any]) -> Client:
     """Strangers can register, so the oldest clients that nobody has allowed make room."""
-    Client.objects.create(pk=id, metadata=metadata)
+    fields = {"metadata": metadata, "created_at": timezone.now()}
+    client = Client.objects.update_or_create(pk=id, defaults=fields)[0]
     unused = Client.objects.filter(connections=None).order_by("-created_at")
     Client.objects.filter(
         pk__in=list(unused.values_list("pk", flat=True)[MAX_UNUSED_CLIENTS:])
     ).delete()
+    return client
 
 
 @transaction.atomic
@@ -61,8 +64,10 @@ def allow(
     if id and (earlier := Connection.objects.select_for_update().filter(pk=id).first()):
         if earlier.refresh_digest:
             raise Conflict(
-                "You have let this assistant in already. To give it other rights, "
-                "revoke it under API tokens, and connect again from the assistant."
+                _(
+                    "You have let this assistant in already. To give it other rights, "
+                    "revoke it under API tokens, and connect again from the assistant."
+                )
             )
         earlier.token.delete()
     code = tokens.new_secret("nb_code_")

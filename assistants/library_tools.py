@@ -15,7 +15,7 @@ from accounts.models import Site
 from assistants import connections, paging, research_tools
 from assistants.research_tools import PAGE, Arguments
 from library import api, searching
-from library.hits import Scope
+from library.hits import Hit, Scope
 from missions import overview, tracking_api
 from missions.models import Mission, Run
 from plumbing.errors import Refusal
@@ -81,8 +81,12 @@ def descriptions() -> dict[str, str]:
     }
 
 
+def hits_for(caller: Caller, query: str) -> list[Hit]:
+    return searching.page_of(Scope(caller.user, Clearance.of(caller)), query)[0][:MOST_HITS]
+
+
 def search_reports(caller: Caller, given: SearchReports) -> dict[str, Any]:
-    hits = searching.page_of(Scope(caller.user, Clearance.of(caller)), given.query)[0][:MOST_HITS]
+    hits = hits_for(caller, given.query)
     described = (api.described(hit).model_dump(mode="json") for hit in hits)
     items = [{"interaction_id": each.pop("task_id"), **each} for each in described]
     return {"items": paging.pages(items)[0]}

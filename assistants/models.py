@@ -1,14 +1,19 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import ApiToken
+from assistants.addresses import MAX_ADDRESS
 from plumbing.models import Owned
 
 
 class Client(models.Model):
-    """An assistant that has registered itself. Anyone may, so nothing in it is vouched for."""
+    """An assistant that has registered itself, or whose id is the address of its description.
 
-    id = models.CharField(primary_key=True, max_length=64)
+    Anyone may do either, so nothing in it is vouched for.
+    """
+
+    id = models.CharField(primary_key=True, max_length=MAX_ADDRESS)
     created_at = models.DateTimeField(default=timezone.now)
     metadata = models.JSONField()
 
@@ -18,7 +23,7 @@ class Client(models.Model):
     @property
     def name(self) -> str:
         printable = "".join(filter(str.isprintable, self.metadata.get("client_name") or ""))
-        return " ".join(printable.split())[:60] or "An unnamed assistant"
+        return " ".join(printable.split())[:60] or _("An unnamed assistant")
 
 
 class Connection(Owned):

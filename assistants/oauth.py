@@ -2,26 +2,33 @@
 
 from functools import cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.conf import settings
 from django.core import signing
 from django.utils.crypto import salted_hmac
 from mcp.server.auth import provider, routes
+from mcp.server.auth.handlers.authorize import AuthorizationHandler
+from mcp.server.auth.handlers.metadata import MetadataHandler
 from mcp.server.auth.settings import ClientRegistrationOptions, RevocationOptions
-from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
-from pydantic import AnyHttpUrl, AnyUrl, ConfigDict, TypeAdapter
-from starlette.responses import JSONResponse
-from starlette.routing import Router
+from mcp.server.transport_security import RequestBodyLimitMiddleware
+from mcp.shared.auth import InvalidRedirectUriError, OAuthClientInformationFull, OAuthToken
+from pydantic import AnyHttpUrl, AnyUrl
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, Router, request_response
 from starlette.types import Receive, Scope, Send
 
-from assistants import addresses, connections
+from assistants import addresses, connections, documents
 from assistants.models import Client
-from mcp_tokens.endpoint import with_database
+from mcp_tokens.endpoint import MAX_BODY_BYTES, with_database
 
-MAX_RETURN_ADDRESSES, MAX_ADDRESS = 10, 500
+MAX_RETURN_ADDRESSES = 10
 _KEPT = {"client_name", "redirect_uris", "token_endpoint_auth_method", "grant_types"}
-_AS_TYPED = TypeAdapter(AnyHttpUrl, config=ConfigDict(url_preserve_empty_path=True))
+_REGISTRATION, _REVOCATION = (
+    ClientRegistrationOptions(enabled=True),
+    RevocationOptions(enabled=True),
+)
 
 
 class KnownClient(OAuthClientInformationFull):
@@ -30,18 +37,24 @@ class KnownClient(OAuthClientInformationFull):
         return (requested_scope or "")[:200].split()
 
     def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
-        """A program on the person's computer takes whichever port is free (RFC 8252)."""
-        if redirect_uri and addresses.is_loopback(str(redirect_uri)):
-            own = (_without_port(each) for each in self.redirect_uris or ())
-            if _without_port(redirect_uri) in own:
-                return redirect_uri
+        if redirect_uri and addresses.is_among(redirect_uri, self.redirect_uris or ()):
+            return redirect_uri
         return super().validate_redirect_uri(redirect_uri)
+
+
+class DescribedClient(KnownClient):
+    """The consent page reads its document, and sends nobody to an address that is not in it."""
+
+    def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
+        if redirect_uri and addresses.may_return_to(str(redirect_uri)):
+            return redirect_uri
+        raise InvalidRedirectUriError("Name a redirect_uri: https, loopback or an app's scheme.")
 
 
 class Storage(provider.OAuthAuthorizationServerProvider[Any, Any, Any]):
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
         uris = [str(each) for each in client_info.redirect_uris or ()]
-        fit = [u for u in uris if addresses.may_return_to(u) and len(u) <= MAX_ADDRESS]
+        fit = [u for u in uris if addresses.may_return_to(u)]
         if len(uris) > min(len(fit), MAX_RETURN_ADDRESSES):
             cause = f"Name up to {MAX_RETURN_ADDRESSES}: https, loopback or an app's own scheme."
             raise provider.RegistrationError("invalid_redirect_uri", cause)
@@ -55,6 +68,10 @@ class Storage(provider.OAuthAuthorizationServerProvider[Any, Any, Any]):
     async def get_client(self, client_id: str) -> KnownClient | None:
         if not (client_id.isascii() and client_id.isprintable()):
             return None
+        if documents.host_of(client_id):
+            return DescribedClient(
+                client_id=client_id, redirect_uris=None, token_endpoint_auth_method="none"
+            )
         if (row := await with_database(Client.objects.filter(pk=client_id).first)) is None:
             return None
         is_public = row.metadata["token_endpoint_auth_method"] == "none"
@@ -72,7 +89,7 @@ class Storage(provider.OAuthAuthorizationServerProvider[Any, Any, Any]):
             raise provider.AuthorizeError("invalid_request", f"Ask for {addresses.resource()}.")
         asked = params.model_dump(mode="json") | {"client_id": client.client_id}
         signed = signing.dumps(asked, salt=addresses.SALT, compress=True)
-        return f"{settings.PUBLIC_URL}/accounts/connect/?{urlencode({'request': signed})}"
+        return f"{settings.PUBLIC_URL}{addresses.CONSENT_PATH}?{urlencode({'request': signed})}"
 
     async def load_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: str
@@ -125,20 +142,37 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
 
 @cache
 def _router(site: str) -> Router:
-    issuer, resource = _AS_TYPED.validate_python(site), AnyHttpUrl(addresses.resource())
+    """The first two routes take the place of the SDK's, which know nothing of `iss`."""
+    issuer, resource = addresses.issuer(), AnyHttpUrl(addresses.resource())
+    metadata = routes.build_metadata(issuer, None, _REGISTRATION, _REVOCATION)
+    metadata.authorization_response_iss_parameter_supported = True
+    metadata.client_id_metadata_document_supported = True
+    discovery = routes.cors_middleware(MetadataHandler(metadata).handle, ["GET", "OPTIONS"])
+    authorize = RequestBodyLimitMiddleware(request_response(_authorize), MAX_BODY_BYTES)
     return Router(
         [
-            *routes.create_auth_routes(
-                Storage(),
-                issuer,
-                client_registration_options=ClientRegistrationOptions(enabled=True),
-                revocation_options=RevocationOptions(enabled=True),
-            ),
+            Route("/.well-known/oauth-authorization-server", discovery, methods=["GET", "OPTIONS"]),
+            Route(routes.AUTHORIZATION_PATH, authorize, methods=["GET", "POST"]),
+            *routes.create_auth_routes(Storage(), issuer, None, _REGISTRATION, _REVOCATION),
             *routes.create_protected_resource_routes(
                 resource, [issuer], resource_name="Nightbrief"
             ),
         ]
     )
+
+
+async def _authorize(request: Request) -> Response:
+    """An error goes back with `iss` too, but not to an address that no document has confirmed."""
+    response = await AuthorizationHandler(Storage()).handle(request)
+    onward = response.headers.get("Location", "")
+    if not onward or onward.startswith(settings.PUBLIC_URL + addresses.CONSENT_PATH):
+        return response
+    asked = request.query_params if request.method == "GET" else await request.form()
+    if documents.host_of(str(asked.get("client_id"))):
+        error = dict(parse_qsl(urlsplit(onward).query))
+        return JSONResponse({name: error.get(name) for name in ("error", "error_description")}, 400)
+    response.headers["Location"] = f"{onward}&{urlencode({'iss': addresses.issuer()})}"
+    return response
 
 
 def _as_token(issued: connections.Tokens | None, scopes: list[str]) -> OAuthToken:
@@ -155,7 +189,3 @@ def _as_token(issued: connections.Tokens | None, scopes: list[str]) -> OAuthToke
 def _secret_of(client_id: str) -> str:
     """The SDK compares it in the clear, so it is worked out each time and never stored."""
     return salted_hmac("assistants.client", client_id, algorithm="sha256").hexdigest()
-
-
-def _without_port(url: AnyUrl) -> tuple[object, ...]:
-    return url.scheme, url.host, url.path, url.query, url.fragment, url.username

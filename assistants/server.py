@@ -13,7 +13,7 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from accounts.callers import Caller, find_assistant
-from assistants import addresses, library_tools, research_tools
+from assistants import addresses, chatgpt_tools, library_tools, research_tools
 from assistants.library_tools import CheckText, ReadReport
 from assistants.research_tools import DeepResearchResult, GoogleSearch
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
@@ -30,7 +30,8 @@ INSTRUCTIONS = (
     "Deep research costs money and takes minutes. Start it once, and keep the id."
 )
 NOTHING_STARTED = "Nothing was started or charged, so trying again is safe."
-ARGUMENTS = research_tools.ARGUMENTS | library_tools.ARGUMENTS
+OTHER_ORIGINS = ("https://claude.ai",)  # its servers may send this, as a browser would
+ARGUMENTS = research_tools.ARGUMENTS | library_tools.ARGUMENTS | chatgpt_tools.ARGUMENTS
 STARTING = ("deep_research", "google_search", "check_text", "steer_research", "revise_report")
 CHANGING: dict[str, Callable[[Caller, Any], Job]] = {
     "deep_research": research_tools.start_research,
@@ -41,12 +42,18 @@ READING: dict[str, Callable[[Caller, Any], dict[str, Any]]] = {
     "search_reports": library_tools.search_reports,
     "list_missions": library_tools.list_missions,
     "whats_new": library_tools.whats_new,
+    "search": chatgpt_tools.search,
+    "fetch": chatgpt_tools.fetch,
 }
 
 
 async def list_tools(caller: Caller) -> list[mcp_types.Tool]:
     described = await with_database(
-        lambda: research_tools.descriptions() | library_tools.descriptions()
+        lambda: (
+            research_tools.descriptions()
+            | library_tools.descriptions()
+            | chatgpt_tools.DESCRIPTIONS
+        )
     )
     return [
         mcp_types.Tool(
@@ -158,5 +165,11 @@ def _challenge() -> str:
 
 
 application = Endpoint(
-    "nightbrief-research", INSTRUCTIONS, find_assistant, list_tools, call_tool, _challenge
+    "nightbrief-research",
+    INSTRUCTIONS,
+    find_assistant,
+    list_tools,
+    call_tool,
+    _challenge,
+    OTHER_ORIGINS,
 )

@@ -1,16 +1,18 @@
 """The page on which a person lets an assistant in."""
 
 from datetime import timedelta
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django import forms
-from django.conf import settings
 from django.core import signing
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.middleware import SignedIn
-from assistants import addresses, connections
+from assistants import addresses, connections, documents
 from assistants.models import Client
 from plumbing import once
 from plumbing.errors import Refusal
@@ -24,13 +26,14 @@ TIME_TO_DECIDE = timedelta(minutes=30)
 
 class ConnectForm(Form):
     daily_limit = forms.IntegerField(
-        label="The most credits it may spend in 24 hours",
+        label=gettext_lazy("The most credits it may spend in 24 hours"),
         min_value=0,
         max_value=10**9,
-        help_text="With 0, it can still search, read, and start whatever is free.",
+        help_text=gettext_lazy("With 0, it can still search, read, and start whatever is free."),
     )
     reads_private = forms.BooleanField(
-        label="It may read and follow up reports that drew on my notes", required=False
+        label=gettext_lazy("It may read and follow up reports that drew on my notes"),
+        required=False,
     )
 
 
@@ -39,9 +42,9 @@ def connect(request: SignedIn) -> HttpResponse:
         asked = signing.loads(
             request.GET.get("request", ""), salt=addresses.SALT, max_age=TIME_TO_DECIDE
         )
-        client = Client.objects.get(pk=asked["client_id"])
+        client = _client(asked)
     except (signing.BadSignature, Client.DoesNotExist):
-        raise Refusal("This request has expired. Connect again from your assistant.") from None
+        raise Refusal(_("This request has expired. Connect again from your assistant.")) from None
     back = urlsplit(asked["redirect_uri"])
     form = ConnectForm(*bound(request), initial={"daily_limit": _price_of_one_report()})
     answer = {"error": "access_denied"} if "deny" in request.POST else None
@@ -50,18 +53,30 @@ def connect(request: SignedIn) -> HttpResponse:
         id = once.id_for_address(request)
         answer = {"code": connections.allow(request.user, client, kept, id=id, **form.cleaned_data)}
     if answer:
-        answer |= {"iss": settings.PUBLIC_URL} | (
+        answer |= {"iss": str(addresses.issuer())} | (
             {"state": asked["state"]} if asked["state"] else {}
         )
         query = urlencode([*parse_qsl(back.query, keep_blank_values=True), *answer.items()])
         address = f"{asked['redirect_uri'].partition('?')[0]}?{query}"
         return HttpResponse(status=303, headers={"Location": address})
     is_on_the_web = back.scheme == "https" and not addresses.is_loopback(asked["redirect_uri"])
-    context = {"form": form, "client": client, "host": back.hostname if is_on_the_web else ""}
+    context = {
+        "form": form,
+        "client": client,
+        "described_at": documents.host_of(client.pk),
+        "host": back.hostname if is_on_the_web else "",
+    }
     response = render(request, "assistants/connect.html", context)
     # Browsers apply form-action to the redirect that follows the button, too.
     response._csp_update = {"form-action": [f"{back.scheme}:", "https:"]}  # type: ignore[attr-defined]
     return response
+
+
+def _client(asked: dict[str, Any]) -> Client:
+    id = asked["client_id"]
+    if "://" in id:
+        return connections.register(id, documents.read(id, asked["redirect_uri"]))
+    return Client.objects.get(pk=id)
 
 
 def _price_of_one_report() -> int:

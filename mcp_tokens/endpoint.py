@@ -56,6 +56,7 @@ class Endpoint(Generic[Who]):
     list_tools: Callable[[Who], Awaitable[Sequence[mcp_types.Tool]]]
     call_tool: Callable[[Who, str, dict[str, Any]], Awaitable[mcp_types.CallToolResult]]
     challenge: Callable[[], str] = lambda: "Bearer"
+    other_origins: Sequence[str] = ()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         secret = tokens.bearer(Headers(scope=scope).get("authorization", ""))
@@ -71,7 +72,7 @@ class Endpoint(Generic[Who]):
             stateless=True,
             json_response=True,
             max_request_body_size=MAX_BODY_BYTES,
-            security_settings=_allowed_addresses(),
+            security_settings=_allowed_addresses(self.other_origins),
         )
         async with manager.run():
             await manager.handle_request(scope, receive, send)
@@ -98,10 +99,10 @@ class Endpoint(Generic[Who]):
         )
 
 
-def _allowed_addresses() -> TransportSecuritySettings:
+def _allowed_addresses(other_origins: Sequence[str]) -> TransportSecuritySettings:
     public = [url for url in (settings.PUBLIC_URL, settings.MCP_PUBLIC_URL) if url]
     hosts = [*settings.ALLOWED_HOSTS, *(urlsplit(url).hostname for url in public)]
     return TransportSecuritySettings(
         allowed_hosts=[f"{host}{port}" for host in hosts for port in ("", ":*")],
-        allowed_origins=public,
+        allowed_origins=[*public, *other_origins],
     )

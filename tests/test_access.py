@@ -97,6 +97,8 @@ RESEARCH_TOOLS = {
     "revise_report": lambda id: {"interaction_id": id, "section": "0", "instruction": "More"},
     "read_report": lambda id: {"interaction_id": id},
     "search_reports": lambda id: {"query": "heat pump"},
+    "search": lambda id: {"query": "heat pump"},
+    "fetch": lambda id: {"id": id},
     "list_missions": lambda id: {},
     "whats_new": lambda id: {"since": "2020-01-01"},
     "check_text": lambda id: {"text": ""},
@@ -257,7 +259,7 @@ def test_every_tool_refuses_strangers_and_hides_other_peoples_data(ada, ben, wor
         theirs = call(research, ben.token, name, **arguments(str(world.job)))
         assert theirs == call(research, ben.token, name, **arguments(missing("")))
         assert SECRET not in str(theirs), name
-    for name in ("search_reports", "list_missions", "whats_new"):
+    for name in ("search_reports", "search", "list_missions", "whats_new"):
         assert SECRET in str(call(research, ada.token, name, **RESEARCH_TOOLS[name](""))), name
     assert (
         SECRET

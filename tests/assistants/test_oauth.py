@@ -191,6 +191,28 @@ def test_a_refusal_and_a_forged_or_misdirected_request_give_no_code(ada, assista
     assert not connections.standing().exists()
 
 
+def test_every_answer_names_the_issuer_as_discovery_promises(assistant):
+    about = assistant.http.get("/.well-known/oauth-authorization-server").json()
+    error = assistant.authorize(response_type="token").headers["Location"]
+    answers = [
+        assistant.answer(),
+        assistant.answer(deny=""),
+        dict(parse_qsl(urlsplit(error).query)),
+    ]
+
+    assert about["authorization_response_iss_parameter_supported"] is True
+    assert [each["iss"] for each in answers] == [about["issuer"]] * 3
+
+
+def test_only_the_way_to_the_consent_page_keeps_a_pop_ups_opener(ada, assistant, client):
+    to_sign_in = client.get(assistant.authorize().headers["Location"])
+    on_the_way = [to_sign_in, client.get(to_sign_in["Location"])]
+    others = [client.get("/accounts/login/"), ada.browser.get("/?next=/accounts/connect/")]
+
+    assert {each["Cross-Origin-Opener-Policy"] for each in on_the_way} == {"unsafe-none"}
+    assert {each["Cross-Origin-Opener-Policy"] for each in others} == {"same-origin"}
+
+
 def test_registration_is_bounded_and_refuses_unsafe_addresses(assistant, monkeypatch, settings):
     assistant.connect()
     monkeypatch.setattr(connections, "MAX_UNUSED_CLIENTS", 2)

@@ -40,6 +40,38 @@ def test_what_did_we_find_and_what_changed_this_week(ada, work, url, reports):  
     assert "ISO date" in call(url, ada.token, "whats_new", since="last week")
 
 
+def test_chatgpt_searches_and_fetches_reports_and_tracked_values(ada, ben, work, url, reports):  # noqa: F811
+    world.watch_a_page(ada, work)
+
+    def result_of(name, **arguments):
+        result = rpc(url, ada.token, "tools/call", name=name, arguments=arguments).json()["result"]
+        [content] = result["content"]
+        assert json.loads(content["text"]) == result["structuredContent"]
+        return result["structuredContent"]
+
+    found = result_of("search", query=QUESTION)["results"]
+    found += result_of("search", query="heat pump price")["results"]
+    documents = {each["id"]: result_of("fetch", id=each["id"]) for each in found}
+
+    assert all(each["title"] and each["url"].startswith("http") for each in found)
+    assert {tuple(each) for each in documents.values()} == {
+        ("id", "title", "text", "url", "metadata")
+    }
+    assert "[cite: 1] Trade paper https://" in documents[reports[0]]["text"]
+    [table] = (id for id in documents if id.startswith("table:"))
+    assert all(each in documents[table]["text"] for each in ("8,900", "9,400"))
+    for id in (*documents, "", "table:x", f"{reports[0]}/0"):
+        assert "nothing with this id" in call(url, ben.token, "fetch", id=id)
+
+
+def test_a_valid_token_is_accepted_from_claudes_origin_and_no_other(ada, url):
+    def status(token, origin):
+        return rpc(url, token, headers={"Origin": origin}).status_code
+
+    assert [status(each, "https://claude.ai") for each in (ada.token, "wrong")] == [200, 401]
+    assert status(ada.token, "https://claude.ai.example") == 403
+
+
 def test_nothing_private_comes_without_the_scope(ada, sim, work, url):
     ada.note("Aira", f"Aira cut the price for {SECRET}.")
     sim.say(f"# {SECRET}\n\nAira cut the price for {SECRET}, and will deliver in the spring.")
@@ -50,6 +82,8 @@ def test_nothing_private_comes_without_the_scope(ada, sim, work, url):
         "search_reports": {"query": QUESTION},
         "read_report": {"interaction_id": id},
         "deep_research_result": {"interaction_id": id, "page": 1},
+        "search": {"query": QUESTION},
+        "fetch": {"id": id},
         "list_missions": {},
         "whats_new": {},
     }
@@ -81,6 +115,10 @@ def test_a_long_report_comes_once_in_pages_that_fit_and_join(ada, url, write, se
     assert page(count + 1)["isError"]
     first = call(url, ada.token, "deep_research_result", interaction_id=id)
     assert (first["report"], first["pages"]) == (pages[0]["report"], count)
+    second = call(
+        url, ada.token, "fetch", id=call(url, ada.token, "fetch", id=id)["metadata"]["next_id"]
+    )
+    assert pages[1]["report"] in second["text"]
 
 
 def test_a_text_is_checked_once_however_often_it_is_sent(ada, work, web, url):

@@ -66,6 +66,9 @@ def doors(ada, server, mission, tmp_path):
         for tool in ("read_report", "deep_research_result"):
             given[tool] = call(f"{server}/mcp/research", ada.token, tool, interaction_id=str(job))
         given["search_reports"] = tools.search_reports(caller, tools.SearchReports(query=OBJECTIVE))
+        given["search"] = call(f"{server}/mcp/research", ada.token, "search", query=OBJECTIVE)
+        for name, id in (("fetch", str(job)), ("fetch a table", f"table:{mission.pk}")):
+            given[name] = call(f"{server}/mcp/research", ada.token, "fetch", id=id)
         given["whats_new"] = tools.whats_new(caller, tools.WhatsNew())
         given["list_missions"] = tools.list_missions(caller, tools.ListMissions())
         given["sync"] = synced()
