@@ -6,6 +6,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts import tokens
 from missions.models import Mission
@@ -19,8 +21,8 @@ from sharing.page import Choices, Page, Preview
 DEFAULT_DAYS, MAX_DAYS = 30, 365
 MAX_LINKS = 100  # to one report or table
 MAX_TITLE = 200
-ENDED = "That link has ended, so it cannot be updated. Make a new one."
-NOT_SEEN = (
+ENDED = gettext_lazy("That link has ended, so it cannot be updated. Make a new one.")
+NOT_SEEN = gettext_lazy(
     "The page is not as it was in the preview, so nothing was shared. Look at its new preview, "
     "and then try again."
 )
@@ -56,10 +58,14 @@ def make(
     if link := Link.objects.filter(digest=tokens.digest(secret)).first():
         age = timezone.now() - link.created_at
         if link.expires_at <= timezone.now() or age > DOUBLE_CLICK:
-            raise Conflict("This form has made its link, which is not shown again. Make another.")
+            raise Conflict(
+                _("This form has made its link, which is not shown again. Make another.")
+            )
         return link, secret
     if live(shared.links.all()).count() >= MAX_LINKS:
-        raise Refusal(f"This has {MAX_LINKS} links already. Revoke some first.")
+        raise Refusal(
+            _("This has %(count)s links already. Revoke some first.") % {"count": MAX_LINKS}
+        )
     link = Link(
         owner=shared.owner,
         digest=tokens.digest(secret),
@@ -71,7 +77,7 @@ def make(
     elif report := Report.objects.select_for_update(no_key=True).filter(job=shared).first():
         link.job, link.report = shared, report
     else:
-        raise Conflict("That report has been deleted.")
+        raise Conflict(_("That report has been deleted."))
     _fill(link, approved)
     link.save(force_insert=True)
     return link, secret

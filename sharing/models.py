@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from missions.models import Mission
 from plumbing.models import Owned
@@ -13,8 +14,8 @@ class Link(Owned):
     """To a job's report or to a mission's table."""
 
     class Audience(models.TextChoices):
-        SIGNED_IN = "signed_in", "People who are signed in to this site"
-        ANYONE = "anyone", "Anyone who has the link"
+        SIGNED_IN = "signed_in", gettext_lazy("People who are signed in to this site")
+        ANYONE = "anyone", gettext_lazy("Anyone who has the link")
 
     job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="links")
     # The page is a copy of the report's words, so it must go when they do.

@@ -12,7 +12,10 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
 from accounts import tokens
 from accounts.middleware import SignedIn
@@ -34,28 +37,35 @@ COOKIE, COOKIE_SECONDS = "new_link", 300
 
 class PageForm(Form):
     title = forms.CharField(
-        required=False, max_length=links.MAX_TITLE, help_text="It is also the name of the tab."
+        label=gettext_lazy("Title"),
+        required=False,
+        max_length=links.MAX_TITLE,
+        help_text=gettext_lazy("It is also the name of the tab."),
     )
-    with_brief = forms.BooleanField(label="Show my brief", required=False)
-    with_comments = forms.BooleanField(label="Show my comments", required=False)
+    with_brief = forms.BooleanField(label=gettext_lazy("Show my brief"), required=False)
+    with_comments = forms.BooleanField(label=gettext_lazy("Show my comments"), required=False)
 
 
 class LinkForm(PageForm):
     audience = forms.ChoiceField(
-        label="Who may open it?",
+        label=gettext_lazy("Who may open it?"),
         choices=Link.Audience,
         initial=Link.Audience.SIGNED_IN,
         widget=forms.RadioSelect,
     )
     days = forms.IntegerField(
-        label="It ends after this many days",
+        label=gettext_lazy("It ends after this many days"),
         min_value=1,
         max_value=links.MAX_DAYS,
         initial=links.DEFAULT_DAYS,
     )
 
 
-@Guard("You made such a link", "Make another link", remark="If you did not copy it, revoke it.")
+@Guard(
+    gettext_lazy("You made such a link"),
+    gettext_lazy("Make another link"),
+    remark=gettext_lazy("If you did not copy it, revoke it."),
+)
 def share(request: SignedIn, **id: UUID) -> HttpResponse:
     shared = _shared(request, **id)
     standing = links.live(shared.links.order_by("created_at"))
@@ -65,6 +75,8 @@ def share(request: SignedIn, **id: UUID) -> HttpResponse:
     if isinstance(shared, Mission):
         del form.fields["with_comments"]
     obstacle = rules.why_not(shared)
+    if obstacle and request.htmx:
+        return HttpResponseClientRefresh()  # it arose after the page was opened
     if form.is_bound:
         is_valid = form.is_valid()
         chosen = {n: value for n, value in form.cleaned_data.items() if n in PageForm.base_fields}
@@ -76,7 +88,7 @@ def share(request: SignedIn, **id: UUID) -> HttpResponse:
             except Refusal as refusal:
                 form.add_error(None, str(refusal))
     context: dict[str, Any] = {} if obstacle else _preview(shared, choices)
-    if request.htmx and not obstacle:
+    if request.htmx:
         # Drawing the same boxes again would undo a tick that was made meanwhile.
         context["has_other_passages"] = request.POST.get("offered") != context["offered"]
         return render(request, "sharing/_preview_update.html", context)
@@ -84,7 +96,7 @@ def share(request: SignedIn, **id: UUID) -> HttpResponse:
     is_new = standing.filter(digest=tokens.digest(secret)).exists()
     context |= {
         "shared": shared,
-        "what": "table" if isinstance(shared, Mission) else "report",
+        "is_table": isinstance(shared, Mission),
         "form": form,
         "url": links.address(secret) if is_new and not link else "",
         "obstacle": obstacle,
@@ -97,7 +109,7 @@ def share(request: SignedIn, **id: UUID) -> HttpResponse:
 @require_POST
 def revoke(request: SignedIn, link_id: UUID) -> HttpResponse:
     links.revoke(link := Link.access(request.user, link_id))
-    messages.success(request, "The link is revoked.")
+    messages.success(request, _("The link is revoked."))
     return redirect(_path(link.shared))
 
 
@@ -121,11 +133,11 @@ def _save(
     response = redirect(path := _path(shared))
     if link:
         links.update(link, approved)
-        messages.success(request, "The link now shows the page that you saw.")
+        messages.success(request, _("The link now shows the page that you saw."))
         return response
     terms = {name: form.cleaned_data[name] for name in ("audience", "days")}
     with transaction.atomic():
-        _, secret = links.make(shared, approved, seed=once.secret(request), **terms)
+        secret = links.make(shared, approved, seed=once.secret(request), **terms)[1]
     response.set_cookie(
         COOKIE,
         secret,

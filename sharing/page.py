@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
+from django.utils.translation import gettext_noop
 from pydantic import TypeAdapter
 
 from research.checks.claims import Claim
@@ -44,16 +45,16 @@ class Choices:
 
 
 class Reason(StrEnum):
-    TITLE = "The title, made from your brief"
-    HEADING = "A heading, made from your brief"
-    NOT_FOUND = "What was asked for and not found"
-    REPEATS_BRIEF = "It repeats your brief"
-    REPEATS_REPORT = "It repeats another report"
-    OWN_TEXT = "Your own text, with no citation"
-    NOTICE = "A notice on how the research went"
-    CHART = "A picture, whose words cannot be compared with your brief"
-    ADDRESS = "An address from your brief"
-    OWN_SOURCE = "A source from your library or your files"
+    TITLE = gettext_noop("The title, made from your brief")
+    HEADING = gettext_noop("A heading, made from your brief")
+    NOT_FOUND = gettext_noop("What was asked for and not found")
+    REPEATS_BRIEF = gettext_noop("It repeats your brief")
+    REPEATS_REPORT = gettext_noop("It repeats another report")
+    OWN_TEXT = gettext_noop("Your own text, with no citation")
+    NOTICE = gettext_noop("A notice on how the research went")
+    CHART = gettext_noop("A picture, whose words cannot be compared with your brief")
+    ADDRESS = gettext_noop("An address from your brief")
+    OWN_SOURCE = gettext_noop("A source from your library or your files")
 
 
 @dataclass(frozen=True)

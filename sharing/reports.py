@@ -7,6 +7,7 @@ from uuid import UUID
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
 from plumbing.errors import NotFound
 from research.checks.claims import Claim
@@ -22,8 +23,9 @@ from sharing.page import Choices, Offer, Page, Preview, Reason, digest
 from sharing.repeats import Repeats
 from sharing.text import Text
 
-UNTITLED = "A shared report"
-NOT_SHOWN = "A source that this link does not show"
+# A page stores these two in English, and each visitor gets them in their language.
+UNTITLED = gettext_noop("A shared report")
+NOT_SHOWN = gettext_noop("A source that this link does not show")
 _FIXED_NOTICES = (exports.SIMULATED, exports.CUT_SHORT, exports.NO_SOURCES)
 
 

@@ -1,6 +1,7 @@
 """What may be passed on. It is asked when a link is made, and again each time one is opened."""
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from accounts.models import Site
 from missions.models import Mission, Observation
@@ -11,12 +12,6 @@ from research.models import Job, Kind, State
 from research.providers.registry import PROVIDERS
 from research.reports import links
 
-SWITCHED_OFF = "An operator has switched off shared links on this site."
-PRIVATE = "This {} on your private notes, so it cannot be shared by link."
-GOOGLES = (
-    "This {} on Google's grounded search. Google's terms keep such results with the person who "
-    "asked, so it cannot be shared by link."
-)
 _GROUNDED = Q(
     provider_id__in=[id for id, each in PROVIDERS.items() if each.vendor.is_grounded],
     kind=Kind.RESEARCH,
@@ -32,21 +27,31 @@ def require(shared: Job | Mission) -> None:
 def why_not(shared: Job | Mission) -> str:
     """Empty if it may be shared."""
     if not Site.get().links_enabled:
-        return SWITCHED_OFF
+        return _("An operator has switched off shared links on this site.")
     return _against_a_report(shared) if isinstance(shared, Job) else _against_a_table(shared)
 
 
 def _against_a_report(job: Job) -> str:
     lineage = [job, *job.ancestors()]
     if any(each.is_private for each in lineage):
-        return PRIVATE.format("report drew")
+        return _("This report drew on your private notes, so it cannot be shared by link.")
     if job.is_live or not job.traits.is_shareable or (report := storage.report_of(job)) is None:
-        return "Only a finished report can be shared by link."
+        return _("Only a finished report can be shared by link.")
     if job.is_grounded or links.caveat(report.content.sources):
-        return GOOGLES.format("report rests")
+        return _with_terms(_("This report rests on Google's grounded search."))
     if any(map(_builds_on_googles, lineage)):
-        return GOOGLES.format("report builds on another that rests")
+        return _with_terms(
+            _("This report builds on another that rests on Google's grounded search.")
+        )
     return ""
+
+
+def _with_terms(cause: str) -> str:
+    terms = _(
+        "Google's terms keep such results with the person who asked, "
+        "so it cannot be shared by link."
+    )
+    return f"{cause} {terms}"
 
 
 def _builds_on_googles(job: Job) -> bool:
@@ -65,16 +70,18 @@ def _builds_on_googles(job: Job) -> bool:
 
 def _against_a_table(mission: Mission) -> str:
     if not (table := mission.brief.table):
-        return "This mission has no table to share."
-    states = [state for *_, state in cells.in_table(table, cells.stored(mission))]
+        return _("This mission has no table to share.")
+    states = [state for _row, _column, _cell, state in cells.in_table(table, cells.stored(mission))]
     seen = [each for s in states for each in (s.present, s.before, *s.others) if each]
     jobs = Job.objects.filter(mission_id=mission.pk)
     history = Observation.objects.filter(cell__mission=mission)
     private_runs = jobs.filter(consent__isnull=False).values("run_id")
     earlier = (each.sighting for each in history.filter(run__in=private_runs).iterator())
     if any(each.is_private for each in seen) or any(each and each.is_private for each in earlier):
-        return PRIVATE.format("table has values that drew")
+        return _(
+            "This table has values that drew on your private notes, so it cannot be shared by link."
+        )
     is_redirected = any(links.host_of(each.url) == links.REDIRECT_HOST for each in seen)
     if is_redirected or history.filter(run__in=jobs.filter(_GROUNDED).values("run_id")).exists():
-        return GOOGLES.format("table has values that rest")
+        return _with_terms(_("This table has values that rest on Google's grounded search."))
     return ""

@@ -1,6 +1,6 @@
 """Drawing a page and its panels, in the same way for a visitor and for its owner's preview."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from html import unescape
 from typing import Any
@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.html import strip_tags
+from django.utils.translation import gettext as _
 
 from missions.models import Mission
 from missions.tracking import drawing
@@ -44,9 +45,21 @@ class Visit:
         return fromstring(self.page.body)
 
     @property
+    def title(self) -> str:
+        title = self.page.title
+        return _(title) if title in (reports.UNTITLED, tables.UNTITLED) else title
+
+    @property
+    def content(self) -> Content:
+        sources = (
+            replace(each, title=_(each.title)) if each.title == reports.NOT_SHOWN else each
+            for each in self.page.sources
+        )
+        return Content("", tuple(sources))
+
+    @property
     def panel(self) -> Panel:
-        content = Content("", self.page.sources)
-        return Panel(self.body, content, self.page.claims, self.path, made=self.marks)
+        return Panel(self.body, self.content, self.page.claims, self.path, made=self.marks)
 
     @property
     def marks(self) -> tuple[Mark, ...]:
@@ -56,7 +69,7 @@ class Visit:
 
 def context(visit: Visit) -> dict[str, Any]:
     """For `sharing/_page.html`."""
-    page, shared = visit.page, visit.shared
+    page, shared = replace(visit.page, title=visit.title), visit.shared
     if isinstance(shared, Mission):
         guest = tables.guest(shared, page, f"{visit.path}cells/")
         return {"page": page, "table": guest.table, "table_rows": drawing.rows_of(shared, guest)}
@@ -65,7 +78,7 @@ def context(visit: Visit) -> dict[str, Any]:
     charts = range(1, max(_charts(body), default=0) + 1)
     rendered = render_tree(
         Tree("", body),
-        Content("", page.sources),
+        visit.content,
         tuple(f"{visit.path}charts/{number}" for number in charts),
         overlay=Overlay(marks, page.claims, f"{visit.path}sentences/"),
     )

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from missions.models import Mission, Observation
 from missions.tracking import cells
 from missions.tracking.drawing import Guest
@@ -19,8 +22,7 @@ from sharing import briefs
 from sharing.page import Choices, Offer, Page, Preview, Reason, digest
 from sharing.repeats import Repeats
 
-UNTITLED = "A tracked table"
-NOT_SHOWN = Value("not shown", doubt="This link does not show its wording.")
+UNTITLED = gettext_noop("A tracked table")
 
 
 def preview(mission: Mission, choices: Choices, as_of: datetime) -> Preview:
@@ -59,6 +61,7 @@ def as_it_was(mission: Mission, page: Page, as_of: datetime) -> Page:
 def guest(mission: Mission, page: Page, path: str) -> Guest:
     """What the page lets through of the table as it is now."""
     allowed, table = set(page.allowed), mission.brief.table
+    not_shown = Value(_("not shown"), doubt=_("This link does not show its wording."))
 
     def allows(text: str) -> bool:
         return digest(text) in allowed
@@ -68,7 +71,7 @@ def guest(mission: Mission, page: Page, path: str) -> Guest:
         value = seen.value
         if not (seen.quote or allows(value.text)):
             is_worded = value.doubt or column.type == Type.TEXT
-            value = NOT_SHOWN if is_worded else replace(value, text=values.shown(value, column))
+            value = not_shown if is_worded else replace(value, text=values.shown(value, column))
         return Sighting(
             seen.row,
             seen.column,
@@ -91,7 +94,7 @@ def _name(part: Row | Column) -> str:
 
 def _sightings(mission: Mission, as_of: datetime) -> Iterator[Sighting]:
     table = mission.brief.table
-    for *_, state in cells.in_table(table, cells.stored(mission)):
+    for _row, _column, _cell, state in cells.in_table(table, cells.stored(mission)):
         if max(filter(None, (state.looked_at, state.since)), default=as_of) <= as_of:
             yield from filter(None, (state.present, *state.others))
     places = {(row.key, column.key) for row in table.rows for column in table.columns}

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
+from django.utils.translation import gettext as _
+
 from research.models import Job, Kind
 from research.reports import remarks, statements
 from research.reports.content import Content, cited_numbers, marker
@@ -92,7 +94,7 @@ class Text:
                 words = " ".join([*block.attrib.values(), block.text or ""]).strip()
                 return [block if self._allows_uncited(words) else _gap()]
             case "figure":
-                name = f"Chart {int(block.attrib['n']) + 1}"
+                name = _("Chart %(number)s") % {"number": int(block.attrib["n"]) + 1}
                 return [block] if self.offer.allows(name, Reason.CHART) else []
             case tag if tag in HEADINGS:
                 return self._heading(block)
@@ -128,7 +130,7 @@ class Text:
             if all(self.offer.allows(s.text, self._reason(s)) for s in self._statements(row)):
                 body.append(row)
             else:
-                body.append(_holding(row, [element("td", GAP) for _ in row]))
+                body.append(_holding(row, [element("td", GAP) for _cell in row]))
         return _holding(table, [*head, body])
 
     def _drop_addresses(self, block: Element) -> None:

@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from accounts.models import Site
@@ -16,8 +17,12 @@ from sharing import links, showing
 from sharing.models import Link
 from sharing.showing import Visit
 
-ENDED = "This link has expired, or was withdrawn. Ask whoever gave it to you for a new one."
-SWITCHED_OFF = "The operator of this site has switched off shared links, so none of them opens."
+ENDED = gettext_lazy(
+    "This link has expired, or was withdrawn. Ask whoever gave it to you for a new one."
+)
+SWITCHED_OFF = gettext_lazy(
+    "The operator of this site has switched off shared links, so none of them opens."
+)
 UNLISTED = {"X-Robots-Tag": "noindex, nofollow, noarchive", "Referrer-Policy": "no-referrer"}
 
 View = Callable[..., HttpResponse]
@@ -35,7 +40,7 @@ def by_link(view: View) -> View:
             else:
                 path = links.path_of(secret)
                 visit = Visit(link.shared, links.page_of(link), path, link.expires_at)
-                response = view(request, visit, **arguments)
+                response = _part(view, request, visit, arguments)
         except NotFound:
             reason = ENDED if Site.get().links_enabled else SWITCHED_OFF
             response = render(request, "sharing/ended.html", {"reason": reason}, status=404)
@@ -44,6 +49,16 @@ def by_link(view: View) -> View:
         return response
 
     return opening
+
+
+def _part(
+    view: View, request: HttpRequest, visit: Visit, arguments: dict[str, Any]
+) -> HttpResponse:
+    """An update can take a sentence or a cell off a page whose link still opens."""
+    try:
+        return view(request, visit, **arguments)
+    except NotFound:
+        return render(request, "sharing/missing.html", {"path": visit.path}, status=404)
 
 
 def whole_page(request: HttpRequest, visit: Visit) -> HttpResponse:

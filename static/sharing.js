@@ -6,7 +6,7 @@ if (copyLink) {
   copyLink.addEventListener("click", () => {
     // Unlike navigator.clipboard, this also works on a site that is served over plain http.
     getSelection().selectAllChildren(document.getElementById("secret"));
-    copyLink.textContent = document.execCommand("copy") ? "Copied" : "Not copied";
+    copyLink.textContent = document.execCommand("copy") ? copyLink.dataset.copied : copyLink.dataset.notCopied;
   });
 }
 

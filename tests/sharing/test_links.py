@@ -96,6 +96,21 @@ def test_an_ended_link_looks_like_one_that_never_was(ada, work, job, way):
         )
 
 
+def test_a_visitor_is_told_to_ask_for_a_new_link_only_where_that_can_help(ada, job):
+    path = link(ada, job)
+    missing = Client().get(f"{path}citations/0/99/")
+    Site.objects.update(links_enabled=False)
+    switched_off = Client().get(path).text
+
+    assert (missing.status_code, f'href="{path}"' in missing.text) == (404, True)
+    assert ("switched off" in switched_off, "new one" in switched_off + missing.text) == (
+        True,
+        False,
+    )
+    preview = ada.browser.post(f"/research/{job}/links/", headers={"HX-Request": "true"})
+    assert preview["HX-Refresh"] == "true"
+
+
 def test_private_and_googles_reports_are_refused_and_so_is_what_builds_on_them(ada, work, web):
     web.publish("Grants", "Heat pump grants in Denmark rose to 27,000 DKK.")
     ada.note("Grants", "Heat pump grants are too small.")
