@@ -29,6 +29,7 @@ class Cap:
 
     @property
     def label(self) -> str:
+        # Translators: these follow "the site's" and "of its".
         return _("daily cap") if self.name == "daily" else _("monthly cap")
 
     @property
