@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import Site, User
 from missions import overview, routing, sharing
@@ -27,7 +28,6 @@ from vault import audit, consents
 from vault.models import Receipt, WithheldText
 
 State = Mission.State
-COPY = " (copy)"
 _STANDING = ("state", "pause_reason", "failures_in_a_row", "next_run_at")
 
 
@@ -102,7 +102,8 @@ def _title(mission: Mission, stored: Mission | None) -> str:
     title = " ".join(mission.title.split())
     if stored and stored.brief.objective != mission.brief.objective:
         taken = " ".join(intake.title_from(stored.brief.objective).split())
-        if title.replace(COPY, "") == taken.replace(COPY, ""):
+        copied = " " + _("(copy)")
+        if title.replace(copied, "") == taken.replace(copied, ""):
             title = ""
     if not title and mission.brief.pages and mission.brief.objective in OBJECTIVES_OF_WATCHES:
         return title_for(mission.brief.pages)
@@ -124,11 +125,11 @@ def _require_something_to_watch(mission: Mission) -> None:
     """One that relied on a default feed which the site no longer has can still be edited."""
     brief = mission.brief
     if brief.objective in OBJECTIVES_OF_WATCHES and not (brief.pages or brief.feeds):
-        raise Refusal("There is nothing to watch. Add a page to watch, or a feed.")
+        raise Refusal(_("There is nothing to watch. Add a page to watch, or a feed."))
     if routing.has_nothing_to_watch(mission):
         stored = Mission.objects.filter(pk=mission.pk).first()
         if not (stored and routing.has_nothing_to_watch(stored)):
-            raise Refusal("There is nothing to watch. Add a page to watch, or a feed.")
+            raise Refusal(_("There is nothing to watch. Add a page to watch, or a feed."))
 
 
 def validate(mission: Mission) -> None:
@@ -136,7 +137,10 @@ def validate(mission: Mission) -> None:
     _require_something_to_watch(mission)
     provider = routing.researcher(mission)
     if provider.needs_permission and not Site.get().allows_max(mission.owner):
-        raise Forbidden(f"{provider.label} is not open to your account. Ask an operator.")
+        raise Forbidden(
+            _("%(provider)s is not open to your account. Ask an operator.")
+            % {"provider": provider.label}
+        )
     if mission.depth == Depth.AUTO and routing.only_scans(mission):
         return  # the other options wait for an objective that asks for depth
     if consent := consents.current(mission.pk):
@@ -152,7 +156,7 @@ def validate(mission: Mission) -> None:
         catalogue.require(provider, feature)
     catalogue.require_room(provider, attachments.of_mission(mission.pk))
     if not tools.any:
-        raise Refusal("Choose at least one tool. Given none, the agent would search the web.")
+        raise Refusal(_("Choose at least one tool. Given none, the agent would search the web."))
 
 
 @transaction.atomic
@@ -196,7 +200,7 @@ def resume(mission: Mission, *, at_most: int) -> bool:
 def change_many(owner: User, ids: Sequence[uuid.UUID], action: str, tag: str = "") -> int:
     """Returns how many it changed. None of these actions starts a schedule."""
     if action == "tag" and not overview.read_tags([tag]):
-        raise Refusal("Type the tag first.")
+        raise Refusal(_("Type the tag first."))
     count = 0
     for pk in (
         Mission.objects.filter(owner=owner, pk__in=ids).order_by("pk").values_list("pk", flat=True)
@@ -224,7 +228,7 @@ def duplicate(mission: Mission, *, id: uuid.UUID | None = None) -> Mission:
     """The copy has no consent and no history, and a schedule that waits to be resumed."""
     twin = copy.copy(mission)
     twin.pk, twin._state.adding, twin.created_at = id or uuid.uuid4(), True, timezone.now()
-    twin.title, twin.brief = (mission.title + COPY)[:200], mission.brief
+    twin.title, twin.brief = (mission.title + " " + _("(copy)"))[:200], mission.brief
     twin.tags, twin.is_pinned = mission.tags, False
     twin.state = State.PAUSED if mission.schedule.repeats else State.ACTIVE
     twin.pause_reason, twin.next_run_at, twin.failures_in_a_row = "", None, 0
@@ -260,7 +264,7 @@ def _live_run(job: Job) -> Run | None:
 
 def erased_with(job: Job) -> list[Job]:
     if (run := _live_run(job)) and not plans.waiting(run):
-        raise Conflict("This belongs to a run that has not ended. Cancel the run first.")
+        raise Conflict(_("This belongs to a run that has not ended. Cancel the run first."))
     return follow_ups.erased_with(job)
 
 
@@ -275,7 +279,9 @@ def delete_report(job: Job, *, named: Collection[str] | None = None) -> None:
         Site.lock()  # so that no approval slips in between
     job_ids = [each.pk for each in erased_with(job)]
     if named is not None and not set(map(str, job_ids)) <= set(named):
-        raise MoreThanNamed("More would go than the page named. Nothing was deleted. Look again.")
+        raise MoreThanNamed(
+            _("More would go than the page named. Nothing was deleted. Look again.")
+        )
     erase_reports(job_ids)
     if run:
         runs.advance(run)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
+from language.translation import grouped
 from missions import editing
 from missions.models import Mission, Run
 from missions.running import plans
@@ -29,7 +31,10 @@ class Cancellations:
 
     @property
     def charge(self) -> str:
-        return f"{'' if self.is_certain else 'up to '}{self.charged:,} credits are still charged"
+        amount = {"amount": grouped(self.charged)}
+        if self.is_certain:
+            return _("%(amount)s credits are still charged") % amount
+        return _("up to %(amount)s credits are still charged") % amount
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ from uuid import UUID
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from missions.briefs import Brief
@@ -17,23 +18,23 @@ from vault.sealed import Sealed
 
 
 class Depth(models.TextChoices):
-    AUTO = "auto"
-    FEEDS = "feeds"
-    QUICK = "quick"
-    STANDARD = "standard"
-    MAX = "max"
+    AUTO = "auto", _("Auto")
+    FEEDS = "feeds", _("Feeds")
+    QUICK = "quick", _("Quick")
+    STANDARD = "standard", _("Standard")
+    MAX = "max", _("Max")
 
 
 class Mission(Owned):
     class State(models.TextChoices):
-        ACTIVE = "active"
-        PAUSED = "paused"
-        ARCHIVED = "archived"
+        ACTIVE = "active", _("Active")
+        PAUSED = "paused", _("Paused")
+        ARCHIVED = "archived", _("Archived")
 
     class Review(models.TextChoices):
-        REPEATS = "repeats", "When the mission repeats, except for feed scans"
-        ALWAYS = "always", "After every run"
-        NEVER = "never", "Never: a plain comparison is enough"
+        REPEATS = "repeats", _("When the mission repeats, except for feed scans")
+        ALWAYS = "always", _("After every run")
+        NEVER = "never", _("Never: a plain comparison is enough")
 
     sealed_title = models.BinaryField(default=b"")
     title = Sealed(str, empty="")
@@ -44,7 +45,7 @@ class Mission(Owned):
     is_pinned = models.BooleanField(default=False)
     objective_changed_at = models.DateTimeField(null=True)  # earlier runs are not remembered
     depth = models.CharField(max_length=10, choices=Depth, default=Depth.STANDARD)
-    provider_id = models.CharField("provider", max_length=40, blank=True)
+    provider_id = models.CharField(_("provider"), max_length=40, blank=True)
     plan_first = models.BooleanField(default=False)
     check_sources = models.BooleanField(default=False)  # the engine's reports are in any case
     only_on_change = models.BooleanField(default=False)  # of a watched page or one of its feeds
@@ -97,11 +98,11 @@ class Run(Owned):
     """One turn of a mission. Its jobs carry its id."""
 
     class Status(models.TextChoices):
-        RUNNING = "running"
-        COMPLETED = "completed"
-        FAILED = "failed"
-        CANCELLED = "cancelled"
-        SKIPPED = "skipped"
+        RUNNING = "running", _("Running")
+        COMPLETED = "completed", _("Completed")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+        SKIPPED = "skipped", _("Skipped")
 
     class Verdict(models.TextChoices):
         """What a completed run comes to."""
@@ -195,8 +196,8 @@ class Run(Owned):
     def jobs(self) -> list[Job]:
         return list(Job.objects.filter(run_id=self.pk).order_by("created_at"))
 
-    def add_remark(self, text: str) -> None:
-        self.remark = f"{self.remark} {text}".strip()
+    def add_remark(self, *sentences: object) -> None:
+        self.remark = " ".join([self.remark, *map(str, sentences)]).strip()
 
 
 class Cell(Owned):

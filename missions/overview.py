@@ -8,6 +8,8 @@ from uuid import UUID
 
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import User
 from language.index import Index
@@ -17,11 +19,11 @@ from research.models import Job
 
 MAX_TAGS, MAX_TAG = 10, 40
 SORTS = {
-    "": "Scheduled first",
-    "newest": "Newest",
-    "next": "Next run",
-    "title": "Title",
-    "cost": "Cost this month",
+    "": gettext_lazy("Scheduled first"),
+    "newest": gettext_lazy("Newest"),
+    "next": gettext_lazy("Next run"),
+    "title": gettext_lazy("Title"),
+    "cost": gettext_lazy("Cost this month"),
 }
 _COSTED = ("mission_id", "price", "state", "cancelled_by", "submitted_at", "recovered")
 
@@ -43,7 +45,10 @@ def read_tags(typed: Iterable[str]) -> tuple[str, ...]:
     for name in filter(None, names):
         tags.setdefault(name.casefold(), name)
     if len(tags) > MAX_TAGS or any(len(name) > MAX_TAG for name in tags.values()):
-        raise Refusal(f"A mission takes up to {MAX_TAGS} tags, each of up to {MAX_TAG} characters.")
+        raise Refusal(
+            _("A mission takes up to %(tags)s tags, each of up to %(length)s characters.")
+            % {"tags": MAX_TAGS, "length": MAX_TAG}
+        )
     return tuple(tags.values())
 
 
@@ -128,11 +133,13 @@ def _finding(run: Run) -> tuple[str, bool]:
     """And whether it tells of a private value."""
     found = run.findings
     if found is None:
-        return "The latest report was deleted." if run.has_deleted_report else "", False
+        return _("The latest report was deleted.") if run.has_deleted_report else "", False
     if found.doubt:
         return found.doubt, False
     if found.nothing_changed:
-        return "No change." if run.is_unchanged else "Nothing new in what could be read.", False
+        return _("No change.") if run.is_unchanged else _(
+            "Nothing new in what could be read."
+        ), False
     change = next(iter(found.changes), None)
     is_summed_up = found.by_model and found.summary and not found.tracked
     if change is None or is_summed_up:

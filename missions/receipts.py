@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
+from django.utils.translation import gettext as _
 
 from plumbing.downloads import csv_response
 from research.jobs import catalogue
@@ -19,7 +20,7 @@ COLUMNS = [
 def recipient_of(receipt: Receipt) -> str:
     """A receipt without a job is a mission token's. It outlasts the token, so it gives the name."""
     if receipt.job_id is None:
-        return f"the holder of mission token {receipt.pk.hex[:6].upper()}"
+        return _("the holder of mission token %(name)s") % {"name": receipt.pk.hex[:6].upper()}
     return catalogue.recipient_name(receipt.recipient)
 
 

@@ -6,8 +6,10 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import Site
+from language.translation import grouped
 from missions.models import Depth, Mission
 from plumbing.errors import Refusal
 from research import engine_settings
@@ -42,7 +44,10 @@ def researcher(mission: Mission) -> Provider:
         Depth(mission.depth), ProviderKind.BACKGROUND
     )
     if chosen and (chosen.kind != wanted or (mission.depth == Depth.MAX and chosen.has_max)):
-        raise Refusal(f"The depth “{mission.depth}” cannot be used with {chosen.id}.")
+        raise Refusal(
+            _("The depth “%(depth)s” cannot be used with %(provider)s.")
+            % {"depth": mission.depth, "provider": chosen.id}
+        )
     if mission.depth == Depth.QUICK:
         return chosen or catalogue.first_quick()
     if mission.depth == Depth.STANDARD:
@@ -71,8 +76,10 @@ def scanner(mission: Mission) -> Provider:
         return builtin.FEEDS
     if not (engine_settings.listings() or mission.brief.urls):
         raise Refusal(
-            "This mission has no feed to scan, and the site has no search source. Add a feed to "
-            "it, or choose another depth."
+            _(
+                "This mission has no feed to scan, and the site has no search source. Add a feed "
+                "to it, or choose another depth."
+            )
         )
     return own.QUICK
 
@@ -115,7 +122,7 @@ def notes_reader(mission: Mission) -> Provider:
     for provider in candidates:
         if catalogue.recipient(provider).retention and not only_scans(mission):
             return provider
-    raise Refusal("Notes cannot be shared with this kind of research. Choose another depth.")
+    raise Refusal(_("Notes cannot be shared with this kind of research. Choose another depth."))
 
 
 def recipient_id(mission: Mission) -> str:
@@ -163,34 +170,34 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
     """The jobs of the mission's next run, with their prices."""
     last = researcher(mission)
     if only_watches(mission):
-        return [Step("Watching the pages", 0)]
+        return [Step(_("Watching the pages"), 0)]
     found = []
     for kind in sequence(mission, last, mode):
         if kind == Kind.PLAN:
-            found.append(Step("Plan", catalogue.price(last, Task.PLAN)))
+            found.append(Step(_("Plan"), catalogue.price(last, Task.PLAN)))
         elif kind == Kind.RESEARCH and is_auto_routed(mission):  # any of them may end up answering
             dearest = max(catalogue.price(each) for each in catalogue.automatic(ProviderKind.QUICK))
-            found.append(Step("A quick answer, at most", dearest))
+            found.append(Step(_("A quick answer, at most"), dearest))
         elif kind == Kind.RESEARCH:
             found.append(Step(last.label, catalogue.price(last)))
         elif not only_scans(mission):
             last = notes_reader(mission)
             found.append(replace(_notes_step(mission, last), follows=bool(found)))
     if wants_check(mission, last, mode):
-        found.append(Step("Check of the sources", checking.price(), follows=True))
+        found.append(Step(_("Check of the sources"), checking.price(), follows=True))
     is_first = mission._state.adding or not mission.runs.exclude(report_job=None).exists()
     if wants_review(mission, last, is_first=is_first):
         found.append(
-            Step("Review", catalogue.price(catalogue.answerer(last), Task.ANSWER), follows=True)
+            Step(_("Review"), catalogue.price(catalogue.answerer(last), Task.ANSWER), follows=True)
         )
     return found
 
 
 def _notes_step(mission: Mission, reader: Provider) -> Step:
     if mission.brief.read_everything:
-        return Step("Reading every document", catalogue.price_of_reading_everything(reader))
+        return Step(_("Reading every document"), catalogue.price_of_reading_everything(reader))
     task = Task.RESEARCH if catalogue.context_url(reader) else Task.ANSWER
-    return Step("Pass over your notes", catalogue.price(reader, task))
+    return Step(_("Pass over your notes"), catalogue.price(reader, task))
 
 
 def price(mission: Mission, mode: str | None) -> int:
@@ -224,5 +231,6 @@ def require_budget(mission: Mission, needed: int) -> None:
     left = max(0, mission.monthly_budget - spent_this_month(mission))
     if needed > left:
         raise OverBudget(
-            f"This needs {needed:,} credits, and the mission's monthly budget leaves {left:,}."
+            _("This needs %(needed)s credits, and the mission's monthly budget leaves %(left)s.")
+            % {"needed": grouped(needed), "left": grouped(left)}
         )

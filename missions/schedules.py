@@ -1,18 +1,21 @@
 """When a mission comes due. Cron is read on the person's wall clock."""
 
-import calendar
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from croniter import CroniterError, croniter
+from django.utils import dates
+from django.utils.formats import time_format
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from accounts.models import time_zones
 from plumbing.errors import Refusal
 
 MONTH = timedelta(days=30)
-WEEKDAYS = [calendar.day_name[(day - 1) % 7] for day in range(7)]  # as cron counts: 0 is Sunday
+WEEKDAYS = [dates.WEEKDAYS[(day - 1) % 7] for day in range(7)]  # as cron counts: 0 is Sunday
 _RANGE = re.compile(r"(?P<low>\w+)-(?P<high>\w+)(?:/0*[1-9]\d*)?(?P<nth>#\d)?")
 
 
@@ -28,7 +31,7 @@ class Schedule:
 
     def validate(self, now: datetime) -> None:
         if self.time_zone not in time_zones():
-            raise Refusal("Name a time zone such as Europe/Berlin.")
+            raise Refusal(_("Name a time zone such as Europe/Berlin."))
         if not self.cron:
             return
         try:
@@ -40,8 +43,10 @@ class Schedule:
             self.next_after(now)
         except (CroniterError, ValueError):
             raise Refusal(
-                "A cron schedule has five fields (minute, hour, day, month, weekday) and must "
-                "come due at some time, such as 30 6 * * 1-5."
+                _(
+                    "A cron schedule has five fields (minute, hour, day, month, weekday) and must "
+                    "come due at some time, such as 30 6 * * 1-5."
+                )
             ) from None
 
     def next_after(self, now: datetime, last_slot: datetime | None = None) -> datetime | None:
@@ -70,7 +75,7 @@ class Schedule:
     def runs_in_a_month(self, now: datetime) -> int:
         if not self.cron:
             return MONTH // timedelta(hours=self.every_hours) if self.every_hours else 0
-        minutes, hours, *_ = croniter.expand(_as_meant(self.cron))[0]
+        minutes, hours, *_days = croniter.expand(_as_meant(self.cron))[0]
         per_day = (60 if minutes == ["*"] else len(minutes)) * (
             24 if hours == ["*"] else len(hours)
         )
@@ -86,13 +91,17 @@ class Schedule:
         return None
 
     def __str__(self) -> str:
-        if self.every_hours:
-            return "Every hour" if self.every_hours == 1 else f"Every {self.every_hours} hours"
+        if hours := self.every_hours:
+            every = ngettext("Every hour", "Every %(count)s hours", hours)
+            return every % {"count": hours}
         if clock := self.as_clock():
             hour, minute, day = clock
-            days = "Daily" if day is None else f"{WEEKDAYS[day]}s"
-            return f"{days} at {hour:02}:{minute:02} ({self.time_zone})"
-        return f"{self.cron} ({self.time_zone})" if self.cron else "Once"
+            when = {"time": time_format(time(hour, minute), _("H:i")), "zone": self.time_zone}
+            if day is None:
+                return _("Daily at %(time)s (%(zone)s)") % when
+            # Translators: "weekday" is a name such as Monday, and the sentence means each Monday.
+            return _("%(weekday)ss at %(time)s (%(zone)s)") % {"weekday": WEEKDAYS[day], **when}
+        return f"{self.cron} ({self.time_zone})" if self.cron else _("Once")
 
 
 def _as_meant(cron: str) -> str:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from uuid import UUID
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
+from accounts.languages import language_of
 from missions import routing
 from missions.models import Mission
 from missions.running import endings
@@ -28,7 +30,7 @@ def share(
     mission = Mission.lock(mission.pk)
     reader = routing.notes_reader(mission)
     if mode not in routing.modes(reader):
-        raise Refusal("That mode needs a context server that the provider can reach.")
+        raise Refusal(_("That mode needs a context server that the provider can reach."))
     check_mode(mission, mode)
     if earlier := consents.current(mission.pk):
         _end_when_idle(earlier)
@@ -49,9 +51,11 @@ def share(
 
 def check_mode(mission: Mission, mode: str) -> None:
     if mission.plan_first and mode != Consent.Mode.WEB_THEN_NOTES:
-        raise Refusal("Plan review works only when the web comes first. Switch one of them off.")
+        raise Refusal(_("Plan review works only when the web comes first. Switch one of them off."))
     if mission.brief.read_everything and mode == Consent.Mode.TOGETHER:
-        raise Refusal("Every document is read in a step of its own. Choose another mode for that.")
+        raise Refusal(
+            _("Every document is read in a step of its own. Choose another mode for that.")
+        )
 
 
 @transaction.atomic
@@ -61,7 +65,10 @@ def revoke(mission: Mission, *, by: str = Job.Canceller.OWNER) -> Consent | None
     if consent := consents.current(mission.pk):
         erasure.revoke_consent(consent, by=by)
         if mission.notes_only:
-            endings.pause(mission, "It reads only your notes, and no longer has your consent.")
+            with language_of(mission.owner):  # an operator may be revoking
+                endings.pause(
+                    mission, _("It reads only your notes, and no longer has your consent.")
+                )
     return consent
 
 
@@ -70,7 +77,7 @@ def allow_the_web(mission: Mission, *, at_most: int | None = None) -> None:
     """Turn a notes-only mission whose consent has ended into an ordinary one."""
     mission = Mission.lock(mission.pk)
     if Consent.objects.live().filter(mission_id=mission.pk).exists():
-        raise Conflict("Revoke or change your consent first.")
+        raise Conflict(_("Revoke or change your consent first."))
     mission.notes_only = False
     mission.save(update_fields=["notes_only"])
     routing.require_price(mission, at_most)
@@ -88,11 +95,13 @@ def end_if_outdated(mission: Mission, *, objective_changed: bool) -> None:
     if objective_changed or not same_recipient:
         _end_when_idle(consent)
         if mission.notes_only:
-            endings.pause(mission, "It reads only your notes, and needs your consent again.")
+            endings.pause(mission, _("It reads only your notes, and needs your consent again."))
 
 
 def _end_when_idle(consent: Consent) -> None:
     """An edit must not cancel, and so charge for, a job that the person wants to finish."""
     if Job.objects.filter(consent=consent, state__in=LIVE).exists():
-        raise Conflict("A job that may read your notes is under way. Wait for it, or revoke first.")
+        raise Conflict(
+            _("A job that may read your notes is under way. Wait for it, or revoke first.")
+        )
     erasure.revoke_consent(consent)

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
 from missions.models import Depth
 
 WATCH_PAGES = "Tell me when these pages change."
@@ -9,39 +12,45 @@ TRACK_PRICES = "Tell me when the price or the stock changes."
 OBJECTIVES_OF_WATCHES = (WATCH_PAGES, TRACK_PRICES)  # which make no title
 
 # For each: its label, its depth, and the form's values.
-STARTERS: dict[str, tuple[str, Depth, dict[str, Any]]] = {
+STARTERS: dict[str, tuple[StrOrPromise, Depth, dict[str, Any]]] = {
     "competitors": (
-        "Watch competitors",
+        _("Watch competitors"),
         Depth.STANDARD,
         {
-            "objective": "What have these competitors changed in their prices and products?",
-            "table": "Company, Price (EUR), Latest product, Latest launch (date)\n"
-            "First competitor\nSecond competitor",
+            "objective": _("What have these competitors changed in their prices and products?"),
+            # Translators: keep the commas, "(EUR)" and "(date)", which give the columns' types.
+            "table": _(
+                "Company, Price (EUR), Latest product, Latest launch (date)\n"
+                "First competitor\nSecond competitor"
+            ),
             "repeat": "weekly",
             "run_now": True,
         },
     ),
     "literature": (
-        "Review the literature",
+        _("Review the literature"),
         Depth.STANDARD,
         {
-            "objective": "What does the research say about …?\n"
-            "Where do the studies disagree, and what is still open?",
+            "objective": _(
+                "What does the research say about …?\n"
+                "Where do the studies disagree, and what is still open?"
+            ),
             "scholarly": True,
         },
     ),
     "decision": (
-        "Decide from my notes",
+        _("Decide from my notes"),
         Depth.STANDARD,
         {
-            "objective": "I have to decide whether to ….\n"
-            "What do my notes say for it and against it?",
+            "objective": _(
+                "I have to decide whether to ….\nWhat do my notes say for it and against it?"
+            ),
             "shape": "comparison",
         },
     ),
 }
 ADVICE = {
-    "competitors": "Put your competitors' names into the table below, one on each line.",
-    "literature": "Put your subject in place of the dots.",
-    "decision": "Put your decision in place of the dots, and tick the box to share your notes.",
+    "competitors": _("Put your competitors' names into the table below, one on each line."),
+    "literature": _("Put your subject in place of the dots."),
+    "decision": _("Put your decision in place of the dots, and tick the box to share your notes."),
 }

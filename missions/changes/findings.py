@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import chain, zip_longest
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
 from pydantic import TypeAdapter, ValidationError
 
+from language.translation import grouped
 from language.words import terms
 from missions.changes import rewording, statements
 from missions.changes.reading_ahead import remembered
@@ -20,7 +23,6 @@ from research.tracking.results import Change, ChangeKind
 
 MAX_POINTS = 8  # of each kind, in a review
 ON_HOME = 3
-REWORDED = "Reworded"
 MAX_NEXT_STEPS = 3
 
 Shown = tuple[Change, tuple[tuple[str, str], ...], str]
@@ -36,8 +38,12 @@ class Footing(StrEnum):
 
 
 _DOUBTS = {
-    Footing.NOTHING: "The answer cites no source, so nothing shows that anything was read.",
-    Footing.REFUSAL: "The provider says only that it cannot answer, and cites no source.",
+    Footing.NOTHING: gettext_lazy(
+        "The answer cites no source, so nothing shows that anything was read."
+    ),
+    Footing.REFUSAL: gettext_lazy(
+        "The provider says only that it cannot answer, and cites no source."
+    ),
 }
 
 
@@ -77,10 +83,13 @@ class Findings:
     def points(self) -> list[tuple[ChangeKind, str, Point]]:
         """Each with its kind and its label."""
         return [
-            *((ChangeKind.CHANGED, "Changed", each) for each in self.changed),
-            *((ChangeKind.NEW, "Finding" if self.is_first else "New", each) for each in self.new),
+            *((ChangeKind.CHANGED, _("Changed"), each) for each in self.changed),
             *(
-                (ChangeKind.DROPPED, "Ended" if self.by_model else "Left out", p)
+                (ChangeKind.NEW, _("Finding") if self.is_first else _("New"), each)
+                for each in self.new
+            ),
+            *(
+                (ChangeKind.DROPPED, _("Ended") if self.by_model else _("Left out"), p)
                 for p in self.dropped
             ),
         ]
@@ -95,10 +104,10 @@ class Findings:
         return [
             *self.tracked,
             *(
-                Change(kind, "Changed", p.old, p.text, p.url)
+                Change(kind, _("Changed"), p.old, p.text, p.url)
                 if p.old
                 else Change(kind, p.text, url=p.url)
-                for kind, _, p in self.points
+                for kind, _label, p in self.points
             ),
         ]
 
@@ -126,11 +135,11 @@ class Findings:
     @property
     def doubt(self) -> str:
         """Why the answer is no ground for news, nor for calm."""
-        return _DOUBTS.get(self.footing, "")
+        return str(_DOUBTS.get(self.footing, ""))
 
     @property
     def caveat(self) -> str:
-        unchecked = "That is the provider's word alone, as the answer cites no source."
+        unchecked = _("That is the provider's word alone, as the answer cites no source.")
         return unchecked if self.footing == Footing.ITS_WORD else ""
 
     @property
@@ -146,7 +155,8 @@ class Findings:
     def unread_count(self) -> str:
         """A sentence that names nothing, and so may go into a notice."""
         count = len(self.unread)
-        return f"{count} source{'s' * (count > 1)} could not be read." if count else ""
+        said = ngettext("%d source could not be read.", "%d sources could not be read.", count)
+        return said % count if count else ""
 
 
 _ANSWER = TypeAdapter(Findings)
@@ -197,7 +207,7 @@ def with_review(exact: Findings, review: Findings | None, *, is_digest: bool) ->
     if review is None:
         return exact
     if review.nothing_changed and not exact.nothing_changed:
-        summary = f"{exact.summary} A model's review saw no news in this."
+        summary = exact.summary + " " + _("A model's review saw no news in this.")
         return replace(exact, summary=summary, next_steps=review.next_steps)
     if is_digest:
         summary = f"{exact.summary} {review.summary}"
@@ -210,17 +220,25 @@ def from_digest(digest: Content) -> Findings:
     aside = set(digest.asides)
     news = [Point(short(s.title), (s.number,)) for s in digest.sources if s.number not in aside]
     minor = tuple(
-        Change(ChangeKind.ITEM, "Also in the digest", new=short(s.title), url=s.url or "")
+        Change(ChangeKind.ITEM, _("Also in the digest"), new=short(s.title), url=s.url or "")
         for s in digest.sources
         if s.number in aside
     )
     count = len(news) + digest.held
-    summary = f"{count} new item{'s' * (count > 1)}." if count else "Nothing new was found."
+    found = ngettext("%d new item.", "%d new items.", count) % count
+    said = [found if count else _("Nothing new was found.")]
     if digest.held:
-        summary += f" The next scan lists {digest.held} of them."
+        said.append(_("The next scan lists %(count)s of them.") % {"count": digest.held})
     if count := len(minor):
-        summary += f" The digest lists {count} retold, older or unrelated item{'s' * (count > 1)}."
-    return Findings(summary, tuple(news), (), (), minor=minor)
+        said.append(
+            ngettext(
+                "The digest lists %d retold, older or unrelated item.",
+                "The digest lists %d retold, older or unrelated items.",
+                count,
+            )
+            % count
+        )
+    return Findings(" ".join(said), tuple(news), (), (), minor=minor)
 
 
 def key_points(report: Content, count: int, objective: str = "") -> tuple[Point, ...]:
@@ -259,14 +277,17 @@ def news_in(
     """
     if not earlier:
         points = key_points(report, ON_HOME, objective)
-        return Findings("The first report.", points, (), (), is_first=True)
+        return Findings(_("The first report."), points, (), (), is_first=True)
     most_left_out = 0 if has_gaps else len(statements.read(earlier[0].text)) - 1
     return _differences(report, tuple(earlier), rewording.reworded, most_left_out)
 
 
 def compare(earlier: Content, later: Content, runs: Iterable[Findings] = ()) -> Findings:
     """Two reports side by side. It asks no model, but knows what the `runs` took for rewording."""
-    judged = frozenset((c.old, c.new) for run in runs for c in run.minor if c.text == REWORDED)
+    minor = (each for run in runs for each in run.minor)
+    judged = frozenset(
+        (c.old, c.new) for c in minor if c.kind == ChangeKind.CHANGED and not c.alerts
+    )
     return _differences(later, (earlier,), judged.intersection)
 
 
@@ -284,13 +305,13 @@ def _differences(
     known = set(last)
     pairs = rewording.paired(gone, [each for each in after if each not in known])
     known.update(each for before in older for each in before if each not in pairs)
-    texts = {new: _side_by_side(old, new) for new, (old, _) in pairs.items()}
+    texts = {new: _side_by_side(old, new) for new, (old, _share) in pairs.items()}
     same = reworded(tuple(texts.values()))
     new, changed, minor, replaced = [], [], [], set()
     for each in (each for each in after if each not in known):
         old, share = pairs.get(each, (None, 0))
         if old and texts[each] in same:
-            minor.append(Change(ChangeKind.CHANGED, REWORDED, *texts[each], alerts=False))
+            minor.append(Change(ChangeKind.CHANGED, _("Reworded"), *texts[each], alerts=False))
         elif old and share >= rewording.RELATED:
             was, now = _around_the_difference(*texts[each])
             changed.append(Point(now, each.sources, was))
@@ -301,17 +322,21 @@ def _differences(
     dropped = [replace(each, sources=()) for each in gone if each not in replaced]
     if most_left_out is not None and len(dropped) > most_left_out:
         dropped = []
-    counts = {
-        "new": len(new),
-        "changed": len(changed),
-        "left out": len(dropped),
-        "reworded": len(minor),
-    }
-    listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    summary = f"Passages: {listed}." if listed else "Nothing new was found."
+    counts = [
+        (_("%(count)s new"), len(new)),
+        (_("%(count)s changed"), len(changed)),
+        (_("%(count)s left out"), len(dropped)),
+        (_("%(count)s reworded"), len(minor)),
+    ]
+    listed = ", ".join(words % {"count": grouped(count)} for words, count in counts if count)
+    summary = (
+        _("Passages: %(counts)s.") % {"counts": listed} if listed else _("Nothing new was found.")
+    )
     cited = {domain_of(source) for each in earlier for source in each.sources}
     if fresh := {domain_of(source) for source in report.sources} - cited - {""}:
-        summary += f" Newly cited: {', '.join(sorted(fresh)[:MAX_POINTS])}."
+        summary += " " + _("Newly cited: %(sites)s.") % {
+            "sites": ", ".join(sorted(fresh)[:MAX_POINTS])
+        }
     return Findings(summary, _points(new), tuple(changed), _points(dropped), minor=tuple(minor))
 
 
@@ -334,10 +359,10 @@ def compare_digests(earlier: Content, later: Content) -> Findings:
     before, after = ({(s.url, s.title): s for s in each.sources} for each in (earlier, later))
     new = [Point(short(s.title), (s.number,)) for key, s in after.items() if key not in before]
     gone = [Point(short(source.title)) for key, source in before.items() if key not in after]
-    summary = (
-        f"Items: {len(new)} only in the later digest, {len(gone)} only in the earlier one, and "
-        f"{len(after) - len(new)} in both."
-    )
+    summary = _(
+        "Items: %(new)s only in the later digest, %(gone)s only in the earlier one, and %(both)s "
+        "in both."
+    ) % {"new": len(new), "gone": len(gone), "both": len(after) - len(new)}
     return Findings(summary, tuple(new), (), tuple(gone))
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from django.utils.translation import gettext as _
+
 from missions import routing
 from missions.changes import findings, memory, statements
 from missions.changes.findings import Findings, Footing
@@ -31,7 +33,6 @@ in it. Give at most three next steps."""
 WITH_THE_WEB = """\
 The new report stands on the web research, and may leave some of it out. What that research adds \
 to the previous web research counts too."""
-NOTES_LEFT_OUT = Unread("Your notes", "They were left out of this run.")
 
 
 def draft(run: Run, job: Job) -> Draft | None:
@@ -63,7 +64,7 @@ def draft(run: Run, job: Job) -> Draft | None:
     )
     in_full = memory.private_ids([*(last.jobs[:1] if last else ()), job])
     order = Order(text, draws_on=tuple(dict.fromkeys([*known.draws_on, *in_full])))
-    return Draft(reviewer, order, Kind.REVIEW, title="Review", parent=job, consent=job.consent)
+    return Draft(reviewer, order, Kind.REVIEW, title=_("Review"), parent=job, consent=job.consent)
 
 
 def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
@@ -85,7 +86,8 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     reviewed = _reviewed(run, review, content, is_first=not earlier)
     found = replace(findings.with_review(found, reviewed, is_digest=False), unread=unread)
     if found.nothing_changed and _left_out_notes(run, job):
-        found = replace(found, unread=(NOTES_LEFT_OUT, *found.unread))
+        notes = Unread(_("Your notes"), _("They were left out of this run."))
+        found = replace(found, unread=(notes, *found.unread))
     if any(statements.is_refusal(each.text[: memory.OPENING]) for each in (read, content)):
         return replace(found, footing=Footing.REFUSAL)
     return replace(found, footing=Footing.NOTHING) if storage.lacks_sources(web, read) else found
@@ -149,7 +151,7 @@ def _reviewed(run: Run, review: Job | None, report: Content, *, is_first: bool) 
     answer = storage.report_of(review) if review.state == State.COMPLETED else None
     if answer and (found := findings.from_review(answer.content.text, report, is_first=is_first)):
         return found
-    run.add_remark("The review gave no usable answer, so a plain comparison stands in.")
+    run.add_remark(_("The review gave no usable answer, so a plain comparison stands in."))
     return None
 
 

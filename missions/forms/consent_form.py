@@ -6,6 +6,9 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.utils.text import format_lazy
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from missions import sharing
@@ -29,19 +32,24 @@ class Ids(forms.TypedMultipleChoiceField):
 
 
 class ConsentForm(Form):
-    share_context = forms.BooleanField(label="Share my context for this research", required=False)
-    collections = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    share_context = forms.BooleanField(
+        label=_("Share my context for this research"), required=False
+    )
+    collections = forms.MultipleChoiceField(
+        label=_("Collections"), required=False, widget=forms.CheckboxSelectMultiple
+    )
     mode = forms.ChoiceField(
+        label=_("Mode"),
         required=False,
         choices=Consent.Mode,
         initial=Consent.Mode.WEB_THEN_NOTES,
         widget=forms.RadioSelect,
     )
-    accept_risk = forms.BooleanField(label="I accept this risk", required=False)
+    accept_risk = forms.BooleanField(label=_("I accept this risk"), required=False)
     days = forms.IntegerField(
-        label="Consent ends after this many days",
+        label=_("Consent ends after this many days"),
         required=False,
-        help_text=f"Up to {consents.MAX_DAYS}.",
+        help_text=format_lazy(_("Up to {days}."), days=consents.MAX_DAYS),
         min_value=1,
         max_value=consents.MAX_DAYS,
         initial=consents.DEFAULT_DAYS,
@@ -68,9 +76,9 @@ class ConsentForm(Form):
             self.errors.clear()  # the other fields are hidden, and are not used
             return
         if not data.get("collections") and "collections" not in self.errors:
-            self.add_error("collections", "Choose at least one collection.")
+            self.add_error("collections", gettext("Choose at least one collection."))
         if self.chosen_mode == Consent.Mode.TOGETHER and not data.get("accept_risk"):
-            self.add_error("accept_risk", "Accept the risk, or choose another mode.")
+            self.add_error("accept_risk", gettext("Accept the risk, or choose another mode."))
 
     @property
     def chosen_mode(self) -> str | None:
@@ -103,7 +111,7 @@ class ConsentForm(Form):
         data = self.cleaned_data
         mode, days = self.chosen_mode or "", data["days"] or consents.DEFAULT_DAYS
         asked = {"mode": mode, "days": days, "collections": sorted(data["collections"])}
-        asked["listed"] = sorted(str(id) for id, _ in self.withheld)
+        asked["listed"] = sorted(str(id) for id, _title in self.withheld)
         given = consents.current(Mission.lock(mission.pk).pk)
         is_newer = given is not None and data["follows"] not in ("", str(given.pk))
         if given and is_newer and given.is_live and _terms_of(given) == asked:
@@ -118,7 +126,7 @@ class ConsentForm(Form):
         )
         if data["recipient"] not in ("", consent.recipient):
             raise Refusal(
-                "The recipient has changed. Check who it is now, and send the form again."
+                gettext("The recipient has changed. Check who it is now, and send the form again.")
             )
 
 

@@ -5,8 +5,12 @@ from datetime import date
 from typing import Any, cast
 
 from django import forms
+from django.utils.functional import Promise
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
-from missions.briefs import SHAPES, Brief
+from missions.briefs import Brief
 from missions.forms import provider_choices
 from missions.forms.basics import BasicsForm
 from missions.forms.provider_choices import depth_of
@@ -29,16 +33,16 @@ from research.tracking.watched import PageListError
 GUIDANCE = ["scope", "time_frame", "prefer", "avoid", "language", "shape"]
 FILTERS = ["include_domains", "exclude_domains", "since", "undated", "scholarly"]
 TOOLS = {
-    "web_search": "Search the web",
-    "url_reading": "Read web pages",
-    "code_execution": "Run code",
-    "charts": "Draw charts",
+    "web_search": _("Search the web"),
+    "url_reading": _("Read web pages"),
+    "code_execution": _("Run code"),
+    "charts": _("Draw charts"),
 }
 MAX_OPML_BYTES = 1_000_000
-A_RICH_BRIEF = "Say what you need it for, and what you already know."
+A_RICH_BRIEF = _("Say what you need it for, and what you already know.")
 
 
-def _hint(label: str, example: str, max_length: int = 1000) -> forms.CharField:
+def _hint(label: StrOrPromise, example: StrOrPromise, max_length: int = 1000) -> forms.CharField:
     widget = forms.TextInput({"placeholder": example})
     return forms.CharField(label=label, required=False, max_length=max_length, widget=widget)
 
@@ -55,108 +59,130 @@ class _Removals(forms.MultipleChoiceField):
 
 class MissionForm(BasicsForm):
     objective = forms.CharField(
-        label="What do you want to find out?",
+        label=_("What do you want to find out?"),
         widget=forms.Textarea({"rows": 4, "autofocus": True, "placeholder": A_RICH_BRIEF}),
-        error_messages={"required": "The brief is empty. Say what you want to find out."},
+        error_messages={"required": _("The brief is empty. Say what you want to find out.")},
     )
-    scope = _hint("Scope", "Danish homes, not industry")
-    time_frame = _hint("Time frame", "Since January 2025")
-    prefer = _hint("Sources to prefer", "Ministries, peer-reviewed studies")
-    avoid = _hint("Sources to avoid", "Forums, press releases")
-    language = _hint("Language of the report", "The brief's own")
+    scope = _hint(_("Scope"), _("Danish homes, not industry"))
+    time_frame = _hint(_("Time frame"), _("Since January 2025"))
+    prefer = _hint(_("Sources to prefer"), _("Ministries, peer-reviewed studies"))
+    avoid = _hint(_("Sources to avoid"), _("Forums, press releases"))
+    language = _hint(_("Language of the report"), _("The brief's own"))
     shape = forms.ChoiceField(
-        label="Shape of the answer",
+        label=_("Shape of the answer"),
         required=False,
-        choices=[("", "Leave it to the agent"), *((key, key.title()) for key in SHAPES)],
+        choices=[
+            ("", _("Leave it to the agent")),
+            ("report", _("Report")),
+            ("briefing", _("Briefing")),
+            ("comparison", _("Comparison")),
+            ("timeline", _("Timeline")),
+        ],
     )
-    include_domains = _hint("Only these sites", "europa.eu, gov.uk/guidance", 10_000)
-    exclude_domains = _hint("Never these sites", "reddit.com, medium.com", 10_000)
+    include_domains = _hint(_("Only these sites"), "europa.eu, gov.uk/guidance", 10_000)
+    exclude_domains = _hint(_("Never these sites"), "reddit.com, medium.com", 10_000)
     since = forms.DateField(
-        label="Nothing published before",
+        label=_("Nothing published before"),
         required=False,
         widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
     )
     undated = forms.BooleanField(
-        label="With a start date, keep pages that give no date",
+        label=_("With a start date, keep pages that give no date"),
         required=False,
-        help_text="They are marked as undated. Otherwise the engine and feed scans leave them out.",
+        help_text=_(
+            "They are marked as undated. Otherwise the engine and feed scans leave them out."
+        ),
     )
-    scholarly = forms.BooleanField(label="Scholarly sources only", required=False)
+    scholarly = forms.BooleanField(label=_("Scholarly sources only"), required=False)
     urls = forms.CharField(
-        label="Pages to read",
+        label=_("Pages to read"),
         required=False,
         max_length=100_000,
         widget=forms.Textarea({"rows": 2}),
-        help_text="Addresses of web pages or PDFs, one on each line.",
+        help_text=_("Addresses of web pages or PDFs, one on each line."),
     )
 
-    table = pasted_field("A table to track")
+    table = pasted_field(_("A table to track"))
     pages = forms.CharField(
-        label="Pages to watch",
+        label=_("Pages to watch"),
         required=False,
         max_length=1_000_000,
         widget=forms.Textarea({"rows": 2, "placeholder": "https://example.org/prices"}),
-        help_text="Web pages, PDFs, JSON, CSV or XML, one on each line. Watching is free. After "
-        "the first run, pick the parts that count under Pages. Add “[browser]” after an address "
-        "whose text is drawn by scripts. With the depth “Watch” and no feeds, that is all.",
+        help_text=_(
+            "Web pages, PDFs, JSON, CSV or XML, one on each line. Watching is free. After the "
+            "first run, pick the parts that count under Pages. Add “[browser]” after an address "
+            "whose text is drawn by scripts. With the depth “Watch” and no feeds, that is all."
+        ),
     )
     only_on_change = forms.BooleanField(
-        label="On a schedule, research only when a watched page or a feed has changed",
+        label=_("On a schedule, research only when a watched page or a feed has changed"),
         required=False,
     )
 
     provider = forms.ChoiceField(
-        label="How deep?",
+        label=_("How deep?"),
         widget=forms.RadioSelect,
         error_messages={
-            "invalid_choice": "This site does not offer that provider. Choose one below."
+            "invalid_choice": _("This site does not offer that provider. Choose one below.")
         },
     )
     plan_first = forms.BooleanField(
-        label="Review the plan first",
+        label=_("Review the plan first"),
         required=False,
-        help_text="The research starts only once you approve the plan.",
+        help_text=_("The research starts only once you approve the plan."),
     )
     tools = forms.MultipleChoiceField(
-        required=False, choices=TOOLS.items(), widget=forms.CheckboxSelectMultiple
+        label=_("Tools"), required=False, choices=TOOLS.items(), widget=forms.CheckboxSelectMultiple
     )
     file_stores = forms.MultipleChoiceField(
-        label="File Search stores", required=False, widget=forms.CheckboxSelectMultiple
+        label=_("File Search stores"), required=False, widget=forms.CheckboxSelectMultiple
     )
     attachments = FilesField(
+        label=_("Attachments"),
         required=False,
-        help_text="20 MB in all. Vendors take PDFs and images, and the engine any file that notes "
-        "can import. They are part of the brief, so searches may draw on them.",
+        help_text=_(
+            "20 MB in all. Vendors take PDFs and images, and the engine any file that notes "
+            "can import. They are part of the brief, so searches may draw on them."
+        ),
     )
     detach = _Removals(
-        label="Remove attachments", required=False, widget=forms.CheckboxSelectMultiple
+        label=_("Remove attachments"), required=False, widget=forms.CheckboxSelectMultiple
     )
     feeds = forms.CharField(
+        label=_("Feeds"),
         required=False,
         max_length=MAX_OPML_BYTES,
         widget=forms.Textarea({"rows": 3}),
-        help_text="Feed or site addresses, one on each line. For feed scans and the engine.",
+        help_text=_("Feed or site addresses, one on each line. For feed scans and the engine."),
     )
-    opml = forms.FileField(label="Add feeds from an OPML file", required=False)
+    opml = forms.FileField(label=_("Add feeds from an OPML file"), required=False)
     remark = ""  # on that file, to show once the form is saved
-    run_now = forms.BooleanField(label="Also run it now", required=False)
+    run_now = forms.BooleanField(label=_("Also run it now"), required=False)
     monthly_budget = forms.IntegerField(
-        required=False, min_value=0, max_value=10**9, help_text="Empty: no limit."
+        label=_("Monthly budget"),
+        required=False,
+        min_value=0,
+        max_value=10**9,
+        help_text=_("Empty: no limit."),
     )
     review = forms.ChoiceField(
-        label="Have a model say what changed", required=False, choices=Mission.Review
+        label=_("Have a model say what changed"), required=False, choices=Mission.Review
     )
     check_sources = forms.BooleanField(
-        label="Check each report against its sources",
+        label=_("Check each report against its sources"),
         required=False,
-        help_text="For OpenAI, Claude and Perplexity. The engine's own reports are always checked. "
-        "Google's links and a private report's are never opened.",
+        help_text=_(
+            "For OpenAI, Claude and Perplexity. The engine's own reports are always checked. "
+            "Google's links and a private report's are never opened."
+        ),
     )
     read_everything = forms.BooleanField(
-        label="Read every document",
+        label=_("Read every document"),
         required=False,
-        help_text="For a question about all or each of your shared notes. You get a row for each "
-        "record, with page numbers, in place of the best matches.",
+        help_text=_(
+            "For a question about all or each of your shared notes. You get a row for each "
+            "record, with page numbers, in place of the best matches."
+        ),
     )
     shown_price = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
@@ -174,15 +200,16 @@ class MissionForm(BasicsForm):
         if self.is_new:
             self.initial["provider"] = self.options[0][0]
         attached = [(str(each.pk), each.name) for each in attachments.of_mission(mission.pk)]
-        self.set_choices("provider", [(value, label) for value, label, *_ in self.options])
+        self.set_choices("provider", [(value, label) for value, label, *_rest in self.options])
         self.set_choices("file_stores", FileStore.objects.values_list("name", "label"))
         self.set_choices("detach", attached)
 
     def start_from(self, starter: str) -> None:
-        _, depth, values = STARTERS[starter]
-        chosen = next(option[0] for own, _, option in self.depths if own == depth)
-        self.initial.update(values, provider=chosen)
-        self.advice, self.mission.brief = ADVICE[starter], Brief(values["objective"])
+        depth, values = STARTERS[starter][1:]
+        chosen = next(option[0] for own, _name, option in self.depths if own == depth)
+        typed = {name: str(v) if isinstance(v, Promise) else v for name, v in values.items()}
+        self.initial.update(typed, provider=chosen)
+        self.advice, self.mission.brief = str(ADVICE[starter]), Brief(typed["objective"])
 
     def clean_objective(self) -> str:
         with self.refusals():
@@ -225,13 +252,15 @@ class MissionForm(BasicsForm):
         file = self.cleaned_data["opml"]
         with self.refusals(FeedListError):
             if file and file.size > MAX_OPML_BYTES:
-                raise Refusal("An OPML file may have up to 1 MB.")
+                raise Refusal(gettext("An OPML file may have up to 1 MB."))
             data = file.read() if file else b""
             feeds = read_opml(data) if file else []
             self.feed_titles |= titles_in(data) if feeds else {}
             if feeds and (others := unusable_in(data)):
                 names = ", ".join(f"“{label(each)}”" for each in others[:5])
-                self.remark = f"OPML entries that are no web address were left out: {names}."
+                self.remark = gettext(
+                    "OPML entries that are no web address were left out: %(names)s."
+                ) % {"names": names}
             return feeds
 
     def clean(self) -> None:
@@ -245,11 +274,13 @@ class MissionForm(BasicsForm):
         except Refusal as refusal:
             self.add_error("include_domains", str(refusal))
         if len({*data.get("feeds", ()), *data.get("opml", ())}) > MAX_FEEDS:
-            self.add_error("feeds", f"A mission takes up to {MAX_FEEDS} feeds.")
+            self.add_error(
+                "feeds", gettext("A mission takes up to %(count)s feeds.") % {"count": MAX_FEEDS}
+            )
 
     @property
     def has_another_provider(self) -> bool:
-        return self["provider"].value() not in [option[0] for *_, option in self.depths]
+        return self["provider"].value() not in [option[0] for *_names, option in self.depths]
 
     def choose(self, choice: str) -> None:
         if choice in (Depth.AUTO, Depth.QUICK):

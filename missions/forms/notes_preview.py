@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.core.paginator import Page, Paginator
+from django.utils.translation import gettext as _
 
 from missions.briefs import Brief
 from vault import consents, disclosure, keyring, records, withholding
@@ -51,7 +52,9 @@ def preview(
             for result in reader.find(wanted).results:
                 passages.setdefault(UUID(result["id"]), {})[result["passage"]] = None
     key = keyring.user_key(owner_id)
-    titles = {each.pk: records.read(each, key).title or "Untitled" for each in rows.iterator(100)}
+    titles = {
+        each.pk: records.read(each, key).title or _("Untitled") for each in rows.iterator(100)
+    }
     rest = [Listed(pk, title) for pk, title in titles.items() if pk not in passages]
     rest.sort(key=lambda each: (each.title.casefold(), each.id))
     return NotesPreview(

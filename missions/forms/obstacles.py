@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from accounts.models import Site
 from credits import ledger
+from language.translation import grouped
 from missions import editing, routing, sharing
 from missions.models import Mission
 from plumbing.errors import Refusal
@@ -13,7 +17,9 @@ from research.models import Job, Kind, Order
 from vault import consents
 from vault.models import Consent
 
-CONTEXT_IS_OFF = "An operator has switched off private context, so no notes are read for now."
+CONTEXT_IS_OFF = gettext_lazy(
+    "An operator has switched off private context, so no notes are read for now."
+)
 
 
 def of(mission: Mission, mode: str | None) -> list[str]:
@@ -34,7 +40,7 @@ def of(mission: Mission, mode: str | None) -> list[str]:
         try:
             check()
         except Refusal as refusal:
-            found.append(str(refusal).replace(" Nothing was held.", ""))
+            found.append(str(refusal).replace(" " + _("Nothing was held."), ""))
     return list(dict.fromkeys(found))
 
 
@@ -53,7 +59,7 @@ def _check_sharing(site: Site, mission: Mission, mode: str | None) -> None:
         return
     sharing.check_mode(mission, mode)
     if not site.context_access_enabled:
-        raise Refusal(CONTEXT_IS_OFF)
+        raise Refusal(str(CONTEXT_IS_OFF))
     recipient = routing.recipient_id(mission)
     if not mission._state.adding:
         consents.require(consents.current(mission.pk), recipient=recipient)
@@ -61,7 +67,10 @@ def _check_sharing(site: Site, mission: Mission, mode: str | None) -> None:
 
 def _check_budget(mission: Mission, total: int) -> None:
     if (budget := mission.monthly_budget) is not None and total > budget:
-        raise Refusal(f"No run fits a monthly budget of {budget:,}: one needs {total:,} credits.")
+        raise Refusal(
+            _("No run fits a monthly budget of %(budget)s: one needs %(total)s credits.")
+            % {"budget": grouped(budget), "total": grouped(total)}
+        )
     routing.require_budget(mission, total)
 
 
@@ -69,5 +78,6 @@ def _check_caps(site: Site, price: int) -> None:
     for cap in caps.current(site) if price else []:
         if price > cap.left:
             raise Refusal(
-                f"This needs {price:,} credits, and the site's {cap.name} cap leaves {cap.left:,}."
+                _("This needs %(price)s credits, and the site's %(cap)s leaves %(left)s.")
+                % {"price": grouped(price), "cap": cap.label, "left": grouped(cap.left)}
             )

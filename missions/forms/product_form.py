@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from missions.briefs import Brief
 from missions.models import Depth, Mission
@@ -16,25 +18,25 @@ from research.tracking.tables import MAX_NAME, NO_TABLE, Alert, Column, Row, Tab
 
 class ProductForm(Form):
     pages = forms.CharField(
-        label="The product's address",
+        label=_("The product's address"),
         max_length=100_000,
         widget=forms.Textarea({"rows": 2, "autofocus": True, "placeholder": "https://"}),
-        help_text="For several products, put each on its own line.",
-        error_messages={"required": "Paste the address of a product's page."},
+        help_text=_("For several products, put each on its own line."),
+        error_messages={"required": _("Paste the address of a product's page.")},
     )
     target = forms.DecimalField(
-        label="Tell me only when the price crosses",
+        label=_("Tell me only when the price crosses"),
         required=False,
         min_value=0,
         max_digits=15,
-        help_text="Leave it empty to hear of every new price. A change of stock is always told.",
+        help_text=_("Leave it empty to hear of every new price. A change of stock is always told."),
     )
     every_hours = forms.TypedChoiceField(
-        label="How often?",
+        label=_("How often?"),
         coerce=int,
         required=False,
         empty_value=24,
-        choices=[(24, "Daily"), (6, "Every six hours"), (1, "Hourly"), (168, "Weekly")],
+        choices=[(24, _("Daily")), (6, _("Every six hours")), (1, _("Hourly")), (168, _("Weekly"))],
     )
 
     def __init__(self, mission: Mission, data: Any, files: Any) -> None:
@@ -46,7 +48,10 @@ class ProductForm(Form):
             pages = watched.read_list([self.cleaned_data["pages"]])
             names = watched.names_of(pages)
             rows = [Row(names[each][:MAX_NAME], page=watched.key_of(each)) for each in pages]
-            columns = [Column("Price", Type.NUMBER), Column("In stock", Type.YESNO)]
+            columns = [
+                Column(gettext("Price"), Type.NUMBER),
+                Column(gettext("In stock"), Type.YESNO),
+            ]
             # The table tells what matters, so the rest of each page is minor.
             parts = tuple(Part(row.page, "", is_told=False) for row in rows)
             table = NO_TABLE.with_parts(rows, columns)

@@ -1,6 +1,10 @@
 """The ways to research that the form offers, and which of them a mission has."""
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from accounts.models import Site, User
+from language.translation import grouped
 from missions import routing
 from missions.models import Depth, Mission
 from plumbing.errors import Refusal
@@ -12,10 +16,10 @@ from research.providers.registry import PROVIDERS
 Option = tuple[str, str, str, str]
 
 DEPTHS = {
-    Depth.QUICK: "Quick",
-    Depth.STANDARD: "Standard",
-    Depth.MAX: "Deepest",
-    Depth.FEEDS: "Watch",
+    Depth.QUICK: gettext_lazy("Quick"),
+    Depth.STANDARD: gettext_lazy("Standard"),
+    Depth.MAX: gettext_lazy("Deepest"),
+    Depth.FEEDS: gettext_lazy("Watch"),
 }
 
 
@@ -35,24 +39,25 @@ def options(owner: User, present: str = "") -> list[Option]:
         providers = [each for each in providers if not each.needs_permission]
     prices = {each: catalogue.price(each) for each in providers}
     found = [
-        (p.id, p.label, f"{price:,}" if price else "", p.summary) for p, price in prices.items()
+        (p.id, p.label, grouped(price) if price else "", p.summary) for p, price in prices.items()
     ]
     if quick := [n for p, n in prices.items() if p.kind == Kind.QUICK and not p.runs_here]:
-        span = " to ".join(f"{price:,}" for price in sorted({min(quick), max(quick)}))
-        tries = "Moves on when a provider fails, but not when its answer is lost on the way."
-        found.append((Depth.QUICK, "Any quick answer", span, tries))
-    summary = (
+        low, high = grouped(min(quick)), grouped(max(quick))
+        span = low if low == high else _("%(low)s to %(high)s") % {"low": low, "high": high}
+        tries = _("Moves on when a provider fails, but not when its answer is lost on the way.")
+        found.append((Depth.QUICK, _("Any quick answer"), span, tries))
+    summary = _(
         "Max if the brief asks for “deep research” or a “deep dive”. Otherwise a feed scan, or "
         "a quick search if there is no feed."
     )
-    return [*found, (Depth.AUTO, "Auto", "", summary)]
+    return [*found, (Depth.AUTO, _("Auto"), "", summary)]
 
 
 def by_depth(offered: list[Option]) -> tuple[list[tuple[Depth, str, Option]], list[Option]]:
     """The first provider of each depth, after the depth and its name, and the others."""
     named = [(PROVIDERS[each[0]], each) for each in offered if each[0] in PROVIDERS]
     firsts = {depth_of(provider): each for provider, each in reversed(named)}
-    depths = [(d, name, firsts[d]) for d, name in DEPTHS.items() if d in firsts]
+    depths = [(d, str(name), firsts[d]) for d, name in DEPTHS.items() if d in firsts]
     return depths, [each for each in offered if each not in firsts.values()]
 
 

@@ -4,6 +4,7 @@ import hashlib
 from typing import Any
 
 from django import forms
+from django_stubs_ext import StrOrPromise
 
 from plumbing.errors import Conflict
 from plumbing.forms import Form
@@ -19,7 +20,7 @@ ALERTS = {
 }
 
 
-def pasted_field(label: str) -> forms.CharField:
+def pasted_field(label: StrOrPromise) -> forms.CharField:
     return forms.CharField(
         label=label,
         required=False,

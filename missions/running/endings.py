@@ -5,6 +5,8 @@ import logging
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from missions.changes import messages, reviews
 from missions.models import Mission, Run
@@ -14,7 +16,6 @@ from notices import outbox
 from notices.news import News
 from research.jobs import storage
 from research.models import ENDED_BADLY, RESEARCH_KINDS, Job, Kind, State
-from research.providers.description import Provider
 from research.worker import scans
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ Status, Verdict = Run.Status, Run.Verdict
 FAILURES_TO_PAUSE = 3
 LONGEST_NOTICE = 400
 _FIRST_PLAN = Q(kind=Kind.PLAN, parent=None)
-LATE = "This report arrived late. It is free, and no further step followed it."
+LATE = gettext_lazy("This report arrived late. It is free, and no further step followed it.")
 
 
 def complete(run: Run, review: Job | None = None) -> None:
@@ -32,7 +33,7 @@ def complete(run: Run, review: Job | None = None) -> None:
 
 
 def skip(run: Run, cause: str) -> None:
-    finish(run, Status.SKIPPED, f"Skipped. {cause}", cause=cause)
+    finish(run, Status.SKIPPED, _("Skipped. %(cause)s") % {"cause": cause}, cause=cause)
 
 
 def finish(run: Run, status: str, remark: str = "", *, cause: str = "") -> None:
@@ -68,10 +69,6 @@ def finish(run: Run, status: str, remark: str = "", *, cause: str = "") -> None:
     _count_failures(run)
 
 
-def name_of_scan(provider: Provider) -> str:
-    return "a feed scan" if provider.scans_feeds else "a quick search"
-
-
 def late_reports() -> QuerySet[Job]:
     carried_on = Exists(Job.objects.filter(parent=OuterRef("pk")))
     of_use = Q(kind__in=RESEARCH_KINDS) | (_FIRST_PLAN & ~carried_on)
@@ -89,9 +86,9 @@ def take_late_report(run: Run) -> None:
         run.save()  # its plan was approved again. This report stays on the home page, unread.
         return
     if job != run.report_job:
-        run.remark = (
-            f"{LATE} The timeline has what stood in for it meanwhile." if run.fell_back else LATE
-        )
+        run.remark = str(LATE)
+        if run.fell_back:
+            run.add_remark(_("The timeline has what stood in for it meanwhile."))
         run.status, run.finished_at, run.seen_at = Status.COMPLETED, timezone.now(), job.read_at
         run.report_job, run.fell_back, run.closed_steps = job, False, []
         _conclude(run, None)
@@ -104,11 +101,12 @@ def await_approval(run: Run, plan: Job) -> None:
     last = run.jobs()[-1]
     if last.kind != Kind.PLAN:
         if last.cancelled_by != Job.Canceller.OWNER:
-            how = "was cancelled" if last.state == State.CANCELLED else "failed"
-            text = f"The research {how}. Its plan waits to be approved again."
+            text = _("The research failed. Its plan waits to be approved again.")
+            if last.state == State.CANCELLED:
+                text = _("The research was cancelled. Its plan waits to be approved again.")
             _notify(run, f"plan:{last.pk}", text)
     elif not plan.recovered:  # which was announced as it arrived
-        _notify(run, f"plan:{plan.pk}", "A plan is waiting for your approval.")
+        _notify(run, f"plan:{plan.pk}", _("A plan is waiting for your approval."))
 
 
 def pause(mission: Mission, reason: str) -> None:
@@ -120,7 +118,7 @@ def pause(mission: Mission, reason: str) -> None:
     outbox.notify(
         mission.owner,
         key=f"paused:{mission.pk}:{timezone.now():%F %R}",
-        text=f"A mission is paused. {reason}",
+        text=_("A mission is paused. %(reason)s") % {"reason": reason},
         path=mission.get_absolute_url(),
         mission_title=mission.title,
     )
@@ -161,8 +159,10 @@ def _count_failures(run: Run) -> None:
         return
     mission.save(update_fields=["failures_in_a_row"])
     if mission.failures_in_a_row >= FAILURES_TO_PAUSE:
-        what = "feed scan" if jobs[0].provider.scans_feeds else "research"
-        pause(mission, f"Its {what} failed {FAILURES_TO_PAUSE} times in a row.")
+        reason = _("Its research failed %(count)s times in a row.")
+        if jobs[0].provider.scans_feeds:
+            reason = _("Its feed scan failed %(count)s times in a row.")
+        pause(mission, reason % {"count": FAILURES_TO_PAUSE})
 
 
 def _tell(run: Run, cause: str) -> None:
@@ -174,7 +174,7 @@ def _tell(run: Run, cause: str) -> None:
         *((found.doubt, found.caveat, found.unread_count) if found else ()),
     ]
     if run.report_job and run.report_job.is_simulated:
-        sentences.append("(Simulated.)")
+        sentences.append(_("(Simulated.)"))
     text = Truncator(" ".join(filter(None, sentences))).chars(LONGEST_NOTICE)
     is_silent = run.is_unchanged or (run.status == Status.COMPLETED and _calls_for_no_alert(run))
     _notify(run, f"run:{run.pk}", text, nothing_changed=is_silent, told=messages.news_of(run))
@@ -194,26 +194,33 @@ def _calls_for_no_alert(run: Run) -> bool:
 
 def _headline(run: Run) -> str:
     if run.status == Status.FAILED and _research_was_refused(run):
-        return "The research could not be started."
+        return _("The research could not be started.")
     if run.status != Status.COMPLETED:
-        ended = {Status.FAILED: "A run failed.", Status.CANCELLED: "A run was cancelled."}
-        headline = ended.get(Status(run.status), "A run was skipped.")
-        return f"{headline} A watched page has changed." if run.verdict else headline
+        ended = {Status.FAILED: _("A run failed."), Status.CANCELLED: _("A run was cancelled.")}
+        headline = ended.get(Status(run.status), _("A run was skipped."))
+        return headline + " " + _("A watched page has changed.") if run.verdict else headline
     if run.fell_back and run.report_job:
-        scan = name_of_scan(run.report_job.provider)
-        return f"{scan.capitalize()} is ready, in place of the research."
+        if run.report_job.provider.scans_feeds:
+            return _("A feed scan is ready, in place of the research.")
+        return _("A quick search is ready, in place of the research.")
     if run.verdict == Verdict.QUIET:
         missed_some = run.findings and run.findings.unread
-        return "A run found no change in what it read." if missed_some else "A run found no change."
+        return (
+            _("A run found no change in what it read.")
+            if missed_some
+            else _("A run found no change.")
+        )
     if run.verdict == Verdict.PARTIAL:
-        return "A run may have missed a change."
+        return _("A run may have missed a change.")
     if run.verdict == Verdict.DOUBTFUL:
-        return "A run needs a look."
+        return _("A run needs a look.")
     if (found := run.findings) and found.is_of_tracking and not found.is_first:
         if messages.has_changed(run):
-            return "Something that a mission tracks has changed."
-        return "A mission has its first values."
-    return "A report is ready." if run.research_jobs() else "The watched pages have been saved."
+            return _("Something that a mission tracks has changed.")
+        return _("A mission has its first values.")
+    return (
+        _("A report is ready.") if run.research_jobs() else _("The watched pages have been saved.")
+    )
 
 
 def _notify(

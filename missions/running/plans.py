@@ -1,6 +1,7 @@
 """A run's plan, which is paid for and so stays of use until the person gives it up."""
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.utils.translation import gettext as _
 
 from accounts.models import Site
 from missions.briefs import Brief
@@ -52,7 +53,7 @@ def take_late_plan(run: Run, plan: Job) -> None:
         run.status, run.finished_at, run.seen_at = Status.RUNNING, None, None
         run.remark, run.waiting_plan = "", plan
     else:
-        run.add_remark("Its plan was recovered later, and is listed on the home page.")
+        run.add_remark(_("Its plan was recovered later, and is listed on the home page."))
     run.may_recover = False
     run.save()
 
@@ -69,3 +70,12 @@ def with_standing(runs: QuerySet[Run]) -> QuerySet[Run]:
         default=F("status"),
     )
     return runs.annotate(standing=standing)
+
+
+def in_words(standing: str) -> str:
+    own = {
+        "plan waits": _("Plan waits"),
+        "plan out of date": _("Plan out of date"),
+        "lost": _("Lost"),
+    }
+    return own.get(standing) or str(Status(standing).label)

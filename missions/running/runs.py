@@ -9,7 +9,9 @@ from datetime import datetime
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
+from accounts.languages import language_of
 from accounts.models import Counter, Site
 from credits import ledger
 from missions import routing
@@ -21,13 +23,11 @@ from plumbing.errors import Conflict, Paused, Refusal
 from research.jobs import checking, intake, lifecycle, prices, storage
 from research.jobs.intake import Draft, Intent
 from research.models import RESEARCH_KINDS, Job, Kind, State
+from research.providers.description import Provider
 from vault import consents
 from vault.models import Consent
 
 Status = Run.Status
-
-STANDS_IN = "stands in for the research."
-NO_FEED = "This mission has no feed, so a quick search was made. Add a feed, or a page to watch."
 
 
 class AlreadyRunning(Conflict):
@@ -44,12 +44,12 @@ def run_now(
     with transactions.step(mission.pk):
         mission = Mission.lock(mission.pk)
         if mission.state == Mission.State.ARCHIVED:
-            raise Conflict("This mission is archived. Restore it first.")
+            raise Conflict(_("This mission is archived. Restore it first."))
         live = mission.runs.filter(status=Status.RUNNING).first()
         if live and not _close_if_outdated(live):
             if plans.waiting(live):
-                raise AlreadyRunning("This mission's plan waits. Approve or discard it first.")
-            raise AlreadyRunning("This mission is running already.")
+                raise AlreadyRunning(_("This mission's plan waits. Approve or discard it first."))
+            raise AlreadyRunning(_("This mission is running already."))
         run = Run.objects.create(
             pk=id or uuid4(), owner=mission.owner, mission=mission, credits_left=at_most
         )
@@ -68,7 +68,7 @@ def run_slot(mission: Mission, slot: datetime) -> None:
             if live and not _close_if_outdated(live):
                 Counter.add_one("pending_skips")
                 waits = plans.waiting(live)
-                why = "A plan is waiting for you." if waits else "The last run had not ended."
+                why = _("A plan is waiting for you.") if waits else _("The last run had not ended.")
                 endings.skip(run, why)
                 return
             run.save()
@@ -83,7 +83,7 @@ def advance(run: Run) -> None:
 
 
 def cancel(run: Run, *, by: str = Job.Canceller.OWNER) -> None:
-    with transactions.step(run.mission_id, run.pk):
+    with language_of(run.owner), transactions.step(run.mission_id, run.pk):
         _cancel(run, by)
 
 
@@ -115,17 +115,17 @@ def _advance(run: Run) -> None:
     elif last.kind == Kind.REVIEW:
         endings.complete(run, review=last)
     elif run.report_job:
-        run.add_remark(f"This report is from the web alone. {last.explanation}")
+        run.add_remark(_("This report is from the web alone."), last.explanation)
         endings.complete(run)
     elif has_plan:
         if still_open := plans.still_open(jobs):
             endings.await_approval(run, still_open[-1])
         else:
-            endings.finish(run, Status.CANCELLED, "You discarded the plan.")
+            endings.finish(run, Status.CANCELLED, _("You discarded the plan."))
     elif last.state == State.CANCELLED and last.cancelled_by != Job.Canceller.PROVIDER:
         endings.finish(run, Status.CANCELLED, last.explanation)
     elif run.fell_back or _was_stopped(last) or not _fall_back(run, last.explanation):
-        run.remark = run.remark.replace(STANDS_IN, "was tried in place of the research.")
+        run.remark = run.remark.replace(*_words_for_stand_in(last.provider))
         endings.finish(run, Status.FAILED, last.explanation)
     run.save()
 
@@ -161,7 +161,9 @@ def _close_if_outdated(run: Run) -> bool:
     plan = plans.waiting(run)
     if plan is None or not plan.is_outdated_plan:
         return False
-    endings.finish(run, Status.CANCELLED, "The brief changed, so a new run took this plan's place.")
+    endings.finish(
+        run, Status.CANCELLED, _("The brief changed, so a new run took this plan's place.")
+    )
     return True
 
 
@@ -178,7 +180,7 @@ def _begin(run: Run, *, may_ask: bool = False) -> None:
         except Refusal as refusal:
             if run.slot is None or not mission.brief.pages:
                 raise
-            run.add_remark(f"Only the watched pages were looked at. {refusal}")
+            run.add_remark(_("Only the watched pages were looked at."), refusal)
     run.save()
 
 
@@ -200,7 +202,9 @@ def _after_the_watch(run: Run, job: Job) -> None:
             with transaction.atomic():
                 _begin_research(run)
         except Refusal as refusal:
-            run.add_remark(f"The research was not started, and the next run tries again. {refusal}")
+            run.add_remark(
+                _("The research was not started, and the next run tries again."), refusal
+            )
         else:
             return
     run.report_job = job
@@ -213,7 +217,7 @@ def _begin_research(run: Run, *, may_ask: bool = False) -> None:
         with transaction.atomic():
             wants_depth = mission.depth == Depth.AUTO and mission.brief.asks_for_depth
             if wants_depth and not Site.get().deep_research_on:
-                raise Paused("Deep research is switched off on this site.")
+                raise Paused(_("Deep research is switched off on this site."))
             consent = _consent_for(run)
             steps = routing.steps(mission, consent.mode if consent else None)
             total, shown = sum(step.price for step in steps), run.credits_left
@@ -223,7 +227,12 @@ def _begin_research(run: Run, *, may_ask: bool = False) -> None:
             _accept(run, "first", replace(first, order=replace(first.order, may_ask=may_ask)))
             _require_credits_for_the_rest(run, total)
             if routing.has_nothing_to_watch(mission):
-                run.add_remark(NO_FEED)
+                run.add_remark(
+                    _(
+                        "This mission has no feed, so a quick search was made. Add a feed, or a "
+                        "page to watch."
+                    )
+                )
             if shown is not None:
                 run.credits_left = shown - sum(step.price for step in steps if not step.follows)
     except Refusal as refusal:
@@ -241,7 +250,7 @@ def _consent_for(run: Run) -> Consent | None:
     except Refusal as refusal:
         if mission.notes_only:
             raise
-        run.add_remark(f"Your notes were left out. {refusal}")
+        run.add_remark(_("Your notes were left out."), refusal)
         return None
 
 
@@ -267,8 +276,19 @@ def _fall_back(run: Run, reason: str) -> bool:
     except Refusal:
         return False
     run.fell_back = True
-    run.add_remark(f"{endings.name_of_scan(draft.provider).capitalize()} {STANDS_IN} {reason}")
+    run.add_remark(_words_for_stand_in(draft.provider)[0], reason)
     return True
+
+
+def _words_for_stand_in(provider: Provider) -> tuple[str, str]:
+    """As it starts, and once it has failed too."""
+    if provider.scans_feeds:
+        return _("A feed scan stands in for the research."), _(
+            "A feed scan was tried in place of the research."
+        )
+    return _("A quick search stands in for the research."), _(
+        "A quick search was tried in place of the research."
+    )
 
 
 def _start_notes_pass(run: Run, web: Job) -> bool:
@@ -278,14 +298,16 @@ def _start_notes_pass(run: Run, web: Job) -> bool:
     if Kind.NOTES not in routing.sequence(run.mission, web.provider, consent.mode)[1:]:
         return False
     if consent.created_at > run.created_at:  # its price was not part of this run's
-        run.add_remark("Consent given during a run applies from the next, so no notes were read.")
+        run.add_remark(
+            _("Consent given during a run applies from the next, so no notes were read.")
+        )
         return False
     try:
         notes_access.require(run.mission)
         _accept(run, "notes", drafts.notes_pass(run.mission, consent, web))
     except Refusal as refusal:
-        if "notes were left out" not in run.remark:
-            run.add_remark(f"Your notes were left out. {refusal}")
+        if (left_out := _("Your notes were left out.")) not in run.remark:
+            run.add_remark(left_out, refusal)
         return False
     return True
 
@@ -299,7 +321,7 @@ def _start_check(run: Run, job: Job) -> None:
         try:
             _accept(run, "check", checking.of_report(job), is_a_step=False)
         except Refusal as refusal:
-            run.add_remark(f"The sources were not checked. {refusal}")
+            run.add_remark(_("The sources were not checked."), refusal)
 
 
 def _start_review(run: Run) -> bool:
@@ -308,7 +330,7 @@ def _start_review(run: Run) -> bool:
         if draft := reviews.draft(run, run.report_job):
             _accept(run, "review", draft)
     except Refusal as refusal:
-        run.add_remark(f"A plain comparison stands in for the review. {refusal}")
+        run.add_remark(_("A plain comparison stands in for the review."), refusal)
         return False
     return draft is not None
 
@@ -320,7 +342,7 @@ def _accept(run: Run, step: str, draft: Draft, *, is_a_step: bool = True) -> Job
     try:
         job = intake.accept(run.owner, draft, Intent(f"run:{run.pk}:{step}"))
     except prices.PriceRose:
-        raise prices.PriceRose("It would cost more than you agreed to for this run.") from None
+        raise prices.PriceRose(_("It would cost more than you agreed to for this run.")) from None
     if run.credits_left is not None:
         run.credits_left -= job.price
     return job

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.languages import language_of
 from missions.models import Mission, Run
@@ -100,7 +101,7 @@ def _start(mission_id: UUID) -> None:
 
 @transaction.atomic
 def _pause_for_consent(mission_id: UUID) -> None:
-    endings.pause(Mission.lock(mission_id), "Your consent to share notes has expired.")
+    endings.pause(Mission.lock(mission_id), _("Your consent to share notes has expired."))
 
 
 @transaction.atomic
@@ -108,7 +109,9 @@ def _give_up_run(run_id: UUID) -> None:
     """Without decrypting anything, since that may be what broke."""
     run = Run.objects.get(pk=run_id, status=Run.Status.RUNNING)
     run.status, run.finished_at = Run.Status.FAILED, timezone.now()
-    run.remark = "An internal error ended this run. The timeline links any report that it bought."
+    run.remark = _(
+        "An internal error ended this run. The timeline links any report that it bought."
+    )
     run.save()
     _give_up_mission(run.mission_id)  # or each night would buy research and break again
 
@@ -118,7 +121,7 @@ def _give_up_mission(mission_id: UUID) -> None:
     mission = Mission.lock(mission_id)
     if mission.next_run_at:
         mission.state, mission.next_run_at = Mission.State.PAUSED, None
-        mission.pause_reason = "It met an internal error. The operator's log has more."
+        mission.pause_reason = _("It met an internal error. The operator's log has more.")
         mission.save()
     key, path = f"broken:{mission.pk}:{timezone.now():%F}", mission.get_absolute_url()
-    outbox.notify(mission.owner, key=key, text="A mission met an internal error.", path=path)
+    outbox.notify(mission.owner, key=key, text=_("A mission met an internal error."), path=path)

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.template import Library
 from django.utils.text import get_text_list
+from django.utils.translation import gettext as _
 
 from missions import receipts
 from missions.models import Mission
@@ -22,7 +23,7 @@ register.filter(receipts.recipient_of)
 
 @register.filter
 def sources(tools: Iterable[str]) -> str:
-    return get_text_list([SOURCES[tool] for tool in tools], "and")
+    return get_text_list([SOURCES[tool] for tool in tools], _("and"))
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,10 @@ def with_origins(
         (row, attrgetter(job)(row), attrgetter(mission)(row) if mission else None) for row in rows
     ]
     slim = Job.objects.only("owner", "mission_id", "erased_at", "sealed_title")
-    jobs = slim.in_bulk({id for _, id, _ in ids if id})
-    mission_ids = {*(id for *_, id in ids), *(each.mission_id for each in jobs.values())} - {None}
+    jobs = slim.in_bulk({id for _row, id, _mission in ids if id})
+    mission_ids = {*(id for *_others, id in ids), *(each.mission_id for each in jobs.values())} - {
+        None
+    }
     missions = Mission.objects.only("owner", "sealed_title").in_bulk(mission_ids)
 
     def origin(its_job: Job | None, mission_id: object) -> Origin | None:
@@ -53,8 +56,8 @@ def with_origins(
         if found := missions.get(mission_id):
             return Origin(found.title, found.get_absolute_url(), job_path)
         if mission_id:
-            return Origin("A deleted mission")
-        name = its_job.title if its_job and job_path else "A deleted report"
+            return Origin(_("A deleted mission"))
+        name = its_job.title if its_job and job_path else _("A deleted report")
         return Origin(name, job_path, job_path) if its_job else None
 
     return [(row, origin(jobs.get(job_id), mission_id)) for row, job_id, mission_id in ids]

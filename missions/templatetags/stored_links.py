@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.template import Library, RequestContext
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from missions.models import Mission, Run
 from research.models import Job
@@ -32,13 +33,15 @@ def stored_links(context: RequestContext, content: str) -> SafeString:
     found = link.findall(content)
     there: set[tuple[str, str]] = set()
     for kind, rows in tables.items():
-        if ids := {id for each, id, _ in found if each == kind}:
+        if ids := {id for each, id, _words in found if each == kind}:
             own = rows.filter(owner=context.request.user.pk, pk__in=ids).values_list(
                 "pk", flat=True
             )
             there |= {(kind, str(id)) for id in own}
 
     def shown(match: re.Match[str]) -> str:
-        return match[0] if (match[1], match[2]) in there else f"{match[3]} (not available)"
+        if (match[1], match[2]) in there:
+            return match[0]
+        return _("%(link)s (not available)") % {"link": match[3]}
 
     return SafeString(link.sub(shown, content))

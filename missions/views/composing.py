@@ -8,6 +8,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -34,8 +36,8 @@ from vault import consents
 
 # Not by every field: Back does not restore all of them, and the home page's form has only a few.
 @Guard(
-    "You started this research",
-    "Start it again",
+    gettext_lazy("You started this research"),
+    gettext_lazy("Start it again"),
     by=["objective", "provider", "scope", "urls", "table", "pages", "feeds"],
     price=prices.shown_in,
 )
@@ -81,7 +83,7 @@ def edit(request: SignedIn, mission_id: uuid.UUID) -> HttpResponse:
             editing.save(form.fill(), form.cleaned_data["attachments"], at_most=shown)
             messages.warning(request, form.remark)
             if had_consent and not consents.current(mission_id):
-                messages.info(request, "Saved. The change ended your consent, so we ask again.")
+                messages.info(request, _("Saved. The change ended your consent, so we ask again."))
                 return redirect("consent", mission_id)
             return redirect(form.mission)
     return _page(request, form, None)

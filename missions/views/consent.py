@@ -9,6 +9,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -33,7 +34,7 @@ def terms(mission: Mission) -> dict[str, Any]:
     site = Site.get()
     try:
         if not site.allows_private(mission.owner):
-            raise Refusal("Private context is not open to your account yet. Ask an operator.")
+            raise Refusal(_("Private context is not open to your account yet. Ask an operator."))
         reader = routing.notes_reader(mission)
         modes = [(mode, routing.price(mission, mode)) for mode in routing.modes(reader)]
     except Refusal as refusal:
@@ -41,7 +42,7 @@ def terms(mission: Mission) -> dict[str, Any]:
     return {
         "recipient": catalogue.recipient(reader),
         "modes": modes,
-        "offered_modes": [mode for mode, _ in modes],
+        "offered_modes": [mode for mode, _price in modes],
         "is_inline": not catalogue.context_url(reader),
         "reads_everything": mission.brief.read_everything,
         "asks_for_every": asks_for_every(mission.brief.objective),
@@ -75,14 +76,16 @@ def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:
     if form.is_valid():
         with form.attempt():
             if not form.chosen_mode:
-                raise Refusal("Nothing has changed, because the box is not ticked.")
+                raise Refusal(_("Nothing has changed, because the box is not ticked."))
             form.give(mission)
-            messages.success(request, "Your consent is recorded. It applies from the next run.")
+            messages.success(request, _("Your consent is recorded. It applies from the next run."))
             return redirect(mission)
     current = consents.current(mission.pk)
     context = header(mission) | {"sharing": form, "tab": "consent"}
     if current:
         context["current_recipient"] = catalogue.recipient_name(current.recipient)
+        quoted = (_("“%(name)s”") % {"name": each.name} for each in current.collections.all())
+        context["collections"] = ", ".join(quoted)
         context["quotes_only"] = current.recipient == own.VENDOR.id
     if mission.notes_only:
         with suppress(Refusal):
@@ -96,7 +99,7 @@ def revoke(request: SignedIn, mission_id: UUID) -> HttpResponse:
     if ended := sharing.revoke(mission):
         messages.success(request, revocations.describe(ended))
     else:
-        messages.success(request, "This mission has no consent, so there was none to revoke.")
+        messages.success(request, _("This mission has no consent, so there was none to revoke."))
     return redirect(mission)
 
 

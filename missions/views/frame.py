@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from accounts.models import Site
 from missions import routing
 from missions.losses import Cancellations
@@ -20,11 +22,13 @@ def header(mission: Mission) -> dict[str, Any]:
         "is_running": mission.runs.filter(status=Run.Status.RUNNING).exists(),
         "only_watches": routing.only_watches(mission),
         "site_is_paused": Site.get().paused,
-        "revoke_label": "Revoke consent",
+        "revoke_label": _("Revoke consent"),
     }
     live = Job.objects.filter(consent=consent, state__in=LIVE).only("state", "price")
     if consent and (stopped := Cancellations.among(list(live))).charged:
-        context["revoke_label"] = f"Revoke consent and cancel ({stopped.charge})"
+        context["revoke_label"] = _("Revoke consent and cancel (%(charge)s)") % {
+            "charge": stopped.charge
+        }
     mode = routing.present_mode(mission)
     try:
         if mode:

@@ -5,6 +5,7 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -25,7 +26,7 @@ class SeenForm(forms.Form):
         try:
             return [UUID(each) for each in self.cleaned_data["shown"].split()] or None
         except ValueError:
-            raise forms.ValidationError("These are not ids.") from None
+            raise forms.ValidationError(_("These are not ids.")) from None
 
 
 def home(request: SignedIn) -> HttpResponse:

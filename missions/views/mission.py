@@ -10,6 +10,8 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -25,7 +27,7 @@ from plumbing import once
 from plumbing.errors import NotFound
 from plumbing.repeats import A_WHILE, Guard
 from research.jobs import follow_ups, prices
-from research.models import Job, Kind
+from research.models import Job, Kind, State
 from research.views import pages
 from vault.consents import NoConsent
 
@@ -73,7 +75,7 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
         pages.reading(run.report_job, f"r{n}-") for n, run in enumerate(pair) if run.report_job
     ]
     if len(pair) != 2 or len(readings) != 2 or not (readings[0] and readings[1]):
-        messages.error(request, "Tick exactly two runs to compare them.")
+        messages.error(request, _("Tick exactly two runs to compare them."))
         return redirect("timeline", mission.pk)
     are_digests = all(run.report_job and run.report_job.provider.scans_feeds for run in pair)
     between = mission.runs.filter(
@@ -81,7 +83,7 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
     )
     of_runs = list(filter(None, (run.findings for run in between.order_by("created_at"))))
     if any(run.report_job and run.report_job.kind == Kind.WATCH for run in pair):
-        found = Findings("What the runs in between found.", (), (), ())
+        found = Findings(_("What the runs in between found."), (), (), ())
     elif are_digests:
         found = findings.compare_digests(readings[0].content, readings[1].content)
     else:
@@ -92,7 +94,13 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard("You ran this mission", "Run it again", by=(), within=A_WHILE, price=prices.shown_in)
+@Guard(
+    gettext_lazy("You ran this mission"),
+    gettext_lazy("Run it again"),
+    by=(),
+    within=A_WHILE,
+    price=prices.shown_in,
+)
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     shown = prices.shown_in(request.POST)
@@ -101,13 +109,19 @@ def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
         with suppress(runs.AlreadyRunning), transactions.step(mission.pk):
             once.make(request, Run, lambda id: runs.run_now(mission, at_most=shown, id=id))
     except NoConsent:
-        messages.error(request, "No run was started.")
+        messages.error(request, _("No run was started."))
         return redirect("consent", mission.pk)  # which gives the cause, and the form that mends it
     return redirect(mission)
 
 
 @require_POST
-@Guard("You had everything read", "Read it all again", by=(), within=A_WHILE, price=prices.shown_in)
+@Guard(
+    gettext_lazy("You had everything read"),
+    gettext_lazy("Read it all again"),
+    by=(),
+    within=A_WHILE,
+    price=prices.shown_in,
+)
 def read_everything(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission, shown = Mission.access(request.user, mission_id), prices.shown_in(request.POST)
     with transactions.step(mission.pk):
@@ -139,18 +153,22 @@ def duplicate(request: SignedIn, mission_id: UUID) -> HttpResponse:
 def delete(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     if request.method != "POST":
-        context = {"target": mission, "what": "mission", "loss": losses.of_missions(mission)}
+        context = {
+            "target": mission,
+            "question": _("Delete this mission?"),
+            "loss": losses.of_missions(mission),
+        }
         return render(request, "missions/delete_mission.html", context)
     editing.delete(mission)
-    messages.success(request, "The mission and its reports are deleted.")
+    messages.success(request, _("The mission and its reports are deleted."))
     return redirect("home")
 
 
 def delete_report(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
-    what = "question" if job.kind == Kind.QUESTION else job.noun
+    what, question, done = _words_for_deleting(job)
     if request.method != "POST":
-        context = {"target": job, "what": what, "loss": losses.of_job(job)}
+        context = {"target": job, "what": what, "question": question, "loss": losses.of_job(job)}
         return render(request, "missions/delete_job.html", context)
     try:
         named = request.POST.get("named")
@@ -158,5 +176,19 @@ def delete_report(request: SignedIn, job_id: UUID) -> HttpResponse:
     except editing.MoreThanNamed as refusal:
         messages.error(request, str(refusal))
         return redirect("delete_report", job.pk)
-    messages.success(request, f"The {what} is deleted.")
+    messages.success(request, done)
     return redirect("library")
+
+
+def _words_for_deleting(job: Job) -> tuple[str, str, str]:
+    """What it is, for the template to ask, then the page's question and the message after it."""
+    if job.kind == Kind.QUESTION:
+        return "question", _("Delete this question?"), _("The question is deleted.")
+    if job.state != State.COMPLETED:
+        return "job", _("Delete this job?"), _("The job is deleted.")
+    others: dict[str, tuple[str, str, str]] = {
+        Kind.PLAN: ("plan", _("Delete this plan?"), _("The plan is deleted.")),
+        Kind.TEXT: ("text", _("Delete this text?"), _("The text is deleted.")),
+        Kind.SOURCE: ("search", _("Delete this search?"), _("The search is deleted.")),
+    }
+    return others.get(job.kind, ("report", _("Delete this report?"), _("The report is deleted.")))

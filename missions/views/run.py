@@ -7,10 +7,12 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.middleware import SignedIn
+from language.translation import grouped
 from missions import routing
 from missions.changes import next_steps
 from missions.models import Run
@@ -89,10 +91,14 @@ def feedback(request: SignedIn, run_id: UUID) -> HttpResponse:
     run = Run.access(request.user, run_id)
     text = " ".join(request.POST.get("feedback", "").split())
     if len(text) > MAX_FEEDBACK:
-        raise Refusal(f"Feedback may have up to {MAX_FEEDBACK:,} characters.")
+        raise Refusal(
+            _("Feedback may have up to %(count)s characters.") % {"count": grouped(MAX_FEEDBACK)}
+        )
     run.feedback = text
     run.save(update_fields=["sealed_feedback"])
-    messages.success(request, "The next run will be told." if text else "No feedback is kept.")
+    messages.success(
+        request, _("The next run will be told.") if text else _("No feedback is kept.")
+    )
     return redirect(run)
 
 

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
@@ -28,10 +29,14 @@ from research.tracking.parts import Part
 from research.tracking.watching import EDITION
 from research.worker import copies
 
-ACTIONS = {"only": "Watch only this part", "ignore": "Ignore it", "tell": "Tell me about it"}
+ACTIONS = {
+    "only": gettext_lazy("Watch only this part"),
+    "ignore": gettext_lazy("Ignore it"),
+    "tell": gettext_lazy("Tell me about it"),
+}
 
 
-@Guard("You track this product", "Track it again", by=["pages"])
+@Guard(gettext_lazy("You track this product"), gettext_lazy("Track it again"), by=["pages"])
 def product(request: SignedIn) -> HttpResponse:
     form = ProductForm(Mission.blank(request.user), *bound(request))
     if form.is_valid():
@@ -97,12 +102,12 @@ def copy(request: SignedIn, mission_id: UUID, copy_id: UUID) -> HttpResponse:
     if request.method == "POST":
         if "afresh" in request.POST:
             row.delete()
-            messages.success(request, "The next run saves a new first copy of that page.")
+            messages.success(request, _("The next run saves a new first copy of that page."))
             return redirect("watched_pages", mission.pk)
         boxes = {str(number): number for number in range(len(view.boxes))}
         box, action = boxes.get(request.POST.get("box", "")), request.POST.get("action")
         if box is None or action not in ACTIONS or request.POST.get("version") != row.stamp.text:
-            raise Conflict("A newer copy was saved after you opened this one. Load it again.")
+            raise Conflict(_("A newer copy was saved after you opened this one. Load it again."))
         chosen = [picking.part_at(view, key, box, is_told=action != "ignore")]
         rest = [Part(key, "", is_told=False)] if action == "only" and box else []
         tracking.choose_parts(mission, key, [*rest, *chosen], only=action == "only")
@@ -151,7 +156,9 @@ def sort_change(request: SignedIn, run_id: UUID) -> HttpResponse:
 
 def _said(part: Part) -> str:
     """A message is kept in the clear, so it quotes nothing."""
-    told = (
-        "you are told when that part changes" if part.is_told else "changes in that part are minor"
-    )
-    return f"From the next run on, {told}. You can undo this under Pages."
+    if part.is_told:
+        return _(
+            "From the next run on, you are told when that part changes. You can undo this under "
+            "Pages."
+        )
+    return _("From the next run on, changes in that part are minor. You can undo this under Pages.")
