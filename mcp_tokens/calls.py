@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from accounts.models import Counter
@@ -109,7 +109,7 @@ def _conclude(
         logger.warning("token %s went outside its scope", token.pk)
         outbox.notify_operators(
             key=f"violation:{token.pk}",
-            text=gettext_lazy("An agent tried to read outside its grant."),
+            text=lambda: _("An agent tried to read outside its grant."),
         )
     Counter.add_one("mcp_calls", outcome)
     return outcome

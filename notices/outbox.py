@@ -1,10 +1,12 @@
 """Queueing a notice, in the same transaction as the event that it tells of."""
 
+from collections.abc import Callable
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.functional import lazy
 from django.utils.text import Truncator
 from django_stubs_ext import StrOrPromise
 
@@ -58,11 +60,11 @@ def notify(
     )
 
 
-def notify_operators(*, key: str, text: StrOrPromise) -> None:
-    """Needs no master key, so the context server can call it."""
+def notify_operators(*, key: str, text: Callable[[], str]) -> None:
+    """`text` is worded for each. It needs no master key, so the context server can call it."""
     operators = User.objects.filter(is_staff=True, is_active=True)
     for operator in operators.only("language", "browser_language"):
-        notify(operator, key=key, text=text, path="/admin/attention/", urgent=True)
+        notify(operator, key=key, text=lazy(text, str)(), path="/admin/attention/", urgent=True)
 
 
 def _next_digest(owner: User) -> datetime:

@@ -7,7 +7,7 @@ from uuid import UUID
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from django.conf import settings
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext, gettext_noop
 
 from plumbing.errors import NotFound
 from research.checks.claims import Claim
@@ -23,10 +23,10 @@ from sharing.page import Choices, Offer, Page, Preview, Reason, digest
 from sharing.repeats import Repeats
 from sharing.text import Text
 
-# A page stores these two in English, and each visitor gets them in their language.
+# A page stores these in English, and each visitor gets them in their language.
 UNTITLED = gettext_noop("A shared report")
 NOT_SHOWN = gettext_noop("A source that this link does not show")
-_FIXED_NOTICES = (exports.SIMULATED, exports.CUT_SHORT, exports.NO_SOURCES)
+FIXED_NOTICES = (exports.SIMULATED, exports.CUT_SHORT, exports.NO_SOURCES)
 
 
 def preview(job: Job, choices: Choices, as_of: datetime) -> Preview:
@@ -80,10 +80,11 @@ class _Assembly:
         text = Text(job, self.content, quoted, self.repeats, self.offer, self._allows_address)
         title = tree.title or job.title
         has_its_title = text.allows_derived(title, Reason.TITLE)
+        fixed = {gettext(each): each for each in FIXED_NOTICES}
         notices = tuple(
-            each
+            fixed.get(each, each)
             for each in exports.notices(job, self.report, self.content)
-            if each in _FIXED_NOTICES or text.allows_derived(each, Reason.NOTICE)
+            if each in fixed or text.allows_derived(each, Reason.NOTICE)
         )
         body = text.allowed(tree.body)
         sources, made = self._sources(body), self._marks(body)

@@ -45,16 +45,13 @@ class Visit:
         return fromstring(self.page.body)
 
     @property
-    def title(self) -> str:
-        title = self.page.title
-        return _(title) if title in (reports.UNTITLED, tables.UNTITLED) else title
+    def translated(self) -> Page:
+        title, notices = _if_ours(self.page.title), tuple(map(_if_ours, self.page.notices))
+        return replace(self.page, title=title, notices=notices)
 
     @property
     def content(self) -> Content:
-        sources = (
-            replace(each, title=_(each.title)) if each.title == reports.NOT_SHOWN else each
-            for each in self.page.sources
-        )
+        sources = (replace(each, title=_if_ours(each.title)) for each in self.page.sources)
         return Content("", tuple(sources))
 
     @property
@@ -69,7 +66,7 @@ class Visit:
 
 def context(visit: Visit) -> dict[str, Any]:
     """For `sharing/_page.html`."""
-    page, shared = replace(visit.page, title=visit.title), visit.shared
+    page, shared = visit.translated, visit.shared
     if isinstance(shared, Mission):
         guest = tables.guest(shared, page, f"{visit.path}cells/")
         return {"page": page, "table": guest.table, "table_rows": drawing.rows_of(shared, guest)}
@@ -121,6 +118,11 @@ def chart(request: HttpRequest, visit: Visit, number: int) -> HttpResponse:
     if found is None:
         raise NotFound
     return HttpResponse(found.data, found.mime)
+
+
+def _if_ours(text: str) -> str:
+    ours = (reports.UNTITLED, tables.UNTITLED, reports.NOT_SHOWN, *reports.FIXED_NOTICES)
+    return _(text) if text in ours else text
 
 
 def _charts(body: Element) -> list[int]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.conf import settings
 from django.db.models import QuerySet, Sum
@@ -72,7 +73,7 @@ def make_room(site: Site, price: int) -> None:
         if not cap.is_near and cap.used + price >= WARNING_SHARE * cap.limit:
             outbox.notify_operators(
                 key=f"cap:{cap.name}:{timezone.now():%F}",
-                text=_nearly_reached(cap),
+                text=partial(_nearly_reached, cap),
             )
 
 

@@ -117,8 +117,10 @@ def take(owner_id: int, meter: Meter, amount: int) -> Usage | None:
     if not site.is_near and site.used + amount >= WARNING_SHARE * site.most:
         outbox.notify_operators(
             key=f"limit:{meter}:{timezone.now():%F}",
-            text=_("The site has used %(share)s of its daily limit on %(what)s.")
-            % {"share": f"{WARNING_SHARE:.0%}", "what": meter.label},
+            text=lambda: (
+                _("The site has used %(share)s of its daily limit on %(what)s.")
+                % {"share": f"{WARNING_SHARE:.0%}", "what": meter.label}
+            ),
         )
     return Usage.objects.create(owner_id=owner_id, meter=meter, amount=amount)
 

@@ -51,7 +51,7 @@ def note_ending(job: Job) -> None:
         logger.warning("%s is paused after %s failures", health, health.failures_in_a_row)
         outbox.notify_operators(
             key=f"paused:{health}:{now:%F %H}",
-            text=_("%(health)s is paused after repeated failures.") % {"health": health},
+            text=lambda: _("%(health)s is paused after repeated failures.") % {"health": health},
         )
     health.save()
 
@@ -60,8 +60,10 @@ def alert_if_needed(job: Job) -> None:
     if job.error_code in NEEDS_AN_OPERATOR:
         outbox.notify_operators(
             key=f"{job.error_code}:{job.provider_id}:{timezone.now():%F}",
-            text=_("%(provider)s refuses our requests (%(error_code)s).")
-            % {"provider": job.provider_id, "error_code": job.error_code},
+            text=lambda: (
+                _("%(provider)s refuses our requests (%(error_code)s).")
+                % {"provider": job.provider_id, "error_code": job.error_code}
+            ),
         )
 
 

@@ -4,7 +4,7 @@ import json
 from datetime import timedelta
 
 import pytest
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext
 
 from accounts.models import User
 from notices import delivery, outbox, webhooks
@@ -134,7 +134,7 @@ def test_each_operator_is_told_in_their_own_language(ada, operator, work, receiv
     operator.submit(PAGE, address=receiver.url)
     User.objects.filter(pk=ada.user.pk).update(is_staff=True, language="de")
 
-    outbox.notify_operators(key="test", text=gettext_lazy("This field is required."))
+    outbox.notify_operators(key="test", text=lambda: gettext("This field is required."))
     work.once()
 
     assert sorted(texts(receiver)) == [

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from django.test import Client
+from django.utils.translation import get_language
 
 from accounts.models import Site
 from operations import people, restoring
@@ -109,6 +110,16 @@ def test_a_visitor_is_told_to_ask_for_a_new_link_only_where_that_can_help(ada, j
     )
     preview = ada.browser.post(f"/research/{job}/links/", headers={"HX-Request": "true"})
     assert preview["HX-Refresh"] == "true"
+
+
+def test_a_links_own_words_follow_the_visitors_language(ada, job, monkeypatch):
+    path = link(ada, job)
+    monkeypatch.setattr("sharing.showing._", lambda text: f"{get_language()}: {text}")
+
+    page = Client().get(path, headers={"Accept-Language": "de"}).text
+
+    assert "<h1>de: A shared report</h1>" in page
+    assert "de: " not in Link.objects.get().page.title
 
 
 def test_private_and_googles_reports_are_refused_and_so_is_what_builds_on_them(ada, work, web):
