@@ -20,6 +20,8 @@ _SPACES = str.maketrans("\u00a0\u202f\u2009，．", "   ,.")
 _WORD = re.compile(r" ?([^\W\d_]{1,30})")
 _AFTER_DIGITS = re.compile(r"(?:[,.][-–](?!\d))?[ -]?")
 _MINUS = re.compile(r"(?<![^\s(\[:|~≈])[-−]$")
+_OPENS_A_NAME = re.compile(r"[^\W\d]\.[^\W\d]\b|(?<= )[^\W\d][-&'’][^\W\d]")  # M.R.P., T-shirt
+_CENTS_AFTER_SIGN = re.compile(r"[€$£](\d\d)(?![.,]?\d|[%€$£])")  # 8€90
 COMMONEST_WORDS = 100
 
 
@@ -186,7 +188,11 @@ def _read(
         text[end:last] == "s" and digits.endswith("0")  # "5 an hour" and "the 1990s"
     ):
         following = ""
-    if text[end:last] == "m" and not unit:  # metres or millions
+    cents = None if unit or power else _CENTS_AFTER_SIGN.match(text, end)
+    if cents and not re.search(r"[.,]\d\d?$", digits):
+        readings = {"": max(readings.values()) + Decimal(cents[1]).scaleb(-2)}
+        values, unit, end = [readings[""]], following, cents.end()
+    elif text[end:last] == "m" and not unit:  # metres or millions
         values, end = [values[0], values[0].scaleb(6)], last
     elif following and (not unit or (units.agree(unit, following) and not _leads(text, last))):
         unit, end = following if len(following) > len(unit) else unit, last
@@ -217,7 +223,7 @@ def _likely(readings: dict[str, Decimal], language: str | None) -> list[Decimal]
 def _scale(text: str, end: int, is_money: bool, language: str | None) -> tuple[int, int]:
     at = _skip(text, end)
     power, last = numerals.scales(language).at(text, at)
-    if not power or units.names(language).at(text, at)[1] > last:
+    if not power or _OPENS_A_NAME.match(text, at) or units.names(language).at(text, at)[1] > last:
         return 0, end
     if last == at + 1 and text[at] < UNSPACED and text[at] not in "kK":
         is_money |= units.is_money(units.names(language).at(text, _skip(text, last))[0])

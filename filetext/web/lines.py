@@ -174,6 +174,8 @@ def _are_cents(
     names = " ".join(names_of(each) for each in [element, *element.iterancestors()][:3])
     is_money = _has_a_sign(before[-len(whole[0]) - 2 :] + after[:6]) or PRICE_NAME.search(names)
     is_set_apart = element.tag == "sup" or re.search("cent|decimal|fraction|sup", names_of(element))
+    around = next(element.iterancestors(), element).text_content().strip()
+    is_set_apart = is_set_apart or re.fullmatch(r"\d[\d\s.]*€\d\d", around)
     touches = not (before[-1].isspace() or after[0].isspace() or whole[4])
     is_a_share = after[cents.end(2) :].lstrip().startswith("%")
     leads = bool(whole[4]) and not is_set_apart  # the sign of the next price, as in 59 €49

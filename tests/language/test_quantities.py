@@ -29,6 +29,10 @@ def one(text, language=None):
         ("約840メートル", "ja", "840", "m", "", "about"),
         ("3万5000円", "ja", "35000", "JPY", "", ""),
         ("₹1,50,000", None, "150000", "INR", "", ""),
+        ("8€90", "fr", "8.90", "EUR", "", ""),
+        ("1.299€05", None, "1299.05", "EUR", "", ""),
+        ("3€50/kg", "fr", "3.50", "EUR", "kg", ""),
+        ("$1.2 M", "en", "1.2e6", "$", "", ""),
         ("-3.5 °C", "en", "-3.5", "°C", "", ""),
         ("€19/mo", "en", "19", "EUR", "months", ""),
         ("$8 per user per month", "en", "8", "$", "months", ""),
@@ -45,6 +49,18 @@ def test_a_quantity_is_read_whole(written, language, value, unit, per, bound):
     found = one(f"({written})", language)
     assert (found.text, found.value) == (written, Decimal(value))
     assert (found.unit, found.per, found.bound) == (unit, per, bound)
+
+
+@pytest.mark.parametrize(
+    "text", ["₹999 M.R.P.: none", "₹999M.R.P", "€999 B-Ware", "$999 T-shirt", "$999 K&N filter"]
+)
+def test_the_first_letter_of_a_name_is_no_scale(text):
+    assert one(text, "en").value == 999
+
+
+@pytest.mark.parametrize("text", ["8€10€", "8€10%", "8€100", "8€10,50", "€8€10", "8 € 10 pods"])
+def test_the_next_figure_is_no_cents(text):
+    assert find(text, "fr")[0].value == 8
 
 
 @pytest.mark.parametrize("text", ["1.250", "5m"])
