@@ -17,13 +17,18 @@ class Cue(Enum):
 
     PRICE = (
         "price,our price,now,sale,preis,jetzt,prix,precio,prezzo,preço,prijs,pris,cena,hinta,ár,"
-        "preț,fiyat,τιμή,цена,ціна,السعر,価格,价格,售价,가격"
+        "preț,fiyat,τιμή,цена,ціна,السعر,価格,价格,售价,가격,selling price,verkaufspreis,"
+        "prix de vente,precio de venta,prezzo di vendita,販売価格,本体価格,特価,销售价,판매가"
+    )
+    WITH_TAX = (
+        "incl. vat,inc. vat,inc vat,tax included,inkl. mwst,ttc,iva incluido,iva inclusa,incl. btw,"
+        "inkl. moms,税込,税込み,含税"
     )
     OTHER_SUM = (
         "shipping,delivery,postage,save,saving*,off,rrp,msrp,lowest,starting price,instalment*,"
         "installment*,startpreis,versand*,liefer*,spar*,uvp,statt,raten,livraison,économ*,envío,ahorr*,antes,"
         "cuotas,spedizione,risparmi*,listino,frete,portes,verzend*,frakt,dostaw*,doprav*,livrare,"
-        "kargo,доставк*,скидк*,送料,运费,배송*"
+        "kargo,доставк*,скидк*,送料,希望小売価格,定価,参考価格,ポイント,运费,배송*"
     )
     STOCK = (
         "stock,availab*,lager*,verfügbar*,lieferbar*,disponib*,voorraad,dostępn*,skladem,stoc,"
@@ -35,7 +40,9 @@ class Cue(Enum):
         "rupture de stock,indisponible,agotado,sin stock,no disponible,esaurito,non disponibile,"
         "esgotado,indisponível,uitverkocht,niet op voorraad,niet leverbaar,slut i lager,udsolgt,"
         "utsolgt,niedostępny,vyprodáno,není skladem,stoc epuizat,tükendi,нет в наличии,"
-        "немає в наявності,غير متوفر,在庫切れ,売り切れ,在庫なし,缺货,售罄,无货,품절"
+        "немає в наявності,غير متوفر,在庫切れ,売り切れ,在庫なし,缺货,售罄,无货,품절,"
+        "been discontinued,nicht mehr verfügbar,nicht mehr lieferbar,nicht mehr erhältlich,"
+        "est plus disponible,no está disponible,non è più disponibile,niet meer leverbaar,販売終了"
     )
     IN_STOCK = (
         "in stock,only # left,add to cart,add to basket,add to bag,buy now,auf lager,lieferbar,"
@@ -76,6 +83,11 @@ class Cue(Enum):
         "updated,modified,generated,refreshed,aktualisiert,stand,mis à jour,mise à jour,"
         "actualiza*,aggiorna*,atualiza*,bijgewerkt,uppdaterad,aktualiz*,обновлен*,更新,업데이트"
     )
+    BUILT = (
+        "generat*,render*,created,loaded,load time,served,processed,generiert,erstellt,erzeugt,"
+        "ladezeit,généré*,generad*,gerad*,gegenereerd,wygenerowan*,сгенерирован*,генераци*,生成"
+    )
+    PAGE = "page,seite,página,pagina,strona,страниц*,ページ,页面"
 
     @property
     def pattern(self) -> re.Pattern[str]:

@@ -100,7 +100,7 @@ def find_stock(
     said: dict[bool, tuple[bool, bool, int]] = {}
     start = max(min(headline, price if price >= 0 else headline) - 2, 0)
     for number, line in enumerate(lines[start : max(headline, price) + STOCK_REACH], start):
-        words = STRUCK.sub("", line.text)
+        words = re.sub(r"^\| ([^|]*) \| ([^|]*) \|$", r"\1: \2", STRUCK.sub("", line.text))
         is_of_another = line.role or line.beside or _is_in_another_card(line, lines, headline)
         if is_of_another or len(words) > 60 or line.element.tag == "option":
             continue
@@ -131,6 +131,10 @@ def _sums(
         rank = len(re.findall(rf"(?<!\d){digits}(?!\d)", line.text[: each.start]))
         holders = [e for w, e in figures for _ in re.findall(rf"(?<!\d){digits}(?!\d)", w)]
         element = holders[min(rank, len(holders) - 1)] if holders else figures[0][1]
+        is_apart = not any(each.text[-3:] in words for words, _ in figures)
+        if each.is_scaled and is_apart and re.search(r"\d [A-Za-z]$", each.text):  # such as a size
+            bare = quantities.find(each.text[:-2], language)[0]
+            each = replace(bare, start=each.start, end=each.end - 2)
         if not each.unit:
             each = _with_its_sign(each, line.text)
         has_cents = re.search(r"[.,]\d\d$", each.text) and not each.counted
@@ -189,7 +193,7 @@ def _score(
     end = min((each.start for each in sums if each.start >= own.end), default=len(line.text))
     before, after = line.text[start : own.start], line.text[own.end : end]
     after = after if end == len(line.text) else ""  # or it is the label of the next sum
-    rest = Cue.PRICE.pattern.sub("", f"{before} {after}")
+    rest = Cue.PRICE.pattern.sub("", Cue.WITH_TAX.pattern.sub("", f"{before} {after}"))
     words = sum(1 + len(word) // 12 for word in re.findall(r"[^\W\d]{2,}", rest))
     is_named = bool(PRICE_NAME.search(names))
     above = lines[price.line - 1].text if price.line and not start else ""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from missions.cell_states import CellState
 from missions.models import Cell, Mission, Observation, Run
@@ -67,7 +68,7 @@ def at_places(
 ) -> list[tuple[Mission, Row, Column, Cell, CellState]]:
     """Those of them that are stored, in one query."""
     keys = [(mission.pk, _key(mission, place_of(row, column))) for mission, row, column in places]
-    rows = Cell.objects.filter(mission__in={m for m, _ in keys}, key__in={key for _, key in keys})
+    rows = Cell.objects.filter(mission__in={m for m, __ in keys}, key__in={key for __, key in keys})
     found = {(cell.mission_id, cell.key): cell for cell in rows}
     pairs = ((place, found.get(key)) for place, key in zip(places, keys, strict=True))
     return [
@@ -84,7 +85,7 @@ def token(mission: Mission, key: str) -> str:
 
 def known(mission: Mission) -> tuple[Sighting, ...]:
     """The values that the engine itself has read on the web."""
-    states = (state for *_, state in in_table(mission.brief.table, stored(mission)))
+    states = (state for *__, state in in_table(mission.brief.table, stored(mission)))
     present = (state.present for state in states if state.present)
     return tuple(each for each in present if each.quote and not each.is_private)
 
@@ -98,6 +99,7 @@ def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread
         for each in tracked.candidates:
             offered[each.row, each.column].append(each)
     gone = {cell for tracked in seen for cell in tracked.gone}
+    unread = {url for tracked in seen for url in tracked.unread_pages}  # which are told already
     changes: list[Change] = []
     mission, missing = run.mission, []
     for row, column, cell, old in in_table(mission.brief.table, stored(mission)):
@@ -115,17 +117,25 @@ def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread
         if (
             new.is_missing
             and new.present
+            and new.present.url not in unread
             and not (new.is_own or new.is_pinned or new.present.is_private)
         ):
-            missing.append(Unread(name, GONE if is_gone else NOT_FOUND))
+            missing.append(Unread(name, _why_missing(new)))
     return changes, missing
+
+
+def _why_missing(state: CellState) -> str:
+    if value := next((e.value for e in state.others if e.value.doubt and not e.is_private), None):
+        said = _("The source says “%(words)s”. %(doubt)s So the last value stays.")
+        return said % {"words": value.text, "doubt": value.doubt}
+    return GONE if state.is_gone else NOT_FOUND
 
 
 @transaction.atomic
 def follow(mission: Mission, row_key: str, column_key: str, chosen: str) -> None:
     """From now on, the cell follows the candidate that `chosen` is the `mark` of."""
     mission = Mission.lock(mission.pk)
-    _, _, cell, old = at(mission, row_key, column_key)
+    __, __, cell, old = at(mission, row_key, column_key)
     if (seen := next((each for each in old.candidates if mark(each) == chosen), None)) is None:
         raise Conflict("The page has changed since you opened this. Open the cell again.")
     if seen != old.present:

@@ -9,7 +9,7 @@ from django.db import transaction
 from missions.models import Mission
 from plumbing.errors import Conflict, Refusal
 from research.tracking import watched
-from research.tracking.parts import Part
+from research.tracking.parts import Part, undone
 from research.tracking.tables import MAX_NAME, Row, Table, TableError, folded
 from research.tracking.watched import PageListError
 
@@ -63,8 +63,9 @@ def choose_parts(mission: Mission, page: str, parts: Sequence[Part], *, only: bo
 @transaction.atomic
 def undo_part(mission: Mission, page: str, place: str) -> None:
     mission = Mission.lock(mission.pk)
-    kept = (each for each in mission.brief.parts if (each.page, each.place) != (page, place))
-    mission.brief = replace(mission.brief, parts=tuple(kept))
+    is_a_rows = any(row.page == page for row in mission.brief.table.rows)
+    kept = undone(mission.brief.parts, page, place, is_a_rows=is_a_rows)
+    mission.brief = replace(mission.brief, parts=kept)
     mission.save(update_fields=["sealed_brief"])
 
 

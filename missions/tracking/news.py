@@ -55,7 +55,8 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         sightings = [each for tracked in seen for each in tracked.sightings]
         of_cells, missing = cells.record(run, seen)
         changes = [*of_cells, *(each for each in changes if not _is_among(each, of_cells, table))]
-        unread += missing or ([] if sightings else [NO_TABLE])
+        is_explained = watch and watch.unread and len(seen) == 1
+        unread += missing or ([] if sightings or is_explained else [NO_TABLE])
         summaries.insert(0, _summary(of_cells))
     copies = watch.tracked.first_copies if watch else 0
     has_run = run.mission.runs.exclude(pk=run.pk).exclude(sealed_findings=b"").exists()

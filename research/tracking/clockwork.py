@@ -17,11 +17,14 @@ _ALWAYS = re.compile(
     re.IGNORECASE,
 )
 _EPOCH = re.compile(r"\b(\d{10})(?:\d{3}|\.\d+)?\b")
+_SECONDS = re.compile(r"\d([.,]\d{3,})? ?(?:m?s\b|(?:milli)?se[ckg]|м?с\b|сек|秒)", re.IGNORECASE)
 _RECENT = timedelta(days=1)
 
 
 def without_clockwork(text: str, at: datetime, language: str | None) -> str:
     """`at` is when the page was read."""
+    if _times_itself(text):
+        return re.sub(_FIGURE, "", text)
     days = [each for each in dates.find(text, language) if each.month]
     is_stamped = Cue.UPDATED.is_in(text) and len(text) < 100
     stamps = [d for d in days if is_stamped or (d.first and _is_now(d.first, at, text))]
@@ -45,3 +48,10 @@ def _is_now(day: date, at: datetime, text: str) -> bool:
     """Today's date counts with a time, or on its own. "Closes today" is news."""
     is_bare = len(re.findall(r"[^\W\d]{2,}", text)) < 3
     return abs(day - at.date()) <= _RECENT and bool(is_bare or re.search(_TIME, text))
+
+
+def _times_itself(text: str) -> bool:
+    """Whether it says how long the page took to make. How fast a product is, is news."""
+    took = _SECONDS.search(text) if len(text) < 100 and Cue.BUILT.is_in(text) else None
+    is_of_the_page = Cue.PAGE.is_in(" ".join(text.split()[:2]))
+    return bool(took and (took[1] or is_of_the_page))

@@ -8,6 +8,7 @@ from functools import cached_property
 from filetext.views import STRUCK, Price, Role, View
 from language import spelling
 from language.cues import Cue
+from research.checks.pages import cells_of
 from research.engine.documents import Document
 from research.engine.passages import Passage
 from research.tracking import values
@@ -18,6 +19,7 @@ from research.tracking.tables import Column, Row, Type
 
 OWN, NAMED, NEARLY_NAMED = 30, 15, 5  # ranks, among those of `in_pages`
 MOST_CANDIDATES = 6
+DATA_PLACE = "data:"  # how the place of what a page declares begins
 NOWHERE = Anchor("")  # of a value whose own words name its row and its column
 
 
@@ -65,7 +67,7 @@ class Shop:
             for row, rank in self._rows_of(price):
                 yield from self._found(price, row, self.price_columns, rank)
         if self.row and (passage := self._passage(self.view.stock_line)):
-            words = self.view.words(self.view.stock_line).rpartition("availability: ")[2]
+            words = _status(self.view.words(self.view.stock_line))
             for column in self.names.columns:
                 if not (Cue.STOCK.is_in(column.name) or Cue.IN_STOCK.is_in(column.name)):
                     continue
@@ -94,6 +96,7 @@ class Shop:
         assert anchor
         prices = [f for price in self.view.prices for f in self._found(price, row, [column])]
         box = self.view.box_at(anchor.place) if anchor.place and self.view.boxes else None
+        shown = {e.amount for e in self.view.prices if self.view.lines[e.line].role != Role.DATA}
 
         def is_there(find: Find) -> bool:
             lineage = self.view.lineage(self.view.lines[find.price.line].box) if find.price else []
@@ -103,6 +106,9 @@ class Shop:
 
         def is_its_own(find: Find) -> bool:
             if not (find.price and anchor.subject and find.anchor.subject == anchor.subject):
+                return False
+            # Data that no visitor sees may be stale, so it does not stand in for a shown price.
+            if find.price.amount not in shown and not anchor.place.startswith(DATA_PLACE):
                 return False
             steps = {e.place.rpartition("/")[2].partition(":")[0] for e in (anchor, find.anchor)}
             is_alike = len(steps) == 1 and find.anchor.name == anchor.name
@@ -173,3 +179,12 @@ class Shop:
         if end < len(own.text):
             return None
         return Passage(self.document, end - len(words), end, self.view.words(own.label))
+
+
+def _status(line: str) -> str:
+    """Of a table's row, only the cell that says whether the product can be had."""
+    if not line.startswith("| "):
+        return line.rpartition("availability: ")[2]
+    cells = cells_of(line)
+    said = [each for each in cells[1:] if Cue.SOLD_OUT.is_in(each) or Cue.IN_STOCK.is_in(each)]
+    return said[0] if said else ": ".join(cells)

@@ -49,3 +49,11 @@ class Choices:
     def is_told(self, line: int) -> bool:
         said = self.about(line)
         return self.view.lines[line].role in (Role.CONTENT, Role.DATA) if said is None else said
+
+
+def undone(parts: Sequence[Part], page: str, place: str, *, is_a_rows: bool) -> tuple[Part, ...]:
+    """Without one choice. The rest of a page is ignored only for a picked part, or for a row."""
+    kept = [each for each in parts if (each.page, each.place) != (page, place)]
+    if not is_a_rows and not any(each.page == page and each.is_told for each in kept):
+        kept = [each for each in kept if each.page != page or each.place]
+    return tuple(kept)

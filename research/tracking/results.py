@@ -100,4 +100,5 @@ class Tracked:
     minor: tuple[Change, ...] = ()
     candidates: tuple[Sighting, ...] = ()  # that the person could pick for a cell
     gone: tuple[tuple[str, str], ...] = ()  # the cells whose place a page no longer has
+    unread_pages: tuple[str, ...] = field(default=(), repr=False)  # as their last copies name them
     names: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # new pages', by their keys

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field, replace
@@ -20,10 +21,11 @@ from research.engine.writing.composing import Finished
 from research.reports.content import Content, Source, Unread, marker
 from research.reports.escaping import escape
 from research.reports.links import host_of
-from research.tracking import differences, walls
+from research.tracking import differences, values, walls
 from research.tracking.differences import squeezed
+from research.tracking.in_shops import Find
 from research.tracking.parts import Part
-from research.tracking.results import Change, ChangeKind, Tracked
+from research.tracking.results import Change, ChangeKind, Sighting, Tracked, Value
 from research.tracking.watched import FEED, Watched, key_of, names_of
 
 BATCH = 100
@@ -84,6 +86,8 @@ class Round:
         self.looker, self.read_feed, self.copies, self.journal = looker, read_feed, copies, journal
         self.changed: list[tuple[Document, list[Change]]] = []
         self.unread: list[Unread] = []
+        self.unread_pages: list[str] = []
+        self.revalued: set[str] = set()  # the keys of pages on which a tracked value has changed
         self.good: list[str] = []
         self.first_copies = 0
 
@@ -106,6 +110,21 @@ class Round:
             ]
             for entry, result in zip(batch, self.journal.run(steps), strict=True):
                 self._compare(entry, result)
+
+    def note_values(self, known: Sequence[Sighting], finds: Sequence[Find]) -> None:
+        """The change of a tracked value is no minor one, and its page is not unchanged."""
+        found = {(e.row.key, e.column.key, e.passage.document.page.url): e for e in finds}
+        moved: defaultdict[str, list[tuple[Value, Find | None]]] = defaultdict(list)
+        for last in known:
+            now = found.get((last.row, last.column, last.url))
+            if not (now and values.are_same(now.value, last.value)):
+                moved[last.url].append((last.value, now))
+        for minor in self.minor:
+            for change in minor[:]:
+                hits = [now for old, now in moved[change.url] if _is_about(change, old, now)]
+                self.revalued.update([change.page] if hits else [])
+                if any(hits):  # the table tells it
+                    minor.remove(change)
 
     def report(self) -> Finished:
         sources: list[Source] = []
@@ -130,6 +149,7 @@ class Round:
             first_copies=self.first_copies,
             minor=tuple(in_turns(self.minor)[:MOST_CHANGES]),
             names=tuple(self.titles),
+            unread_pages=tuple(self.unread_pages),
         )
         content = Content(
             "\n\n".join(blocks), tuple(sources), unread=tuple(self.unread), tracked=tracked
@@ -173,10 +193,12 @@ class Round:
         if cause := result.failure or (walls.WALL if is_walled else ""):
             self.unread.append(Unread(self.names[entry], cause, _shown(entry)))
             self.has_kept_a_copy |= since != Stamp()
+            self._note_unread(entry)
             return
         self.good.append(entry)
         if result.lacks_its_price:
             self.unread.append(Unread(self.names[entry], NO_BROWSER, _shown(entry)))
+            self._note_unread(entry)
         if page is None or result.at is None:
             self.copies.keep(entry, result.stamp)
             return
@@ -203,15 +225,30 @@ class Round:
         if changes:
             self.changed.append((Document(replace(page, view=None), result.at), changes))
 
+    def _note_unread(self, entry: str) -> None:
+        if last := self.copies.last(entry):
+            self.unread_pages.append(last.page.url)
+
     def _summary(self) -> str:
-        same = len(self.good) - len(self.changed) - self.first_copies
+        told = {changes[0].page for __, changes in self.changed}
+        changed = len(self.changed) + len(self.revalued - told)
+        same = len(self.good) - changed - self.first_copies
         counts = {
-            "changed": len(self.changed),
+            "changed": changed,
             "unchanged": same,
             "saved for the first time": self.first_copies,
             "could not be read": len(self.names) - len(self.good),
         }
         return f"Watched pages: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}."
+
+
+def _is_about(change: Change, old: Value, now: Find | None) -> bool:
+    if old.text in change.old and old.text not in change.new:
+        return True
+    if now is None:
+        return False
+    read = values.read(change.new, now.column)
+    return now.value.text in change.new or bool(read and values.are_same(read, now.value))
 
 
 def _watched(entry: str) -> Watched:

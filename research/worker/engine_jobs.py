@@ -148,7 +148,6 @@ def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
     order, stored = job.order, copies.StoredCopies(job)
     looking = Round(reader, copies.feed_as_page, stored, journal, order.parts)
     looking.look_at(copies.entries(order.pages, order.feeds))
-    finished = looking.report()
     if order.table:
         kit = Kit(journal, engine_settings.model(job.model))
         filler = Filler(order.table, order.known, assignments.assignment_of(job), kit)
@@ -157,7 +156,10 @@ def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
             filler.read(copy, key_of(entry), entry in looking.upgraded)
         new = dict(looking.titles)  # the model is asked about a page only once
         filler.choose_prices([each for each in filler.pages if each.key in new])
-        finished = filler.added_to(finished)
+        looking.note_values(order.known, filler.finds)
+        finished = filler.added_to(looking.report())
+    else:
+        finished = looking.report()
     _deliver(job, finished, (), stored.save)
 
 

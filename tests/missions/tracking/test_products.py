@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from filetext.web.documents import read_html
-from missions.models import Cell, Mission
+from missions.models import Cell, Mission, Run
 from openweb.browser import Browser
 from openweb.stamps import Stamp
 from research.engine.documents import Document
@@ -138,6 +138,34 @@ def test_without_a_browser_a_price_that_a_script_draws_is_not_called_unchanged(w
     assert "install the browser extra" in watch.page()
 
 
+def test_a_page_with_a_new_price_has_changed_and_the_price_is_not_minor(pasted, web, url, alerts):
+    watch = pasted()
+    for price in ("84.90", "79.50"):
+        web.serve(url, html(f"{PRICE.format(price)}<p>Tip {price[0]}</p>", declaring(price)))
+        watch.next_day()
+    found = Run.objects.latest("created_at").findings
+
+    assert found.summary == "Tracked values: 1 changed. Watched pages: 1 changed."
+    assert [each.new for each in found.minor] == ["Tip 7"]
+
+
+def test_a_page_that_cannot_be_read_counts_once_for_all_its_cells(pasted, web, url, alerts):
+    watch = pasted()
+    web.serve(url, WALL)
+
+    assert watch.next_day()["unread"] == [url]
+    assert "1 source could not be read" in alerts[0]["Subject"]
+
+
+def test_another_currency_is_named_as_the_reason_why_a_price_stays(pasted, web, url):
+    watch = pasted()
+    web.serve(url, html('<p class="price">£70</p><p class=stock>In stock</p>'))
+    watch.next_day()
+
+    [gap] = Run.objects.latest("created_at").findings.unread
+    assert gap.cause == "The source says “£70”. It is in GBP, not in EUR. So the last value stays."
+
+
 def test_a_target_price_is_told_only_when_it_is_crossed(pasted, shop, alerts):
     watch = pasted(target="80")
     for price in (82, 79, 78):
@@ -257,6 +285,27 @@ def test_a_part_is_picked_on_a_copy_that_loads_nothing(ada, watch, web, url, sho
     web.serve(url, html(f"{PRICE.format(70)}<p class=gone>Sold out</p>"))
 
     assert told(watch.next_day()) == [("Fjord Lamp", "In stock", "Sold out")]
+
+
+def test_undoing_the_last_picked_part_watches_the_whole_page_again(ada, watch, shop):
+    pick(watch, "In stock", "only")
+    pick(watch, "The Fjord lamp has", "tell")
+    for price, part in enumerate(Mission.objects.get().brief.parts[1:], 70):
+        ada.submit(f"{watch.path}/pages/undo/", page=part.page, place=part.place)
+        shop(price)
+        changes = told(watch.next_day())
+        assert changes == ([("Fjord Lamp", "€70", "€71")] if price == 71 else [])
+
+    assert Mission.objects.get().brief.parts == ()
+
+
+def test_undoing_a_picked_part_of_a_product_leaves_the_rest_to_its_table(ada, pasted):
+    watch = pasted()
+    pick(watch, "The Fjord lamp has", "tell")
+    rest, part = Mission.objects.get().brief.parts
+    ada.submit(f"{watch.path}/pages/undo/", page=part.page, place=part.place)
+
+    assert Mission.objects.get().brief.parts == (rest,)
 
 
 def test_a_sale_shows_its_old_price_as_struck(watch, web, url):

@@ -96,6 +96,11 @@ def test_the_selling_price_is_found_followed_and_told(body):
         ("1.284<sup>,50</sup> <span>€</span>", "1,284.50 EUR"),
         ("<span>€1,284</span><span>10%</span>", "1,284 EUR"),
         ("<s>€99</s><span>€84</span>", "84 EUR"),
+        ("84€90", "84.90 EUR"),
+        ("<b>84</b>€<b>90</b>", "84.90 EUR"),
+        ("<span>₹1,29,999</span> M.R.P.: <del>₹1,49,999</del>", "129,999 INR"),
+        ("<span>€84</span> <span>M</span>", "84 EUR"),
+        ("€1.2 M", "1,200,000 EUR"),
         ("284,50 lei", "284.50 lei"),
         ("From €84", "From €84"),
     ],
@@ -165,6 +170,30 @@ def test_a_price_that_has_gone_is_not_replaced_by_a_neighbours(instead):
     assert followed(there, page(instead), page(PRICE.format(74))) == ["84 EUR", None, "74 EUR"]
 
 
+def test_stale_data_does_not_stand_in_for_a_price_that_was_shown():
+    bodies = [PRICE.format(84), PRICE.format(74), "<p>It has been discontinued.</p>"]
+    pages = [page(each, declaring("84.00", availability="InStock")) for each in bodies]
+
+    assert followed(*pages) == ["84 EUR", "74 EUR", None]
+    assert followed(*pages, column="In stock") == ["yes", "yes", "no"]
+
+
+def test_a_table_of_labels_gives_the_selling_price_and_the_words_for_the_stock():
+    rows = {
+        "希望小売価格": "9,800円",
+        "販売価格": "7,400円（税込）",
+        "送料": "550円",
+        "在庫": "在庫あり",
+    }
+    table = "".join(f"<tr><th>{label}<td>{said}" for label, said in rows.items())
+    listed = page(f"<table>{table}</table>")
+    denied = page(PRICE.format(84) + "<table><tr><th>In stock<td>No</table>")
+
+    assert followed(listed) == ["7,400 JPY"]
+    assert followed(listed, column="Stock (text)") == ["在庫あり"]
+    assert followed(denied, column="In stock") != ["yes"]
+
+
 def test_another_product_at_the_address_or_in_the_row_is_not_taken():
     rows = "<table><tr><th>Lamp</th><th>Price</th></tr><tr><td>{}</td><td>€{}</td></tr></table>"
     listed = [page(rows.format(*e), title="Lamps") for e in [("Fjord", 84), ("Fjord Pro", 129)]]
@@ -193,6 +222,7 @@ def test_a_period_a_variant_and_a_tier_are_kept():
         ("<p>Out of stock</p>", "<p>In stock</p>"),
         ("<button disabled>Sold out</button>", "<button>Add to basket</button>"),
         ("<button disabled>Add to basket</button>", "<button>Add to basket</button>"),
+        ("<p>Nicht mehr lieferbar</p>", "<p>Lieferbar</p>"),
         ("<p>Ausverkauft</p>", "<p>Auf Lager</p>"),
         ("<p>Sold out</p>", "<p>Only 3 left</p>"),
     ],
@@ -231,6 +261,9 @@ def test_two_things_that_swap_their_values_have_changed(layout):
         "<p>1{n} people are viewing this</p>",
         "<p>Ends in 0{n}:14:0{n}</p>",
         "<p>Ends in {n}h 14m</p>",
+        "<p>Page generated in 0.01{n} seconds with 1{n} queries</p>",
+        "<p>Seite in {n}4 ms erstellt</p>",
+        "<p>Rendered in 0.0{n}10s</p>",
         "<p>il y a {n} minutes</p>",
         "<p>2026-05-04 0{n}:15</p>",
         "<h2>You may also like</h2><ul><li>{word} desk, €{n}9</li></ul>",
@@ -257,6 +290,8 @@ def test_noise_is_minor_and_is_kept(noise):
     [
         "<p>{} seats at once</p>",
         "<p>Only {} left</p>",
+        "<p>Pictures are generated in {} seconds</p>",
+        "<p>The lap record is 58.12{} seconds</p>",
         "<p>Ships in {} days</p>",
         "<p>Doors open on 1{} June 2026, 19:00</p>",
         '<p class="rating">Grade {}</p>',
