@@ -10,9 +10,10 @@ from filetext import limits, markup, zips
 from filetext.converters import Converted, left_out
 from filetext.decoding import decode
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 
 MOST_TAGS = 1_000_000
-DAMAGED = "It is damaged or not an EPUB book. Download it again."
+DAMAGED = gettext_noop("It is damaged or not an EPUB book. Download it again.")
 
 
 def read(data: bytes) -> Converted:
@@ -24,7 +25,7 @@ def read(data: bytes) -> Converted:
     except (KeyError, IndexError, ParseError, ValueError):
         raise Unreadable(DAMAGED) from None
     if any(name.encode() in parts.get("META-INF/encryption.xml", b"") for name in names):
-        raise Unreadable("It is copy-protected. Import a copy without DRM.")
+        raise Unreadable(gettext_noop("It is copy-protected. Import a copy without DRM."))
     unread = Counter({"missing chapter": sum(not parts.get(name) for name in names)})
     chapters = [
         markup.convert(decode(parts[name], is_html=True)[0], unread).markdown

@@ -1,12 +1,14 @@
 """Why a document that arrived could not be read."""
 
-BOT_CHECK = "It shows a check for robots in place of its text."
-LOGIN = "It shows a login or a paywall in place of its text."
-NEEDS_JAVASCRIPT = "It shows its text only with JavaScript."
-NO_TEXT = "It has no text."
-SCANNED = "It is a PDF without a text layer."
-NOT_RECOGNISED = "No text in Latin, Chinese or Japanese script was recognised in it."
-PASSWORD = "It is a PDF that needs a password."
-DAMAGED = "It is damaged or too complex to read."
-TOO_SLOW = "Extracting its text took too long."
-UNSUPPORTED = "It is not a web page, a document or plain text."
+from language.translation import gettext_noop
+
+BOT_CHECK = gettext_noop("It shows a check for robots in place of its text.")
+LOGIN = gettext_noop("It shows a login or a paywall in place of its text.")
+NEEDS_JAVASCRIPT = gettext_noop("It shows its text only with JavaScript.")
+NO_TEXT = gettext_noop("It has no text.")
+SCANNED = gettext_noop("It is a PDF without a text layer.")
+NOT_RECOGNISED = gettext_noop("No text in Latin, Chinese or Japanese script was recognised in it.")
+PASSWORD = gettext_noop("It is a PDF that needs a password.")
+DAMAGED = gettext_noop("It is damaged or too complex to read.")
+TOO_SLOW = gettext_noop("Extracting its text took too long.")
+UNSUPPORTED = gettext_noop("It is not a web page, a document or plain text.")

@@ -44,7 +44,7 @@ def main(memory_bytes: int, seconds: float) -> None:
         try:
             reply = asdict(_parse(data, on_scan if recognises else None, **request))
         except Unreadable as cause:
-            reply = {"cause": str(cause)}
+            reply = {"cause": cause.message, "values": cause.values}
         print(json.dumps(reply, default=str), file=replies, flush=True)
         signal.alarm(SCANNER_IDLE_SECONDS if recognises else 0)
 

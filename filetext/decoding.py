@@ -3,9 +3,13 @@
 from codecs import BOM_UTF32_BE, BOM_UTF32_LE
 
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 
-SAVE_AS_UTF8 = "Open it in an editor, save it as UTF-8, and import it again."
-READ_AS = "It was read as "  # begins the remark on a guessed encoding, in stored imports too
+# Imports store this remark in English, so that they can tell it from the others.
+READ_AS = gettext_noop(
+    "It was read as %(encoding)s. Do its letters look wrong? Open it in an editor, save it as "
+    "UTF-8, and import it again."
+)
 _WESTERN = "https://example.fr/"  # so that a short text which leaves doubt is read as Windows-1252
 
 
@@ -26,12 +30,25 @@ def decode(data: bytes, charset: str = "", *, is_html: bool = False) -> tuple[st
     """A person's file, which must read whole, and a remark if its encoding was guessed."""
     text, used, is_guessed = as_text(data, charset, is_html=is_html)
     if "\0" in text.rstrip("\0"):
-        raise Unreadable("It has NUL bytes, so it does not look like text. Save it as UTF-8 text.")
+        raise Unreadable(
+            gettext_noop("It has NUL bytes, so it does not look like text. Save it as UTF-8 text.")
+        )
     if "\ufffd" in text and not _is_valid(data, used):
-        raise Unreadable(f"It is not in UTF-8, and its encoding is unclear. {SAVE_AS_UTF8}")
+        raise Unreadable(
+            gettext_noop(
+                "It is not in UTF-8, and its encoding is unclear. Open it in an editor, save it as "
+                "UTF-8, and import it again."
+            )
+        )
     name = used.replace("cp125", "Windows-125")
-    remark = f"{READ_AS}{name}. Do its letters look wrong? {SAVE_AS_UTF8}"
+    remark = READ_AS % {"encoding": name}
     return text.replace("\r\n", "\n").replace("\r", "\n"), (remark,) * is_guessed
+
+
+def guessed_encoding(remark: str) -> str:
+    """The one that a remark of `decode` names. Empty for any other remark."""
+    opening = READ_AS.partition("%")[0]
+    return remark.removeprefix(opening).partition(". ")[0] if remark.startswith(opening) else ""
 
 
 def _is_valid(data: bytes, encoding: str) -> bool:

@@ -10,6 +10,8 @@ from filetext import grids, limits
 from filetext.converters import Converted
 from filetext.decoding import decode
 from filetext.pages import Unreadable
+from language.translation import gettext as _
+from language.translation import gettext_noop
 
 SEPARATORS = "\t;|,"  # where two fit equally well, the comma is a decimal one
 SAMPLE_ROWS = 200
@@ -22,19 +24,20 @@ def read(data: bytes) -> Converted:
         raise Unreadable(limits.TOO_MUCH_TEXT)
     text, remarks = decode(data)
     separator, rows = _split(text)
-    grid = [row for _, row in rows]
+    grid = [row for __, row in rows]
     width = len(grid[grids.header_index(grid)]) if grid else 0
     if line := next((number for number, row in rows if any(row[width:])), None):
-        remarks += (
-            f"The text went in, but line {line} has more cells than the header, so its values may "
-            f"stand in the wrong columns. Put quotes around a value that holds {separator!r}.",
+        remark = _(
+            "The text went in, but line %(line)s has more cells than the header, so its values may "
+            "stand in the wrong columns. Put quotes around a value that holds %(separator)s."
         )
+        remarks += (remark % {"line": line, "separator": repr(separator)},)
     return Converted("", grids.sheet_as_markdown(grid), remarks)
 
 
 def cells(text: str) -> list[list[str]]:
     """Raises `Unreadable`."""
-    return [row for _, row in _split(text)[1]]
+    return [row for __, row in _split(text)[1]]
 
 
 def _split(text: str) -> tuple[str, list[tuple[int, list[str]]]]:
@@ -56,8 +59,11 @@ def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
     except csv.Error:
         line = rows[-1][0] + 1 if rows else 1
         raise Unreadable(
-            f"A quotation mark from line {line} on is misplaced or never closed, or a value there "
-            "has more than 131,000 characters. Save it again from the spreadsheet."
+            gettext_noop(
+                "A quotation mark from line %(line)s on is misplaced or never closed, or a value "
+                "there has more than 131,000 characters. Save it again from the spreadsheet."
+            ),
+            line=line,
         ) from None
     return rows
 

@@ -9,12 +9,16 @@ from filetext import limits, markup
 from filetext.converters import Converted
 from filetext.decoding import decode
 from filetext.pages import Unreadable
+from language.translation import gettext as _
+from language.translation import gettext_noop
 
 MAX_BYTES = 40 * limits.MB
 MAX_HEADER_CHARACTERS = 20_000  # the library's time grows faster than a header does
 MOST_PARTS = 1000
 SHOWN = ("From", "To", "Cc", "Date")
-DAMAGED = "It is damaged or not an email. Save it again from your mail program, as .eml."
+DAMAGED = gettext_noop(
+    "It is damaged or not an email. Save it again from your mail program, as .eml."
+)
 
 
 class _Policy(email.policy.EmailPolicy):
@@ -24,7 +28,7 @@ class _Policy(email.policy.EmailPolicy):
 
 def read(data: bytes) -> Converted:
     if len(data) > MAX_BYTES:
-        raise Unreadable("It is larger than 40 MB. Save it without its attachments.")
+        raise Unreadable(gettext_noop("It is larger than 40 MB. Save it without its attachments."))
     if data.lower().count(b"\ncontent-type:") > MOST_PARTS:
         raise Unreadable(limits.TOO_COMPLEX)
     policy: Any = _Policy()
@@ -48,9 +52,14 @@ def _read(message: EmailMessage) -> Converted:
         and (part.get_filename() or part.get_content_maintype() != "text")
     ]
     names = [part.get_filename() or part.get_content_type() for part in others]
-    names += [f"a forwarded email ({part['Subject']})" for part in _forwarded(message)]
+    names += [
+        _("a forwarded email (%(subject)s)") % {"subject": part["Subject"]}
+        for part in _forwarded(message)
+    ]
     fields = "\n".join(f"{name}: {message[name]}" for name in SHOWN if message[name])
-    remark = f"The text went in, without its attachments: {', '.join(names)[:500]}."
+    remark = _("The text went in, without its attachments: %(names)s.") % {
+        "names": ", ".join(names)[:500]
+    }
     sent = message["Date"] and message["Date"].datetime
     return Converted(
         str(message["Subject"] or ""),

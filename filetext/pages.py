@@ -5,6 +5,7 @@ from datetime import date
 
 from filetext.scans import Scan
 from filetext.views import View
+from language.translation import gettext as _
 
 
 @dataclass(frozen=True)
@@ -48,4 +49,14 @@ def view_of(page: Page) -> View:
 
 
 class Unreadable(Exception):
-    """The cause as a sentence for a person. It never quotes the address or the content."""
+    """The cause as a sentence for a person. It never quotes the address or the content.
+
+    It is translated as it is shown, so `message` can cross from a child process, and be compared.
+    """
+
+    def __init__(self, message: str, /, **values: object) -> None:
+        super().__init__(message)
+        self.message, self.values = message, values
+
+    def __str__(self) -> str:
+        return _(self.message) % self.values if self.values else _(self.message)

@@ -19,6 +19,7 @@ from filetext import causes
 from filetext.pages import Link, Page, Unreadable
 from filetext.scans import Scan, Spot
 from filetext.views import Box, Line, Price, Role, View
+from language.translation import gettext_noop
 
 MAX_CHILDREN = 2
 MAX_TRIES = 3
@@ -40,7 +41,7 @@ ENVIRONMENT = {
     "OPENCV_FOR_THREADS_NUM": "1",
     "MALLOC_ARENA_MAX": "1",  # each further arena would use 64 MiB of the address space
 }
-CLOSED = "Reading was stopped before it was done."
+CLOSED = gettext_noop("Reading was stopped before it was done.")
 
 
 class ParserPool:
@@ -66,7 +67,7 @@ class ParserPool:
             if format != "picture":
                 page = _page(url, self._parsers.ask(request, data, self._seconds or PARSE_SECONDS))
         except Unreadable as cause:
-            if str(cause) != causes.SCANNED:
+            if cause.message != causes.SCANNED:
                 raise
         # Research does not wait for the odd picture in a document that is mostly text.
         if page and page.scanned_pages < max(1, len(page.page_starts) / 2 * (format == "pdf")):
@@ -111,7 +112,9 @@ class _Children:
         on_scan: Callable[[], None] | None = None,
     ) -> Any:
         if not self._places.acquire(timeout=MAX_WAIT_SECONDS):
-            raise Unreadable("Too many pages were waiting to have their text extracted.")
+            raise Unreadable(
+                gettext_noop("Too many pages were waiting to have their text extracted.")
+            )
         try:
             # A child that someone else has ended says nothing about the document.
             for _ in range(MAX_TRIES):
@@ -138,7 +141,9 @@ class _Children:
             try:
                 child = self._idle.pop() if self._idle else _Child(self._memory_bytes, seconds)
             except OSError:
-                raise Unreadable("The server could not start its text extractor.") from None
+                raise Unreadable(
+                    gettext_noop("The server could not start its text extractor.")
+                ) from None
             self._busy.add(child)
             return child
 
@@ -230,7 +235,7 @@ def _scan(reply: Any) -> Scan:
 def _page(url: str, reply: Any) -> Page:
     try:
         if "cause" in reply:
-            raise Unreadable(str(reply["cause"]))
+            raise Unreadable(str(reply["cause"]), **reply.get("values", {}))
         return Page(
             url=url,
             title=str(reply["title"]),

@@ -17,6 +17,7 @@ from filetext import causes, pdf_tables, text
 from filetext.pages import Page, Unreadable
 from filetext.pdf_paragraphs import Line, write_pages
 from filetext.scans import Scan, Spot
+from language.translation import gettext_noop
 
 MAX_PIXELS = 64_000_000
 READ_PIXELS = 3_000_000  # an A4 page at 175 dots to the inch
@@ -42,7 +43,10 @@ def read_picture(data: bytes, url: str) -> Page:
     try:
         with Image.open(io.BytesIO(data), formats=["JPEG", "PNG"]) as file:
             if file.width * file.height > MAX_PIXELS:
-                raise Unreadable(f"It has more than {MAX_PIXELS // 1_000_000} million pixels.")
+                raise Unreadable(
+                    gettext_noop("It has more than %(count)s million pixels."),
+                    count=MAX_PIXELS // 1_000_000,
+                )
             scale = scale_for(*file.size)
             file.draft("RGB", (math.ceil(file.width * scale), math.ceil(file.height * scale)))
             picture = _on_white(ImageOps.exif_transpose(file))

@@ -12,8 +12,12 @@ from openpyxl.utils.cell import range_boundaries
 from filetext import grids, limits, zips
 from filetext.converters import Converted, left_out
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 
 MOST_TAGS = 2_000_000
+DAMAGED = gettext_noop(
+    "It is damaged or not an Excel workbook. Open it and save it again as .xlsx."
+)
 UNREAD_PARTS = {"chart": r"xl/charts/chart", "picture": r"xl/media/."}
 
 # openpyxl makes an object for each cell of these ranges.
@@ -26,8 +30,7 @@ warnings.filterwarnings("ignore", module="openpyxl")  # they quote cells
 
 
 def read(data: bytes) -> Converted:
-    kind = "an Excel workbook"
-    with zips.office_file(data, kind=kind, suffix=".xlsx", most_tags=MOST_TAGS) as parts:
+    with zips.office_file(data, damaged=DAMAGED, suffix=".xlsx", most_tags=MOST_TAGS) as parts:
         sheets = [xml for name, xml in parts.items() if name.startswith("xl/worksheets/")]
         if sum(_size(ref) for xml in sheets for ref in _RANGE.findall(xml)) > limits.MAX_CELLS:
             raise Unreadable(limits.TOO_MANY_CELLS)

@@ -8,7 +8,9 @@ from typing import Any
 from filetext import grids, text, zips
 from filetext.converters import Converted, left_out
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 
+DAMAGED = gettext_noop("It is damaged or not a presentation. Open it and save it again as .pptx.")
 MOST_TAGS = 1_000_000
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 
@@ -16,15 +18,15 @@ A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 def read(data: bytes) -> Converted:
     if not find_spec("pptx"):
         raise Unreadable(
-            "PowerPoint files need the optional extra “documents”. Ask the operator to run "
-            'pip install ".[documents]" in Nightbrief’s folder, or save it as a PDF.'
+            gettext_noop(
+                "PowerPoint files need the optional extra “documents”. Ask the operator to run "
+                'pip install ".[documents]" in Nightbrief’s folder, or save it as a PDF.'
+            )
         )
     import pptx
 
     unread: Counter[str] = Counter()
-    with zips.office_file(
-        data, kind="a presentation", suffix=".pptx", most_tags=MOST_TAGS
-    ) as parts:
+    with zips.office_file(data, damaged=DAMAGED, suffix=".pptx", most_tags=MOST_TAGS) as parts:
         slides = enumerate(pptx.Presentation(zips.packed(parts)).slides, 1)
         blocks = [block for number, slide in slides for block in _slide(number, slide, unread)]
     unread["comment list"] = sum(name.startswith("ppt/comments/") for name in parts)

@@ -9,8 +9,9 @@ from html.parser import HTMLParser
 
 from filetext import limits
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 
-_DAMAGED = "Its HTML is damaged. Open it in a browser and save it again."
+_DAMAGED = gettext_noop("Its HTML is damaged. Open it in a browser and save it again.")
 
 _MOST_TAGS = 200_000
 _DEEPEST = 60

@@ -10,6 +10,7 @@ from lxml import etree
 from filetext import equations, limits, markup, zips
 from filetext.converters import Converted, left_out
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 
 MOST_TAGS = 500_000
 MOST_COLUMNS = 63  # as in Word
@@ -23,6 +24,7 @@ STYLES = "\n".join(
         ),
     ]
 )
+DAMAGED = gettext_noop("It is damaged or not a Word document. Open it and save it again as .docx.")
 UNREAD_PARTS = {
     "chart": r"word/charts/chart",
     "diagram": r"word/diagrams/data",
@@ -38,9 +40,7 @@ _NOTE_MARK = re.compile(r'<sup>(<a href="#(?:foot|end)note-[^>]*>[^<]*</a>)</sup
 
 
 def read(data: bytes) -> Converted:
-    with zips.office_file(
-        data, kind="a Word document", suffix=".docx", most_tags=MOST_TAGS
-    ) as parts:
+    with zips.office_file(data, damaged=DAMAGED, suffix=".docx", most_tags=MOST_TAGS) as parts:
         mended = {
             name: _mended(xml)
             for name, xml in parts.items()

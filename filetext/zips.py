@@ -11,14 +11,14 @@ from xml.parsers import expat
 
 from filetext import limits
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 
 Content = bytes | IO[bytes]
 
-UNPACK = "Unpack the zip and import the files themselves."
 MOST_ENTRIES = 100_000  # folders and clutter included
 MOST_XML_BYTES = 50 * limits.MB
 
-_DAMAGED = "The zip is damaged or incomplete. Create it again."
+_DAMAGED = gettext_noop("The zip is damaged or incomplete. Create it again.")
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = 0x1
@@ -54,10 +54,17 @@ def member_in_chunks(
 ) -> Iterator[bytes]:
     """Never unpacks more than the declared size. A member that is larger fails its checksum."""
     if member.flag_bits & _ENCRYPTED:
-        raise Unreadable(f"The zip has a password. {UNPACK}")
+        raise Unreadable(
+            gettext_noop("The zip has a password. Unpack the zip and import the files themselves.")
+        )
     # zipfile puts no bound on what the other methods unpack in one step.
     if member.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-        raise Unreadable(f"The zip uses an unusual compression. {UNPACK}")
+        raise Unreadable(
+            gettext_noop(
+                "The zip uses an unusual compression. Unpack the zip and import the files "
+                "themselves."
+            )
+        )
     try:
         with archive.open(member) as stream:
             yield from iter(partial(stream.read, size), b"")
@@ -67,14 +74,16 @@ def member_in_chunks(
 
 @contextmanager
 def office_file(
-    data: bytes, *, kind: str, suffix: str, most_tags: int
+    data: bytes, *, damaged: str, suffix: str, most_tags: int
 ) -> Iterator[dict[str, bytes]]:
     """Its parts by name, of which all but the XML are empty. Any failure inside is explained."""
     if data.startswith(_OLD_OFFICE):
         raise Unreadable(
-            f"It has a password or is in an old format. Save it as {suffix}, with no password."
+            gettext_noop(
+                "It has a password or is in an old format. Save it as %(suffix)s, with no password."
+            ),
+            suffix=suffix,
         )
-    damaged = f"It is damaged or not {kind}. Open it and save it again as {suffix}."
     parts = text_parts(data, (".xml", ".rels"), damaged)
     if sum(part.count(b"<") for part in parts.values()) > most_tags:
         raise Unreadable(limits.TOO_COMPLEX)
@@ -115,4 +124,6 @@ def packed(parts: Mapping[str, bytes]) -> io.BytesIO:
 
 
 def _refuse_doctype(*declaration: object) -> NoReturn:
-    raise Unreadable("It declares XML entities, which office programs never do. Save it again.")
+    raise Unreadable(
+        gettext_noop("It declares XML entities, which office programs never do. Save it again.")
+    )

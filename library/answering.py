@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from library import searching
 from library.hits import Hit, Origin, Scope
@@ -18,8 +20,12 @@ from vault import consents
 from vault.models import Consent
 
 MOST_PASSAGES = 10
-NO_MODEL = "An answer needs a model. An operator can set LLM_BASE_URL, or a vendor's key."
-ANOTHER_MODEL = "Another model would answer now. Nothing was sent. Check, and ask again."
+NO_MODEL = gettext_noop(
+    "An answer needs a model. An operator can set LLM_BASE_URL, or a vendor's key."
+)
+ANOTHER_MODEL = gettext_noop(
+    "Another model would answer now. Nothing was sent. Check, and ask again."
+)
 
 
 def writers(*, with_demo: bool = False) -> list[Provider]:
@@ -48,13 +54,13 @@ def first(scope: Scope, question: str, *, private: bool) -> Draft:
     """Only with `private` does anything private go, and then only what that mission may send."""
     consent = consents.require(consent_for(scope)) if private else None
     if (provider := writer(consent)) is None:
-        raise Refusal(NO_MODEL)
+        raise Refusal(_(NO_MODEL))
     question = intake.clean_brief(question)
     draft = Draft(provider, Order(question), Kind.QUESTION, consent=consent)
     draft = _with_passages(draft, scope, question, 1)
     if not (draft.order.library and draft.order.library.excerpts) and not private:
         raise Refusal(
-            "No report or tracked value matches this, so there is nothing to answer from."
+            _("No report or tracked value matches this, so there is nothing to answer from.")
         )
     return replace(draft, mission_id=scope.mission_id if private else None)
 
@@ -113,7 +119,7 @@ def _corrected(hit: Hit) -> str:
     marks = annotations.corrections([hit.job]) if hit.job and hit.origin == Origin.REPORT else []
     said = (
         f"The reader corrected “{m.words}” to “{m.text}”."
-        for _, m in marks
+        for __, m in marks
         if m.words in hit.passage
     )
     return " ".join([hit.passage, *said])

@@ -4,6 +4,8 @@ from collections.abc import Collection
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from accounts.models import Site, User
 from library import answering
@@ -17,8 +19,10 @@ from research.providers.description import Provider
 from vault import consents, withholding
 from vault.models import Consent, Record
 
-NONE_TICKED = "Tick a note that may be shared. A copy of an unticked one stays back too."
-NONE_LEFT = (
+NONE_TICKED = gettext_noop(
+    "Tick a note that may be shared. A copy of an unticked one stays back too."
+)
+NONE_LEFT = gettext_noop(
     "Nothing was asked. Since that page was shown, those notes were marked “Never share”, "
     "kept back as copies of withheld text, or deleted."
 )
@@ -41,7 +45,7 @@ def withheld(owner: User, ids: Collection[UUID]) -> dict[UUID, str]:
     rows = Record.objects.filter(owner=owner, pk__in=ids)
     marked = rows.filter(never_share=True).values_list("pk", flat=True)
     copies = withholding.Screen.of(owner.pk).stopped(rows) if ids else set()
-    return dict.fromkeys(copies, "Kept back") | dict.fromkeys(marked, "Never share")
+    return dict.fromkeys(copies, _("Kept back")) | dict.fromkeys(marked, _("Never share"))
 
 
 @transaction.atomic
@@ -59,9 +63,9 @@ def ask(
     if earlier := intent.job(owner):
         return earlier
     if catalogue.recipient(provider := reader()).id != recipient:
-        raise Refusal(answering.ANOTHER_MODEL)
+        raise Refusal(_(answering.ANOTHER_MODEL))
     if not notes:
-        raise Refusal(NONE_TICKED)
+        raise Refusal(_(NONE_TICKED))
     consent = consents.give(
         owner,
         mission_id=uuid4(),

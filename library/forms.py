@@ -2,6 +2,8 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.utils.translation import gettext_lazy, pgettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from accounts.models import User
 from library.hits import Scope
@@ -14,21 +16,28 @@ from research.models import State
 from research.providers.registry import PROVIDERS
 
 MISSIONS_OFFERED = 200
+ANY = ("", pgettext_lazy("a filter that is not set", "Any"))
 
 
-def _day(label: str) -> forms.DateField:
+def _day(label: StrOrPromise) -> forms.DateField:
     return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
 
 
 class SearchForm(Form):
-    q = forms.CharField(label="Words or a question", required=False, max_length=MAX_QUERY)
-    state = forms.ChoiceField(required=False, choices=[("", "Any"), *State.choices])
-    provider = forms.ChoiceField(
-        required=False, choices=[("", "Any"), *((id, each.label) for id, each in PROVIDERS.items())]
+    q = forms.CharField(
+        label=gettext_lazy("Words or a question"), required=False, max_length=MAX_QUERY
     )
-    since = _day("From")
-    until = _day("To")
-    mission = forms.UUIDField(required=False, widget=forms.Select)
+    state = forms.ChoiceField(
+        label=gettext_lazy("State"), required=False, choices=[ANY, *State.choices]
+    )
+    provider = forms.ChoiceField(
+        label=gettext_lazy("Provider"),
+        required=False,
+        choices=[ANY, *((id, each.label) for id, each in PROVIDERS.items())],
+    )
+    since = _day(pgettext_lazy("a date", "From"))
+    until = _day(pgettext_lazy("a date", "To"))
+    mission = forms.UUIDField(label=gettext_lazy("Mission"), required=False, widget=forms.Select)
 
     def __init__(self, owner: User, data: Any) -> None:
         super().__init__(data)
@@ -40,7 +49,7 @@ class SearchForm(Form):
         titles = sorted(
             ((str(each.pk), each.title[:80]) for each in offered), key=lambda e: e[1].casefold()
         )
-        self.fields["mission"].widget.choices = [("", "Any"), *titles]
+        self.fields["mission"].widget.choices = [ANY, *titles]
 
     @property
     def query(self) -> str:

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from language import texts
 from language.ranking import Query
@@ -71,7 +72,7 @@ def in_saved_pages(scope: Scope, among: QuerySet[Job], asked: Sequence[Query]) -
             for q in asked
             for pk in known.likeliest(q, PAGES_WEIGHED, lambda pk: job_of[pk] in jobs)
         ]
-    pages = {pk: text for pk, text, *_ in _saved_pages(ids)}
+    pages = {pk: text for pk, text, *__ in _saved_pages(ids)}
     numbers = dict(Snapshot.objects.filter(pk__in=ids).values_list("pk", "number"))
     hits = []
     for match in texts.find(asked, pages, embed=EMBEDDED_ASIDE):
@@ -85,7 +86,7 @@ def in_saved_pages(scope: Scope, among: QuerySet[Job], asked: Sequence[Query]) -
                 f"{path}?from={start}&to={end}#place",
                 timezone.localdate(job.created_at),
                 match.score - ASIDE,
-                f"Saved for “{job.title}”",
+                _("Saved for “%(title)s”") % {"title": job.title},
                 job,
                 job.mission_id,
                 job.is_private,
@@ -111,12 +112,9 @@ def _text(job: Job, report: Report | None, origin: Origin) -> Text:
 
 def _hit(job: Job, report: Report | None, origin: Origin, match: Found[UUID], body: str) -> Hit:
     heading, best = match.passages[0].heading, sorted(match.passages[:2], key=lambda p: p.start)
-    anchor, place = (
-        "",
-        {Origin.BRIEF: "Its brief", Origin.SOURCE: f"Source {heading}"}.get(origin, ""),
-    )
+    anchor, place = "", _("Its brief") if origin == Origin.BRIEF else ""
     if origin == Origin.SOURCE:
-        anchor = f"#source-{heading}"
+        anchor, place = f"#source-{heading}", _("Source %(number)s") % {"number": heading}
     elif origin == Origin.REPORT and heading not in ("", job.title):
         anchor, place = f"#{section_id(heading)}", heading
     is_googles = job.is_grounded or bool(report and links.caveat(report.content.sources))

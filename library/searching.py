@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from language import ranking
 from language.ranking import Query
@@ -71,12 +72,12 @@ def _in_notes(scope: Scope, asked: Sequence[Query]) -> list[Hit]:
         hits.append(
             Hit(
                 Origin.NOTE,
-                text.title or "Untitled",
+                text.title or _("Untitled"),
                 match.passages[0].words_in(text.body),
                 record.get_absolute_url() + places.link_to(text.body, [span]),
                 disclosure.day_of(record),
                 match.score - ASIDE,
-                f"Page {page}" * bool(page),
+                _("Page %(number)s") % {"number": page} if page else "",
                 is_private=True,
                 record_id=record.pk,
             )

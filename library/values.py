@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from language import texts
 from language.index import Index
@@ -70,17 +71,20 @@ def _hit(
     score: float,
 ) -> Hit:
     history = list(_history(cell, scope))
-    told = [f"{values.shown(seen.value, column)} from {day}" for day, seen in history]
+    facts = [{"value": values.shown(seen.value, column), "day": day} for day, seen in history]
+    now = _("%(value)s from %(day)s") % facts[0] if facts else _now(state, column)
+    names = {"column": column.name, "row": row.name, "value": now}
+    earlier = [_("Before that, %(value)s from %(day)s.") % each for each in facts[1:]]
     parts = (cells.token(mission, part.key) for part in (row, column))
     return Hit(
         Origin.VALUE,
         f"{row.name} › {column.name}",
-        f"{column.name} of {row.name}: {'. Before that, '.join(told) or _now(state, column)}.",
+        " ".join([_("%(column)s of %(row)s: %(value)s.") % names, *earlier]),
         reverse("cell", args=[mission.pk, *parts]),
         timezone.localdate(state.seen_at or state.since or cell.created_at),
         score,
-        f"Tracked by “{mission.title}”",
+        _("Tracked by “%(title)s”") % {"title": mission.title},
         mission_id=mission.pk,
-        is_private=any(s and s.is_private for s in (state.present, *(s for _, s in history))),
-        is_googles=any(host_of(seen.url) == REDIRECT_HOST for _, seen in history),
+        is_private=any(s and s.is_private for s in (state.present, *(s for __, s in history))),
+        is_googles=any(host_of(seen.url) == REDIRECT_HOST for __, seen in history),
     )

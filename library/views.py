@@ -8,6 +8,8 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -48,7 +50,12 @@ def search(request: SignedIn, asking: AnswerForm | NotesForm | None = None) -> H
 
 
 @require_POST
-@Guard("You asked for this answer", "Ask again", by=["recipient", "private"], price=prices.shown_in)
+@Guard(
+    gettext_lazy("You asked for this answer"),
+    gettext_lazy("Ask again"),
+    by=["recipient", "private"],
+    price=prices.shown_in,
+)
 def answer(request: SignedIn) -> HttpResponse:
     asked, form = SearchForm(request.user, request.GET), AnswerForm(request.POST)
     if form.is_valid():
@@ -56,7 +63,7 @@ def answer(request: SignedIn) -> HttpResponse:
         try:  # the search runs outside any transaction
             draft = answering.first(asked.scope, asked.query, private=data["private"])
             if data["recipient"] not in ("", catalogue.recipient(draft.provider).id):
-                raise Refusal(answering.ANOTHER_MODEL)
+                raise Refusal(_(answering.ANOTHER_MODEL))
             draft = replace(draft, at_most=prices.shown_in(request.POST))
             return redirect(intake.accept(request.user, draft, intent_of(request)))
         except Refusal as refusal:
@@ -65,7 +72,12 @@ def answer(request: SignedIn) -> HttpResponse:
 
 
 @require_POST
-@Guard("You asked these notes this", "Ask again", by=["recipient", "ticked"], price=prices.shown_in)
+@Guard(
+    gettext_lazy("You asked these notes this"),
+    gettext_lazy("Ask again"),
+    by=["recipient", "ticked"],
+    price=prices.shown_in,
+)
 def ask_notes(request: SignedIn) -> HttpResponse:
     asked, form = SearchForm(request.user, request.GET), NotesForm(request.POST)
     if form.is_valid():
@@ -83,12 +95,14 @@ def ask_notes(request: SignedIn) -> HttpResponse:
             listed = set(form.cleaned_data["listed"])
             meant = listed - form.unticked or listed
             is_stale = meant and not asking_notes.may_go(request.user, meant)
-            form.add_error(None, asking_notes.NONE_LEFT if is_stale else str(refusal))
+            form.add_error(None, _(asking_notes.NONE_LEFT) if is_stale else str(refusal))
     return search(request, form)
 
 
 @require_POST
-@Guard("You asked this", "Ask it again", by=["text"], price=prices.shown_in)
+@Guard(
+    gettext_lazy("You asked this"), gettext_lazy("Ask it again"), by=["text"], price=prices.shown_in
+)
 def follow_up(request: SignedIn, job_id: UUID) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if not job.order.library:
@@ -144,8 +158,8 @@ def _notes_offer(scope: Scope, hits: list[Hit], unticked: set[UUID]) -> dict[str
 
 
 @Guard(
-    "You started this comparison",
-    "Start it again",
+    gettext_lazy("You started this comparison"),
+    gettext_lazy("Start it again"),
     by=["text", "providers"],
     price=CompareForm.shown_total,
 )

@@ -8,6 +8,8 @@ cannot pass the check and then resolve to something else. Each redirect is a new
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
+from language.translation import gettext as _
+
 NAT64 = ip_network("64:ff9b::/96")
 GLOBAL_UNICAST = ip_network("2000::/3")
 # `is_global` lets these through, on some or all versions of Python.
@@ -23,14 +25,14 @@ NOT_PUBLIC = (
 class AddressRefused(Exception):
     """The message never quotes the address, which may hold a secret."""
 
-    def __init__(
-        self,
-        message: str = (
-            "The address is on a private or local network. "
-            "The operator can allow that with ALLOW_PRIVATE_URLS."
-        ),
-    ) -> None:
-        super().__init__(message)
+    def __init__(self, message: str = "") -> None:
+        super().__init__(
+            message
+            or _(
+                "The address is on a private or local network. The operator can allow that with "
+                "ALLOW_PRIVATE_URLS."
+            )
+        )
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:

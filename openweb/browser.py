@@ -5,6 +5,8 @@ import threading
 from importlib.util import find_spec
 
 from filetext.pages import Unreadable
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from openweb.fetch import Download
 from openweb.relaying import Drawn, Relay
 
@@ -28,19 +30,29 @@ class Browser:
 
     def lack(self) -> str:
         """What the operator must do before it works, if anything."""
-        steps = []
-        if not (find_spec("playwright") and find_spec("psutil")):
-            steps.append('run pip install -c constraints.txt -e ".[browser]"')
-        if not self._program():
-            steps.append("install Chromium or Chrome, and name it in BROWSER_PATH if need be")
-        return f"To read such pages, the operator must {', and '.join(steps)}." if steps else ""
+        has_extra = find_spec("playwright") and find_spec("psutil")
+        if has_extra and self._program():
+            return ""
+        if has_extra:
+            return _(
+                "To read such pages, the operator must install Chromium or Chrome, and name it in "
+                "BROWSER_PATH if need be."
+            )
+        if self._program():
+            steps = _("To read such pages, the operator must run %(command)s.")
+        else:
+            steps = _(
+                "To read such pages, the operator must run %(command)s, and install Chromium or "
+                "Chrome, and name it in BROWSER_PATH if need be."
+            )
+        return steps % {"command": 'pip install -c constraints.txt -e ".[browser]"'}
 
     def draw(self, first: Download, user_agent: str, relay: Relay) -> Drawn:
         """Run the scripts of the page `first`. Raises `Unreadable`."""
         from openweb.drawing import Drawing
 
         if not self._places.acquire(timeout=MAX_WAIT_SECONDS):
-            raise Unreadable("Too many pages were waiting for the browser.")
+            raise Unreadable(gettext_noop("Too many pages were waiting for the browser."))
         try:
             return Drawing(first, relay, self._closed).run(self._program(), user_agent)
         finally:

@@ -21,6 +21,8 @@ from playwright.async_api import CDPSession, Error, Page, async_playwright
 
 from filetext.pages import Unreadable
 from filetext.pool import CLOSED
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from openweb.fetch import Download
 from openweb.relaying import Drawn, Outage, Relay, Request
 
@@ -45,7 +47,7 @@ NEEDED = ("Script", "XHR", "Fetch")
 # Without pictures, fonts, films, beacons and endless streams. A worker's script is "Other".
 LOADED = (*NEEDED, "Document", "Stylesheet", "Preflight", "Other")
 NOT_RELAYED = ("content-encoding", "content-length", "transfer-encoding", "connection", "alt-svc")
-NO_START = (
+NO_START = gettext_noop(
     "The browser did not start. BROWSER_PATH must name Chromium or Chrome, and the system must "
     "allow its sandbox."
 )
@@ -91,7 +93,7 @@ class Drawing:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
                 return asyncio.run(self._run(program, user_agent, home))
         except (Error, OSError, psutil.Error):
-            cause = "The browser could not draw it." if self.process else NO_START
+            cause = _("The browser could not draw it.") if self.process else NO_START
             raise Unreadable(self.failure or cause) from None
         finally:
             self.threads.shutdown(wait=False, cancel_futures=True)
@@ -140,9 +142,12 @@ class Drawing:
                 self.last_busy = time.monotonic()
         html = str(await page.evaluate(FLATTEN, MAX_CHARACTERS))
         if len(html) > MAX_CHARACTERS:
-            raise Unreadable(f"It is larger than {MAX_CHARACTERS // 1_000_000} MB once drawn.")
+            raise Unreadable(
+                gettext_noop("It is larger than %(size)s MB once drawn."),
+                size=MAX_CHARACTERS // 1_000_000,
+            )
         if self.failure or not page.url.startswith(("http://", "https://")):
-            raise Unreadable(self.failure or "It leads to something that is not a web page.")
+            raise Unreadable(self.failure or _("It leads to something that is not a web page."))
         return Drawn(page.url, html, self.refusal, self.outage)
 
     async def _answer(self, session: CDPSession, event: dict[str, Any]) -> None:
@@ -174,10 +179,12 @@ class Drawing:
         try:
             request = _request(asked, is_document=kind == "Document")
             if self.requests > MAX_REQUESTS:
-                raise Unreadable(f"The page makes more than {MAX_REQUESTS} requests.")
+                raise Unreadable(
+                    gettext_noop("The page makes more than %(count)s requests."), count=MAX_REQUESTS
+                )
             answer = await asyncio.wrap_future(self.threads.submit(self._relay, request))
             if answer.status >= 400:
-                cause = f"It answered HTTP {answer.status}."
+                cause = _("It answered HTTP %(status)s.") % {"status": answer.status}
             is_outage = answer.status == 429 or answer.status >= 500
         except Unreadable as error:
             cause, is_outage = str(error), isinstance(error, Outage)
@@ -191,7 +198,9 @@ class Drawing:
 
     def _relay(self, request: Request) -> Download:
         if self.bytes > MAX_BYTES:
-            raise Unreadable(f"The page loads more than {MAX_BYTES // 1_000_000} MB.")
+            raise Unreadable(
+                gettext_noop("The page loads more than %(size)s MB."), size=MAX_BYTES // 1_000_000
+            )
         answer = self.relay(request)
         self.bytes += len(answer.data) + len(request.body or b"")
         return answer
@@ -203,9 +212,9 @@ class Drawing:
             if self.stop.is_set():
                 self.failure = CLOSED
             elif time.monotonic() > deadline:
-                self.failure = "The browser took too long to draw it."
+                self.failure = gettext_noop("The browser took too long to draw it.")
             elif sum(map(_own_memory, self._processes())) > MEMORY_BYTES:
-                self.failure = "It needs too much memory in the browser."
+                self.failure = gettext_noop("It needs too much memory in the browser.")
         self._kill()
 
     def _processes(self) -> list[psutil.Process]:
@@ -223,9 +232,9 @@ def _request(asked: dict[str, Any], *, is_document: bool) -> Request:
     try:
         url = httpx.URL(asked["url"])
     except httpx.InvalidURL:
-        raise Unreadable("Its address is not valid.") from None
+        raise Unreadable(gettext_noop("Its address is not valid.")) from None
     if url.scheme not in ("http", "https") or not url.host:
-        raise Unreadable("It leads to something that is not a web address.")
+        raise Unreadable(gettext_noop("It leads to something that is not a web address."))
     body = b"".join(base64.b64decode(p.get("bytes", "")) for p in asked.get("postDataEntries", ()))
     headers = {
         name.lower(): value

@@ -11,15 +11,18 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from language.translation import in_this_language
+from language.translation import gettext as _
+from language.translation import gettext_noop, in_this_language
 from openweb import proxies
 from openweb.addresses import AddressRefused, are_public, resolve
 
 CONNECT_SECONDS = 5.0
 MAX_REDIRECTS = 5
-PROXY_REFUSED = "The proxy in PROVIDER_PROXY is mistyped, or would not connect to its site."
-NO_TUNNEL = (
-    " A plain http address needs a proxy that allows CONNECT to its port, so try it with https."
+PROXY_REFUSED = gettext_noop(
+    "The proxy in PROVIDER_PROXY is mistyped, or would not connect to its site."
+)
+NO_TUNNEL = gettext_noop(
+    "A plain http address needs a proxy that allows CONNECT to its port, so try it with https."
 )
 
 Turn = Callable[[httpx.URL], AbstractContextManager[object]]
@@ -36,7 +39,9 @@ class TooManyRedirects(DownloadFailed):
 class ErrorStatus(DownloadFailed):
     def __init__(self, status: int, headers: httpx.Headers) -> None:
         phrase = httpx.codes.get_reason_phrase(status)
-        super().__init__(f"It answered HTTP {status} {phrase}".strip() + ".")
+        super().__init__(
+            _("It answered HTTP %(status)s.") % {"status": f"{status} {phrase}".strip()}
+        )
         self.status = status
         self.headers = headers
 
@@ -83,9 +88,9 @@ class Downloader:
 
     def _follow(self, url: httpx.URL, turn: Turn) -> Download:
         seconds = self.seconds
-        for _ in range(MAX_REDIRECTS + 1):
+        for __ in range(MAX_REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host:
-                raise DownloadFailed("It leads to something that is not a web address.")
+                raise DownloadFailed(_("It leads to something that is not a web address."))
             if not 0 <= (url.port or 0) <= 65535:
                 raise httpx.InvalidURL("The port is out of range.")
             with turn(url):
@@ -98,7 +103,9 @@ class Downloader:
             if answer.netloc == url.netloc and answer.scheme in (url.scheme, "https"):
                 answer = answer.copy_with(userinfo=answer.userinfo or url.userinfo)
             url = answer
-        raise TooManyRedirects(f"It redirects more than {MAX_REDIRECTS} times.")
+        raise TooManyRedirects(
+            _("It redirects more than %(count)s times.") % {"count": MAX_REDIRECTS}
+        )
 
     async def _ask(self, url: httpx.URL) -> Download | httpx.URL:
         """The document, or the address to which it redirects."""
@@ -125,7 +132,8 @@ class Downloader:
         return Download(str(url), content_type, data, etag, modified, response.status_code, listed)
 
     async def _read(self, response: httpx.Response, limit: int) -> bytes:
-        too_large = f"It is larger than {limit // 1_000_000} MB."
+        size = {"size": limit // 1_000_000}
+        too_large = _("It is larger than %(size)s MB.") % size
         if int(response.headers.get("Content-Length", 0)) > limit and not self.truncate:
             raise DownloadFailed(too_large)
         # httpx would inflate each chunk in full before its size could be checked.
@@ -139,7 +147,7 @@ class Downloader:
                 if self.truncate:
                     return bytes(data[:limit])
                 if response.num_bytes_downloaded <= limit:
-                    too_large = too_large.removesuffix(".") + " once unpacked."
+                    too_large = _("It is larger than %(size)s MB once unpacked.") % size
                 raise DownloadFailed(too_large)
         return bytes(data)
 
@@ -151,15 +159,15 @@ def _causes() -> Iterator[None]:
     except AddressRefused as refusal:
         raise DownloadFailed(str(refusal)) from None
     except (TimeoutError, httpx.TimeoutException):
-        raise DownloadFailed("It did not answer in time.") from None
+        raise DownloadFailed(_("It did not answer in time.")) from None
     except (httpx.InvalidURL, ValueError, OverflowError):
-        raise DownloadFailed("Its address, or one that it redirects to, is not valid.") from None
+        raise DownloadFailed(_("Its address, or one that it redirects to, is not valid.")) from None
     except httpx.ConnectError as error:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
-            raise DownloadFailed("Its TLS certificate is not valid.") from None
-        raise DownloadFailed("The connection failed.") from None
+            raise DownloadFailed(_("Its TLS certificate is not valid.")) from None
+        raise DownloadFailed(_("The connection failed.")) from None
     except (httpx.HTTPError, OSError, zlib.error):
-        raise DownloadFailed("Its answer broke off or was garbled.") from None
+        raise DownloadFailed(_("Its answer broke off or was garbled.")) from None
 
 
 @contextlib.asynccontextmanager
@@ -185,7 +193,7 @@ async def exchange(
     if is_by_name := bool(proxy) and (url.scheme == "https" or allow_private):
         addresses = [host]
     if not addresses:
-        raise DownloadFailed("Its host name was not found.")
+        raise DownloadFailed(_("Its host name was not found."))
     if not proxy:
         extensions["sni_hostname"] = host
     *earlier, last = (
@@ -205,10 +213,11 @@ async def exchange(
         async with proxies.transport(proxy, is_tunnel=not is_by_name) as transport:
             yield await ask(transport)
     except httpx.ProxyError:
-        raise DownloadFailed(PROXY_REFUSED + ("" if is_by_name else NO_TUNNEL)) from None
+        cause = _(PROXY_REFUSED) if is_by_name else f"{_(PROXY_REFUSED)} {_(NO_TUNNEL)}"
+        raise DownloadFailed(cause) from None
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         if proxy and "CERTIFICATE_VERIFY_FAILED" not in str(error):
-            raise DownloadFailed("The connection through PROVIDER_PROXY failed.") from None
+            raise DownloadFailed(_("The connection through PROVIDER_PROXY failed.")) from None
         raise
 
 

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 
 MAX_AT_ONCE = 2
 MAX_WAIT_SECONDS = 60.0
 FORGET_SECONDS = 60.0  # longer than any gap that is asked for
-TOO_MANY_WAITING = "Too many pages of its site were waiting to be read."
+TOO_MANY_WAITING = gettext_noop("Too many pages of its site were waiting to be read.")
 
 
 class Crowded(Unreadable):

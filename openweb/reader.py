@@ -17,6 +17,8 @@ import httpx
 from filetext import causes
 from filetext.pages import Page, Unreadable
 from filetext.pool import ParserPool
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from openweb.browser import Browser
 from openweb.fetch import Download, Downloader, DownloadFailed, ErrorStatus
 from openweb.pacing import Pacer
@@ -63,12 +65,12 @@ UNLABELLED = {
     "application/force-download",
 }
 WATCHED = "watched html"
-PART_MISSING = "A script or data that it asks for could not be loaded."
+PART_MISSING = gettext_noop("A script or data that it asks for could not be loaded.")
 STATUS_CAUSES = {
-    401: "It needs a login (HTTP 401).",
-    402: "It is behind a paywall (HTTP 402).",
-    403: "Its site refused access (HTTP 403).",
-    429: "Its site is getting too many requests (HTTP 429).",
+    401: gettext_noop("It needs a login (HTTP 401)."),
+    402: gettext_noop("It is behind a paywall (HTTP 402)."),
+    403: gettext_noop("Its site refused access (HTTP 403)."),
+    429: gettext_noop("Its site is getting too many requests (HTTP 429)."),
 }
 
 
@@ -123,7 +125,9 @@ class Reader:
         if digest == since.body:
             return None, stamp
         if (format := _format(download)) != "html" and selector:
-            raise Unreadable("It is not an HTML page, so a CSS selector cannot be used.")
+            raise Unreadable(
+                gettext_noop("It is not an HTML page, so a CSS selector cannot be used.")
+            )
         if format != "html":
             return self._parse(download, format), stamp
         if not in_browser and (page := self._unless_shell(download, WATCHED, selector)):
@@ -139,7 +143,7 @@ class Reader:
         try:
             page = self._parse(download, format, selector)
         except Unreadable as cause:
-            if str(cause) == causes.NEEDS_JAVASCRIPT:
+            if cause.message == causes.NEEDS_JAVASCRIPT:
                 return None
             if selector and not self._unless_shell(download, format, is_drawn=is_drawn):
                 return None
@@ -158,17 +162,17 @@ class Reader:
     ) -> Page:
         lack = self._browser.lack() if self._browser else ""
         if lack or not self._browser:
-            need = "It is to be read in a browser." if is_asked else causes.NEEDS_JAVASCRIPT
+            need = _("It is to be read in a browser.") if is_asked else _(causes.NEEDS_JAVASCRIPT)
             raise Unreadable(f"{need} {lack}".strip())
         relay = partial(self._relay, httpx.URL(download.url), allowed)
         drawn = self._browser.draw(download, self._downloader.headers["User-Agent"], relay)
         if drawn.outage and format == WATCHED:  # the gap would be told as a change
-            raise Unreadable(f"{PART_MISSING} {drawn.outage}")
+            raise Unreadable(f"{_(PART_MISSING)} {drawn.outage}")
         html = Download(drawn.url, "text/html; charset=utf-8", drawn.html.encode(errors="replace"))
         if page := self._unless_shell(html, format, selector, is_drawn=True):
             return page
-        why = f" {PART_MISSING} {drawn.refusal}" if drawn.refusal else ""
-        raise Unreadable(f"It shows no text, even in a browser.{why}")
+        why = f" {_(PART_MISSING)} {drawn.refusal}" if drawn.refusal else ""
+        raise Unreadable(_("It shows no text, even in a browser.") + why)
 
     def _relay(self, page: httpx.URL, allowed: Callable[[str], bool], request: Request) -> Download:
         url = request.url
@@ -241,9 +245,11 @@ class Reader:
 
 def _check_filters(url: httpx.URL, allowed: Callable[[str], bool]) -> None:
     if url.host.rstrip(".") == GROUNDING_HOST:
-        raise Unreadable("It is a Google grounding link, which a program may not follow.")
+        raise Unreadable(
+            gettext_noop("It is a Google grounding link, which a program may not follow.")
+        )
     if not allowed(_bare(url)):
-        raise Unreadable("It leads to a site that the filters leave out.")
+        raise Unreadable(gettext_noop("It leads to a site that the filters leave out."))
 
 
 def _bare(url: httpx.URL) -> str:
@@ -275,7 +281,9 @@ def _format(download: Download) -> str:
     if declared == "picture" or download.data.startswith((b"\xff\xd8\xff", b"\x89PNG\r\n")):
         return "picture"
     if len(download.data) > MAX_PAGE_BYTES:
-        raise Unreadable(f"It is larger than {MAX_PAGE_BYTES // 1_000_000} MB.")
+        raise Unreadable(
+            gettext_noop("It is larger than %(size)s MB."), size=MAX_PAGE_BYTES // 1_000_000
+        )
     is_html = b"<html" in start or start.startswith(b"<!doctype html")
     if start.startswith(b"<") and (declared in (None, "pdf") or (declared == "xml" and is_html)):
         return "html"  # such as a login page in place of a paper

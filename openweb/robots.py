@@ -9,6 +9,8 @@ import httpx
 from protego import Protego
 
 from filetext.pages import Unreadable
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from openweb.fetch import Downloader, DownloadFailed, ErrorStatus, TooManyRedirects, Turn
 
 FETCH_SECONDS = 10.0
@@ -58,11 +60,14 @@ class Robots:
         if isinstance(rules, str):
             raise Unreadable(rules)
         if not rules.can_fetch(root + url.raw_path.decode(), self._name):
-            raise Unreadable("Its site's robots.txt does not allow reading it.")
+            raise Unreadable(gettext_noop("Its site's robots.txt does not allow reading it."))
         delay = rules.crawl_delay(self._name) or 0.0
         if delay > MAX_CRAWL_DELAY:
             raise Unreadable(
-                f"Its site's robots.txt asks for more than {MAX_CRAWL_DELAY} seconds between pages."
+                gettext_noop(
+                    "Its site's robots.txt asks for more than %(count)s seconds between pages."
+                ),
+                count=MAX_CRAWL_DELAY,
             )
         return delay
 
@@ -82,7 +87,8 @@ class Robots:
             data = b""
         except ErrorStatus as error:
             if error.status >= 500:
-                return f"Its site answered HTTP {error.status} when asked for robots.txt.", 0
+                cause = _("Its site answered HTTP %(status)s when asked for robots.txt.")
+                return cause % {"status": error.status}, 0
             data = b""
         except DownloadFailed as failure:
             return str(failure), 0

@@ -1,4 +1,6 @@
 from django.contrib import admin
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from plumbing.admin_pages import MetadataAdmin
 from vault.models import AuditRow, Consent
@@ -29,11 +31,14 @@ class AuditRowAdmin(MetadataAdmin[AuditRow]):
     list_filter = ["outcome"]
     ordering = ["-at"]
 
+    @admin.display(description=gettext_lazy("Person"))
     def person(self, row: AuditRow) -> str:
         return str(row.receipt.owner)
 
+    @admin.display(description=gettext_lazy("Job"))
     def job(self, row: AuditRow) -> str:
-        return str(row.receipt.job_id or "none")
+        return str(row.receipt.job_id or _("none"))
 
+    @admin.display(description=gettext_lazy("Records"))
     def records(self, row: AuditRow) -> int:
         return len(row.record_ids)

@@ -9,6 +9,8 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, ngettext
 
 from accounts.models import User
 from vault import consents, crypto
@@ -18,18 +20,19 @@ Outcome = AuditRow.Outcome
 USED = (Outcome.SENT, Outcome.QUOTED)
 REPEAT, EVERY = "repeat", "read_everything"
 ACTIONS = {
-    REPEAT: "Text from earlier private reports",
-    "search_notes": "Search of your notes",
-    "search_journal": "Search of your journal",
-    "search_kontext": "Look at your profile",
-    EVERY: "Reading of every document",
-    "decrypt": "Preparation",
-    "connect": "Connection",
+    REPEAT: gettext_noop("Text from earlier private reports"),
+    "search_notes": gettext_noop("Search of your notes"),
+    "search_journal": gettext_noop("Search of your journal"),
+    "search_kontext": gettext_noop("Look at your profile"),
+    EVERY: gettext_noop("Reading of every document"),
+    "decrypt": gettext_noop("Preparation"),
+    "connect": gettext_noop("Connection"),
 }
 SOURCES = {
-    "search_notes": "your notes",
-    "search_journal": "your journal",
-    "search_kontext": "your profile",
+    "search_notes": gettext_noop("your notes"),
+    "search_journal": gettext_noop("your journal"),
+    "search_kontext": gettext_noop("your profile"),
+    "every document": gettext_noop("every document"),
 }
 
 
@@ -86,7 +89,7 @@ def record_repeat(
     )
     receipt.key = crypto.new_key()
     receipt.save()
-    passage = {"title": "The request that carried it", "passage": text.strip()}
+    passage = {"title": _("The request that carried it"), "passage": text.strip()}
     record(
         receipt.pk,
         owner_id=consent.owner_id,
@@ -133,15 +136,19 @@ class Line:
 
     @property
     def action(self) -> str:
-        return ACTIONS.get(self.row.tool, "Call to an unknown tool")
+        return (
+            _(ACTIONS[self.row.tool]) if self.row.tool in ACTIONS else _("Call to an unknown tool")
+        )
 
     @property
     def subject(self) -> str:
         """The query, in plain words where code wrote it."""
         if self.row.outcome == Outcome.DECRYPTED and self.query:
-            source, _, count = self.query.partition(", records: ")
-            noun = "record" if count == "1" else "records"
-            return f"{SOURCES.get(source, source)} ({count} {noun})"
+            source, __, count = self.query.partition(", records: ")
+            words = ngettext(
+                "%(source)s (%(count)s record)", "%(source)s (%(count)s records)", int(count or 0)
+            )
+            return words % {"source": _(SOURCES.get(source, source)), "count": count}
         return self.query
 
     @property

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import Site, User
 from plumbing.errors import Forbidden, Refusal
@@ -37,11 +38,11 @@ def give(
 ) -> Consent:
     """Record a consent. Any earlier one for the mission must have been ended."""
     if not collections or any(collection.owner_id != owner.pk for collection in collections):
-        raise Refusal("Choose at least one of your collections.")
+        raise Refusal(_("Choose at least one of your collections."))
     if not 1 <= days <= MAX_DAYS:
-        raise Refusal(f"Consent lasts from 1 to {MAX_DAYS} days.")
+        raise Refusal(_("Consent lasts from 1 to %(days)s days.") % {"days": MAX_DAYS})
     if not Site.get().allows_private(owner):
-        raise NoConsent("Private context is not open to your account yet. Ask an operator.")
+        raise NoConsent(_("Private context is not open to your account yet. Ask an operator."))
     consent = Consent.objects.create(
         owner=owner,
         mission_id=mission_id,
@@ -91,11 +92,11 @@ def require(consent: Consent | None, *, recipient: str | None = None) -> Consent
     if live and recipient in (None, live.recipient):
         return live
     if live:
-        raise NoConsent("Your consent names another provider. Give it again for this one.")
+        raise NoConsent(_("Your consent names another provider. Give it again for this one."))
     if consent and Consent.objects.live().filter(pk=consent.pk).exists():
-        raise NoConsent("An operator has switched off private context, for the site or for you.")
+        raise NoConsent(_("An operator has switched off private context, for the site or for you."))
     raise NoConsent(
-        "This needs your consent, which you can give on the mission's Notes access tab."
+        _("This needs your consent, which you can give on the mission's Notes access tab.")
     )
 
 

@@ -11,7 +11,10 @@ from uuid import UUID, uuid4
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from accounts.languages import language_of
 from accounts.models import User
 from filetext.pages import Unreadable
 from filetext.zips import Content, as_stream
@@ -30,7 +33,7 @@ BATCH_CHARACTERS = 4_000_000
 LEASE = timedelta(minutes=3)
 MAX_ATTEMPTS = 3
 SCAN_SECONDS = 420  # of the ten minutes after which a worker's task is ended
-OUT_OF_TIME = (
+OUT_OF_TIME = gettext_noop(
     "This import ran out of time for recognising text. Import it again with fewer scans and "
     "photos, or with nightbrief import_notes."
 )
@@ -48,7 +51,7 @@ def queue_import(
     batch = readers.open_uploads(files, uploads.spool)
     job = Import(id=id or uuid4(), owner=owner, files=batch.total, replaces=replace)
     job.uploads = tuple(Upload(name, as_stream(data).seek(0, os.SEEK_END)) for name, data in files)
-    parts = uploads.in_parts(as_stream(data) for _, data in files)
+    parts = uploads.in_parts(as_stream(data) for __, data in files)
     job.data = next(parts)
     job.leased_until = timezone.now() + LEASE  # no worker may take it before it is whole
     with transaction.atomic():
@@ -82,20 +85,25 @@ def import_next() -> None:
         job.attempts += 1
         job.files_read = job.created = job.updated = job.unchanged = 0
         _save_progress(job)
+    with language_of(job.owner):
+        _carry_out(job)
+
+
+def _carry_out(job: Import) -> None:
     try:
         if job.attempts > MAX_ATTEMPTS:
-            raise Refusal("The import kept being interrupted. Import fewer files at a time.")
+            raise Refusal(_("The import kept being interrupted. Import fewer files at a time."))
         batch = readers.open_uploads(uploads.open_all(job), uploads.spool)
         batch.on_scan = partial(_go_on_scanning, job, time.monotonic() + SCAN_SECONDS)
         read_into(job, batch, _save_progress)
         state = Import.State.DONE
     except Refusal as refusal:
-        job.skipped, state = [("All files", str(refusal))], Import.State.REFUSED
+        job.skipped, state = [(_("All files"), str(refusal))], Import.State.REFUSED
     except Exception as error:
         if not disk.caused(error):
             raise
         logger.exception("import %s stopped", job.pk)
-        job.skipped, state = [("The remaining files", disk.FULL)], Import.State.REFUSED
+        job.skipped, state = [(_("The remaining files"), _(disk.FULL))], Import.State.REFUSED
     Import.objects.filter(pk=job.pk).update(
         state=state, sealed_skipped=job.sealed_skipped, sealed_data=b"", sealed_uploads=b""
     )
@@ -165,11 +173,11 @@ def _store(merger: Merger, notes: list[readers.Note]) -> None:
     lock_person(job.owner_id)
     wanted = {job.collection_id, *merger.collections.values()}
     if len(Collection.objects.select_for_update().filter(pk__in=wanted)) < len(wanted):
-        raise Refusal("The collection was deleted.")
+        raise Refusal(_("The collection was deleted."))
     merger.store(notes)
     lists = {"replaced": job.replaced, "added_beside": job.added_beside}
     if not Import.objects.filter(pk=job.pk, undone_at=None).update(**lists, **_counts(job)):
-        raise Refusal("The import was undone while it was being read.")
+        raise Refusal(_("The import was undone while it was being read."))
 
 
 @transaction.atomic

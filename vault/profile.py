@@ -1,6 +1,7 @@
 """The profile ("kontext"): short answers about a person, by scope, stored as records."""
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from accounts.models import User
 from plumbing.models import lock_person
@@ -10,23 +11,31 @@ from vault.models import Collection, Consent, Import, Record
 COLLECTION = "Profile"
 QUESTIONS = {
     "work": {
-        "role": "What do you do, and for whom?",
-        "field": "Which field or market do you work in?",
-        "expertise": "What do you already know well?",
+        "role": gettext_noop("What do you do, and for whom?"),
+        "field": gettext_noop("Which field or market do you work in?"),
+        "expertise": gettext_noop("What do you already know well?"),
     },
     "goals": {
-        "current": "What are you trying to achieve this year?",
-        "decisions": "Which decisions are ahead of you?",
-        "constraints": "Which limits must advice respect, such as budget, time or law?",
+        "current": gettext_noop("What are you trying to achieve this year?"),
+        "decisions": gettext_noop("Which decisions are ahead of you?"),
+        "constraints": gettext_noop(
+            "Which limits must advice respect, such as budget, time or law?"
+        ),
     },
     "preferences": {
-        "style": "How do you like a report to be written?",
-        "sources": "Which sources do you trust or distrust?",
+        "style": gettext_noop("How do you like a report to be written?"),
+        "sources": gettext_noop("Which sources do you trust or distrust?"),
     },
     "personal": {
-        "place": "Where do you live and work?",
-        "situation": "What else about your life should advice take into account?",
+        "place": gettext_noop("Where do you live and work?"),
+        "situation": gettext_noop("What else about your life should advice take into account?"),
     },
+}
+HEADINGS = {
+    "work": gettext_noop("Work"),
+    "goals": gettext_noop("Goals"),
+    "preferences": gettext_noop("Preferences"),
+    "personal": gettext_noop("Personal"),
 }
 FIELDS = {
     f"{scope}.{name}": question

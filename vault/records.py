@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from language import texts
@@ -130,9 +131,11 @@ def collection_named(owner: User, name: str) -> Collection:
 def rename(collection: Collection, name: str) -> None:
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME:
-        raise Refusal(f"A collection needs a name of 1 to {MAX_NAME} characters.")
+        raise Refusal(
+            _("A collection needs a name of 1 to %(most)s characters.") % {"most": MAX_NAME}
+        )
     if _find(collection.owner_id, name) not in (None, collection):
-        raise Refusal("You already have a collection with that name.")
+        raise Refusal(_("You already have a collection with that name."))
     collection.name = name
     collection.save(update_fields=None if collection._state.adding else ["sealed_name"])
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from plumbing.errors import Conflict
 from plumbing.models import lock_person
@@ -26,7 +27,7 @@ def pending(job: Import) -> QuerySet[ImportChange]:
 def undo(job: Import) -> bool:
     """Whether there was anything left to undo. If it is interrupted, calling it again goes on."""
     if job.is_live:
-        raise Conflict("This import is still being read. Undo it once it has ended.")
+        raise Conflict(_("This import is still being read. Undo it once it has ended."))
     if not pending(job).exists():
         return False
     Import.objects.filter(pk=job.pk, undone_at=None).update(undone_at=timezone.now())

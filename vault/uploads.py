@@ -8,6 +8,8 @@ from itertools import accumulate
 from typing import IO
 from uuid import UUID
 
+from django.utils.translation import gettext as _
+
 from plumbing.errors import Refusal
 from plumbing.scratch import CHUNK_BYTES, Scratch, part_of
 from vault.models import Import, ImportPart
@@ -39,7 +41,7 @@ def open_all(job: Import) -> list[tuple[str, IO[bytes]]]:
         for part in ImportPart.objects.filter(pk=part_id):
             scratch.write(part.data)
     if scratch.size != sum(upload.size for upload in uploads):
-        raise Refusal("The upload was interrupted. Send the files again.")
+        raise Refusal(_("The upload was interrupted. Send the files again."))
     return split(scratch.open(), uploads)
 
 

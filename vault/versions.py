@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from plumbing.errors import Conflict
@@ -66,7 +67,7 @@ def restore(owner: User, version_id: UUID) -> bool:
     version, key = Version.access(owner, version_id), keyring.user_key(owner.pk)
     record = Record.objects.select_for_update().filter(versions=version).first()
     if record is None:
-        raise Conflict("This note was removed. Restore it under “Removed” first.")
+        raise Conflict(_("This note was removed. Restore it under “Removed” first."))
     kept = overwrite(record, read(version), Cause.RESTORE, key)
     record.save()
     return kept is not None
@@ -77,7 +78,7 @@ def delete_all(record: Record, *, shown: int) -> None:
     """`shown` is how many the page counted."""
     lock_person(record.owner_id)
     if earlier(record).count() > shown:
-        raise Conflict("This note has gained a version since. Nothing was deleted. Look again.")
+        raise Conflict(_("This note has gained a version since. Nothing was deleted. Look again."))
     record.versions.only("pk").delete()
 
 

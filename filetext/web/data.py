@@ -10,6 +10,7 @@ from lxml import etree
 
 from filetext import text
 from filetext.pages import Page, Unreadable
+from language.translation import gettext_noop
 
 NAMING_KEYS = ("name", "title", "label", "sku", "id", "key", "code")
 
@@ -18,7 +19,7 @@ def read_json(source: str, url: str) -> Page:
     try:
         return _page(json.loads(source, parse_float=Decimal, strict=False), url)
     except (ValueError, ArithmeticError, RecursionError):
-        raise Unreadable("It is not valid JSON.") from None
+        raise Unreadable(gettext_noop("It is not valid JSON.")) from None
 
 
 def read_xml(data: bytes, url: str) -> Page:
@@ -26,7 +27,7 @@ def read_xml(data: bytes, url: str) -> Page:
     try:
         return _page(_plain(etree.fromstring(data.lstrip(), parser)), url)
     except (etree.XMLSyntaxError, RecursionError):
-        raise Unreadable("It is not valid XML.") from None
+        raise Unreadable(gettext_noop("It is not valid XML.")) from None
 
 
 def _plain(element: etree._Element) -> Any:

@@ -21,6 +21,7 @@ from filetext.web.stubs import refuse_stub
 from language import spelling
 from language.cues import Cue
 from language.detection import language_of
+from language.translation import gettext_noop
 
 MOST_LINES = 20_000
 CARD_LINES, LONGEST_LABEL = 12, 100
@@ -40,7 +41,7 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
     selected = tree.cssselect(selector) if selector else []
     _remove_unseen(tree, kept={e for each in selected for e in (each, *each.iterancestors())})
     if selector and not selected:
-        raise Unreadable("Nothing on it matches the CSS selector.")
+        raise Unreadable(gettext_noop("Nothing on it matches the CSS selector."))
     heading = _headline(tree, declared.name or metadata.title)
     writer = Writer(None if selector else Roles(tree, heading))
     for element in [e for e in selected if {*selected}.isdisjoint(e.iterancestors())] or [tree]:
@@ -103,7 +104,7 @@ def _refuse_a_wall(
     prose = [each for each in content if len(each) > 60]
     choices = sum(each.element.tag == "button" for each in lines if not each.role)
     if choices > 1 and 0 < len(prose) < 4 and all("cookie" in each.lower() for each in prose):
-        raise Unreadable("It asks for consent to cookies in place of its text.")
+        raise Unreadable(gettext_noop("It asks for consent to cookies in place of its text."))
 
 
 def _remove_unseen(tree: HtmlElement, kept: set[HtmlElement]) -> None:

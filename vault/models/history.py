@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.translation import pgettext_lazy
 
 from filetext.scans import Scan
 from plumbing.models import Owned
@@ -24,10 +25,10 @@ class Content:
 
 
 class Cause(models.TextChoices):
-    IMPORT = "import", "an import"
-    SYNC = "sync", "a sync"
-    UNDO = "undo", "undoing an import"
-    RESTORE = "restore", "restoring another version"
+    IMPORT = "import", pgettext_lazy("replaced or removed by …", "an import")
+    SYNC = "sync", pgettext_lazy("replaced or removed by …", "a sync")
+    UNDO = "undo", pgettext_lazy("replaced or removed by …", "undoing an import")
+    RESTORE = "restore", pgettext_lazy("replaced or removed by …", "restoring another version")
 
 
 class RemovedNote(Owned):

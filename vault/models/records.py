@@ -4,8 +4,10 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from filetext.decoding import READ_AS
+from filetext.decoding import READ_AS, guessed_encoding
 from plumbing.models import Owned
 from vault.sealed import Sealed
 
@@ -30,9 +32,9 @@ class Record(Owned):
     """
 
     class Kind(models.TextChoices):
-        NOTE = "note"
-        JOURNAL = "journal", "Journal entry"
-        PROFILE = "profile", "Profile field"
+        NOTE = "note", gettext_lazy("Note")
+        JOURNAL = "journal", gettext_lazy("Journal entry")
+        PROFILE = "profile", gettext_lazy("Profile field")
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="records")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.NOTE)
@@ -122,12 +124,13 @@ class Import(Owned):
 
     @property
     def left_out(self) -> list[tuple[str, str]]:
-        return [each for each in self.skipped if not each[1].startswith(READ_AS)]
+        return [each for each in self.skipped if not guessed_encoding(each[1])]
 
     @property
     def guessed(self) -> list[tuple[str, str]]:
         """The files whose encoding was guessed, which leaves nothing out."""
-        return [each for each in self.skipped if each[1].startswith(READ_AS)]
+        found = ((name, guessed_encoding(remark)) for name, remark in self.skipped)
+        return [(name, _(READ_AS) % {"encoding": each}) for name, each in found if each]
 
 
 class ImportPart(Owned):

@@ -3,6 +3,7 @@ from typing import Self
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from plumbing.models import Owned
 from vault.fingerprints import Fingerprint
@@ -22,9 +23,9 @@ class Consent(Owned):
     """
 
     class Mode(models.TextChoices):
-        WEB_THEN_NOTES = "web_then_notes", "The web first, then my notes"
-        NOTES_ONLY = "notes_only", "Only my notes"
-        TOGETHER = "together", "The web and my notes together"
+        WEB_THEN_NOTES = "web_then_notes", gettext_lazy("The web first, then my notes")
+        NOTES_ONLY = "notes_only", gettext_lazy("Only my notes")
+        TOGETHER = "together", gettext_lazy("The web and my notes together")
 
     mission_id = models.UUIDField(db_index=True)
     collections = models.ManyToManyField(Collection, related_name="+")
@@ -103,15 +104,15 @@ class AuditRow(models.Model):
     """One decryption, disclosure or refusal. The query and the passages are encrypted."""
 
     class Outcome(models.TextChoices):
-        SENT = "ok", "Sent"
-        QUOTED = "quoted", "Quoted in your report; nothing sent"
-        DECRYPTED = "decrypted", "Decrypted for searching; nothing sent"
-        UNDELIVERED = "undelivered", "Not sent: the request never left"
-        INVALID = "invalid_arguments", "Refused: invalid arguments"
-        SCOPE_VIOLATION = "scope_violation", "Refused: outside the scope"
-        RATE_LIMITED = "rate_limited", "Refused: too many calls"
-        BUDGET_SPENT = "budget_spent", "Refused: the size limit was reached"
-        NO_ACCESS = "no_access", "Refused: access had ended"
+        SENT = "ok", gettext_lazy("Sent")
+        QUOTED = "quoted", gettext_lazy("Quoted in your report; nothing sent")
+        DECRYPTED = "decrypted", gettext_lazy("Decrypted for searching; nothing sent")
+        UNDELIVERED = "undelivered", gettext_lazy("Not sent: the request never left")
+        INVALID = "invalid_arguments", gettext_lazy("Refused: invalid arguments")
+        SCOPE_VIOLATION = "scope_violation", gettext_lazy("Refused: outside the scope")
+        RATE_LIMITED = "rate_limited", gettext_lazy("Refused: too many calls")
+        BUDGET_SPENT = "budget_spent", gettext_lazy("Refused: the size limit was reached")
+        NO_ACCESS = "no_access", gettext_lazy("Refused: access had ended")
 
     id = models.UUIDField(primary_key=True)
     receipt = models.ForeignKey(Receipt, models.CASCADE, related_name="rows")

@@ -11,13 +11,13 @@ from typing import IO
 
 from filetext.pages import Unreadable
 from filetext.zips import (
-    UNPACK,
     Content,
     has_too_many_entries,
     member_in_chunks,
     open_zip,
     read_member,
 )
+from language.translation import gettext as _
 from vault.readers import limits
 from vault.readers.files import LINK, File, clean_path, is_clutter, unwrap
 from vault.readers.outcomes import ImportRefused
@@ -38,7 +38,7 @@ def in_memory(chunks: Iterable[bytes]) -> IO[bytes]:
 def list_zip(data: Content, spool: Spool | None = None) -> list[File]:
     """With `spool`, the zips inside are opened too, but none inside those."""
     if has_too_many_entries(data):
-        raise ImportRefused(limits.TOO_MANY_FILES)
+        raise ImportRefused(_(limits.TOO_MANY_FILES))
     archive = open_zip(data)
     limits.check_totals(files=0, size=sum(each.file_size for each in _inner_zips(archive)))
     inner = _inner_zips(archive)[:MOST_INNER_ZIPS] if spool else []
@@ -73,7 +73,10 @@ def _file(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: PurePosixPath
     if stat.S_ISLNK(member.external_attr >> 16):
         return File.unreadable(path, LINK)
     if _name(member) is None:
-        cause = f"Its name is in an older encoding, and the zip does not say which. {UNPACK}"
+        cause = _(
+            "Its name is in an older encoding, and the zip does not say which. Unpack the zip and "
+            "import the files themselves."
+        )
         return File.unreadable(path, cause)
     return File.at(path, member.file_size, partial(read_member, archive, member))
 

@@ -14,6 +14,8 @@ from urllib.parse import unquote
 from filetext.limits import TOO_COMPLEX, TOO_MUCH_TEXT
 from filetext.pages import Unreadable
 from filetext.zips import Content
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from vault.readers import archives, companions, folders, formats, limits, pdf
 from vault.readers.bibliographies import Bibliographies
 from vault.readers.files import File, clean_path, is_clutter, unwrap
@@ -21,9 +23,8 @@ from vault.readers.outcomes import ImportRefused, Note, Skipped
 
 # A terminal's colour code goes whole, or "[32m" would be left of it.
 _UNSTORABLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
-_OVER_BUDGET = (
-    f"This import already came to {limits.MAX_UNPACKED_BYTES // limits.MB} MB of text. "
-    "Import the rest separately."
+_OVER_BUDGET = gettext_noop(
+    "This import already came to 200 MB of text. Import the rest separately."
 )
 
 
@@ -33,7 +34,7 @@ class Batch:
     def __init__(self, files: list[File], folder: str = "") -> None:
         self.folder = folder  # its whole path, if the files are those of a folder on this machine
         if not files:
-            raise ImportRefused("There are no files to import. Hidden files are left out.")
+            raise ImportRefused(_("There are no files to import. Hidden files are left out."))
         limits.check_totals(files=len(files), size=sum(file.size for file in files))
         # Pictures are slow to read, and take their marks from the notes that show them.
         self.files = sorted(companions.absorbed(files), key=lambda file: file.is_picture)
@@ -124,10 +125,10 @@ class _Reading:
         except Unreadable as error:
             outcomes.append(Skipped(file.name, str(error)))
         except RecursionError:
-            outcomes.append(Skipped(file.name, TOO_COMPLEX))
+            outcomes.append(Skipped(file.name, _(TOO_COMPLEX)))
         if outcomes or self._bibliographies.gives_entries_to_pdfs(file):
             return outcomes
-        return [Skipped(file.name, "It holds no notes. Export it again.")]
+        return [Skipped(file.name, _("It holds no notes. Export it again."))]
 
     def _accept(self, note: Note, file: File) -> Note | Skipped:
         length = limits.MAX_TYPED_TITLE_LENGTH if note.home else limits.MAX_TITLE_LENGTH
@@ -136,10 +137,10 @@ class _Reading:
         body = _storable(note.body).replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
         encoded = body.encode()
         if len(encoded) > limits.MAX_RECORD_BYTES:
-            return Skipped(name, TOO_MUCH_TEXT)
+            return Skipped(name, _(TOO_MUCH_TEXT))
         fingerprint = note.identity, hashlib.sha256(encoded).digest()
         if fingerprint in self._seen:
-            return Skipped(name, "It is in this import twice. The first copy went in.")
+            return Skipped(name, _("It is in this import twice. The first copy went in."))
         self._seen.add(fingerprint)
         self._room -= len(encoded)
         if note.never_share:

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 from vault.readers.files import File
 
-IN_THE_TRASH = "It is in the trash. Restore it and export again, if you want it."
+IN_THE_TRASH = gettext_noop("It is in the trash. Restore it and export again, if you want it.")
 _MOST_INFO_BYTES = 100_000
 
 

@@ -4,8 +4,9 @@ import datetime
 from contextlib import suppress
 
 from language import dates
+from language.translation import gettext_noop
 
-UNDATED = (
+UNDATED = gettext_noop(
     "The text went in without a date, because its date is unclear: 01-02-2024, for one, "
     "could be in January or February. Write it year first, as in 2024-02-01."
 )

@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 from filetext.limits import TOO_MUCH_TEXT
 from filetext.pages import Unreadable
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from vault.readers import limits
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
@@ -17,7 +19,6 @@ from vault.readers.titles import first_line
 _ATTACHMENT = re.compile(r"!\[[^\[\]]*\]\(dayone-moment:[^()\s]*\)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _FIXED_ZONE = re.compile(r"(?:GMT|UTC)([+-]\d\d:?\d\d)")
-_EXPORT_AGAIN = "Export the journal from Day One again, as JSON."
 
 
 def notes(entries: list[Any], file: File) -> Iterator[Note | Skipped]:
@@ -25,7 +26,8 @@ def notes(entries: list[Any], file: File) -> Iterator[Note | Skipped]:
         try:
             yield _note(entry if isinstance(entry, dict) else {}, file)
         except Unreadable as error:
-            yield Skipped(f"{file.name}: entry {number}", str(error))
+            name = _("entry %(number)s") % {"number": number}
+            yield Skipped(f"{file.name}: {name}", str(error))
 
 
 def _note(entry: dict[str, Any], file: File) -> Note:
@@ -34,7 +36,9 @@ def _note(entry: dict[str, Any], file: File) -> Note:
         raise Unreadable(TOO_MUCH_TEXT)
     text = _ESCAPED.sub(r"\1", _ATTACHMENT.sub("", text)).strip()
     if not text:
-        raise Unreadable("It has no text, and photos and recordings are not read. Add a caption.")
+        raise Unreadable(
+            gettext_noop("It has no text, and photos and recordings are not read. Add a caption.")
+        )
     tags = entry.get("tags")
     place = [
         string_in(entry.get("location"), key) for key in ("placeName", "localityName", "country")
@@ -55,7 +59,12 @@ def _date(entry: dict[str, Any]) -> datetime.date:
         moment = datetime.datetime.fromisoformat(string_in(entry, "creationDate"))
         return (moment.astimezone(zone) if zone and moment.tzinfo else moment).date()
     except (ValueError, OverflowError):
-        raise Unreadable(f"Its creationDate is missing or not ISO 8601. {_EXPORT_AGAIN}") from None
+        raise Unreadable(
+            gettext_noop(
+                "Its creationDate is missing or not ISO 8601. Export the journal from Day One "
+                "again, as JSON."
+            )
+        ) from None
 
 
 def _zone(name: str) -> datetime.tzinfo | None:
@@ -65,5 +74,7 @@ def _zone(name: str) -> datetime.tzinfo | None:
         return ZoneInfo(name) if name else None
     except (KeyError, ValueError, OSError, TypeError, RecursionError):
         raise Unreadable(
-            "Its time zone is unknown, so its day is too. Set the entry's time zone in Day One."
+            gettext_noop(
+                "Its time zone is unknown, so its day is too. Set the entry's time zone in Day One."
+            )
         ) from None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from filetext import converters
 from filetext.pages import Unreadable
 from filetext.scans import Scan
+from language.translation import gettext as _
 from vault.readers.dates import UNDATED, find_date, is_ambiguous
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
@@ -36,5 +37,5 @@ def as_note(
         file.identity, title or name, body, day or named, is_journal=named is not None, scans=scans
     )
     if not day and is_ambiguous(name):
-        yield Skipped(file.name, UNDATED)
+        yield Skipped(file.name, _(UNDATED))
     yield from (Skipped(file.name, remark) for remark in remarks)

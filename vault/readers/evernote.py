@@ -10,6 +10,8 @@ from defusedxml.ElementTree import ParseError, iterparse
 from filetext import markup
 from filetext.limits import TOO_COMPLEX
 from filetext.pages import Unreadable
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from vault.readers import limits
 from vault.readers.dates import find_date
 from vault.readers.files import File
@@ -18,7 +20,6 @@ from vault.readers.text import EMPTY, with_fields
 
 _DEEPEST = 50
 _MOST_ELEMENTS_IN_A_NOTE = 100_000
-_EXPORT_AGAIN = "Export the notebook from Evernote again, as ENEX."
 
 
 def read(file: File) -> Iterator[Note | Skipped]:
@@ -28,7 +29,7 @@ def read(file: File) -> Iterator[Note | Skipped]:
         try:
             yield _note(element, file)
         except Unreadable as error:
-            name = _text(element, "title") or f"note {number}"
+            name = _text(element, "title") or _("note %(number)s") % {"number": number}
             yield Skipped(f"{file.name}: {name}", str(error))
 
 
@@ -41,7 +42,12 @@ def _note_elements(stream: IO[bytes]) -> Iterator[Element]:
         for event, element in iterparse(stream, events=("start", "end")):
             if event == "start":
                 if depth == 0 and element.tag != "en-export":
-                    raise Unreadable(f"It is not an Evernote export. {_EXPORT_AGAIN}")
+                    raise Unreadable(
+                        gettext_noop(
+                            "It is not an Evernote export. Export the notebook from Evernote "
+                            "again, as ENEX."
+                        )
+                    )
                 depth, elements = depth + 1, elements + 1
                 if depth > _DEEPEST or elements > _MOST_ELEMENTS_IN_A_NOTE:
                     raise Unreadable(TOO_COMPLEX)
@@ -52,10 +58,21 @@ def _note_elements(stream: IO[bytes]) -> Iterator[Element]:
                 element.clear()
                 elements = 0
     except DefusedXmlException:
-        raise Unreadable(f"It declares XML entities, which are not read. {_EXPORT_AGAIN}") from None
+        raise Unreadable(
+            gettext_noop(
+                "It declares XML entities, which are not read. Export the notebook from Evernote "
+                "again, as ENEX."
+            )
+        ) from None
     except (ParseError, LookupError, ValueError) as error:
         line = getattr(error, "position", (1, 0))[0]
-        raise Unreadable(f"It is damaged from line {line} on. {_EXPORT_AGAIN}") from None
+        raise Unreadable(
+            gettext_noop(
+                "It is damaged from line %(line)s on. Export the notebook from Evernote again, as "
+                "ENEX."
+            ),
+            line=line,
+        ) from None
 
 
 def _note(element: Element, file: File) -> Note:

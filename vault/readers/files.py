@@ -11,8 +11,9 @@ from typing import IO, NoReturn
 from filetext.pages import Unreadable
 from filetext.scans import PICTURE_SUFFIXES
 from filetext.zips import Content, as_stream
+from language.translation import gettext_noop
 
-LINK = "It is a link, and links are not followed. Import the file it points to."
+LINK = gettext_noop("It is a link, and links are not followed. Import the file it points to.")
 
 _CONTROLS = re.compile(r"[\0-\x0c\x0e-\x1f\x7f]")  # not the \r that marks a macOS icon file
 _ESCAPED_BYTES = re.compile(r"[\udc80-\udcff]+")

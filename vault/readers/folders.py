@@ -5,10 +5,12 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from filetext.pages import Unreadable
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from vault.readers import limits
 from vault.readers.files import LINK, File, clean_path, is_clutter
 
-CANNOT_OPEN = "It could not be opened. Check that it exists and that you may read it."
+CANNOT_OPEN = gettext_noop("It could not be opened. Check that it exists and that you may read it.")
 
 
 def list_folder(root: Path) -> list[File]:
@@ -45,7 +47,7 @@ def read_file(location: Path, size: int) -> bytes:
     except OSError:
         raise Unreadable(CANNOT_OPEN) from None
     if len(data) > size:
-        raise Unreadable("It changed during the import. Import it again.")
+        raise Unreadable(gettext_noop("It changed during the import. Import it again."))
     return data
 
 
@@ -53,7 +55,7 @@ def _file(entry: os.DirEntry[str], path: PurePosixPath) -> File:
     if entry.is_symlink():
         return File.unreadable(path, LINK)
     if not entry.is_file():
-        return File.unreadable(path, "It is not an ordinary file. Save its text as one.")
+        return File.unreadable(path, _("It is not an ordinary file. Save its text as one."))
     try:
         size = entry.stat().st_size
     except OSError:

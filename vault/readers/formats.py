@@ -6,6 +6,7 @@ from importlib import import_module
 from filetext import converters
 from filetext.pages import Unreadable
 from filetext.scans import PICTURE_SUFFIXES
+from language.translation import gettext_noop
 from vault.readers import archives, bibliographies
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
@@ -25,18 +26,30 @@ _READERS = {
 SUFFIXES = (*_READERS, *bibliographies.PARSERS, *archives.SUFFIXES)
 
 _ADVICE = {
-    **dict.fromkeys(archives.SUFFIXES, "It is a zip that lies too deep. Import it by itself."),
-    **dict.fromkeys([".xls", ".ods", ".numbers"], "This format is not read. Save it as .xlsx."),
-    **dict.fromkeys([".ppt", ".odp", ".key"], "This format is not read. Save it as .pptx."),
     **dict.fromkeys(
-        [".heic", ".tif", ".tiff", ".webp"], "This format is not read. Save it as .jpg."
+        archives.SUFFIXES, gettext_noop("It is a zip that lies too deep. Import it by itself.")
     ),
-    **dict.fromkeys([".msg", ".mbox"], "This format is not read. Save each email as .eml."),
     **dict.fromkeys(
-        [".doc", ".odt", ".pages", ".rtf"], "This format is not read. Save it as Word (.docx)."
+        [".xls", ".ods", ".numbers"], gettext_noop("This format is not read. Save it as .xlsx.")
+    ),
+    **dict.fromkeys(
+        [".ppt", ".odp", ".key"], gettext_noop("This format is not read. Save it as .pptx.")
+    ),
+    **dict.fromkeys(
+        [".heic", ".tif", ".tiff", ".webp"],
+        gettext_noop("This format is not read. Save it as .jpg."),
+    ),
+    **dict.fromkeys(
+        [".msg", ".mbox"], gettext_noop("This format is not read. Save each email as .eml.")
+    ),
+    **dict.fromkeys(
+        [".doc", ".odt", ".pages", ".rtf"],
+        gettext_noop("This format is not read. Save it as Word (.docx)."),
     ),
 }
-_UNKNOWN = "This kind of file is not read. Save any text in it as Markdown, Word or PDF."
+_UNKNOWN = gettext_noop(
+    "This kind of file is not read. Save any text in it as Markdown, Word or PDF."
+)
 
 
 def read(file: File) -> Iterator[Note | Skipped]:

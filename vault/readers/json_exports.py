@@ -7,6 +7,7 @@ from typing import Any
 from filetext.decoding import decode
 from filetext.limits import TOO_COMPLEX
 from filetext.pages import Unreadable
+from language.translation import gettext_noop
 from vault.readers import csl, dayone, keep, limits, roam
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
@@ -26,8 +27,10 @@ def read(file: File) -> Iterator[Note | Skipped]:
     if isinstance(export, list) and export and all(map(roam.is_page, export)):
         return roam.notes(_counted(export), file)
     raise Unreadable(
-        "It is not a Day One, Google Keep or Roam export, nor CSL-JSON. "
-        "Save other JSON as .txt to import it."
+        gettext_noop(
+            "It is not a Day One, Google Keep or Roam export, nor CSL-JSON. "
+            "Save other JSON as .txt to import it."
+        )
     )
 
 
@@ -38,7 +41,9 @@ def _load(data: bytes) -> Any:
         return json.loads(decode(data)[0], strict=False)
     except ValueError as error:
         line = getattr(error, "lineno", 1)
-        raise Unreadable(f"Its JSON is damaged at line {line}. Export it again.") from None
+        raise Unreadable(
+            gettext_noop("Its JSON is damaged at line %(line)s. Export it again."), line=line
+        ) from None
 
 
 def _counted(notes: list[Any]) -> list[Any]:

@@ -10,6 +10,8 @@ from filetext.limits import MAX_SCANS, TOO_COMPLEX, TOO_MUCH_TEXT
 from filetext.pages import Page, Unreadable
 from filetext.pool import ParserPool
 from language.passages import PAGE_MARK
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
 
@@ -17,8 +19,10 @@ from vault.readers.outcomes import Note, Skipped
 MAX_CPU_SECONDS = 60
 _FIRST_ROW = re.compile(r"(?:\A|(?<=\n\n))\| .* \|(?=\n\|)")
 _ADVICE = {
-    causes.PASSWORD: "It has a password. Save a copy without one.",
-    causes.DAMAGED: "It is damaged, or not what its name says. Save or download it again.",
+    causes.PASSWORD: gettext_noop("It has a password. Save a copy without one."),
+    causes.DAMAGED: gettext_noop(
+        "It is damaged, or not what its name says. Save or download it again."
+    ),
     causes.TOO_SLOW: TOO_COMPLEX,
 }
 
@@ -37,15 +41,16 @@ def read(file: File) -> Iterator[Note | Skipped]:
             file.read(), url="", format=format, charset="", on_scan=on_scan
         )
     except Unreadable as error:
-        raise Unreadable(_ADVICE.get(str(error), str(error))) from None
+        raise Unreadable(_ADVICE.get(error.message, str(error))) from None
     if page.is_cut:
         raise Unreadable(TOO_MUCH_TEXT)
     remarks = []
     if count := page.scanned_pages:
-        remarks.append(
-            f"The text went in, but {count} of its pages had only pictures, from which no text was "
-            f"read. Up to {MAX_SCANS} scanned pages of one file are recognised."
+        remark = _(
+            "The text went in, but %(count)s of its pages had only pictures, from which no text "
+            "was read. Up to %(most)s scanned pages of one file are recognised."
         )
+        remarks.append(remark % {"count": count, "most": MAX_SCANS})
     yield from documents.as_note(file, _with_page_numbers(page), remarks=remarks, scans=page.scans)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from filetext.decoding import decode
 from filetext.limits import TOO_MUCH_TEXT
 from filetext.pages import Unreadable
+from language.translation import gettext as _
 from vault.readers import exported, front_matter, limits
 from vault.readers.dates import UNDATED, find_date, is_ambiguous
 from vault.readers.files import File
@@ -48,7 +49,7 @@ def read(file: File) -> Iterator[Note | Skipped]:
     never_share = front_matter.says_never_share(text)
     yield Note(file.identity, title, body, date, is_journal, never_share, home)
     if date is None and (written or is_ambiguous(name) or is_ambiguous(created)):
-        yield Skipped(file.name, UNDATED)
+        yield Skipped(file.name, _(UNDATED))
     yield from (Skipped(file.name, remark) for remark in remarks)
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-EMPTY = "It has no text. Add some, or leave it out."
+from language.translation import gettext_noop
+
+EMPTY = gettext_noop("It has no text. Add some, or leave it out.")
 
 
 def with_fields(body: str, fields: Iterable[tuple[str, str]]) -> str:

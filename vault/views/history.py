@@ -9,16 +9,18 @@ from django.core.paginator import Paginator
 from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, ngettext
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
+from language.translation import grouped
 from plumbing.errors import Refusal
 from vault import removals, showing, undoing, versions
 from vault.models import Import, Record, RemovedNote, Version
 from vault.views.decorators import changes_notes
 
-_STALE = "This form is incomplete. Reload its page, and try again."
+_STALE = gettext_noop("This form is incomplete. Reload its page, and try again.")
 
 
 def listed(request: SignedIn, among: QuerySet[Version], body: str) -> dict[str, Any]:
@@ -43,9 +45,11 @@ def version(request: SignedIn, version_id: UUID) -> HttpResponse:
 @changes_notes
 def restore(request: SignedIn, version_id: UUID) -> HttpResponse:
     if versions.restore(request.user, version_id):
-        messages.success(request, "Restored. The text that it replaced is now an earlier version.")
+        messages.success(
+            request, _("Restored. The text that it replaced is now an earlier version.")
+        )
     else:
-        messages.info(request, "The note already holds this version. Nothing was changed.")
+        messages.info(request, _("The note already holds this version. Nothing was changed."))
     return redirect("record", Version.access(request.user, version_id).record_id)
 
 
@@ -55,9 +59,9 @@ def delete_versions(request: SignedIn, record_id: UUID) -> HttpResponse:
     try:
         shown = int(request.POST.get("shown", ""))
     except ValueError:
-        raise Refusal(_STALE) from None
+        raise Refusal(_(_STALE)) from None
     versions.delete_all(record, shown=shown)
-    messages.success(request, "The earlier versions are deleted.")
+    messages.success(request, _("The earlier versions are deleted."))
     return redirect(record)
 
 
@@ -93,18 +97,20 @@ def removed_note(request: SignedIn, record_id: UUID) -> HttpResponse:
 @changes_notes
 def restore_removed(request: SignedIn) -> HttpResponse:
     if count := removals.restore(request.user.pk, _chosen(request)):
-        messages.success(request, f"{count:,} note{pluralize(count, ' is,s are')} restored.")
+        done = ngettext("%(count)s note is restored.", "%(count)s notes are restored.", count)
+        messages.success(request, done % {"count": grouped(count)})
     else:
-        messages.info(request, "That was already restored or deleted. Nothing was changed.")
+        messages.info(request, _("That was already restored or deleted. Nothing was changed."))
     return redirect("removed")
 
 
 @require_POST
 def delete_removed(request: SignedIn) -> HttpResponse:
     if count := removals.delete(request.user.pk, _chosen(request)):
-        messages.success(request, f"{count:,} note{pluralize(count, ' is,s are')} deleted.")
+        done = ngettext("%(count)s note is deleted.", "%(count)s notes are deleted.", count)
+        messages.success(request, done % {"count": grouped(count)})
     else:
-        messages.info(request, "That was already restored or deleted. Nothing was changed.")
+        messages.info(request, _("That was already restored or deleted. Nothing was changed."))
     return redirect("removed")
 
 
@@ -113,7 +119,7 @@ def delete_removed(request: SignedIn) -> HttpResponse:
 def undo_import(request: SignedIn, import_id: UUID) -> HttpResponse:
     job = Import.access(request.user, import_id, defer=["sealed_data"])
     if not undoing.undo(job):
-        messages.info(request, "Nothing of this import is left to undo. Nothing was changed.")
+        messages.info(request, _("Nothing of this import is left to undo. Nothing was changed."))
     return redirect(job)
 
 
@@ -123,5 +129,5 @@ def _chosen(request: SignedIn) -> QuerySet[RemovedNote]:
         at = datetime.fromisoformat(request.POST.get("at", ""))
         one = {"pk": UUID(request.POST["note"])} if "note" in request.POST else {}
     except ValueError:
-        raise Refusal(_STALE) from None
+        raise Refusal(_(_STALE)) from None
     return RemovedNote.objects.filter(created_at=at, **one)

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -134,7 +135,7 @@ def allow_copy(request: SignedIn, record_id: UUID) -> HttpResponse:
 @changes_notes
 def delete(request: SignedIn, record_id: UUID) -> HttpResponse:
     records.delete(Record.access(request.user, record_id))
-    messages.success(request, "The record is deleted.")
+    messages.success(request, _("The record is deleted."))
     return redirect("notes")
 
 
@@ -153,7 +154,7 @@ def rename_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
 @changes_notes
 def delete_collection(request: SignedIn, collection_id: UUID) -> HttpResponse:
     records.delete(Collection.access(request.user, collection_id))
-    messages.success(request, "The collection and its records are deleted.")
+    messages.success(request, _("The collection and its records are deleted."))
     return redirect("notes")
 
 
@@ -162,7 +163,7 @@ def edit_profile(request: SignedIn) -> HttpResponse:
     form = ProfileForm(*bound(request), initial=profile.answers(request.user))
     if form.is_valid():
         profile.save_answers(request.user, form.cleaned_data)
-        messages.success(request, "Your profile is saved.")
+        messages.success(request, _("Your profile is saved."))
         return redirect("profile")
     home = profile.collection_of(request.user)
     context = {"form": form, "collection_name": home.name if home else profile.COLLECTION}
@@ -199,7 +200,7 @@ def import_progress(request: SignedIn, import_id: UUID) -> HttpResponse:
         return HttpResponseClientRefresh()
     context: dict[str, Any] = {
         "import": job,
-        "full_disk": job.is_live and disk.is_full() and disk.FULL,
+        "full_disk": job.is_live and disk.is_full() and _(disk.FULL),
     }
     context["can_undo"] = not job.is_live and undoing.pending(job).exists()
     if job.undone_at:

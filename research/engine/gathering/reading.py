@@ -107,7 +107,7 @@ class OpenedPages:
         )
         for source in dict.fromkeys(source for __, source in hits):
             if isinstance(source, Library) and source.slowness:
-                self.journal.say(_("Why this can take some minutes"), source.slowness)
+                self.journal.say(_("Why this can take some minutes"), _(source.slowness))
         how = "whole " if self._whole else ""
         steps = [Step(StepKind.READ, how + h.url, Read, partial(self._read, h, s)) for h, s in hits]
         results = self.journal.run(steps)

@@ -5,6 +5,8 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import ElementTree
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.engine.sources import fields, words
 from research.engine.sources.access import Access
 from research.engine.sources.contract import Hit, Paper, Query, Results, SourceFailed
@@ -16,7 +18,10 @@ SECONDS_APART = 3.0
 MAX_WAIT_SECONDS = 90
 ATOM = "{http://www.w3.org/2005/Atom}"
 ARXIV = "{http://arxiv.org/schemas/atom}"
-REJECTED = ("arXiv rejected the search.", "Check that ARXIV_BASE_URL is right.")
+REJECTED = (
+    gettext_noop("arXiv rejected the search."),
+    gettext_noop("Check that ARXIV_BASE_URL is right."),
+)
 _NUMBER = re.compile(r"/abs/(.{1,40}?)(?:v\d+)?$")
 _WITHDRAWN = re.compile(r"^withdrawn\b|\b(?:has been|is) withdrawn\b", re.I)
 
@@ -46,7 +51,7 @@ class Arxiv:
             raise self.service.unreadable()
         entries = feed.findall(f"{ATOM}entry")
         if any("/api/errors" in entry.findtext(f"{ATOM}id", "") for entry in entries):
-            raise SourceFailed(*REJECTED)
+            raise SourceFailed(*map(_, REJECTED))
         return Results(fields.best(map(_hit, entries)))
 
 

@@ -4,12 +4,15 @@ import threading
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
+from language.translation import gettext_noop
 from research.engine.sources.access import Access
 from research.engine.sources.contract import Source
 
 __all__ = ["CONTACT_GAIN", "LISTINGS", "Access", "Listing", "connect"]
 
-CONTACT_GAIN = "With a contact, Wikipedia answers 200 requests a minute in place of ten."
+CONTACT_GAIN = gettext_noop(
+    "With a contact, Wikipedia answers 200 requests a minute in place of ten."
+)
 
 
 @dataclass(frozen=True)

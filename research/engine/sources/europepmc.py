@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from filetext.pages import Page, Unreadable
 from filetext.text import within_limit
+from language.translation import gettext_noop
 from research.engine.sources import fields, jats, words
 from research.engine.sources.access import Access
 from research.engine.sources.contract import Hit, Paper, Query, Results, SourceFailed
@@ -51,14 +52,14 @@ class EuropePmc:
 
     def open(self, hit: Hit, stop: Stop = None) -> Page:
         if not (address := _ARTICLE.match(hit.paper.full_text_url if hit.paper else hit.url)):
-            raise Unreadable("It is not a paper in Europe PMC.")
+            raise Unreadable(gettext_noop("It is not a paper in Europe PMC."))
         url = f"{self.url.removesuffix('/search')}/PMC{address[1]}/fullTextXML"
         try:
             blocks, is_cut = within_limit(jats.blocks(self.service.get(url, {}, stop)))
         except SourceFailed as failure:
             raise Unreadable(str(failure)) from None
         if not blocks:
-            raise Unreadable("Europe PMC has no open text of this paper.")
+            raise Unreadable(gettext_noop("Europe PMC has no open text of this paper."))
         cited = f"https://europepmc.org/articles/PMC{address[1]}"
         return Page(cited, hit.title, "\n\n".join(blocks), is_cut=is_cut)
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from language import ranking
+from language.translation import gettext as _
 from research.engine.sources.contract import Hit, Query, Results, SourceFailed
 from research.providers.feeds.lists import label
 
@@ -18,10 +19,11 @@ NAMED_DEAD_FEEDS = 5
 
 
 class Feeds:
-    id, name, is_scholarly = "feeds", "The mission's feeds", False
+    id, is_scholarly = "feeds", False
 
     def __init__(self, addresses: Sequence[str], *, allow_private: bool, proxy: str = "") -> None:
         self.addresses, self.allow_private, self.proxy = addresses, allow_private, proxy
+        self.name = _("The mission's feeds")
         self._lock = threading.Lock()
         self._ranker: ranking.Ranker[Item] | None = None
         self._trouble = ""
@@ -49,7 +51,8 @@ class Feeds:
         dead = [f"{label(each.address)}: {each.failure}" for each in readings if each.failure]
         if dead:
             causes = " ".join(dead[:NAMED_DEAD_FEEDS])
-            self._trouble = f"{len(dead)} of {len(readings)} could not be read. {causes}"
+            counts = {"dead": len(dead), "all": len(readings)}
+            self._trouble = _("%(dead)s of %(all)s could not be read.") % counts + f" {causes}"
         self._all_dead = len(dead) == len(readings)
         return ranker_of(item for reading in readings for item in reading.items if item.url)
 

@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from openweb.retry_after import retry_after_of
 from openweb.tls import tls
 from research.engine.sources.access import Access
@@ -24,7 +26,7 @@ from research.providers.http import load_json
 CALL_SECONDS = 20.0
 MAX_REPLY_BYTES = 8_000_000
 MAX_REDIRECTS = 3
-LATER = "Try again later."
+LATER = gettext_noop("Try again later.")
 
 Params = Mapping[str, str | int]
 Reply = tuple[httpx.Response, bytes]
@@ -58,11 +60,12 @@ class Service:
         return [item for item in value if isinstance(item, dict)]
 
     def unreadable(self) -> SourceFailed:
-        return self._failure("gave an answer that could not be read")
+        return self._failure(_("%(source)s gave an answer that could not be read."))
 
-    def _failure(self, what: str) -> SourceFailed:
-        cure = f"Check that {self.url_setting} is right, and that this machine can reach it."
-        return SourceFailed(f"{self.name} {what}.", cure)
+    def _failure(self, cause: str, cure: str = "", status: int = 0) -> SourceFailed:
+        facts = {"source": self.name, "setting": self.url_setting, "status": status}
+        cure = cure or _("Check that %(setting)s is right, and that this machine can reach it.")
+        return SourceFailed(cause % facts, cure % facts)
 
     def _json(self, data: bytes) -> Json:
         if isinstance(reply := load_json(data), dict):
@@ -71,7 +74,7 @@ class Service:
 
     def _call(self, url: str, params: Params, body: Json | None, stop: Stop) -> bytes:
         """A POST is paid. Only a 429 shows that it was not billed, so only then is it resent."""
-        for _ in range(self.tries):
+        for __ in range(self.tries):
             response, data = self._send(url, params, body, stop)
             if response.is_success:
                 return data
@@ -82,14 +85,14 @@ class Service:
             if wait > self.pace.max_wait or (body is not None and status != 429):
                 break
         if status in self.refusals:
-            raise SourceFailed(*self.refusals[status])
+            raise SourceFailed(*map(_, self.refusals[status]))
         if status == 429:
-            raise SourceFailed(f"{self.name} is limiting our requests.", LATER)
+            raise self._failure(_("%(source)s is limiting our requests."), _(LATER))
         if status >= 500:
-            raise SourceFailed(f"{self.name} failed with HTTP {status}.", LATER)
+            raise self._failure(_("%(source)s failed with HTTP %(status)s."), _(LATER), status)
         if response.has_redirect_location:
-            raise self._failure("answered with a redirect that was not followed")
-        raise self._failure(f"answered HTTP {status}")
+            raise self._failure(_("%(source)s answered with a redirect that was not followed."))
+        raise self._failure(_("%(source)s answered HTTP %(status)s."), status=status)
 
     def _send(self, url: str, params: Params, body: Json | None, stop: Stop) -> Reply:
         try:
@@ -103,17 +106,19 @@ class Service:
                     give_back()
                     raise
         except NoTurn:
-            _, cure = self.refusals.get(429, ("", LATER))
-            raise SourceFailed(f"{self.name} allows no more requests for now.", cure) from None
+            cure = self.refusals.get(429, ("", LATER))[1]
+            raise self._failure(_("%(source)s allows no more requests for now."), _(cure)) from None
         except TimeoutError:
-            raise self._failure("did not answer in time") from None
+            raise self._failure(_("%(source)s did not answer in time.")) from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, ValueError):
-            cure = f"Check {self.url_setting}, the key and the proxy for typing mistakes."
-            raise SourceFailed(f"{self.name} is not set up correctly.", cure) from None
+            cure = _("Check %(setting)s, the key and the proxy for typing mistakes.")
+            raise self._failure(_("%(source)s is not set up correctly."), cure) from None
         except (httpx.ConnectError, httpx.ProxyError):
-            raise self._failure("could not be reached") from None
+            raise self._failure(_("%(source)s could not be reached.")) from None
         except (httpx.HTTPError, OSError, zlib.error):
-            raise self._failure("gave an answer that broke off or was garbled") from None
+            raise self._failure(
+                _("%(source)s gave an answer that broke off or was garbled.")
+            ) from None
 
     async def _follow(self, url: httpx.URL, body: Json | None) -> Reply:
         headers = {"User-Agent": self.access.user_agent or "Nightbrief", "Accept-Encoding": "gzip"}
@@ -124,7 +129,7 @@ class Service:
             credentials = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
             headers["Authorization"] = f"Basic {credentials}"
         method, proxy = "GET" if body is None else "POST", self.access.proxy or None
-        for _ in range(MAX_REDIRECTS + 1):
+        for __ in range(MAX_REDIRECTS + 1):
             request = httpx.Request(method, url, headers=headers, json=body)
             # Unlike a client, a bare transport keeps no cookies and does not log the address.
             async with httpx.AsyncHTTPTransport(tls(), trust_env=False, proxy=proxy) as transport:
@@ -148,7 +153,7 @@ class Service:
             room = MAX_REPLY_BYTES + 1 - len(data)
             data += inflater.decompress(chunk, room) if is_packed else chunk
             if max(len(data), response.num_bytes_downloaded) > MAX_REPLY_BYTES:
-                raise self._failure("gave an answer that was too large")
+                raise self._failure(_("%(source)s gave an answer that was too large."))
         return bytes(data)
 
 

@@ -1,5 +1,6 @@
 """OpenAlex, an index of scholarly works in every field."""
 
+from language.translation import gettext_noop
 from research.engine.sources import fields, words
 from research.engine.sources.access import Access
 from research.engine.sources.contract import Hit, Paper, Query, Results
@@ -14,13 +15,15 @@ SELECTED = (
     "id,doi,title,type,publication_date,authorships,primary_location,best_oa_location,"
     "open_access,abstract_inverted_index,is_retracted,publication_year,biblio,locations"
 )
-_BAD_KEY = ("OpenAlex refused the request.", "Check OPENALEX_API_KEY.")
+_BAD_KEY = (gettext_noop("OpenAlex refused the request."), gettext_noop("Check OPENALEX_API_KEY."))
 REFUSALS = {
     401: _BAD_KEY,
     403: _BAD_KEY,
     429: (
-        "OpenAlex is limiting our requests.",
-        "Its daily allowance is tiny without a key. Set OPENALEX_API_KEY to a free one.",
+        gettext_noop("OpenAlex is limiting our requests."),
+        gettext_noop(
+            "Its daily allowance is tiny without a key. Set OPENALEX_API_KEY to a free one."
+        ),
     ),
 }
 

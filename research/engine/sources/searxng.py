@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.engine.sources import fields, words
 from research.engine.sources.access import Access
 from research.engine.sources.contract import Query, Results, SourceFailed
@@ -17,13 +19,17 @@ ENOUGH_HITS = 5
 MAX_NAMED_ENGINES = 10
 REFUSALS = {
     403: (
-        "SearXNG refused to answer in JSON.",
-        "On the SearXNG server, add json to search.formats in settings.yml, and restart it.",
+        gettext_noop("SearXNG refused to answer in JSON."),
+        gettext_noop(
+            "On the SearXNG server, add json to search.formats in settings.yml, and restart it."
+        ),
     ),
     429: (
-        "SearXNG's limiter refused the search.",
-        "The limiter allows only 4 JSON requests an hour. Set server.limiter to false in SearXNG's "
-        "settings.yml, or add this machine to pass_ip in its limiter.toml.",
+        gettext_noop("SearXNG's limiter refused the search."),
+        gettext_noop(
+            "The limiter allows only 4 JSON requests an hour. Set server.limiter to false in "
+            "SearXNG's settings.yml, or add this machine to pass_ip in its limiter.toml."
+        ),
     ),
 }
 
@@ -88,8 +94,9 @@ def _site_operators(filters: Filters) -> str:
 def _warning(engines: object) -> str:
     named = []
     for engine in engines[:MAX_NAMED_ENGINES] if isinstance(engines, list) else []:
-        name, reason, *_ = [*engine, "", ""] if isinstance(engine, list) else [engine, ""]
+        name, reason, *__ = [*engine, "", ""] if isinstance(engine, list) else [engine, ""]
         if name := fields.line(name, 40):
             reason = fields.line(reason, 60)
             named.append(f"{name} ({reason})" if reason else name)
-    return f"Some of SearXNG's engines did not answer: {', '.join(named)}." if named else ""
+    warning = _("Some of SearXNG's engines did not answer: %(engines)s.")
+    return warning % {"engines": ", ".join(named)} if named else ""

@@ -1,5 +1,6 @@
 """Tavily, a hosted web search that bills each request."""
 
+from language.translation import gettext_noop
 from research.engine.sources import fields, words
 from research.engine.sources.access import Access
 from research.engine.sources.contract import Query, Results
@@ -12,9 +13,15 @@ MAX_INCLUDED = 300
 MAX_EXCLUDED = 150
 SECONDS_APART = 0.6  # a development key allows 100 requests a minute
 REFUSALS = {
-    401: ("Tavily did not accept the key.", "Check TAVILY_API_KEY."),
-    432: ("Tavily's plan is used up.", "Raise the plan's or the key's limit at Tavily."),
-    433: ("Tavily's spending limit is reached.", "Raise the pay-as-you-go limit at Tavily."),
+    401: (gettext_noop("Tavily did not accept the key."), gettext_noop("Check TAVILY_API_KEY.")),
+    432: (
+        gettext_noop("Tavily's plan is used up."),
+        gettext_noop("Raise the plan's or the key's limit at Tavily."),
+    ),
+    433: (
+        gettext_noop("Tavily's spending limit is reached."),
+        gettext_noop("Raise the pay-as-you-go limit at Tavily."),
+    ),
 }
 
 

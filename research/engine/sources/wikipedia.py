@@ -7,10 +7,11 @@ from urllib.parse import quote, unquote
 
 from filetext.pages import Page, Unreadable
 from filetext.text import within_limit
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from openweb.identity import is_contact
 from research.engine.sources import extracts, fields, words
 from research.engine.sources.access import Access
-from research.engine.sources.catalogue import CONTACT_GAIN
 from research.engine.sources.contract import Hit, Query, Results, SourceFailed
 from research.engine.sources.http import LATER, Params, Service, Stop
 from research.engine.sources.pacing import Pace
@@ -26,12 +27,19 @@ KEEP_SECONDS = 900
 KEEP_CHARACTERS = 2_000_000
 EDITIONS = {"nb": "no"}  # those that are not named by their language's code
 AS_TEXT: Params = {"prop": "extracts", "explaintext": 1, "exsectionformat": "wiki"}
-SLOW = "Wikipedia answers this site only ten times a minute, since ENGINE_CONTACT is not set."
-SET_CONTACT = f"Set ENGINE_CONTACT to an email or web address that all may see. {CONTACT_GAIN}"
+SLOW = gettext_noop(
+    "Wikipedia answers this site only ten times a minute, since ENGINE_CONTACT is not set."
+)
+SET_CONTACT = gettext_noop(
+    "Set ENGINE_CONTACT to an email or web address that all may see. With a contact, Wikipedia "
+    "answers 200 requests a minute in place of ten."
+)
 BLOCKED = (
-    "Wikipedia refused the request.",
-    "Wikipedia blocks clients that give no way to contact them, and some hosting networks. "
-    "An operator can set ENGINE_CONTACT.",
+    gettext_noop("Wikipedia refused the request."),
+    gettext_noop(
+        "Wikipedia blocks clients that give no way to contact them, and some hosting networks. "
+        "An operator can set ENGINE_CONTACT."
+    ),
 )
 
 
@@ -46,7 +54,10 @@ class Wikipedia:
         self.slowness = "" if has_contact else SLOW
         requests = REQUESTS_WITH_CONTACT if has_contact else REQUESTS_WITHOUT_CONTACT
         pace = Pace(access, at_once=3, requests=requests, seconds=MINUTE, max_wait=MAX_WAIT_SECONDS)
-        limited = ("Wikipedia is limiting our requests.", LATER if has_contact else SET_CONTACT)
+        limited = (
+            gettext_noop("Wikipedia is limiting our requests."),
+            LATER if has_contact else SET_CONTACT,
+        )
         refusals = {403: BLOCKED, 429: limited}
         self.service = Service(self.name, "WIKIPEDIA_BASE_URL", access, pace, refusals, TRIES)
         sites = re.escape(self.root).replace(re.escape("{language}"), "[a-z]{2,3}")
@@ -78,7 +89,7 @@ class Wikipedia:
 
     def open(self, hit: Hit, stop: Stop = None) -> Page:
         if not (address := self.article_url.match(hit.url)):
-            raise Unreadable("It is not an article of Wikipedia.")
+            raise Unreadable(gettext_noop("It is not an article of Wikipedia."))
         if not (article := self._recent.get(hit.url)):
             named: Params = {"redirects": 1, "titles": unquote(address[2]).replace("_", " ")}
             try:
@@ -88,7 +99,7 @@ class Wikipedia:
             self._recent.keep(hit.url, article)
         blocks, is_cut = within_limit(extracts.blocks(text(article.get("extract"))))
         if not blocks:
-            raise Unreadable("Wikipedia has no text for this article.")
+            raise Unreadable(gettext_noop("Wikipedia has no text for this article."))
         title = fields.line(article.get("title"), fields.MAX_TITLE) or hit.title
         return Page(hit.url, title, "\n\n".join(blocks), hit.published, is_cut=is_cut)
 
@@ -103,7 +114,7 @@ class Wikipedia:
         asked = {"action": "query", "format": "json", **params}
         reply = self.service.get_json(f"{site}/w/api.php", asked, stop)
         if "error" in reply:  # it comes with HTTP 200
-            raise SourceFailed("Wikipedia answered with an error.", LATER)
+            raise SourceFailed(_("Wikipedia answered with an error."), _(LATER))
         return mapping(reply.get("query"))
 
 
@@ -123,7 +134,7 @@ class _RecentArticles:
             return
         with self._lock:
             self._kept[url] = time.monotonic() + KEEP_SECONDS, article
-            while sum(len(each["extract"]) for _, each in self._kept.values()) > KEEP_CHARACTERS:
+            while sum(len(each["extract"]) for __, each in self._kept.values()) > KEEP_CHARACTERS:
                 del self._kept[next(iter(self._kept))]
 
 

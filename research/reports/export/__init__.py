@@ -9,6 +9,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from language.translation import gettext as _
 from research.reports.content import Source, chart_from
 from research.reports.export.as_html import as_html
 from research.reports.export.as_markdown import as_markdown
@@ -46,7 +47,9 @@ def export(
     document: Document, format: str, *, stylesheet: str = "", font_dirs: Sequence[Path] = ()
 ) -> Exported:
     if format not in FORMATS:
-        raise ExportError(f"Choose one of these formats: {', '.join(FORMATS)}.")
+        raise ExportError(
+            _("Choose one of these formats: %(formats)s.") % {"formats": ", ".join(FORMATS)}
+        )
     document = _cleaned(document)
     if format == "md":
         return Exported("text/markdown; charset=utf-8", ".md", as_markdown(document).encode())
@@ -59,8 +62,10 @@ def export(
         return Exported(mime, suffix, write(document.content.sources).encode())
     if not documents_installed():
         raise ExportError(
-            "Word and PDF need the optional extra “documents”. Ask the operator to run "
-            'pip install ".[documents]" in Nightbrief’s folder, or export as HTML or Markdown.'
+            _(
+                "Word and PDF need the optional extra “documents”. Ask the operator to run "
+                'pip install ".[documents]" in Nightbrief’s folder, or export as HTML or Markdown.'
+            )
         )
     if format == "docx":
         return Exported(WORD, ".docx", as_word(document))
@@ -78,7 +83,7 @@ def _cleaned(document: Document) -> Document:
     kept = {n: chart for n, chart in enumerate(pictures) if chart}
     notices = tuple(map(_line, document.notices))
     if len(kept) < len(document.charts):
-        notices += ("A chart was left out, because it is not a picture that can be exported.",)
+        notices += (_("A chart was left out, because it is not a picture that can be exported."),)
     positions = document.content.chart_positions
     content = replace(
         document.content,

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree.ElementTree import Element
 
+from language.translation import gettext as _
 from research.reports.content import Source
 from research.reports.export.document import Document
 from research.reports.export.pandoc_tree import (
@@ -56,6 +57,12 @@ def as_pdf(document: Document, font_dirs: Sequence[Path]) -> bytes:
         "body": pandoc(blocks, "typst").decode(),
         "formulas": _typst_formulas(writer.maths),
         "font_dirs": [str(folder) for folder in font_dirs],
+        "no_font": _(
+            "Some characters print as boxes, because this server has no font for: %(scripts)s. "
+            "Export as Word or HTML instead, or ask the operator to install a font that has them, "
+            "such as one of the Noto family."
+        ),
+        "script_names": {"Common": _("emoji or symbols"), "Han": _("Han (Chinese, Japanese)")},
         "inputs": {
             "title": tree.title or document.title,
             "byline": document.byline,

@@ -5,11 +5,13 @@ import subprocess
 from collections.abc import Sequence
 from typing import Any
 
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.reports.export.document import ExportError
 
 TIME_LIMIT_SECONDS = 60
 PANDOC_API_VERSION = [1, 23]
-INSTEAD = "Export it as HTML instead, which a browser can also print."
+INSTEAD = gettext_noop("Export it as HTML instead, which a browser can also print.")
 
 
 def run(command: Sequence[str], given: object) -> bytes:
@@ -24,9 +26,9 @@ def run(command: Sequence[str], given: object) -> bytes:
             check=True,
         ).stdout
     except subprocess.TimeoutExpired:
-        raise ExportError(f"This report took too long to convert. {INSTEAD}") from None
+        raise _failure(_("This report took too long to convert.")) from None
     except (OSError, subprocess.CalledProcessError):
-        raise ExportError(f"This report could not be converted. {INSTEAD}") from None
+        raise _failure(_("This report could not be converted.")) from None
 
 
 def pandoc(blocks: list[Any], to: str, meta: dict[str, Any] | None = None) -> bytes:
@@ -35,7 +37,11 @@ def pandoc(blocks: list[Any], to: str, meta: dict[str, Any] | None = None) -> by
     try:
         program = pypandoc.get_pandoc_path()
     except OSError:
-        raise ExportError(f"Ask the operator to install pypandoc-binary. {INSTEAD}") from None
+        raise _failure(_("Ask the operator to install pypandoc-binary.")) from None
     options = ["--sandbox", "--from=json", f"--to={to}", "--wrap=none", "--output=-"]
     document = {"pandoc-api-version": PANDOC_API_VERSION, "meta": meta or {}, "blocks": blocks}
     return run([program, "+RTS", "-M1g", "-RTS", *options], document)
+
+
+def _failure(cause: str) -> ExportError:
+    return ExportError(f"{cause} {_(INSTEAD)}")

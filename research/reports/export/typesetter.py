@@ -26,11 +26,8 @@ def typeset(job: dict[str, Any], root: str) -> Any:
     inputs = job["inputs"]
     everything = job["body"] + json.dumps(inputs, ensure_ascii=False)
     if missing := _scripts_without_a_font(compiler, everything):
-        inputs["notices"].append(
-            f"Some characters print as boxes, because this server has no font for: "
-            f"{', '.join(missing)}. Export as Word or HTML instead, or ask the operator to "
-            f"install a font that has them, such as one of the Noto family."
-        )
+        names = sorted(job["script_names"].get(name, name) for name in missing)
+        inputs["notices"].append(job["no_font"] % {"scripts": ", ".join(names)})
     formulas = "".join(f"{formula or 'none'}," for formula in _sound(compiler, job["formulas"]))
     source = f"#let formulas = ({formulas})\n{job['template']}\n{job['body']}"
     return compiler.compile(source.encode(), format="pdf", sys_inputs={"job": json.dumps(inputs)})
@@ -61,8 +58,7 @@ def _scripts_without_a_font(compiler: typst.Compiler, text: str) -> list[str]:
 
 
 def _script(letter: str) -> str:
-    name = scripts.script_name(scripts.script(letter))
-    return {"Common": "emoji or symbols", "Han": "Han (Chinese, Japanese)"}.get(name, name)
+    return scripts.script_name(scripts.script(letter))
 
 
 if __name__ == "__main__":
