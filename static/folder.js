@@ -3,6 +3,7 @@
 const form = document.getElementById("import-form");
 const chooser = document.getElementById("choose-folder");
 const said = document.getElementById("folder-status");
+const words = said.dataset;
 const MOST_FILES = 20000;
 const isHidden = (path) => path.split("/").some((part) => part.startsWith("."));
 document.getElementById("folder-field").hidden = false;
@@ -12,15 +13,16 @@ function take(found) {
   const size = files.reduce((sum, [, file]) => sum + file.size, 0);
   const limit = form.dataset.maxMb;
   const problem =
-    (!files.length && "There is no file in it, apart from hidden ones.") ||
-    (files.length > MOST_FILES && "That is more than 20,000 files. Choose a smaller folder.") ||
-    (size > limit * 2 ** 20 && `These files exceed ${limit} MB in all. Choose a smaller folder.`);
+    (!files.length && words.empty) ||
+    (files.length > MOST_FILES && words.tooMany) ||
+    (size > limit * 2 ** 20 && words.tooLarge);
   const sent = new DataTransfer();
   if (!problem) sent.items.add(new File(files.map(([, file]) => file), "folder"));
   form.elements.folder.files = sent.files;
   form.elements.folder_list.value = JSON.stringify(files.map(([path, file]) => [path, file.size]));
-  const count = `${files.length.toLocaleString("en")} file${files.length === 1 ? "" : "s"}`;
-  said.textContent = problem || `Ready to import: ${count}.`;
+  const count = files.length.toLocaleString(document.documentElement.lang);
+  const ready = files.length === 1 ? words.readyOne : words.ready.replace("{count}", count);
+  said.textContent = problem || ready;
 }
 
 async function filesIn(entry) {
@@ -49,11 +51,11 @@ document.addEventListener("drop", async (event) => {
   if (!entries.length) return;
   event.preventDefault();
   chooser.value = "";
-  said.textContent = "Reading…";
+  said.textContent = words.reading;
   try {
     take((await Promise.all(entries.map(filesIn))).flat());
   } catch {
     take([]);
-    said.textContent = "Not all of it could be read. Choose it again.";
+    said.textContent = words.failed;
   }
 });
