@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from django.utils.translation import gettext as _
-from django_stubs_ext import StrOrPromise
+from language.translation import gettext as _
+
+if TYPE_CHECKING:  # the readers of files raise these too, and load no Django
+    from django_stubs_ext import StrOrPromise
 
 
 @dataclass(frozen=True)
 class Retry:
     """A button that sends the refused form again, with these fields changed."""
 
-    label: StrOrPromise
+    label: "StrOrPromise"
     fields: Mapping[str, str]
 
 
@@ -31,7 +33,7 @@ class NotFound(Refusal):
     status = 404
     code = "not_found"
 
-    def __init__(self, message: StrOrPromise = "") -> None:
+    def __init__(self, message: "StrOrPromise" = "") -> None:
         super().__init__(message or _("There is nothing with this id."))
 
 
