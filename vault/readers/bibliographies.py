@@ -60,7 +60,7 @@ class Bibliographies:
     def _share_out(
         self, file: File, found: list[Reference | Skipped], pdfs: "_Pdfs"
     ) -> Iterator[Note | Skipped]:
-        missing = []
+        missing: list[str] = []
         for entry in found:
             note = references.as_note(entry, file) if isinstance(entry, Reference) else entry
             if isinstance(entry, Skipped) or isinstance(note, Skipped):

@@ -37,6 +37,7 @@ _DECODER = latex2text.LatexNodes2Text(_MACROS)
 _ESCAPED = re.compile(r"\\([%&#$_{}])|[{}]")
 # In an abstract, "50%", "R&D" and "$5" mean what they say. A formula is as Pandoc knows one.
 _MEANT_AS_TEXT = re.compile(r"\\.|\$[^\s$](?:[^$]{0,200}[^\s$\\])?\$(?!\d)|([%&#$])")
+_PLAIN_RUN = re.compile(r"(?<=[,.\w] )([^\W_][^\\{}$%&#~`'_^-]{30,})")
 
 Fields = dict[str, str]
 
@@ -136,5 +137,12 @@ def _decoded(latex: str) -> str:
     if "\\" in plain and len(latex) <= _LONGEST_LATEX:
         escaped = _MEANT_AS_TEXT.sub(lambda found: f"\\{found[1]}" if found[1] else found[0], latex)
         with suppress(Exception):  # it fails in many ways on a macro that lacks its arguments
-            plain = _DECODER.latex_to_text(re.sub(r"(?<!\\)~", r"{\\textasciitilde}", escaped))
+            plain = _through_latex(re.sub(r"(?<!\\)~", r"{\\textasciitilde}", escaped))
     return plain.strip()
+
+
+def _through_latex(latex: str) -> str:
+    """The decoder is slow for each character, so runs of plain words go round it."""
+    parts = _PLAIN_RUN.split(latex)
+    short = "".join(f"\0{n}\0" if n % 2 else part for n, part in enumerate(parts))
+    return re.sub(r"\0(\d+)\0", lambda run: parts[int(run[1])], _DECODER.latex_to_text(short))

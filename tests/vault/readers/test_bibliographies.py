@@ -110,6 +110,12 @@ def test_a_damaged_entry_costs_only_itself_and_stays_out_of_the_log(caplog):
     assert not caplog.records
 
 
+def test_long_plain_words_between_macros_stay_as_they_are():
+    words = "Mosses grow on the north side of walls, as a rule."
+
+    assert note("a.bib", entry(rf"\emph{{{words}}} \"Ol {words}")).title == f"{words} Öl {words}"
+
+
 def test_a_chapter_takes_its_books_details():
     text = "@inbook{a, title={Moss}, crossref={b}}\n@book{b, title={Walls}, year={1999}}"
 
