@@ -94,7 +94,7 @@ def test_the_engine_and_its_threads_use_the_language_that_the_browser_last_asked
     job = Job.objects.get(pk=job_id)
     assert any(each.startswith("**Suchen**") for each in job.thoughts)
     [unread] = job.report.content.unread
-    assert "Seite" in unread.cause
+    assert unread.cause.startswith("Die Antwort war HTTP 404")
 
 
 def test_a_job_keeps_its_language_so_that_it_resumes_with_the_same_prompts(ada, work, pump):
@@ -128,8 +128,8 @@ def test_an_exports_labels_follow_the_report_and_not_the_reader(ada, work, web, 
     english = ada.ask(QUESTION, provider="engine")
     work.until_idle()
 
-    assert "## Quellen" in ada.read(f"/research/{german}/export/md")
-    assert "## Sources" in in_german(ada).read(f"/research/{english}/export/md")
+    assert "ohne Datum · gelesen" in ada.read(f"/research/{german}/export/md")
+    assert "undated · read" in in_german(ada).read(f"/research/{english}/export/md")
 
 
 def test_rest_is_english_unless_asked_and_its_keys_and_codes_never_change(ada):

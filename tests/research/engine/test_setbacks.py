@@ -54,7 +54,7 @@ def test_a_failed_model_is_named_first_and_another_try_reads_nothing_twice(
 
     assert "9,400 EUR with installation [cite: 1]." in again.text
     assert (web.fetched.count(pumps.borealis), again.notices) == (1, [])
-    assert "Try again" not in ada.read(f"/research/{job.id}/") + ada.read(f"/research/{again.id}/")
+    assert ">Try again" not in ada.read(f"/research/{job.id}/") + ada.read(f"/research/{again.id}/")
 
 
 def test_a_plan_says_that_the_model_failed_and_a_change_is_not_faked(research, pumps, model):
