@@ -207,9 +207,9 @@ class MissionForm(BasicsForm):
     def start_from(self, starter: str) -> None:
         depth, values = STARTERS[starter][1:]
         chosen = next(option[0] for own, _name, option in self.depths if own == depth)
-        typed = {name: str(v) if isinstance(v, Promise) else v for name, v in values.items()}
-        self.initial.update(typed, provider=chosen)
-        self.advice, self.mission.brief = str(ADVICE[starter]), Brief(typed["objective"])
+        words = {name: str(v) if isinstance(v, Promise) else v for name, v in values.items()}
+        self.initial.update(words, provider=chosen)
+        self.advice, self.mission.brief = str(ADVICE[starter]), Brief(words["objective"])
 
     def clean_objective(self) -> str:
         with self.refusals():
