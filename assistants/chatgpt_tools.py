@@ -61,14 +61,14 @@ def fetch(caller: Caller, given: Fetch) -> dict[str, Any]:
         raise NotFound
     id, page = match[1], int(match[2] or 1)
     found: Job | Mission
+    metadata: dict[str, str] = {}
     if id.startswith(TABLE):
         found = Mission.access(caller.user, id.removeprefix(TABLE))
         parts, pages = _of_table(found, Clearance.of(caller), page)
-        metadata = {}
     else:
         found = standalone.access(caller, id)
         parts, pages = _of_report(found, page)
-        metadata = {"date": str(timezone.localdate(found.created_at))}
+        metadata["date"] = str(timezone.localdate(found.created_at))
     if page < pages:
         metadata["next_id"] = f"{id}/{page + 1}"
         parts.append(f"This is not all. For more, fetch the id {metadata['next_id']}.")

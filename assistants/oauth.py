@@ -171,7 +171,7 @@ async def _authorize(request: Request) -> Response:
     if documents.host_of(str(asked.get("client_id"))):
         error = dict(parse_qsl(urlsplit(onward).query))
         return JSONResponse({name: error.get(name) for name in ("error", "error_description")}, 400)
-    response.headers["Location"] = f"{onward}&{urlencode({'iss': addresses.issuer()})}"
+    response.headers["Location"] = f"{onward}&{urlencode({'iss': str(addresses.issuer())})}"
     return response
 
 

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts import tokens as secrets
 from accounts.models import User
@@ -52,7 +53,10 @@ def issue(
 ) -> Issued:
     consent = consents.require(consent)
     if not tools or not set(tools) <= set(grants.TOOLS):
-        raise Refusal(f"allowedTools must name one or more of {', '.join(grants.TOOLS)}.")
+        raise Refusal(
+            _("allowedTools must name one or more of %(tools)s.")
+            % {"tools": ", ".join(grants.TOOLS)}
+        )
     ttl = timedelta(seconds=min(max(ttl_seconds, MIN_TTL), MAX_TTL))
     secret = secrets.new_secret(PREFIX)
     with transaction.atomic():

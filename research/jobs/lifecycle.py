@@ -10,6 +10,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from django.utils.functional import lazy
 from django.utils.translation import gettext as _
 
 from accounts.models import Counter
@@ -163,16 +164,20 @@ def end(job: Job, state: State, code: str = "", detail: str = "") -> None:
 
 def announce(job: Job) -> None:
     """Tell the owner. The job of a run is announced by its mission instead."""
+    outbox.notify(
+        job.owner,
+        key=f"job:{job.pk}:{job.state}",
+        text=lazy(_announcement, str)(job),
+        path=job.get_absolute_url(),
+    )
+
+
+def _announcement(job: Job) -> str:
     ready = _("A plan is waiting for you.") if job.kind == Kind.PLAN else _("A report is ready.")
     if (report := storage.report_of(job)) and storage.lacks_sources(job, report.content):
         ready = _("An answer came, but it cites no source.")
     text = ready if job.state == State.COMPLETED else _("A job ended without a report.")
-    outbox.notify(
-        job.owner,
-        key=f"job:{job.pk}:{job.state}",
-        text=text + (" " + _("(Simulated.)") if job.is_simulated else ""),
-        path=job.get_absolute_url(),
-    )
+    return text + (" " + _("(Simulated.)") if job.is_simulated else "")
 
 
 def set_pending_call(job: Job, pending_call: str) -> None:

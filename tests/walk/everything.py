@@ -20,6 +20,7 @@ from accounts.models import ApiToken, CommandEntry, User
 from assistants import addresses
 from missions.models import Mission, Run
 from missions.running.tick import tick
+from notices import channels
 from notices.models import Channel, Delivery
 from operations import invitations, people
 from operations.models import Invitation
@@ -242,6 +243,8 @@ class Everything:
             if state != Import.State.DONE:
                 Import.objects.filter(pk=page.split("/")[-2]).update(state=state)
         self._send("/accounts/notifications/", address="ada@example.org", daily="on")
+        gone = channels.add_channel(owner.user, f"{self.feed.url}/gone")
+        Channel.objects.filter(pk=gone.pk).update(is_off=True)
         deliveries = Delivery.objects.order_by("-pk").values_list("pk", flat=True)
         for pk, state in zip(deliveries, Delivery.State, strict=False):
             Delivery.objects.filter(pk=pk).update(state=state)
