@@ -15,8 +15,10 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.db import connection
-from django.http import parse_cookie
+from django.http import HttpRequest, parse_cookie
+from django.utils import translation
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
 
 from plumbing import disk, outages
 from plumbing.uploads import RequestHandler
@@ -52,13 +54,27 @@ BODY_LIMITS = {
 async def application(scope: Scope, receive: Channel, send: Channel) -> None:
     if scope["type"] != "http":
         return
+    with translation.override(_language_asked_for(scope)):
+        await _serve(scope, receive, send)
+
+
+def _language_asked_for(scope: Scope) -> str:
+    """For MCP, and for what is refused here. Django's own middleware decides for its routes."""
+    request, asked = HttpRequest(), dict(scope["headers"]).get(b"accept-language", b"")
+    request.META["HTTP_ACCEPT_LANGUAGE"] = asked.decode("latin-1")
+    return translation.get_language_from_request(request)
+
+
+async def _serve(scope: Scope, receive: Channel, send: Channel) -> None:
     try:
         await _route(scope, receive, send)
     except Exception as error:  # of MCP, OAuth or an upload, since Django answers for its own
         if not (cause := outages.cause(error)):
             raise
         logger.exception("a request could not be served")
-        message = f"{cause} Send the request again in a moment. Nothing was started or charged."
+        message = f"{_(cause)} " + _(
+            "Send the request again in a moment. Nothing was started or charged."
+        )
         await _refuse(scope, send, outages.STATUS, outages.CODE, message, outages.HEADERS)
 
 
@@ -74,12 +90,16 @@ async def _route(scope: Scope, receive: Channel, send: Channel) -> None:
     length = int(headers.get(b"content-length", 0))
     may_be_large = length > MB or b"transfer-encoding" in headers
     if limit > MB and may_be_large and not await _is_signed_in(headers.get(b"cookie", b"")):
-        await _refuse(scope, send, 403, "forbidden", "Sign in before you upload anything.")
+        await _refuse(scope, send, 403, "forbidden", _("Sign in before you upload anything."))
         return
 
     async def too_large() -> None:
         await _refuse(
-            scope, send, 413, "too_large", f"This request may have up to {limit // MB} MB."
+            scope,
+            send,
+            413,
+            "too_large",
+            _("This request may have up to %(limit)s MB.") % {"limit": limit // MB},
         )
 
     async def counted() -> Any:
@@ -100,12 +120,12 @@ async def _route(scope: Scope, receive: Channel, send: Channel) -> None:
         if not disk.caused(error):
             raise
         logger.exception("an upload could not be received")
-        await _refuse(scope, send, disk.STATUS, disk.CODE, disk.FULL)
+        await _refuse(scope, send, disk.STATUS, disk.CODE, _(disk.FULL))
 
 
 async def context_application(scope: Scope, receive: Channel, send: Channel) -> None:
     if scope["type"] == "http" and scope["path"].rstrip("/") != CONTEXT_PATH:
-        await _refuse(scope, send, 404, "not_found", "There is no such route.")
+        await _refuse(scope, send, 404, "not_found", _("There is no such route."))
     else:
         await application(scope, receive, send)
 

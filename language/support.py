@@ -14,6 +14,8 @@ from itertools import dropwhile
 from language import figures, models, spelling, words
 from language.detection import language_of
 from language.figures import Figure
+from language.translation import gettext as _
+from language.translation import gettext_noop
 
 PASSAGES = 4
 # Shares of the sentence's words that one passage must have, to be about the same thing.
@@ -27,8 +29,12 @@ IN_THE_BEST, IN_ALL, TO_SUPPORT = 16, 12, 14.5
 SOME_SUPPORT, SOME_CONTRADICTION = 0.01, 0.25
 LONGEST_SWAP = 6  # in words
 
-NO_MODELS = "The small models are not ready, so only a sentence that is word for word can match."
-NOT_ENGLISH = "Only English is compared by meaning, and the page has other words than these."
+NO_MODELS = gettext_noop(
+    "The small models are not ready, so only a sentence that is word for word can match."
+)
+NOT_ENGLISH = gettext_noop(
+    "Only English is compared by meaning, and the page has other words than these."
+)
 
 
 def keys_of(text: str) -> frozenset[str]:
@@ -87,7 +93,7 @@ class Sentence:
     keys: frozenset[str]  # without the figures
 
     @classmethod
-    def of(cls, text: str, language: str | None = None) -> "Sentence":
+    def of(cls, text: str, language: str | None = None) -> gettext_noop("Sentence"):
         """`language` is that of the whole text, since one sentence may be too short to tell."""
         found = [
             each
@@ -124,20 +130,22 @@ class Finding:
 def weigh(sentence: Sentence, candidates: Sequence[Passage]) -> Finding:
     """`candidates` are in reading order, and may come from several pages."""
     if not (chosen := choose(sentence, candidates)):
-        return Finding(Stance.OPEN, "Nothing on the page comes near this sentence.")
+        return Finding(Stance.OPEN, _("Nothing on the page comes near this sentence."))
     if conflict := other_figure(sentence, candidates, chosen):
         return conflict
     if lacking := sentence.lacking(chosen):
-        reason = f"The passages nearest to this sentence do not have “{lacking[0].text}”."
+        reason = _("The passages nearest to this sentence do not have “%(text)s”.") % {
+            "text": lacking[0].text
+        }
         return Finding(Stance.OPEN, reason, chosen)
     together = [each for each in candidates if each in chosen]
     languages = {sentence.language, *(language_of(p.text) or p.language for p in chosen[:1])}
     if languages - {None} != {"en"}:
-        return Finding(Stance.OPEN, NOT_ENGLISH, chosen)
+        return Finding(Stance.OPEN, _(NOT_ENGLISH), chosen)
     try:
         return _read(sentence, chosen, together)
     except models.Unavailable:
-        return Finding(Stance.OPEN, NO_MODELS, chosen)
+        return Finding(Stance.OPEN, _(NO_MODELS), chosen)
 
 
 def choose(sentence: Sentence, candidates: Sequence[Passage]) -> tuple[Passage, ...]:
@@ -187,9 +195,12 @@ def other_figure(
             if all(each < fit for each in own)
         ]
         if rivals:
-            _, passage, given = max(rivals, key=lambda rival: len(rival[0]))
+            __, passage, given = max(rivals, key=lambda rival: len(rival[0]))
             said = given.text if _is_plain(passage) else passage.as_prose
-            reason = f"The page says “{said}” where this says “{figure.text}”."
+            reason = _("The page says “%(said)s” where this says “%(text)s”.") % {
+                "said": said,
+                "text": figure.text,
+            }
             passages = tuple(dict.fromkeys([passage, *chosen]))
             return Finding(Stance.CONTRADICTS, reason, passages, given.text)
     return None
@@ -218,15 +229,23 @@ def _read(sentence: Sentence, chosen: tuple[Passage, ...], together: list[Passag
         # The passage that is shown for it must say so by itself.
         and models.entail([(best.as_prose, said)])[0].contradicts >= SURE_OF_CONTRADICTION
     ):
-        return Finding(Stance.CONTRADICTS, f"The page says instead: “{best.as_prose}”", chosen)
+        return Finding(
+            Stance.CONTRADICTS,
+            _("The page says instead: “%(as_prose)s”") % {"as_prose": best.as_prose},
+            chosen,
+        )
     # A name and a figure make no sentence for the model, and the figure's place has been checked.
     is_a_cell = best.header and sentence.figures and sentence.text.count(" · ") == 1
     if not (_is_borne_out(sentence, chosen, reading) or (is_a_cell and sentence.keys <= best.keys)):
-        return Finding(Stance.OPEN, "The nearest passages do not clearly say all of this.", chosen)
+        return Finding(
+            Stance.OPEN, _("The nearest passages do not clearly say all of this."), chosen
+        )
     if doubt := _misplaced_figure(sentence, chosen) or _blind_spot(sentence, chosen):
         return Finding(Stance.OPEN, doubt, chosen)
-    figured = ", with the same figures" if sentence.figures else ""
-    return Finding(Stance.SUPPORTS, f"The page says this in other words{figured}.", chosen)
+    reason = _("The page says this in other words.")
+    if sentence.figures:
+        reason = _("The page says this in other words, with the same figures.")
+    return Finding(Stance.SUPPORTS, reason, chosen)
 
 
 def _is_borne_out(
@@ -262,7 +281,9 @@ def _misplaced_figure(sentence: Sentence, chosen: Sequence[Passage]) -> str:
         ours -= {word for each, theirs in given if figures.agrees(figure, each) for word in theirs}
         for each, theirs in given:
             if ours & theirs and type(each.value) is type(figure.value):
-                return f"The page has another figure in the place of “{figure.text}”."
+                return _("The page has another figure in the place of “%(text)s”.") % {
+                    "text": figure.text
+                }
     return ""
 
 
@@ -286,14 +307,20 @@ def _blind_spot(sentence: Sentence, chosen: Sequence[Passage]) -> str:
         if word[3:].isalpha() and word not in theirs and not known.issuperset(words.terms(word)):
             for other in sorted(theirs.difference(ours)):
                 if word == other[:-1] or word[:-1] == other:
-                    return f"The page has “{other}” where this has “{word}”."
+                    return _("The page has “%(other)s” where this has “%(word)s”.") % {
+                        "other": other,
+                        "word": word,
+                    }
     match words.TOKEN.findall(sentence.text), words.TOKEN.findall(chosen[0].text):
         case [name, verb, *_], [other, its_verb, *_] if verb == its_verb and verb.islower():
             if _is_new(name, theirs) and _is_new(other, ours):
-                return f"The page has “{other}” where this has “{name}”."
+                return _("The page has “%(other)s” where this has “%(word)s”.") % {
+                    "other": other,
+                    "word": name,
+                }
     beginning = next(_up_to_a_swap(ours, spelling.split(chosen[0].text)), "")
     if beginning and models.entail([(chosen[0].as_prose, beginning)])[0].supports < 0.5:
-        return "The page has these words the other way round."
+        return _("The page has these words the other way round.")
     return ""
 
 

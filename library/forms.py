@@ -33,7 +33,7 @@ class SearchForm(Form):
     provider = forms.ChoiceField(
         label=gettext_lazy("Provider"),
         required=False,
-        choices=[ANY, *((id, each.label) for id, each in PROVIDERS.items())],
+        choices=[ANY, *((id, gettext_lazy(each.label)) for id, each in PROVIDERS.items())],
     )
     since = _day(pgettext_lazy("a date", "From"))
     until = _day(pgettext_lazy("a date", "To"))

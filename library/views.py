@@ -189,7 +189,7 @@ def comparison(request: SignedIn, comparison_id: UUID) -> HttpResponse:
     cited_by = defaultdict(list)
     for reading in filter(None, readings):
         for domain in {domain_of(source) for source in reading.content.sources} - {""}:
-            cited_by[domain].append(reading.job.provider.label)
+            cited_by[domain].append(reading.job.provider.shown_label)
     pages.mark_read([job.pk for job in jobs if not job.is_live])
     context = {
         "brief": jobs[0].order.brief,

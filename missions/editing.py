@@ -139,7 +139,7 @@ def validate(mission: Mission) -> None:
     if provider.needs_permission and not Site.get().allows_max(mission.owner):
         raise Forbidden(
             _("%(provider)s is not open to your account. Ask an operator.")
-            % {"provider": provider.label}
+            % {"provider": provider.shown_label}
         )
     if mission.depth == Depth.AUTO and routing.only_scans(mission):
         return  # the other options wait for an objective that asks for depth

@@ -179,7 +179,7 @@ def steps(mission: Mission, mode: str | None) -> list[Step]:
             dearest = max(catalogue.price(each) for each in catalogue.automatic(ProviderKind.QUICK))
             found.append(Step(_("A quick answer, at most"), dearest))
         elif kind == Kind.RESEARCH:
-            found.append(Step(last.label, catalogue.price(last)))
+            found.append(Step(last.shown_label, catalogue.price(last)))
         elif not only_scans(mission):
             last = notes_reader(mission)
             found.append(replace(_notes_step(mission, last), follows=bool(found)))

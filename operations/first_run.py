@@ -100,8 +100,8 @@ def parts(operator: User) -> Iterator[Part]:
         cheapest = min(own, key=lambda provider: provider.is_background)
         yield Part(
             vendor.id,
-            vendor.name,
-            f"{', '.join(provider.label for provider in own)}.",
+            vendor.shown_name,
+            f"{', '.join(provider.shown_label for provider in own)}.",
             "" if catalogue.has_key(cheapest) else vendor.key_names[0],
             lambda cheapest=cheapest: [checkup.provider(cheapest, live=True)],  # type: ignore[misc]
             may_bill=True,

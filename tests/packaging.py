@@ -61,6 +61,8 @@ def use(program, folder):
             with signed_in(site.url, "olga") as browser:
                 for path in ("/", f"/research/{job_id}/", f"/research/{own}/sources/1/", "/admin/"):
                     load_with_static_files(browser, path)
+                german = browser.get("/", headers={"Accept-Language": "de"})
+                assert "Neue Recherche" in german.text
 
             export = f"/research/async/{job_id}/export?format="
             site.api(olga, "GET", export + "html").raise_for_status()

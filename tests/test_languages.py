@@ -11,6 +11,7 @@ from django.utils import translation
 from accounts.models import User
 from notices.models import Channel
 from research.models import Job
+from tests.mcp_clients import rpc
 
 GERMAN = {"Accept-Language": "de-AT,de;q=0.9,en;q=0.5"}
 QUESTION = "How much does the Borealis heat pump cost?"
@@ -142,3 +143,15 @@ def test_rest_is_english_unless_asked_and_its_keys_and_codes_never_change(ada):
     assert asked.json()["error"]["message"].startswith("Die Fragestellung ist leer.")
     assert asked.json()["error"].keys() == plain.json()["error"].keys()
     assert asked.json()["error"]["code"] == plain.json()["error"]["code"]
+
+
+def test_an_assistant_is_refused_in_english_unless_it_asks(ada, server):
+    User.objects.update(language="de", browser_language="de")
+    call = {"name": "deep_research", "arguments": {"query": "a" * 200_000}}
+
+    def refusal(headers):
+        answer = rpc(f"{server}/mcp/research", ada.token, "tools/call", headers, **call)
+        return answer.json()["result"]["content"][0]["text"]
+
+    assert "The brief has 200,000 characters." in refusal({})
+    assert "Die Fragestellung hat 200.000 Zeichen." in refusal(GERMAN)

@@ -8,7 +8,9 @@ from django.conf import settings
 from django.template.base import Lexer, TokenType
 
 TEMPLATES = settings.ASSETS / "templates"
-NAMES = re.compile(r"\b(?:Nightbrief|Markdown|Word|BibTeX|CSL-JSON|[A-Z][A-Z_\d]+)\b|\S+[@/]\S+")
+NAMES = re.compile(
+    r"\b(?:Nightbrief|Claude \w+|Markdown|Word|Excel|BibTeX|CSL-JSON|[A-Z][A-Z_\d]+)\b|\S+[@/]\S+"
+)
 READ_ATTRIBUTES = {"alt", "aria-label", "title", "placeholder", "hx-confirm", "data-confirm"}
 AS_WRITTEN = {"code", "pre", "kbd", "script", "style"}
 UNSEEN_BLOCKS = {"width", "bodyclass", "coltype"}

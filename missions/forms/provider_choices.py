@@ -39,7 +39,8 @@ def options(owner: User, present: str = "") -> list[Option]:
         providers = [each for each in providers if not each.needs_permission]
     prices = {each: catalogue.price(each) for each in providers}
     found = [
-        (p.id, p.label, grouped(price) if price else "", p.summary) for p, price in prices.items()
+        (p.id, p.shown_label, grouped(price) if price else "", p.shown_summary)
+        for p, price in prices.items()
     ]
     if quick := [n for p, n in prices.items() if p.kind == Kind.QUICK and not p.runs_here]:
         low, high = grouped(min(quick)), grouped(max(quick))
