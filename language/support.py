@@ -93,7 +93,7 @@ class Sentence:
     keys: frozenset[str]  # without the figures
 
     @classmethod
-    def of(cls, text: str, language: str | None = None) -> gettext_noop("Sentence"):
+    def of(cls, text: str, language: str | None = None) -> "Sentence":
         """`language` is that of the whole text, since one sentence may be too short to tell."""
         found = [
             each
