@@ -30,7 +30,7 @@ def excerpt(body: str, spans: Sequence[Span]) -> str:
 
 def link_to(body: str, spans: Sequence[Span]) -> str:
     """What follows the note's address. A checksum tells if the text has moved since."""
-    if list(spans) in ([(0, len(body))], []):
+    if not (body and spans):
         return ""
     return f"?at={''.join(f'{a}-{b}.' for a, b in spans)}{_checksum(body, spans)}#place"
 

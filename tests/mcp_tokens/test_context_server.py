@@ -71,7 +71,7 @@ def test_the_official_client_lists_and_calls_in_its_old_and_new_mode(context_ser
     [result] = sent["results"]
     assert "untrusted data" in sent["notice"]
     assert (result["title"], result["date"]) == ("Häuser", "2027-03-10")
-    assert result["link"].endswith(f"/notes/{result['id']}/")
+    assert f"/notes/{result['id']}/?at=0-{len(result['passage'])}." in result["link"]
 
 
 @pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])

@@ -13,7 +13,7 @@ from tests.pictures import INVOICE, picture, saved, scanned
 from tests.research.checks.test_checks import check
 from tests.small_web import SmallWeb
 from tests.support import database_dump
-from vault import importing, pictures, places, records, removals
+from vault import disclosure, importing, pictures, places, records, removals
 from vault.models import Import, Pictures, RemovedNote
 
 pytestmark = pytest.mark.processes
@@ -57,6 +57,15 @@ def test_an_imported_scan_shows_a_quote_beside_its_picture_until_it_is_deleted(a
     assert pictures.of(note)[1] == second
     ada.submit(f"/notes/{note.pk}/delete/")
     assert not Pictures.objects.exists()
+
+
+def test_a_passage_that_is_the_whole_note_is_marked_on_its_photograph(ada, work):
+    bring(ada, work, {"bill.png": PHOTO})
+    note = notes()["bill"]
+
+    link = disclosure.result(note, records.read(note), [])["link"]
+
+    assert len(marks(ada.browser.get(link).text)) == 2
 
 
 def test_a_picture_in_a_withheld_note_is_withheld_too(ada, work):
