@@ -17,6 +17,7 @@ from filetext import causes, pdf_tables, text
 from filetext.pages import Page, Unreadable
 from filetext.pdf_paragraphs import Line, write_pages
 from filetext.scans import Scan, Spot
+from language import dates
 from language.translation import gettext_noop
 
 MAX_PIXELS = 64_000_000
@@ -72,7 +73,7 @@ def recognise(picture: Image.Image, number: int) -> tuple[list[Line], Scan | Non
     if not crops:
         return [], None
     read = _engine().recognize_txt(crops)
-    words = [text.one_line(each) for each in read.txts]
+    words = [dates.spaced(text.one_line(each)) for each in read.txts]
     kept = [n for n, each in enumerate(words) if each and read.scores[n] >= LEAST_LINE_SCORE]
     letters = sum(len(words[n]) for n in kept)
     sure = sum(len(words[n]) * read.scores[n] for n in kept)

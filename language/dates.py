@@ -90,6 +90,17 @@ def parse(text: str, language: str | None = None) -> Date | None:
     return next(_found(" ".join(text[:LONGEST].split()), language, is_prose=False), None)
 
 
+def spaced(text: str) -> str:
+    """With the spaces that recognition has lost around a month's name, as in "1 March2026"."""
+
+    def mended(match: re.Match[str]) -> str:
+        apart = " ".join(filter(None, match.groups()))
+        is_a_date = apart != match[0] and any(e.month and e.text == apart for e in find(apart))
+        return apart if is_a_date else match[0]
+
+    return re.sub(r"(?<!\S)(\d\d?\.?)?([^\W\d_]{3,})(\d{4})?(?=[.,;:)]?(?!\S))", mended, text)
+
+
 @cache
 def relative_names() -> dict[str, tuple[str, int]]:
     """Such as "last month" and "heute", in lower case: ("months", -1) and ("days", 0)."""

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from language import dates
+from language.dates import spaced
 
 
 @pytest.mark.parametrize(
@@ -52,3 +53,9 @@ def test_a_field_is_read_as_written(field):
 def test_first_and_last_days():
     assert dates.parse("february 2024").last == date(2024, 2, 29)
     assert [dates.parse(text).first for text in ("31 February 2026", "4 May")] == [None, None]
+
+
+def test_only_a_date_gets_its_lost_spaces_back():
+    others = "Summer2024, Win10, March2026.pdf"
+
+    assert spaced(f"1 March2026. 3.Mai2026, {others}") == f"1 March 2026. 3. Mai 2026, {others}"
