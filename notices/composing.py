@@ -148,5 +148,9 @@ def _in_short(item: Item) -> str:
         words, is_last = text.split(), place == len(item.pieces) - 1
         kept = [*(words[:AROUND] if place else []), "…", *([] if is_last else words[-AROUND:])]
         around = " ".join(kept if len(kept) < len(words) else words)
-        parts.append({"del": f"[-{text}]", "ins": f"[+{text}]"}.get(tag, around))
+        if tag == "ins" and place and item.pieces[place - 1][0] == "del":
+            parts[-1] = f"[{item.pieces[place - 1][1]} → {text}]"
+        else:
+            said = {"del": _("[removed: %(words)s]"), "ins": _("[added: %(words)s]")}
+            parts.append(said[tag] % {"words": text} if tag else around)
     return f"{item.text}: {' '.join(parts)}"

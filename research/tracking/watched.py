@@ -95,7 +95,7 @@ def _checked(entry: str, number: int) -> str:
     try:
         # In a browser, what follows a "#" can choose the page.
         route = "".join(page.url.partition("#")[1:]) if page.in_browser else ""
-        page = replace(page, url=normalise(page.url) + route)
+        page = replace(page, url=normalise(page.url, "example.com/page") + route)
         if (
             len(page.heading + page.selector) > MAX_PART
             or not entry.replace("\t", " ").isprintable()

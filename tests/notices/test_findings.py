@@ -91,7 +91,7 @@ def test_only_an_address_that_asked_gets_the_findings(ada, change, mailbox):  # 
     url = change("Rivals")
 
     full, plain = sorted(mailbox, key=lambda mail: mail["To"])
-    assert full["Subject"].strip() == "Rivals: Acme: … src=x> plan costs [-49] [+59] EUR a month."
+    assert full["Subject"].strip() == "Rivals: Acme: … src=x> plan costs [49 → 59] EUR a month."
     assert not re.search("Rivals|Acme|EUR", plain.as_string())
     text, html = (full.get_body([kind]).get_content() for kind in ("plain", "html"))
     assert all(each in text for each in ("Rivals", "costs 49 EUR a month. → The", url))

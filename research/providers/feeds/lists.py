@@ -83,7 +83,7 @@ def _usable(outlines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     return [each for each in outlines if _is_address(each[1])] or outlines
 
 
-def normalise(typed: str) -> str:
+def normalise(typed: str, example: str = "example.com/feed") -> str:
     """A full http(s) address. The `ValueError` completes a sentence about what was typed."""
     address = re.sub(r"^(?:feed|rss):(?://)?", "", typed.strip(), flags=re.IGNORECASE)
     bare = not SCHEME.match(address)
@@ -101,7 +101,7 @@ def normalise(typed: str) -> str:
     if parts.scheme not in ("http", "https"):
         raise ValueError(_("must start with http:// or https://"))
     if not HOST.fullmatch(host) or (bare and (parts.username or not SITE.fullmatch(host))):
-        raise ValueError(_("is not a web address like example.com/feed"))
+        raise ValueError(_("is not a web address like %(example)s") % {"example": example})
     return parts._replace(fragment="").geturl()
 
 

@@ -175,7 +175,10 @@ def test_a_target_price_is_told_only_when_it_is_crossed(pasted, shop, alerts):
     assert subjects(alerts) == ["Fjord Lamp › Price: 82 EUR → 79 EUR"]
 
 
-@pytest.mark.parametrize(("pages", "cause"), [("", "Paste the address"), ("ftp://a", "with http")])
+@pytest.mark.parametrize(
+    ("pages", "cause"),
+    [("", "Paste the address"), ("ftp://a", "with http"), ("lamp", "like example.com/page")],
+)
 def test_no_product_is_tracked_without_an_address(ada, pages, cause):
     response = OpenForm(ada, "/missions/new/product/", "pages").send(pages=pages)
 

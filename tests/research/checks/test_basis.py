@@ -21,7 +21,7 @@ def test_the_briefs_facts_and_the_writers_judgement_are_shown_and_are_no_doubts(
         assert bases == ["source", "brief", "calculation", "judgement"]
         assert (verdicts(found)[::2], found["uncitedFigures"]) == (["matches"] * 2, [])
         page = ada.read(path)
-        assert re.findall(r'class="badge \w+">(\d [\w ]+)<', page) == ["2 match"]
+        assert re.findall(r'class="badge \w+">(\d [\w ]+)<', page) == ["2 sentences match"]
         assert 'class="flag' not in page
     cards = [ada.read(f"{path}sentences/{number}/") for number in (1, 2, 3)]
     labels = [re.findall(r'class="badge">([A-Z][^<]*)<', card)[0] for card in cards]

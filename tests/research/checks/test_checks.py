@@ -57,7 +57,7 @@ def test_the_page_counts_and_marks_and_each_citation_opens_to_its_quote(ada, wor
     page, panel = ada.read(path), ada.read(f"{path}citations/0/1/")
 
     counts = re.findall(r'class="badge \w+">(\d [\w ]+)<', page)
-    assert counts == ["1 matches", "1 differs", "1 unreadable", "1 figure with no source"]
+    assert counts == ["1 sentence matches", "1 differs", "1 unreadable", "1 figure with no source"]
     assert re.findall(r'class="flag (\w+)" href="[^"]*/(\d)/"', page) == [
         ("differs", "0"),
         ("uncited", "2"),

@@ -127,7 +127,9 @@ def test_a_result_is_not_all_green_while_sentences_went_unchecked(ada, work, pag
     path = f"/research/{found['id']}/"
     assert (found["uncitedFigures"], found["uncitedSentences"]) == (loose, 3)
     assert all(each in ada.read(f"{path}evidence/") for each in loose)
-    assert "1 matches 2 figures with no source 1 more sentence with" in text_of(ada.read(path))
+    assert "1 sentence matches 2 figures with no source 1 more sentence with" in text_of(
+        ada.read(path)
+    )
 
 
 @pytest.mark.parametrize("format", ["docx", "html", "md"])
@@ -153,7 +155,7 @@ def test_a_correction_is_checked_and_exported_clean_until_it_is_removed(ada, wor
     first = again(ada, work, draft)["claims"][0]
 
     assert (first["text"], first["verdict"], first["movedFrom"]) == (COSTS, "matches", "differs")
-    assert (flags(shown := ada.read(path)), "4 match" in shown, "?clean" in shown) == (
+    assert (flags(shown := ada.read(path)), "4 sentences match" in shown, "?clean" in shown) == (
         [],
         True,
         True,
