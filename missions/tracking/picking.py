@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from filetext.views import STRUCK, View
 from research.tracking.parts import Choices, Part
@@ -35,7 +36,7 @@ def drawn(view: View, parts: Sequence[Part]) -> SafeString:
             '<button name="box" value="{}" class="{}{}">{}{}</button>',
             *(line.box, "told" if is_told else "ignored", " headline" * (line.text[0] == "#")),
             with_struck(view.words(number).strip("| ")),
-            "" if is_told else SafeString('<span class="unseen"> (ignored)</span>'),
+            "" if is_told else format_html('<span class="unseen"> {}</span>', _("(ignored)")),
         )
 
     def contents(box: int, depth: int) -> SafeString:
@@ -43,14 +44,15 @@ def drawn(view: View, parts: Sequence[Part]) -> SafeString:
         is_a_group = bool(box) and len(inner) + len(own[box]) > 1 and depth < DEEPEST
         items = [(n, line_button(n)) for n in own[box]]
         items += [(choices.lines_in[e][0], contents(e, depth + is_a_group)) for e in inner]
-        written = format_html_join("", "{}", ((html,) for _, html in sorted(items)))
+        written = format_html_join("", "{}", ((html,) for __, html in sorted(items)))
         if not is_a_group:
             return written
         count, first = len(choices.lines_in[box]), view.words(choices.lines_in[box][0])
+        name = _("The %(count)s lines from %(words)s")
         return format_html(
-            '<div><button name="box" value="{}" class="group" aria-label="The {} lines from {}">'
+            '<div><button name="box" value="{}" class="group" aria-label="{}">'
             "</button><div>{}</div></div>",
-            *(box, count, first[:LONGEST_NAME], written),
+            *(box, name % {"count": count, "words": first[:LONGEST_NAME]}, written),
         )
 
     return contents(0, 0)

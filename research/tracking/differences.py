@@ -11,6 +11,8 @@ from filetext.pages import Page, view_of
 from filetext.views import Role, View
 from language import quantities, sentences
 from language.detection import language_of
+from language.translation import gettext as _
+from language.translation import grouped, ngettext
 from research.checks.pages import cells_of
 from research.engine.documents import Document
 from research.tracking.clockwork import without_clockwork
@@ -21,7 +23,6 @@ MOST_CHANGES = 30  # of one page
 MOST_PAIRED = 300
 ALIKE = 0.4  # the share of words that a new sentence has in common with the one that it replaces
 SHORT, LONGEST = 60, 600
-REORDERED = "Its text is the same, in another order or spelling"
 
 _PLAIN = str.maketrans("‘’‚“”„«»‐‑‒–—−", '\'\'\'"""""------')
 
@@ -76,8 +77,8 @@ def between(
         pairs = [(a, b) for a, b in pairs if a and b and a.is_disabled != b.is_disabled]
     pairs.sort(key=lambda pair: next(filter(None, reversed(pair))).line)
     verdicts = [_is_told(*pair, before, after) for pair in pairs]
-    shown = [b for (_, b), told in zip(pairs, verdicts, strict=True) if told and b]
-    touched = {a.line for a, _ in pairs if a}, {b.line for _, b in pairs if b}
+    shown = [b for (__, b), told in zip(pairs, verdicts, strict=True) if told and b]
+    touched = {a.line for a, __ in pairs if a}, {b.line for __, b in pairs if b}
     found: dict[bool, list[Change]] = {True: [], False: []}
     for (a, b), is_told in zip(pairs, verdicts, strict=True):
         copy, piece = (after, b) if b else (before, a)
@@ -91,12 +92,15 @@ def between(
         described = _described(a, b, copy.view, new.page)
         found[is_told] += (replace(each, place=place, peers=peers) for each in described)
     if not pairs and [p.text for p in before.pieces] != [p.text for p in after.pieces]:
-        found[False].append(
-            Change(ChangeKind.PAGE, f"{new.page.title}: {REORDERED}", url=new.page.url)
-        )
+        said = _("Its text is the same, in another order or spelling")
+        found[False].append(Change(ChangeKind.PAGE, f"{new.page.title}: {said}", url=new.page.url))
     for changes in found.values():
         if more := len(changes[MOST_CHANGES:]):
-            rest = f"{new.page.title}, and {more:,} more changes"
+            rest = ngettext(
+                "%(title)s, and %(count)s more change",
+                "%(title)s, and %(count)s more changes",
+                more,
+            ) % {"title": new.page.title, "count": grouped(more)}
             changes[MOST_CHANGES:] = [Change(ChangeKind.PAGE, rest, url=new.page.url)]
     return found[True], found[False]
 
@@ -215,7 +219,7 @@ def _is_told(old: Piece | None, new: Piece | None, before: _Copy, after: _Copy) 
     sides = [(piece, copy) for piece, copy in ((old, before), (new, after)) if piece]
     if said := {copy.choices.about(piece.line) for piece, copy in sides} - {None}:
         return True in said
-    roles = {piece.role for piece, _ in sides}
+    roles = {piece.role for piece, __ in sides}
     if roles & {Role.CONTENT, Role.DATA}:
         return before.steady(old) != after.steady(new)
     if Role.NOISE in roles or not (old and new):
@@ -263,7 +267,7 @@ def _described(old: Piece | None, new: Piece | None, view: View, page: Page) -> 
             return ""
         text = " · ".join(cells_of(piece.text)) if piece.text.startswith("| ") else piece.text
         is_all_that_differs = old and new and old.key == new.key and piece.is_disabled
-        return f"{text} (disabled)" if is_all_that_differs else text
+        return _("%(words)s (disabled)") % {"words": text} if is_all_that_differs else text
 
     either = new or old
     assert either
@@ -276,7 +280,7 @@ def _described(old: Piece | None, new: Piece | None, view: View, page: Page) -> 
                 is_a_name = len(names) > 2 or not re.search(r"\d", name)
                 yield change([rows[1][0], name if is_a_name else ""], before, after)
     else:
-        section = "Its data" if either.kind == "datum" else view.words(line.label)
+        section = _("Its data") if either.kind == "datum" else view.words(line.label)
         yield change([section if section != either.text else ""], written(old), written(new))
 
 
@@ -291,7 +295,9 @@ def word_by_word(old: str, new: str) -> Iterator[tuple[str, str]]:
 def pieces_of(change: Change) -> tuple[tuple[str, str], ...]:
     """Its old and new words for a reader. A sentence is compared word by word, a value whole."""
     if change.kind == ChangeKind.DISPUTED:
-        return ("", "Another source says"), ("ins", change.new), ("", f"instead of {change.old}.")
+        said = _("Another source says %(new)s instead of %(old)s.")
+        before, after = (each % {"old": change.old} for each in said.split("%(new)s"))
+        return ("", before.strip()), ("ins", change.new), ("", after.strip())
     is_a_value = change.kind == ChangeKind.VALUE or len(f"{change.old} {change.new}".split()) < 7
     if change.old and change.new and is_a_value:
         return ("del", change.old), ("", "→"), ("ins", change.new)

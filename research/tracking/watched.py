@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from filetext.pages import Page, Unreadable
+from language.translation import gettext as _
 from research.providers.feeds.lists import labels, normalise
 
 MAX_PAGES, MAX_PART = 500, 200
@@ -28,7 +29,7 @@ class Watched:
 
     @classmethod
     def of(cls, entry: str) -> Self:
-        url, _, part = " ".join(entry.split()).partition(" ")
+        url, __, part = " ".join(entry.split()).partition(" ")
         part, in_browser = re.subn(r"(?i)^\[browser]|(?<= )\[browser]$", "", part)
         part = part.lstrip("| ").rstrip()
         if part.lower().startswith(CSS):
@@ -47,7 +48,7 @@ class Watched:
         wanted = self.heading.casefold()
         named = [each for each in headings if wanted in each[2].casefold()]
         if not named:
-            raise Unreadable("It has no such heading.")
+            raise Unreadable(_("It has no such heading."))
         first = min(named, key=lambda each: each[2].casefold() != wanted)
         later = (
             h.start() for h in headings if h.start() > first.start() and len(h[1]) <= len(first[1])
@@ -81,7 +82,7 @@ def read_list(entries: Iterable[str]) -> tuple[str, ...]:
     # Addresses that were pasted side by side are pages, and not one page with a heading.
     split = [re.split(r"[\s,;]+(?=https?://)", line.strip(',;"')) for line in lines]
     if sum(map(len, filter(any, split))) > MAX_PAGES:
-        raise PageListError(f"A mission can watch up to {MAX_PAGES} pages.")
+        raise PageListError(_("A mission can watch up to %(most)s pages.") % {"most": MAX_PAGES})
     found = (
         _checked(each, number) for number, line in enumerate(split, 1) for each in line if each
     )
@@ -100,10 +101,13 @@ def _checked(entry: str, number: int) -> str:
             len(page.heading + page.selector) > MAX_PART
             or not entry.replace("\t", " ").isprintable()
         ):
-            raise PageListError(f"The part on line {number} may have up to {MAX_PART} letters.")
+            said = _("The part on line %(number)s may have up to %(most)s letters.")
+            raise PageListError(said % {"number": number, "most": MAX_PART})
         HTMLTranslator().css_to_xpath(page.selector or "*")
     except ValueError as error:
-        raise PageListError(f"The address on line {number} {error}.") from None
+        said = _("The address on line %(number)s %(fault)s.")
+        raise PageListError(said % {"number": number, "fault": error}) from None
     except (SelectorError, RecursionError):
-        raise PageListError(f"The CSS selector on line {number} cannot be read.") from None
+        said = _("The CSS selector on line %(number)s cannot be read.")
+        raise PageListError(said % {"number": number}) from None
     return str(page)

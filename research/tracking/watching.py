@@ -12,6 +12,8 @@ from itertools import groupby
 from typing import Protocol
 
 from filetext.pages import Link, Page, Unreadable, view_of
+from language.translation import gettext as _
+from language.translation import gettext_noop, grouped, ngettext
 from language.turns import in_turns
 from openweb.stamps import Stamp
 from research.engine.documents import Document
@@ -31,7 +33,7 @@ from research.tracking.watched import FEED, Watched, key_of, names_of
 BATCH = 100
 MOST_CHANGES = 200
 KEPT_LINKS = 500  # of a feed
-NO_BROWSER = (
+NO_BROWSER = gettext_noop(
     "Its place for a price is empty without its scripts. To read that, the operator must install "
     "the browser extra and Chromium."
 )
@@ -92,7 +94,8 @@ class Round:
         self.first_copies = 0
 
     def look_at(self, entries: Sequence[str]) -> None:
-        self.journal.say("Looking at the watched pages", f"{len(entries)} of them")
+        count = _("%(count)s of them") % {"count": len(entries)}
+        self.journal.say(_("Looking at the watched pages"), count)
 
         self.names = names_of(entries)
 
@@ -100,7 +103,7 @@ class Round:
             return host_of(_watched(entry).url)
 
         # Hosts take turns, since each is asked only a few times a second.
-        ordered = in_turns([list(group) for _, group in groupby(sorted(entries, key=host), host)])
+        ordered = in_turns([list(group) for __, group in groupby(sorted(entries, key=host), host)])
         for start in range(0, len(ordered), BATCH):
             batch = ordered[start : start + BATCH]
             work = (partial(self._look, entry, self.copies.stamp(entry)) for entry in batch)
@@ -138,11 +141,11 @@ class Round:
             blocks += [f"## {escape(document.page.title)}", "\n".join(lines)]
         if self.unread:
             lines = (f"- {escape(each.name)}: {escape(each.cause)}" for each in self.unread)
-            blocks += ["## Could not be read", "\n".join(lines)]
-            blocks += ["Where there is a last good copy, it is kept."] * self.has_kept_a_copy
+            blocks += ["## " + _("Could not be read"), "\n".join(lines)]
+            blocks += [_("Where there is a last good copy, it is kept.")] * self.has_kept_a_copy
         tracked = Tracked(
             changes=tuple(
-                in_turns([changes for _, changes in self.changed])[
+                in_turns([changes for __, changes in self.changed])[
                     : max(MOST_CHANGES, len(self.changed))
                 ]
             ),
@@ -154,7 +157,9 @@ class Round:
         content = Content(
             "\n\n".join(blocks), tuple(sources), unread=tuple(self.unread), tracked=tracked
         )
-        return Finished(content, documents={n: each for n, (each, _) in enumerate(self.changed, 1)})
+        return Finished(
+            content, documents={n: each for n, (each, __) in enumerate(self.changed, 1)}
+        )
 
     def _look(self, entry: str, since: Stamp, stop: threading.Event) -> Looked:
         watched, as_before = _watched(entry), None
@@ -190,14 +195,14 @@ class Round:
         last = self.copies.last(entry) if page else None
         is_whole = not (entry.startswith(FEED) or _watched(entry).selector)
         is_walled = is_whole and last and page and walls.is_a_wall(last.page, page)
-        if cause := result.failure or (walls.WALL if is_walled else ""):
+        if cause := result.failure or (_(walls.WALL) if is_walled else ""):
             self.unread.append(Unread(self.names[entry], cause, _shown(entry)))
             self.has_kept_a_copy |= since != Stamp()
             self._note_unread(entry)
             return
         self.good.append(entry)
         if result.lacks_its_price:
-            self.unread.append(Unread(self.names[entry], NO_BROWSER, _shown(entry)))
+            self.unread.append(Unread(self.names[entry], _(NO_BROWSER), _shown(entry)))
             self._note_unread(entry)
         if page is None or result.at is None:
             self.copies.keep(entry, result.stamp)
@@ -233,13 +238,17 @@ class Round:
         told = {changes[0].page for __, changes in self.changed}
         changed = len(self.changed) + len(self.revalued - told)
         same = len(self.good) - changed - self.first_copies
+        first, unread = self.first_copies, len(self.names) - len(self.good)
         counts = {
-            "changed": changed,
-            "unchanged": same,
-            "saved for the first time": self.first_copies,
-            "could not be read": len(self.names) - len(self.good),
+            ngettext("%(count)s changed", "%(count)s changed", changed): changed,
+            ngettext("%(count)s unchanged", "%(count)s unchanged", same): same,
+            ngettext(
+                "%(count)s saved for the first time", "%(count)s saved for the first time", first
+            ): first,
+            ngettext("%(count)s could not be read", "%(count)s could not be read", unread): unread,
         }
-        return f"Watched pages: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}."
+        listed = ", ".join(said % {"count": grouped(n)} for said, n in counts.items() if n)
+        return _("Watched pages: %(counts)s.") % {"counts": listed}
 
 
 def _is_about(change: Change, old: Value, now: Find | None) -> bool:
@@ -257,7 +266,7 @@ def _watched(entry: str) -> Watched:
 
 def _shown(entry: str) -> str:
     """Its address without a sign-in."""
-    scheme, _, rest = _watched(entry).url.partition("://")
+    scheme, __, rest = _watched(entry).url.partition("://")
     host, slash, path = rest.partition("/")
     return f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
 
