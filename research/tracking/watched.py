@@ -8,6 +8,7 @@ from typing import Self
 
 from filetext.pages import Page, Unreadable
 from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.providers.feeds.lists import labels, normalise
 
 MAX_PAGES, MAX_PART = 500, 200
@@ -48,7 +49,7 @@ class Watched:
         wanted = self.heading.casefold()
         named = [each for each in headings if wanted in each[2].casefold()]
         if not named:
-            raise Unreadable(_("It has no such heading."))
+            raise Unreadable(gettext_noop("It has no such heading."))
         first = min(named, key=lambda each: each[2].casefold() != wanted)
         later = (
             h.start() for h in headings if h.start() > first.start() and len(h[1]) <= len(first[1])
