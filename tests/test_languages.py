@@ -133,6 +133,12 @@ def test_an_exports_labels_follow_the_report_and_not_the_reader(ada, work, web, 
     assert "undated · read" in in_german(ada).read(f"/research/{english}/export/md")
 
 
+def test_admin_translates_the_names_that_it_derives(operator):
+    page = in_german(operator).read("/admin/vault/consent/")
+
+    assert ("Einwilligungen" in page, "Consents" in page) == (True, False)
+
+
 def test_rest_is_english_unless_asked_and_its_keys_and_codes_never_change(ada):
     User.objects.update(language="de", browser_language="de")
 

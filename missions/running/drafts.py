@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from django.utils.translation import gettext as _
+
 from missions import routing
 from missions.changes import memory
 from missions.models import Depth, Mission
@@ -74,7 +76,7 @@ def watch(mission: Mission, *, with_feeds: bool) -> Draft:
     table = brief.table if mission.depth == Depth.FEEDS else NO_TABLE
     feeds = brief.feeds if with_feeds else ()
     order = Order(
-        "Look at the watched pages.",
+        _("Look at the watched pages."),
         pages=brief.pages,
         parts=brief.parts,
         feeds=feeds,

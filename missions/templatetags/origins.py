@@ -23,7 +23,7 @@ register.filter(receipts.recipient_of)
 
 @register.filter
 def sources(tools: Iterable[str]) -> str:
-    return get_text_list([SOURCES[tool] for tool in tools], _("and"))
+    return get_text_list([_(SOURCES[tool]) for tool in tools], _("and"))
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 CELL = re.compile(r"(?:(?<=/table/)|(?<=/cells/))[\w-]+/[\w-]+(?=/$)")
 # These start a program, so each is fetched once, whatever it is made from.
 SLOW_FILES = re.compile(r"/export/(pdf|docx)")
+DECIMAL_COMMA = re.compile(rb'\b(?:[cr]?[xy][12]?|width|height|value|max)="-?\d+,\d+%?"')
 
 
 @contextmanager
@@ -115,8 +116,12 @@ class Walker:
         self.client.cookies = deepcopy(self.cookies)
         with undone():
             for offer in offers:
-                if not SLOW_FILES.search(offer.url):
-                    self._request(offer, offer, is_offered=False)
+                if SLOW_FILES.search(offer.url):
+                    continue
+                response = self._request(offer, offer, is_offered=False)
+                if response is not None and not response.streaming:
+                    found = DECIMAL_COMMA.findall(response.content)
+                    self.problems += [f"{language}: {each} at {offer.url}" for each in found[:1]]
 
     def _explore(self, offered, start, forms_left):
         rows, links, forms = Rows(), deque(start), []
