@@ -45,6 +45,7 @@ MB = 1024 * 1024
 BODY_LIMITS = {
     "/notes/import/": 201 * MB,
     "/notes/": 32 * MB,
+    "/tables/files/": 201 * MB,
     "/missions/": 64 * MB,
     "/check/": 11 * MB,
     "": MB,

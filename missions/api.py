@@ -219,14 +219,16 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
         mission.brief = replace(mission.brief, language=body.language_line)
     if "urls" in given:
         mission.brief = replace(mission.brief, urls=filtering.read_urls(body.urls or ()))
+    if "read_everything" in given:
+        mission.brief = replace(mission.brief, read_everything=bool(body.read_everything))
     if "table" in given:
-        table = (body.table or TableIn(rows=[], columns=[])).applied_to(mission.brief.table)
+        table = (body.table or TableIn(columns=[])).applied_to(
+            mission.brief.table, reads_everything=mission.brief.read_everything
+        )
         mission.brief = replace(mission.brief, table=table)
     if "pages" in given:
         with refusing():
             mission.brief = replace(mission.brief, pages=watched.read_list(body.pages or ()))
-    if "read_everything" in given:
-        mission.brief = replace(mission.brief, read_everything=bool(body.read_everything))
     for switch in given & {"check_sources", "only_on_change"}:
         setattr(mission, switch, bool(getattr(body, switch)))
     if given - {"state"}:

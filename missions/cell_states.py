@@ -29,6 +29,12 @@ class CellState:
     overruled: Value | None = None  # what the person corrected, which a source may go on saying
     candidates: tuple[Sighting, ...] = ()  # other figures of its pages, which the person can pick
     is_gone: bool = False  # its page was read, and no longer has its place
+    last_read: Sighting | None = None  # a document's value, or the nearest passage to an empty cell
+
+    @property
+    def nearest(self) -> Sighting | None:
+        is_shown = self.last_read and self.last_read.quote and not (self.present or self.others)
+        return self.last_read if is_shown else None
 
     @property
     def found_at(self) -> datetime | None:
@@ -71,9 +77,8 @@ class CellState:
         is_the_same = self.present and values.are_same(seen.value, self.present.value)
         if seen.value.doubt or is_the_same or units.agree(seen.value.unit, unit):
             return seen
-        return replace(
-            seen, value=replace(seen.value, doubt=f"It is in {seen.value.unit}, not in {unit}.")
-        )
+        doubt = values.in_another_unit(seen.value.unit, unit)
+        return replace(seen, value=replace(seen.value, doubt=doubt))
 
     def _likeliest(self, good: list[Sighting]) -> Sighting:
         """Where sources disagree, the cell stays with its own, or it would flip between them."""

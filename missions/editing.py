@@ -15,6 +15,7 @@ from missions.changes import memory
 from missions.models import Depth, Mission, Run
 from missions.running import plans, runs
 from missions.starters import OBJECTIVES_OF_WATCHES
+from missions.tracking import listings
 from missions.tracking.editing import title_for
 from notices.models import Notice
 from plumbing.errors import Conflict, Forbidden, Refusal
@@ -23,6 +24,7 @@ from research.models import Attachment, Job
 from research.providers.contract import Tools
 from research.providers.description import Feature
 from research.tracking import watched
+from research.tracking.results import Listing
 from research.worker import copies
 from vault import audit, consents
 from vault.models import Receipt, WithheldText
@@ -50,6 +52,7 @@ def save(
     parts = (stored or mission).brief.parts  # which have a page of their own
     mission.brief = replace(mission.brief, parts=tuple(p for p in parts if p.page in pages))
     mission.cron = " ".join(mission.cron.split())
+    mission.brief = listings.with_its_table(mission.brief, stored and stored.brief)
     attachments.attach(mission.owner, mission.pk, _not_yet_attached(mission, files))
     validate(mission)
     if stored:  # these may have changed since the mission was loaded
@@ -61,6 +64,8 @@ def save(
             "awaits_research",
         ):
             setattr(mission, name, getattr(stored, name))
+        is_the_same = stored.brief.table.rows_from == mission.brief.table.rows_from
+        mission.listing = stored.listing if is_the_same else Listing()
     if mission.state == State.ACTIVE and (stored is None or stored.schedule != mission.schedule):
         mission.next_run_at = mission.schedule.next_after(timezone.now())
     mission.save()
@@ -141,6 +146,7 @@ def validate(mission: Mission) -> None:
             _("%(provider)s is not open to your account. Ask an operator.")
             % {"provider": provider.shown_label}
         )
+    listings.require_a_finder(mission, provider)
     if mission.depth == Depth.AUTO and routing.only_scans(mission):
         return  # the other options wait for an objective that asks for depth
     if consent := consents.current(mission.pk):
@@ -229,7 +235,7 @@ def duplicate(mission: Mission, *, id: uuid.UUID | None = None) -> Mission:
     twin = copy.copy(mission)
     twin.pk, twin._state.adding, twin.created_at = id or uuid.uuid4(), True, timezone.now()
     twin.title, twin.brief = (mission.title + " " + _("(copy)"))[:200], mission.brief
-    twin.tags, twin.is_pinned = mission.tags, False
+    twin.tags, twin.is_pinned, twin.listing = mission.tags, False, Listing()
     twin.state = State.PAUSED if mission.schedule.repeats else State.ACTIVE
     twin.pause_reason, twin.next_run_at, twin.failures_in_a_row = "", None, 0
     twin.awaits_research = True

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from uuid import UUID
 
 from django.db import models
@@ -13,7 +14,8 @@ from missions.schedules import Schedule
 from plumbing.errors import NotFound
 from plumbing.models import Owned
 from research.models import Job, Kind
-from research.tracking.results import Sighting
+from research.tracking.results import Listing, Sighting
+from research.tracking.tables import Table, folded
 from vault.sealed import Sealed
 
 
@@ -40,6 +42,9 @@ class Mission(Owned):
     title = Sealed(str, empty="")
     sealed_brief = models.BinaryField(default=b"")
     brief = Sealed(Brief, empty=Brief())
+    sealed_listing = models.BinaryField(default=b"")
+    # Kept apart from the brief, which goes to providers. A document's title is private.
+    listing = Sealed(Listing, empty=Listing())
     sealed_tags = models.BinaryField(default=b"")
     tags = Sealed[tuple[str, ...]](tuple[str, ...], empty=())
     is_pinned = models.BooleanField(default=False)
@@ -88,6 +93,17 @@ class Mission(Owned):
         if mission := cls.objects.select_for_update(no_key=True).filter(pk=pk).first():
             return mission
         raise NotFound  # it was deleted while we waited for the lock
+
+    @property
+    def table(self) -> Table:
+        """With the rows that runs have found, after the typed ones."""
+        table = self.brief.table
+        if not table.finds_rows:
+            return table
+        taken, declined = {row.key for row in table.rows}, set(map(folded, table.declined))
+        found = (each.row for each in self.listing.kept if each.row.key not in taken)
+        rows = (*table.rows, *(row for row in found if folded(row.name) not in declined))
+        return replace(table, rows=rows)
 
     @property
     def schedule(self) -> Schedule:

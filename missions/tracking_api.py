@@ -1,6 +1,7 @@
 """A mission's tracked table over REST."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -13,11 +14,24 @@ from accounts.callers import ApiRequest
 from missions.models import Mission, Run
 from missions.tracking import editing, exports
 from plumbing import rest
+from plumbing.errors import Refusal
 from research.api import A_FILE
 from research.jobs.clearance import Clearance
 from research.reports.links import is_web_url
-from research.tracking.results import Change, ChangeKind, Sighting
-from research.tracking.tables import MAX_COLUMNS, MAX_ROWS, Alert, Column, Row, Table, Type, folded
+from research.tracking import proposals
+from research.tracking.results import Change, ChangeKind, RestsOn, Sighting, Standing
+from research.tracking.tables import (
+    MAX_CHOICES,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    Alert,
+    Column,
+    Row,
+    RowsFrom,
+    Table,
+    Type,
+    folded,
+)
 
 router = rest.router("Missions")
 
@@ -32,24 +46,40 @@ class ColumnIn(rest.Body):
     threshold: float | None = Field(
         None, allow_inf_nan=False, description="For `percent` and `crosses`."
     )
+    choices: list[str] | None = Field(None, max_length=MAX_CHOICES, description="For `choice`.")
+    condition: bool | None = Field(
+        None, description="For `yesno`: a thing or paper that is found needs a yes to be a row."
+    )
 
 
 class TableIn(rest.Body):
-    rows: list[str] = Field(max_length=MAX_ROWS)
+    rows_from: RowsFrom | None = Field(
+        None, description="By default as it was. `documents` goes with `readEverything`."
+    )
+    rows: list[str] = Field(default_factory=list, max_length=MAX_ROWS)
     columns: list[ColumnIn] = Field(max_length=MAX_COLUMNS)
 
-    def applied_to(self, table: Table) -> Table:
+    def applied_to(self, table: Table, *, reads_everything: bool = False) -> Table:
         """A row or column keeps its history by its name."""
+        is_of_documents = reads_everything and not (self.rows or table.finds_rows)
+        rows_from = self.rows_from or (RowsFrom.DOCUMENTS if is_of_documents else table.rows_from)
+        if rows_from == RowsFrom.DOCUMENTS and self.columns and not reads_everything:
+            raise Refusal("A table of documents needs `readEverything`.")
         earlier = {folded(column.name): column for column in table.columns}
         columns = []
         for each in self.columns:
             old = earlier.get(folded(each.name))
             kept = old if old and old.type == each.type and each.alert is None else Column("")
             threshold = kept.threshold if each.threshold is None else Decimal(str(each.threshold))
-            columns.append(
-                Column(each.name, each.type, each.unit or "", each.alert or kept.alert, threshold)
+            column = Column(
+                each.name, each.type, each.unit or "", each.alert or kept.alert, threshold
             )
+            choices, is_a_condition = tuple(each.choices or ()), bool(each.condition)
+            columns.append(replace(column, choices=choices, is_a_condition=is_a_condition))
         with editing.refusing():
+            if rows_from == RowsFrom.PAPERS and table.rows_from != rows_from:
+                columns = list(proposals.with_columns(rows_from, columns).columns)
+            table = replace(table, rows_from=rows_from if columns else RowsFrom.TYPED)
             return table.with_parts(map(Row, self.rows), columns)
 
 
@@ -86,7 +116,12 @@ class CellOut(rest.Camel):
     column: str
     value: JsonValue
     unit: str | None
-    quote: str | None = Field(description="Null for a vendor's value, whose page we did not read.")
+    quote: str | None = Field(
+        description="The nearest passage if `value` is null. Null for a vendor's value, whose page "
+        "we did not read."
+    )
+    basis: str | None = Field(description="The source's words for what a sum is, such as “net”.")
+    rests_on: RestsOn | None
     url: str | None
     observed_at: datetime | None = Field(description="When a source last gave this value.")
     history: list[HistoryOut]
@@ -95,15 +130,38 @@ class CellOut(rest.Camel):
     others: list[OtherOut] = Field(description="What else the last run saw for this cell.")
 
 
+class FoundOut(rest.Camel):
+    name: str
+    standing: Standing
+    remark: str | None
+    quote: str | None
+    url: str | None
+
+
 class TableOut(rest.Camel):
     cells: list[CellOut]
+    found: list[FoundOut] = Field(description="The rows that it has found, and those left out.")
 
 
 @router.get("/missions/{id}/table", response=rest.replies(ok=TableOut))
 def get_table(request: ApiRequest, id: str) -> dict[str, Any]:
     """Values from notes need a token that may read private reports."""
     mission = Mission.access(request.auth.user, id)
-    return {"cells": [_cell(e) for e in exports.entries(mission, Clearance.of(request.auth))]}
+    clearance = Clearance.of(request.auth)
+    is_listed = mission.brief.table.finds_rows and exports.may_see_rows(mission, clearance)
+    return {
+        "cells": [_cell(each) for each in exports.entries(mission, clearance)],
+        "found": [
+            FoundOut(
+                name=e.row.name,
+                standing=e.standing,
+                remark=e.remark or None,
+                quote=e.quote or None,
+                url=_web(e.url),
+            )
+            for e in (mission.listing.entries if is_listed else ())
+        ],
+    }
 
 
 @router.get("/missions/{id}/table.csv", response=rest.replies(), openapi_extra=A_FILE)
@@ -121,9 +179,12 @@ def described(table: Table) -> dict[str, Any] | None:
             "alert": c.alert,
             "threshold": c.threshold,
         }
+        | ({"choices": list(c.choices)} if c.choices else {})
+        | ({"condition": True} if c.is_a_condition else {})
         for c in table.columns
     ]
-    return {"rows": [row.name for row in table.rows], "columns": columns} if table else None
+    whole = {"rows": [row.name for row in table.rows], "columns": columns}
+    return whole | ({"rows_from": table.rows_from} if table.finds_rows else {}) if table else None
 
 
 def changes_of(run: Run, clearance: Clearance) -> ChangesOut | None:
@@ -156,13 +217,16 @@ def _cell(entry: exports.Entry) -> CellOut:
     seen_at = (
         state.seen_at if present is state.present else entry.history[-1].at if present else None
     )
+    quoted = present or entry.nearest or next(iter(entry.others), None)
     return CellOut(
         row=entry.row.name,
         column=column.name,
         value=_json(present, column),
         unit=exports.unit_of(present.value if present else None, column) or None,
-        quote=present.quote or None if present else None,
-        url=_web(present.url) if present else None,
+        quote=quoted.quote or None if quoted else None,
+        basis=present.basis or None if present else None,
+        rests_on=quoted.rests_on if quoted and quoted.url else None,
+        url=_web(quoted.url) if quoted else None,
         observed_at=seen_at,
         history=[
             HistoryOut(value=_json(each.sighting, column), observed_at=each.at, run_id=each.run_id)

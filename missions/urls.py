@@ -6,10 +6,16 @@ from missions.views import (
     home,
     listing,
     mission,
+    new_table,
     receipts,
     run,
     tracking,
     watching,
+)
+from research.tracking.tables import RowsFrom
+
+_FILES, _WEB, _PAPERS = (
+    {"rows_from": each} for each in (RowsFrom.DOCUMENTS, RowsFrom.WEB, RowsFrom.PAPERS)
 )
 
 _of_a_mission = [
@@ -19,6 +25,7 @@ _of_a_mission = [
     path("runs/", mission.timeline, name="timeline"),
     path("compare/", mission.compare, name="compare_runs"),
     path("table/", tracking.edit, name="table"),
+    path("table/rows/", tracking.rows, name="table_rows"),
     path("table/<slug:row>/<slug:column>/", tracking.cell, name="cell"),
     path("table.csv", tracking.as_csv, name="table_csv"),
     path("table.xlsx", tracking.as_xlsx, name="table_xlsx"),
@@ -60,6 +67,13 @@ urlpatterns = [
     path("missions/delete/", listing.delete_many, name="delete_missions"),
     path("missions/new/page/", watching.new, name="watch_page"),
     path("missions/new/product/", watching.product, name="track_product"),
+    path("tables/files/", new_table.of_files, name="table_of_files"),
+    path("tables/files/<uuid:mission_id>/", new_table.add_files, name="add_files"),
+    path("tables/things/", new_table.of_what_it_finds, _WEB, name="table_of_things"),
+    path("tables/papers/", new_table.of_what_it_finds, _PAPERS, name="table_of_papers"),
+    path("tables/files/columns/", new_table.propose, _FILES),
+    path("tables/things/columns/", new_table.propose, _WEB),
+    path("tables/papers/columns/", new_table.propose, _PAPERS),
     path("missions/new/more/", composing.more, name="more_choices"),
     path("missions/new/", composing.new, name="new_mission"),
     path("missions/new/preview/", composing.preview, name="preview_new_mission"),

@@ -92,8 +92,13 @@ FAILURES = {
         "collection."
     ),
     "too_many_notes": gettext_noop(
-        "Reading every document takes up to 2,000 shared records, of which 500 may have an "
-        "answer. Share a smaller collection."
+        "Reading every document takes up to 2,000 shared records. Share a smaller collection."
+    ),
+    "no_documents": gettext_noop(
+        "The shared collections hold no document that may be read. Add some, or share another."
+    ),
+    "no_scholarly_source": gettext_noop(
+        "This site searches no scholarly source. Ask an operator about SEARCH_SOURCES."
     ),
     "no_answer_saved": gettext_noop(
         "Nothing in this report's saved pages matches the question. Try other words, or "

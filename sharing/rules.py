@@ -11,6 +11,7 @@ from research.jobs import storage
 from research.models import Job, Kind, State
 from research.providers.registry import PROVIDERS
 from research.reports import links
+from research.tracking.tables import RowsFrom
 
 _GROUNDED = Q(
     provider_id__in=[id for id, each in PROVIDERS.items() if each.vendor.is_grounded],
@@ -69,7 +70,7 @@ def _builds_on_googles(job: Job) -> bool:
 
 
 def _against_a_table(mission: Mission) -> str:
-    if not (table := mission.brief.table):
+    if not (table := mission.table):
         return _("This mission has no table to share.")
     states = [state for _row, _column, _cell, state in cells.in_table(table, cells.stored(mission))]
     seen = [each for s in states for each in (s.present, s.before, *s.others) if each]
@@ -77,7 +78,8 @@ def _against_a_table(mission: Mission) -> str:
     history = Observation.objects.filter(cell__mission=mission)
     private_runs = jobs.filter(consent__isnull=False).values("run_id")
     earlier = (each.sighting for each in history.filter(run__in=private_runs).iterator())
-    if any(each.is_private for each in seen) or any(each and each.is_private for each in earlier):
+    is_private = table.rows_from == RowsFrom.DOCUMENTS or any(each.is_private for each in seen)
+    if is_private or any(each and each.is_private for each in earlier):
         return _(
             "This table has values that drew on your private notes, so it cannot be shared by link."
         )

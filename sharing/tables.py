@@ -34,8 +34,8 @@ def preview(mission: Mission, choices: Choices, as_of: datetime) -> Preview:
     why = repeats.reason(mission.title) if choices.with_brief else Reason.TITLE
     title = mission.title if offer.allows(mission.title, why) else UNTITLED
     wordings = [
-        *map(_name, brief.table.rows),
-        *map(_name, brief.table.columns),
+        *map(_name, mission.table.rows),
+        *map(_name, mission.table.columns),
         *(words for each in seen if not each.quote for words in (each.value.text, each.title)),
     ]
     allowed = [w for w in wordings if offer.allows(w, repeats.reason(w, only_names=True))]
@@ -51,7 +51,7 @@ def preview(mission: Mission, choices: Choices, as_of: datetime) -> Preview:
 def as_it_was(mission: Mission, page: Page, as_of: datetime) -> Page:
     """Without the rows and columns that may have been added or renamed since."""
     states = [s for cell, s in cells.stored(mission).values() if cell.created_at <= as_of]
-    table = mission.brief.table
+    table = mission.table
     old = {key for state in states for key in (state.row, state.column.rpartition(" ")[0])}
     parts: list[Row | Column] = [*table.rows, *table.columns]
     new = {digest(_name(p)) for p in parts if p.key not in old or p.key != folded(p.name)}
@@ -60,7 +60,7 @@ def as_it_was(mission: Mission, page: Page, as_of: datetime) -> Page:
 
 def guest(mission: Mission, page: Page, path: str) -> Guest:
     """What the page lets through of the table as it is now."""
-    allowed, table = set(page.allowed), mission.brief.table
+    allowed, table = set(page.allowed), mission.table
     not_shown = Value(_("not shown"), doubt=_("This link does not show its wording."))
 
     def allows(text: str) -> bool:
@@ -80,6 +80,8 @@ def guest(mission: Mission, page: Page, path: str) -> Guest:
             title=seen.title if seen.quote or allows(seen.title) else "",
             quote=seen.quote,
             header=seen.header if seen.quote else "",
+            basis=seen.basis if seen.quote else "",
+            rests_on=seen.rests_on,
             source=seen.source or int(bool(seen.url)),  # or it would pass for its owner's entry
         )
 
@@ -93,7 +95,7 @@ def _name(part: Row | Column) -> str:
 
 
 def _sightings(mission: Mission, as_of: datetime) -> Iterator[Sighting]:
-    table = mission.brief.table
+    table = mission.table
     for _row, _column, _cell, state in cells.in_table(table, cells.stored(mission)):
         if max(filter(None, (state.looked_at, state.since)), default=as_of) <= as_of:
             yield from filter(None, (state.present, *state.others))

@@ -15,6 +15,7 @@ from benchmarks.engine import (
     meaning,
     researching,
     shops,
+    tables,
     verdicts,
     watching,
 )
@@ -42,6 +43,9 @@ PARTS = ON_PUBLIC_DATA | {
     "cosmetics": watching.cosmetics,
     "shop-prices": shops.prices,
     "shop-edits": shops.edits,
+    "contracts": tables.contracts,
+    "receipts": tables.receipts,
+    "offers": tables.offers,
     "unchanged": watching.unchanged,
     "one-job": load.one_job,
     "ten-jobs": load.ten_jobs,
@@ -73,6 +77,9 @@ def main() -> int:
     absent += [n for n in verdicts.TARGETS if not any(data.folder.glob(f"{n}-dev.jsonl*"))]
     absent += ["cosmetics"] * (not (data.folder.parent / "pages").is_dir())
     absent += [] if (data.folder / "shops").is_dir() else ["shop-prices", "shop-edits"]
+    absent += ["contracts"] * (not (data.folder / "kleister-nda.jsonl.gz").exists())
+    absent += ["receipts"] * (not (data.folder / "receipts").is_dir())
+    absent += ["offers"] * (not (data.folder.parent / "cases" / "offers").is_dir())
     absent += [] if options.chat else ["chains", "briefs"]
     names = options.names or [name for name in PARTS if name not in absent]
     if unknown := [name for name in names if name not in PARTS]:

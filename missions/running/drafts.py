@@ -15,7 +15,7 @@ from research.providers import own
 from research.providers.contract import Tools
 from research.providers.description import Provider
 from research.tracking import in_reports
-from research.tracking.tables import NO_TABLE
+from research.tracking.tables import NO_TABLE, SCREENED, RowsFrom
 from vault.models import Consent
 
 
@@ -73,7 +73,7 @@ def scan(mission: Mission) -> Draft:
 def watch(mission: Mission, *, with_feeds: bool) -> Draft:
     """Where no research would fill the table, the watched pages do."""
     brief = mission.brief
-    table = brief.table if mission.depth == Depth.FEEDS else NO_TABLE
+    table = brief.table if mission.depth == Depth.FEEDS and not brief.table.finds_rows else NO_TABLE
     feeds = brief.feeds if with_feeds else ()
     order = Order(
         _("Look at the watched pages."),
@@ -90,7 +90,9 @@ def _order(mission: Mission, consent: Consent | None, provider: Provider) -> Ord
     brief = mission.brief
     read_everything = brief.read_everything and consent is not None
     table = brief.table if provider.runs_here or read_everything else NO_TABLE
-    request = in_reports.request(brief.table) if brief.table and not table else ""
+    request = in_reports.request(brief.table) if brief.table.rows and not table else ""
+    if table.finds_rows and (table.rows_from == RowsFrom.DOCUMENTS) != (consent is not None):
+        table = NO_TABLE  # that is for the run's other job
     remembered = memory.recollect(mission, consent)
     return Order(
         brief="\n\n".join(filter(None, [brief.text, request, remembered.text])),
@@ -104,7 +106,8 @@ def _order(mission: Mission, consent: Consent | None, provider: Provider) -> Ord
         language=brief.language,
         urls=brief.urls,
         table=table,
-        known=cells.known(mission) if table and consent is None else (),
+        known=cells.known(mission) if table and (consent is None or table.finds_rows) else (),
+        earlier_rows=mission.table.rows[len(table.rows) :] if table.rows_from in SCREENED else (),
         pages=brief.pages if table else (),
         read_everything=read_everything,
     )

@@ -8,19 +8,26 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from language import units
 from missions.cell_states import CellState
 from missions.models import Cell, Mission, Observation, Run
 from plumbing.errors import Conflict, NotFound, Refusal
 from research.reports.content import Unread
-from research.tracking import values
+from research.tracking import typed, values
 from research.tracking.in_shops import MOST_CANDIDATES
 from research.tracking.results import Change, ChangeKind, Sighting, Tracked
-from research.tracking.tables import Alert, Column, Row, Table
+from research.tracking.tables import Alert, Column, Row, RowsFrom, Table
 from vault import keyring
 
-NOT_FOUND = "No value was found, so the last one stays."
-GONE = "Its place on the page has gone, so the last value stays. Open the cell to pick another."
+NOT_FOUND = gettext_noop("No value was found, so the last one stays.")
+GONE = gettext_noop(
+    "Its place on the page has gone, so the last value stays. Open the cell to pick another."
+)
+
+AT_A_TIME = 100
+ONE_DOCUMENT_EACH = (RowsFrom.DOCUMENTS, RowsFrom.PAPERS)
 
 Place = tuple[str, str]
 Stored = dict[Place, tuple[Cell, CellState]]
@@ -53,7 +60,7 @@ def in_table(table: Table, cells: Stored) -> Iterator[tuple[Row, Column, Cell | 
 def at(
     mission: Mission, row_key: str, column_key: str
 ) -> tuple[Row, Column, Cell | None, CellState]:
-    table = mission.brief.table
+    table = mission.table
     row = next((each for each in table.rows if token(mission, each.key) == row_key), None)
     column = next((each for each in table.columns if token(mission, each.key) == column_key), None)
     if row is None or column is None:
@@ -84,8 +91,11 @@ def token(mission: Mission, key: str) -> str:
 
 
 def known(mission: Mission) -> tuple[Sighting, ...]:
-    """The values that the engine itself has read on the web."""
-    states = (state for *__, state in in_table(mission.brief.table, stored(mission)))
+    """The values that the engine itself has read on the web, or all that it read in documents."""
+    states = [state for *__, state in in_table(mission.table, stored(mission))]
+    if mission.brief.table.rows_from in ONE_DOCUMENT_EACH:
+        read = (state.last_read for state in states if state.last_read)
+        return tuple(replace(each, quote="", title="", url="") for each in read if each.version)
     present = (state.present for state in states if state.present)
     return tuple(each for each in present if each.quote and not each.is_private)
 
@@ -98,22 +108,33 @@ def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread
             by_cell[each.row, each.column].append(each)
         for each in tracked.candidates:
             offered[each.row, each.column].append(each)
+    nearest = {(each.row, each.column): each for tracked in seen for each in tracked.nearest}
     gone = {cell for tracked in seen for cell in tracked.gone}
     unread = {url for tracked in seen for url in tracked.unread_pages}  # which are told already
     changes: list[Change] = []
-    mission, missing = run.mission, []
-    for row, column, cell, old in in_table(mission.brief.table, stored(mission)):
+    mission, missing, saved = run.mission, [], []
+    table = mission.table
+    is_of_documents = table.rows_from in ONE_DOCUMENT_EACH
+    for row, column, cell, old in in_table(table, stored(mission)):
         if old.looked_at and old.looked_at > run.created_at:
             continue  # a report that arrived late knows less than the runs since
         own = row.key, column.key
-        new = old.after(by_cell[own], run.created_at)
+        last_read = next(iter(by_cell[own]), None) if is_of_documents else None
+        last_read = last_read or nearest.get(own)
+        if is_of_documents and not last_read:
+            continue
+        new = replace(old, last_read=last_read)
+        if is_of_documents and not (old.is_own or old.is_pinned or _follows(old, last_read)):
+            new = CellState(old.row, old.column, last_read=last_read)  # no other source has a say
+        new = new.after(by_cell[own], run.created_at)
         is_gone = new.is_missing and own in gone
         new = replace(new, candidates=tuple(offered[own][:MOST_CANDIDATES]), is_gone=is_gone)
         is_reread = new.present and new.present.is_reread and _has_another_value(old, new)
         new = replace(new, before=None, trend=new.trend[-1:]) if is_reread else new
-        _save(mission, cell, old, new, run)
+        saved.append((cell, old, new))
         name = f"{row.name} › {column.name}"
-        changes += () if is_reread else _changes(name, column, old, new)
+        is_told = not (is_reread or (table.finds_rows and not old.looked_at))  # as a new row
+        changes += _changes(name, column, old, new) if is_told else ()
         if (
             new.is_missing
             and new.present
@@ -121,14 +142,22 @@ def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread
             and not (new.is_own or new.is_pinned or new.present.is_private)
         ):
             missing.append(Unread(name, _why_missing(new)))
+    _save(mission, saved, run)
     return changes, missing
+
+
+def _follows(old: CellState, seen: Sighting | None) -> bool:
+    """Whether it can be compared with what the cell has."""
+    if not (seen and seen.value.text) or seen.value.doubt:
+        return False
+    return old.present is None or units.agree(old.present.value.unit, seen.value.unit)
 
 
 def _why_missing(state: CellState) -> str:
     if value := next((e.value for e in state.others if e.value.doubt and not e.is_private), None):
         said = _("The source says “%(words)s”. %(doubt)s So the last value stays.")
         return said % {"words": value.text, "doubt": value.doubt}
-    return GONE if state.is_gone else NOT_FOUND
+    return _(GONE if state.is_gone else NOT_FOUND)
 
 
 @transaction.atomic
@@ -137,10 +166,10 @@ def follow(mission: Mission, row_key: str, column_key: str, chosen: str) -> None
     mission = Mission.lock(mission.pk)
     __, __, cell, old = at(mission, row_key, column_key)
     if (seen := next((each for each in old.candidates if mark(each) == chosen), None)) is None:
-        raise Conflict("The page has changed since you opened this. Open the cell again.")
+        raise Conflict(_("The page has changed since you opened this. Open the cell again."))
     if seen != old.present:
         fresh = CellState(old.row, old.column, looked_at=old.looked_at, candidates=old.candidates)
-        _save(mission, cell, old, fresh.with_value(seen, timezone.now()), None)
+        _save(mission, [(cell, old, fresh.with_value(seen, timezone.now()))], None)
 
 
 def mark(seen: Sighting) -> str:
@@ -163,41 +192,49 @@ def correct(
     present = values.shown(old.present.value, column) if old.present else ""
     if shown not in (None, present) and text.strip() != present:
         raise Conflict(
-            f"This cell has changed to “{present}” since you opened it. Nothing was saved."
+            _("This cell has changed to “%(value)s” since you opened it. Nothing was saved.")
+            % {"value": present}
         )
     new = replace(old, is_pinned=pinned)
     if text.strip() != present:
         value = values.read(text, column)
         if value is None or value.doubt:
             cause = value.doubt if value else ""
-            raise Refusal(
-                f"That is no value for this column, whose type is {column.type}. {cause}".strip()
-            )
+            said = _("That is no value for the column “%(column)s”.") % {
+                "column": typed.label_of(column)
+            }
+            raise Refusal(f"{said} {cause}".strip())
         if not (old.present and values.are_same(value, old.present.value)):
-            was_private = bool(old.present and old.present.is_private)
+            is_a_documents = mission.brief.table.rows_from == RowsFrom.DOCUMENTS
+            was_private = is_a_documents or bool(old.present and old.present.is_private)
             own = Sighting(
-                row.key, column.key, value, title="Your own entry", is_private=was_private
+                row.key, column.key, value, title=_("Your own entry"), is_private=was_private
             )
             wrong = old.present.value if old.present and not old.is_own else old.overruled
             new = replace(
                 new.with_value(own, timezone.now()), is_own=True, overruled=wrong, is_missing=False
             )
-    _save(mission, cell, old, new, None)
+    _save(mission, [(cell, old, new)], None)
 
 
 def _save(
-    mission: Mission, cell: Cell | None, old: CellState, new: CellState, run: Run | None
+    mission: Mission, states: Sequence[tuple[Cell | None, CellState, CellState]], run: Run | None
 ) -> None:
-    if cell is None:
-        cell = Cell(
-            owner_id=mission.owner_id, mission=mission, key=_key(mission, (new.row, new.column))
-        )
-    cell.state = new
-    cell.save()
-    if _has_another_value(old, new):
-        observation = Observation(owner_id=mission.owner_id, cell=cell, run=run)
-        observation.sighting = new.present
-        observation.save(force_insert=True)
+    """Each cell with its old state and its new one."""
+    added, changed, observations = [], [], []
+    for cell, old, new in states:
+        if cell is None:
+            key = _key(mission, (new.row, new.column))
+            added.append(cell := Cell(owner_id=mission.owner_id, mission=mission, key=key))
+        else:
+            changed.append(cell)
+        cell.state = new
+        if _has_another_value(old, new):
+            observations.append(Observation(owner_id=mission.owner_id, cell=cell, run=run))
+            observations[-1].sighting = new.present
+    Cell.objects.bulk_create(added, batch_size=AT_A_TIME)
+    Cell.objects.bulk_update(changed, ["sealed_state"], batch_size=AT_A_TIME)
+    Observation.objects.bulk_create(observations, batch_size=AT_A_TIME)
 
 
 def _has_another_value(old: CellState, new: CellState) -> bool:

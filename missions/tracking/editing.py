@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
+from language.translation import grouped
 from missions.models import Mission
 from plumbing.errors import Conflict, Refusal
 from research.tracking import watched
@@ -13,7 +15,7 @@ from research.tracking.parts import Part, undone
 from research.tracking.tables import MAX_NAME, Row, Table, TableError, folded
 from research.tracking.watched import PageListError
 
-MOST_DECLINED, MOST_PARTS = 200, 2000
+MOST_DECLINED, MOST_IN_A_NAME, MOST_PARTS = 200, 500, 2000
 
 
 @contextmanager
@@ -38,7 +40,10 @@ def accept_row(mission: Mission, name: str) -> None:
 
 
 def decline_row(mission: Mission, name: str) -> None:
-    change_table(mission, lambda t: replace(t, declined=(*t.declined, name[:200])[-MOST_DECLINED:]))
+    change_table(
+        mission,
+        lambda t: replace(t, declined=(*t.declined, name[:MOST_IN_A_NAME])[-MOST_DECLINED:]),
+    )
 
 
 @transaction.atomic
@@ -47,7 +52,7 @@ def choose_parts(mission: Mission, page: str, parts: Sequence[Part], *, only: bo
     mission = Mission.lock(mission.pk)
     brief = mission.brief
     if page not in map(watched.key_of, brief.pages):
-        raise Conflict("The mission no longer watches that page.")
+        raise Conflict(_("The mission no longer watches that page."))
 
     def is_overruled(old: Part) -> bool:
         within = (f"{old.place}/".startswith(f"{new.place}/") for new in parts)
@@ -55,7 +60,10 @@ def choose_parts(mission: Mission, page: str, parts: Sequence[Part], *, only: bo
 
     kept = (*(each for each in brief.parts if not is_overruled(each)), *parts)
     if len(kept) > MOST_PARTS:
-        raise Refusal(f"A mission can have {MOST_PARTS:,} such choices. Undo some of them first.")
+        raise Refusal(
+            _("A mission can have %(most)s such choices. Undo some of them first.")
+            % {"most": grouped(MOST_PARTS)}
+        )
     mission.brief = replace(brief, parts=kept)
     mission.save(update_fields=["sealed_brief"])
 
@@ -93,7 +101,8 @@ def name_after_pages(mission: Mission, names: dict[str, str]) -> None:
 
 def title_for(pages: Sequence[str], first: str = "") -> str:
     first = first or watched.names_of(pages)[pages[0]][:MAX_NAME]
-    return f"{first}, and {len(pages) - 1:,} more" if pages[1:] else first
+    names = {"first": first, "count": grouped(len(pages) - 1)}
+    return _("%(first)s, and %(count)s more") % names if pages[1:] else first
 
 
 @transaction.atomic
@@ -102,7 +111,7 @@ def watch_instead(mission: Mission, feeds: Iterable[str]) -> None:
     mission = Mission.lock(mission.pk)
     brief, moved = mission.brief, set(feeds) & set(mission.brief.feeds)
     if not moved and not set(feeds) & set(brief.pages):
-        raise Conflict("The mission no longer has that feed.")
+        raise Conflict(_("The mission no longer has that feed."))
     with refusing():
         pages = watched.read_list([*brief.pages, *sorted(moved)])
     mission.brief = replace(

@@ -12,7 +12,9 @@ from uuid import UUID
 from django.db.models import F
 from django.http import HttpResponse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from language import units
 from missions.cell_states import CellState
 from missions.models import Mission, Observation
 from missions.tracking import cells
@@ -20,7 +22,7 @@ from plumbing.downloads import csv_response, download
 from research.jobs.clearance import OWNER, Clearance
 from research.reports.spans import printable
 from research.tracking import values
-from research.tracking.results import Sighting, Value
+from research.tracking.results import Listing, Sighting, Value, resting_on
 from research.tracking.tables import Column, Row, Type
 
 HEADER = ("row", "column", "value", "unit", "observed_at", "url", "quote", "run_id")
@@ -42,6 +44,7 @@ class Entry:
     present: Sighting | None
     history: list[Seen]  # oldest first
     others: list[Sighting]
+    nearest: Sighting | None
 
 
 def entries(mission: Mission, clearance: Clearance) -> list[Entry]:
@@ -53,14 +56,24 @@ def entries(mission: Mission, clearance: Clearance) -> list[Entry]:
     for each in observed.order_by("created_at").iterator():
         if (seen := each.sighting) and clearance.allows_value(seen, mission.pk, each.found_at):
             histories[each.cell_id].append(Seen(seen, each.created_at, each.run_id))
-    found = []
-    for row, column, cell, state in cells.in_table(mission.brief.table, cells.stored(mission)):
+    found, table = [], mission.table if may_see_rows(mission, clearance) else mission.brief.table
+    for row, column, cell, state in cells.in_table(table, cells.stored(mission)):
         history, present = histories[cell.pk] if cell else [], state.present
         if present and not clearance.allows_value(present, mission.pk, state.found_at):
             present = history[-1].sighting if history else None
         others = [s for s in state.others if clearance.allows_value(s, mission.pk, state.looked_at)]
-        found.append(Entry(row, column, state, present, history, others))
+        nearest = state.nearest
+        if nearest and not clearance.allows_value(nearest, mission.pk, state.looked_at):
+            nearest = None
+        found.append(Entry(row, column, state, present, history, others, nearest))
     return found
+
+
+def may_see_rows(mission: Mission, clearance: Clearance) -> bool:
+    """The titles of documents are private too."""
+    listing = mission.listing
+    titles = Sighting("", "", Value(""), is_private=listing.is_private)
+    return clearance.allows_value(titles, mission.pk, listing.at)
 
 
 def typed(value: Value, column: Column) -> Decimal | bool | str:
@@ -81,39 +94,89 @@ def as_csv(mission: Mission, clearance: Clearance) -> HttpResponse:
 
 
 def as_xlsx(mission: Mission) -> HttpResponse:
-    """The table as it is now, and its history on a second sheet."""
+    """The table as it is now, the evidence for each cell, its history, and the rows left out."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    book, found, table = (
-        Workbook(write_only=True),
-        entries(mission, OWNER),
-        mission.brief.table,
-    )
-    now = {(e.row, e.column): typed(e.present.value, e.column) for e in found if e.present}
+    book, found, table = Workbook(write_only=True), entries(mission, OWNER), mission.table
+    now = {(e.row, e.column): _for_its_cell(e.present.value, e.column) for e in found if e.present}
+    listing = mission.listing if table.finds_rows else Listing()
+    remarks = {each.row.key: [each.remark] for each in listing.kept if each.remark}
     sheets: dict[str, Any] = {
-        "Table": [
-            ["Name", *(column.label for column in table.columns)],
+        _("Table"): [
+            [
+                _("Name"),
+                *(column.label for column in table.columns),
+                *[_("Remark")] * bool(remarks),
+            ],
             *(
-                [row.name, *(_as_day(now.get((row, c)), c) for c in table.columns)]
+                [row.name, *(now.get((row, c)) for c in table.columns), *remarks.get(row.key, ())]
                 for row in table.rows
             ),
         ],
-        "History": [HEADER, *_lines(found)],
+        _("History"): [HEADER, *_lines(found)],
+        _("Evidence"): [
+            [_("Name"), _("Column"), _("As written"), _("Remark"), _("Quote"), _("Source")],
+            *filter(None, map(_evidence, found)),
+        ],
     }
+    if listing.left_out:
+        sheets[_("Left out")] = [
+            [_("Name"), _("Remark"), _("Quote"), _("Source")],
+            *([each.row.name, each.remark, each.quote, each.url] for each in listing.left_out),
+        ]
     for title, lines in sheets.items():
         sheet = book.create_sheet(title)
         sheet.freeze_panes = "B2"
-        for letter in "ABCDEFGHIJKLMNOPQRSTU":
+        for letter in "ABCDEFGHIJKLMNOPQRSTUV":
             sheet.column_dimensions[letter].width = 20
         for line in lines:
             written = [WriteOnlyCell(sheet, _for_excel(value)) for value in line]
-            for cell in written:
+            for cell, value in zip(written, line, strict=True):
                 if isinstance(cell.value, str):
                     cell.data_type = "s"  # or one that starts with "=" would be a formula
+                elif isinstance(value, _Amount):
+                    cell.number_format = value.format
             sheet.append(written)
     book.save(data := io.BytesIO())
     return download("table.xlsx", XLSX, data.getvalue())
+
+
+@dataclass(frozen=True)
+class _Amount:
+    """A number that shows its unit, where its column's heading has none."""
+
+    number: Decimal
+    format: str
+
+
+def _for_its_cell(value: Value, column: Column) -> object:
+    plain = typed(value, column)
+    if isinstance(plain, Decimal) and value.unit and not column.unit:
+        unit = "/".join(filter(None, [value.unit, value.per])).replace('"', "")
+        return _Amount(plain, f'{"#,##0.00" if units.is_money(value.unit) else "General"} "{unit}"')
+    is_a_day = column.type == Type.DATE and isinstance(plain, str) and len(plain) == 10
+    return date.fromisoformat(str(plain)) if is_a_day else plain
+
+
+def _evidence(entry: Entry) -> list[str] | None:
+    if (seen := entry.present or next(iter(entry.others), entry.nearest)) is None:
+        return None
+    remarks = [
+        seen.basis,
+        resting_on(seen),
+        seen.value.doubt,
+        "" if seen.value.text else _("not sure"),
+    ]
+    remark = " · ".join(filter(None, remarks))
+    return [
+        entry.row.name,
+        entry.column.name,
+        seen.value.text,
+        remark,
+        seen.quote,
+        seen.url or seen.title,
+    ]
 
 
 def _lines(found: list[Entry]) -> Iterator[list[Any]]:
@@ -133,12 +196,8 @@ def _for_csv(value: object) -> object:
 
 
 def _for_excel(value: Any) -> Any:
+    if isinstance(value, _Amount):
+        return value.number
     if isinstance(value, datetime):
         return timezone.localtime(value).replace(tzinfo=None, microsecond=0)
     return printable(value) if isinstance(value, str) else value
-
-
-def _as_day(value: Any, column: Column) -> Any:
-    return (
-        date.fromisoformat(value) if column.type == Type.DATE and len(value or "") == 10 else value
-    )

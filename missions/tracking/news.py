@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from language.translation import grouped
 from missions.changes.findings import Findings
 from missions.changes.reading_ahead import remembered
 from missions.models import Run
-from missions.tracking import cells, editing
+from missions.tracking import cells, editing, listings
 from research.jobs import storage
 from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.providers.feeds.lists import labels
@@ -15,9 +19,9 @@ from research.tracking.results import Change, ChangeKind, Tracked
 from research.tracking.tables import Column, Table
 
 MOST_SUGGESTED = 10
-NOTHING_TO_COMPARE = "A first copy has nothing to compare with, so a change may have been missed."
-NOT_WATCHED = Unread("The watched pages", "The look at them did not finish.")
-NO_TABLE = Unread("The table", "The run found no value for it.")
+NOTHING_TO_COMPARE = gettext_noop(
+    "A first copy has nothing to compare with, so a change may have been missed."
+)
 
 
 def watch_of(run: Run) -> Content | None:
@@ -31,7 +35,7 @@ def seen_by(run: Run) -> list[Tracked]:
     """The table's values in each of its reports, the web's before those of the notes."""
     table, kinds = run.mission.brief.table, (Kind.WATCH, *RESEARCH_KINDS)
     made = (job for job in run.jobs() if job.kind in kinds and job.state == State.COMPLETED)
-    reports = ((job, storage.report_of(job)) for job in made if table and _fills_the_table(job))
+    reports = ((job, storage.report_of(job)) for job in made if table and _fills(job, table))
     return [
         report.content.tracked if job.order.table else _read(report.content, table, job.is_private)
         for job, report in reports
@@ -48,20 +52,25 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
     if watch:
         editing.name_after_pages(run.mission, dict(watch.tracked.names))
     changes = list(watch.tracked.changes) if watch else []
-    unread = list(watch.unread) if watch else [NOT_WATCHED] if has_watched else []
+    not_watched = Unread(_("The watched pages"), _("The look at them did not finish."))
+    unread = list(watch.unread) if watch else [not_watched] if has_watched else []
     summaries = [watch.text.partition("\n")[0]] if watch else []
     table = run.mission.brief.table
     if seen:
         sightings = [each for tracked in seen for each in tracked.sightings]
+        changes += listings.record(run, seen)
         of_cells, missing = cells.record(run, seen)
         changes = [*of_cells, *(each for each in changes if not _is_among(each, of_cells, table))]
-        is_explained = watch and watch.unread and len(seen) == 1
-        unread += missing or ([] if sightings or is_explained else [NO_TABLE])
-        summaries.insert(0, _summary(of_cells))
+        listing = listings.of(seen) if table.finds_rows else None
+        is_explained = listing or (watch and watch.unread and len(seen) == 1)
+        nothing = Unread(_("The table"), _("The run found no value for it."))
+        unread += missing or ([] if sightings or is_explained else [nothing])
+        summaries.insert(0, _summary(of_cells) if of_cells or not listing else "")
+        summaries.insert(0, listing.summary if listing else "")
     copies = watch.tracked.first_copies if watch else 0
     has_run = run.mission.runs.exclude(pk=run.pk).exclude(sealed_findings=b"").exists()
     if copies and has_run:
-        summaries.append(NOTHING_TO_COMPARE)
+        summaries.append(_(NOTHING_TO_COMPARE))
     if found is None:
         found = Findings("", (), (), (), is_first=bool(copies) and not has_run, is_of_tracking=True)
     elif seen and not found.by_model:
@@ -69,7 +78,7 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         if not (run.report_job and run.report_job.provider.scans_feeds):
             # The table is what is watched, and the wording of a report changes with each run.
             wording = [] if found.is_first else found.changes
-            minor = (*wording, *found.minor)
+            minor = () if table.finds_rows else (*wording, *found.minor)
             found = replace(found, summary="", new=(), changed=(), dropped=(), minor=minor)
     others = dict.fromkeys(name for tracked in seen for name in tracked.other_rows)
     return replace(
@@ -118,8 +127,10 @@ def _read_as(change: Change, column: Column) -> tuple[str, ...]:
     return tuple(values.shown(value, column) for value in read if value)
 
 
-def _fills_the_table(job: Job) -> bool:
-    return bool(job.order.table) if job.provider.runs_here else not job.provider.scans_feeds
+def _fills(job: Job, table: Table) -> bool:
+    if job.provider.runs_here or table.finds_rows:
+        return bool(job.order.table)
+    return not job.provider.scans_feeds
 
 
 @remembered
@@ -131,9 +142,11 @@ def _summary(changes: list[Change]) -> str:
     of_values = [each for each in changes if each.kind == ChangeKind.VALUE]
     first = sum(not each.old for each in of_values)
     counts = {
-        "changed": len(of_values) - first,
-        "found for the first time": first,
-        "disputed": len(changes) - len(of_values),
+        _("%(count)s changed"): len(of_values) - first,
+        _("%(count)s found for the first time"): first,
+        _("%(count)s disputed"): len(changes) - len(of_values),
     }
-    listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    return f"Tracked values: {listed}." if listed else "No tracked value has changed."
+    listed = ", ".join(what % {"count": grouped(count)} for what, count in counts.items() if count)
+    if not listed:
+        return _("No tracked value has changed.")
+    return _("Tracked values: %(counts)s.") % {"counts": listed}

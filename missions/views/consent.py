@@ -23,7 +23,7 @@ from plumbing.errors import Refusal
 from plumbing.forms import bound
 from research.jobs import catalogue, prices
 from research.providers import own
-from research.tracking.columns import asks_for_every
+from research.tracking.proposals import asks_for_every
 from research.views.pages import Reading
 from vault import consents
 from vault.models import Consent

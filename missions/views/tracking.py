@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
@@ -15,17 +16,19 @@ from accounts.models import User
 from filetext.views import STRUCK
 from missions.forms.table_forms import CellForm, TableForm
 from missions.models import Mission, Run
-from missions.tracking import cells, drawing, editing, exports
+from missions.running import runs
+from missions.tracking import arranging, cells, drawing, editing, exports
 from missions.views.frame import header
-from plumbing.errors import Forbidden, NotFound
+from plumbing import once
+from plumbing.errors import Forbidden, NotFound, Refusal
 from plumbing.forms import bound
 from research.checks import highlights
-from research.jobs import clearance, follow_ups, storage
+from research.jobs import clearance, follow_ups, prices, storage
 from research.providers.feeds.lists import NO_FEED, labels
 from research.reports import links
 from research.tracking import in_reports, typed, values
-from research.tracking.results import Sighting
-from research.tracking.tables import Column
+from research.tracking.results import Listed, Sighting, resting_on
+from research.tracking.tables import SCREENED, Column, Row
 
 CHARTED = 400  # the newest changes
 
@@ -43,6 +46,9 @@ def offers(mission: Mission, run: Run | None) -> dict[str, Any]:
     return {
         "table": brief.table,
         "table_rows": drawing.rows_of(mission) if brief.table else "",
+        "listing": mission.listing if brief.table.finds_rows and mission.listing.at else None,
+        "left_out": _left_out(mission),
+        "sortable": [(cells.token(mission, each.key), each) for each in brief.table.columns],
         "suggested_rows": list(filter(brief.table.is_new_row, found.other_rows))
         if found and brief.table
         else [],
@@ -54,6 +60,36 @@ def offers(mission: Mission, run: Run | None) -> dict[str, Any]:
     }
 
 
+@require_POST
+def rows(request: SignedIn, mission_id: UUID) -> HttpResponse:
+    """Sorted and filtered. It is a POST, so that private words stay out of addresses."""
+    mission, asked = Mission.access(request.user, mission_id), request.POST
+    table = mission.table
+    columns = {cells.token(mission, each.key): each for each in table.columns}
+    key, __, direction = asked.get("sort", "").partition(" ")
+
+    def arrange(found: arranging.Values) -> list[Row]:
+        within = [columns[asked["column"]]] if asked.get("column") in columns else table.columns
+        kept = arranging.matching(table.rows, found, within, asked.get("filter", "")[:200])
+        if key not in columns:
+            return kept
+        return arranging.in_order(kept, found, columns[key], falling=direction == "falling")
+
+    context: dict[str, Any] = {"width": len(columns) + 1}
+    try:
+        context["table_rows"] = drawing.rows_of(mission, arrange=arrange)
+    except Refusal as refusal:
+        context["problem"] = str(refusal)
+    return render(request, "missions/_rows.html", context)
+
+
+def _left_out(mission: Mission) -> list[Listed]:
+    """Without those that the person has made rows, or has removed."""
+    table = mission.brief.table
+    left_out = mission.listing.left_out if table.finds_rows else []
+    return [each for each in left_out if table.is_new_row(each.row.name)]
+
+
 def edit(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     form = TableForm(
@@ -62,6 +98,9 @@ def edit(request: SignedIn, mission_id: UUID) -> HttpResponse:
     if form.is_valid():
         with form.attempt():
             editing.change_table(mission, form.changed)
+            if "fill" in request.POST:
+                shown = prices.shown_in(request.POST)
+                once.make(request, Run, lambda id: runs.run_now(mission, at_most=shown, id=id))
             return redirect(mission)
     return render(
         request, "missions/table_form.html", header(mission) | {"form": form, "tab": "table"}
@@ -82,7 +121,7 @@ def pasted_from(owner: User, query: Any) -> str:
     job = follow_ups.access_job(owner, query["track"])
     if job.is_private:
         raise Forbidden(
-            "This report is private, and a table's rows and columns go into web briefs."
+            _("This report is private, and a table's rows and columns go into web briefs.")
         )
     report = storage.report_of(job)
     grids = (
@@ -117,6 +156,8 @@ def cell(request: SignedIn, mission_id: UUID, row: str, column: str) -> HttpResp
                 mission, row, column, data["value"], pinned=data["pinned"], shown=data["shown"]
             )
             return redirect(mission)
+    table = mission.brief.table
+    context["may_remove"] = table.rows_from in SCREENED and context["row"] not in table.rows
     template = "missions/_cell.html" if request.htmx else "missions/cell.html"
     return render(request, template, context | {"mission": mission, "form": form})
 
@@ -147,10 +188,11 @@ def about_a_cell(
         "column": its_column,
         "state": state,
         "seen": [_shown(each, its_column) for each in (state.present, *state.others) if each],
+        "nearest": state.nearest and _shown(state.nearest, its_column),
         "history": [(observation, _shown(seen, its_column)) for observation, seen in page],
         "page": page,
         "chart": until and drawing.line([*numbers, max(until, numbers[-1])], 400, 100),
-        "range": until and (min(y for _, y in numbers), max(y for _, y in numbers)),
+        "range": until and (min(y for __, y in numbers), max(y for __, y in numbers)),
         "first_at": history[-1][0].created_at if history else None,
     }
 
@@ -160,11 +202,14 @@ def _shown(seen: Sighting, column: Column) -> dict[str, Any]:
     pieces: list[tuple[str, str]] = []
     for number, words in enumerate(STRUCK.split(seen.quote)):
         pieces += (
-            [(f"~~{words}~~", "")] if number % 2 else highlights.pieces(words, seen.value.text)
+            [(f"~~{words}~~", "")]
+            if number % 2
+            else highlights.pieces(words, seen.value.text or column.name)
         )
     return {
         "sighting": seen,
-        "value": values.shown(seen.value, column),
+        "value": values.shown(seen.value, column) if seen.value.text else "",
+        "rests_on": resting_on(seen),
         "pieces": pieces,
         "url": seen.url if has_link else "",
     }
@@ -191,6 +236,6 @@ def watch_instead(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     editing.watch_instead(mission, request.POST.getlist("feed"))
     messages.success(
-        request, "The next run saves a first copy, and later ones say what has changed."
+        request, _("The next run saves a first copy, and later ones say what has changed.")
     )
     return redirect(mission)

@@ -67,6 +67,12 @@ class Notes(Protocol):
     def everything(self) -> Iterator[Document]:
         """Each shared record, whole."""
 
+    def unreadable(self) -> list[tuple[str, str]]:
+        """The files that were to be among them, each with the cause that it is not."""
+
+    def count_kept_back(self) -> int:
+        """The records in the shared collections that `everything` has left out."""
+
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
         """Put these on the receipt, as sent to the model or as only quoted in the report."""
 

@@ -23,6 +23,7 @@ class StepKind(StrEnum):
     MODEL = "model"
     RANK = "rank"
     JUDGE = "judge"
+    CELL = "cell"  # what code reads in a text for one cell of a table
     ATTACHMENT = "attachment"
     CONFER = "confer"  # showing the owner where a run stands, and hearing what they have said
 
@@ -131,3 +132,18 @@ class Journal(Protocol):
 
         If it `asks` and they are there, the job is put aside for their answer, for a few minutes.
         """
+
+
+class NoJournal:
+    """Runs each step at once, keeps nothing, and has nobody to tell."""
+
+    seconds = 0.0
+
+    def run(self, steps: Sequence[Step[R]]) -> list[R]:
+        return [step.work(threading.Event()) for step in steps]
+
+    def say(self, heading: str, text: str) -> None:
+        pass
+
+    def confer(self, number: int, standing: Standing) -> Standing:
+        return standing

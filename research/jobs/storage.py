@@ -134,12 +134,15 @@ def _with_appendix(job: Job, content: Content) -> Content:
     if (more := job.order.appendix) is None:
         return content
     whole, shift = joined(content, more, "---")
-    sightings = tuple(replace(each, source=each.source + shift) for each in more.tracked.sightings)
+    sightings, nearest = (
+        tuple(replace(each, source=each.source and each.source + shift) for each in seen)
+        for seen in (more.tracked.sightings, more.tracked.nearest)
+    )
     return replace(
         whole,
         notices=(*content.notices, *more.notices),
         trail=more.trail,
-        tracked=replace(more.tracked, sightings=sightings),
+        tracked=replace(more.tracked, sightings=sightings, nearest=nearest),
     )
 
 

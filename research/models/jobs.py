@@ -20,7 +20,7 @@ from research.providers.registry import PROVIDERS
 from research.reports.content import Content
 from research.tracking.parts import Part
 from research.tracking.results import Sighting
-from research.tracking.tables import NO_TABLE, Table
+from research.tracking.tables import NO_TABLE, Row, Table
 from vault.models import Consent
 from vault.sealed import Sealed
 
@@ -85,7 +85,8 @@ class Order:
     time_frame: str = ""  # for a feed scan. Any other job has it in its brief.
     text: str = ""  # Markdown from elsewhere, to be checked
     table: Table = NO_TABLE  # for the engine. A vendor is asked for it in the brief.
-    known: tuple[Sighting, ...] = ()  # its values so far, except for any private ones
+    known: tuple[Sighting, ...] = ()  # its values so far. Only a private job gets private ones.
+    earlier_rows: tuple[Row, ...] = ()  # that it has found in earlier runs
     pages: tuple[str, ...] = ()  # that the mission watches
     parts: tuple[Part, ...] = ()  # of those, that the person has picked or ignored
     read_everything: bool = False  # each shared record in turn, in place of a search

@@ -31,10 +31,9 @@ class Phrases:
     below: str
     every_record: str
     record: str
-    no_answer: str
     not_stated: str
-    elsewhere_too: str
-    picked: str
+    not_sure: str
+    something_else: str
 
 
 ENGLISH = Phrases(
@@ -57,10 +56,9 @@ ENGLISH = Phrases(
     below="below “{label}”",
     every_record="Every shared record was read in turn. Each cell is the record's own words.",
     record="Record",
-    no_answer="No answer found in",
     not_stated="not found",
-    elsewhere_too="and in other places",
-    picked="a model's choice",
+    not_sure="not sure:",
+    something_else="seems to be about something else",
 )
 
 GERMAN = Phrases(
@@ -84,10 +82,9 @@ GERMAN = Phrases(
     below="unter „{label}“",
     every_record="Jedes freigegebene Dokument wurde gelesen. Die Zellen sind Zitate.",
     record="Dokument",
-    no_answer="Keine Antwort gefunden in",
     not_stated="nicht gefunden",
-    elsewhere_too="und an weiteren Stellen",
-    picked="Wahl eines Modells",
+    not_sure="unsicher:",
+    something_else="handelt wohl von etwas anderem",
 )
 
 FRENCH = Phrases(
@@ -111,10 +108,9 @@ FRENCH = Phrases(
     below="sous « {label} »",
     every_record="Chaque document partagé a été lu. Les cellules sont des citations.",
     record="Document",
-    no_answer="Aucune réponse trouvée dans",
     not_stated="non trouvé",
-    elsewhere_too="et à d’autres endroits",
-    picked="choix d’un modèle",
+    not_sure="incertain :",
+    something_else="semble porter sur autre chose",
 )
 
 SPANISH = Phrases(
@@ -138,10 +134,9 @@ SPANISH = Phrases(
     below="bajo «{label}»",
     every_record="Se leyó cada documento compartido. Las celdas son citas.",
     record="Documento",
-    no_answer="No se encontró respuesta en",
     not_stated="no encontrado",
-    elsewhere_too="y en otros lugares",
-    picked="elección de un modelo",
+    not_sure="sin certeza:",
+    something_else="parece tratar de otra cosa",
 )
 
 JAPANESE = Phrases(
@@ -164,10 +159,9 @@ JAPANESE = Phrases(
     below="「{label}」の下",
     every_record="共有されたすべての文書を読みました。各セルは原文の引用です。",
     record="文書",
-    no_answer="答えが見つからなかった文書",
     not_stated="記載なし",
-    elsewhere_too="ほかの箇所にも記載あり",
-    picked="モデルによる選択",
+    not_sure="不確か:",
+    something_else="別の内容のようです",
 )
 
 BY_LANGUAGE = {"en": ENGLISH, "de": GERMAN, "fr": FRENCH, "es": SPANISH, "ja": JAPANESE}

@@ -1,32 +1,31 @@
 """The engine's way of filling a tracked table: search for each row, read, and take the values."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
+from language.translation import gettext as _
+from language.translation import ngettext
 from research.engine import words
 from research.engine.assignment import Assignment, GaveUp, Kit
-from research.engine.calls import Calls
 from research.engine.documents import Document
-from research.engine.gathering.reading import OpenedPages
+from research.engine.gathering.reading import OpenedPages, identity
 from research.engine.gathering.searching import Search, Searcher
 from research.engine.gathering.trail import Trail
 from research.engine.llm.contract import ModelFailed
 from research.engine.passages import Passage
 from research.engine.sources.contract import Hit
-from research.engine.writing.citing import described
 from research.engine.writing.composing import Finished
-from research.reports.content import Content, marker
-from research.reports.escaping import escape
+from research.reports.content import Content
 from research.tracking import asking
 from research.tracking.in_pages import TrackedPage
 from research.tracking.in_shops import Find
 from research.tracking.naming import Names
-from research.tracking.results import Sighting
+from research.tracking.reading import CellReader, Reading
+from research.tracking.reporting import TableReport, quoted
+from research.tracking.results import Sighting, Tracked
 from research.tracking.tables import Column, Row, Table
 
-PAGES_FOR_A_SEARCH = 3
-TOKENS_FOR_A_CELL, SECONDS_FOR_A_CELL = 1500, 30
+PAGES_FOR_A_SEARCH, PAGES_FOR_A_CELL = 3, 4
 SUBJECT_WORDS = 3
 
 
@@ -34,39 +33,49 @@ class Filler:
     """`known` has the values of earlier runs. Their pages are read again, and come first."""
 
     def __init__(
-        self, table: Table, known: Sequence[Sighting], assignment: Assignment, kit: Kit
+        self,
+        table: Table,
+        known: Sequence[Sighting],
+        assignment: Assignment,
+        kit: Kit,
+        reader: CellReader | None = None,
     ) -> None:
         self.table, self.known, self.kit = table, known, kit
-        budget, rows = assignment.budget, len(table.rows)
-        cells = rows * len(table.columns)
-        seconds = budget.seconds + SECONDS_FOR_A_CELL * cells
-        budget = replace(
-            budget, searches=2 * rows, tokens=TOKENS_FOR_A_CELL * (cells + 1), seconds=seconds
-        )
+        self.reader = reader or CellReader(assignment, kit, len(table.rows) * len(table.columns))
+        budget = replace(assignment.budget, searches=2 * len(table.rows))
         self.assignment = replace(assignment, budget=budget)
         self.names, self.trail = Names(table), Trail()
         self.pages: list[TrackedPage] = []
         self.finds: list[Find] = []
+        self.nearest: dict[tuple[Row, Column], Reading] = {}
 
-    def search(self, own: Sequence[str]) -> None:
+    def search(self, own: Sequence[str], *, only_for_gaps: bool = False) -> None:
         """`own` are addresses that the person named."""
         assert self.kit.web
         urls = tuple(dict.fromkeys([*own, *(each.url for each in self.known if each.url)]))
         assignment, journal = replace(self.assignment, urls=urls), self.kit.journal
-        journal.say("Filling the table", f"{len(self.table.rows)} rows")
-        pages = OpenedPages(assignment, self.kit.web.reader, journal, self.trail, whole=True)
-        searcher = Searcher(assignment, self.kit.web.sources, journal, self.trail)
-        self.read(pages.open([(Hit(url, ""), None) for url in urls]))
+        rows, sources = len(self.table.rows), self.kit.web.sources
+        journal.say(
+            _("Filling the table"),
+            ngettext("%(count)s row", "%(count)s rows", rows) % {"count": rows},
+        )
+        pages = OpenedPages(
+            assignment, self.kit.web.reader, journal, self.trail, sources, whole=True
+        )
+        pages.opened |= {identity(each.document.page.url) for each in self.pages}
+        searcher = Searcher(assignment, sources, journal, self.trail)
+        self.read(pages.open([(hit, None) for url in urls if pages.is_new(hit := Hit(url, ""))]))
         subject = words.search_words(assignment.topic, SUBJECT_WORDS)
         for with_subject in (False, True):
+            otherwise = () if with_subject or only_for_gaps else self.table.columns
             searches = [
                 Search(
                     f"{row.name} {subject if with_subject else self._asked(missing)}",
                     n,
-                    is_main=True,
+                    is_main=not only_for_gaps,
                 )
                 for n, row in enumerate(self.table.rows)
-                if (missing := self._missing(row) or (() if with_subject else self.table.columns))
+                if (missing := self._missing(row) or otherwise)
             ]
             found = searcher.search(searches, len(searches))
             hits = {
@@ -112,7 +121,7 @@ class Filler:
                     is_new = is_reread and (find.row.key, find.column.key) not in cells
                     self.finds.append(replace(find, is_reread=True) if is_new else find)
 
-    def complete(self) -> None:
+    def complete(self, columns: Sequence[Column] | None = None) -> None:
         """A value whose quote still stands is kept, so that a model's wording cannot change it."""
         cells = {(r.key, c.key): (r, c) for r in self.table.rows for c in self._missing(r)}
         by_url = {page.document.page.url: page.document for page in self.pages}
@@ -126,68 +135,93 @@ class Filler:
                 and (at := document.page.text.find(each.quote)) >= 0
             ):
                 self.finds.append(
-                    Find(*cell, each.value, Passage(document, at, at + len(each.quote)))
+                    Find(
+                        *cell,
+                        each.value,
+                        Passage(document, at, at + len(each.quote)),
+                        basis=each.basis,
+                    )
                 )
         self.choose_prices(self.pages)
-        if self.kit.model:
-            calls = Calls(self.kit.model, self.assignment, self.kit)
-            with suppress(ModelFailed):  # the cells that are left count as not found
-                for row in self.table.rows:
-                    asked = (asking.ask(calls, row, c, self.pages) for c in self._missing(row))
-                    self.finds += self._unused(list(filter(None, asked)))
+        for row in self.table.rows:
+            wanted = [c for c in self._missing(row) if columns is None or c in columns]
+            self.finds += self._unused(
+                list(filter(None, (self._read_cell(row, c) for c in wanted)))
+            )
 
     def choose_prices(self, pages: Sequence[TrackedPage]) -> None:
         """The model's turn, where a page's data and structure leave its price open."""
-        if not self.kit.model:
-            return
-        calls = Calls(self.kit.model, self.assignment, self.kit)
         cells = ((p, r, c) for p in pages for r in self.table.rows for c in self._missing(r))
-        with suppress(ModelFailed):
-            for page, row, column in cells:
-                if (row, column) not in page.gone and (found := page.shop.candidates(row, column)):
-                    self.finds += filter(None, [asking.choose(calls, row, column, found)])
+        for page, row, column in cells:
+            is_open = (row, column) not in page.gone and (
+                found := page.shop.candidates(row, column)
+            )
+            if is_open and self.reader.calls:
+                try:
+                    self.finds += filter(
+                        None, [asking.choose(self.reader.calls, row, column, found)]
+                    )
+                except ModelFailed as cause:
+                    self.reader.give_up(cause)
 
     def added_to(self, finished: Finished) -> Finished:
         """The report with the table at its end, and the pages that it cites among its sources."""
-        content, documents = finished.content, dict(finished.documents)
-        numbers = {_identity(document): number for number, document in documents.items()}
-        sources = {source.number: source for source in content.sources}
-        if self.kit.notes:
-            self.kit.notes.record([find.passage for find in self.finds], sent=False)
-        sightings = []
+        report = self.report(finished)
+        blocks = [
+            f"## {_('What this run found for the table')}",
+            report.as_markdown(self.table, _("Name")),
+        ]
+        tracked = self.tracked(finished.content.tracked)
+        return report.finished(blocks, tracked, self.reader.notices, self.trail.unread.values())
+
+    def report(self, finished: Finished) -> TableReport:
+        report = TableReport(finished, self.assignment)
         for find in sorted(self.finds, key=lambda f: (bool(f.value.doubt), not f.is_the_sellers)):
-            document = find.passage.document
-            number = numbers.setdefault(_identity(document), max(sources, default=0) + 1)
-            cited = documents.get(number, document).page.text
-            if document.page.view and not all(each in cited for each in find.passage.quotes):
-                # The report cites its main text, and the value stands outside that.
-                number = numbers.setdefault(f"whole {document.page.url}", max(sources) + 1)
-            documents.setdefault(number, document)
-            source = sources.get(number) or described(document, number)
-            quotes = dict.fromkeys([*source.quotes, *find.passage.quotes])
-            sources[number] = replace(source, quotes=tuple(quotes))
-            sightings.append(_sighting(find, number))
+            report.add(
+                find.row,
+                find.column,
+                Reading(find.value, find.passage, find.basis),
+                anchor=find.anchor,
+                is_the_sellers=find.is_the_sellers,
+                is_reread=find.is_reread,
+            )
+        filled = {(find.row, find.column) for find in self.finds}
+        for (row, column), reading in self.nearest.items():
+            if (row, column) not in filled:
+                report.add(row, column, reading)
+        if self.kit.notes:
+            self.kit.notes.record(report.passages, sent=False)
+        return report
+
+    def tracked(self, before: Tracked) -> Tracked:
         others = (
             name for page in self.pages if not page.document.record_id for name in page.other_rows
         )
         cells = [(row, column) for row in self.table.rows for column in self.table.columns]
         offered = (f for page in self.pages for cell in cells for f in page.shop.candidates(*cell))
-        tracked = replace(
-            content.tracked,
-            sightings=tuple(sightings),
+        return replace(
+            before,
             other_rows=tuple(dict.fromkeys(others)),
-            candidates=tuple(replace(_sighting(f, 0), header=f.passage.heading) for f in offered),
+            candidates=tuple(map(_offer, offered)),
             gone=tuple((row.key, column.key) for page in self.pages for row, column in page.gone),
+            listing=None,
         )
-        unread = {each.name: each for each in (*content.unread, *self.trail.unread.values())}
-        content = replace(
-            content,
-            text=f"{content.text.rstrip()}\n\n{self._as_markdown(sightings)}\n".lstrip(),
-            sources=tuple(sources.values()),
-            unread=tuple(unread.values()),
-            tracked=tracked,
+
+    def _read_cell(self, row: Row, column: Column) -> Find | None:
+        """Not from a shop's page that leaves its price open, where only its own markup can tell."""
+        pages = (
+            p
+            for p in self.pages
+            if (row, column) not in p.gone and not p.shop.is_about(row, column)
         )
-        return replace(finished, content=content, documents=documents)
+        texts = [lines for page in pages if (lines := page.lines_about(row)).all]
+        texts.sort(key=lambda lines: row not in self.names.rows_in(lines.document.page.title))
+        reading = self.reader.read(texts[:PAGES_FOR_A_CELL], column, row.name)
+        if reading.value and reading.passage:
+            return Find(row, column, reading.value, reading.passage, basis=reading.basis)
+        if reading.passage:
+            self.nearest[row, column] = reading
+        return None
 
     def _missing(self, row: Row) -> list[Column]:
         filled = {find.column for find in self.finds if find.row == row and not find.value.doubt}
@@ -209,44 +243,13 @@ class Filler:
             if taken.count(place(find)) < 2 or find.value.key in ("yes", "no")
         ]
 
-    def _as_markdown(self, sightings: list[Sighting]) -> str:
-        firsts = {(each.row, each.column): each for each in reversed(sightings)}
 
-        def cell(row: Row, column: Column) -> str:
-            if (seen := firsts.get((row.key, column.key))) is None:
-                return "not found"
-            return f"{escape(seen.value.text)} {marker([seen.source])}"
-
-        columns = self.table.columns
-        lines = [
-            ["Name", *(escape(column.name) for column in columns)],
-            ["---"] * (len(columns) + 1),
-            *([escape(row.name), *(cell(row, c) for c in columns)] for row in self.table.rows),
-        ]
-        return "## What this run found for the table\n\n" + "\n".join(
-            f"| {' | '.join(line)} |" for line in lines
-        )
-
-
-def _identity(document: Document) -> str:
-    return document.record_id or document.page.url
-
-
-def _sighting(find: Find, source: int) -> Sighting:
-    passage, page = find.passage, find.passage.document.page
-    header = page.text[slice(*passage.header)] if passage.header else ""
-    quote, is_note = page.text[passage.start : passage.end], bool(passage.document.record_id)
-    return Sighting(
+def _offer(find: Find) -> Sighting:
+    seen = Sighting(
         find.row.key,
         find.column.key,
         find.value,
-        page.url,
-        page.title,
-        quote,
-        header,
-        source,
-        is_note,
-        find.anchor,
-        find.is_the_sellers,
-        find.is_reread,
+        anchor=find.anchor,
+        is_the_sellers=find.is_the_sellers,
     )
+    return replace(quoted(seen, find.passage), header=find.passage.heading)

@@ -9,21 +9,23 @@ from filetext.views import STRUCK
 from language import dates, quantities, units
 from language.cues import Cue
 from language.detection import language_of
+from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.checks.pages import CitedPage, cells_of
 from research.engine.documents import Document
 from research.engine.passages import Passage
 from research.tracking import values
 from research.tracking.differences import squeezed
 from research.tracking.in_shops import Find, Shop
+from research.tracking.lines import Lines
 from research.tracking.naming import EXACT, Names, meaning
 from research.tracking.results import Anchor, Sighting, Value
 from research.tracking.tables import Column, Row, Type
 
-SEVERAL = "The page gives several values."
+SEVERAL = gettext_noop("The page gives several values.")
 IN_A_TABLE, LABELLED, IN_A_SENTENCE = 20, 10, 0
 
 _LABEL = re.compile(r"([^:|]{1,60}): (.+?)\.?$")
-MONEY = meaning("price revenue fee funding amount grant budget salary")
 _CLAUSE_END = re.compile(r"[,;.!?] | [·|] |\d")
 
 
@@ -66,6 +68,9 @@ class TrackedPage:
             self._about[above] = self.names.rows_in(self.page.words(above)) or self._about[-1]
         return self.names.rows_in(self.page.words(place)) or self._about[above]
 
+    def lines_about(self, row: Row) -> Lines:
+        return Lines(self.document, lambda start: row in self.rows_at(self.page.place_at(start)))
+
     def passage(self, place: int) -> Passage:
         line, lines = self.page.lines[place], self.page.lines
         header = (lines[line.header].start, lines[line.header].end) if line.header >= 0 else None
@@ -79,10 +84,7 @@ class TrackedPage:
         if column.type == Type.DATE:
             days = [each.text for each in dates.find(text, self.language) if each.month]
             return days or [str(each.readings[0]) for each in found if each.is_year]
-        wanted = values.unit_of(column)
-        is_money = units.is_money(wanted) or (
-            not wanted and bool(self.names.columns[column] & MONEY)
-        )
+        wanted, is_money = values.unit_of(column), values.is_money(column)
         return [
             each.text
             for each in found
@@ -140,7 +142,7 @@ class TrackedPage:
             return
         said = meaning(text)
         for column, own in self.names.columns.items():
-            if column.type not in (Type.NUMBER, Type.DATE) or not own or not own <= said:
+            if not (column.is_numeric or column.type == Type.DATE) or not own or not own <= said:
                 continue
             for written in self.written_in(place, column):
                 at = text.find(written)
@@ -154,11 +156,7 @@ class TrackedPage:
 
 def _is_another_sum(label: str, column: Column) -> bool:
     """As the cost of shipping is, unless the column asks for that."""
-    return (
-        Cue.OTHER_SUM.is_in(label)
-        and not Cue.OTHER_SUM.is_in(column.name)
-        and column.type == Type.NUMBER
-    )
+    return Cue.OTHER_SUM.is_in(label) and not Cue.OTHER_SUM.is_in(column.name) and column.is_numeric
 
 
 def _best(finds: list[Find]) -> Find:
@@ -166,6 +164,6 @@ def _best(finds: list[Find]) -> Find:
     top = max((not find.value.doubt, find.rank) for find in finds)
     first, *rest = (find for find in finds if (not find.value.doubt, find.rank) == top)
     if others := [f.value.text for f in rest if not values.are_same(f.value, first.value)]:
-        listed = " or ".join(list(dict.fromkeys([first.value.text, *others]))[:3])
-        return Find(first.row, first.column, Value(listed, doubt=SEVERAL), first.passage)
+        listed = f" {_('or')} ".join(list(dict.fromkeys([first.value.text, *others]))[:3])
+        return Find(first.row, first.column, Value(listed, doubt=_(SEVERAL)), first.passage)
     return first

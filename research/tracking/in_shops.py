@@ -34,6 +34,7 @@ class Find:
     price: Price | None = None
     is_the_sellers: bool = False
     is_reread: bool = False
+    basis: str = ""
 
 
 class Shop:
@@ -49,7 +50,7 @@ class Shop:
 
     @cached_property
     def price_columns(self) -> list[Column]:
-        numbers = [each for each in self.names.columns if each.type == Type.NUMBER]
+        numbers = [each for each in self.names.columns if each.is_numeric]
         price = meaning("price")
         exact = [
             c for c in numbers if self.names.columns[c] == price or Cue.PRICE.is_all_of(c.name)

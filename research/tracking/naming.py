@@ -39,17 +39,18 @@ class Place:
 class Names:
     def __init__(self, table: Table) -> None:
         self.rows = {row: _spaced(row.name) for row in table.rows}
-        self.columns = {c: meaning(c.name) - _EMPTY or meaning(c.name) for c in table.columns}
+        spellings = ((row, _spaced(name)) for row in table.rows for name in (row.name, *row.also))
+        self._longest_first = sorted(spellings, key=lambda each: -len(each[1]))
+        self.columns = {column: essence(column.name) for column in table.columns}
 
     def rows_in(self, text: str) -> list[Row]:
         """Where "Aira Pro" is named, that does not name "Aira" too."""
         words, found = _spaced(text), []
-        named = [row for row, name in self.rows.items() if name.strip() and name in words]
-        for row in sorted(named, key=lambda row: -len(self.rows[row])):
-            if self.rows[row] in words:
+        for row, name in self._longest_first:
+            if name.strip() and name in words:
                 found.append(row)
-                words = words.replace(self.rows[row], " | ")
-        return found
+                words = words.replace(name, " | ")
+        return list(dict.fromkeys(found))
 
     def row_of(self, label: str) -> tuple[Row, int] | None:
         if len(label) > 2 * MAX_NAME or len(named := self.rows_in(label)) != 1:
@@ -58,7 +59,7 @@ class Names:
 
     def column_of(self, label: str) -> tuple[Column, int] | None:
         """The column that fits best, unless another fits as well."""
-        said = meaning(label) - _EMPTY or meaning(label)
+        said = essence(label)
         exact = [column for column, own in self.columns.items() if own == said]
         partly = [
             c for c, own in self.columns.items() if said and own and (own < said or said < own)
@@ -94,5 +95,16 @@ def meaning(text: str) -> set[str]:
     return {_MEANS.get(term, term) for term in terms(_BRACKETS.sub(" ", text))}
 
 
+def essence(name: str) -> set[str]:
+    """Without such words as "current" and "number", unless they are all that it has."""
+    return meaning(name) - _EMPTY or meaning(name)
+
+
 def _spaced(text: str) -> str:
     return f" {' '.join(spelling.split(text))} "
+
+
+MONEY = meaning(
+    "price revenue fee funding amount grant budget salary "
+    "total sum Betrag Summe Gesamtpreis Gesamtbetrag"
+)

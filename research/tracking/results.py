@@ -4,8 +4,12 @@ All of it is stored, so new fields need defaults.
 """
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
+
+from language.translation import gettext as _
+from research.tracking.tables import Row
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,13 @@ class Anchor:
     subject: str = ""  # of the page, if the value is the price of the page's own product
 
 
+class RestsOn(StrEnum):
+    PAGE = "page"
+    FULL_TEXT = "full_text"
+    ABSTRACT = "abstract"
+    INDEX = "index"  # a scholarly one, which gives a paper's year and venue
+
+
 @dataclass(frozen=True)
 class Sighting:
     """A value for a cell, with its source. A vendor's has no quote, since we read no page."""
@@ -47,6 +58,16 @@ class Sighting:
     anchor: Anchor | None = field(default=None, repr=False)
     is_the_sellers: bool = False  # unlike a price in a review
     is_reread: bool = False  # the page is as it was, and only an upgrade has read it otherwise
+    basis: str = field(default="", repr=False)  # the source's words for what it is, such as "net"
+    rests_on: RestsOn = RestsOn.PAGE
+    version: str = ""  # of the text, the column and the reader, so that it is not read twice
+    span: tuple[int, int] | None = None  # of the quote in that text
+
+
+def resting_on(seen: Sighting) -> str:
+    """Which part of a paper was read."""
+    names = {RestsOn.FULL_TEXT: _("full text"), RestsOn.ABSTRACT: _("abstract")}
+    return names.get(seen.rests_on, "")
 
 
 class ChangeKind(StrEnum):
@@ -77,18 +98,51 @@ class Change:
 
     @property
     def sentence(self) -> str:
+        parts = {"text": self.text, "old": self.old, "new": self.new}
         if self.kind == ChangeKind.DISPUTED:
-            return f"{self.text}: another source says {self.new}, not {self.old}"
+            return _("%(text)s: another source says %(new)s, not %(old)s") % parts
         if self.old and self.new:
             return f"{self.text}: {self.old} → {self.new}"
         if self.old:
-            return f"{self.text}: removed “{self.old}”"
-        is_added = self.kind == ChangeKind.PAGE and self.new
-        return (
-            f"{self.text}: added “{self.new}”"
-            if is_added
-            else ": ".join(filter(None, [self.text, self.new]))
-        )
+            return _("%(text)s: removed “%(old)s”") % parts
+        if self.kind == ChangeKind.PAGE and self.new:
+            return _("%(text)s: added “%(new)s”") % parts
+        return ": ".join(filter(None, [self.text, self.new]))
+
+
+class Standing(StrEnum):
+    KEPT = "kept"
+    REJECTED = "rejected"
+    UNCONFIRMED = "unconfirmed"  # nothing that was read settles one of the conditions
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A document, a thing or a paper that a job has looked at for a row."""
+
+    row: Row = field(repr=False)
+    standing: Standing = Standing.KEPT
+    remark: str = field(default="", repr=False)  # such as why it was rejected
+    quote: str = field(default="", repr=False)
+    url: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The rows that a table has found."""
+
+    entries: tuple[Listed, ...] = ()
+    summary: str = ""
+    is_private: bool = False
+    at: datetime | None = None  # the start of the run that made it
+
+    @property
+    def kept(self) -> list[Listed]:
+        return [each for each in self.entries if each.standing == Standing.KEPT]
+
+    @property
+    def left_out(self) -> list[Listed]:
+        return [each for each in self.entries if each.standing != Standing.KEPT]
 
 
 @dataclass(frozen=True)
@@ -102,3 +156,5 @@ class Tracked:
     gone: tuple[tuple[str, str], ...] = ()  # the cells whose place a page no longer has
     unread_pages: tuple[str, ...] = field(default=(), repr=False)  # as their last copies name them
     names: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # new pages', by their keys
+    nearest: tuple[Sighting, ...] = ()  # for the cells without a value. The quote may be empty.
+    listing: Listing | None = None

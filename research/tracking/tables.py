@@ -11,8 +11,15 @@ from enum import StrEnum
 from itertools import count
 
 from language import spelling
+from language.translation import gettext as _
+from language.translation import gettext_noop, grouped
 
-MAX_ROWS, MAX_COLUMNS, MAX_NAME, MAX_UNIT = 100, 20, 120, 30
+MAX_ROWS, MAX_COLUMNS, MAX_NAME, MAX_UNIT, MAX_CHOICES = 100, 20, 120, 30, 30
+
+_ROW_NEEDS_A_NAME = gettext_noop("Each row needs a name, of up to %(most)s characters.")
+_COLUMN_NEEDS_A_NAME = gettext_noop("Each column needs a name, of up to %(most)s characters.")
+_TWO_ROWS = gettext_noop("Two rows are called “%(name)s”. Give each its own name.")
+_TWO_COLUMNS = gettext_noop("Two columns are called “%(name)s”. Give each its own name.")
 
 
 class TableError(Exception):
@@ -21,9 +28,21 @@ class TableError(Exception):
 
 class Type(StrEnum):
     NUMBER = "number"
+    MONEY = "money"
     DATE = "date"
     TEXT = "text"
     YESNO = "yesno"
+    CHOICE = "choice"  # one of `Column.choices`
+
+
+class RowsFrom(StrEnum):
+    TYPED = "typed"
+    DOCUMENTS = "documents"  # each shared record
+    WEB = "web"  # the things that meet the conditions
+    PAPERS = "papers"
+
+
+SCREENED = (RowsFrom.WEB, RowsFrom.PAPERS)
 
 
 class Alert(StrEnum):
@@ -40,6 +59,7 @@ class Row:
     name: str
     key: str = ""
     page: str = ""  # the key of the watched page whose product it is, whatever its name
+    also: tuple[str, ...] = ()  # other names or ids of a thing that was found
 
 
 @dataclass(frozen=True)
@@ -50,6 +70,12 @@ class Column:
     alert: Alert = Alert.ANY
     threshold: Decimal | None = None
     key: str = ""
+    choices: tuple[str, ...] = ()
+    is_a_condition: bool = False  # a thing that is found is a row only if this says yes
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type in (Type.NUMBER, Type.MONEY)
 
     @property
     def label(self) -> str:
@@ -70,9 +96,18 @@ class Table:
     rows: tuple[Row, ...] = ()
     columns: tuple[Column, ...] = ()
     declined: tuple[str, ...] = ()  # suggested rows that are not to be offered again
+    rows_from: RowsFrom = RowsFrom.TYPED
 
     def __bool__(self) -> bool:
-        return bool(self.rows and self.columns)
+        return bool(self.columns and (self.rows or self.finds_rows))
+
+    @property
+    def finds_rows(self) -> bool:
+        return self.rows_from != RowsFrom.TYPED
+
+    @property
+    def conditions(self) -> list[Column]:
+        return [column for column in self.columns if column.is_a_condition]
 
     @property
     def searches(self) -> list[str]:
@@ -88,10 +123,18 @@ class Table:
             for row in new_rows
         ]
         new_columns = [_checked(column) for column in columns]
-        _check_names([row.name for row in new_rows], "row", MAX_ROWS)
-        _check_names([column.name for column in new_columns], "column", MAX_COLUMNS)
-        if bool(new_rows) != bool(new_columns):
-            raise TableError("A table needs at least one row and one column.")
+        if len(new_rows) > MAX_ROWS or len(new_columns) > MAX_COLUMNS:
+            raise TableError(_too_large(len(new_rows), len(new_columns)))
+        _check_names([row.name for row in new_rows], _ROW_NEEDS_A_NAME, _TWO_ROWS)
+        _check_names([column.name for column in new_columns], _COLUMN_NEEDS_A_NAME, _TWO_COLUMNS)
+        if self.finds_rows and not new_columns:
+            raise TableError(_("A table needs at least one column."))
+        if not self.finds_rows and bool(new_rows) != bool(new_columns):
+            raise TableError(_("A table needs at least one row and one column."))
+        if new_rows and self.rows_from in (RowsFrom.DOCUMENTS, RowsFrom.PAPERS):
+            raise TableError(_("This table finds its own rows, so none can be typed."))
+        if any(c.is_a_condition for c in new_columns) and self.rows_from not in SCREENED:
+            raise TableError(_("Only a table of things or papers that it finds has conditions."))
         row_keys, column_keys = _keys(new_rows, self.rows), _keys(new_columns, self.columns)
         return replace(
             self,
@@ -139,27 +182,47 @@ def _line(text: str) -> str:
 
 
 def _checked(column: Column) -> Column:
-    column = replace(column, name=_line(column.name), unit=_line(column.unit))
+    choices = tuple(dict.fromkeys(filter(None, map(_line, column.choices))))
+    column = replace(
+        column,
+        name=_line(column.name),
+        unit=_line(column.unit),
+        choices=choices if column.type == Type.CHOICE else (),
+        is_a_condition=column.is_a_condition and column.type == Type.YESNO,
+    )
+    about = {"name": column.name, "unit": MAX_UNIT, "most": MAX_CHOICES, "long": MAX_NAME}
     if len(column.unit) > MAX_UNIT:
-        raise TableError(f"A unit may have up to {MAX_UNIT} characters.")
+        raise TableError(_("A unit may have up to %(unit)s characters.") % about)
+    is_a_list = 2 <= len(choices) <= MAX_CHOICES and max(map(len, choices)) <= MAX_NAME
+    if column.type == Type.CHOICE and not is_a_list:
+        raise TableError(
+            _("“%(name)s” needs a list of 2 to %(most)s choices, of up to %(long)s characters.")
+            % about
+        )
     if column.alert in (Alert.ANY, Alert.NEVER):
         return replace(column, threshold=None)
-    if column.type != Type.NUMBER:
-        raise TableError(f"“{column.name}” is no number, so it can only alert on any change.")
+    if not column.is_numeric:
+        raise TableError(_("“%(name)s” is no number, so it can only alert on any change.") % about)
     if column.threshold is None or (column.alert == Alert.PERCENT and column.threshold < 0):
-        raise TableError(f"The alert of “{column.name}” needs a figure.")
+        raise TableError(_("The alert of “%(name)s” needs a figure.") % about)
     return column
 
 
-def _check_names(names: list[str], what: str, most: int) -> None:
-    if len(names) > most:
-        raise TableError(f"A table may have {most} {what}s, and this has {len(names):,}.")
+def _too_large(rows: int, columns: int) -> str:
+    if rows > MAX_ROWS:
+        counts = {"most": MAX_ROWS, "count": grouped(rows)}
+        return _("A table may have %(most)s rows, and this has %(count)s.") % counts
+    counts = {"most": MAX_COLUMNS, "count": grouped(columns)}
+    return _("A table may have %(most)s columns, and this has %(count)s.") % counts
+
+
+def _check_names(names: list[str], if_missing: str, if_repeated: str) -> None:
     seen = set()
     for name in names:
         if not any(map(str.isalnum, name)) or len(name) > MAX_NAME:
-            raise TableError(f"Each {what} needs a name, of up to {MAX_NAME} characters.")
+            raise TableError(_(if_missing) % {"most": MAX_NAME})
         if folded(name) in seen:
-            raise TableError(f"Two {what}s are called “{name}”. Give each its own name.")
+            raise TableError(_(if_repeated) % {"name": name})
         seen.add(folded(name))
 
 

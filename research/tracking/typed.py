@@ -9,6 +9,8 @@ from filetext import delimited, grids
 from filetext.pages import Unreadable
 from language import units
 from language.cues import Cue
+from language.translation import gettext as _
+from language.translation import grouped
 from research.reports.layout import DIVIDER
 from research.tracking import values
 from research.tracking.tables import NO_TABLE, Column, Row, Table, TableError, Type
@@ -16,13 +18,16 @@ from research.tracking.tables import NO_TABLE, Column, Row, Table, TableError, T
 MAX_TEXT = 100_000
 EXAMPLE = "Company, Price (EUR), Launch (date)\nAira\nBorealis"
 
-_TYPES = {"number": Type.NUMBER, "date": Type.DATE, "text": Type.TEXT}
+_TYPES = {"number": Type.NUMBER, "money": Type.MONEY, "date": Type.DATE, "text": Type.TEXT}
+_TYPES |= {"zahl": Type.NUMBER, "betrag": Type.MONEY, "datum": Type.DATE}
 _TYPES |= dict.fromkeys(["yes/no", "yesno", "yes or no", "ja/nein"], Type.YESNO)
+_CONDITION = ("condition", "bedingung")
+_ONE_OF = re.compile(r"(?:one of|eine?s? von):? (.+)", re.IGNORECASE)
 _IN_BRACKETS = re.compile(r"(.+?) ?[(\[（]([^()\[\]（）]*)[)\]）]")
 _BY_NAME = {
-    Type.DATE: r"\b(?:date|deadline|when|launch(?:ed)?|datum|frist|wann)\b",
+    Type.DATE: r"\b(?:date|deadline|when|launch(?:ed)?|datum|frist|wann)\b|datum\b",
     Type.NUMBER: r"price|cost|preis|kosten|\b(?:fees?|amount|number|count|how many|how much"
-    r"|employees|staff|revenue|share|rate|anzahl|umsatz|mitarbeiter)\b",
+    r"|employees|staff|revenue|share|rate|anzahl|umsatz|mitarbeiter)\b|^(?:total|sum|summe|\w*betrag)$",
     Type.YESNO: r"^(?:is|are|does|do|has|have|can|ist|hat|gibt|kann)\b.*\?",
 }
 
@@ -30,7 +35,10 @@ _BY_NAME = {
 def read(text: str) -> Table:
     """Tabs, semicolons, bars or commas separate the cells. Values only help to tell the types."""
     if len(text) > MAX_TEXT:
-        raise TableError(f"Paste up to {MAX_TEXT:,} characters. The rows' names are enough.")
+        raise TableError(
+            _("Paste up to %(most)s characters. The rows' names are enough.")
+            % {"most": grouped(MAX_TEXT)}
+        )
     lines = [line for line in text.split("\n") if not ("|" in line and DIVIDER.match(line))]
     lines = [line for line in lines if not line.startswith("```")]  # as a chat gives a table
     try:
@@ -52,7 +60,8 @@ def from_grid(grid: Sequence[Sequence[str]]) -> Table:
     if not (columns and names):
         example = EXAMPLE.replace("\n", "”, then “", 1).partition("\n")[0]
         raise TableError(
-            f"Name the columns on the first line, and a row on each other: “{example}”."
+            _("Name the columns on the first line, and a row on each other: “%(example)s”.")
+            % {"example": example}
         )
     return NO_TABLE.with_parts(names, columns)
 
@@ -61,12 +70,33 @@ def column_named(label: str, examples: Sequence[str] = ()) -> Column:
     """Brackets may hold its type, its unit or both, as in "Price (number, EUR)"."""
     name, type, unit = label, None, ""
     if found := _IN_BRACKETS.fullmatch(label.strip()):
+        if listed := _ONE_OF.fullmatch(found[2]):
+            return Column(found[1], Type.CHOICE, choices=choices_in(listed[1]))
+        if found[2].strip().lower() in _CONDITION:
+            return Column(found[1], Type.YESNO, is_a_condition=True)
         parts = [part.strip() for part in re.split("[,;]", found[2])]
         type = next((_TYPES[part.lower()] for part in parts if part.lower() in _TYPES), None)
         rest = ", ".join(part for part in parts if part.lower() not in _TYPES)
         if type or units.named_in(rest):
             name, unit, type = found[1], rest, type or Type.NUMBER
     return Column(name, type or _type_of(name, examples), unit)
+
+
+def label_of(column: Column) -> str:
+    """As `column_named` reads it."""
+    said = {
+        Type.NUMBER: _("number"),
+        Type.MONEY: _("money"),
+        Type.DATE: _("date"),
+        Type.TEXT: _("text"),
+        Type.YESNO: _("condition") if column.is_a_condition else _("yes/no"),
+        Type.CHOICE: _("one of: %(choices)s") % {"choices": ", ".join(column.choices)},
+    }
+    return f"{column.name} ({', '.join(filter(None, [said[column.type], column.unit]))})"
+
+
+def choices_in(text: str) -> tuple[str, ...]:
+    return tuple(each.strip() for each in re.split("[,;]", text) if each.strip())
 
 
 def _type_of(name: str, examples: Sequence[str]) -> Type:

@@ -5,18 +5,21 @@ from dataclasses import replace
 from decimal import Decimal
 
 from filetext.views import STRUCK, Price
-from language import dates, numerals, quantities, spelling, units
+from language import dates, numerals, quantities, spelling, units, words
 from language.cues import Cue
+from language.translation import gettext as _
+from language.translation import gettext_noop
+from research.tracking.naming import MONEY, meaning
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
 
 # Raised whenever the same words may be read as another value than before.
 EDITION = 2
 LONGEST = 200
-RANGE = "It is a range."
-SEVERAL = "It has several figures."
-TWO_READINGS = "It can be read in two ways."
-BOUND = "It is only a bound."
+RANGE = gettext_noop("It is a range.")
+SEVERAL = gettext_noop("It has several figures.")
+TWO_READINGS = gettext_noop("It can be read in two ways.")
+BOUND = gettext_noop("It is only a bound.")
 
 _NOTHING = re.compile(
     r"[\W_]*|(?:n/?a|k\.? ?a|tbd|tba|unknown|unbekannt|none found|no data|undisclosed"
@@ -25,6 +28,7 @@ _NOTHING = re.compile(
 )
 _YES = re.compile(r"(?:yes|ja|true|included|available|supported)\b|[✓✔✅☑]", re.IGNORECASE)
 _NO = re.compile(r"(?:no|nein|false|none|not (?:included|supported))\b|[✗✘❌✕×]", re.IGNORECASE)
+_TOTAL = meaning("total sum")  # of money, unless it says of what
 _ASIDE = re.compile(r" ?\([^()]*\)")
 
 
@@ -39,6 +43,8 @@ def read(text: str, column: Column, *, header: str = "", language: str = "") -> 
         return None
     if column.type == Type.TEXT:
         return Value(text, " ".join(spelling.split(text)))
+    if column.type == Type.CHOICE:
+        return _choice(text, column)
     # "22,900 € (2026)" is read without its aside, and "(22,900 €)" with it.
     reader = _date if column.type == Type.DATE else _number
     texts = (_ASIDE.sub("", text), text)
@@ -50,13 +56,17 @@ def read(text: str, column: Column, *, header: str = "", language: str = "") -> 
 def of_price(price: Price, column: Column) -> Value:
     wanted = unit_of(column)
     if not units.agree(price.currency, wanted):
-        doubt = f"It is in {price.currency}, not in {column.unit or wanted}."
+        doubt = in_another_unit(price.currency, column.unit or wanted)
         return Value(price.text, unit=price.currency, doubt=doubt)
     if price.is_bound:
-        return Value(price.text, doubt=BOUND)
+        return Value(price.text, doubt=_(BOUND))
     number = (Decimal(price.amount) / (numerals.scale_in(column.unit) or 1)).normalize() + 0
     unit = wanted or price.currency
     return Value(price.text, f"{number:f}", number, unit, "", price.per, EDITION, column.unit)
+
+
+def in_another_unit(unit: str, wanted: str) -> str:
+    return _("It is in %(unit)s, not in %(wanted)s.") % {"unit": unit, "wanted": wanted}
 
 
 def fits(value: Value, column: Column) -> bool:
@@ -71,6 +81,16 @@ def unit_shown(value: Value, column: Column) -> str:
 
 def unit_of(column: Column) -> str:
     return units.named_in(column.unit) or units.named_in("".join(_ASIDE.findall(column.name)))
+
+
+def is_money(column: Column) -> bool:
+    """A column of numbers is one of money if its unit or its name says so."""
+    if column.type != Type.NUMBER:
+        return column.type == Type.MONEY
+    if unit := unit_of(column):
+        return units.is_money(unit)
+    said = meaning(column.name)
+    return bool(said & MONEY) and (said <= MONEY or bool(said & (MONEY - _TOTAL)))
 
 
 def are_same(one: Value, other: Value) -> bool:
@@ -88,6 +108,8 @@ def shown(value: Value, column: Column) -> str:
     """In one spelling, whichever its source used."""
     if value.doubt or column.type == Type.TEXT:
         return value.text
+    if column.type == Type.YESNO:
+        return _("yes") if value.key == "yes" else _("no")
     if value.number is None:
         return value.key
     unit = unit_shown(value, column)
@@ -113,6 +135,17 @@ def _answer(text: str) -> str:
     return "yes" if _YES.match(text) or Cue.IN_STOCK.is_all_of(text) else ""
 
 
+def _choice(text: str, column: Column) -> Value | None:
+    """Where "not sold" is a choice, it does not name "sold" too."""
+    said = f" {' '.join(spelling.split(text))} "
+    keys = {" ".join(spelling.split(each)): each for each in column.choices}
+    named = [key for key in keys if f" {key} " in said]
+    named = [key for key in named if not any(f" {key} " in f" {o} " for o in named if o != key)]
+    if len(named) != 1 or words.denials(text) > words.denials(named[0]):
+        return None
+    return Value(text, keys[named[0]], edition=EDITION)
+
+
 def _number(text: str, column: Column, header: str, language: str | None) -> Value | None:
     found = quantities.find(text, language)
     found = [each for each in found if not each.is_spelled] or found
@@ -121,17 +154,17 @@ def _number(text: str, column: Column, header: str, language: str | None) -> Val
     if not found:
         return Value(text, "0", Decimal(0)) if text.lower() in ("free", "kostenlos") else None
     if len(found) > 1:
-        return Value(text, doubt=RANGE if found[0].opens_a_range else SEVERAL)
+        return Value(text, doubt=_(RANGE if found[0].opens_a_range else SEVERAL))
     (figure,), wanted = found, unit_of(column)
     unit = figure.unit or units.named_in(header)
     if not units.agree(unit, wanted):
-        return Value(text, unit=unit, doubt=f"It is in {unit}, not in {column.unit or wanted}.")
+        return Value(text, unit=unit, doubt=in_another_unit(unit, column.unit or wanted))
     if figure.bound in ("above", "below"):
-        return Value(text, doubt=BOUND)
+        return Value(text, doubt=_(BOUND))
     if not figure.unit and (unit or wanted):  # which may settle how the digits are read
         figure = quantities.with_unit(figure, unit or wanted, language)
     if (number := figure.value) is None:
-        return Value(text, doubt=TWO_READINGS)
+        return Value(text, doubt=_(TWO_READINGS))
     own_scale = numerals.scale_in(column.unit) or Decimal(1)  # of a column that counts in millions
     number *= (1 if figure.is_scaled else numerals.scale_in(header) or own_scale) / own_scale
     number = number.normalize() + 0
@@ -143,12 +176,14 @@ def _date(text: str, column: Column, header: str, language: str | None) -> Value
     years = {int(each.readings[0]) for each in quantities.find(text, language) if each.is_year}
     years |= {each.year for each in parts if each.year}
     if not years:
-        return Value(text, doubt="It has no year.") if parts else None
+        return Value(text, doubt=_("It has no year.")) if parts else None
     if len(years) > 1 or len(parts) > 1:
-        return Value(text, doubt=RANGE)
+        return Value(text, doubt=_(RANGE))
     (year,) = years
     if not parts:
         return Value(text, "-".join([str(year), *re.findall(r"\b[QH][1-4]\b", text)[:1]]))
     if key := replace(parts[0], year=year).iso:
         return Value(text, key)
-    return Value(text, doubt=TWO_READINGS if parts[0].is_ambiguous else "There is no such day.")
+    return Value(
+        text, doubt=_(TWO_READINGS) if parts[0].is_ambiguous else _("There is no such day.")
+    )

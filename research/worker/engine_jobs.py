@@ -21,7 +21,9 @@ from research.engine.writing.composing import Finished
 from research.jobs import annotations, daily_limits, lifecycle, provenance, storage
 from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.providers.contract import Outcome, Status
+from research.tracking import papers, things
 from research.tracking.filling import Filler
+from research.tracking.tables import RowsFrom
 from research.tracking.watched import Watched, key_of
 from research.tracking.watching import Round
 from research.worker import assignments, attached, copies, everything
@@ -110,7 +112,13 @@ def _work(job: Job, assignment: Assignment, kit: Kit, reader: PageReader) -> che
             kit.journal.say(
                 _("Reading every document"), _("Nothing is searched or fetched from here on.")
             )
+            everything.wait_for_imports(job)
             return everything.with_title(everything.read(job, assignment, kit), assignment), ()
+        case _ if job.order.table.finds_rows:
+            order, kit = job.order, replace(kit, web=_web(job, assignment, reader))
+            find = papers.find if order.table.rows_from == RowsFrom.PAPERS else things.find
+            finished = find(order.table, order.earlier_rows, order.known, assignment, kit)
+            return everything.with_title(finished, assignment), ()
         case _ if job.is_private:
             return _with_table(job, assignment, kit, partial(loop.read_notes, assignment, kit))
         case _ if job.order.section is not None:

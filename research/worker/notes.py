@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
@@ -17,13 +18,12 @@ from research.engine.documents import Document, Remark
 from research.engine.passages import Passage
 from research.jobs import catalogue, prompts, provenance
 from research.models import Job, Kind
+from research.tracking.every_record import MAX_RECORDS
 from research.worker.journal import Interrupted
 from vault import audit, consents, disclosure, grants, places
 from vault.disclosure import Found
-from vault.models import Consent, Grant, Pictures, Receipt
+from vault.models import Consent, Grant, Import, Pictures, Receipt, Record
 from vault.readers import pdf
-
-MAX_RECORDS = 2000  # that can be read in turn
 
 
 class SharedNotes:
@@ -35,6 +35,7 @@ class SharedNotes:
         self.results: dict[str, dict[str, Any]] = {}
         self.searches: dict[str, tuple[str, str, int]] = {}  # the tool, the query and its matches
         self.has_sent_repeats = self.has_quoted_repeats = grant is not None
+        self.titles: list[str] = []  # of those that were read in turn
         self.last_rows: list[UUID] = []
         self.last_repeats: UUID | None = None  # their receipt
 
@@ -66,7 +67,22 @@ class SharedNotes:
         for record, text in self.reader.everything():
             link, day = disclosure.link_to(record), disclosure.day_of(record)
             page = Page(link, text.title[:300] or _("Untitled"), text.body, day)
+            self.titles.append(page.title)
             yield _document(page, str(record.pk))
+
+    def unreadable(self) -> list[tuple[str, str]]:
+        """Not for a vendor. A file that has been imported since has a row of its own."""
+        imports = Import.objects.filter(collection__in=self.reader.collections, undone_at=None)
+        recent = [] if self.grant else imports.defer("sealed_data").order_by("created_at")
+        skipped = dict(pair for each in recent for pair in each.skipped)
+        titles = set(self.titles)
+        return [pair for pair in skipped.items() if PurePath(pair[0]).stem not in titles][
+            :MAX_RECORDS
+        ]
+
+    def count_kept_back(self) -> int:
+        records = Record.objects.filter(collection__in=self.reader.collections)
+        return max(records.exclude(kind=Record.Kind.PROFILE).count() - len(self.titles), 0)
 
     def record(self, passages: Sequence[Passage], *, sent: bool) -> None:
         self.last_rows, self.last_repeats = [], None

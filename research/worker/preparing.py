@@ -1,6 +1,5 @@
 """Preparing the request of a claimed job."""
 
-import threading
 from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
@@ -149,14 +148,14 @@ def _open_notes(
 
 def _read_everything(job: Job, grant: Grant) -> None:
     """Code makes the table, so that it is whole and true to the page whatever the vendor writes."""
-    from research.engine.assignment import GaveUp, Kit
+    from research.engine.assignment import GaveUp
     from research.worker import assignments, everything
-    from research.worker.journal import Interrupted, Journal
+    from research.worker.journal import Interrupted
     from research.worker.notes import SharedNotes
 
-    kit = Kit(Journal(job, threading.Event()), notes=SharedNotes(job, grant))
+    assignment, notes = assignments.assignment_of(job), SharedNotes(job, grant)
     try:
-        finished = everything.read(job, assignments.assignment_of(job), kit)
+        finished = everything.read_for_a_vendor(job, assignment, notes)
     except GaveUp as reason:
         raise Refused(reason.code) from None
     except Interrupted:

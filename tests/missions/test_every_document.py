@@ -11,7 +11,6 @@ import pytest
 from django.db import connection, transaction
 
 from research.models import Job
-from research.tracking import columns
 from research.worker import engine_jobs
 from research.worker.journal import Journal
 from tests import offers
@@ -89,16 +88,17 @@ def test_reading_every_document_gives_all_thirty_prices_with_their_pages(
             found[f"Installer {n}"],
         )
     assert len(found) == 30
-    assert "## No answer found in\n\n- A late offer" in text
-    assert "Bicycle" in text.partition("about something else")[2]
+    assert "| A late offer (*seems to be about something else*) | not found | not found |" in text
+    assert len(re.findall(r"(?m)^\| ", text)) == 2 + len(shelf) + 1
     if provider != "engine":
         assert all(offers.price(n) in received(sim.runs[0]) for n in range(1, 31))
-        assert ("Lemon" in received(sim.runs[0]), ada.credits()[2]) == (False, 100)
+        assert ("Thoughts on" in received(sim.runs[0]), ada.credits()[2]) == (False, 100)
 
 
 def test_a_citation_opens_the_note_at_its_passage_until_the_note_changes(ada, work, shelf):
     run(ada, work, "engine", read_everything="on")
-    link = urlsplit(answer(ada)["citations"][0]["url"])
+    cited = (each for each in answer(ada)["citations"] if each["title"] == "Installer 1")
+    link = urlsplit(next(cited)["url"])
     path = f"{link.path}?{link.query}"
 
     assert re.search(rf'<mark id="place">[^<]*{offers.price(1)}', ada.read(path))
@@ -146,7 +146,7 @@ def test_a_model_is_asked_only_where_code_cannot_tell_and_not_again_after_a_cras
     work.until_idle()
 
     text = unescape(answer(ada)["answer"])
-    assert "| Offer B | Amount payable: 7,500 EUR (a model's choice)" in text
+    assert "| Offer B | 7,500 EUR (Amount payable)" in text
     assert "| Offer C | not found |" in text
     assert (len(model.calls), "8,000" in model.received) == (2, False)
 
@@ -188,27 +188,6 @@ def test_the_database_connection_may_close_while_the_model_thinks(ada, work, she
     assert (bool(model.calls), len(rows(ada))) == (True, 30)
 
 
-@pytest.mark.parametrize(
-    ("brief", "parts", "kind"),
-    [
-        (QUESTION, ["total price", "warranty"], ("offer",)),
-        (
-            "We are moving. What is the notice period in each of my contracts?",
-            ["notice period"],
-            ("contracts",),
-        ),
-        (
-            "Vergleiche Gesamtpreis und Garantie aller Angebote",
-            ["Gesamtpreis", "Garantie"],
-            ("angebote",),
-        ),
-        ("What do I pay every month?", ["pay every month"], ()),
-    ],
-)
-def test_a_brief_says_what_to_take_from_which_records(brief, parts, kind):
-    assert (columns.parts_of(brief), columns.kind_in(brief)) == (parts, kind)
-
-
 def test_cells_come_from_tables_labels_and_german_compounds(ada, work):
     ada.note(
         "Angebot A",
@@ -225,6 +204,6 @@ def test_cells_come_from_tables_labels_and_german_compounds(ada, work):
     )
 
     text = re.sub(r" \[cite: \d\]", "", unescape(answer(ada)["answer"]))
-    assert "| Angebot A | Modell: X1 · Gesamtpreis: 8.000 € · Garantie: 5 Jahre |" in text
-    assert "| Angebot B | Gesamtpreis 7.500 € | Die Herstellergarantie beträgt 2 Jahre. |" in text
-    assert "| Angebot C | Gesamtpreis: 6.900 € | nicht gefunden |" in text
+    assert "| Angebot A | 8.000 € | 5 Jahre |" in text
+    assert "| Angebot B | 7.500 € | 2 Jahre |" in text
+    assert "| Angebot C | 6.900 € | nicht gefunden |" in text

@@ -105,11 +105,11 @@ def test_a_model_that_fails_for_good_leaves_the_evidence_brief(
 
     preface = job.text.split("\n\n")[1]
     assert preface.startswith("*A report could not be written.")
-    assert cause in job.content.setback
+    assert cause in job.notices[0]
     assert "no model wrote this" in preface
     assert "> The Borealis heat pump costs 9,400 EUR" in job.text
     assert "Bananas" not in job.text
-    assert "sk-123" not in job.text + job.content.setback
+    assert "sk-123" not in job.text + "".join(job.notices)
 
 
 def test_a_passing_fault_is_tried_again(research, pumps, model):

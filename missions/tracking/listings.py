@@ -1,0 +1,72 @@
+"""The rows that a table finds for itself: its documents, or the things or papers that qualify."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from missions.briefs import Brief
+from missions.models import Mission, Run
+from plumbing.errors import Refusal
+from research.providers.description import Provider
+from research.tracking import proposals
+from research.tracking.results import Change, ChangeKind, Listing, Tracked
+from research.tracking.tables import NO_TABLE, SCREENED, RowsFrom
+
+
+def with_its_table(brief: Brief, stored: Brief | None) -> Brief:
+    """Reading every document fills a table. Columns that nobody has edited follow the question."""
+    has_one = brief.table.rows_from == RowsFrom.DOCUMENTS and bool(brief.table)
+    if not brief.read_everything:
+        return replace(brief, table=NO_TABLE) if has_one else brief
+    is_reworded = has_one and stored and stored.topic != brief.topic
+    was_proposed = (
+        stored
+        and is_reworded
+        and brief.table == proposals.table_for(stored.topic, RowsFrom.DOCUMENTS)
+    )
+    if was_proposed or not brief.table:
+        return replace(brief, table=proposals.table_for(brief.topic, RowsFrom.DOCUMENTS))
+    return brief
+
+
+def require_a_finder(mission: Mission, provider: Provider) -> None:
+    if mission.brief.table.rows_from not in SCREENED:
+        return
+    if not provider.runs_here or mission.plan_first:
+        raise Refusal(
+            _("A table that finds its rows needs Nightbrief's own engine, and no plan review.")
+        )
+
+
+def record(run: Run, seen: Sequence[Tracked]) -> list[Change]:
+    """Call under the mission's lock, before its cells are recorded. Returns the news."""
+    mission = run.mission
+    old, new = mission.listing, of(seen)
+    is_late = old.at is not None and old.at > run.created_at
+    is_of_documents = mission.brief.table.rows_from == RowsFrom.DOCUMENTS
+    if (
+        new is None
+        or is_late
+        or not mission.brief.table.finds_rows
+        or new.is_private != is_of_documents
+    ):
+        return []
+    mission.listing = replace(new, at=run.created_at)
+    mission.save(update_fields=["sealed_listing"])
+    if old.at is None:
+        return []
+    before, after = ({each.row.key: each for each in listing.kept} for listing in (old, new))
+    added = [(ChangeKind.NEW, _("New row"), e) for key, e in after.items() if key not in before]
+    lost = [
+        (ChangeKind.DROPPED, _("No longer a row"), e) for k, e in before.items() if k not in after
+    ]
+    return [
+        Change(kind, text, new=each.row.name, url=each.url, is_private=new.is_private)
+        for kind, text, each in (*added, *lost)
+        if mission.brief.table.is_new_row(each.row.name)  # unlike one that the person has chosen
+    ]
+
+
+def of(seen: Sequence[Tracked]) -> Listing | None:
+    return next((each.listing for each in seen if each.listing), None)

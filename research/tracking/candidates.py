@@ -1,0 +1,211 @@
+"""What in a document could be a column's value, each with the words that label it."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+
+from filetext.views import STRUCK
+from language import dates, quantities, units, words
+from language.passages import Span
+from research.tracking import values
+from research.tracking.lines import LABEL_WORDS, Line, Lines
+from research.tracking.results import Value
+from research.tracking.tables import Column, Type
+
+CONTEXT_WORDS = 8
+MOST_ADDENDS = 60
+
+_COLON = re.compile(r"\s*(?:[:：](?!\d\d|//)|\.{3,})[\s.]*")
+_FILLER = " \t\n:：.,;|-–*="
+_CENTS = re.compile(r"\d[.,]\d\d$")
+_WORD = re.compile(r"[^\W\d_]{3}|[^\x00-\u024f\W]")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    value: Value
+    span: Span
+    line: Line
+    label: str  # in a sentence, the words before it
+    is_labelled: bool  # by the layout, as in "Total: 40 EUR"
+    by_lead: bool = False
+    is_bare: bool = False  # in a column of money, a whole number without a currency
+    addends: tuple[Span, ...] = ()  # the figures just before it that add up to it
+
+
+def of(lines: Lines, column: Column, sentences: Container[Line] = ()) -> list[Candidate]:
+    """In reading order. Nearly any words could be a text, so only these `sentences` give one."""
+    finder = _Finder(lines, column, sentences)
+    found = [each for line in lines.all for each in finder.in_line(line)]
+    return _with_sums(found) if values.is_money(column) else found
+
+
+def in_line(lines: Lines, column: Column, line: Line) -> Iterator[Candidate]:
+    return _Finder(lines, column, ()).in_line(line)
+
+
+def spans_in(text: str, column: Column, language: str | None) -> list[Span]:
+    """Of the dates or figures that could be of this column."""
+    if column.type == Type.DATE:
+        return [(each.start, each.end) for each in dates.find(text, language) if each.month]
+    wanted, is_money = values.unit_of(column), values.is_money(column)
+    return [
+        (each.start, each.end)
+        for each in quantities.find(text, language)
+        if not (each.is_spelled and not each.unit)
+        if (each.currency or not each.unit if is_money else not each.currency)
+        if is_money or units.agree(each.unit, wanted)
+    ]
+
+
+class _Finder:
+    def __init__(self, lines: Lines, column: Column, sentences: Container[Line]) -> None:
+        self.lines, self.column, self.sentences = lines, column, sentences
+        self.is_figure = column.is_numeric or column.type == Type.DATE
+        self.text = STRUCK.sub(lambda struck: " " * len(struck[0]), lines.text)
+        self.rows_under = Counter(each.header for each in lines.all)
+
+    def in_line(self, line: Line) -> Iterator[Candidate]:
+        if line.is_row:
+            yield from self._in_row(line)
+        elif found := list(self._in_words(line, (line.start, line.end))):
+            yield from found
+        elif not (self.is_figure or (line.is_label and not line.lead)):
+            if line.lead and len(self.lines.said(line).split()) <= CONTEXT_WORDS:
+                lead = self.lines.words(line.lead).strip(_FILLER)
+                for each in self._candidate(line, (line.start, line.end), lead, True):
+                    yield replace(each, by_lead=True)
+            if self.column.type != Type.YESNO and line in self.sentences:
+                yield from self._in_a_sentence(line)
+
+    def _in_row(self, line: Line) -> Iterator[Candidate]:
+        """A header labels a value only where it has one row. Otherwise the rows are items."""
+        cells = self.lines.cells((line.start, line.end))
+        has_one_row = line.header and self.rows_under[line.header] == 1
+        headers = self.lines.cells(line.header) if line.header and has_one_row else []
+        label, following = "", list[Candidate]()
+        for place, cell in enumerate(cells):
+            if not (said := self.lines.words(cell)):
+                continue
+            header = self.lines.words(headers[place]) if place < len(headers) else ""
+            inside = list(self._in_words(line, cell))
+            yield from (each for each in inside if each.is_labelled)
+            bare = next((each.span for each in inside if not each.label), None)
+            if value := bare if self.is_figure else cell:
+                yield from self._candidate(line, value, header, True) if header else ()
+                following += self._candidate(line, value, label, True) if label else ()
+            if following and not (self.is_figure and (bare or not _WORD.search(said))):
+                yield from _named_by_their_label(following)
+                label, following = "", []
+            if not bare and _WORD.search(said) and (self.is_figure or not label):
+                label = said.strip(_FILLER)
+        yield from _named_by_their_label(following)
+
+    def _in_words(self, line: Line, within: Span) -> Iterator[Candidate]:
+        start, end = within
+        if not self.is_figure:
+            yield from self._after_colons(line, start, end)
+            return
+        text, done = self.text[start:end].replace("\n", " "), 0
+        if not (any(map(str.isdigit, text)) or self.column.is_numeric):
+            return
+        for first, last in spans_in(text, self.column, self.lines.language):
+            parts = _COLON.split(text[done:first])
+            has_colon = len(parts) > 1 and len(parts[-1].split()) <= 1
+            is_bare = self._is_bare(text[first:last])
+            if is_bare and not (has_colon or (line.is_row and last - first == len(text))):
+                continue
+            label, done = (parts[-2] if has_colon else parts[-1]).strip(_FILLER), last
+            is_a_field = len(label.split()) <= LABEL_WORDS and len(text[last:].split()) <= 2
+            is_labelled = bool(label) and (has_colon or (is_a_field and text[-1] not in ".!?。"))
+            label = " ".join(label.split()[-CONTEXT_WORDS:])
+            by_lead = bool(line.lead and first == 0)
+            if by_lead:
+                label, is_labelled = self.lines.words(line.lead).strip(_FILLER), True
+            for each in self._candidate(line, (start + first, start + last), label, is_labelled):
+                yield replace(each, by_lead=by_lead)
+
+    def _is_bare(self, written: str) -> bool:
+        """A whole number without a currency is seldom a sum of money."""
+        if not values.is_money(self.column) or _CENTS.search(written):
+            return False
+        return not any(each.currency for each in quantities.find(written, self.lines.language))
+
+    def _in_a_sentence(self, line: Line) -> Iterator[Candidate]:
+        """A text may be a name, or a quantity such as "3 weeks". A choice is one of its list."""
+        text = self.text[line.start : line.end].replace("\n", " ")
+        if self.column.type == Type.CHOICE:
+            named = (
+                re.search(rf"(?<!\w){re.escape(c)}(?!\w)", text, re.I) for c in self.column.choices
+            )
+            spans = [each.span() for each in named if each and not words.denials(text)]
+        else:
+            figures = quantities.find(text, self.lines.language)
+            ends = [following.end for following in figures[1:]] + [0]
+            spans = [
+                (each.start, end if each.opens_a_range else _with_its_noun(text, each))
+                for each, end in zip(figures, ends, strict=False)
+                if each.unit or each.counted
+            ]
+            for name in words.names(text):
+                spans += [m.span() for m in re.finditer(rf"(?<= ){re.escape(name)}\b", text)]
+        done = 0
+        for first, last in sorted(spans, key=lambda span: (span[0], -span[1])):
+            if first >= done:
+                label, done = " ".join(text[:first].split()[-CONTEXT_WORDS:]), last
+                span = line.start + first, line.start + last
+                yield from self._candidate(line, span, label, False)
+
+    def _after_colons(self, line: Line, start: int, end: int) -> Iterator[Candidate]:
+        """One line may have several, as in "Price: 40 EUR Delivery time: 3 days"."""
+        colons = list(_COLON.finditer(self.text, start, end))
+        labels = [start]
+        for before, colon in pairwise(colons):
+            between = self.text[before.end() : colon.start()]
+            capitals = [
+                each.start() for each in re.finditer(r"(?<= )\w", between) if each[0].isupper()
+            ]
+            labels.append(before.end() + (capitals[-1] if capitals else len(between)))
+        for first, colon, last in zip(labels, colons, [*labels[1:], end], strict=False):
+            label = self.lines.words((first, colon.start())).strip(_FILLER)
+            if 0 < len(label.split()) <= LABEL_WORDS:
+                yield from self._candidate(line, (colon.end(), last), label, True)
+
+    def _candidate(self, line: Line, span: Span, label: str, is_labelled: bool) -> list[Candidate]:
+        written = " ".join(self.text[slice(*span)].split()).strip(" ,;*")
+        written = written if self.is_figure else written.removesuffix(".")
+        value = values.read(written, self.column, header=label, language=self.lines.language or "")
+        is_bare = self._is_bare(written)
+        return [Candidate(value, span, line, label, is_labelled, is_bare=is_bare)] if value else []
+
+
+def _named_by_their_label(following: list[Candidate]) -> list[Candidate]:
+    """Of the figures after a row's label, the last is its amount if the others lead up to it."""
+    amounts = [abs(each.value.number or 0) for each in following]
+    return following[-1:] if amounts and amounts[-1] == max(amounts) else following
+
+
+def _with_its_noun(text: str, figure: quantities.Quantity) -> int:
+    """Where "10 working days" ends."""
+    after = re.compile(r" \w+ (\w+)").match(text, figure.end)
+    if figure.counted and after and units.named_in(after[1]):
+        return after.end()
+    return figure.end + len(figure.counted) + bool(figure.counted)
+
+
+def _with_sums(found: list[Candidate]) -> list[Candidate]:
+    """A figure that those before it add up to is their total, whatever it is called."""
+    figures = list({each.span: each for each in found if each.value.number}.values())
+    sums: dict[Span, tuple[Span, ...]] = {}
+    for place, each in enumerate(figures):
+        before = figures[max(place - MOST_ADDENDS, 0) : place][::-1]
+        running = accumulate(other.value.number or 0 for other in before)
+        count = next((n for n, total in enumerate(running, 1) if total == each.value.number), 0)
+        if count > 1:
+            sums[each.span] = tuple(other.span for other in before[:count])
+        for times in map(int, re.findall(r"\b\d{1,6}\b", each.label)):  # 20 chairs at 210
+            if before and times > 1 and times * (before[0].value.number or 0) == each.value.number:
+                sums[each.span] = (before[0].span,)
+    return [replace(each, addends=sums.get(each.span, ())) for each in found]

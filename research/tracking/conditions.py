@@ -1,0 +1,60 @@
+"""Yes or no without a chat model: a bound is compared by code, and a statement is weighed."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from language import quantities, support, units
+from language.quantities import Quantity
+from research.tracking import candidates
+from research.tracking.lines import Line, Lines
+from research.tracking.naming import essence
+from research.tracking.results import Value
+from research.tracking.tables import Column, Type
+
+Answer = tuple[bool, Line, str]  # with the words that it rests on, if they are a figure
+
+
+def by_its_bound(lines: Lines, column: Column) -> Answer | None:
+    """For a column such as "under 10 kW". Every such figure must lie on the same side."""
+    bounds = (each for each in quantities.find(column.name) if each.bound in ("above", "below"))
+    if (limit := next(bounds, None)) is None or not limit.unit or limit.value is None:
+        return None
+    about = essence(column.name.replace(limit.text, " "))
+    figures = candidates.of(lines, Column("", Type.MONEY if limit.currency else Type.NUMBER))
+    sides = [
+        (side, each.line, each.value.text)
+        for each in figures
+        if about <= essence(f"{each.label} {lines.said(each.line)}")
+        if (side := _side_of(each.value, limit)) is not None
+    ]
+    if not sides or len({side for side, *_ in sides}) > 1 or sides[0][0] == 0:
+        return None
+    side, line, written = sides[0]
+    return (side > 0) == (limit.bound == "above"), line, written
+
+
+def by_its_words(
+    lines: Lines, nearest: Sequence[Line], column: Column, about: str
+) -> Answer | None:
+    claim = support.Sentence.of(f"{about or 'It'} {column.name.rstrip('?')}.", lines.language)
+    passages = {
+        support.Passage(lines.said(line), lines.language, about, lines.words(line.header)): line
+        for line in sorted(nearest, key=lambda line: line.start)
+    }
+    finding = support.weigh(claim, list(passages))
+    if finding.stance == support.Stance.OPEN or finding.passages[0] not in passages:
+        return None
+    return finding.stance == support.Stance.SUPPORTS, passages[finding.passages[0]], ""
+
+
+def _side_of(value: Value, limit: Quantity) -> int | None:
+    """1 above the limit, -1 below it, and None for a figure of another kind."""
+    if value.number is None or not value.unit or limit.value is None:
+        return None
+    for own in units.meanings(value.unit):
+        for other in units.meanings(limit.unit):
+            if own.kind == other.kind:
+                size = (Fraction(value.number) - own.zero) * own.size
+                most = (Fraction(limit.value) - other.zero) * other.size
+                return (size > most) - (size < most)
+    return None

@@ -1,0 +1,210 @@
+"""The one way to fill a cell. Code reads it, and the chat model where code is not certain.
+
+A value always stands in its quote. Where nobody is sure, the cell gets the nearest passage.
+"""
+
+import hashlib
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from language import models
+from language.passages import Span
+from language.translation import gettext as _
+from language.turns import in_turns
+from research.engine.assignment import Assignment, Kit
+from research.engine.calls import Calls
+from research.engine.llm.contract import ModelFailed
+from research.engine.passages import Passage
+from research.engine.steps import Result, Step, StepKind
+from research.tracking import asking, candidates, conditions, values
+from research.tracking.choosing import Chooser, Fit
+from research.tracking.lines import Line, Lines
+from research.tracking.naming import essence
+from research.tracking.results import Value
+from research.tracking.tables import Column, Type
+
+TOKENS_FOR_A_CELL, SECONDS_FOR_A_CELL = 2500, 60
+WHOLE = 3000  # characters, up to which the model sees all of a text
+NEAREST, CANDIDATES, OPENING = 5, 6, 3  # the lines that it sees of a longer one
+BASIS_WORDS = 4
+
+_CLAUSE_END = re.compile(r"[,;|)]|[.!?](?!\w|\s+(?:[a-z]|[A-Z]{2}))|\d|\S+ \S+:|\S+:")
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: Value | None = None
+    passage: Passage | None = None  # in which it stands, or else the nearest
+    basis: str = ""
+
+
+@dataclass(frozen=True)
+class Chosen(Result):
+    """What code makes of one text. Lines are given by their places."""
+
+    value: Value | None = None
+    line: int | None = None
+    with_lead: bool = False
+    basis: str = ""
+    is_certain: bool = False
+    nearest: tuple[int, ...] = ()
+    with_candidates: tuple[int, ...] = ()
+
+
+class CellReader:
+    def __init__(
+        self,
+        assignment: Assignment,
+        kit: Kit,
+        cells: int,
+        by_meaning: Callable[[], bool] = models.ready,
+    ) -> None:
+        """`cells` is the most that it will be asked for."""
+        self.kit, self.by_meaning = kit, by_meaning
+        budget = replace(
+            assignment.budget,
+            tokens=assignment.budget.tokens + TOKENS_FOR_A_CELL * cells,
+            seconds=assignment.budget.seconds + SECONDS_FOR_A_CELL * cells,
+        )
+        self.calls = kit.model and Calls(kit.model, replace(assignment, budget=budget), kit)
+        self.notices: list[str] = []
+
+    def version(self, text: str, column: Column) -> str:
+        """The same for two readings that would come out the same."""
+        reader = bool(self.calls), self.by_meaning(), values.EDITION
+        return _digest(text, column.name, column.type, column.unit, column.choices, reader)
+
+    def read(self, texts: Sequence[Lines], column: Column, about: str = "") -> Reading:
+        """`about` names the row, unless each text is all about it."""
+        pairs = [(lines, self._choose(lines, column, about)) for lines in texts if lines.all]
+        own = [_as_a_reading(lines, chosen) for lines, chosen in pairs]
+        found = [each for each in own if each.value]
+        nearest = next((Reading(None, each.passage) for each in own if each.passage), Reading())
+        is_agreed = all(
+            each.value and found[0].value and values.are_same(each.value, found[0].value)
+            for each in found
+        )
+        by_code = found[0] if found and is_agreed else nearest
+        if not self.calls or (by_code.value and any(chosen.is_certain for __, chosen in pairs)):
+            return by_code
+        shown = dict(in_turns([_to_show(lines, chosen, column) for lines, chosen in pairs]))
+        try:
+            said = asking.ask_for(self.calls, column, about, list(shown))
+        except ModelFailed as cause:
+            self.give_up(cause)
+            return by_code
+        if said.knows_nothing:
+            return nearest
+        near = {(id(lines), lines.all[n]) for lines, chosen in pairs for n in chosen.nearest}
+        for passage in dict.fromkeys(filter(None, [said.named, *said.shown])):
+            lines, line = shown[passage]
+            if column.type in (Type.YESNO, Type.CHOICE):  # whose words need not be in the quote
+                is_named = passage is said.named and column.is_a_condition
+                if (is_named or (id(lines), line) in near) and (
+                    value := values.read(said.answer, column)
+                ):
+                    return Reading(value, passage)
+            elif said.answer.casefold() not in about.casefold() and (
+                standing := asking.standing_in(lines, line, column, said.answer)
+            ):
+                return Reading(standing[0], passage, _basis(lines, line, standing[1], column))
+        return by_code
+
+    def give_up(self, cause: ModelFailed) -> None:
+        self.calls = None
+        stopped = _("The model stopped helping, so code read the rest.")
+        self.notices.append(f"{stopped} {cause.with_cure}")
+
+    def _choose(self, lines: Lines, column: Column, about: str) -> Chosen:
+        """A step, since scores vary between machines, and so that no cell is read twice."""
+        key = _digest(lines.text, [each.start for each in lines.all], column, about)
+        work = partial(_by_code, lines, column, about, self.by_meaning())
+        [chosen] = self.kit.journal.run([Step(StepKind.CELL, key, Chosen, work)])
+        return chosen
+
+
+def _by_code(
+    lines: Lines, column: Column, about: str, by_meaning: bool, stop: threading.Event
+) -> Chosen:
+    chooser = Chooser(lines, column, by_meaning=by_meaning)
+    places = {line: place for place, line in enumerate(lines.all)}
+    if column.type == Type.YESNO and (answer := conditions.by_its_bound(lines, column)):
+        holds, line, figure = answer
+        return Chosen(value=_yes_or_no(holds), line=places[line], basis=figure, is_certain=True)
+    chosen = Chosen(with_candidates=tuple(places[each] for each in chooser.likeliest))
+    if best := chooser.choose():
+        found = best.candidate
+        sums = {each.value.key for each in chooser.candidates if not each.is_bare}
+        chosen = replace(
+            chosen,
+            value=found.value,
+            line=places[found.line],
+            with_lead=found.by_lead,
+            basis=_basis(lines, found.line, found.span, column),
+            is_certain=best.fit == Fit.EXACT and not (chooser.is_the_price and len(sums) > 1),
+        )
+    if chosen.is_certain:
+        return chosen
+    nearest = chooser.nearest[:NEAREST]
+    may_weigh = by_meaning and column.type == Type.YESNO and not best
+    if may_weigh and (answer := conditions.by_its_words(lines, nearest, column, about)):
+        chosen = replace(chosen, value=_yes_or_no(answer[0]), line=places[answer[1]])
+    return replace(chosen, nearest=tuple(places[each] for each in nearest))
+
+
+def _yes_or_no(holds: bool) -> Value:
+    answer = "yes" if holds else "no"
+    return Value(answer, answer, edition=values.EDITION)
+
+
+def _as_a_reading(lines: Lines, chosen: Chosen) -> Reading:
+    if chosen.line is not None:
+        passage = lines.passage(lines.all[chosen.line], with_lead=chosen.with_lead)
+        return Reading(chosen.value, passage, chosen.basis)
+    places = (*chosen.nearest, *chosen.with_candidates)
+    return Reading(None, lines.passage(lines.all[places[0]], with_lead=True) if places else None)
+
+
+def _to_show(
+    lines: Lines, chosen: Chosen, column: Column
+) -> list[tuple[Passage, tuple[Lines, Line]]]:
+    """The likeliest first. Nothing, if the text has no figure and the column asks for one."""
+    is_a_figure = column.is_numeric or column.type == Type.DATE
+    if is_a_figure and not (chosen.with_candidates or any(map(str.isdigit, lines.text))):
+        return []
+    first = in_turns([list(chosen.nearest), list(chosen.with_candidates[:CANDIDATES])])
+    first = [chosen.line, *first] if chosen.line is not None else first
+    is_short = sum(each.end - each.start for each in lines.all) <= WHOLE
+    rest = range(len(lines.all) if is_short else OPENING)
+    beside = (place + step for place in first[:3] for step in (1, -1))
+    places = (n for n in dict.fromkeys([*first, *beside, *rest]) if 0 <= n < len(lines.all))
+    found = [lines.all[place] for place in places]
+    shown = {(line.start, line.end) for line in found}
+
+    def passage(line: Line) -> Passage:
+        whole = lines.passage(line, with_lead=line.lead not in shown)
+        return replace(whole, header=None) if line.header in shown else whole
+
+    return [(passage(line), (lines, line)) for line in found]
+
+
+def _basis(lines: Lines, line: Line, span: Span, column: Column) -> str:
+    """The words that tell a net sum from a gross one, or the price of one from that of all."""
+    if not values.is_money(column):
+        return ""
+    own = (each for each in candidates.in_line(lines, column, line) if each.span == span)
+    label = next((each.label for each in own if each.is_labelled), "")
+    is_plain = essence(label.replace("(", " ")) <= essence(column.name) or not essence(label)
+    after = _CLAUSE_END.split(lines.words((span[1], line.end)).lstrip("( "))[0].split()
+    said = [
+        "" if is_plain else " ".join(label.split()[-2 * BASIS_WORDS :]),
+        " ".join(after[:BASIS_WORDS]) + "…" * bool(after[BASIS_WORDS:]),
+    ]
+    return " … ".join(filter(None, said))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:24]

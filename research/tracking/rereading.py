@@ -1,0 +1,39 @@
+"""Filling a row from its one document, and reading only the cells that are new."""
+
+from collections.abc import Sequence
+
+from research.engine.documents import Document
+from research.engine.passages import Passage
+from research.tracking.lines import Lines
+from research.tracking.reading import CellReader, Reading
+from research.tracking.results import Sighting
+from research.tracking.tables import Column
+
+
+class RowReader:
+    """`known` are the readings of earlier runs, whose versions say what they were made from."""
+
+    def __init__(self, reader: CellReader, known: Sequence[Sighting]) -> None:
+        self.reader, self.known = reader, {each.version: each for each in known if each.version}
+        self.read_anew = 0
+
+    def read(self, document: Document, columns: Sequence[Column]) -> list[tuple[Reading, str]]:
+        """Each column's reading, with its version."""
+        text, lines, found = document.page.text, None, []
+        for column in columns:
+            if earlier := self.known.get(version := self.reader.version(text, column)):
+                found.append((_as_before(earlier, document), version))
+                continue
+            lines = lines or Lines(document)
+            reading = self.reader.read([lines], column)
+            found.append((reading, self.reader.version(text, column)))  # the model may have failed
+            self.read_anew += 1
+        return found
+
+
+def _as_before(seen: Sighting, document: Document) -> Reading:
+    if seen.span is None:
+        return Reading()
+    at = document.page.text.rfind(seen.header, 0, seen.span[0]) if seen.header else -1
+    passage = Passage(document, *seen.span, header=(at, at + len(seen.header)) if at >= 0 else None)
+    return Reading(seen.value if seen.value.text else None, passage, seen.basis)

@@ -1,0 +1,361 @@
+"""Tables that find their rows: in files, on the web and among papers."""
+
+import io
+import json
+import re
+from contextlib import suppress
+from datetime import date
+from unittest import mock
+
+import openpyxl
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from accounts import tokens
+from missions.models import Mission
+from research import engine_settings
+from research.engine.sources.contract import Hit, Paper, Results
+from research.models import Job
+from research.tracking import reading
+from research.worker import runner
+from tests.missions.pressing import words_of
+from tests.missions.tracking.conftest import Watch
+from vault import records
+from vault.models import Record
+
+FILES = {
+    "Auk.txt": "Price: 900 EUR\nDelivery time: 3 weeks\nWarranty: 2 years",
+    "Tern.txt": "Price excl. VAT: 1,200 EUR\nDelivery time: 10 days\nWarranty: 5 years",
+    "Skua.txt": "Price: GBP 80.00\n\nWe cannot name a delivery time yet.",
+    "Tart.txt": "Prick the pastry all over.",
+    "Broken.pdf": "%PDF-1.7 and no more",
+}
+
+
+def uploads(files):
+    return [SimpleUploadedFile(name, text.encode()) for name, text in files.items()]
+
+
+def make(ada, work, files=FILES, **fields):
+    fields = {"objective": "Price and delivery time", "agreed": "on"} | fields
+    made = ada.submit("/tables/files/", uploads=uploads(files), **fields)
+    assert made.redirect_chain, words_of(made.text)
+    work.until_idle()
+    return Mission.objects.latest("created_at")
+
+
+def table(ada, mission, **options):
+    return ada.api("GET", f"/missions/{mission.pk}/table", **options).json()
+
+
+def grid(ada, mission, **options):
+    rows = {}
+    for cell in table(ada, mission, **options)["cells"]:
+        rows.setdefault(cell["row"], []).append(cell["value"])
+    return rows
+
+
+def cell_path(ada, mission, row, place=0):
+    line = re.search(rf">{row}</a>.*", ada.read(mission.get_absolute_url()))[0]
+    return re.findall(r'href="([^"]+)" data-panel', line)[place]
+
+
+@pytest.fixture
+def cells_read(monkeypatch):
+    read, by_code = [], reading._by_code
+
+    def counted(lines, column, *rest):
+        read.append((lines.document.page.title, column.name))
+        return by_code(lines, column, *rest)
+
+    monkeypatch.setattr(reading, "_by_code", counted)
+    return read
+
+
+def test_every_file_is_a_row_and_says_what_is_wrong_with_it(ada, work):
+    mission = make(ada, work)
+
+    assert grid(ada, mission) == {
+        "Auk": [900, "3 weeks"],
+        "Broken.pdf": [None, None],
+        "Skua": [80, None],
+        "Tart": [None, None],
+        "Tern": [1200, "10 days"],
+    }
+    found = table(ada, mission)
+    remarks = {each["name"]: each["remark"] for each in found["found"]}
+    assert remarks["Tart"] == "seems to be about something else"
+    assert remarks["Broken.pdf"].startswith("Could not be read.")
+    cells = {(each["row"], each["column"]): each for each in found["cells"]}
+    assert cells["Skua", "Delivery time"]["quote"] == "We cannot name a delivery time yet."
+    assert (cells["Tern", "Price"]["basis"], cells["Skua", "Price"]["unit"]) == (
+        "Price excl. VAT",
+        "GBP",
+    )
+    panel = ada.read(cell_path(ada, mission, "Tern"))
+    opened = ada.read(
+        re.search(r'href="[^"]*(/notes/[^"#]+)', panel.partition("<blockquote")[2])[1]
+    )
+    assert '<mark id="place">Price excl. VAT: 1,200 EUR' in opened
+
+
+def test_the_run_waits_for_the_import(ada, work):
+    ada.submit("/tables/files/", uploads=uploads(FILES), objective="Price", agreed="on")
+    runner.run_once()
+    assert Job.objects.get().state == "running"
+
+    work.until_idle()
+    assert len(grid(ada, Mission.objects.get())) == len(FILES)
+
+
+def test_nothing_is_stored_without_consent_and_the_same_files_make_a_second_table(ada, work):
+    refused = ada.submit("/tables/files/", uploads=uploads(FILES), objective="Price")
+    work.until_idle()
+    assert ("Tick this" in refused.text, Record.objects.count()) == (True, 0)
+
+    first, second = make(ada, work), make(ada, work)
+    assert first != second
+    assert grid(ada, first) == grid(ada, second)
+
+
+def test_only_new_columns_and_files_are_read_and_a_correction_stays(ada, work, cells_read):
+    mission = make(ada, work)
+    ada.submit(cell_path(ada, mission, "Skua", 1), value="6 weeks", shown="")
+    ada.submit(cell_path(ada, mission, "Auk"), value="950 EUR", shown="900 EUR")
+    path = f"/missions/{mission.pk}/table/"
+    version = re.search(r'name="version" value="(\w+)"', ada.read(path))[1]
+    names = {f"column-{n}-name": e for n, e in enumerate(["Price", "Delivery time", "Warranty"])}
+    cells_read.clear()
+
+    ada.submit(path, version=version, fill="", **names)
+    work.until_idle()
+    assert sorted(cells_read) == [(name, "Warranty") for name in ("Auk", "Skua", "Tart", "Tern")]
+
+    cells_read.clear()
+    ada.submit(f"/tables/files/{mission.pk}/", uploads=uploads({"Gull.txt": "Price: 7 EUR"}))
+    work.until_idle()
+    rows = grid(ada, mission)
+    assert {name for name, _ in cells_read} == {"Gull"}
+    assert (rows["Auk"], rows["Skua"][1], rows["Gull"][0]) == (
+        [950, "3 weeks", "2 years"],
+        "6 weeks",
+        7,
+    )
+    changes = ada.api("GET", f"/missions/{mission.pk}").json()["runs"][0]["changes"]["items"]
+    assert [(each["text"], each["new"]) for each in changes] == [("New row", "Gull")]
+
+
+def test_two_hundred_documents_survive_a_kill_with_no_cell_read_twice(ada, work, cells_read, model):
+    files = {f"Bid {n}.txt": f"It was {n + 500} EUR.\n\nIt is {n + 100} EUR." for n in range(200)}
+
+    def answer(call):
+        return json.dumps({"answer": re.search(r"It is (\d+ EUR)", str(call))[1], "passage": 2})
+
+    model.script["write"] = answer
+    ada.submit("/tables/files/", uploads=uploads(files), objective="Price", agreed="on")
+    read = reading.CellReader.read
+
+    def dying(*arguments):
+        if len(cells_read) == 120:
+            raise SystemExit
+        return read(*arguments)
+
+    with mock.patch.object(reading.CellReader, "read", dying), suppress(SystemExit):
+        work.once()
+    assert len(model.calls) == 120
+    work.until_idle()
+
+    assert grid(ada, Mission.objects.get()) == {f"Bid {n}": [n + 100] for n in range(200)}
+    assert (len(cells_read), len(model.calls)) == (200, 200)
+
+
+def test_titles_and_quotes_stay_private_and_go_with_a_withdrawn_note(ada, work):
+    mission = make(ada, work)
+    public = tokens.issue_api_token(ada.user, name="public")
+    assert table(ada, mission, token=public) == {"cells": [], "found": []}
+    for path in ("", "/table.csv"):
+        assert "Tern" not in ada.api("GET", f"/missions/{mission.pk}{path}", token=public).text
+    assert "cannot be shared by link" in ada.read(mission.get_absolute_url())
+
+    Record.objects.filter(
+        pk=next(r.pk for r in Record.objects.all() if records.read(r).title == "Tern")
+    ).update(never_share=True)
+    assert table(ada, mission) == {"cells": [], "found": []}
+
+    ada.submit(f"/missions/{mission.pk}/run/")
+    work.until_idle()
+    assert "Tern" not in json.dumps(table(ada, mission))
+    assert grid(ada, mission)["Auk"] == [900, "3 weeks"]
+    assert "that have no row: 1" in ada.read(mission.get_absolute_url())
+
+
+def test_rows_are_sorted_and_filtered_by_their_values(ada, work):
+    mission = make(ada, work)
+    price, time = re.findall(r'<option value="(\w+) falling', ada.read(mission.get_absolute_url()))
+
+    def shown(**asked):
+        rows = ada.submit(f"/missions/{mission.pk}/table/rows/", **asked).text
+        return re.findall(r'nofollow">(\w+)</a>', rows) or words_of(rows).strip()
+
+    assert shown(sort=time)[:2] == ["Tern", "Auk"]
+    assert shown(sort=f"{price} falling")[:3] == ["Tern", "Auk", "Skua"]
+    assert shown(column=price, filter="< 1000 EUR") == ["Auk"]
+    assert shown(column=time, filter="<= 2 weeks") == ["Tern"]
+    assert shown(filter="sku") == ["Skua"]
+    assert shown(filter="gannet") == "No row matches."
+    assert shown(column=price, filter="< soon").startswith("To compare")
+
+
+def test_the_workbook_has_currencies_remarks_and_evidence(ada, work):
+    mission = make(ada, work, FILES | {"Odd.txt": "Delivery time: =1+1 days"})
+    book = openpyxl.load_workbook(
+        io.BytesIO(ada.browser.get(f"/missions/{mission.pk}/table.xlsx").content)
+    )
+
+    rows = {row[0].value: row for row in book["Table"].iter_rows()}
+    assert (rows["Skua"][1].value, rows["Skua"][1].number_format) == (80, '#,##0.00 "GBP"')
+    assert rows["Tart"][3].value == "seems to be about something else"
+    assert (rows["Odd"][2].value, rows["Odd"][2].data_type) == ("=1+1 days", "s")
+    evidence = [row[:5] for row in book["Evidence"].iter_rows(values_only=True)]
+    assert (
+        "Tern",
+        "Price",
+        "1,200 EUR",
+        "Price excl. VAT",
+        "Price excl. VAT: 1,200 EUR",
+    ) in evidence
+
+
+def test_columns_that_the_person_has_edited_are_not_proposed_anew(ada):
+    path, typed = "/tables/files/columns/", {"objective": "Price and due date"}
+    assert "Price (money)\nDue date (date)" in ada.submit(path, columns="", **typed).text
+    assert ada.submit(path, columns="Cost", proposed="Price", **typed).status_code == 204
+
+
+def pumps(web, *more):
+    rows = [("Tern Breeze 8", 8, "yes"), ("Auk Gale 14", 14, "yes"), ("Skua Mist 6", 6, "?"), *more]
+    cells = "".join(
+        f"<tr><td>{name}</td><td>{kw} kW</td><td>{sold}</td></tr>" for name, kw, sold in rows
+    )
+    head = "<tr><th>Model</th><th>Output</th><th>Sold in Denmark</th></tr>"
+    return web.publish(
+        "Heat pumps in Denmark",
+        "We list each heat pump that we know of, with its output.",
+        f"<table>{head}{cells}</table>",
+    )
+
+
+def test_it_finds_rows_rejects_with_a_quote_and_tells_of_a_new_one(ada, work, web):
+    pumps(web)
+    web.publish("Tern Breeze 8", "The heat pump for small houses.", "Price: 6,400 EUR", host=1)
+    brief = "Find every heat pump under 10 kW that is sold in Denmark, with its price"
+    ada.submit("/tables/things/", objective=brief, every_hours=24)
+    work.until_idle()
+    mission = Mission.objects.get()
+
+    assert grid(ada, mission) == {"Tern Breeze 8": [6400, True, True]}
+    found = {each["name"]: each for each in table(ada, mission)["found"]}
+    assert (found["Auk Gale 14"]["standing"], "14 kW" in found["Auk Gale 14"]["quote"]) == (
+        "rejected",
+        True,
+    )
+    assert "settles “Is sold in Denmark”" in found["Skua Mist 6"]["remark"]
+    assert "There may be others" in ada.read(mission.get_absolute_url())
+
+    def next_day():
+        work.wait(days=1)
+        work.until_idle()
+        changes = ada.api("GET", f"/missions/{mission.pk}").json()["runs"][0]["changes"]
+        return [(each["text"], each["new"]) for each in changes["items"]]
+
+    assert next_day() == []
+    pumps(web, ("Gull Calm 5", 5, "yes"))
+    assert next_day() == [("New row", "Gull Calm 5")]
+    ada.submit(f"/missions/{mission.pk}/suggested-row/", name="Gull Calm 5", decline="")
+    ada.submit(f"/missions/{mission.pk}/suggested-row/", name="Skua Mist 6")
+    assert [each for each in next_day() if "row" in each[0]] == []
+    assert set(grid(ada, mission)) == {"Tern Breeze 8", "Skua Mist 6"}
+
+
+def test_a_name_that_the_model_invents_is_no_candidate(ada, work, web, model):
+    pumps(web)
+    model.script["write"] = json.dumps(
+        {"names": ["Tern Breeze 8", "Phantom 3"], "answer": "unknown"}
+    )
+    columns = [{"name": "Under 10 kW", "type": "yesno", "condition": True}]
+    watch = Watch(
+        ada,
+        work,
+        objective="Heat pumps in Denmark",
+        depth="standard",
+        provider="engine",
+        table={"rowsFrom": "web", "columns": columns},
+    )
+    watch.next_day()
+
+    assert [each["name"] for each in table(ada, Mission.objects.get())["found"]] == [
+        "Tern Breeze 8"
+    ]
+
+
+def test_a_vendor_cannot_be_asked_for_rows(ada):
+    asked = {"rowsFrom": "web", "columns": [{"name": "Price", "type": "money"}]}
+    body = {
+        "objective": "Pumps",
+        "depth": "standard",
+        "provider": "gemini-deep-research",
+        "table": asked,
+    }
+    refused = ada.api("POST", "/missions", body)
+    assert (refused.status_code, "own engine" in refused.text) == (422, True)
+
+
+def test_papers_are_merged_screened_and_counted(ada, work, web, monkeypatch):
+    def hit(name, title, abstract, **facts):
+        paper = Paper(("Ann Lee",), abstract=abstract, year=2024, **facts)
+        return Hit(f"{web.url}/{name}", title, published=date(2024, 5, 1), paper=paper)
+
+    full = web.publish(
+        "Walking",
+        "We followed them all through the year.",
+        "Sample size: 412",
+        "Randomised: yes",
+        listed=False,
+    )
+    hits = (
+        hit("pre", "Walking for low mood", "Randomised: yes", is_preprint=True, full_text_url=full),
+        hit("pub", "Walking for low mood", "Randomised: yes", doi="10.1/w", venue="Mood"),
+        hit("cohort", "Swimming for low mood", "Randomised: no"),
+        hit("gone", "Rowing for low mood", "Sample size: 30", doi="10.1/r", is_retracted=True),
+    )
+    index = mock.Mock(["id", "name", "is_scholarly", "search"], id="openalex", is_scholarly=True)
+    index.name, index.search = "Index", lambda query: Results(hits)
+    monkeypatch.setattr(engine_settings, "source", lambda listing: index)
+
+    ada.submit(
+        "/tables/papers/",
+        objective="Exercise for low mood",
+        columns="Sample size (number)\nRandomised (condition)",
+    )
+    work.until_idle()
+    mission = Mission.objects.get()
+
+    assert grid(ada, mission) == {
+        "Walking for low mood": ["2024", "Mood", "10.1/w", False, 412, True],
+        "Rowing for low mood": ["2024", None, "10.1/r", True, 30, None],
+    }
+    cells = table(ada, mission)["cells"]
+    assert [each["restsOn"] for each in cells if each["column"] == "Sample size"] == [
+        "full_text",
+        "abstract",
+    ]
+    page = words_of(ada.read(mission.get_absolute_url()))
+    assert "Found: 4 records of 3 works. Excluded: 1. Kept: 2." in page
+    assert "Swimming for low mood. It does not meet “Randomised”." in " ".join(page.split())
+    assert "Retracted. Nothing that was read settles “Randomised”." in page
+
+
+def test_a_table_of_papers_needs_a_scholarly_source(ada, work, web):
+    ada.submit("/tables/papers/", objective="Exercise for low mood")
+    work.until_idle()
+    assert "no scholarly source" in ada.read(Mission.objects.get().get_absolute_url())

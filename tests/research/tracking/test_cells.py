@@ -1,0 +1,202 @@
+"""One cell from one text, by code and by a model whose answer code checks."""
+
+import json
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import pytest
+
+from filetext.pages import Page
+from research.engine.assignment import STANDARD, Assignment, Kit
+from research.engine.documents import Document
+from research.engine.steps import NoJournal
+from research.tracking import named_things, proposals, typed
+from research.tracking.lines import Lines
+from research.tracking.reading import CellReader
+from research.tracking.tables import Row, RowsFrom
+
+ITEMS = "| Item | Total price |\n|---|---|\n| Boiler | 9,000 EUR |\n| Fitting | 2,305 EUR |"
+WRAPPED = (
+    "14. Governing Law.\nThis lease, and all that follows from it for either side, is governed"
+    " by the\nlaws of New South Wales. Notices go to Acme Holdings."
+)
+
+
+def read(text, column, answer=None):
+    def complete(prompt, stop):
+        said = json.dumps(answer)
+        return SimpleNamespace(text=said, is_cut=False, input_tokens=1, output_tokens=1)
+
+    model = answer and SimpleNamespace(complete=complete, context_tokens=lambda: 8000)
+    reader = CellReader(Assignment("", "", STANDARD), Kit(NoJournal(), model), 1)
+    lines = Lines(Document(Page("", "Paper", text), datetime.now(UTC)))
+    return reader.read([lines], typed.column_named(column))
+
+
+def key(*arguments):
+    value = read(*arguments).value
+    return value and value.key
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        (f"{ITEMS}\n\nGrand total 11,305 EUR", "Total price (money)", "11305"),
+        (ITEMS, "Total price (money)", None),
+        ("Net price: 100.00 EUR\n\nTax: 19.00 EUR\n\nTo pay: 119.00 EUR", "Price (money)", "119"),
+        (
+            "Net price: 100.00 EUR\n\nTax: 19.00 EUR\n\nTo pay: 119.00 EUR",
+            "Net price (money)",
+            "100",
+        ),
+        ("Net price: 100.00 EUR\n\nTax: 19.00 EUR\n\nTo pay: 119.00 EUR", "Tax (money)", "19"),
+        ("Net price: 100.00 EUR\n\nTax: 19.00 EUR\n\nTo pay: 119.00 EUR", "Deposit (money)", None),
+        ("Price per desk: 300 EUR\nPrice for 4 desks: 1,200 EUR", "Price (money)", "1200"),
+        (
+            "A deposit of 30% of the total price, 4,380 EUR, is due.\n\nIt comes to 14,600 EUR.",
+            "Total price (money)",
+            None,
+        ),
+        (
+            "Our earlier total price was 16,900 EUR.\n\nThe new sum is 15,700 EUR.",
+            "Total price (money)",
+            None,
+        ),
+        ("We ask 17,900 EUR all told.", "Total price (money)", "17900"),
+        ("Shipping is 15 EUR.", "Price (money)", None),
+        ("Phone: 040 1234\n\nGesamtpreis: 6.900 €", "Preis (money)", "6900"),
+        (
+            "Total ........ 88.50\nCash ........ 100.00\nChange ........ 11.50",
+            "Total (money)",
+            "88.5",
+        ),
+        ("Bill 7\n\nOrder date: 14-03-2026\n\nBill date: 19-03-2026", "Date (date)", "2026-03-19"),
+        ("Start: 1 May 2026\n\nEnd: 3 June 2027", "Date (date)", None),
+        ("Signed on 4 May 2026.", "Expiry date (date)", None),
+        ("Price incl. VAT: 40 EUR Delivery time: max. 10 days", "Delivery time", "max 10 days"),
+        ("## Notice period\n\nthree months", "Notice period", "three months"),
+        ("Our delivery time is now 12 working days.", "Delivery time", "12 working days"),
+        (WRAPPED, "Governing law", "new south wales"),
+        ("State: used, with scratches", "State (one of: new, used)", "used"),
+        ("State: not new", "State (one of: new, used)", None),
+        ("Heat output: 7,500 W", "Under 10 kW (condition)", "yes"),
+        ("It gives 12 kW.", "Under 10 kW (condition)", "no"),
+        ("It gives 12 kW, and draws 3 kW.", "Under 10 kW (condition)", None),
+        ("It weighs 8 kg.", "Under 10 kW (condition)", None),
+    ],
+)
+def test_code_takes_a_value_only_where_the_text_leaves_no_doubt(text, column, expected):
+    assert key(text, column) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "basis"),
+    [
+        ("Price: 900 EUR", ""),
+        ("Price excl. VAT: 900 EUR", "Price excl. VAT"),
+        ("Price: 900 EUR net, as agreed", "net"),
+        ("The price is 900 EUR plus VAT. Thank you.", "plus VAT"),
+        ("Price per desk: 900 EUR", "Price per desk"),
+    ],
+)
+def test_a_sum_keeps_the_words_that_say_what_it_is(text, basis):
+    reading = read(text, "Price (money)")
+    assert (reading.value.number, reading.basis) == (900, basis)
+
+
+def test_an_empty_cell_has_the_nearest_passage():
+    reading = read("Hello.\n\nWe cannot name a delivery time yet.", "Delivery time")
+    assert (reading.value, reading.passage.text) == (None, "We cannot name a delivery time yet.")
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ({"answer": "15,700 EUR", "passage": 2}, "15700"),
+        ({"answer": "€15700", "passage": 1}, "15700"),
+        ({"answer": "15,000 EUR", "passage": 2}, None),
+        ({"answer": "5,700 EUR", "passage": 2}, None),
+        ({"answer": "soon", "passage": 99}, None),
+        ({"answer": "unknown", "passage": 0}, None),
+    ],
+)
+def test_a_models_value_must_stand_in_its_quote(answer, expected):
+    text = "The price was 16,900 EUR.\n\nThe new sum is 15,700 EUR."
+    reading = read(text, "Price (money)", answer)
+
+    assert (reading.value and reading.value.key) == expected
+    assert ("15,700" in reading.passage.text) == bool(expected)
+
+
+@pytest.mark.usefixtures("small_models")
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("Lieferzeit: 14 Tage", "Delivery time", "14 tage"),
+        ("Delivery address: Quay Street", "Delivery time", None),
+        ("This lease is dated as of 4 May 2026.", "Effective date (date)", "2026-05-04"),
+        ("This lease is dated as of 4 May 2026.", "Payment due date (date)", None),
+        ("It is sold in Denmark and Sweden.", "Is sold in Denmark (condition)", "yes"),
+        ("It is not sold in Denmark.", "Is sold in Denmark (condition)", "no"),
+        ("It is quiet.", "Is sold in Denmark (condition)", None),
+    ],
+)
+def test_the_small_models_find_other_words(text, column, expected):
+    assert key(text, column) == expected
+
+
+@pytest.mark.parametrize(
+    ("brief", "rows_from", "expected"),
+    [
+        (
+            "Compare all offers in one table by price and delivery time",
+            "documents",
+            ["Price (money)", "Delivery time (text)"],
+        ),
+        (
+            "We are moving. What is the notice period in each of my contracts?",
+            "documents",
+            ["Notice period (text)"],
+        ),
+        (
+            "Vergleiche Gesamtpreis und Garantie aller Angebote",
+            "documents",
+            ["Gesamtpreis (money)", "Garantie (text)"],
+        ),
+        (
+            "total, due date, weight (kg)",
+            "documents",
+            ["Total (money)", "Due date (date)", "Weight (number, kg)"],
+        ),
+        (
+            "Find every heat pump under 10 kW that is sold in Denmark, with its price",
+            "web",
+            ["Price (money)", "Under 10 kW (condition)", "Is sold in Denmark (condition)"],
+        ),
+    ],
+)
+def test_columns_are_proposed_from_the_brief(brief, rows_from, expected):
+    columns = proposals.table_for(brief, RowsFrom(rows_from)).columns
+    assert list(map(typed.label_of, columns)) == expected
+
+
+def test_names_of_one_thing_are_merged_and_others_are_not():
+    names = [
+        "Tern Breeze 8",
+        "TERN Breeze-8 heat pump",
+        "Breeze 8",
+        "Tern Breeze 80",
+        "Tern Breeze 8 Pro",
+        "Auk A8",
+        "Auk A-8+",
+    ]
+    rows = named_things.merged([Row("Auk A 8", "old")], names, "heat pump")
+
+    assert sorted(row.name for row in rows) == [
+        "Auk A 8",
+        "Auk A-8+",
+        "Tern Breeze 8",
+        "Tern Breeze 8 Pro",
+        "Tern Breeze 80",
+    ]
+    assert (rows[0].key, rows[0].also) == ("old", ("Auk A8",))
