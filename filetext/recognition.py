@@ -73,7 +73,7 @@ def recognise(picture: Image.Image, number: int) -> tuple[list[Line], Scan | Non
     if not crops:
         return [], None
     read = _engine().recognize_txt(crops)
-    words = [dates.spaced(text.one_line(each)) for each in read.txts]
+    words = [dates.spaced(text.one_line(each)) for each in read.txts or ()]
     kept = [n for n, each in enumerate(words) if each and read.scores[n] >= LEAST_LINE_SCORE]
     letters = sum(len(words[n]) for n in kept)
     sure = sum(len(words[n]) * read.scores[n] for n in kept)
@@ -81,7 +81,7 @@ def recognise(picture: Image.Image, number: int) -> tuple[list[Line], Scan | Non
         return [], None
     shown = _scaled(picture, min(1, scale_for(*picture.size, SHOWN_PIXELS)))
     slant = _slant(corners[kept])
-    size = median(np.linalg.norm(corners[n][3] - corners[n][0]) for n in kept)
+    size = median(float(np.linalg.norm(corners[n][3] - corners[n][0])) for n in kept)
     spots = {
         _line(words[n], corners[n] * LINE_POINTS / size, slant): _spot(
             words[n], corners[n] * shown.width / picture.width
@@ -147,7 +147,7 @@ def _turn(corners: np.ndarray, crops: list[np.ndarray]) -> int:
     longest = sorted(crops, key=lambda crop: crop.shape[0] / crop.shape[1])[:15]
     # The start of a line, since a whole one would be squeezed beyond recognition.
     starts = [crop[:, : 4 * crop.shape[0]] for crop in longest]
-    votes = [label == "180" for label, _ in _engine().cls_and_rotate(starts)[1].cls_res]
+    votes = [label == "180" for label, _ in _engine().cls_and_rotate(starts)[1].cls_res or ()]
     return 90 * bool(heights.sum() > widths.sum()) + 180 * (2 * sum(votes) > len(votes))
 
 

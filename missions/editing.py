@@ -52,7 +52,7 @@ def save(
     parts = (stored or mission).brief.parts  # which have a page of their own
     mission.brief = replace(mission.brief, parts=tuple(p for p in parts if p.page in pages))
     mission.cron = " ".join(mission.cron.split())
-    mission.brief = listings.with_its_table(mission.brief, stored and stored.brief)
+    mission.brief = listings.with_its_table(mission.brief, stored.brief if stored else None)
     attachments.attach(mission.owner, mission.pk, _not_yet_attached(mission, files))
     validate(mission)
     if stored:  # these may have changed since the mission was loaded

@@ -54,7 +54,7 @@ class ColumnIn(rest.Body):
 
 class TableIn(rest.Body):
     rows_from: RowsFrom | None = Field(
-        None, description="By default as it was. `documents` goes with `readEverything`."
+        default=None, description="By default as it was. `documents` goes with `readEverything`."
     )
     rows: list[str] = Field(default_factory=list, max_length=MAX_ROWS)
     columns: list[ColumnIn] = Field(max_length=MAX_COLUMNS)

@@ -143,7 +143,7 @@ def _in_short(item: Item) -> str:
     """Of a long sentence that was changed, only the words around the change."""
     if not (item.old and item.new) or len(item.old.split()) <= 2 * AROUND:
         return item.sentence
-    parts = []
+    parts: list[str] = []
     for place, (tag, text) in enumerate(item.pieces):
         words, is_last = text.split(), place == len(item.pieces) - 1
         kept = [*(words[:AROUND] if place else []), "…", *([] if is_last else words[-AROUND:])]

@@ -35,7 +35,7 @@ class ProductForm(Form):
         label=_("How often?"),
         coerce=int,
         required=False,
-        empty_value=24,
+        empty_value=None,
         choices=[(24, _("Daily")), (6, _("Every six hours")), (1, _("Hourly")), (168, _("Weekly"))],
     )
 
@@ -64,5 +64,5 @@ class ProductForm(Form):
         if target is not None:
             price = replace(price, alert=Alert.CROSSES, threshold=target)
         mission.brief = replace(brief, table=replace(brief.table, columns=(price, stock)))
-        mission.depth, mission.every_hours = Depth.FEEDS, self.cleaned_data["every_hours"]
+        mission.depth, mission.every_hours = Depth.FEEDS, self.cleaned_data["every_hours"] or 24
         return mission

@@ -164,7 +164,7 @@ def _why_missing(state: CellState) -> str:
 def follow(mission: Mission, row_key: str, column_key: str, chosen: str) -> None:
     """From now on, the cell follows the candidate that `chosen` is the `mark` of."""
     mission = Mission.lock(mission.pk)
-    __, __, cell, old = at(mission, row_key, column_key)
+    cell, old = at(mission, row_key, column_key)[2:]
     if (seen := next((each for each in old.candidates if mark(each) == chosen), None)) is None:
         raise Conflict(_("The page has changed since you opened this. Open the cell again."))
     if seen != old.present:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import accumulate, pairwise
 
 from filetext.views import STRUCK
@@ -183,7 +184,7 @@ class _Finder:
 
 def _named_by_their_label(following: list[Candidate]) -> list[Candidate]:
     """Of the figures after a row's label, the last is its amount if the others lead up to it."""
-    amounts = [abs(each.value.number or 0) for each in following]
+    amounts = [abs(each.value.number or Decimal()) for each in following]
     return following[-1:] if amounts and amounts[-1] == max(amounts) else following
 
 

@@ -69,7 +69,8 @@ class CellReader:
             tokens=assignment.budget.tokens + TOKENS_FOR_A_CELL * cells,
             seconds=assignment.budget.seconds + SECONDS_FOR_A_CELL * cells,
         )
-        self.calls = kit.model and Calls(kit.model, replace(assignment, budget=budget), kit)
+        assignment = replace(assignment, budget=budget)
+        self.calls = Calls(kit.model, assignment, kit) if kit.model else None
         self.notices: list[str] = []
 
     def version(self, text: str, column: Column) -> str:

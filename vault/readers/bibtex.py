@@ -74,7 +74,8 @@ def _name(key: str) -> str:
 
 def _joined(value: str, strings: Fields) -> str:
     """`jan # " 5"` and the like as one text, without its quotes or braces."""
-    parts, start, depth, is_quoted = [], 0, 0, False
+    parts: list[str] = []
+    start, depth, is_quoted = 0, 0, False
     for mark in re.finditer(r'\\.|[{}"#]', value):
         depth += (mark[0] == "{") - (mark[0] == "}")
         is_quoted ^= mark[0] == '"' and not depth

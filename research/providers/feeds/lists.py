@@ -60,7 +60,9 @@ def read_opml(data: bytes) -> list[str]:
 
 def unusable_in(opml: bytes) -> list[str]:
     """The entries that `read_opml` leaves out."""
-    return [address for __, address, __ in _outlines(_decoded(opml)) if not _is_address(address)]
+    return [
+        address for _title, address, _kind in _outlines(_decoded(opml)) if not _is_address(address)
+    ]
 
 
 def _decoded(data: bytes) -> str:
