@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 
 import pytest
+from django.conf import settings as django_settings
 from django.core import mail
 from django.test import Client
 from django.utils import translation
@@ -11,6 +12,7 @@ from django.utils import translation
 from accounts.models import User
 from notices.models import Channel
 from research.models import Job
+from research.tracking import typed
 from tests.mcp_clients import rpc
 
 GERMAN = {"Accept-Language": "de-AT,de;q=0.9,en;q=0.5"}
@@ -161,3 +163,12 @@ def test_an_assistant_is_refused_in_english_unless_it_asks(ada, server):
 
     assert "The brief has 200,000 characters." in refusal({})
     assert "Die Fragestellung hat 200.000 Zeichen." in refusal(GERMAN)
+
+
+@pytest.mark.parametrize("language", [code for code, _name in django_settings.LANGUAGES])
+def test_a_columns_type_is_read_back_from_the_words_that_a_form_shows(language):
+    labels = ["number, kW", "money", "date", "text", "yes/no", "condition", "one of: new, used"]
+    columns = [typed.column_named(f"It ({each})") for each in labels]
+
+    with translation.override(language):
+        assert [typed.column_named(typed.label_of(each)) for each in columns] == columns
