@@ -1,4 +1,4 @@
-"""Writes the graphs in language/models, which hold no weights. docs/models.md says how to run it.
+"""Writes the graphs in language/models, which hold no weights. CONTRIBUTING.md says how to run it.
 
 Each weight is a reference to its place in the publisher's `model.safetensors`. Whatever must be
 done to a weight is part of the graph, and ONNX Runtime does it once, as it loads the model.
