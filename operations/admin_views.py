@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from accounts.models import Site
 from credits import charts
@@ -24,7 +25,7 @@ def money(request: HttpRequest) -> HttpResponse:
         spending.forecast(),
     )
     context = {
-        "title": _("Money"),
+        "title": pgettext("what the site spends", "Money"),
         "caps": caps.current(Site.get()),
         "site_limits": daily_limits.in_force(),
         "limits_by_person": daily_limits.by_person(),
