@@ -3,6 +3,7 @@
 Babel does the work of GNU gettext, which therefore need not be installed.
 """
 
+import ast
 import re
 import sys
 import tomllib
@@ -32,6 +33,12 @@ def sources() -> Iterator[Path]:
         yield from (ROOT / folder).rglob("*.html" if folder == "templates" else "*.py")
 
 
+def with_f_strings_opened(code: str) -> str:
+    """Before Python 3.12, Babel overlooks a call inside an f-string."""
+    inside = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.FormattedValue))
+    return "\n".join([code, *(ast.unparse(node.value) for node in inside)])
+
+
 def marked() -> Catalog:
     found = Catalog()
     for path in sorted(sources()):
@@ -40,6 +47,8 @@ def marked() -> Catalog:
             code = re.sub(r"(?m)^[ \t]+", "", templatize(code, origin=str(path)))
         if "gettext" not in code and "_(" not in code:
             continue
+        if path.suffix == ".py":
+            code = with_f_strings_opened(code)
         for _line, text, comments, context in extract(
             "python", BytesIO(code.encode()), KEYWORDS, ["Translators:"]
         ):

@@ -38,3 +38,10 @@ def test_fuzzy_and_obsolete_entries_and_a_stale_compiled_file_are_named(tmp_path
 
     path.with_suffix(".mo").write_bytes(messages.as_mo(catalogue))
     assert list(messages.faults(path, catalogue)) == found[:2]
+
+
+def test_a_string_that_is_marked_inside_an_f_string_is_found(tmp_path, monkeypatch):
+    (path := tmp_path / "report.py").write_text("""heading = f"## {_('Sources')}"\n""")
+    monkeypatch.setattr(messages, "sources", lambda: [path])
+
+    assert "Sources" in messages.marked()
