@@ -19,6 +19,7 @@ CONTEXT_WORDS = 8
 MOST_ADDENDS = 60
 
 _COLON = re.compile(r"\s*(?:[:：](?!\d\d|//)|\.{3,})[\s.]*")
+_CLAUSE_START = re.compile(r"; |\. (?=[A-Z])")
 _FILLER = " \t\n:：.,;|-–*="
 _CENTS = re.compile(r"\d[.,]\d\d$")
 _WORD = re.compile(r"[^\W\d_]{3}|[^\x00-\u024f\W]")
@@ -155,7 +156,8 @@ class _Finder:
         done = 0
         for first, last in sorted(spans, key=lambda span: (span[0], -span[1])):
             if first >= done:
-                label, done = " ".join(text[:first].split()[-CONTEXT_WORDS:]), last
+                clause = _CLAUSE_START.split(text[:first])[-1]
+                label, done = " ".join(clause.split()[-CONTEXT_WORDS:]), last
                 span = line.start + first, line.start + last
                 yield from self._candidate(line, span, label, False)
 

@@ -17,7 +17,8 @@ LONGEST = 900
 _LINE = re.compile(r"^[^\S\n]*(#{1,6} |[-*•] )?(\S.*?)[^\S\n]*$", re.MULTILINE)
 _RULE = re.compile(r"[\W_]*")
 _LABELLED = re.compile(r"[^:.,\n]{1,30}[:：]\s")
-_NUMBERING = re.compile(r"^\W*\w{0,8} ?[\d.]+\W*")
+_NUMBERING = re.compile(r"^(?:\(\w{1,4}\)|\W*\w{0,8} ?[\d.]*\d)\W*")
+_RUN_IN = re.compile(r"(?:\(\w{1,4}\) )?[A-Z][^.\d]{3,60}[a-z]{3}\. (?=[A-Z])")  # a heading
 _CELL = re.compile(r"(?<=\|)[^\S\n]*((?:\\\||[^|\n])*?)[^\S\n]*(?=\|)")
 
 
@@ -77,6 +78,10 @@ class Lines:
         for first, last in spans:
             if last < len(said) and not _NUMBERING.sub("", said[first:last]):
                 continue
+            title = _RUN_IN.match(said, first, last)
+            if title and _is_label(title[0].strip()):
+                yield start + first, start + title.end() - 1
+                first = title.end()
             while last - first > LONGEST:
                 cut = said.rfind(" ", first + LONGEST // 2, first + LONGEST) + 1 or first + LONGEST
                 yield start + first, start + cut

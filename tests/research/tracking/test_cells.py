@@ -77,6 +77,12 @@ def key(*arguments):
         ("## Notice period\n\nthree months", "Notice period", "three months"),
         ("Our delivery time is now 12 working days.", "Delivery time", "12 working days"),
         (WRAPPED, "Governing law", "new south wales"),
+        (
+            "(a) Governing Law and Venue. This Lease is under the laws of Peru.",
+            "Governing law",
+            "peru",
+        ),
+        ("Section 9 (Governing Law; Venue) outlasts this Lease.", "Governing law", None),
         ("State: used, with scratches", "State (one of: new, used)", "used"),
         ("State: not new", "State (one of: new, used)", None),
         ("Heat output: 7,500 W", "Under 10 kW (condition)", "yes"),
