@@ -81,7 +81,7 @@ class CellReader:
     def read(self, texts: Sequence[Lines], column: Column, about: str = "") -> Reading:
         """`about` names the row, unless each text is all about it."""
         pairs = [(lines, self._choose(lines, column, about)) for lines in texts if lines.all]
-        own = [_as_a_reading(lines, chosen) for lines, chosen in pairs]
+        own = [_as_a_reading(lines, chosen, column) for lines, chosen in pairs]
         found = [each for each in own if each.value]
         nearest = next((Reading(None, each.passage) for each in own if each.passage), Reading())
         is_agreed = all(
@@ -161,12 +161,15 @@ def _yes_or_no(holds: bool) -> Value:
     return Value(answer, answer, edition=values.EDITION)
 
 
-def _as_a_reading(lines: Lines, chosen: Chosen) -> Reading:
+def _as_a_reading(lines: Lines, chosen: Chosen, column: Column) -> Reading:
     if chosen.line is not None:
         passage = lines.passage(lines.all[chosen.line], with_lead=chosen.with_lead)
         return Reading(chosen.value, passage, chosen.basis)
-    places = (*chosen.nearest, *chosen.with_candidates)
-    return Reading(None, lines.passage(lines.all[places[0]], with_lead=True) if places else None)
+    if not (places := (*chosen.nearest, *chosen.with_candidates)):
+        return Reading()
+    line = lines.all[places[0]]
+    names_it = bool(essence(lines.words(line.lead)) & essence(column.name))
+    return Reading(None, lines.passage(line, with_lead=names_it))
 
 
 def _to_show(

@@ -78,7 +78,7 @@ def key(*arguments):
         ("Our delivery time is now 12 working days.", "Delivery time", "12 working days"),
         (WRAPPED, "Governing law", "new south wales"),
         (
-            "(a) Governing Law and Venue. This Lease is under the laws of Peru.",
+            "(a) Governing Law and Venue. This Lease shall be read under the laws of Peru.",
             "Governing law",
             "peru",
         ),
