@@ -63,10 +63,16 @@ def speaking(language: str) -> AbstractContextManager[None]:
 
 def grouped(number: int) -> str:
     """A whole number for a message: 12,000 in English, and 12.000 in German."""
+    return respelled(f"{number:,}")
+
+
+def respelled(figure: str) -> str:
+    """A figure with English separators, such as 1,200.50, in those of the present language."""
     language = current_language()
-    if language == "en" or abs(number) < 1000:  # most processes never need Babel's data
-        return f"{number:,}"
-    return f"{number:,}".replace(",", locale_of(language).number_symbols["latn"]["group"])
+    if language == "en" or figure.isdecimal():  # most processes never need Babel's data
+        return figure
+    symbols = locale_of(language).number_symbols["latn"]
+    return figure.translate({ord(","): symbols["group"], ord("."): symbols["decimal"]})
 
 
 def in_this_language(function: Callable[P, T]) -> Callable[P, T]:

@@ -61,7 +61,7 @@ def matching(
             row for row in rows if not words or any(words in spelling.fold(t) for t in texts(row))
         ]
     column = columns[0]
-    limit = values.read(comparison[2], column) if len(columns) == 1 else None
+    limit = values.read_typed(comparison[2], column) if len(columns) == 1 else None
     if limit is None or limit.doubt:
         raise Refusal(
             _("To compare, choose one column and type a value after the sign, as in “< 4500”.")

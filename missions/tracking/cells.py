@@ -197,7 +197,7 @@ def correct(
         )
     new = replace(old, is_pinned=pinned)
     if text.strip() != present:
-        value = values.read(text, column)
+        value = values.read_typed(text, column)
         if value is None or value.doubt:
             cause = value.doubt if value else ""
             said = _("That is no value for the column “%(column)s”.") % {

@@ -7,8 +7,8 @@ from decimal import Decimal
 from filetext.views import STRUCK, Price
 from language import dates, numerals, quantities, spelling, units, words
 from language.cues import Cue
+from language.translation import current_language, gettext_noop, respelled
 from language.translation import gettext as _
-from language.translation import gettext_noop
 from research.tracking.naming import MONEY, meaning
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
@@ -51,6 +51,12 @@ def read(text: str, column: Column, *, header: str = "", language: str = "") -> 
     found = (reader(each, column, header, language or None) for each in texts)
     marked = (replace(v, text=text, edition=EDITION, measure=column.unit) for v in found if v)
     return next(marked, None)
+
+
+def read_typed(text: str, column: Column) -> Value | None:
+    """What a person types. In English, 1.250 stays in doubt, since so many others use it too."""
+    language = current_language()
+    return read(text, column, language="" if language == "en" else language)
 
 
 def of_price(price: Price, column: Column) -> Value:
@@ -117,7 +123,7 @@ def shown(value: Value, column: Column) -> str:
     figure = (
         f"{value.number:,f}0" if has_cents and not numerals.scale_in(unit) else f"{value.number:,f}"
     )
-    amount = f"{figure}{unit if unit == '%' else f' {unit}'}".strip()
+    amount = f"{respelled(figure)}{unit if unit == '%' else f' {unit}'}".strip()
     per = value.per.removesuffix("s") if value.per[3:] else value.per
     # A column's own unit may say the period already, as "EUR a month" does.
     return f"{amount}/{per}" if per and unit == units.named_in(unit) else amount

@@ -359,3 +359,13 @@ def test_a_table_of_papers_needs_a_scholarly_source(ada, work, web):
     ada.submit("/tables/papers/", objective="Exercise for low mood")
     work.until_idle()
     assert "no scholarly source" in ada.read(Mission.objects.get().get_absolute_url())
+
+
+def test_figures_are_shown_and_typed_in_german(ada, work):
+    mission = make(ada, work)
+    path, german = cell_path(ada, mission, "Tern"), {"Accept-Language": "de"}
+    assert ">1.200 EUR" in ada.browser.get(mission.get_absolute_url(), headers=german).text
+
+    ada.browser.post(path, {"value": "1.250,50 EUR", "shown": "1.200 EUR"}, headers=german)
+
+    assert grid(ada, mission)["Tern"][0] == 1250.5
