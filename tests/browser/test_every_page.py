@@ -34,7 +34,7 @@ STRANGERS = """/accounts/login/ /accounts/reset/ /accounts/reset/sent/ /accounts
 /privacy/ /api/v1/docs /admin/login/"""
 ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /check/ /credits/ /notes/ /notes/new/
 /notes/profile/ /notes/import/ /receipts/ /mission-tokens/ /accounts/ /accounts/tokens/
-/accounts/notifications/ /first-run/ /missions/new/?starter=competitors
+/tables/files/ /tables/papers/ /accounts/notifications/ /first-run/ /missions/new/?starter=competitors
 /admin/ /admin/money/ /admin/attention/"""
 BARE = "/missions/?archived /accounts/password/ /accounts/password/done/"
 NOT_RUN = "/missions/{0}/ /missions/{0}/runs/ /missions/{0}/consent/ /missions/{0}/audit/"

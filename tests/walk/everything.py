@@ -162,6 +162,11 @@ class Everything:
         every = f"Compare every heat pump offer in {SECRET}"
         owner.start_mission(every, provider="engine", **owner.sharing())
         self.work.until_idle()
+        for number in range(4):
+            owner.note(f"Bid {number} in {SECRET}", f"Price: {number + 1}00 EUR", "Bids")
+        bids = owner.sharing("notes_only", "Bids") | {"read_everything": "on"}
+        self.starts += [owner.start_mission("Price", provider="engine", **bids).get_absolute_url()]
+        self.work.until_idle()
         revoked = self._mission("revoked", **YEARLY | owner.sharing("notes_only"))
         self._send(f"/missions/{revoked.pk}/consent/revoke/")
         self.starts += [f"/missions/{self.private.pk}/audit/", f"/missions/{revoked.pk}/consent/"]

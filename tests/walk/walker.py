@@ -67,7 +67,7 @@ class Rows:
             last = row.runs.order_by("created_at").values_list("status", flat=True).last()
             if row.state != Mission.State.ACTIVE:
                 return row.state
-            return "table" if row.brief.table else last
+            return row.brief.table.rows_from if row.brief.table else last
         if isinstance(row, Run):
             return row.status, row.verdict, bool(row.report_job_id)
         flags = (
