@@ -100,9 +100,10 @@ class Drawing:
 
     async def _run(self, program: str, user_agent: str, home: str) -> Drawn:
         async with async_playwright() as playwright:
-            # Playwright's own temporary profile can outlast a browser that was killed.
+            # Playwright's own temporary folders can outlast a browser that was killed.
             profile = await playwright.chromium.launch_persistent_context(
                 f"{home}/profile",
+                artifacts_dir=f"{home}/artifacts",
                 executable_path=program,
                 args=FLAGS,
                 env={"HOME": home, "TMPDIR": home, "PATH": os.defpath},

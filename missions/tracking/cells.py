@@ -204,6 +204,8 @@ def correct(
                 "column": typed.label_of(column)
             }
             raise Refusal(f"{said} {cause}".strip())
+        if old.present and value.number is not None and not value.unit:
+            value = replace(value, unit=old.present.value.unit, per=old.present.value.per)
         if not (old.present and values.are_same(value, old.present.value)):
             is_a_documents = mission.brief.table.rows_from == RowsFrom.DOCUMENTS
             was_private = is_a_documents or bool(old.present and old.present.is_private)

@@ -153,7 +153,7 @@ class _Amount:
 def _for_its_cell(value: Value, column: Column) -> object:
     plain = typed(value, column)
     if isinstance(plain, Decimal) and value.unit and not column.unit:
-        unit = "/".join(filter(None, [value.unit, value.per])).replace('"', "")
+        unit = "/".join(filter(None, [value.unit, values.period_of(value)])).replace('"', "")
         return _Amount(plain, f'{"#,##0.00" if units.is_money(value.unit) else "General"} "{unit}"')
     is_a_day = column.type == Type.DATE and isinstance(plain, str) and len(plain) == 10
     return date.fromisoformat(str(plain)) if is_a_day else plain

@@ -57,13 +57,12 @@ def record(run: Run, seen: Sequence[Tracked]) -> list[Change]:
     if old.at is None:
         return []
     before, after = ({each.row.key: each for each in listing.kept} for listing in (old, new))
-    added = [(ChangeKind.NEW, _("New row"), e) for key, e in after.items() if key not in before]
-    lost = [
-        (ChangeKind.DROPPED, _("No longer a row"), e) for k, e in before.items() if k not in after
-    ]
+    new_row, row = Change(ChangeKind.NEW, _("New row")), Change(ChangeKind.DROPPED, _("Row"))
+    added = [(replace(new_row, new=e.row.name), e) for k, e in after.items() if k not in before]
+    lost = [(replace(row, old=e.row.name), e) for k, e in before.items() if k not in after]
     return [
-        Change(kind, text, new=each.row.name, url=each.url, is_private=new.is_private)
-        for kind, text, each in (*added, *lost)
+        replace(change, url=each.url, is_private=new.is_private)
+        for change, each in (*added, *lost)
         if mission.brief.table.is_new_row(each.row.name)  # unlike one that the person has chosen
     ]
 

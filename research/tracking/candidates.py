@@ -70,6 +70,8 @@ class _Finder:
         self.rows_under = Counter(each.header for each in lines.all)
 
     def in_line(self, line: Line) -> Iterator[Candidate]:
+        if self.text.startswith(">", self.text.rfind("\n", 0, line.start) + 1):
+            return  # a mail quotes what was said before
         if line.is_row:
             yield from self._in_row(line)
         elif found := list(self._in_words(line, (line.start, line.end))):
@@ -117,7 +119,8 @@ class _Finder:
             parts = _COLON.split(text[done:first])
             has_colon = len(parts) > 1 and len(parts[-1].split()) <= 1
             is_bare = self._is_bare(text[first:last])
-            if is_bare and not (has_colon or (line.is_row and last - first == len(text))):
+            is_alone = not text[last:].strip(_FILLER) and (has_colon or (line.is_row and not first))
+            if is_bare and not is_alone:
                 continue
             label, done = (parts[-2] if has_colon else parts[-1]).strip(_FILLER), last
             is_a_field = len(label.split()) <= LABEL_WORDS and len(text[last:].split()) <= 2
@@ -151,6 +154,7 @@ class _Finder:
                 for each, end in zip(figures, ends, strict=False)
                 if each.unit or each.counted
             ]
+            spans += [(d.start, d.end) for d in dates.find(text, self.lines.language) if d.month]
             for name in words.names(text):
                 spans += [m.span() for m in re.finditer(rf"(?<= ){re.escape(name)}\b", text)]
         done = 0

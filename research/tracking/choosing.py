@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from language import models, quantities, spelling, words
+from language import models, quantities, spelling, units, words
 from language.cues import Cue
 from language.index.vocabulary import Vocabulary
 from language.ranking import Entry, Query, Ranker
@@ -27,6 +27,7 @@ BEFORE, AFTER = 150, 40  # characters around a value that the entailment model r
 NEXT_TO = 5  # words between a thing's name and its value
 OPENING = 1000  # characters, in which a document says what it is
 _THE_PRICE = essence("price total amount sum Gesamtpreis Gesamtbetrag Summe Betrag")
+_KINDS = ("period of time", "price", "size", "name")  # of what a column asks for
 _THE_DATE = essence("date Datum")
 
 
@@ -82,13 +83,9 @@ class Chooser:
     def likeliest(self) -> list[Line]:
         """The lines with a value of the right type."""
         ranked = sorted(self.scored, key=lambda each: (-each.fit, not each.candidate.addends))
-        return list(
-            dict.fromkeys(
-                each.candidate.line
-                for each in ranked
-                if each.fit >= Fit.NAMED or self.column.type != Type.TEXT
-            )
-        )
+        is_typed = self.column.type != Type.TEXT
+        found = (each.candidate.line for each in ranked if is_typed or each.fit >= Fit.NAMED)
+        return list(dict.fromkeys(found))
 
     def choose(self) -> Scored | None:
         scored = self.scored
@@ -177,10 +174,20 @@ class Chooser:
         if first.fit == Fit.RELATED and not (self.is_the_price and (found.addends or not others)):
             return None
         if any(each.candidate.is_labelled for each in best):
-            return first
+            return (
+                first if first.fit == Fit.EXACT or not self._is_also_answered_in_words() else None
+            )
         # A sentence may give a list price, a deposit or an earlier sum just as well.
         rivals = others if self.is_the_price else [e for e in others if e.line == found.line]
         return None if rivals else first
+
+    def _is_also_answered_in_words(self) -> bool:
+        """As by "Security deposit: none", beside "Pet deposit: $300"."""
+        return any(
+            self._is_named_in(each.label) and not any(map(str.isdigit, each.value.text))
+            for each in candidates.of(self.lines, Column(self.column.name))
+            if not (each.line.is_row or each.by_lead)
+        )
 
     def _best(self, scored: list[Scored]) -> list[Scored]:
         """Of "Order date" and "Invoice date", a document means the one that names its own kind."""
@@ -207,7 +214,7 @@ class Chooser:
         if self.query.vector is None or self.lines.language not in ("en", None):
             return None
         if self.column.type == Type.TEXT:
-            scored = [e for e in scored if self._is_a_quantity(e.candidate)]
+            scored = [e for e in scored if self._is_a_duration(e.candidate) and self._asks_how_long]
         elif self.column.type == Type.DATE:
             scored = [each for each in scored if each.candidate.span[0] < OPENING]
         if not 0 < len(scored) <= JUDGED:
@@ -225,13 +232,22 @@ class Chooser:
         (start, end), line = candidate.span, candidate.line
         return self.lines.words((max(line.start, start - BEFORE), min(line.end, end + AFTER)))
 
-    def _is_a_quantity(self, candidate: Candidate) -> bool:
-        found = quantities.find(candidate.value.text, self.lines.language)
+    def _is_a_duration(self, candidate: Candidate) -> bool:
+        """The entailment model would take any other quantity for the answer too."""
+        text = candidate.value.text
+        found = quantities.find(text, self.lines.language)
         is_denied = words.denials(self.lines.said(candidate.line))
-        return not is_denied and any(
-            (each.unit or each.counted) and not each.currency and each.unit != "%"
-            for each in found[:1]
+        return (
+            bool(found)
+            and not is_denied
+            and units.is_duration(found[0].unit or units.named_in(text))
         )
+
+    @cached_property
+    def _asks_how_long(self) -> bool:
+        with suppress(models.Unavailable):
+            return int((models.embed(_KINDS) @ self.query.vector).argmax()) == 0
+        return False
 
 
 def _only(scored: Sequence[Scored]) -> Scored | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from language import quantities, support, units
+from language import quantities, support, units, words
 from language.quantities import Quantity
 from research.tracking import candidates
 from research.tracking.lines import Line, Lines
@@ -16,8 +16,7 @@ Answer = tuple[bool, Line, str]  # with the words that it rests on, if they are 
 
 def by_its_bound(lines: Lines, column: Column) -> Answer | None:
     """For a column such as "under 10 kW". Every such figure must lie on the same side."""
-    bounds = (each for each in quantities.find(column.name) if each.bound in ("above", "below"))
-    if (limit := next(bounds, None)) is None or not limit.unit or limit.value is None:
+    if (limit := _limit_in(column)) is None:
         return None
     about = essence(column.name.replace(limit.text, " "))
     figures = candidates.of(lines, Column("", Type.MONEY if limit.currency else Type.NUMBER))
@@ -36,6 +35,9 @@ def by_its_bound(lines: Lines, column: Column) -> Answer | None:
 def by_its_words(
     lines: Lines, nearest: Sequence[Line], column: Column, about: str
 ) -> Answer | None:
+    """A "no" needs a denial, since the entailment model also sees one in another subject."""
+    if _limit_in(column):
+        return None
     claim = support.Sentence.of(f"{about or 'It'} {column.name.rstrip('?')}.", lines.language)
     passages = {
         support.Passage(lines.said(line), lines.language, about, lines.words(line.header)): line
@@ -44,7 +46,13 @@ def by_its_words(
     finding = support.weigh(claim, list(passages))
     if finding.stance == support.Stance.OPEN or finding.passages[0] not in passages:
         return None
-    return finding.stance == support.Stance.SUPPORTS, passages[finding.passages[0]], ""
+    holds, line = finding.stance == support.Stance.SUPPORTS, passages[finding.passages[0]]
+    return (holds, line, "") if holds or words.denials(lines.said(line)) else None
+
+
+def _limit_in(column: Column) -> Quantity | None:
+    bounds = (each for each in quantities.find(column.name) if each.bound in ("above", "below"))
+    return next((each for each in bounds if each.unit and each.value is not None), None)
 
 
 def _side_of(value: Value, limit: Quantity) -> int | None:

@@ -11,7 +11,7 @@ from research.engine.documents import Document
 from research.engine.passages import Passage
 from research.engine.writing.composing import Finished
 from research.reports.content import Content
-from research.tracking.reading import CellReader
+from research.tracking.reading import CellReader, Reading
 from research.tracking.reporting import TableReport
 from research.tracking.rereading import RowReader
 from research.tracking.results import Listed, Listing, Sighting, Tracked
@@ -42,11 +42,12 @@ def read(
         )
         for column, (reading, version) in zip(table.columns, readings, strict=True):
             report.add(row, column, reading, version=version, is_private=True)
-        bears = any(reading.passage for reading, __ in readings)
+        near = sum(bool(reading.passage) for reading, __ in readings)
+        bears = any(reading.value for reading, __ in readings) or 3 * near >= len(readings)
         listed.append(
             Listed(row, remark="" if bears else report.words.something_else, url=document.page.url)
         )
-        named += [] if bears else [Passage(document, 0, 0)]  # its title goes on the receipt
+        named += [] if near else [Passage(document, 0, 0)]  # its title goes on the receipt
         if count % TELL_EVERY == 0:
             kit.journal.say(
                 _("Reading every document"), _("%(count)s are read.") % {"count": grouped(count)}
@@ -55,7 +56,9 @@ def read(
     counts |= {"cells": grouped(len(listed) * len(table.columns)), "new": grouped(rows.read_anew)}
     for name, cause in kit.notes.unreadable():
         remark = _("Could not be read. %(cause)s") % {"cause": cause}
-        listed.append(Listed(Row(name, f"unreadable {name}"), remark=remark))
+        listed.append(Listed(row := Row(name, f"unreadable {name}"), remark=remark))
+        for column in table.columns:
+            report.add(row, column, Reading(), is_private=True)
     if not listed:
         raise GaveUp("no_documents")
     listed.sort(key=lambda each: _in_order(each.row.name))

@@ -94,7 +94,7 @@ class Lines:
         may_go_on = False
         for line in _LINE.finditer(self.text):
             words, mark = line[2], line[1] or ""
-            is_plain = not (mark or words.startswith("|") or PAGE_MARK.match(words))
+            is_plain = not (mark or words.startswith(("|", ">")) or PAGE_MARK.match(words))
             goes_on = may_go_on and is_plain and not _LABELLED.match(words)
             if found and goes_on and self.text.count("\n", found[1], line.start()) == 1:
                 found = found[0], line.end(2), False

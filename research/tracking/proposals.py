@@ -59,7 +59,9 @@ class PaperFact(StrEnum):
 def table_for(brief: str, rows_from: RowsFrom) -> Table:
     conditions: list[str] = []
     if rows_from in SCREENED:
-        __, conditions, rest = _sought(brief)
+        kind, conditions, rest = _sought(brief)
+        if rows_from == RowsFrom.PAPERS and kind:  # or whatever an index offers would be kept
+            conditions.insert(0, kind)
         asked = parts_of(rest)
     else:
         asked = parts_of(brief) or [" ".join(brief.split()).strip(".?") or _("Summary")]

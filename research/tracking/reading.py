@@ -149,7 +149,7 @@ def _by_code(
         )
     if chosen.is_certain:
         return chosen
-    nearest = chooser.nearest[:NEAREST]
+    nearest = chooser.nearest[:NEAREST] or chooser.likeliest[: int(chooser.is_the_price)]
     may_weigh = by_meaning and column.type == Type.YESNO and not best
     if may_weigh and (answer := conditions.by_its_words(lines, nearest, column, about)):
         chosen = replace(chosen, value=_yes_or_no(answer[0]), line=places[answer[1]])
@@ -165,9 +165,9 @@ def _as_a_reading(lines: Lines, chosen: Chosen, column: Column) -> Reading:
     if chosen.line is not None:
         passage = lines.passage(lines.all[chosen.line], with_lead=chosen.with_lead)
         return Reading(chosen.value, passage, chosen.basis)
-    if not (places := (*chosen.nearest, *chosen.with_candidates)):
+    if not chosen.nearest:
         return Reading()
-    line = lines.all[places[0]]
+    line = lines.all[chosen.nearest[0]]
     names_it = bool(essence(lines.words(line.lead)) & essence(column.name))
     return Reading(None, lines.passage(line, with_lead=names_it))
 

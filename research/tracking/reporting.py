@@ -28,7 +28,6 @@ class TableReport:
         self.documents = dict(finished.documents)
         self.sources = {source.number: source for source in finished.content.sources}
         self._numbers = {d.record_id or d.page.url: n for n, d in self.documents.items()}
-        self._pages: dict[tuple[int, object], int] = {}  # of a note, by its source and span
         self.sightings: list[Sighting] = []
         self.nearest: list[Sighting] = []
         self.passages: list[Passage] = []
@@ -39,9 +38,6 @@ class TableReport:
         if passage := reading.passage:
             seen = replace(quoted(seen, passage), source=self._cite(passage))
             self.passages.append(passage)
-            self._pages[seen.source, seen.span] = places.page_at(
-                passage.document.page.text, passage.start
-            )
         seen = replace(seen, **more)  # type: ignore[arg-type]
         (self.sightings if reading.value else self.nearest).append(seen)
         return seen
@@ -122,10 +118,9 @@ class TableReport:
         if seen is None or not (seen.value.text or seen.quote):
             return self.words.not_stated
         said = escape(seen.value.text) or f"*{self.words.not_sure}* “{_short(seen.quote)}”"
-        page = self._pages.get((seen.source, seen.span))
         asides = [
             escape(seen.basis),
-            self.words.page.format(number=page) if page else "",
+            self.words.page.format(number=seen.page) if seen.page else "",
             resting_on(seen),
         ]
         aside = f" ({', '.join(filter(None, asides))})" if any(asides) else ""
@@ -142,6 +137,7 @@ def quoted(seen: Sighting, passage: Passage) -> Sighting:
         header=page.text[slice(*passage.header)] if passage.header else "",
         is_private=bool(passage.document.record_id),
         span=(passage.start, passage.end),
+        page=places.page_at(page.text, passage.start) or passage.page_number,
     )
 
 

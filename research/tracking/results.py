@@ -62,6 +62,7 @@ class Sighting:
     rests_on: RestsOn = RestsOn.PAGE
     version: str = ""  # of the text, the column and the reader, so that it is not read twice
     span: tuple[int, int] | None = None  # of the quote in that text
+    page: int = 0  # of a note that came from a PDF
 
 
 def resting_on(seen: Sighting) -> str:

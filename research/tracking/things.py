@@ -34,14 +34,19 @@ def find(
     """The table's own rows were typed, and stay whatever the conditions say."""
     assert kit.web
     reader = CellReader(assignment, kit, 2 * MAX_ROWS * len(table.columns) + PAGES)
-    trail = Trail()
-    hits = {
-        e.hit.url: (e.hit, e.source)
-        for e in searched(assignment, kit, kit.web.sources, reader, trail)
-    }
+    trail, sources = Trail(), kit.web.sources
+    kit = replace(
+        kit, web=replace(kit.web, sources=[s for s in sources if not s.is_scholarly] or sources)
+    )
+    assert kit.web
+    found = searched(assignment, kit, kit.web.sources, reader, trail)
     own: list[tuple[Hit, Source | None]] = [(Hit(url, ""), None) for url in assignment.urls]
-    pages = OpenedPages(assignment, kit.web.reader, kit.journal, trail, kit.web.sources)
-    documents = pages.open([*own, *list(hits.values())[:PAGES]])
+    hits = [*own, *list({e.hit.url: (e.hit, e.source) for e in found}.values())[:PAGES]]
+    # Names come from a page's main text, without its menus. Values come from all that it shows.
+    documents = OpenedPages(assignment, kit.web.reader, kit.journal, Trail(), sources).open(hits)
+    whole = OpenedPages(assignment, kit.web.reader, kit.journal, trail, sources, whole=True).open(
+        hits
+    )
     if not documents:
         raise GaveUp("no_sources", trail.why_nothing())
 
@@ -56,7 +61,7 @@ def find(
     typed = {row.key for row in table.rows}
     filler = Filler(replace(table, rows=tuple(rows)), known, assignment, kit, reader)
     filler.trail = trail
-    filler.read(documents)
+    filler.read(whole)
 
     def narrow(*standings: Standing) -> None:
         staying = (r for r in filler.table.rows if judged(r).standing in standings)

@@ -124,9 +124,14 @@ def shown(value: Value, column: Column) -> str:
         f"{value.number:,f}0" if has_cents and not numerals.scale_in(unit) else f"{value.number:,f}"
     )
     amount = f"{respelled(figure)}{unit if unit == '%' else f' {unit}'}".strip()
-    per = value.per.removesuffix("s") if value.per[3:] else value.per
+    per = period_of(value)
     # A column's own unit may say the period already, as "EUR a month" does.
     return f"{amount}/{per}" if per and unit == units.named_in(unit) else amount
+
+
+def period_of(value: Value) -> str:
+    """As it follows a slash: "month", and not "months"."""
+    return value.per.removesuffix("s") if value.per[3:] else value.per
 
 
 def _signs(value: Value) -> list[str]:

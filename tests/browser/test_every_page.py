@@ -34,8 +34,8 @@ STRANGERS = """/accounts/login/ /accounts/reset/ /accounts/reset/sent/ /accounts
 /privacy/ /api/v1/docs /admin/login/"""
 ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /check/ /credits/ /notes/ /notes/new/
 /notes/profile/ /notes/import/ /receipts/ /mission-tokens/ /accounts/ /accounts/tokens/
-/tables/files/ /tables/papers/ /accounts/notifications/ /first-run/ /missions/new/?starter=competitors
-/admin/ /admin/money/ /admin/attention/"""
+/accounts/notifications/ /first-run/ /missions/new/?starter=competitors
+/tables/files/ /tables/papers/ /admin/ /admin/money/ /admin/attention/"""
 BARE = "/missions/?archived /accounts/password/ /accounts/password/done/"
 NOT_RUN = "/missions/{0}/ /missions/{0}/runs/ /missions/{0}/consent/ /missions/{0}/audit/"
 FURNISHED = """/missions/{mission}/ /missions/{mission}/edit/ /missions/{mission}/runs/

@@ -103,6 +103,7 @@ def test_a_steered_revision_survives_and_is_paid_once(crash_everywhere, work, we
             answer = ada.job(new)["result"]["answer"]["answer"]
             assert ("22,900 EUR" in answer, answer.count("Be brief")) == (True, 1)
             assert (ada.credits()[1:], len(model.calls) <= 4) == ((0, 14), True)
+            model.calls.clear()
 
         return work.once, check
 

@@ -86,6 +86,7 @@ def test_every_file_is_a_row_and_says_what_is_wrong_with_it(ada, work):
     remarks = {each["name"]: each["remark"] for each in found["found"]}
     assert remarks["Tart"] == "seems to be about something else"
     assert remarks["Broken.pdf"].startswith("Could not be read.")
+    assert "not yet" not in ada.read(mission.get_absolute_url())
     cells = {(each["row"], each["column"]): each for each in found["cells"]}
     assert cells["Skua", "Delivery time"]["quote"] == "We cannot name a delivery time yet."
     assert (cells["Tern", "Price"]["basis"], cells["Skua", "Price"]["unit"]) == (
@@ -121,7 +122,7 @@ def test_nothing_is_stored_without_consent_and_the_same_files_make_a_second_tabl
 def test_only_new_columns_and_files_are_read_and_a_correction_stays(ada, work, cells_read):
     mission = make(ada, work)
     ada.submit(cell_path(ada, mission, "Skua", 1), value="6 weeks", shown="")
-    ada.submit(cell_path(ada, mission, "Auk"), value="950 EUR", shown="900 EUR")
+    ada.submit(cell_path(ada, mission, "Auk"), value="950", shown="900 EUR")
     path = f"/missions/{mission.pk}/table/"
     version = re.search(r'name="version" value="(\w+)"', ada.read(path))[1]
     names = {f"column-{n}-name": e for n, e in enumerate(["Price", "Delivery time", "Warranty"])}
@@ -136,6 +137,7 @@ def test_only_new_columns_and_files_are_read_and_a_correction_stays(ada, work, c
     work.until_idle()
     rows = grid(ada, mission)
     assert {name for name, _ in cells_read} == {"Gull"}
+    assert ">950 EUR" in ada.read(mission.get_absolute_url()).replace("<ins", "")
     assert (rows["Auk"], rows["Skua"][1], rows["Gull"][0]) == (
         [950, "3 weeks", "2 years"],
         "6 weeks",
@@ -247,7 +249,8 @@ def pumps(web, *more):
 
 def test_it_finds_rows_rejects_with_a_quote_and_tells_of_a_new_one(ada, work, web):
     pumps(web)
-    web.publish("Tern Breeze 8", "The heat pump for small houses.", "Price: 6,400 EUR", host=1)
+    sale = "<p>Price: <del>7,000 EUR</del> 6,400 EUR</p>"
+    web.publish("Tern Breeze 8", "The heat pump for small houses.", sale, host=1)
     brief = "Find every heat pump under 10 kW that is sold in Denmark, with its price"
     ada.submit("/tables/things/", objective=brief, every_hours=24)
     work.until_idle()

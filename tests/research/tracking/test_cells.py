@@ -60,9 +60,14 @@ def key(*arguments):
         (
             "Our earlier total price was 16,900 EUR.\n\nThe new sum is 15,700 EUR.",
             "Total price (money)",
-            None,
+            "15700",
         ),
         ("We ask 17,900 EUR all told.", "Total price (money)", "17900"),
+        ("Mietangebot: 3-Zimmer-Wohnung", "Miete (money)", None),
+        ("We can go lower.\n\n> Rent: 1,200 EUR", "Rent (money)", None),
+        ("Pet deposit: $300\nSecurity deposit: none", "Deposit (money)", None),
+        ("An earlier trial had a sample size of 500.", "Sample size (number)", None),
+        ("It is available from 1 February 2027.", "Available from", "1 february 2027"),
         ("Shipping is 15 EUR.", "Price (money)", None),
         ("Phone: 040 1234\n\nGesamtpreis: 6.900 €", "Preis (money)", "6900"),
         (
@@ -144,6 +149,11 @@ def test_a_models_value_must_stand_in_its_quote(answer, expected):
         ("This lease is dated as of 4 May 2026.", "Payment due date (date)", None),
         ("It is sold in Denmark and Sweden.", "Is sold in Denmark (condition)", "yes"),
         ("It is not sold in Denmark.", "Is sold in Denmark (condition)", "no"),
+        ("We deliver in 6 weeks.", "Delivery time", "6 weeks"),
+        ("The deposit is two months' rent.", "Monthly rent", None),
+        ("We followed 4,310 nurses.", "Dose", None),
+        ("Keep away from pets.", "Pets allowed (yes/no)", None),
+        ("They got 10 mg each night.", "Under 10 kW (condition)", None),
         ("It is quiet.", "Is sold in Denmark (condition)", None),
     ],
 )
