@@ -11,14 +11,14 @@ from filetext.views import STRUCK
 from language import dates, quantities, units, words
 from language.passages import Span
 from research.tracking import values
-from research.tracking.lines import LABEL_WORDS, Line, Lines
+from research.tracking.lines import LABEL_WORDS, MAX_CHARACTERS, Line, Lines
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
 
 CONTEXT_WORDS = 8
 MOST_ADDENDS = 60
 
-_COLON = re.compile(r"\s*(?:[:：](?!\d\d|//)|\.{3,})[\s.]*")
+_COLON = re.compile(r"(?:[:：](?!\d\d|//)|\.{3,})[\s.]*")
 _CLAUSE_START = re.compile(r"; |\. (?=[A-Z])")
 _FILLER = " \t\n:：.,;|-–*="
 _CENTS = re.compile(r"\d[.,]\d\d$")
@@ -66,12 +66,12 @@ class _Finder:
     def __init__(self, lines: Lines, column: Column, sentences: Container[Line]) -> None:
         self.lines, self.column, self.sentences = lines, column, sentences
         self.is_figure = column.is_numeric or column.type == Type.DATE
-        self.text = STRUCK.sub(lambda struck: " " * len(struck[0]), lines.text)
+        self.text = STRUCK.sub(lambda struck: " " * len(struck[0]), lines.text[:MAX_CHARACTERS])
         self.rows_under = Counter(each.header for each in lines.all)
 
     def in_line(self, line: Line) -> Iterator[Candidate]:
-        if self.text.startswith(">", self.text.rfind("\n", 0, line.start) + 1):
-            return  # a mail quotes what was said before
+        if line.is_quoted:
+            return
         if line.is_row:
             yield from self._in_row(line)
         elif found := list(self._in_words(line, (line.start, line.end))):
@@ -86,6 +86,9 @@ class _Finder:
 
     def _in_row(self, line: Line) -> Iterator[Candidate]:
         """A header labels a value only where it has one row. Otherwise the rows are items."""
+        is_a_header = (line.start, line.end) in self.rows_under
+        if is_a_header and not any(map(str.isdigit, self.lines.said(line))):
+            return
         cells = self.lines.cells((line.start, line.end))
         has_one_row = line.header and self.rows_under[line.header] == 1
         headers = self.lines.cells(line.header) if line.header and has_one_row else []

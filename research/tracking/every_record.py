@@ -11,6 +11,7 @@ from research.engine.documents import Document
 from research.engine.passages import Passage
 from research.engine.writing.composing import Finished
 from research.reports.content import Content
+from research.tracking.lines import MAX_CHARACTERS
 from research.tracking.reading import CellReader, Reading
 from research.tracking.reporting import TableReport
 from research.tracking.rereading import RowReader
@@ -44,9 +45,11 @@ def read(
             report.add(row, column, reading, version=version, is_private=True)
         near = sum(bool(reading.passage) for reading, __ in readings)
         bears = any(reading.value for reading, __ in readings) or 3 * near >= len(readings)
-        listed.append(
-            Listed(row, remark="" if bears else report.words.something_else, url=document.page.url)
-        )
+        remark = "" if bears else report.words.something_else
+        if len(document.page.text) > MAX_CHARACTERS:
+            remark = _("Only its first %(count)s characters were read.")
+            remark %= {"count": grouped(MAX_CHARACTERS)}
+        listed.append(Listed(row, remark=remark, url=document.page.url))
         named += [] if near else [Passage(document, 0, 0)]  # its title goes on the receipt
         if count % TELL_EVERY == 0:
             kit.journal.say(

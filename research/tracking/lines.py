@@ -13,13 +13,14 @@ from research.engine.passages import Passage
 WRAPPED = 60  # characters, from which a line may go on in the next
 LABEL_WORDS = 6
 LONGEST = 900
+MAX_CHARACTERS = 400_000  # that are read of one document
 
-_LINE = re.compile(r"^[^\S\n]*(#{1,6} |[-*•] )?(\S.*?)[^\S\n]*$", re.MULTILINE)
+_LINE = re.compile(r"^[^\S\n]*+(#{1,6} |[-*•] )?(\S(?:.*\S)?)", re.MULTILINE)
 _RULE = re.compile(r"[\W_]*")
 _LABELLED = re.compile(r"[^:.,\n]{1,30}[:：]\s")
 _NUMBERING = re.compile(r"^(?:\(\w{1,4}\)|\W*\w{0,8} ?[\d.]*\d)\W*")
 _RUN_IN = re.compile(r"(?:\(\w{1,4}\) )?[A-Z][^.\d]{3,60}[a-z]{3}\. (?=[A-Z])")  # a heading
-_CELL = re.compile(r"(?<=\|)[^\S\n]*((?:\\\||[^|\n])*?)[^\S\n]*(?=\|)")
+_CELL = re.compile(r"(?<=\|)[^\S\n]*+((?:\\\||[^|\n])*+)(?=\|)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +31,14 @@ class Line:
     header: Span | None = None  # the first row of its table
     is_row: bool = False
     is_label: bool = False
+    is_quoted: bool = False  # as a mail quotes what was said before
 
 
 class Lines:
     def __init__(self, document: Document, keep: Callable[[int], bool] | None = None) -> None:
         """With `keep`, only the lines that start at an offset which it accepts."""
         self.document, self.text = document, document.page.text
-        self.language = language_of(self.text)
+        self.language = language_of(self.text[:MAX_CHARACTERS])
         self.all = [each for each in self._lines() if keep is None or keep(each.start)]
 
     def words(self, span: Span | None) -> str:
@@ -46,7 +48,8 @@ class Lines:
         return self.words((line.start, line.end))
 
     def cells(self, span: Span) -> list[Span]:
-        return [each.span(1) for each in _CELL.finditer(self.text, *span)]
+        found = _CELL.finditer(self.text, *span)
+        return [(each.start(1), each.start(1) + len(each[1].rstrip())) for each in found]
 
     def passage(self, line: Line, *, with_lead: bool = False) -> Passage:
         start = line.lead[0] if with_lead and line.lead else line.start
@@ -69,7 +72,7 @@ class Lines:
                 continue
             for first, last in self._sentences(start, end, is_heading):
                 is_label = is_heading or _is_label(self.text[first:last])
-                yield Line(first, last, lead, is_label=is_label)
+                yield Line(first, last, lead, is_label=is_label, is_quoted=self.text[start] == ">")
                 lead = (first, last) if is_label else None
 
     def _sentences(self, start: int, end: int, is_heading: bool) -> Iterator[Span]:
@@ -92,7 +95,7 @@ class Lines:
         """Lines that were only wrapped are joined."""
         found: tuple[int, int, bool] | None = None
         may_go_on = False
-        for line in _LINE.finditer(self.text):
+        for line in _LINE.finditer(self.text, 0, MAX_CHARACTERS):
             words, mark = line[2], line[1] or ""
             is_plain = not (mark or words.startswith(("|", ">")) or PAGE_MARK.match(words))
             goes_on = may_go_on and is_plain and not _LABELLED.match(words)

@@ -372,3 +372,12 @@ def test_figures_are_shown_and_typed_in_german(ada, work):
     ada.browser.post(path, {"value": "1.250,50 EUR", "shown": "1.200 EUR"}, headers=german)
 
     assert grid(ada, mission)["Tern"][0] == 1250.5
+
+
+def test_a_row_says_that_only_the_start_of_its_file_was_read(ada, work):
+    mission = make(
+        ada, work, {"Long.txt": f"Price: 5 EUR\n\n{' ' * 400_000}x\n\nDelivery time: 2 days"}
+    )
+
+    assert grid(ada, mission) == {"Long": [5, None]}
+    assert "Only its first 400,000 characters" in table(ada, mission)["found"][0]["remark"]

@@ -68,6 +68,7 @@ def key(*arguments):
         ("Pet deposit: $300\nSecurity deposit: none", "Deposit (money)", None),
         ("An earlier trial had a sample size of 500.", "Sample size (number)", None),
         ("It is available from 1 February 2027.", "Available from", "1 february 2027"),
+        ("| Colour | Size |\n|---|---|\n| red | S |\n| blue | M |", "Colour", None),
         ("Shipping is 15 EUR.", "Price (money)", None),
         ("Phone: 040 1234\n\nGesamtpreis: 6.900 €", "Preis (money)", "6900"),
         (
