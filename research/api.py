@@ -58,7 +58,10 @@ def steer_job(request: ApiRequest, taskId: str, body: schemas.SteerRequest) -> d
     job = standalone.access(request.auth, taskId)
     if not ((body.message or "").strip() or body.finish):
         raise Refusal(_("Give a message, or set finish to true."))
-    return schemas.in_full(steering.steer(job, body.message or "", finish=bool(body.finish)))
+    finish, leave_out = bool(body.finish), bool(body.leave_out)
+    return schemas.in_full(
+        steering.steer(job, body.message or "", finish=finish, leave_out=leave_out)
+    )
 
 
 @router.post("/research/async/{taskId}/revise", response=rest.replies(accepted=JobOut))

@@ -36,6 +36,7 @@ class BriefForm(Form):
 class SteeringForm(Form):
     text = forms.CharField(required=False)
     finish = forms.BooleanField(required=False)
+    leave_out = forms.BooleanField(required=False)
 
 
 class TextForm(Form):

@@ -69,6 +69,7 @@ class ResearchRequest(QuickRequest):
 class SteerRequest(rest.Body):
     message: str | None = Field(None, description="What the research should do differently.")
     finish: bool | None = Field(None, description="Have it write from what it has.")
+    leave_out: bool | None = Field(None, description="The message is a topic to leave out.")
 
 
 class ReviseRequest(rest.Body):

@@ -10,7 +10,7 @@ from functools import partial
 from language import ranking, words
 from language.ranking import Entry, Match, Query, Ranker
 from language.turns import in_turns
-from research.engine import naming, passages
+from research.engine import naming, omissions, passages
 from research.engine.documents import Document
 from research.engine.passages import Passage
 from research.engine.questions import Question
@@ -41,6 +41,7 @@ class Corpus:
         self._copies: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._rankings: dict[str, Ranked] = {}
         self._places: dict[Passage, int] = {}
+        self.left_out: list[str] = []  # topics, whose passages are in no ranking
         for document in documents:
             self.add(document)
 
@@ -68,6 +69,10 @@ class Corpus:
 
     def has(self, text: str) -> bool:
         return bool(self._ranker.index.search(text, 1, require_all=True))
+
+    def is_left_out(self, passage: Passage) -> bool:
+        texts = (passage.document.page.title, passage.section, passage.text)
+        return any(omissions.mentions(each, self.left_out) for each in texts)
 
     def place_of(self, passage: Passage) -> int:
         return self._places[passage]
@@ -98,7 +103,8 @@ class Corpus:
         if failure := self._rankings[key].failure:
             raise RuntimeError(failure)
         best = self._rankings[key].best
-        return [Match(self.passages[number], score, bears=True) for number, score in best]
+        matches = (Match(self.passages[number], score, bears=True) for number, score in best)
+        return [each for each in matches if not (self.left_out and self.is_left_out(each.key))]
 
     def _rank(self, question: Question, embed: int, stop: threading.Event) -> Ranked:
         index, query = self._ranker.index, Query(question.text)

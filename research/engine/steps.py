@@ -92,6 +92,7 @@ class Standing(Result):
     is_writing: bool = False  # so it hears nothing more
     said: tuple[str, ...] = field(default=(), repr=False)
     write_now: bool = False
+    is_driven_by_code: bool = False
 
 
 R = TypeVar("R", bound=Result)

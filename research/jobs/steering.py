@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from language.translation import grouped
 from plumbing.errors import Conflict, Refusal
 from research import leases
+from research.engine import omissions
 from research.engine.steps import Standing, StepKind
 from research.jobs import catalogue, follow_ups, intake, lifecycle, storage
 from research.jobs.intake import Draft
@@ -38,7 +39,7 @@ def questions_of(job: Job) -> tuple[str, ...]:
     return standing.asks if standing else ()
 
 
-def steer(job: Job, message: str = "", *, finish: bool = False) -> Job:
+def steer(job: Job, message: str = "", *, finish: bool = False, leave_out: bool = False) -> Job:
     """With neither, it skips the job's questions. Saying the same again does nothing."""
     _require_own_research(job, _("Only web research by Nightbrief's own engine can be steered."))
     if len(message := intake.storable(message)) > MAX_MESSAGE:
@@ -46,6 +47,7 @@ def steer(job: Job, message: str = "", *, finish: bool = False) -> Job:
             _("The message has %(count)s characters. Use up to %(most)s.")
             % {"count": grouped(len(message)), "most": grouped(MAX_MESSAGE)}
         )
+    message = omissions.as_message(message) if leave_out else message
     with lifecycle.locked(job.pk) as job:
         order, standing = job.order, standing_of(job) or Standing()
         new = (message,) if message and message not in order.steering else ()
@@ -77,7 +79,9 @@ def revision(job: Job, section: str | int, instruction: str) -> Draft:
     order = replace(
         _repeated(job),
         brief=intake.clean_brief(instruction),
-        first_brief="\n\n".join([follow_ups.brief_of(job), *job.order.steering]),
+        first_brief="\n\n".join(
+            [follow_ups.brief_of(job), *map(omissions.in_words, job.order.steering)]
+        ),
         section=_number_of(str(section), headings),
         steering=(),
     )

@@ -99,6 +99,13 @@ class Order:
     section: int | None = None  # of its parent's report, which `brief` revises. 0 is the opening.
     goes_on: bool = False  # it repeats its parent's order, from what that had gathered
 
+    @property
+    def messages(self) -> list[tuple[str, list[str]]]:
+        """Each of `steering`, with the topics that code would leave out for it."""
+        from research.engine.omissions import topics_in
+
+        return [(each, topics_in(each)) for each in self.steering]
+
 
 class Job(Owned):
     """One paid piece of work at one provider. docs/architecture.md lists its changes of state."""
@@ -261,6 +268,11 @@ class Job(Owned):
     @property
     def is_private(self) -> bool:
         return self.consent_id is not None
+
+    @property
+    def byline(self) -> str:
+        """No provider has a part in a look at watched pages."""
+        return str(Kind.WATCH.label) if self.kind == Kind.WATCH else self.provider.shown_label
 
     @property
     def is_own_research(self) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect, render, resolve_url
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
@@ -20,9 +20,13 @@ def steer(request: SignedIn, job_id: UUID) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), SteeringForm(request.POST)
     if form.is_valid():
         with form.attempt():
-            if job.is_live or form.cleaned_data["text"]:  # a late button has nothing to lose
-                steering.steer(job, form.cleaned_data["text"], finish=form.cleaned_data["finish"])
-            return redirect("mission", job.mission_id) if job.run_id else redirect(job)
+            said = form.cleaned_data
+            if job.is_live or said["text"]:  # a late button has nothing to lose
+                steering.steer(
+                    job, said["text"], finish=said["finish"], leave_out=said["leave_out"]
+                )
+            page = resolve_url("mission", job.mission_id) if job.run_id else resolve_url(job)
+            return redirect(f"{page}#steering")  # which keeps the keyboard's place
     job.refresh_from_db()
     return render(request, "research/job.html", pages.job_context(job) | {"refused": form})
 

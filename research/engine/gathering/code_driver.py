@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from language.turns import in_turns
-from research.engine import questions
+from research.engine import omissions, questions
 from research.engine.corpus import ANCHORS
 from research.engine.gathering import leads
 from research.engine.gathering.notebook import Lead, Notebook, Section
@@ -28,12 +28,17 @@ class CodeDriver:
         ]
 
     def redirect(self, messages: Sequence[str]) -> None:
-        """Code cannot tell what a message rules out, so it becomes a further question."""
+        """A message that leaves nothing out becomes a further question."""
         notebook = self.notebook
-        added = (
-            q for text in messages for q in questions.in_brief(text, notebook.assignment.topic)
-        )
-        notebook.sections += [Section(each) for each in added]
+        for text in messages:
+            if topics := omissions.topics_in(text):
+                notebook.leave_out(topics)
+                continue
+            # The later wish counts.
+            self.corpus.left_out = [
+                each for each in self.corpus.left_out if not omissions.mentions(text, [each])
+            ]
+            notebook.sections += map(Section, questions.in_brief(text, notebook.assignment.topic))
         self.rounds_left += 1
 
     def take_a_turn(self) -> bool:
@@ -74,7 +79,9 @@ class CodeDriver:
             return []
         named = in_turns(leads.next_searches(self.corpus, each.question, n) for n, each in old)
         wanted = [*_planned(new), *in_turns([_planned(old) if len(old) > 1 else [], named])]
-        return [each for each in wanted if each.words not in notebook.assignment.searched]
+        new_ones = [each for each in wanted if each.words not in notebook.assignment.searched]
+        on_topic = [e for e in new_ones if not omissions.mentions(e.words, self.corpus.left_out)]
+        return on_topic if notebook.found else on_topic or new_ones
 
     def _best_unread(self) -> list[Lead]:
         notebook = self.notebook
@@ -89,7 +96,11 @@ class CodeDriver:
             )
             for number, question in enumerate(notebook.questions)
         )
-        return [(each.hit, each.source) for each in in_turns(ranked)]
+        return [
+            (each.hit, each.source)
+            for each in in_turns(ranked)
+            if not omissions.mentions(each.hit.title, self.corpus.left_out)
+        ]
 
 
 def _planned(sections: Sequence[tuple[int, Section]]) -> list[Search]:

@@ -4,9 +4,10 @@ Both drivers fill it, so code can take over from a model with nothing lost.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
+from research.engine import omissions
 from research.engine.assignment import Assignment, Kit
 from research.engine.corpus import Corpus
 from research.engine.gathering.reading import OpenedPages, identity
@@ -46,6 +47,7 @@ class Notebook:
         self.found: list[Found] = []
         self.notes = ""  # a model's, on what it has learnt and what is open
         self.standing = Standing()
+        self.is_driven_by_code = False
         self._conferences = count()
 
     @property
@@ -55,7 +57,8 @@ class Notebook:
     @property
     def brief(self) -> str:
         """With what its owner has said since."""
-        later = (f"Added later, and it comes first: {each}" for each in self.standing.said)
+        said = map(omissions.in_words, self.standing.said)
+        later = (f"Added later, and it comes first: {each}" for each in said)
         return "\n\n".join([self.assignment.brief, *later])
 
     @property
@@ -86,6 +89,21 @@ class Notebook:
         urls = self.assignment.urls
         self.open([(Hit(url, ""), None) for url in urls], len(urls))
 
+    def leave_out(self, topics: Sequence[str]) -> None:
+        """If every section names them, the sections stay and only lose those passages."""
+        self.corpus.left_out += topics
+        numbered = list(enumerate(self.sections))
+        staying = [(n, s) for n, s in numbered if not omissions.mentions(s.question.text, topics)]
+        places = {old: new for new, (old, __) in enumerate(staying or numbered)}
+        self.sections = [self.sections[old] for old in places]
+        self.found = [
+            replace(each, search=replace(each.search, question=places[each.search.question]))
+            for each in self.found
+            if each.search.question in places
+        ]
+        for section in self.sections:
+            section.kept = [each for each in section.kept if not self.corpus.is_left_out(each)]
+
     def confer(
         self,
         found: Sequence[Sequence[Passage]] = (),
@@ -100,6 +118,7 @@ class Notebook:
         )
         known = self.standing.said
         standing = Standing(outline=outline, asks=asks, is_writing=is_writing, said=known)
+        standing = replace(standing, is_driven_by_code=self.is_driven_by_code)
         self.standing = self.journal.confer(next(self._conferences), standing)
         return self.standing.said[len(known) :]
 

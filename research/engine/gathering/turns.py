@@ -2,6 +2,7 @@
 
 from language.translation import gettext as _
 from language.translation import gettext_noop
+from research.engine import omissions
 from research.engine.calls import Calls
 from research.engine.gathering.code_driver import CodeDriver
 from research.engine.gathering.model_driver import ModelDriver
@@ -18,11 +19,12 @@ def gather(notebook: Notebook, calls: Calls | None = None) -> bool:
     """With `calls`, their model drives. Returns whether it has kept all that it needs."""
     notebook.open_own_pages()
     driver = ModelDriver(notebook, calls) if calls else CodeDriver(notebook)
+    notebook.is_driven_by_code = calls is None
     remarks, goes_on = notebook.trail.remarks, True
     while (news := notebook.confer(driver.found(), is_writing=not goes_on)) or goes_on:
         if news:
             driver.redirect(news)
-            remarks += [_("You added: “%(words)s”") % {"words": words} for words in news]
+            remarks += [_remark_on(words, notebook) for words in news]
         if notebook.standing.write_now and notebook.corpus.passages:
             notebook.trail.warnings.append(_(WRITTEN_EARLY))
             goes_on = False
@@ -32,6 +34,7 @@ def gather(notebook: Notebook, calls: Calls | None = None) -> bool:
         except ModelFailed as cause:
             notebook.trail.warnings.append(_(TAKEN_OVER).format(cause=cause))
             driver, goes_on = CodeDriver(notebook), True
+            notebook.is_driven_by_code = True
             if notebook.standing.said:
                 driver.redirect(notebook.standing.said)
     if not notebook.pages_left:
@@ -44,3 +47,9 @@ def gather(notebook: Notebook, calls: Calls | None = None) -> bool:
             % {"searches": notebook.budget.searches}
         )
     return isinstance(driver, ModelDriver) and driver.has_finished
+
+
+def _remark_on(words: str, notebook: Notebook) -> str:
+    if notebook.is_driven_by_code and omissions.topics_in(words):
+        return _("You said “%(words)s”, so that was left out.") % {"words": words}
+    return _("You added: “%(words)s”") % {"words": words}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from research.engine import omissions
 from research.models import Job
 from research.worker import journal
 from tests.model_server import diligent, faithful
@@ -103,6 +104,56 @@ def test_without_a_model_a_message_becomes_a_question(ada, result, web, pumps, b
     between_turns(2, lambda: steer(ada, job, message="How many decibels does the unit emit?"))
 
     assert "38 decibels" in result(job).text.split("\n## ")[2]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"message": "Leave out Cirrus pumps"},
+        {"message": "Lass bitte Cirrus weg."},
+        {"message": "Cirrus", "leaveOut": True},
+    ],
+)
+def test_without_a_model_a_topic_is_left_out(ada, result, web, pumps, between_turns, body):
+    job, seen = ada.ask(f"What does the Cirrus heat pump cost? {QUESTION}", provider="engine"), []
+    between_turns(1, lambda: steer(ada, job, **body))
+    between_turns(2, lambda: seen.append(ada.read(f"/research/{job}/")))
+
+    text = result(job).text.partition("\n")[2]
+
+    assert ("9,400 EUR" in text, "Cirrus" in text) == (True, False)
+    assert "It leaves out what mentions: Cirrus" in seen[0]
+    assert not any(word in query for query in web.queries for word in ("Leave", "Lass"))
+
+
+def test_the_button_leaves_a_topic_out_of_the_only_section(ada, result, pumps):
+    job = ada.ask("What does a heat pump cost with installation?", provider="engine")
+    page = ada.submit(f"/research/{job}/steer/", text="Delta", leave_out="on")
+
+    text = result(job).text
+
+    assert ("9,400 EUR" in text, "Delta" in text) == (True, False)
+    assert page.redirect_chain[-1][0].endswith("#steering")
+    assert 'id="steering"' in page.text
+
+
+@pytest.mark.parametrize(
+    ("message", "text", "is_left_out"),
+    [
+        ("Leave out ground-source pumps", "A ground-source heat pump needs a borehole.", True),
+        (
+            "Leave out ground-source pumps",
+            "An air-source pump needs no pipes laid in the ground.",
+            False,
+        ),
+        ("Ohne Erdwärmepumpen", "Eine Erdwärmepumpe kostet mehr.", True),
+        ("Lass Erdwärmepumpen weg", "Eine Wärmepumpe kostet mehr.", False),
+        ("Skip noise and permits, please", "A permit takes weeks.", True),
+        ("Ohne Förderung teurer?", "Ohne Förderung teurer.", False),
+    ],
+)
+def test_what_a_message_leaves_out(message, text, is_left_out):
+    assert omissions.mentions(text, omissions.topics_in(message)) == is_left_out
 
 
 def test_write_it_now_writes_from_what_has_been_read(ada, result, pumps, capable):

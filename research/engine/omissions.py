@@ -1,0 +1,59 @@
+"""What a message asks a run to leave out, found without a model."""
+
+import re
+from collections.abc import Sequence
+
+from language.words import terms
+
+MINUS = "−"  # before a topic, it says so in any language
+BETWEEN = 2  # words that may stand within a topic, as "heat" in "ground-source heat pumps"
+COMPOUNDING = 8  # letters, from which a word counts as the start of a longer one too
+
+# The set phrases of the commonest languages. The run's page says how a message was understood.
+_FRAMES = (
+    f"{MINUS} …,leave out …,leave … out,omit …,exclude …,skip …,ignore …,drop …,remove …,"
+    "without …,nothing about …,nothing on …,no more …,no …,not …,forget about …,forget …,"
+    "don't include …,do not include …,don't cover …,do not cover …,"
+    "lassen sie … weg,lasse … weg,lass … weg,lass … aus,lass … raus,… weglassen,… auslassen,"
+    "… ausschließen,… ignorieren,ohne …,nichts über …,nichts zu …,keine …,keinen …,kein …,"
+    "ignoriere …,ignorieren sie …,streiche …,entferne …,"
+    "sans …,exclure …,exclus …,excluez …,ignorez …,pas de …,sin …,omite …,excluye …,ignora …,"
+    "senza …,escludi …,sem …,zonder …,laat … weg,…を除外,…を除いて"
+)
+_PATTERNS = [re.compile(each.replace("…", "(.+)"), re.I) for each in _FRAMES.split(",")]
+_PLEASE = re.compile(r",? ?\b(?:please|bitte|por favor|s'il vous plaît)\b,?", re.I)
+_AND = re.compile(r"[,;、] ?| (?:and|or|und|oder|et|ou|y) ")
+
+
+def topics_in(message: str) -> list[str]:
+    """Empty for a message that adds something, as any question does."""
+    said = " ".join(_PLEASE.sub(" ", message.replace("’", "'")).split()).rstrip(".!。 ")
+    if said.endswith(("?", "？")) and not said.startswith(MINUS):
+        return []
+    found = next(filter(None, (each.fullmatch(said) for each in _PATTERNS)), None)
+    return [each for each in _AND.split(found[1]) if terms(each)] if found else []
+
+
+def as_message(typed: str) -> str:
+    """One that leaves out what was typed, whatever its language."""
+    return typed if topics_in(typed) or not typed else f"{MINUS} {typed}"
+
+
+def in_words(message: str) -> str:
+    """For a model."""
+    return re.sub(f"^{MINUS}", "Leave out:", message)
+
+
+def mentions(text: str, topics: Sequence[str]) -> bool:
+    """Whether all the words of one topic stand close together in it."""
+    said = terms(text) if topics else []
+    for wanted in map(terms, topics):
+        for start in range(len(said)):
+            near = said[start : start + len(wanted) + BETWEEN]
+            if all(any(_is_form_of(each, word) for each in near) for word in wanted):
+                return True
+    return False
+
+
+def _is_form_of(term: str, wanted: str) -> bool:
+    return term == wanted or (len(wanted) >= COMPOUNDING and term.startswith(wanted))
