@@ -1,7 +1,12 @@
 """A run's changes as a message may carry them, to the addresses that asked for findings."""
 
+from collections.abc import Sequence
+
 from missions.models import Run
 from notices.news import Item, News
+from research.checks import claims
+from research.checks.claims import Claim, Verdict
+from research.jobs import checking, storage
 from research.reports.links import REDIRECT_HOST, host_of
 from research.tracking import differences
 from research.tracking.results import Change, ChangeKind
@@ -14,10 +19,16 @@ def news_of(run: Run) -> News | None:
     if (found := run.findings) is None or run.is_private or found.doubt:
         return None
     changes = sorted((c for c in found.changes if not c.is_private), key=lambda c: not c.alerts)
+    judged = _claims_of(run)
+    doubted = [
+        e for e in judged if e.is_checked and e.verdict in (Verdict.DIFFERS, Verdict.UNCLEAR)
+    ]
+    # A review has its own words, which cannot be tied to the report's sentences.
+    tally = f" {claims.summary(judged)}" if doubted and found.by_model else ""
     return News(
-        summary=found.summary,
+        summary=found.summary + tally,
         changed=has_changed(run),
-        items=tuple(map(_item, changes[:MOST_ITEMS])),
+        items=tuple(_item(each, doubted) for each in changes[:MOST_ITEMS]),
         more=len(changes[MOST_ITEMS:]),
         unread=tuple(f"{e.name}: {e.cause}" for e in found.unread if e.is_relied_on)[:MOST_UNREAD],
     )
@@ -33,8 +44,33 @@ def has_changed(run: Run) -> bool:
     return any(each.old or each.kind != ChangeKind.VALUE for each in found.changes)
 
 
-def _item(change: Change) -> Item:
+def _claims_of(run: Run) -> tuple[Claim, ...]:
+    report = storage.report_of(job) if (job := run.report_job) else None
+    checked = checking.latest(job, report, report.content) if job and report else None
+    return checked.claims if checked else ()
+
+
+def _mark(change: Change, doubted: Sequence[Claim]) -> str:
+    """The report's verdict. It stands first, as a long line is cut."""
+    if change.kind not in (ChangeKind.NEW, ChangeKind.CHANGED):
+        return ""
+    said = _letters(change.new or change.text)
+    is_cut = "…" in (change.new or change.text)
+    for each in doubted:
+        if (own := _letters(each.text)) and (own in said or (is_cut and said in own)):
+            return f"[{each.verdict.label}] "
+    return ""
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _item(change: Change, doubted: Sequence[Claim]) -> Item:
     """Google's links are for the person on our page, and not for another program."""
     url = change.url if host_of(change.url) not in ("", REDIRECT_HOST) else ""
     pieces = differences.pieces_of(change)
-    return Item(change.kind, change.text, change.sentence, change.old, change.new, url, pieces)
+    mark = _mark(change, doubted)
+    return Item(
+        change.kind, mark + change.text, mark + change.sentence, change.old, change.new, url, pieces
+    )

@@ -158,3 +158,18 @@ def test_one_mailbox_is_not_added_twice_and_can_be_changed_instead(ada, mailbox)
 
     channel = Channel.objects.get()
     assert (channel.label, channel.with_findings) == ("Work (ada@example.org)", True)
+
+
+def test_a_sentence_that_the_report_doubts_is_sent_with_its_verdict(ada, work, web, model, mailbox):  # noqa: F811
+    ada.submit(PAGE, address="ada@example.org", with_findings="on")
+    true = "The Borealis heat pump costs 9,400 EUR."
+    web.publish("Borealis heat pump", f"{true} Its warranty lasts for 7 years.")
+    model.script["write"] = lambda call: (
+        f"{true[:-1]} [1]. Its warranty never lasts for 7 years [1]."
+    )
+    ada.start_mission("How much does the Borealis heat pump cost?", provider="engine-quick")
+    work.until_idle()
+
+    lines = mailbox[-1].get_body(["plain"]).get_content().splitlines()
+    assert f"- {true}" in lines
+    assert any(re.match(r"- \[(unclear|differs)] Its warranty never", each) for each in lines)
