@@ -16,7 +16,7 @@ from assistants import addresses, connections, documents
 from assistants.models import Client
 from plumbing import once
 from plumbing.errors import Refusal
-from plumbing.forms import Form, bound
+from plumbing.forms import Form, IntegerField, bound
 from research.jobs import catalogue
 from research.providers.contract import Task
 from research.providers.description import Feature
@@ -25,7 +25,7 @@ TIME_TO_DECIDE = timedelta(minutes=30)
 
 
 class ConnectForm(Form):
-    daily_limit = forms.IntegerField(
+    daily_limit = IntegerField(
         label=gettext_lazy("The most credits it may spend in 24 hours"),
         min_value=0,
         max_value=10**9,

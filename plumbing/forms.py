@@ -1,7 +1,9 @@
 """What the site's forms share."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import Any, cast
 
 from django import forms
@@ -11,6 +13,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
+from language.translation import respelled
 from plumbing.errors import Refusal
 
 
@@ -47,6 +50,36 @@ class Form(forms.Form):
 def bound(request: HttpRequest) -> tuple[Any, Any]:
     """A form's first arguments: what was posted, even if that is nothing."""
     return (request.POST, request.FILES) if request.method == "POST" else (None, None)
+
+
+class DecimalField(forms.DecimalField):
+    """Read in the person's language. A browser's number box would make 1.2 of "1.200,00"."""
+
+    widget = forms.TextInput({"inputmode": "decimal"})
+
+    def to_python(self, value: Any) -> Decimal | None:
+        return super().to_python(_plain_number(value))
+
+    def prepare_value(self, value: Any) -> Any:
+        return respelled(f"{value:f}") if isinstance(value, Decimal) else value
+
+
+class IntegerField(forms.IntegerField):
+    """Django's own would make 1 of the German "1.000"."""
+
+    def to_python(self, value: Any) -> int | None:
+        return super().to_python(_plain_number(value))
+
+
+def _plain_number(typed: Any) -> Any:
+    if not isinstance(typed, str):
+        return typed
+    group, point = respelled(","), respelled(".")
+    groups = rf"[1-9]\d{{0,2}}(?:[{group}\s]\d{{3}})+"
+    if not re.fullmatch(rf"[-+]?(?:\d*|{groups})(?:[{point}]\d+)?", typed.strip()):
+        example = {"example": respelled("1,200.50")}
+        raise forms.ValidationError(_("Write the number like this: %(example)s") % example)
+    return re.sub(rf"[{group}\s]", "", typed).replace(point, ".")
 
 
 class FilesInput(forms.FileInput):

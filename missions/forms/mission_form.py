@@ -18,7 +18,7 @@ from missions.forms.table_forms import pasted_field
 from missions.models import Depth, Mission
 from missions.starters import ADVICE, STARTERS
 from plumbing.errors import Refusal
-from plumbing.forms import FilesField
+from plumbing.forms import FilesField, IntegerField
 from research import engine_settings
 from research.jobs import attachments, catalogue, filtering, intake
 from research.models import FileStore
@@ -158,7 +158,7 @@ class MissionForm(BasicsForm):
     opml = forms.FileField(label=_("Add feeds from an OPML file"), required=False)
     remark = ""  # on that file, to show once the form is saved
     run_now = forms.BooleanField(label=_("Also run it now"), required=False)
-    monthly_budget = forms.IntegerField(
+    monthly_budget = IntegerField(
         label=_("Monthly budget"),
         required=False,
         min_value=0,

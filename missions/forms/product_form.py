@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from missions.briefs import Brief
 from missions.models import Depth, Mission
 from missions.starters import TRACK_PRICES
-from plumbing.forms import Form
+from plumbing.forms import DecimalField, Form
 from research.tracking import watched
 from research.tracking.parts import Part
 from research.tracking.tables import MAX_NAME, NO_TABLE, Alert, Column, Row, TableError, Type
@@ -24,7 +24,7 @@ class ProductForm(Form):
         help_text=_("For several products, put each on its own line."),
         error_messages={"required": _("Paste the address of a product's page.")},
     )
-    target = forms.DecimalField(
+    target = DecimalField(
         label=_("Tell me only when the price crosses"),
         required=False,
         min_value=0,

@@ -10,11 +10,12 @@ from django.utils.translation import gettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from plumbing.errors import Conflict
-from plumbing.forms import Form
+from plumbing.forms import DecimalField, Form
 from research.tracking import typed
 from research.tracking.tables import MAX_NAME, SCREENED, Alert, Column, Row, Table, TableError, Type
 
 CONDITION = "condition"
+EXAMPLE = gettext_lazy("Company, Price (EUR), Launch (date)\nAira\nBorealis")
 TYPES = {
     Type.TEXT: gettext_lazy("Text"),
     Type.NUMBER: gettext_lazy("Number"),
@@ -36,7 +37,7 @@ def pasted_field(label: StrOrPromise) -> forms.CharField:
         label=label,
         required=False,
         strip=False,  # a first cell may be empty
-        widget=forms.Textarea({"rows": 4, "placeholder": typed.EXAMPLE}),
+        widget=forms.Textarea({"rows": 4, "placeholder": EXAMPLE}),
         help_text=gettext_lazy(
             "Type or paste it: the columns on the first line, and a thing to track on each "
             "other. Brackets give a column its unit or its type: number, date, text or yes/no."
@@ -69,7 +70,7 @@ class TableForm(Form):
                 "type": forms.ChoiceField(label=_("Type"), choices=types),
                 "unit": forms.CharField(label=_("Unit, or the list"), max_length=2000),
                 "alert": forms.ChoiceField(label=_("Alert"), choices=ALERTS.items()),
-                "threshold": forms.DecimalField(label=_("The alert's figure"), max_digits=20),
+                "threshold": DecimalField(label=_("The alert's figure"), max_digits=20),
             }
             shown = {"unit": ", ".join(column.choices) or column.unit}
             shown |= {"type": CONDITION} if column.is_a_condition else {}
