@@ -9,11 +9,14 @@ from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth.forms import AuthenticationForm, PasswordResetForm, UserCreationForm
 from django.core.cache import cache
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from accounts.models import User, languages, time_zones
 from plumbing.edits import KeepsLaterChanges
 from plumbing.forms import Form
 
+# Django's own words, marked so that our catalogue can translate them better.
+gettext_noop("Enter the same password as before, for verification.")
 NO_MAIL = _("Optional. It can reset your password only once an operator has set up mail.")
 
 

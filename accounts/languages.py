@@ -19,7 +19,7 @@ class ChosenLanguage:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if _is_for_a_person(request) and isinstance(user := request.user, User):
-            if request.method == "GET" and "Accept-Language" in request.headers:
+            if "Accept-Language" in request.headers:
                 _remember(user, request.LANGUAGE_CODE)
             if user.language:
                 translation.activate(user.language)

@@ -101,6 +101,15 @@ class Cue(Enum):
         return self.is_in(text) and not re.search(r"\w", self.pattern.sub("", text))
 
 
+def stock_sentence(paragraph: str) -> str:
+    """The sentence in it that says only whether a product can be had."""
+    sentences = (each.rstrip(".!") for each in re.split(r"(?<=[.!?])\s+", paragraph))
+    said = (
+        each for each in sentences if Cue.SOLD_OUT.is_all_of(each) or Cue.IN_STOCK.is_all_of(each)
+    )
+    return next((each for each in said if "?" not in each), "")
+
+
 @cache
 def _pattern(phrases: str) -> re.Pattern[str]:
     def written(phrase: str) -> str:

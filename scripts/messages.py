@@ -52,6 +52,10 @@ def marked() -> Catalog:
         for _line, text, comments, context in extract(
             "python", BytesIO(code.encode()), KEYWORDS, ["Translators:"]
         ):
+            known = found.get(_forms(text)[0], context)
+            if known and known.pluralizable == isinstance(text, str):
+                # The catalogue would hold only the plural, which gettext does not find.
+                raise ValueError(f"{text!r} is marked both with and without a plural")
             found.add(text, auto_comments=comments, context=context)
     return found
 

@@ -36,7 +36,9 @@ def _against_a_report(job: Job) -> str:
     lineage = [job, *job.ancestors()]
     if any(each.is_private for each in lineage):
         return _("This report drew on your private notes, so it cannot be shared by link.")
-    if job.is_live or not job.traits.is_shareable or (report := storage.report_of(job)) is None:
+    if not job.traits.is_shareable:
+        return _("A report of this kind cannot be shared by link.")
+    if job.is_live or (report := storage.report_of(job)) is None:
         return _("Only a finished report can be shared by link.")
     if job.is_grounded or links.caveat(report.content.sources):
         return _with_terms(_("This report rests on Google's grounded search."))

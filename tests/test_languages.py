@@ -10,8 +10,11 @@ from django.test import Client
 from django.utils import translation
 
 from accounts.models import User
+from missions.forms.mission_form import MissionForm
 from notices.models import Channel
 from research.models import Job
+from research.reports import references, wording
+from research.reports.content import Source
 from research.tracking import typed
 from tests.mcp_clients import rpc
 
@@ -172,3 +175,29 @@ def test_a_columns_type_is_read_back_from_the_words_that_a_form_shows(language):
 
     with translation.override(language):
         assert [typed.column_named(typed.label_of(each)) for each in columns] == columns
+
+
+def test_a_job_takes_the_language_of_the_request_that_starts_it(ada, work):
+    in_german(ada).browser.defaults["HTTP_ACCEPT_LANGUAGE"] = "en"
+    mission = ada.start_mission(QUESTION)
+    work.until_idle()
+    work.wait(hours=1)
+    User.objects.update(browser_language="de")  # by a visit from another browser
+
+    ada.submit(f"/missions/{mission.pk}/run/")
+
+    assert mission.runs.count() == 2
+    assert {job.reading_language for job in Job.objects.all()} == {"en-gb"}
+
+
+def test_a_german_budget_keeps_its_thousands():
+    with translation.override("de"):
+        assert MissionForm.base_fields["monthly_budget"].clean("1.000") == 1000
+
+
+def test_a_sources_dates_are_written_as_the_reader_writes_them():
+    source = Source(
+        1, "A page", "https://a.example/", retrieved_at=datetime(2027, 3, 5, tzinfo=UTC)
+    )
+
+    assert references.details(source, wording.GERMAN) == "ohne Datum · gelesen 05.03.2027"

@@ -16,7 +16,7 @@ from filetext.web.declared import Offer
 from filetext.web.lines import PRICE_NAME, Written
 from filetext.web.roles import names_of, size
 from language import quantities, units
-from language.cues import Cue
+from language.cues import Cue, stock_sentence
 from language.quantities import Quantity
 
 MOST_PRICES, LONGEST_LINE = 60, 300
@@ -102,14 +102,16 @@ def find_stock(
     for number, line in enumerate(lines[start : max(headline, price) + STOCK_REACH], start):
         words = re.sub(r"^\| ([^|]*) \| ([^|]*) \|$", r"\1: \2", STRUCK.sub("", line.text))
         is_of_another = line.role or line.beside or _is_in_another_card(line, lines, headline)
-        if is_of_another or len(words) > 60 or line.element.tag == "option":
+        if is_prose := len(words) > 60:
+            words = "" if declared or is_of_another else stock_sentence(words)
+        if is_of_another or not words or line.element.tag == "option":
             continue
         is_out = Cue.SOLD_OUT.is_in(words)
         label, _, answer = words.rpartition(": ")
         if is_out or Cue.IN_STOCK.is_in(answer) or (Cue.IN_STOCK.is_in(label) and answer.isdigit()):
             is_in = not (is_out or line.element.get("disabled") is not None or answer == "0")
             is_aside = bool(line.element.xpath("ancestor-or-self::aside"))
-            rank = is_aside, is_in and line.element.tag == "button", number
+            rank = is_aside or is_prose, is_in and line.element.tag == "button", number
             said[is_in] = min(rank, said.get(is_in, rank))
     # A stylesheet may hide one of the two, so the page's data decides between them.
     if declared and len(said) > 1:

@@ -16,6 +16,7 @@ from notices import outbox
 from notices.news import News
 from research.jobs import storage
 from research.models import ENDED_BADLY, RESEARCH_KINDS, Job, Kind, State
+from research.tracking.tables import Alert
 from research.worker import scans
 
 logger = logging.getLogger(__name__)
@@ -177,7 +178,15 @@ def _tell(run: Run, cause: str) -> None:
         sentences.append(_("(Simulated.)"))
     text = Truncator(" ".join(filter(None, sentences))).chars(LONGEST_NOTICE)
     is_silent = run.is_unchanged or (run.status == Status.COMPLETED and _calls_for_no_alert(run))
+    if is_silent and _waits_for_a_value(run):
+        return
     _notify(run, f"run:{run.pk}", text, nothing_changed=is_silent, told=messages.news_of(run))
+
+
+def _waits_for_a_value(run: Run) -> bool:
+    """Whoever watches a page for that has asked to hear nothing before, at any address."""
+    columns = run.mission.brief.table.columns
+    return any(each.alert == Alert.CROSSES for each in columns) and not run.research_jobs()
 
 
 def _calls_for_no_alert(run: Run) -> bool:

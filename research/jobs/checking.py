@@ -122,7 +122,8 @@ def of_text(text: str) -> Draft:
     if not any(each.text and linked & {*each.sources} for each in statements.of_content(content)):
         raise Refusal(_(NO_CITATIONS))
     title = intake.title_from(plain_text(content.text[:2000])) or _("A checked text")
-    order = Order(f"Check this text against its sources: {title}", topic=title, text=text)
+    brief = _("Check this text against its sources: %(title)s") % {"title": title}
+    order = Order(brief, topic=title, text=text)
     return Draft(own.QUICK, order, Kind.TEXT, title=title)
 
 

@@ -89,7 +89,7 @@ def as_document(
             content, __ = joined(content, answer.content, f"---\n\n## {asked}")
     made = tuple(mark for __, mark in annotations.corrections([job]))
     with translation.override(language or translation.get_language()):
-        byline = f"{job.provider.shown_label} · {wording.of(language).day(day)}"
+        byline = f"{job.byline} · {wording.of(language).day(day)}"
         warnings = (*notices(job, report, content), links.caveat(content.sources))
     return export.Document(
         title=job.title,

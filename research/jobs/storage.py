@@ -142,6 +142,7 @@ def _with_appendix(job: Job, content: Content) -> Content:
         whole,
         notices=(*content.notices, *more.notices),
         trail=more.trail,
+        own_lines=more.own_lines,
         tracked=replace(more.tracked, sightings=sightings, nearest=nearest),
     )
 

@@ -72,6 +72,7 @@ class Content:
     searched: tuple[str, ...] = ()  # by the engine, so that a follow-up need not repeat them
     # What the engine's writer was told beside the brief, such as passages of attachments.
     confided: tuple[str, ...] = field(default=(), repr=False)
+    own_lines: tuple[str, ...] = ()  # paragraphs in which code tells of its own work
     setback: str = ""  # how the model or the search failed, where another try could do better
     tracked: Tracked = field(default_factory=Tracked)  # what the engine saw of a table or pages
 

@@ -75,11 +75,14 @@ def in_tree(body: Element, content: Content, corrected: Sequence[Mark] = ()) -> 
     starts, wanted = marks.starts(body), set(passages(body))
     quotes = (each for each in body.iter("blockquote") if each.find(".//cite") is not None)
     quoted = {node: quote for quote in quotes for node in quote.iter()}
+    own_lines = _own_lines(content)
     groups: dict[Element, list[Statement]] = {}
     for node in body.iter():
         if node in wanted or (node.tag in HEADINGS and node.find(".//cite") is not None):
             is_linked = any(page_of(link.attrib["href"]) in pages for link in node.iter("a"))
-            said = list(_in_passage(node, starts[node], listed, is_linked or node in quoted))
+            is_ours = own_lines and " ".join(passage_text(node).split()).startswith(own_lines)
+            is_covered = bool(is_linked or is_ours or node in quoted)
+            said = list(_in_passage(node, starts[node], listed, is_covered))
             if node not in quoted and _is_cited_as_a_whole(node, said):
                 said = _covered(said, only_the_last=True)
             groups.setdefault(quoted.get(node, node), []).extend(said)
@@ -88,6 +91,14 @@ def in_tree(body: Element, content: Content, corrected: Sequence[Mark] = ()) -> 
     ]
     placed = corrections.placed(body, corrected)
     return [_corrected(each, placed) for each in sorted(found, key=lambda each: each.start)]
+
+
+def _own_lines(content: Content) -> tuple[str, ...]:
+    """How the lines begin in which code tells of its own work, which no source could confirm."""
+    lines = [*content.own_lines, *(f"{each.name}: {each.cause}" for each in content.unread)]
+    if listing := content.tracked.listing:
+        lines += [listing.summary, *(f"{e.row.name}. {e.remark}" for e in listing.left_out)]
+    return tuple(" ".join(each.split()) for each in lines if each.strip())
 
 
 def _is_cited_as_a_whole(passage: Element, said: list[Statement]) -> bool:

@@ -29,6 +29,7 @@ class Wording:
     published: str = "published {}"
     undated: str = "undated"
     read: str = "read {}"
+    short_day: str = "%Y-%m-%d"
     locale: str = "en_GB"
 
     def day(self, day: date) -> str:
@@ -60,6 +61,7 @@ GERMAN = Wording(
     published="veröffentlicht {}",
     undated="ohne Datum",
     read="gelesen {}",
+    short_day="%d.%m.%Y",
     locale="de",
 )
 FRENCH = Wording(
@@ -79,6 +81,7 @@ FRENCH = Wording(
     published="publié le {}",
     undated="sans date",
     read="lu le {}",
+    short_day="%d/%m/%Y",
     locale="fr",
 )
 SPANISH = Wording(
@@ -99,6 +102,7 @@ SPANISH = Wording(
     published="publicado el {}",
     undated="sin fecha",
     read="leído el {}",
+    short_day="%d/%m/%Y",
     locale="es",
 )
 JAPANESE = Wording(

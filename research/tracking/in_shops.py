@@ -7,7 +7,7 @@ from functools import cached_property
 
 from filetext.views import STRUCK, Price, Role, View
 from language import spelling
-from language.cues import Cue
+from language.cues import Cue, stock_sentence
 from research.checks.pages import cells_of
 from research.engine.documents import Document
 from research.engine.passages import Passage
@@ -185,7 +185,7 @@ class Shop:
 def _status(line: str) -> str:
     """Of a table's row, only the cell that says whether the product can be had."""
     if not line.startswith("| "):
-        return line.rpartition("availability: ")[2]
+        return (". " in line and stock_sentence(line)) or line.rpartition("availability: ")[2]
     cells = cells_of(line)
     said = [each for each in cells[1:] if Cue.SOLD_OUT.is_in(each) or Cue.IN_STOCK.is_in(each)]
     return said[0] if said else ": ".join(cells)

@@ -37,6 +37,7 @@ NO_BROWSER = gettext_noop(
     "Its place for a price is empty without its scripts. To read that, the operator must install "
     "the browser extra and Chromium."
 )
+COPY_IS_KEPT = gettext_noop("Where there is a last good copy, it is kept.")
 EDITION = 1  # copies without one hold only the main text
 
 
@@ -142,7 +143,7 @@ class Round:
         if self.unread:
             lines = (f"- {escape(each.name)}: {escape(each.cause)}" for each in self.unread)
             blocks += ["## " + _("Could not be read"), "\n".join(lines)]
-            blocks += [_("Where there is a last good copy, it is kept.")] * self.has_kept_a_copy
+            blocks += [_(COPY_IS_KEPT)] * self.has_kept_a_copy
         tracked = Tracked(
             changes=tuple(
                 in_turns([changes for __, changes in self.changed])[
@@ -155,7 +156,11 @@ class Round:
             unread_pages=tuple(self.unread_pages),
         )
         content = Content(
-            "\n\n".join(blocks), tuple(sources), unread=tuple(self.unread), tracked=tracked
+            "\n\n".join(blocks),
+            tuple(sources),
+            unread=tuple(self.unread),
+            tracked=tracked,
+            own_lines=(blocks[0], _(COPY_IS_KEPT)),
         )
         return Finished(
             content, documents={n: each for n, (each, __) in enumerate(self.changed, 1)}
@@ -240,7 +245,7 @@ class Round:
         same = len(self.good) - changed - self.first_copies
         first, unread = self.first_copies, len(self.names) - len(self.good)
         counts = {
-            ngettext("%(count)s changed", "%(count)s changed", changed): changed,
+            _("%(count)s changed"): changed,
             ngettext("%(count)s unchanged", "%(count)s unchanged", same): same,
             ngettext(
                 "%(count)s saved for the first time", "%(count)s saved for the first time", first

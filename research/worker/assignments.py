@@ -35,6 +35,11 @@ What to change: {instruction}"""
 
 def assignment_of(job: Job) -> Assignment:
     today = timezone.localdate(job.created_at, ZoneInfo(job.owner.time_zone))
+    if job.kind == Kind.WATCH:  # no brief says what language its report is in
+        code, name = language_named(job.reading_language)
+        return Assignment(
+            "", "", assignment.STANDARD, language=name, language_code=code, today=today
+        )
     if not job.traits.has_brief:
         return Assignment("", "", assignment.STANDARD, today=today)
     if job.kind == Kind.SOURCE:  # an address in the sentence came from a model, and is not opened

@@ -14,6 +14,7 @@ from research.engine.assignment import Assignment
 from research.engine.gathering.trail import Trail
 from research.engine.sources.contract import Hit, Query, Source, SourceFailed
 from research.engine.sources.feeds import Feeds
+from research.engine.sources.http import LATER
 from research.engine.steps import Journal, Searched, Step, StepKind
 from research.reports.links import is_web_url
 
@@ -121,5 +122,6 @@ def _search(source: Source, query: Query, stop: threading.Event) -> Searched:
     try:
         results = source.search(replace(query, stop=stop))
     except SourceFailed as failure:
-        return Searched(str(failure), cure=failure.cure)
+        # Its reader is told to try again anyway, and waiting needs no operator.
+        return Searched(str(failure), cure="" if failure.cure == _(LATER) else failure.cure)
     return Searched(hits=results.hits, warning=results.warning)

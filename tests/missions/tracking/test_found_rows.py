@@ -15,7 +15,8 @@ from accounts import tokens
 from missions.models import Mission
 from research import engine_settings
 from research.engine.sources.contract import Hit, Paper, Results
-from research.models import Job
+from research.models import Job, Report
+from research.reports import statements
 from research.tracking import reading
 from research.worker import runner
 from tests.missions.pressing import words_of
@@ -354,6 +355,8 @@ def test_papers_are_merged_screened_and_counted(ada, work, web, monkeypatch):
     ]
     page = words_of(ada.read(mission.get_absolute_url()))
     assert "Found: 4 records of 3 works. Excluded: 1. Kept: 2." in page
+    said = statements.of_content(Report.objects.earliest("created_at").content)
+    assert [e.text for e in said if e.has_an_uncited_figure and not e.is_row] == []
     assert "Swimming for low mood. It does not meet “Randomised”." in " ".join(page.split())
     assert "Retracted. Nothing that was read settles “Randomised”." in page
 

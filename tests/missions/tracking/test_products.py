@@ -8,14 +8,18 @@ from html import unescape
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.utils import timezone
+from django.utils import timezone, translation
 
+from accounts.models import User
 from filetext.web.documents import read_html
+from missions.forms.product_form import ProductForm
 from missions.models import Cell, Mission, Run
+from notices.models import Channel
 from openweb.browser import Browser
 from openweb.stamps import Stamp
 from research.engine.documents import Document
-from research.models import Copy
+from research.models import Copy, Report
+from research.reports import statements
 from tests import environment
 from tests.forms import OpenForm
 from tests.missions.tracking.conftest import Watch, told
@@ -435,3 +439,55 @@ def test_a_watch_is_named_after_its_page_and_needs_one(ada, work, url, shop):
     work.until_idle()
 
     assert Mission.objects.get().title == "Fjord Lamp"
+
+
+def test_an_address_that_hears_of_every_run_waits_for_the_target_too(pasted, shop, alerts):
+    Channel.objects.update(only_changes=False)
+    watch = pasted(target="80")
+    for price in (82, 82, 79, 78):
+        shop(price)
+        watch.next_day()
+
+    assert subjects(alerts) == ["Fjord Lamp › Price: 82 EUR → 79 EUR"]
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "read"),
+    [
+        ("de", "1.200,00", "1200.00"),
+        ("de", "1.200", "1200"),
+        ("de", "79,5", "79.5"),
+        ("de", "79.50", None),
+        ("en-gb", "1,200.50", "1200.50"),
+        ("en-gb", "1.200,00", None),
+        ("en-gb", "79,5", None),
+    ],
+)
+def test_a_target_is_read_in_the_persons_language_or_refused(language, typed, read):
+    with translation.override(language):
+        form = ProductForm(Mission(), {"pages": "https://shop.example/a", "target": typed}, None)
+
+        assert form.is_valid() == bool(read)
+        assert 'type="text"' in str(form["target"])
+        if read:
+            field, value = form.fields["target"], form.cleaned_data["target"]
+            assert (str(value), field.clean(field.prepare_value(value))) == (read, value)
+
+
+def test_a_german_price_run_is_german_and_claims_nothing_untrue(ada, pasted, web, url):
+    User.objects.update(language="de")
+    about = "Die Lampe leuchtet warm und steht auf einem Fuß aus geölter Eiche."
+    web.serve(url, html(f"{PRICE.format(84)}<p>{about}</p>"))
+    watch = pasted()
+    assert "nicht gefunden" in Report.objects.get().content.text
+
+    web.serve(url, html(f"{PRICE.format(79)}<p>Auf Lager. {about}</p>"))
+    watch.next_day()
+    report = Report.objects.latest("created_at")
+    page = ada.read(report.job.get_absolute_url())
+
+    assert "Werte: 1 geändert, 1 " in Run.objects.latest("created_at").findings.summary
+    assert "| Auf Lager [cite" in report.content.text
+    assert ("Nightbrief Quick" in page, "Ein Bericht dieser Art" in page) == (False, True)
+    said = statements.of_content(report.content)
+    assert not any(each.cites_nothing or each.has_an_uncited_figure for each in said)

@@ -22,6 +22,7 @@ def test_a_search_that_is_down_is_named_and_the_question_not_blamed(
 
     assert job.error["code"] == "search_down"
     assert "other words" not in job.error["message"]
+    assert ("For an operator" in job.error["message"]) == (status == 403)
     assert status == 500 or "search.formats" in job.error["message"]
 
     web.search_status = 200
