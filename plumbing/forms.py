@@ -57,7 +57,7 @@ class DecimalField(forms.DecimalField):
 
     widget = forms.TextInput({"inputmode": "decimal"})
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         return super().to_python(_plain_number(value))
 
     def prepare_value(self, value: Any) -> Any:

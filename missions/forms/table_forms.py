@@ -15,7 +15,6 @@ from research.tracking import typed
 from research.tracking.tables import MAX_NAME, SCREENED, Alert, Column, Row, Table, TableError, Type
 
 CONDITION = "condition"
-EXAMPLE = gettext_lazy("Company, Price (EUR), Launch (date)\nAira\nBorealis")
 TYPES = {
     Type.TEXT: gettext_lazy("Text"),
     Type.NUMBER: gettext_lazy("Number"),
@@ -37,7 +36,7 @@ def pasted_field(label: StrOrPromise) -> forms.CharField:
         label=label,
         required=False,
         strip=False,  # a first cell may be empty
-        widget=forms.Textarea({"rows": 4, "placeholder": EXAMPLE}),
+        widget=forms.Textarea({"rows": 4, "placeholder": gettext_lazy(typed.EXAMPLE)}),
         help_text=gettext_lazy(
             "Type or paste it: the columns on the first line, and a thing to track on each "
             "other. Brackets give a column its unit or its type: number, date, text or yes/no."

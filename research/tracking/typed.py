@@ -10,13 +10,13 @@ from filetext.pages import Unreadable
 from language import units
 from language.cues import Cue
 from language.translation import gettext as _
-from language.translation import grouped
+from language.translation import gettext_noop, grouped
 from research.reports.layout import DIVIDER
 from research.tracking import values
 from research.tracking.tables import NO_TABLE, Column, Row, Table, TableError, Type
 
 MAX_TEXT = 100_000
-EXAMPLE = "Company, Price (EUR), Launch (date)\nAira\nBorealis"
+EXAMPLE = gettext_noop("Company, Price (EUR), Launch (date)\nAira\nBorealis")
 
 _TYPES = {"number": Type.NUMBER, "money": Type.MONEY, "date": Type.DATE, "text": Type.TEXT}
 _TYPES |= {"zahl": Type.NUMBER, "betrag": Type.MONEY, "datum": Type.DATE}
@@ -58,10 +58,13 @@ def from_grid(grid: Sequence[Sequence[str]]) -> Table:
     ]
     names = [Row(row[0]) for row in rows if row[0]]
     if not (columns and names):
-        example = EXAMPLE.replace("\n", "”, then “", 1).partition("\n")[0]
+        first, second, __ = _(EXAMPLE).split("\n")
         raise TableError(
-            _("Name the columns on the first line, and a row on each other: “%(example)s”.")
-            % {"example": example}
+            _(
+                "Name the columns on the first line, and a row on each other: “%(first)s”, then "
+                "“%(second)s”."
+            )
+            % {"first": first, "second": second}
         )
     return NO_TABLE.with_parts(names, columns)
 

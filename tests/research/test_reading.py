@@ -154,4 +154,4 @@ def test_an_export_that_cannot_be_made_says_why(ada, report, monkeypatch):
 
     assert ".[documents]" in error(done, "pdf")
     assert "no report" in error(waiting, "md")
-    assert "'md', 'html', 'docx', 'pdf', 'bib', 'ris' or 'zip'" in error(done, "rtf")
+    assert "'md', 'html', 'docx', 'pdf', 'bib', 'ris', 'csl' or 'zip'" in error(done, "rtf")

@@ -39,6 +39,8 @@ def test_store_a_site(operator, sim, work, feed, tmp_path, monkeypatch, request)
     furnish(operator, work)
     feed.publish("Heat pump grants doubled")
     operator.start_mission("Heat pump news", provider="feeds")
+    offers = [SimpleUploadedFile(f"Offer {n}.txt", f"Price: {n}00 EUR".encode()) for n in (1, 2)]
+    operator.submit("/tables/files/", uploads=offers, objective="Price and date", agreed="on")
     sim.fail(Fault.CREATE_500)
     operator.ask("A lost job")
     work.until_idle()
