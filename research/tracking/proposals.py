@@ -18,6 +18,7 @@ from research.tracking.tables import (
     Column,
     RowsFrom,
     Table,
+    TableError,
     Type,
     folded,
 )
@@ -118,6 +119,10 @@ def _sought(brief: str) -> tuple[str, list[str], str]:
 
 def _typed(name: str) -> Column:
     column = typed.column_named(_capital(name))
+    try:
+        Table(rows_from=RowsFrom.DOCUMENTS).with_parts((), [column])
+    except TableError:  # a brief's brackets need not be meant as a type
+        return Column(_capital(name))
     return replace(column, type=Type.MONEY) if values.is_money(column) else column
 
 

@@ -217,3 +217,11 @@ def test_names_of_one_thing_are_merged_and_others_are_not():
         "Tern Breeze 80",
     ]
     assert (rows[0].key, rows[0].also) == ("old", ("Auk A8",))
+
+
+@pytest.mark.parametrize(
+    "brief", ["weight (in kg as weighed at the port of arrival)", "state (one of new)"]
+)
+def test_brackets_that_make_no_column_are_part_of_its_name(brief):
+    (column,) = proposals.table_for(brief, RowsFrom.DOCUMENTS).columns
+    assert (column.name, column.type) == (brief.capitalize(), "text")
