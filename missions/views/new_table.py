@@ -20,7 +20,7 @@ from missions.tracking import documents
 from missions.views.consent import terms
 from missions.views.frame import header
 from plumbing import once
-from plumbing.errors import NotFound, Refusal
+from plumbing.errors import Refusal
 from plumbing.forms import bound
 from plumbing.repeats import Guard
 from research.jobs import prices
@@ -57,7 +57,7 @@ def propose(request: SignedIn, rows_from: RowsFrom) -> HttpResponse:
 def add_files(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     if mission.brief.table.rows_from != RowsFrom.DOCUMENTS:
-        raise NotFound
+        return redirect(mission)  # it has stopped reading every document
     form = MoreFilesForm(*bound(request))
     if form.is_valid():
         with form.attempt():

@@ -171,6 +171,7 @@ def test_a_late_preview_does_not_undo_what_was_ticked_meanwhile(page, site):
     held = []
     page.route("**/preview/", lambda route: held.append(route))
     page.get_by_role("link", name="New research").click()
+    page.locator("#choices > summary").click()
     with page.expect_request("**/preview/"):
         page.get_by_label("Share my context for this research").check()
 
