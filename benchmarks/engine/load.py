@@ -76,14 +76,17 @@ def ten_questions(bench: Bench) -> Iterator[Figure]:
 
 
 def many_notes(bench: Bench) -> Iterator[Figure]:
-    """The notes get random vectors, which take as long to search as real ones."""
+    """The notes get random vectors, which take as long to search as real ones.
+
+    Those are close to no question, so a note is shown only if it has all of a question's words.
+    """
     count, writer = bench.setup.scaled(context.NOTES), Writer(1)
     with SmallWeb(1) as web, bench.site(web, serves=False) as site:
         context.import_notes(site, count)
         site.inside("seeding.random_vectors")
         site.serve_with_workers()
         site.sign_in()
-        asked = (f"/library/?q=What do I know about {writer.query(2)}?" for _ in range(21))
+        asked = (f"/library/?q=What about {writer.query(2)}?" for _ in range(21))
         first, *later = (view(site, path, "<mark>", 1) for path in asked)
     yield Figure(f"a library question over {count:,} notes, median", median(later), "ms", 500)
     yield Figure("the first, which loads the notes and the model", first / 1000, "s")
