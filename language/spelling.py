@@ -86,3 +86,8 @@ def _findable(folded: str) -> list[str]:
     for word in WORD.findall(folded):
         words += [*word, *pairs(word)] if len(word) > 1 and is_unspaced(word) else [word]
     return words
+
+
+def spaced(text: str) -> str:
+    """Its words between spaces, so that `in` finds only whole ones, and in their order."""
+    return f" {' '.join(split(text))} "

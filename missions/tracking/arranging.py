@@ -26,7 +26,7 @@ _ASKED = re.compile(r"\s*(<=|>=|<|>|=)(.*)", re.DOTALL)
 Values = Mapping[tuple[Row, Column], Value]
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Size:
     """Sums in two currencies are of two kinds, and so are a length and a weight."""
 
@@ -67,8 +67,10 @@ def matching(
             _("To compare, choose one column and type a value after the sign, as in “< 4500”.")
         )
 
+    other = _size(limit, column)
+
     def holds(value: Value) -> bool:
-        own, other = _size(value, column), _size(limit, column)
+        own = _size(value, column)
         if own.is_words or other.is_words:
             return (
                 own.is_words

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from textwrap import shorten
 
 from django.urls import reverse
 from django.utils import timezone
@@ -18,7 +17,7 @@ from missions.tracking import cells
 from missions.tracking.arranging import Values
 from research.reports import links
 from research.tracking import values
-from research.tracking.results import Listed, Sighting, resting_on
+from research.tracking.results import Listed, Sighting, resting_on, shortened
 from research.tracking.tables import Column, Row, RowsFrom, Table
 
 NEAREST = 90  # characters of the passage that an empty cell shows
@@ -109,7 +108,7 @@ def _empty(state: CellState) -> str:
         said, remark = state.others[0].value.text, _("cannot be compared")
         return format_html('<span class="muted">{}</span>{}', said, _remark(remark))
     if state.nearest and not state.candidates:
-        quote = shorten(state.nearest.quote.replace("#", "").strip("| "), NEAREST, placeholder="…")
+        quote = shortened(state.nearest.quote, NEAREST)
         return format_html(
             '<span class="muted nearest">“{}”</span>{}', quote, _remark(_("not sure"))
         )

@@ -28,3 +28,7 @@ class Document:
     is_from_the_library: bool = False  # its address is this site's, which no model is told
     is_attached: bool = False  # a file that came with the brief. It has no address.
     paper: Paper | None = None  # what a scholarly index says of it
+
+
+def remarks_on(paper: Paper) -> list[Remark]:
+    return [Remark.RETRACTED] * paper.is_retracted + [Remark.PREPRINT] * paper.is_preprint

@@ -20,4 +20,4 @@ def is_named(text: str, title: str) -> bool:
     if " " not in name:  # in lower case it would be an ordinary word
         is_ordinary = name.isalpha() and name.islower()
         return not is_ordinary and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
-    return f" {' '.join(spelling.split(name))} " in f" {' '.join(spelling.split(text))} "
+    return spelling.spaced(name) in spelling.spaced(text)

@@ -65,7 +65,6 @@ def spans_in(text: str, column: Column, language: str | None) -> list[Span]:
 class _Finder:
     def __init__(self, lines: Lines, column: Column, sentences: Container[Line]) -> None:
         self.lines, self.column, self.sentences = lines, column, sentences
-        self.is_figure = column.is_numeric or column.type == Type.DATE
         self.text = STRUCK.sub(lambda struck: " " * len(struck[0]), lines.text[:MAX_CHARACTERS])
         self.rows_under = Counter(each.header for each in lines.all)
 
@@ -76,7 +75,7 @@ class _Finder:
             yield from self._in_row(line)
         elif found := list(self._in_words(line, (line.start, line.end))):
             yield from found
-        elif not (self.is_figure or (line.is_label and not line.lead)):
+        elif not (self.column.is_a_figure or (line.is_label and not line.lead)):
             if line.lead and len(self.lines.said(line).split()) <= CONTEXT_WORDS:
                 lead = self.lines.words(line.lead).strip(_FILLER)
                 for each in self._candidate(line, (line.start, line.end), lead, True):
@@ -100,19 +99,19 @@ class _Finder:
             inside = list(self._in_words(line, cell))
             yield from (each for each in inside if each.is_labelled)
             bare = next((each.span for each in inside if not each.label), None)
-            if value := bare if self.is_figure else cell:
+            if value := bare if self.column.is_a_figure else cell:
                 yield from self._candidate(line, value, header, True) if header else ()
                 following += self._candidate(line, value, label, True) if label else ()
-            if following and not (self.is_figure and (bare or not _WORD.search(said))):
+            if following and not (self.column.is_a_figure and (bare or not _WORD.search(said))):
                 yield from _named_by_their_label(following)
                 label, following = "", []
-            if not bare and _WORD.search(said) and (self.is_figure or not label):
+            if not bare and _WORD.search(said) and (self.column.is_a_figure or not label):
                 label = said.strip(_FILLER)
         yield from _named_by_their_label(following)
 
     def _in_words(self, line: Line, within: Span) -> Iterator[Candidate]:
         start, end = within
-        if not self.is_figure:
+        if not self.column.is_a_figure:
             yield from self._after_colons(line, start, end)
             return
         text, done = self.text[start:end].replace("\n", " "), 0
@@ -185,7 +184,7 @@ class _Finder:
 
     def _candidate(self, line: Line, span: Span, label: str, is_labelled: bool) -> list[Candidate]:
         written = " ".join(self.text[slice(*span)].split()).strip(" ,;*")
-        written = written if self.is_figure else written.removesuffix(".")
+        written = written if self.column.is_a_figure else written.removesuffix(".")
         value = values.read(written, self.column, header=label, language=self.lines.language or "")
         is_bare = self._is_bare(written)
         return [Candidate(value, span, line, label, is_labelled, is_bare=is_bare)] if value else []

@@ -69,7 +69,7 @@ class Chooser:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        if self.column.is_numeric or self.column.type == Type.DATE:
+        if self.column.is_a_figure:
             return candidates.of(self.lines, self.column)
         is_short = len(self.lines.text) <= OPENING
         sentences = self.lines.all if is_short else self.nearest[:SENTENCES]

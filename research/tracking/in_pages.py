@@ -142,7 +142,7 @@ class TrackedPage:
             return
         said = meaning(text)
         for column, own in self.names.columns.items():
-            if not (column.is_numeric or column.type == Type.DATE) or not own or not own <= said:
+            if not column.is_a_figure or not own or not own <= said:
                 continue
             for written in self.written_in(place, column):
                 at = text.find(written)

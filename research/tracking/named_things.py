@@ -39,11 +39,9 @@ def by_model(calls: Calls, brief: str, document: Document) -> list[str]:
 
     schema = schemas.record(names=schemas.array(schemas.TEXT, MOST_NAMES))
     said = schemas.parse(_Names, calls.ask(INSTRUCTIONS, fill, 400, schema)[0].text)
-    page = f" {' '.join(spelling.split(f'{document.page.title} {document.page.text}'))} "
+    page = spelling.spaced(f"{document.page.title} {document.page.text}")
     named = (" ".join(name.split()) for name in (said.names if said else ()))
-    return [
-        name for name in named if _is_short(name) and f" {' '.join(spelling.split(name))} " in page
-    ]
+    return [name for name in named if _is_short(name) and spelling.spaced(name) in page]
 
 
 def by_layout(document: Document) -> Iterator[str]:

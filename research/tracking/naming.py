@@ -38,14 +38,16 @@ class Place:
 
 class Names:
     def __init__(self, table: Table) -> None:
-        self.rows = {row: _spaced(row.name) for row in table.rows}
-        spellings = ((row, _spaced(name)) for row in table.rows for name in (row.name, *row.also))
+        self.rows = {row: spelling.spaced(row.name) for row in table.rows}
+        spellings = (
+            (row, spelling.spaced(name)) for row in table.rows for name in (row.name, *row.also)
+        )
         self._longest_first = sorted(spellings, key=lambda each: -len(each[1]))
         self.columns = {column: essence(column.name) for column in table.columns}
 
     def rows_in(self, text: str) -> list[Row]:
         """Where "Aira Pro" is named, that does not name "Aira" too."""
-        words, found = _spaced(text), []
+        words, found = spelling.spaced(text), []
         for row, name in self._longest_first:
             if name.strip() and name in words:
                 found.append(row)
@@ -55,7 +57,7 @@ class Names:
     def row_of(self, label: str) -> tuple[Row, int] | None:
         if len(label) > 2 * MAX_NAME or len(named := self.rows_in(label)) != 1:
             return None
-        return named[0], EXACT if _spaced(label) == self.rows[named[0]] else PARTLY
+        return named[0], EXACT if spelling.spaced(label) == self.rows[named[0]] else PARTLY
 
     def column_of(self, label: str) -> tuple[Column, int] | None:
         """The column that fits best, unless another fits as well."""
@@ -65,7 +67,7 @@ class Names:
             c for c, own in self.columns.items() if said and own and (own < said or said < own)
         ]
         if len(exact) > 1:  # such as a price in two currencies
-            exact = [c for c in exact if _spaced(c.label) == _spaced(label)]
+            exact = [c for c in exact if spelling.spaced(c.label) == spelling.spaced(label)]
         best = exact or partly
         return (best[0], EXACT if exact else PARTLY) if len(best) == 1 else None
 
@@ -98,10 +100,6 @@ def meaning(text: str) -> set[str]:
 def essence(name: str) -> set[str]:
     """Without such words as "current" and "number", unless they are all that it has."""
     return meaning(name) - _EMPTY or meaning(name)
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(spelling.split(text))} "
 
 
 MONEY = meaning(

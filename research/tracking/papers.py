@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from filetext.pages import Page
 from language.translation import gettext as _
 from research.engine.assignment import Assignment, GaveUp, Kit
-from research.engine.documents import Document, Remark
+from research.engine.documents import Document, Remark, remarks_on
 from research.engine.gathering.reading import OpenedPages
 from research.engine.gathering.trail import Trail
 from research.engine.sources.contract import Hit, Paper
@@ -145,7 +145,7 @@ def _abstract(hit: Hit) -> Document:
     paper = hit.paper or Paper()
     text = f"{hit.title}\n\n{paper.abstract}".strip()
     page = Page(hit.url, hit.title, text, hit.published, authors=paper.authors, doi=paper.doi)
-    remarks = [Remark.RETRACTED] * paper.is_retracted + [Remark.PREPRINT] * paper.is_preprint
+    remarks = remarks_on(paper)
     return Document(page, datetime.now(UTC), (*remarks, Remark.ABSTRACT_ONLY), paper=paper)
 
 

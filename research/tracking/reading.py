@@ -176,8 +176,7 @@ def _to_show(
     lines: Lines, chosen: Chosen, column: Column
 ) -> list[tuple[Passage, tuple[Lines, Line]]]:
     """The likeliest first. Nothing, if the text has no figure and the column asks for one."""
-    is_a_figure = column.is_numeric or column.type == Type.DATE
-    if is_a_figure and not (chosen.with_candidates or any(map(str.isdigit, lines.text))):
+    if column.is_a_figure and not (chosen.with_candidates or any(map(str.isdigit, lines.text))):
         return []
     first = in_turns([list(chosen.nearest), list(chosen.with_candidates[:CANDIDATES])])
     first = [chosen.line, *first] if chosen.line is not None else first

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from textwrap import shorten
 
 from language.translation import gettext as _
 from research.engine import phrases
@@ -13,7 +12,15 @@ from research.engine.writing.composing import Finished
 from research.reports.content import Unread, marker
 from research.reports.escaping import escape
 from research.tracking.reading import Reading
-from research.tracking.results import Listed, Sighting, Standing, Tracked, Value, resting_on
+from research.tracking.results import (
+    Listed,
+    Sighting,
+    Standing,
+    Tracked,
+    Value,
+    resting_on,
+    shortened,
+)
 from research.tracking.tables import Column, Row, Table
 from vault import places
 
@@ -32,7 +39,7 @@ class TableReport:
         self.nearest: list[Sighting] = []
         self.passages: list[Passage] = []
 
-    def add(self, row: Row, column: Column, reading: Reading, **more: object) -> Sighting:
+    def add(self, row: Row, column: Column, reading: Reading, **more: object) -> None:
         """`more` are fields of the sighting."""
         seen = Sighting(row.key, column.key, reading.value or NO_VALUE, basis=reading.basis)
         if passage := reading.passage:
@@ -40,7 +47,6 @@ class TableReport:
             self.passages.append(passage)
         seen = replace(seen, **more)  # type: ignore[arg-type]
         (self.sightings if reading.value else self.nearest).append(seen)
-        return seen
 
     def as_markdown(
         self, table: Table, corner: str, remarks: Mapping[str, str] | None = None
@@ -153,4 +159,4 @@ def _address(passage: Passage) -> str:
 
 
 def _short(quote: str) -> str:
-    return escape(shorten(quote.replace("#", "").strip("| "), LONGEST_QUOTE, placeholder="…"))
+    return escape(shortened(quote, LONGEST_QUOTE))

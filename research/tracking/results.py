@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
+from textwrap import shorten
 
 from language.translation import gettext as _
 from research.tracking.tables import Row
@@ -63,6 +64,11 @@ class Sighting:
     version: str = ""  # of the text, the column and the reader, so that it is not read twice
     span: tuple[int, int] | None = None  # of the quote in that text
     page: int = 0  # of a note that came from a PDF
+
+
+def shortened(quote: str, most: int) -> str:
+    """On one line, without the marks of a heading or a table's row."""
+    return shorten(quote.replace("#", "").strip("| "), most, placeholder="…")
 
 
 def resting_on(seen: Sighting) -> str:

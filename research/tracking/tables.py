@@ -78,6 +78,10 @@ class Column:
         return self.type in (Type.NUMBER, Type.MONEY)
 
     @property
+    def is_a_figure(self) -> bool:
+        return self.is_numeric or self.type == Type.DATE
+
+    @property
     def label(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 

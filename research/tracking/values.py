@@ -148,7 +148,7 @@ def _answer(text: str) -> str:
 
 def _choice(text: str, column: Column) -> Value | None:
     """Where "not sold" is a choice, it does not name "sold" too."""
-    said = f" {' '.join(spelling.split(text))} "
+    said = spelling.spaced(text)
     keys = {" ".join(spelling.split(each)): each for each in column.choices}
     named = [key for key in keys if f" {key} " in said]
     named = [key for key in named if not any(f" {key} " in f" {o} " for o in named if o != key)]

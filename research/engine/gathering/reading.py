@@ -14,7 +14,7 @@ from language.translation import gettext as _
 from language.translation import gettext_noop, ngettext
 from openweb.pacing import Crowded
 from research.engine.assignment import Assignment, PageReader
-from research.engine.documents import Document, Remark
+from research.engine.documents import Document, Remark, remarks_on
 from research.engine.gathering.trail import Trail
 from research.engine.sources.contract import Hit, Library, Paper, Source
 from research.engine.steps import Journal, Read, Step, StepKind
@@ -152,7 +152,7 @@ class OpenedPages:
         self, hit: Hit, paper: Paper, page: Page | None
     ) -> tuple[Page | None, list[Remark]]:
         """The index knows a paper's details better than its PDF, and has its abstract."""
-        remarks = [Remark.RETRACTED] * paper.is_retracted + [Remark.PREPRINT] * paper.is_preprint
+        remarks = remarks_on(paper)
         if paper.abstract and (page is None or len(page.text) < len(paper.abstract)):
             url = hit.url if self.filters.allows_site(hit.url) else self._address(hit)
             page = Page(url, hit.title, paper.abstract)
