@@ -75,12 +75,14 @@ document.addEventListener("change", ({ target }) => {
 
 // A click is lost if what was pressed is replaced, or moves, before it is let go.
 // So a poll leaves it to the next one, and a form's preview asks again.
+const POLL = "[hx-trigger^=every]";
+const isPressing = () => document.querySelector(":is(a, button, input, label, summary):active");
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (!document.querySelector(":is(a, button, input, label, summary):active")) return;
+  if (!isPressing()) return;
   if (detail.target.id === "preview") {
     detail.shouldSwap = false;
     detail.target.closest("form").dispatchEvent(new Event("input"));
-  } else if (detail.requestConfig.elt.matches("[hx-trigger^=every]")) {
+  } else if (detail.requestConfig.elt.matches(POLL)) {
     detail.shouldSwap = false;
   }
 });
@@ -115,10 +117,16 @@ const openQuotes = () => document.querySelector(".sources li:target details")?.s
 addEventListener("hashchange", openQuotes);
 addEventListener("load", openQuotes);
 
+// A reload would stop a link or a form that is on its way, so a later poll must ask again.
+// A download looks the same and never leaves the page, hence the limit.
+let leavingUntil = 0;
+addEventListener("beforeunload", () => (leavingUntil = Date.now() + 10_000));
+
 // When a job's progress reloads the page, what is being typed comes along.
 const TYPED = "typed text";
-document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
-  if (!detail.xhr.getResponseHeader("HX-Refresh")) return;
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  if (!event.detail.xhr.getResponseHeader("HX-Refresh")) return;
+  if (event.target.matches(POLL) && (Date.now() < leavingUntil || isPressing())) return event.preventDefault();
   // After the reload, a fragment would take the focus away from the box.
   if (document.activeElement.matches("textarea")) history.replaceState(history.state, "", location.pathname + location.search);
   addEventListener("pagehide", () => {

@@ -71,9 +71,11 @@ def run_context(run: Run) -> dict[str, Any]:
 def progress(request: SignedIn, run_id: UUID) -> HttpResponse:
     run = Run.access(request.user, run_id)
     jobs = run.jobs()
-    if request.GET.get("stage") != _stage(run, jobs):
-        return HttpResponseClientRefresh()
     job = next((each for each in reversed(jobs) if each.is_live), None)
+    # The next tick would load the page a second time, just as the person begins to use it.
+    is_between_steps = run.is_live and job is None and run.jobs_handled < len(jobs)
+    if not is_between_steps and request.GET.get("stage") != _stage(run, jobs):
+        return HttpResponseClientRefresh()
     if job is None:
         return HttpResponse(status=204)
     return render(request, "research/_progress_update.html", pages.progress(job, request.GET))

@@ -28,6 +28,12 @@ def press(page, name):
     page.get_by_role("button", name=name).click()
 
 
+def wait_for_the_plan(page):
+    """Until the run has handled all of its jobs, the page may still load itself anew."""
+    all_handled = re.compile(r"stage=running\.(\d+)\.\1\.")
+    expect(page.locator("[hx-trigger^=every]")).to_have_attribute("hx-get", all_handled)
+
+
 def write_brief(page, objective):
     page.get_by_role("link", name="New research").click()
     page.get_by_label("What do you want to find out?").fill(objective)
@@ -46,10 +52,11 @@ def test_from_set_up_through_a_plan_and_live_thoughts_to_a_question_and_an_expor
     expect(page.locator("#preview")).to_contain_text("Do not use these sources: example.com")
     press(page, "Start · 325 credits")
 
+    wait_for_the_plan(page)
     page.get_by_label("Or say what to change").fill("Add Austria")
     press(page, "Refine the plan · 25 credits")
     expect(page.locator("article")).to_contain_text("Take in your change")
-    expect(page.get_by_role("button", name="Approve and research")).to_be_visible()
+    wait_for_the_plan(page)
     sim.hold()
     press(page, "Approve and research · 300 credits")
     expect(page.locator("#thoughts li")).to_have_count(6)
@@ -89,6 +96,7 @@ def test_with_no_key_from_a_question_to_an_evidence_brief_and_a_saved_copy(page,
         set_up(page, site, GEMINI_API_KEY="", ALLOW_PRIVATE_URLS="true", **search)
         write_brief(page, "How much does the Borealis heat pump cost?")
         press(page, "Start")
+        expect(page.get_by_role("button", name="Run now")).to_be_visible()
         expect(page.locator("article")).to_contain_text(fact)
 
     page.get_by_role("link", name="saved copy").first.click()

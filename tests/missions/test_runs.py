@@ -1,6 +1,7 @@
 """A run from its first job to its findings: depth, fallback, memory and review."""
 
 import json
+import re
 
 import pytest
 
@@ -12,6 +13,7 @@ from missions.running.tick import tick
 from research.jobs.prompts import CHARTS
 from research.models import Job
 from research.reports.content import Content, Source
+from research.worker import sweep
 from simulator import Fault
 from tests.support import Person
 
@@ -350,3 +352,20 @@ def test_one_broken_mission_never_stops_the_others(ada, work):
 
     assert [run.mission for run in Run.objects.all()] == [sound]
     assert "internal error" in ada.read("/")
+
+
+def test_a_page_that_waits_is_loaded_anew_once_when_a_job_ends(ada, work, sim, clock):
+    sim.hold()
+    mission = ada.start_mission()
+    work.once()
+    poll = re.search(r'hx-get="([^"]*/progress/[^"&]*)', ada.read(mission.get_absolute_url()))[1]
+
+    sim.finish()
+    clock.shift(600)
+    while sweep.run_once():
+        pass
+    assert Job.objects.get().state == "completed"
+    assert "HX-Refresh" not in ada.browser.get(poll)
+
+    tick()
+    assert "HX-Refresh" in ada.browser.get(poll)
