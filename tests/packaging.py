@@ -13,11 +13,12 @@ from pathlib import Path
 from simulator import Simulator
 from tests.language import real_models
 from tests.processes.support import BRIEF, ended, signed_in, start
-from tests.real_site import RealSite
+from tests.real_site import RealSite, eventually
 from tests.small_web import SmallWeb
 
 ROOT = Path(__file__).resolve().parents[1]
 FACT = "Heat pump grants in Denmark are 27,000 kroner for each house."
+IN_OTHER_WORDS = "Wie hoch ist der dänische Zuschuss für Wärmepumpen?"
 
 
 def main():
@@ -46,18 +47,20 @@ def use(program, folder):
         gemini = {"GEMINI_API_KEY": "test-key", "GEMINI_BASE_URL": sim.gemini_url}
         search = {"SEARXNG_URL": web.url, "SEARCH_SOURCES": "searxng", "ALLOW_PRIVATE_URLS": "true"}
         web.publish("Heat pump grants", FACT)
-        with RealSite(folder, "", [program], POLL_SECONDS="0.5", **gemini, **search) as site:
+        more = {"POLL_SECONDS": "0.5", "MODELS_DIR": str(real_models.FOLDER)}
+        with RealSite(folder, "", [program], **more, **gemini, **search) as site:
             assert "heat pump" in site.run("ask", BRIEF).stdout.lower()
 
             olga = site.add_user("olga", 5000, "--operator")
             server = site.serve()
-            checked = site.run("doctor", check=False, MODELS_DIR=str(real_models.FOLDER)).stdout
+            checked = site.run("doctor", check=False).stdout
             assert "The small models answer." in checked, checked
             job_id = start(site, olga)
             assert ended(site, olga, job_id)["status"] == "completed"
             # The engine and its parsers are processes of their own, which must find the package.
             own = start(site, olga, provider="engine")
             assert ended(site, olga, own)["result"]["answer"]["citations"][0]["quotes"] == [FACT]
+            eventually(lambda: FACT in site.api(olga, "GET", f"/search?q={IN_OTHER_WORDS}").text)
             with signed_in(site.url, "olga") as browser:
                 for path in ("/", f"/research/{job_id}/", f"/research/{own}/sources/1/", "/admin/"):
                     load_with_static_files(browser, path)
