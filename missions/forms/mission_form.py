@@ -24,6 +24,8 @@ from research.jobs import attachments, catalogue, filtering, intake
 from research.models import FileStore
 from research.providers.contract import Tools
 from research.providers.description import Feature
+from research.providers.feeds import MAX_FEEDS, FeedListError, read_feed_list, read_opml
+from research.providers.feeds.lists import label
 from research.providers.filters import Filters
 from research.providers.registry import PROVIDERS
 from research.tracking import typed, watched
@@ -240,32 +242,23 @@ class MissionForm(BasicsForm):
             return watched.read_list([self.cleaned_data["pages"]])
 
     def clean_feeds(self) -> list[str]:
-        from research.providers.feeds import FeedListError, read_feed_list
-
         with self.refusals(FeedListError):
             return read_feed_list(self.cleaned_data["feeds"])
 
     def clean_opml(self) -> list[str]:
-        from research.providers.feeds import FeedListError, read_opml
-        from research.providers.feeds.lists import label, titles_in, unusable_in
-
-        file = self.cleaned_data["opml"]
+        if not (file := self.cleaned_data["opml"]):
+            return []
         with self.refusals(FeedListError):
-            if file and file.size > MAX_OPML_BYTES:
+            if file.size > MAX_OPML_BYTES:
                 raise Refusal(gettext("An OPML file may have up to 1 MB."))
-            data = file.read() if file else b""
-            feeds = read_opml(data) if file else []
-            self.feed_titles |= titles_in(data) if feeds else {}
-            if feeds and (others := unusable_in(data)):
-                names = ", ".join(f"“{label(each)}”" for each in others[:5])
-                self.remark = gettext(
-                    "OPML entries that are no web address were left out: %(names)s."
-                ) % {"names": names}
-            return feeds
+            opml = read_opml(file.read())
+        self.feed_titles |= {address: title for address, title in opml.feeds.items() if title}
+        if names := ", ".join(f"“{label(each)}”" for each in opml.unusable[:5]):
+            remark = gettext("OPML entries that are no web address were left out: %(names)s.")
+            self.remark = remark % {"names": names}
+        return list(opml.feeds)
 
     def clean(self) -> None:
-        from research.providers.feeds import MAX_FEEDS
-
         super().clean()
         data = self.cleaned_data
         try:

@@ -1,4 +1,4 @@
-"""The providers that need no key. Their code is loaded when it is first used."""
+"""The providers that need no key."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ from language.translation import gettext_noop
 from research.providers import gemini
 from research.providers.contract import Client
 from research.providers.description import Connection, Feature, Kind, Provider, Vendor
+from research.providers.feeds import FeedClient
 from research.providers.filters import Filter
 
 DEMO_SECONDS = 9  # just under the default time between polls
@@ -18,16 +19,6 @@ def _demo(connection: Connection) -> Client:
     simulator = Simulator(run_seconds=DEMO_SECONDS, portable=True).start()
     local = replace(connection, base_url=simulator.gemini_url, key="demo", proxy="")
     return gemini.DeepResearch(local)
-
-
-def _feeds(connection: Connection) -> Client:
-    from research.providers.feeds import FeedClient
-
-    return FeedClient(
-        default_feeds=connection.default_feeds,
-        allow_private=connection.allow_private_urls,
-        proxy=connection.proxy,
-    )
 
 
 DEMO = Provider(
@@ -57,7 +48,7 @@ FEEDS = Provider(
     ),
     vendor=Vendor(id="feeds", name=gettext_noop("the feeds' publishers")),
     kind=Kind.FEEDS,
-    connect=_feeds,
+    connect=FeedClient,
     enforced=lambda filters: tuple(each for each in filters.in_use if each != Filter.SCHOLARLY),
     price=0,
 )

@@ -11,9 +11,9 @@ import trustme
 
 from openweb import addresses, proxies
 from research import engine_settings
-from research.providers.builtin import _feeds
 from research.providers.contract import Request, Task
 from research.providers.description import Connection
+from research.providers.feeds import FeedClient
 from tests.openweb.conftest import ARTICLE, Site, cause, new_reader
 
 
@@ -125,7 +125,7 @@ def test_feeds_use_the_proxy(proxy, site):
     feed = "<rss version='2.0'><channel><item><title>Grants</title></item></channel></rss>"
     url = site.serve(feed, type="application/rss+xml")
 
-    outcome = _feeds(Connection(proxy=proxy.url)).create(
+    outcome = FeedClient(Connection(proxy=proxy.url)).create(
         Request(Task.RESEARCH, "", "Grants", feeds=(url,))
     )
 

@@ -1,33 +1,24 @@
 """The feed scan as a provider."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from pydantic import TypeAdapter, ValidationError
 
 from language.translation import gettext as _
 from research.providers.contract import Json, Outcome, Request, Status
+from research.providers.description import Connection
 from research.providers.feeds.digest import Digest, explain_failure, write
 
 
 class FeedClient:
-    def __init__(
-        self, *, default_feeds: Sequence[str], allow_private: bool, proxy: str = ""
-    ) -> None:
-        self.default_feeds = tuple(default_feeds)
-        self.allow_private, self.proxy = allow_private, proxy
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
 
     def create(self, request: Request) -> Outcome:
         # Web processes list this provider but never scan, so they are spared the parsers.
         from research.providers.feeds.scan import scan
 
-        digest = scan(
-            request,
-            default_feeds=self.default_feeds,
-            allow_private=self.allow_private,
-            proxy=self.proxy,
-        )
-        return self.parse(asdict(digest))
+        return self.parse(asdict(scan(request, self.connection)))
 
     def parse(self, raw: Json) -> Outcome:
         try:

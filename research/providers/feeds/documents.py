@@ -16,11 +16,11 @@ import feedparser
 from bs4 import BeautifulSoup
 from feedparser.encodings import convert_to_utf8
 
+from filetext.text import INVISIBLE, one_line
 from language import sentences
 from language.translation import gettext as _
 from openweb.fetch import Download
 from research.providers.feeds import json_feed
-from research.providers.feeds.fetch import DeadFeed
 from research.providers.feeds.trimming import trimmed
 
 MAX_ITEMS = 200  # of those with a date
@@ -29,11 +29,12 @@ DAY = 86400
 FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
 USUAL_PLACES = ("/feed", "/rss.xml", "/feed.xml", "/atom.xml", "/index.xml")
 BLOCKS = ("p", "br", "div", "li", "td", "th", "h1", "h2", "h3", "h4", "blockquote")
-UNPRINTABLE = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
-)
 LONG_ENTITY = re.compile(rb'<!ENTITY\s+\w+\s+"[^"]{16}')
 FEED_FOOTER = re.compile(r"\s*(?:The post .{1,300} appeared first on .{1,100}|Read more\W*)$")
+
+
+class DeadFeed(Exception):
+    """The cause as a sentence for the digest. It never quotes the address."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ def _item(entry: Any, page: Download, publisher: str, shares_url: bool) -> Item:
     content = entry.get("content") or [{}]
     text = FEED_FOOTER.sub("", _field(entry, "summary") or _plain(content[0]))
     # News searches name the real publisher, and repeat it after the title and as the summary.
-    if source := _tidy(entry.get("source", {}).get("title", "")):
+    if source := one_line(entry.get("source", {}).get("title", "")):
         publisher, title = source, title.removesuffix(f" - {source}")
     if title and text.startswith(title) and len(text) <= len(title) + len(publisher) + 3:
         text = ""
@@ -150,7 +151,7 @@ def _link(entry: Any, page: Download) -> str | None:
         return None
     if parts.scheme not in ("http", "https") or not parts.hostname:
         return None
-    url = _tidy(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
+    url = INVISIBLE.sub("", parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
     return re.sub(r'[\s<>"\\]', lambda match: quote(match[0]), url)
 
 
@@ -172,7 +173,7 @@ def _plain(detail: Any) -> str:
     text = detail.get("value", "")[: 10 * MAX_TEXT]
     if "html" in detail.get("type", ""):
         text = _strip_tags(text) if "<" in text else html.unescape(text)
-    return _tidy(text)[:MAX_TEXT]
+    return one_line(text)[:MAX_TEXT]
 
 
 def _strip_tags(markup: str) -> str:
@@ -182,7 +183,3 @@ def _strip_tags(markup: str) -> str:
     for caption in soup.find_all("figcaption"):
         caption.clear()
     return soup.get_text()
-
-
-def _tidy(text: str) -> str:
-    return " ".join(UNPRINTABLE.sub(" ", text).split())

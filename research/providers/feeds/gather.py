@@ -10,22 +10,21 @@ from dataclasses import dataclass
 
 from language.translation import gettext as _
 from language.translation import gettext_noop, in_this_language
-from openweb.fetch import Download
-from research.providers.feeds.documents import Item, feed_addresses, is_opml, read_feed
-from research.providers.feeds.fetch import DeadFeed, fetch
-from research.providers.feeds.lists import (
-    MAX_FEEDS,
-    NO_FEED,
-    FeedListError,
-    normalise,
-    read_opml,
-    unusable_in,
-)
+from openweb.fetch import Download, Downloader, DownloadFailed
+from research.providers.feeds.documents import DeadFeed, Item, feed_addresses, is_opml, read_feed
+from research.providers.feeds.lists import MAX_FEEDS, NO_FEED, FeedListError, normalise, read_opml
 
 logger = logging.getLogger(__name__)
 
 SCAN_SECONDS = 60.0
+FETCH_SECONDS = 15.0
+MAX_BYTES = 25_000_000
 THREADS = 25
+HEADERS = {
+    "User-Agent": "Nightbrief (feed reader)",
+    "Accept": "application/atom+xml, application/rss+xml, application/feed+json, "
+    "application/xml;q=0.9, */*;q=0.8",
+}
 OUT_OF_TIME = gettext_noop("The scan ran out of time before it was read.")
 
 
@@ -85,8 +84,9 @@ class _Reader:
                 return Reading(address, own, items=self.discover(page))
             if nested:
                 raise DeadFeed(_("It is an OPML file listed in another, which is not followed."))
-            return Reading(address, own, listed=[*read_opml(page.data), *unusable_in(page.data)])
-        except (DeadFeed, FeedListError) as error:
+            opml = read_opml(page.data)
+            return Reading(address, own, listed=[*opml.feeds, *opml.unusable])
+        except (DeadFeed, DownloadFailed, FeedListError) as error:
             return Reading(address, own, failure=str(error))
         except Exception as error:
             # Lenient parsers fail in many ways, and one feed must not end the scan.
@@ -98,21 +98,31 @@ class _Reader:
             address = normalise(address)
         except ValueError as error:
             raise DeadFeed(_("Its address %(error)s.") % {"error": error}) from None
-        return fetch(
-            address, deadline=self.deadline, allow_private=self.allow_private, proxy=self.proxy
+        downloader = Downloader(
+            headers=HEADERS,
+            seconds=min(FETCH_SECONDS, self.seconds_left()),
+            max_bytes=lambda __: MAX_BYTES,
+            allow_private=self.allow_private,
+            proxy=self.proxy,
         )
+        return downloader.get(address)
 
     def parse(self, page: Download) -> list[Item] | None:
         with self.parsing:
-            if time.monotonic() > self.deadline:
-                raise DeadFeed(_(OUT_OF_TIME))
+            self.seconds_left()
             return read_feed(page)
+
+    def seconds_left(self) -> float:
+        """Raises once there are none."""
+        if (seconds := self.deadline - time.monotonic()) <= 0:
+            raise DeadFeed(_(OUT_OF_TIME))
+        return seconds
 
     def discover(self, page: Download) -> list[Item]:
         with self.parsing:
             addresses = feed_addresses(page)
         for address in addresses:
-            with contextlib.suppress(DeadFeed):
+            with contextlib.suppress(DeadFeed, DownloadFailed):
                 if (items := self.parse(self.fetch(address))) is not None:
                     return items
         raise DeadFeed(_(NO_FEED))

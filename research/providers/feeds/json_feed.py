@@ -6,41 +6,37 @@ from datetime import datetime
 from typing import Any
 
 from research.providers.feeds.trimming import ITEMS_AT_EACH_END
+from research.providers.replies import mapping, objects, text
 
 
 def parse(data: bytes) -> tuple[dict[str, Any], list[dict[str, Any]]] | None:
     """The feed's own fields and its entries. None unless it is a JSON Feed."""
     try:
-        feed = json.loads(data, strict=False)
+        feed = mapping(json.loads(data, strict=False))
     except (ValueError, RecursionError):
         return None
-    if "jsonfeed.org" not in _text(feed, "version") or not isinstance(feed.get("items"), list):
+    if "jsonfeed.org" not in text(feed.get("version")) or not isinstance(feed.get("items"), list):
         return None
-    items = [item for item in feed["items"] if isinstance(item, dict)]
+    items = objects(feed["items"])
     del items[ITEMS_AT_EACH_END:-ITEMS_AT_EACH_END]
-    return {"title_detail": {"value": _text(feed, "title")}}, [_entry(item) for item in items]
+    return {"title_detail": {"value": text(feed.get("title"))}}, [_entry(item) for item in items]
 
 
 def _entry(item: dict[str, Any]) -> dict[str, Any]:
-    plain = _text(item, "summary") or _text(item, "content_text")
+    plain = text(item.get("summary")) or text(item.get("content_text"))
+    tags = item.get("tags")
     entry: dict[str, Any] = {
         "id": str(item.get("id") or ""),
-        "link": _text(item, "url") or _text(item, "external_url"),
-        "title_detail": {"value": _text(item, "title")},
+        "link": text(item.get("url")) or text(item.get("external_url")),
+        "title_detail": {"value": text(item.get("title"))},
         "summary_detail": {"value": plain},
-        "content": [{"value": _text(item, "content_html"), "type": "html"}],
-        "tags": [{"term": str(tag)} for tag in _list(item, "tags")],
-        "enclosures": [{"href": _text(each, "url")} for each in _list(item, "attachments")],
+        "content": [{"value": text(item.get("content_html")), "type": "html"}],
+        "tags": [{"term": str(tag)} for tag in tags] if isinstance(tags, list) else [],
+        "enclosures": [
+            {"href": text(each.get("url"))} for each in objects(item.get("attachments"))
+        ],
     }
     for theirs, ours in (("date_published", "published"), ("date_modified", "updated")):
         with suppress(ValueError, OverflowError):
-            entry[f"{ours}_parsed"] = datetime.fromisoformat(_text(item, theirs)).utctimetuple()
+            entry[f"{ours}_parsed"] = datetime.fromisoformat(text(item.get(theirs))).utctimetuple()
     return entry
-
-
-def _text(node: Any, key: str) -> str:
-    return value if isinstance(node, dict) and isinstance(value := node.get(key), str) else ""
-
-
-def _list(node: dict[str, Any], key: str) -> list[Any]:
-    return value if isinstance(value := node.get(key), list) else []

@@ -5,8 +5,11 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from filetext.decoding import as_text
+from filetext.text import INVISIBLE
 from language.translation import gettext as _
 from language.translation import gettext_noop
 
@@ -16,8 +19,7 @@ NO_FEED = gettext_noop(
 MAX_FEEDS = 500
 MAX_ADDRESS_LENGTH = 2000
 
-INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060]")
-OPML = re.compile(r"<(?:\?xml|opml|outline)\b", re.IGNORECASE)
+OPML_STARTS = ("<?xml", "<opml", "<outline")
 BARE_AMPERSAND = re.compile(r"&(?!(?:amp|apos|gt|lt|quot|#\w+);)")
 BULLET = re.compile(r"^\s*(?:[-*+•·–—◦▪]\s*|\d{1,3}[.)]\s+)")
 LABELLED_LINK = re.compile(r"\[[^\[\]]*\]\((\S+?)\)(?=[\s,;]|$)")
@@ -38,39 +40,34 @@ class FeedListError(ValueError):
     pass
 
 
+class Opml(NamedTuple):
+    feeds: dict[str, str]  # each address with its title, which may be empty
+    unusable: list[str]  # entries that are no web address, such as a newsletter's
+
+
+class _Typed(NamedTuple):
+    line: int
+    address: str
+    title: str = ""
+
+
 def read_feed_list(text: str) -> list[str]:
     text = INVISIBLE.sub("", text)
-    if OPML.search(text):
-        return _addresses(each[:2] for each in _outlines(text))
-    return _addresses(_words(text))
+    is_opml = any(start in text.lower() for start in OPML_STARTS)
+    return list(_addresses(_outlines(text) if is_opml else _words(text)))
 
 
-def titles_in(opml: bytes) -> dict[str, str]:
-    """By their feeds' addresses."""
-    titled = (each for each in _outlines(_decoded(opml)) if _is_address(each[1]))
-    return {
-        normalise(address): " ".join(title.split())[:100] for __, address, title in titled if title
-    }
-
-
-def read_opml(data: bytes) -> list[str]:
-    """Entries that are no web address, such as a newsletter's, are left out."""
-    return _addresses(_usable([each[:2] for each in _outlines(_decoded(data))]))
-
-
-def unusable_in(opml: bytes) -> list[str]:
-    """The entries that `read_opml` leaves out."""
-    return [
-        address for _title, address, _kind in _outlines(_decoded(opml)) if not _is_address(address)
-    ]
-
-
-def _decoded(data: bytes) -> str:
-    from bs4.dammit import EncodingDetector
-
-    data, marked = EncodingDetector.strip_byte_order_mark(data)
-    # An older encoding matters only where `normalise` finds its traces.
-    return data.decode(marked or "utf-8", errors="replace")
+def read_opml(data: bytes) -> Opml:
+    document, __, is_guessed = as_text(data, is_html=True)
+    outlines = _outlines(document)
+    if is_guessed:  # a guess will do for a title, but `normalise` must refuse one in an address
+        outlines = [
+            each._replace(address=each.address.encode().decode("ascii", "replace"))
+            for each in outlines
+        ]
+    usable = [each for each in outlines if _is_address(each.address)]
+    unusable = [each.address for each in outlines if not _is_address(each.address)]
+    return Opml(_addresses(usable or outlines), unusable)
 
 
 def _is_address(typed: str) -> bool:
@@ -79,10 +76,6 @@ def _is_address(typed: str) -> bool:
         return bool(normalise(typed.replace("\N{REPLACEMENT CHARACTER}", "x")))
     except ValueError:
         return False
-
-
-def _usable(outlines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    return [each for each in outlines if _is_address(each[1])] or outlines
 
 
 def normalise(typed: str, example: str = "example.com/feed") -> str:
@@ -131,17 +124,17 @@ def labels(addresses: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _words(text: str) -> Iterator[tuple[int, str]]:
+def _words(text: str) -> Iterator[_Typed]:
     for number, line in enumerate(text.splitlines(), 1):
         line = re.split(r"(?:^|\s)#", BULLET.sub("", line))[0]
         for word in LABELLED_LINK.sub(r"\1", line).replace('"', " ").split():
             for part in SEPARATOR.split(word):
                 for piece in [part] if "?" in part else BEFORE_DOMAIN.split(part):
                     if address := piece.strip(WRAPPING):
-                        yield number, address
+                        yield _Typed(number, address)
 
 
-def _outlines(document: str) -> list[tuple[int, str, str]]:
+def _outlines(document: str) -> list[_Typed]:
     from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
 
     # Exports are often not well-formed. The HTML parser forgives that, and expands no entities.
@@ -149,13 +142,9 @@ def _outlines(document: str) -> list[tuple[int, str, str]]:
     # It would also read the bare ampersand of "&region=" as the start of "&reg;".
     stream = io.StringIO(BARE_AMPERSAND.sub("&amp;", document))
     found = [
-        (
-            outline.sourceline or 0,
-            str(address),
-            str(outline.get("title") or outline.get("text") or ""),
-        )
-        for outline in BeautifulSoup(stream, "html.parser").find_all("outline")
-        if (address := outline.get("xmlurl") or outline.get("url") or outline.get("htmlurl"))
+        _Typed(each.sourceline or 0, str(address), str(each.get("title") or each.get("text") or ""))
+        for each in BeautifulSoup(stream, "html.parser").find_all("outline")
+        if (address := each.get("xmlurl") or each.get("url") or each.get("htmlurl"))
     ]
     if not found:
         raise FeedListError(
@@ -167,11 +156,11 @@ def _outlines(document: str) -> list[tuple[int, str, str]]:
     return found
 
 
-def _addresses(typed: Iterable[tuple[int, str]]) -> list[str]:
-    addresses: dict[str, None] = {}
-    for line, word in typed:
+def _addresses(typed: Iterable[_Typed]) -> dict[str, str]:
+    addresses: dict[str, str] = {}
+    for line, word, title in typed:
         try:
-            addresses[normalise(word)] = None
+            addresses[normalise(word)] = " ".join(title.split())[:100]
         except ValueError as error:
             raise FeedListError(
                 _("Line %(line)s: “%(word)s” %(error)s.")
@@ -185,4 +174,4 @@ def _addresses(typed: Iterable[tuple[int, str]]) -> list[str]:
                 )
                 % {"line": line, "most": MAX_FEEDS}
             )
-    return list(addresses)
+    return addresses

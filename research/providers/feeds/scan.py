@@ -3,13 +3,13 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import zip_longest
 
 from language.ranking import MARGIN
+from language.turns import in_turns
 from research.providers.contract import Request
+from research.providers.description import Connection
 from research.providers.feeds import relevance, searches, stories
 from research.providers.feeds.digest import Dead, Digest, Entry
 from research.providers.feeds.documents import DAY, Item, shorten
@@ -27,9 +27,7 @@ SUMMARY_LENGTH = 320
 RECENT_DAYS = 30  # an older item is no news, unless it came after the last scan
 
 
-def scan(
-    request: Request, *, default_feeds: Sequence[str], allow_private: bool, proxy: str
-) -> Digest:
+def scan(request: Request, site: Connection) -> Digest:
     now = time.time()
     unwatched = now - request.last_scan.timestamp() if request.last_scan else 0
     days = max(RECENT_DAYS, math.ceil(unwatched / DAY) + 1)
@@ -37,8 +35,12 @@ def scan(
     def is_old(*items: Item) -> bool:
         return all(item.published and item.published < now - days * DAY for item in items)
 
-    defaults = searches.addresses(default_feeds, request.text, language=request.language, days=days)
-    readings = gather(request.feeds, defaults, allow_private=allow_private, proxy=proxy)
+    defaults = searches.addresses(
+        site.default_feeds, request.text, language=request.language, days=days
+    )
+    readings = gather(
+        request.feeds, defaults, allow_private=site.allow_private_urls, proxy=site.proxy
+    )
     own = {item for reading in readings if reading.own for item in reading.items}
     read = [item for reading in readings for item in reading.items]
     wanted = Wanted(request, datetime.fromtimestamp(now, UTC).date())
@@ -100,11 +102,10 @@ def _newest_of_each_feed(unmatched: list[Story], repeats: list[Item]) -> list[St
     offered: dict[str, int] = defaultdict(int)
     for item in repeats:
         offered[item.feed] = max(offered[item.feed], item.published or 0)
-    queues = [
+    return in_turns(
         [story for story in queue if (story.lead.published or math.inf) >= offered[feed]]
         for feed, queue in feeds.items()
-    ]
-    return [story for turn in zip_longest(*queues) for story in turn if story]
+    )
 
 
 def _dead(readings: list[Reading]) -> list[Dead]:

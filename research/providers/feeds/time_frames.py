@@ -10,16 +10,17 @@ from language.detection import language_of
 
 _UNITS = ("days", "weeks", "months", "years")
 _SHORT = {unit[0]: unit for unit in _UNITS}
-_FILLER = re.compile(r"\b(?:only|nur|in|within|over|during|the|de[rnms]|die|das|im|innerhalb)\b")
-_PAST = re.compile(r"\b(?:past|previous|recent|vergangene\w?)\b")
-_FROM = re.compile(r"(?:since|from|after|seit|ab|von) (.+)")
+_FILLER = {"only", "in", "within", "over", "during", "the"}
+_FILLER |= {"nur", "der", "den", "dem", "des", "die", "das", "im", "innerhalb"}
+_PAST = ("past", "previous", "recent", "vergangene")
+_FROM = ("since", "from", "after", "seit", "ab", "von")
 _TO = re.compile(r" (?:to|until|bis|-) |–|(?<=^\d{4})-(?=\d{4}$)")
 
 
 def days_of(typed: str, today: date) -> tuple[date, date | None] | None:
     """The first and the last day. None where the words are not understood, rather than a guess."""
-    text = " ".join(_FILLER.sub(" ", typed.casefold()).split()).strip(".")
-    text = _PAST.sub("last", text)
+    words = (word for word in typed.casefold().strip(". ").split() if word not in _FILLER)
+    text = " ".join("last" if word.startswith(_PAST) else word for word in words)
     named = dates.relative_names()
     unit, offset = named.get(text) or named.get(typed.casefold().strip()) or ("", 0)
     if unit in ("months", "years") and not offset:
@@ -31,8 +32,9 @@ def days_of(typed: str, today: date) -> tuple[date, date | None] | None:
     for language in dict.fromkeys([language_of(typed), "en", "de"]):
         if length := _length(text, language):
             return today - length, None
-    since = _FROM.fullmatch(text)
-    periods = [_period(part.strip(), today) for part in _TO.split(since[1] if since else text)]
+    opening, __, rest = text.partition(" ")
+    since = opening in _FROM
+    periods = [_period(part.strip(), today) for part in _TO.split(rest if since else text)]
     if len(periods) > 2 or not (periods[0] and periods[-1]):
         return None
     return periods[0][0], None if since and len(periods) == 1 else periods[-1][1]

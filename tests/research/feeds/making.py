@@ -3,6 +3,7 @@ from email.utils import format_datetime
 from xml.sax.saxutils import escape
 
 from research.providers.contract import Request, Task
+from research.providers.description import Connection
 from research.providers.feeds import FeedClient, reported_keys
 
 
@@ -22,7 +23,8 @@ def rss(*items, title="Harbour Post"):
 def scan(*feeds, objective="Track heat pump grants", defaults=(), after=(), allow_private=True):
     reported = frozenset().union(*(reported_keys(outcome.raw) for outcome in after))
     request = Request(Task.RESEARCH, "", objective, feeds=feeds, already_reported=reported)
-    return FeedClient(default_feeds=defaults, allow_private=allow_private).create(request)
+    connection = Connection(default_feeds=defaults, allow_private_urls=allow_private)
+    return FeedClient(connection).create(request)
 
 
 def titles(outcome):

@@ -9,6 +9,7 @@ import time_machine
 
 from language import models
 from research.providers.contract import Request, Status, Task
+from research.providers.description import Connection
 from research.providers.feeds import FeedClient, relevance
 from research.reports.content import cited_numbers
 from tests.research.feeds.making import item, news, rss, scan, titles
@@ -118,7 +119,7 @@ def test_the_fingerprints_that_earlier_releases_stored_still_match(site):
     request = Request(
         Task.RESEARCH, "", "Pumps", feeds=(site.serve("/a", feed),), already_reported=stored
     )
-    outcome = FeedClient(default_feeds=(), allow_private=True).create(request)
+    outcome = FeedClient(Connection(allow_private_urls=True)).create(request)
     assert (titles(outcome), news(outcome)) == (["Heat pump grants"], [])
 
 
@@ -179,7 +180,7 @@ def test_a_scan_without_feeds_fails_but_an_empty_feed_is_no_change(site):
 
 def test_a_stored_scan_can_be_read_again(site):
     outcome = scan(site.serve("/a", rss(item("Heat pumps"))), site.url + "/gone")
-    client = FeedClient(default_feeds=(), allow_private=False)
+    client = FeedClient(Connection())
     assert client.parse(json.loads(json.dumps(outcome.raw))) == outcome
     assert client.parse({}).status == Status.UNREADABLE
 

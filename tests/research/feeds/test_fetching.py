@@ -4,7 +4,7 @@ import pytest
 
 from openweb import addresses
 from research.providers.contract import Status
-from research.providers.feeds import fetch, gather
+from research.providers.feeds import gather
 from tests.research.feeds.making import item, rss, scan, titles
 
 FEED = rss(item("Heat pump grants return"))
@@ -34,7 +34,7 @@ def test_an_opml_address_stands_for_its_feeds_but_not_for_further_lists(site):
 
 
 def test_dead_feeds_are_named_without_their_secrets_and_the_rest_count(site):
-    bomb = gzip.compress(b" " * (fetch.MAX_BYTES + 1))
+    bomb = gzip.compress(b" " * (gather.MAX_BYTES + 1))
     entity = f'<!DOCTYPE rss [\n<!ENTITY a "{"x" * 99}">\n]>{FEED}'
     dead = {
         site.url.replace("//", "//ann:hunter2@") + "/gone?key=hunter2": "/gone**: It answered HTTP",
@@ -60,9 +60,9 @@ def test_a_page_that_names_a_local_file_does_not_open_it(site, tmp_path):
     assert "not an RSS, Atom or JSON feed" in outcome.detail
 
 
-@pytest.mark.parametrize("limit", [(fetch, "FETCH_SECONDS"), (gather, "SCAN_SECONDS")])
+@pytest.mark.parametrize("limit", ["FETCH_SECONDS", "SCAN_SECONDS"])
 def test_a_dripping_server_is_given_up(site, monkeypatch, limit):
-    monkeypatch.setattr(*limit, 0.1)
+    monkeypatch.setattr(gather, limit, 0.1)
     outcome = scan(site.serve("/drip", None))
     assert outcome.status == Status.FAILED
     assert "time" in outcome.detail

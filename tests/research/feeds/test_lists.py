@@ -54,18 +54,26 @@ def test_a_mistake_is_named_with_its_line(text, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac_roman"])
 def test_an_opml_file_gives_the_feeds_in_its_folders(encoding):
-    assert read_opml(OPML.encode(encoding)) == BOTH
+    assert list(read_opml(OPML.encode(encoding)).feeds) == BOTH
 
 
 @pytest.mark.parametrize("ampersand", ["&", "&amp;", "&#38;"])
 def test_an_address_in_opml_keeps_its_query_whether_or_not_it_was_escaped(ampersand):
     address = "https://a.test/?x=1&region=eu&section=sea&copy=2"
     opml = f'<opml><outline xmlUrl="{address.replace("&", ampersand)}"/></opml>'
-    assert read_opml(opml.encode()) == read_feed_list(opml) == [address]
+    assert list(read_opml(opml.encode()).feeds) == read_feed_list(opml) == [address]
+
+
+@pytest.mark.parametrize(
+    ("opening", "path"), [('<?xml version="1.0" encoding="ISO-8859-1"?>', "küste"), ("", "rss")]
+)
+def test_opml_in_an_older_encoding_keeps_its_letters(opening, path):
+    opml = f'{opening}<opml><outline text="Küste und Meer" xmlUrl="a.test/{path}"/></opml>'
+    assert read_opml(opml.encode("latin-1")).feeds == {f"https://a.test/{path}": "Küste und Meer"}
 
 
 def test_an_address_in_an_older_encoding_is_named_with_its_line():
     opml = OPML.replace("a.test/rss", "a.test/küste")
-    assert read_opml(opml.encode())[0] == "https://a.test/küste"
+    assert "https://a.test/küste" in read_opml(opml.encode()).feeds
     with pytest.raises(FeedListError, match=r"Line 3: .* not saved as UTF-8"):
         read_opml(opml.encode("cp1252"))

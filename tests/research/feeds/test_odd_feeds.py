@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from missions.models import Run
 from research.providers.contract import Request, Task
+from research.providers.description import Connection
 from research.providers.feeds import FeedClient, read_opml
 from research.providers.feeds.time_frames import days_of
 from research.providers.filters import Filters
@@ -106,7 +107,7 @@ def test_an_opml_entry_that_is_no_address_is_named_and_the_rest_are_taken(site, 
     assert "no web address were left out" in page.text
     assert Run.objects.get().mission.brief.feeds == tuple(feeds)
     assert (titles(digest), len(digest.content.unread)) == (STORIES[:1], 1)
-    assert len(read_opml(many.encode())) == 400
+    assert len(read_opml(many.encode()).feeds) == 400
 
 
 def test_a_scan_keeps_to_the_time_frame_and_leaves_out_sources_to_avoid(site, ada, work, settings):
@@ -170,7 +171,7 @@ def test_an_undated_item_passes_a_start_date_only_if_allowed(site, undated):
     filters = Filters(since=date(2020, 1, 1), undated=undated)
     request = Request(Task.RESEARCH, "", "Track heat pumps", feeds=(feed,), filters=filters)
 
-    outcome = FeedClient(default_feeds=(), allow_private=True).create(request)
+    outcome = FeedClient(Connection(allow_private_urls=True)).create(request)
 
     assert [story in outcome.content.text for story in STORIES[:2]] == [True, undated]
 
