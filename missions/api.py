@@ -13,12 +13,11 @@ from pydantic import Field
 from accounts.callers import ApiRequest
 from mcp_tokens import tokens
 from missions import editing, overview, tracking_api
+from missions.briefs import Brief
 from missions.models import Depth, Mission, Run
 from missions.running import runs
-from missions.tracking.editing import refusing
 from missions.tracking_api import ChangesOut, TableIn, changes_of
 from plumbing import rest
-from plumbing.errors import Refusal
 from research.jobs import filtering
 from research.jobs.clearance import Clearance
 from research.models import LIVE, Job
@@ -189,8 +188,6 @@ def issue_mission_token(request: ApiRequest, body: TokenRequest) -> Status[Any]:
 
 @transaction.atomic
 def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
-    from research.providers.feeds import FeedListError, read_feed_list
-
     given = body.model_fields_set
     if not mission._state.adding:
         mission = Mission.lock(mission.pk)  # or this could undo a change made since it was loaded
@@ -198,8 +195,6 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
         mission.title = body.title
     if "tags" in given:
         mission.tags = overview.read_tags(body.tags or ())
-    if body.objective is not None:
-        mission.brief = replace(mission.brief, objective=body.objective)
     if body.depth not in (None, mission.depth):
         mission.depth, mission.provider_id = str(body.depth), ""
     if "provider" in given:
@@ -208,27 +203,7 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
         mission.cron, mission.every_hours = body.cron or "", None
     if body.timezone is not None:
         mission.time_zone = body.timezone
-    if "feeds" in given:
-        try:
-            feeds = read_feed_list("\n".join(body.feeds or ()))
-        except FeedListError as error:
-            raise Refusal(str(error)) from None
-        mission.brief = replace(mission.brief, feeds=tuple(feeds))
-    mission.brief = replace(mission.brief, filters=body.changed(mission.brief.filters))
-    if "language" in given:
-        mission.brief = replace(mission.brief, language=body.language_line)
-    if "urls" in given:
-        mission.brief = replace(mission.brief, urls=filtering.read_urls(body.urls or ()))
-    if "read_everything" in given:
-        mission.brief = replace(mission.brief, read_everything=bool(body.read_everything))
-    if "table" in given:
-        table = (body.table or TableIn(columns=[])).applied_to(
-            mission.brief.table, reads_everything=mission.brief.read_everything
-        )
-        mission.brief = replace(mission.brief, table=table)
-    if "pages" in given:
-        with refusing():
-            mission.brief = replace(mission.brief, pages=watched.read_list(body.pages or ()))
+    mission.brief = _changed_brief(mission.brief, body)
     for switch in given & {"check_sources", "only_on_change"}:
         setattr(mission, switch, bool(getattr(body, switch)))
     if given - {"state"}:
@@ -238,6 +213,25 @@ def _change(mission: Mission, body: MissionChanges) -> dict[str, Any]:
     if body.state:
         editing.set_state(mission, body.state)
     return _describe([Mission.objects.get(pk=mission.pk)])[0]
+
+
+def _changed_brief(brief: Brief, body: MissionChanges) -> Brief:
+    from research.providers.feeds import read_feed_list
+
+    read = {
+        "objective": brief.objective if body.objective is None else body.objective,
+        "feeds": tuple(read_feed_list("\n".join(body.feeds or ()))),
+        "language": body.language_line,
+        "urls": filtering.read_urls(body.urls or ()),
+        "pages": watched.read_list(body.pages or ()),
+        "read_everything": bool(body.read_everything),
+    }
+    given: dict[str, Any] = {name: read[name] for name in read.keys() & body.model_fields_set}
+    brief = replace(brief, filters=body.changed(brief.filters), **given)
+    if "table" not in body.model_fields_set:
+        return brief
+    table = body.table or TableIn(columns=[])
+    return replace(brief, table=table.applied_to(brief.table, brief.read_everything))
 
 
 def _describe(missions: list[Mission]) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from accounts.callers import ApiRequest
 from missions.models import Mission, Run
-from missions.tracking import editing, exports
+from missions.tracking import exports
 from plumbing import rest
 from plumbing.errors import Refusal
 from research.api import A_FILE
@@ -59,7 +59,7 @@ class TableIn(rest.Body):
     rows: list[str] = Field(default_factory=list, max_length=MAX_ROWS)
     columns: list[ColumnIn] = Field(max_length=MAX_COLUMNS)
 
-    def applied_to(self, table: Table, *, reads_everything: bool = False) -> Table:
+    def applied_to(self, table: Table, reads_everything: bool) -> Table:
         """A row or column keeps its history by its name."""
         is_of_documents = reads_everything and not (self.rows or table.finds_rows)
         rows_from = self.rows_from or (RowsFrom.DOCUMENTS if is_of_documents else table.rows_from)
@@ -76,11 +76,10 @@ class TableIn(rest.Body):
             )
             choices, is_a_condition = tuple(each.choices or ()), bool(each.condition)
             columns.append(replace(column, choices=choices, is_a_condition=is_a_condition))
-        with editing.refusing():
-            if rows_from == RowsFrom.PAPERS and table.rows_from != rows_from:
-                columns = list(proposals.with_columns(rows_from, columns).columns)
-            table = replace(table, rows_from=rows_from if columns else RowsFrom.TYPED)
-            return table.with_parts(map(Row, self.rows), columns)
+        if rows_from == RowsFrom.PAPERS and table.rows_from != rows_from:
+            columns = list(proposals.with_columns(rows_from, columns).columns)
+        table = replace(table, rows_from=rows_from if columns else RowsFrom.TYPED)
+        return table.with_parts(map(Row, self.rows), columns)
 
 
 class ChangeOut(rest.Camel):

@@ -30,11 +30,11 @@ class Form(forms.Form):
         cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
 
     @contextmanager
-    def refusals(self, other: type[Exception] = Refusal) -> Iterator[None]:
+    def refusals(self) -> Iterator[None]:
         """In a `clean_` method: show an action's refusal beside the field."""
         try:
             yield
-        except (Refusal, other) as refusal:
+        except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
 
     @contextmanager

@@ -24,13 +24,12 @@ from research.jobs import attachments, catalogue, filtering, intake
 from research.models import FileStore
 from research.providers.contract import Tools
 from research.providers.description import Feature
-from research.providers.feeds import MAX_FEEDS, FeedListError, read_feed_list, read_opml
+from research.providers.feeds import MAX_FEEDS, read_feed_list, read_opml
 from research.providers.feeds.lists import label
 from research.providers.filters import Filters
 from research.providers.registry import PROVIDERS
 from research.tracking import typed, watched
-from research.tracking.tables import NO_TABLE, Table, TableError
-from research.tracking.watched import PageListError
+from research.tracking.tables import NO_TABLE, Table
 
 GUIDANCE = ["scope", "time_frame", "prefer", "avoid", "language", "shape"]
 FILTERS = ["include_domains", "exclude_domains", "since", "undated", "scholarly"]
@@ -234,21 +233,21 @@ class MissionForm(BasicsForm):
             return filtering.read_urls([self.cleaned_data["urls"]])
 
     def clean_table(self) -> Table:
-        with self.refusals(TableError):
+        with self.refusals():
             return typed.read(self.cleaned_data["table"])
 
     def clean_pages(self) -> tuple[str, ...]:
-        with self.refusals(PageListError):
+        with self.refusals():
             return watched.read_list([self.cleaned_data["pages"]])
 
     def clean_feeds(self) -> list[str]:
-        with self.refusals(FeedListError):
+        with self.refusals():
             return read_feed_list(self.cleaned_data["feeds"])
 
     def clean_opml(self) -> list[str]:
         if not (file := self.cleaned_data["opml"]):
             return []
-        with self.refusals(FeedListError):
+        with self.refusals():
             if file.size > MAX_OPML_BYTES:
                 raise Refusal(gettext("An OPML file may have up to 1 MB."))
             opml = read_opml(file.read())

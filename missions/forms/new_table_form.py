@@ -105,7 +105,7 @@ class NewTableForm(Form):
 
     def clean_columns(self) -> Table:
         text = self.cleaned_data["columns"] if self.is_edited else self.proposal()
-        with self.refusals(TableError):
+        with self.refusals():
             named = [typed.column_named(line.strip()) for line in text.splitlines() if line.strip()]
             table = proposals.with_columns(self.rows_from, named)
         if not table:

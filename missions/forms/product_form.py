@@ -13,7 +13,7 @@ from missions.starters import TRACK_PRICES
 from plumbing.forms import DecimalField, Form
 from research.tracking import watched
 from research.tracking.parts import Part
-from research.tracking.tables import MAX_NAME, NO_TABLE, Alert, Column, Row, TableError, Type
+from research.tracking.tables import MAX_NAME, NO_TABLE, Alert, Column, Row, Type
 
 
 class ProductForm(Form):
@@ -44,7 +44,7 @@ class ProductForm(Form):
         self.mission = mission
 
     def clean_pages(self) -> Brief:
-        with self.refusals(watched.PageListError), self.refusals(TableError):
+        with self.refusals():
             pages = watched.read_list([self.cleaned_data["pages"]])
             names = watched.names_of(pages)
             rows = [Row(names[each][:MAX_NAME], page=watched.key_of(each)) for each in pages]

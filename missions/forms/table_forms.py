@@ -12,7 +12,7 @@ from django_stubs_ext import StrOrPromise
 from plumbing.errors import Conflict
 from plumbing.forms import DecimalField, Form
 from research.tracking import typed
-from research.tracking.tables import MAX_NAME, SCREENED, Alert, Column, Row, Table, TableError, Type
+from research.tracking.tables import MAX_NAME, SCREENED, Alert, Column, Row, Table, Type
 
 CONDITION = "condition"
 TYPES = {
@@ -91,7 +91,7 @@ class TableForm(Form):
         return [field for field in self if field.name.startswith("row-")]
 
     def clean_pasted(self) -> Table:
-        with self.refusals(TableError):
+        with self.refusals():
             return typed.read(self.cleaned_data["pasted"])
 
     def changed(self, table: Table) -> Table:

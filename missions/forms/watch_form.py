@@ -33,7 +33,7 @@ class WatchForm(BasicsForm):
             self.initial["repeat"] = "daily"
 
     def clean_pages(self) -> tuple[str, ...]:
-        with self.refusals(watched.PageListError):
+        with self.refusals():
             pages = watched.read_list([self.cleaned_data["pages"]])
         if not pages:
             raise forms.ValidationError(self.fields["pages"].error_messages["required"])

@@ -1,7 +1,6 @@
 """Changing what a mission tracks."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -12,26 +11,16 @@ from missions.models import Mission
 from plumbing.errors import Conflict, Refusal
 from research.tracking import watched
 from research.tracking.parts import Part, undone
-from research.tracking.tables import MAX_NAME, Row, Table, TableError, folded
-from research.tracking.watched import PageListError
+from research.tracking.tables import MAX_NAME, Row, Table, folded
 
 MOST_DECLINED, MOST_IN_A_NAME, MOST_PARTS = 200, 500, 2000
-
-
-@contextmanager
-def refusing() -> Iterator[None]:
-    try:
-        yield
-    except (TableError, PageListError) as error:
-        raise Refusal(str(error)) from None
 
 
 @transaction.atomic
 def change_table(mission: Mission, change: Callable[[Table], Table]) -> None:
     """`change` is given the table as it is now."""
     mission = Mission.lock(mission.pk)
-    with refusing():
-        mission.brief = replace(mission.brief, table=change(mission.brief.table))
+    mission.brief = replace(mission.brief, table=change(mission.brief.table))
     mission.save(update_fields=["sealed_brief"])
 
 
@@ -112,8 +101,7 @@ def watch_instead(mission: Mission, feeds: Iterable[str]) -> None:
     brief, moved = mission.brief, set(feeds) & set(mission.brief.feeds)
     if not moved and not set(feeds) & set(brief.pages):
         raise Conflict(_("The mission no longer has that feed."))
-    with refusing():
-        pages = watched.read_list([*brief.pages, *sorted(moved)])
+    pages = watched.read_list([*brief.pages, *sorted(moved)])
     mission.brief = replace(
         brief, pages=pages, feeds=tuple(f for f in brief.feeds if f not in moved)
     )

@@ -74,17 +74,13 @@ def read_since(day: date | None) -> date | None:
 
 
 def read_urls(entries: Iterable[str]) -> tuple[str, ...]:
-    from research.providers.feeds import FeedListError, read_feed_list
+    from research.providers.feeds import read_feed_list
 
     text = "\n".join(entries)
     too_many = Refusal(_("Up to %(most)s pages can be named.") % {"most": MAX_URLS})
     if text.count("://") > 2 * MAX_URLS:
         raise too_many
-    try:
-        urls = read_feed_list(text)
-    except FeedListError as error:
-        raise Refusal(str(error)) from None
-    if len(urls) > MAX_URLS:
+    if len(urls := read_feed_list(text)) > MAX_URLS:
         raise too_many
     return tuple(urls)
 

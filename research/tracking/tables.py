@@ -13,6 +13,7 @@ from itertools import count
 from language import spelling
 from language.translation import gettext as _
 from language.translation import gettext_noop, grouped
+from plumbing.errors import Refusal
 
 MAX_ROWS, MAX_COLUMNS, MAX_NAME, MAX_UNIT, MAX_CHOICES = 100, 20, 120, 30, 30
 
@@ -22,7 +23,7 @@ _TWO_ROWS = gettext_noop("Two rows are called “%(name)s”. Give each its own 
 _TWO_COLUMNS = gettext_noop("Two columns are called “%(name)s”. Give each its own name.")
 
 
-class TableError(Exception):
+class TableError(Refusal):
     """The message says what to change."""
 
 

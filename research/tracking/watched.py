@@ -9,16 +9,13 @@ from typing import Self
 from filetext.pages import Page, Unreadable
 from language.translation import gettext as _
 from language.translation import gettext_noop
+from plumbing.errors import Refusal
 from research.providers.feeds.lists import labels, normalise
 
 MAX_PAGES, MAX_PART = 500, 200
 CSS = "css:"
 BROWSER = "[browser]"
 FEED = "feed "  # before the address of one, where it stands among the pages
-
-
-class PageListError(Exception):
-    """The message names the line."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,7 @@ def read_list(entries: Iterable[str]) -> tuple[str, ...]:
     # Addresses that were pasted side by side are pages, and not one page with a heading.
     split = [re.split(r"[\s,;]+(?=https?://)", line.strip(',;"')) for line in lines]
     if sum(map(len, filter(any, split))) > MAX_PAGES:
-        raise PageListError(_("A mission can watch up to %(most)s pages.") % {"most": MAX_PAGES})
+        raise Refusal(_("A mission can watch up to %(most)s pages.") % {"most": MAX_PAGES})
     found = (
         _checked(each, number) for number, line in enumerate(split, 1) for each in line if each
     )
@@ -103,12 +100,12 @@ def _checked(entry: str, number: int) -> str:
             or not entry.replace("\t", " ").isprintable()
         ):
             said = _("The part on line %(number)s may have up to %(most)s letters.")
-            raise PageListError(said % {"number": number, "most": MAX_PART})
+            raise Refusal(said % {"number": number, "most": MAX_PART})
         HTMLTranslator().css_to_xpath(page.selector or "*")
     except ValueError as error:
         said = _("The address on line %(number)s %(fault)s.")
-        raise PageListError(said % {"number": number, "fault": error}) from None
+        raise Refusal(said % {"number": number, "fault": error}) from None
     except (SelectorError, RecursionError):
         said = _("The CSS selector on line %(number)s cannot be read.")
-        raise PageListError(said % {"number": number}) from None
+        raise Refusal(said % {"number": number}) from None
     return str(page)

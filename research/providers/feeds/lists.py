@@ -12,6 +12,7 @@ from filetext.decoding import as_text
 from filetext.text import INVISIBLE
 from language.translation import gettext as _
 from language.translation import gettext_noop
+from plumbing.errors import Refusal
 
 NO_FEED = gettext_noop(
     "It is not an RSS, Atom or JSON feed, and points to none that could be read."
@@ -36,7 +37,7 @@ SITE = re.compile(r".+\.[^\W\d_][\w-]+\.?|(?:\d+\.){3}\d+|localhost|.*:.*")
 SCHEME_AND_LOGIN = re.compile(r"^(?:\w+://)?(?:[^/?]*@|[^/:]*:(?!\d+/).*@)?")
 
 
-class FeedListError(ValueError):
+class FeedListError(Refusal):
     pass
 
 
