@@ -13,7 +13,6 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from accounts.models import Site
 from missions import editing, routing
 from missions.briefs import Brief
 from missions.forms import obstacles
@@ -56,7 +55,7 @@ def new(request: SignedIn) -> HttpResponse:
         form.start_from(starter)
     if all([form.is_valid(), sharing.is_valid()]):
         with form.attempt():
-            mission = _create(once.id_for(request), form, sharing)
+            mission = once.make(request, Mission, lambda id: _create(id, form, sharing))
             messages.warning(request, form.remark)
             return redirect(mission)
     return _page(request, form, sharing)
@@ -125,11 +124,7 @@ def _forms(request: SignedIn, mission: Mission) -> tuple[MissionForm, ConsentFor
 
 
 def _create(id: uuid.UUID, form: MissionForm, sharing: ConsentForm) -> Mission:
-    """A double click has the same id, and finds the first click's mission."""
-    data, form.mission.pk = form.cleaned_data, id
-    Site.lock()
-    if first := Mission.objects.filter(pk=form.mission.pk).first():
-        return first
+    data, form.mission.pk = form.cleaned_data, id  # before anything is sealed under it
     mission = form.fill()
     editing.save(mission, data["attachments"])
     if sharing.chosen_mode:

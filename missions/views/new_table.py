@@ -10,7 +10,6 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from accounts.models import Site
 from missions import editing, routing, sharing
 from missions.briefs import Brief
 from missions.forms.new_table_form import MoreFilesForm, NewTableForm, on_the_engine
@@ -77,17 +76,13 @@ def _new(request: SignedIn, rows_from: RowsFrom) -> HttpResponse:
     form = NewTableForm(rows_from, *bound(request))
     if form.is_valid():
         with form.attempt():
-            return redirect(_create(request, form))
+            return redirect(once.make(request, Mission, lambda id: _create(id, request, form)))
     return render(request, "missions/new_table.html", _offer(request, form) | {"form": form})
 
 
-def _create(request: SignedIn, form: NewTableForm) -> Mission:
-    """A double click has the same id, and finds the first click's mission."""
-    Site.lock()
+def _create(id: UUID, request: SignedIn, form: NewTableForm) -> Mission:
     mission, data = Mission.blank(request.user), form.cleaned_data
-    mission.pk = once.id_for(request)  # before anything is sealed under it
-    if first := Mission.objects.filter(pk=mission.pk).first():
-        return first
+    mission.pk = id  # before anything is sealed under it
     editing.save(form.fill(mission))
     if form.has_files:
         consent = sharing.share(

@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from accounts.models import Site
 from filetext.pages import view_of
 from missions import editing
 from missions.forms.product_form import ProductForm
@@ -38,20 +37,12 @@ ACTIONS = {
 
 @Guard(gettext_lazy("You track this product"), gettext_lazy("Track it again"), by=["pages"])
 def product(request: SignedIn) -> HttpResponse:
-    form = ProductForm(Mission.blank(request.user), *bound(request))
-    if form.is_valid():
-        with form.attempt():
-            return _start(request, form)
-    return render(request, "missions/product.html", {"form": form})
+    return _new(request, ProductForm, "missions/product.html")
 
 
 @Guard(gettext_lazy("You began to watch this page"), gettext_lazy("Watch it again"), by=["pages"])
 def new(request: SignedIn) -> HttpResponse:
-    form = WatchForm(Mission.blank(request.user), *bound(request))
-    if form.is_valid():
-        with form.attempt():
-            return _start(request, form)
-    return render(request, "missions/watch.html", {"form": form})
+    return _new(request, WatchForm, "missions/watch.html")
 
 
 def edit(request: SignedIn, mission: Mission) -> HttpResponse:
@@ -63,14 +54,19 @@ def edit(request: SignedIn, mission: Mission) -> HttpResponse:
     return render(request, "missions/watch.html", {"form": form})
 
 
-def _start(request: SignedIn, form: ProductForm | WatchForm) -> HttpResponse:
-    """A double click has the same id, and finds the first click's mission."""
-    Site.lock()
-    form.mission.pk = once.id_for(request)  # before anything is sealed under it
-    if not Mission.objects.filter(pk=form.mission.pk).exists():
+def _new(request: SignedIn, kind: type[ProductForm | WatchForm], template: str) -> HttpResponse:
+    form = kind(Mission.blank(request.user), *bound(request))
+
+    def create(id: UUID) -> Mission:
+        form.mission.pk = id  # before anything is sealed under it
         editing.save(form.fill())
         editing.start(form.mission, run_now=True)
-    return redirect(form.mission)
+        return form.mission
+
+    if form.is_valid():
+        with form.attempt():
+            return redirect(once.make(request, Mission, create))
+    return render(request, template, {"form": form})
 
 
 def pages(request: SignedIn, mission_id: UUID) -> HttpResponse:

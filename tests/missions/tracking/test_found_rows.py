@@ -10,8 +10,10 @@ from unittest import mock
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import QuerySet
 
 from accounts import tokens
+from accounts.models import Site, User
 from missions.models import Mission
 from research import engine_settings
 from research.engine.sources.contract import Hit, Paper, Results
@@ -384,3 +386,18 @@ def test_a_row_says_that_only_the_start_of_its_file_was_read(ada, work):
 
     assert grid(ada, mission) == {"Long": [5, None]}
     assert "Only its first 400,000 characters" in table(ada, mission)["found"][0]["remark"]
+
+
+def test_a_new_table_locks_its_owner_before_the_site_as_a_run_does(ada, monkeypatch):
+    """In the other order, it and "Run now" in another tab could deadlock on PostgreSQL."""
+    locked, lock = [], QuerySet.select_for_update
+
+    def noting(rows, **options):
+        locked.append(rows.model)
+        return lock(rows, **options)
+
+    monkeypatch.setattr(QuerySet, "select_for_update", noting)
+
+    ada.submit("/tables/files/", uploads=uploads(FILES), objective="Price", agreed="on")
+
+    assert locked.index(User) < locked.index(Site)
