@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -22,12 +21,13 @@ from plumbing import once
 from plumbing.errors import NotFound, Refusal
 from plumbing.forms import bound
 from plumbing.repeats import Guard
-from research.forms import BriefForm, CompareForm, intent_of
-from research.jobs import catalogue, follow_ups, intake, library, prices, standalone
+from research.forms import BriefForm, CompareForm
+from research.jobs import catalogue, follow_ups, library, prices, standalone
 from research.models import Job
 from research.providers.contract import Task
 from research.reports.links import domain_of
 from research.views import pages
+from research.views.buying import buy, intent_of, priced_guard
 
 
 def search(request: SignedIn, asking: AnswerForm | NotesForm | None = None) -> HttpResponse:
@@ -50,11 +50,10 @@ def search(request: SignedIn, asking: AnswerForm | NotesForm | None = None) -> H
 
 
 @require_POST
-@Guard(
+@priced_guard(
     gettext_lazy("You asked for this answer"),
     gettext_lazy("Ask again"),
     by=["recipient", "private"],
-    price=prices.shown_in,
 )
 def answer(request: SignedIn) -> HttpResponse:
     asked, form = SearchForm(request.user, request.GET), AnswerForm(request.POST)
@@ -64,19 +63,17 @@ def answer(request: SignedIn) -> HttpResponse:
             draft = answering.first(asked.scope, asked.query, private=data["private"])
             if data["recipient"] not in ("", catalogue.recipient(draft.provider).id):
                 raise Refusal(_(answering.ANOTHER_MODEL))
-            draft = replace(draft, at_most=prices.shown_in(request.POST))
-            return redirect(intake.accept(request.user, draft, intent_of(request)))
+            return redirect(buy(request, draft))
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     return search(request, form)
 
 
 @require_POST
-@Guard(
+@priced_guard(
     gettext_lazy("You asked these notes this"),
     gettext_lazy("Ask again"),
     by=["recipient", "ticked"],
-    price=prices.shown_in,
 )
 def ask_notes(request: SignedIn) -> HttpResponse:
     asked, form = SearchForm(request.user, request.GET), NotesForm(request.POST)
@@ -100,18 +97,14 @@ def ask_notes(request: SignedIn) -> HttpResponse:
 
 
 @require_POST
-@Guard(
-    gettext_lazy("You asked this"), gettext_lazy("Ask it again"), by=["text"], price=prices.shown_in
-)
+@priced_guard(gettext_lazy("You asked this"), gettext_lazy("Ask it again"), by=["text"])
 def follow_up(request: SignedIn, job_id: UUID) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if not job.order.library:
         raise NotFound
     if form.is_valid():
         try:
-            draft = answering.follow_up(job, form.cleaned_data["text"])
-            draft = replace(draft, at_most=prices.shown_in(request.POST))
-            started = intake.accept(request.user, draft, intent_of(request))
+            started = buy(request, answering.follow_up(job, form.cleaned_data["text"]))
             return redirect(f"{job.get_absolute_url()}#turn-{started.pk}")
         except Refusal as refusal:
             form.add_error(None, str(refusal))

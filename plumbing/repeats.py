@@ -41,7 +41,7 @@ class Guard:
     did: StrOrPromise  # the question's first words, such as "You made a token with this name"
     again: StrOrPromise  # the button that repeats it
     by: Collection[str] | None = None  # the fields that make two forms the same, if not all
-    within: timedelta = MEMORY
+    within: timedelta | None = None  # by default MEMORY, or A_WHILE if `by` is empty
     price: Callable[[QueryDict], int | None] = lambda sent: None
     remark: StrOrPromise = ""
     without: StrOrPromise = ""  # a button that sends the form without the fields in `by`
@@ -72,7 +72,6 @@ class Guard:
             finally:
                 row.filter(is_done=False).delete()
 
-        guarded.guard = self  # type: ignore[attr-defined]
         return guarded
 
     def _applies_to(self, request: HttpRequest) -> bool:
@@ -95,9 +94,9 @@ class Guard:
     def _record_unless_repeated(self, this: Submission, agreed: str | None) -> Submission | None:
         """Recorded before the view runs, so that a repeat sees one that is still under way."""
         lock_person(this.owner_id)
-        now = timezone.now()
+        now, within = timezone.now(), self.within or (A_WHILE if self.by == () else MEMORY)
         same = Submission.objects.filter(
-            owner=this.owner, fingerprint=this.fingerprint, created_at__gt=now - self.within
+            owner=this.owner, fingerprint=this.fingerprint, created_at__gt=now - within
         )
         if self.uses_once and same.filter(pk=this.pk, created_at__gt=now - DOUBLE_CLICK).exists():
             return None

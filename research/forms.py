@@ -1,20 +1,14 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, QueryDict
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from credits.wording import after_label
-from plumbing import once
 from plumbing.forms import Form
 from research.jobs import catalogue, checking, intake, prices
-from research.jobs.intake import Draft, Intent
-
-
-def intent_of(request: HttpRequest) -> Intent:
-    """One job for a form, however often its page sends it."""
-    return Intent(f"form:{once.id_for(request)}")
+from research.jobs.intake import Draft
 
 
 class BriefForm(Form):

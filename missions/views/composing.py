@@ -26,19 +26,18 @@ from missions.views.consent import terms
 from plumbing import once
 from plumbing.errors import Refusal
 from plumbing.forms import bound
-from plumbing.repeats import Guard
 from research.jobs import attachments, filtering, follow_ups, intake, prices, prompts
 from research.models import Order
 from research.providers.description import Provider
+from research.views.buying import priced_guard
 from vault import consents
 
 
 # Not by every field: Back does not restore all of them, and the home page's form has only a few.
-@Guard(
+@priced_guard(
     gettext_lazy("You started this research"),
     gettext_lazy("Start it again"),
     by=["objective", "provider", "scope", "urls", "table", "pages", "feeds"],
-    price=prices.shown_in,
 )
 def new(request: SignedIn) -> HttpResponse:
     mission = Mission.blank(request.user)

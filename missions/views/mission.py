@@ -25,10 +25,10 @@ from missions.views.frame import header
 from missions.views.run import run_context
 from plumbing import once
 from plumbing.errors import NotFound
-from plumbing.repeats import A_WHILE, Guard
 from research.jobs import follow_ups, prices
 from research.models import Job, Kind, State
 from research.views import pages
+from research.views.buying import priced_guard
 from vault.consents import NoConsent
 
 
@@ -94,13 +94,7 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard(
-    gettext_lazy("You ran this mission"),
-    gettext_lazy("Run it again"),
-    by=(),
-    within=A_WHILE,
-    price=prices.shown_in,
-)
+@priced_guard(gettext_lazy("You ran this mission"), gettext_lazy("Run it again"), by=())
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     shown = prices.shown_in(request.POST)
@@ -115,13 +109,7 @@ def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard(
-    gettext_lazy("You had everything read"),
-    gettext_lazy("Read it all again"),
-    by=(),
-    within=A_WHILE,
-    price=prices.shown_in,
-)
+@priced_guard(gettext_lazy("You had everything read"), gettext_lazy("Read it all again"), by=())
 def read_everything(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission, shown = Mission.access(request.user, mission_id), prices.shown_in(request.POST)
     with transactions.step(mission.pk):

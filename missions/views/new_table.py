@@ -21,18 +21,15 @@ from missions.views.frame import header
 from plumbing import once
 from plumbing.errors import Refusal
 from plumbing.forms import bound
-from plumbing.repeats import Guard
 from research.jobs import prices
 from research.tracking.tables import RowsFrom
+from research.views.buying import priced_guard
 from vault import consents
 from vault.models import Consent
 
 
-@Guard(
-    gettext_lazy("You made this table"),
-    gettext_lazy("Make it again"),
-    by=["objective", "columns"],
-    price=prices.shown_in,
+@priced_guard(
+    gettext_lazy("You made this table"), gettext_lazy("Make it again"), by=["objective", "columns"]
 )
 def of_what_it_finds(request: SignedIn, rows_from: RowsFrom) -> HttpResponse:
     return _new(request, rows_from)

@@ -12,20 +12,18 @@ from django.views.decorators.http import require_POST
 from accounts.middleware import SignedIn
 from plumbing.errors import Refusal
 from plumbing.forms import bound
-from plumbing.repeats import A_WHILE, Guard
+from plumbing.repeats import A_WHILE
 from research import engine_settings
-from research.forms import TextForm, intent_of
+from research.forms import TextForm
 from research.jobs import annotations, checking, follow_ups, prices
 from research.jobs.intake import Draft
 from research.models import Job
 from research.reports.marks import MarkKind
+from research.views.buying import intent_of, priced_guard
 
 
-@Guard(
-    gettext_lazy("You had this text checked"),
-    gettext_lazy("Check it again"),
-    by=["text", "file"],
-    price=prices.shown_in,
+@priced_guard(
+    gettext_lazy("You had this text checked"), gettext_lazy("Check it again"), by=["text", "file"]
 )
 def check_a_text(request: SignedIn) -> HttpResponse:
     again = request.GET.get("again")
@@ -39,13 +37,7 @@ def check_a_text(request: SignedIn) -> HttpResponse:
 
 
 @require_POST
-@Guard(
-    gettext_lazy("You had this report checked"),
-    gettext_lazy("Check it again"),
-    by=(),
-    within=A_WHILE,
-    price=prices.shown_in,
-)
+@priced_guard(gettext_lazy("You had this report checked"), gettext_lazy("Check it again"), by=())
 def check_a_report(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
     _start(request, checking.of_report(job))
@@ -53,12 +45,11 @@ def check_a_report(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard(
+@priced_guard(
     gettext_lazy("You looked for a source for these words"),
     gettext_lazy("Look again"),
     by=["words", "before"],
     within=A_WHILE,
-    price=prices.shown_in,
 )
 def look_for_a_source(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)

@@ -1,6 +1,5 @@
 """A job's page, what it embeds, and its buttons."""
 
-from dataclasses import replace
 from uuid import UUID
 
 from csp.decorators import csp
@@ -14,13 +13,13 @@ from django_htmx.http import HttpResponseClientRefresh
 from accounts.middleware import SignedIn
 from credits import charts
 from plumbing.errors import NotFound
-from plumbing.repeats import Guard
-from research.forms import BriefForm, intent_of
-from research.jobs import exports, follow_ups, intake, lifecycle, prices, storage
+from research.forms import BriefForm
+from research.jobs import exports, follow_ups, lifecycle, prices, storage
 from research.jobs.follow_ups import Seen
 from research.models import Chart, Job, Kind, Report
 from research.reports import evidence
 from research.views import pages
+from research.views.buying import buy, intent_of, priced_guard
 
 SUGGESTIONS_HEAD = (
     '<!doctype html><html lang="en"><title>Search suggestions</title><base target="_blank">'
@@ -97,7 +96,7 @@ def cancel(request: SignedIn, job_id: UUID) -> HttpResponse:
 @require_POST
 def approve(request: SignedIn, job_id: UUID) -> HttpResponse:
     plan = follow_ups.access_job(request.user, job_id)
-    return _show(follow_ups.approve(plan, seen=Seen(prices.shown_in(request.POST), as_newest=True)))
+    return _show(follow_ups.approve(plan, seen=_seen(request)))
 
 
 @require_POST
@@ -108,24 +107,21 @@ def discard(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard(
-    gettext_lazy("You sent these words"),
-    gettext_lazy("Send them again"),
-    by=["text"],
-    price=prices.shown_in,
-)
+@priced_guard(gettext_lazy("You sent these words"), gettext_lazy("Send them again"), by=["text"])
 def follow_up(request: SignedIn, job_id: UUID, action: str) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if form.is_valid():
-        text, intent = form.cleaned_data["text"], intent_of(request)
+        text = form.cleaned_data["text"]
         with form.attempt():
-            shown = prices.shown_in(request.POST)
             if action == "refine":
-                return _show(follow_ups.refine(job, text, intent, seen=Seen(shown, as_newest=True)))
+                return _show(follow_ups.refine(job, text, intent_of(request), seen=_seen(request)))
             draft = (follow_ups.question if action == "ask" else follow_ups.further)(job, text)
-            started = intake.accept(request.user, replace(draft, at_most=shown), intent)
-            return redirect(f"{job.get_absolute_url()}#turn-{started.pk}")
+            return redirect(f"{job.get_absolute_url()}#turn-{buy(request, draft).pk}")
     return render(request, "research/job.html", pages.job_context(job) | {"refused": form})
+
+
+def _seen(request: SignedIn) -> Seen:
+    return Seen(prices.shown_in(request.POST), as_newest=True)
 
 
 def _show(job: Job) -> HttpResponse:

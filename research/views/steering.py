@@ -1,6 +1,5 @@
 """The buttons that steer the engine's research, revise its report and try it again."""
 
-from dataclasses import replace
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -9,10 +8,10 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
-from plumbing.repeats import A_WHILE, Guard
-from research.forms import BriefForm, SteeringForm, intent_of
-from research.jobs import follow_ups, intake, prices, steering
+from research.forms import BriefForm, SteeringForm
+from research.jobs import follow_ups, steering
 from research.views import pages
+from research.views.buying import buy, priced_guard
 
 
 @require_POST
@@ -32,32 +31,20 @@ def steer(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@Guard(
-    gettext_lazy("You asked for this"),
-    gettext_lazy("Ask for it again"),
-    by=["section", "text"],
-    price=prices.shown_in,
+@priced_guard(
+    gettext_lazy("You asked for this"), gettext_lazy("Ask for it again"), by=["section", "text"]
 )
 def revise(request: SignedIn, job_id: UUID) -> HttpResponse:
     job, form = follow_ups.access_job(request.user, job_id), BriefForm(request.POST)
     if form.is_valid():
         with form.attempt():
             section, words = request.POST.get("section", ""), form.cleaned_data["text"]
-            draft = steering.revision(job, section, words)
-            draft = replace(draft, at_most=prices.shown_in(request.POST))
-            return redirect(intake.accept(request.user, draft, intent_of(request)))
+            return redirect(buy(request, steering.revision(job, section, words)))
     return render(request, "research/job.html", pages.job_context(job) | {"refused": form})
 
 
 @require_POST
-@Guard(
-    gettext_lazy("You tried this again"),
-    gettext_lazy("Try it once more"),
-    by=(),
-    within=A_WHILE,
-    price=prices.shown_in,
-)
+@priced_guard(gettext_lazy("You tried this again"), gettext_lazy("Try it once more"), by=())
 def try_again(request: SignedIn, job_id: UUID) -> HttpResponse:
     draft = steering.another_try(follow_ups.access_job(request.user, job_id))
-    draft = replace(draft, at_most=prices.shown_in(request.POST))
-    return redirect(intake.accept(request.user, draft, intent_of(request)))
+    return redirect(buy(request, draft))
