@@ -14,8 +14,8 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from filetext import converters
+from filetext.limits import NICENESS, SCANNER_IDLE_SECONDS
 from filetext.pages import Page, Unreadable
-from filetext.pool import NICENESS, SCANNER_IDLE_SECONDS
 
 
 def main(memory_bytes: int, seconds: float) -> None:

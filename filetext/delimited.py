@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from itertools import islice
 
@@ -15,8 +14,6 @@ from language.translation import gettext_noop
 
 SEPARATORS = "\t;|,"  # where two fit equally well, the comma is a decimal one
 SAMPLE_ROWS = 200
-
-_DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 
 
 def read(data: bytes) -> Converted:
@@ -41,8 +38,9 @@ def cells(text: str) -> list[list[str]]:
 
 
 def _split(text: str) -> tuple[str, list[tuple[int, list[str]]]]:
-    if declared := _DECLARED.match(text):
-        separator, text = declared[1], "\n" + text[declared.end() :]
+    first, __, rest = text.partition("\n")
+    if (declared := first.strip('"'))[:-1].lower() == "sep=":
+        separator, text = declared[-1], f"\n{rest}"
     else:
         separator = max(SEPARATORS, key=lambda each: _fit(text, each))
     if text.count(separator) + text.count("\n") > limits.MAX_CELLS:

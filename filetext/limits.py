@@ -1,4 +1,4 @@
-"""How large a document may be."""
+"""How large a document may be, and what its parser may take."""
 
 from language.translation import gettext_noop
 
@@ -6,6 +6,8 @@ MB = 1024 * 1024
 MAX_TEXT_BYTES = 10 * MB
 MAX_CELLS = 1_000_000
 MAX_SCANS = 50  # pages of one PDF
+NICENESS = 10
+SCANNER_IDLE_SECONDS = 5
 
 TOO_MUCH_TEXT = gettext_noop("It has more than 10 MB of text. Split it into smaller notes.")
 TOO_COMPLEX = gettext_noop(

@@ -80,7 +80,7 @@ class _Converter(MarkdownConverter):
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         if str(el.get("href")).lower().startswith(("http://", "https://", "mailto:")):
             return super().convert_a(el, text, parent_tags) or text  # type: ignore[misc]
-        return text
+        return "" if text == "↑" else text  # it leads back from a footnote
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         link = el.find("a") or el.find_parent("a")

@@ -11,26 +11,23 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from filetext import causes
-from filetext.pages import Link, Page, Unreadable
-from filetext.scans import Scan, Spot
-from filetext.views import Box, Line, Price, Role, View
+from filetext.pages import Page, Unreadable
 from language.translation import gettext_noop
 
 MAX_CHILDREN = 2
 MAX_TRIES = 3
 STOPS = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGALRM)
-NICENESS = 10
 PARSE_SECONDS = 30.0
 MAX_WAIT_SECONDS = 120.0
 MEMORY_BYTES = 768 * 2**20
 SCAN_SECONDS = 90.0  # for each page
 SCANNER_MEMORY_BYTES = 3 * 2**30  # of address space, most of which is never used
-SCANNER_IDLE_SECONDS = 5
 MAX_REPLY_BYTES = 70_000_000  # 10 MB of text, escaped
 LARGE_BYTES = 2_000_000  # a child keeps the memory that such a document took, so it is replaced
 COMMAND = (sys.executable, "-P", "-m", "filetext.child")
@@ -42,6 +39,8 @@ ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "1",  # each further arena would use 64 MiB of the address space
 }
 CLOSED = gettext_noop("Reading was stopped before it was done.")
+
+_PAGE = TypeAdapter(Page)
 
 
 class ParserPool:
@@ -219,38 +218,10 @@ class _Child:
         self.process.wait()
 
 
-def _view(reply: Any) -> View:
-    return View(
-        tuple(Line(**each | {"role": Role(each["role"])}) for each in reply.pop("lines")),
-        tuple(Box(**each) for each in reply.pop("boxes")),
-        prices=tuple(Price(**each) for each in reply.pop("prices")),
-        **reply,
-    )
-
-
-def _scan(reply: Any) -> Scan:
-    return Scan(**reply | {"spots": tuple(Spot(**each) for each in reply["spots"])})
-
-
 def _page(url: str, reply: Any) -> Page:
     try:
         if "cause" in reply:
             raise Unreadable(str(reply["cause"]), **reply.get("values", {}))
-        return Page(
-            url=url,
-            title=str(reply["title"]),
-            text=str(reply["text"]),
-            published=date.fromisoformat(reply["published"]) if reply["published"] else None,
-            authors=tuple(map(str, reply["authors"])),
-            doi=str(reply["doi"]),
-            venue=str(reply["venue"]),
-            links=tuple(Link(str(link["text"]), str(link["url"])) for link in reply["links"]),
-            page_starts=tuple(map(int, reply["page_starts"])),
-            is_cut=bool(reply["is_cut"]),
-            scanned_pages=int(reply["scanned_pages"]),
-            scans=tuple(map(_scan, reply["scans"])),
-            rest=str(reply["rest"]),
-            view=_view(reply["view"]) if reply.get("view") else None,
-        )
-    except (KeyError, TypeError, ValueError):
+        return _PAGE.validate_python(reply | {"url": url})
+    except (TypeError, ValueError):
         raise Unreadable(causes.DAMAGED) from None

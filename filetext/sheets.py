@@ -3,7 +3,6 @@
 import datetime
 import re
 import warnings
-from collections import Counter
 from typing import Any
 
 import openpyxl
@@ -18,7 +17,6 @@ MOST_TAGS = 2_000_000
 DAMAGED = gettext_noop(
     "It is damaged or not an Excel workbook. Open it and save it again as .xlsx."
 )
-UNREAD_PARTS = {"chart": r"xl/charts/chart", "picture": r"xl/media/."}
 
 # openpyxl makes an object for each cell of these ranges.
 _RANGE = re.compile(rb"<(?:\w+:)?(?:mergeCell|hyperlink) [^>]*?\bref=[\"']([^\"']+)")
@@ -36,9 +34,7 @@ def read(data: bytes) -> Converted:
             raise Unreadable(limits.TOO_MANY_CELLS)
         book = openpyxl.load_workbook(zips.packed(parts), data_only=True, keep_links=False)
         tables = {_name(sheet): text for sheet in book.worksheets if (text := _sheet(sheet))}
-    counts = Counter(
-        {thing: sum(bool(re.match(at, n)) for n in parts) for thing, at in UNREAD_PARTS.items()}
-    )
+    counts = zips.unread_in(parts)
     counts["uncalculated formula"] = sum(
         len(_NEVER_CALCULATED.findall(xml)) - len(_CALCULATED_AS_EMPTY.findall(xml))
         for xml in sheets

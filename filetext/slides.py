@@ -29,7 +29,7 @@ def read(data: bytes) -> Converted:
     with zips.office_file(data, damaged=DAMAGED, suffix=".pptx", most_tags=MOST_TAGS) as parts:
         slides = enumerate(pptx.Presentation(zips.packed(parts)).slides, 1)
         blocks = [block for number, slide in slides for block in _slide(number, slide, unread)]
-    unread["comment list"] = sum(name.startswith("ppt/comments/") for name in parts)
+    unread += zips.unread_in(parts)
     has_text = any(not block.startswith("## Slide ") or ":" in block for block in blocks)
     return Converted("", "\n\n".join(blocks) if has_text else "", left_out(unread))
 

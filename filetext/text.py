@@ -13,7 +13,7 @@ INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
-MARKUP_START = re.compile(r"#{1,6} |\| |```")
+MARKUP_STARTS = ("| ", FENCE, *("#" * level + " " for level in range(1, 7)))
 SUPERSCRIPTS = str.maketrans("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 WORD_JOINER = "\u2060"
@@ -43,7 +43,7 @@ def lowered(text: str) -> str:
 
 def paragraph(line: str) -> str:
     """A character of no width keeps "# of users" from being taken for a heading."""
-    return WORD_JOINER + line if MARKUP_START.match(line) else line
+    return WORD_JOINER + line if line.startswith(MARKUP_STARTS) else line
 
 
 def code(source: str) -> str:

@@ -117,8 +117,8 @@ class View:
             fits = {each: _fit(step, self.boxes[each].step) for each in self.children[box]}
             if not any(fits.values()):
                 tag, name, *_ = *re.split("[.:]", step), ""
-                start = re.compile(re.escape(f"{tag}.{name}") + "[.:]")
-                fits = {n: 1 for n, each in enumerate(self.boxes) if start.match(each.step)}
+                starts = (f"{tag}.{name}.", f"{tag}.{name}:")
+                fits = {n: 1 for n, each in enumerate(self.boxes) if each.step.startswith(starts)}
                 if not name.startswith("#") or len(fits) != 1:
                     return None
             box = max(fits, key=fits.__getitem__)

@@ -1,8 +1,6 @@
 """Word documents. mammoth reads them, once what it would drop has been written as ordinary text."""
 
 import re
-from collections import Counter
-from dataclasses import replace
 
 import mammoth
 from lxml import etree
@@ -25,18 +23,10 @@ STYLES = "\n".join(
     ]
 )
 DAMAGED = gettext_noop("It is damaged or not a Word document. Open it and save it again as .docx.")
-UNREAD_PARTS = {
-    "chart": r"word/charts/chart",
-    "diagram": r"word/diagrams/data",
-    "embedded file": r"word/embeddings/oleObject",
-    "picture": r"word/media/.",
-}
 
-_WITH_TEXT = re.compile(r"word/(?:document\d?|footnotes|endnotes|comments)\.xml")
-_MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
-_TO_MEND = re.compile(rb"oMath|gridBefore|fldSimple|NOTEREF")
-_BACK_LINK = re.compile(r'<a href="#[^"]*">↑</a>')
-_NOTE_MARK = re.compile(r'<sup>(<a href="#(?:foot|end)note-[^>]*>[^<]*</a>)</sup>')
+_WITH_TEXT = ("word/document", "word/footnotes", "word/endnotes", "word/comments.")
+_MARGINS = ("word/header", "word/footer")
+_TO_MEND = (b"oMath", b"gridBefore", b"fldSimple", b"NOTEREF")
 
 
 def read(data: bytes) -> Converted:
@@ -44,7 +34,7 @@ def read(data: bytes) -> Converted:
         mended = {
             name: _mended(xml)
             for name, xml in parts.items()
-            if _WITH_TEXT.fullmatch(name) and _TO_MEND.search(xml)
+            if name.startswith(_WITH_TEXT) and any(word in xml for word in _TO_MEND)
         }
         html = mammoth.convert_to_html(
             zips.packed(parts | mended),
@@ -52,15 +42,12 @@ def read(data: bytes) -> Converted:
             convert_image=lambda image: [],
             include_embedded_style_map=False,
         ).value
-        margins = [_margin(xml) for name, xml in sorted(parts.items()) if _MARGIN.fullmatch(name)]
-    page = markup.convert(_NOTE_MARK.sub(r"\1", _BACK_LINK.sub("", html)))
+        margins = [
+            _margin(xml) for name, xml in sorted(parts.items()) if xml and name.startswith(_MARGINS)
+        ]
     lines = (f"Header or footer: {text}" for text in dict.fromkeys(filter(None, margins)))
-    counts = {
-        thing: sum(bool(re.match(pattern, name)) for name in parts)
-        for thing, pattern in UNREAD_PARTS.items()
-    }
-    text = "\n\n".join([page.markdown, *lines]).strip()
-    return replace(page, markdown=text, remarks=left_out(Counter(counts)))
+    text = "\n\n".join([markup.convert(html).markdown, *lines]).strip()
+    return Converted("", text, left_out(zips.unread_in(parts)))
 
 
 def _mended(xml: bytes) -> bytes:

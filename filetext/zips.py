@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -18,6 +19,14 @@ Content = bytes | IO[bytes]
 MOST_ENTRIES = 100_000  # folders and clutter included
 MOST_XML_BYTES = 50 * limits.MB
 
+# How the names of an office file's parts start, for what is not read.
+_UNREAD_PARTS = {
+    "chart": ("word/charts/chart", "xl/charts/chart"),
+    "diagram": ("word/diagrams/data",),
+    "embedded file": ("word/embeddings/oleObject",),
+    "picture": ("word/media/", "xl/media/"),
+    "comment list": ("ppt/comments/",),
+}
 _DAMAGED = gettext_noop("The zip is damaged or incomplete. Create it again.")
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -97,6 +106,13 @@ def office_file(
         raise
     except Exception:  # these libraries have no error of their own
         raise Unreadable(damaged) from None
+
+
+def unread_in(parts: Mapping[str, bytes]) -> Counter[str]:
+    files = [name for name in parts if not name.endswith("/")]
+    return Counter(
+        {thing: sum(name.startswith(at) for name in files) for thing, at in _UNREAD_PARTS.items()}
+    )
 
 
 def text_parts(data: bytes, endings: tuple[str, ...], damaged: str) -> dict[str, bytes]:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from filetext import causes, pool
+from filetext import causes, limits, pool
 from tests.openweb.conftest import cause, new_reader
 
 PARENT = """
@@ -37,7 +37,7 @@ def test_two_limited_children_without_keys_parse_every_page(site, children, monk
         assert 1 <= len(children()) <= 2
         for child in children():
             assert "GEMINI_API_KEY" not in child.environ()
-            assert child.nice() >= pool.NICENESS
+            assert child.nice() >= limits.NICENESS
             if sys.platform == "linux":
                 assert child.rlimit(psutil.RLIMIT_AS)[0] == pool.MEMORY_BYTES
     assert children() == []
