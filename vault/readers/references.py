@@ -1,20 +1,16 @@
 """An entry of a reference manager, whatever format it came in, and the note that it becomes."""
 
-import html
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from filetext.names import find_doi
+from filetext.snippets import without_markup
 from language.translation import gettext as _
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import with_fields
 
-_STYLE = re.compile(r"</?(?:i|b|u|a|em|strong|sub|sup|span|jats:[a-z]+)(?: [^<>=]+=[^<>]*)?>")
-_BREAK = re.compile(r"</?(?:p|div|br|h[1-6]|li|ul|ol|blockquote)(?: [^<>=]+=[^<>]*)? ?/?>")
-_EXPONENT = re.compile(r"(?<=\d)<sup>")
-_ENTITY = re.compile(r"&#?\w{1,8};")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 
 
@@ -74,7 +70,7 @@ def keywords(values: Iterable[str]) -> tuple[str, ...]:
 
 def _plain(text: str) -> str:
     """Reference managers keep italics, and whole notes, as HTML."""
-    bare = _BREAK.sub("\n\n", _STYLE.sub("", _EXPONENT.sub("^", text)))
-    bare = _ENTITY.sub(lambda entity: html.unescape(entity[0]), bare)
-    paragraphs = (" ".join(each.split()) for each in re.split(r"\n[^\S\n]*\n", bare))
+    paragraphs = (
+        " ".join(each.split()) for each in re.split(r"\n[^\S\n]*\n", without_markup(text))
+    )
     return "\n\n".join(filter(None, paragraphs))

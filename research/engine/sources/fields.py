@@ -1,6 +1,5 @@
 """Turns the fields of a reply, which may hold anything, into those of a hit."""
 
-import html
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -8,6 +7,8 @@ from datetime import UTC, date, datetime
 from itertools import islice
 from urllib.parse import quote, unquote, urlsplit
 
+from filetext.snippets import without_markup
+from filetext.text import one_line
 from language import dates
 from research.engine.sources.contract import Hit, Paper
 from research.providers.replies import text
@@ -21,14 +22,7 @@ MAX_AUTHORS = 100
 MAX_URL = 2000
 MAX_IDS = 30
 
-# An attribute must have a value, so that "x<y and z>3" is not taken for a tag.
-_TAG = re.compile(
-    r"""</?([a-z][\w:-]*)(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*\s*/?>""", re.I
-)
 _ESCAPED_STYLE = re.compile(r"&lt;(/?(?:i|b|em|strong|sub|sup))&gt;")
-_EXPONENT = re.compile(r"(?<=\d)<sup>(?=[-−+]?\d)")
-_BREAKS = {"p", "br", "div", "li", "td", "tr", "title", "sec", *(f"h{n}" for n in range(1, 7))}
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _DOI = re.compile(r"10\.\d{4,9}/\S{1,200}$")
 _IDS = {
     "arxiv": re.compile(
@@ -42,11 +36,7 @@ _IDS = {
 def line(value: object, limit: int) -> str:
     """Plain text on one line."""
     marked = _ESCAPED_STYLE.sub(r"<\1>", text(value)[: limit * 20])
-    marked = _EXPONENT.sub("^", marked)  # or ten to the sixth would read as 106
-    bare = _TAG.sub(lambda tag: " " if tag[1].lower().split(":")[-1] in _BREAKS else "", marked)
-    with suppress(ValueError):  # an entity with thousands of digits
-        bare = html.unescape(bare)
-    whole = " ".join(_UNPRINTABLE.sub(" ", bare).split())
+    whole = one_line(without_markup(marked))
     return whole if len(whole) <= limit else whole[: limit - 1].rstrip() + "…"
 
 

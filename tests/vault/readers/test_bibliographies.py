@@ -116,6 +116,14 @@ def test_long_plain_words_between_macros_stay_as_they_are():
     assert note("a.bib", entry(rf"\emph{{{words}}} \"Ol {words}")).title == f"{words} Öl {words}"
 
 
+def test_html_goes_from_a_note_and_what_only_looks_like_it_stays():
+    text = "<table><tr><td>List<T></td></tr></table><code>10<sup>6</sup></code> ?a=1&copy=2"
+
+    found = note("a.ris", f"TY  - BOOK\nTI  - Moss\nN1  - {text}\nER  - ")
+
+    assert found.body == "List<T>\n\n10^6 ?a=1&copy=2"
+
+
 def test_a_chapter_takes_its_books_details():
     text = "@inbook{a, title={Moss}, crossref={b}}\n@book{b, title={Walls}, year={1999}}"
 
