@@ -6,6 +6,7 @@ import stat
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -45,8 +46,8 @@ class Batch:
 
     def __iter__(self) -> Iterator[list[Note | Skipped]]:
         reading = _Reading(self.withheld, self.bibliographies or Bibliographies(self.files))
-        with pdf.one_import(self.on_scan):
-            yield from (reading.read(file) for file in self.files)
+        with closing(pdf.Reader(self.on_scan)) as pdfs:
+            yield from (reading.read(file, pdfs) for file in self.files)
 
 
 def open_path(path: Path) -> Batch:
@@ -111,13 +112,13 @@ class _Reading:
         self._identities: Counter[tuple[str | None, str]] = Counter()
         self._seen: set[tuple[str, bytes]] = set()
 
-    def read(self, file: File) -> list[Note | Skipped]:
+    def read(self, file: File, pdfs: pdf.Reader) -> list[Note | Skipped]:
         outcomes: list[Note | Skipped] = []
         try:
             if self._room < 0:
                 raise Unreadable(_OVER_BUDGET)
-            found = self._bibliographies.read(file)
-            for outcome in formats.read(file) if found is None else found:
+            found = self._bibliographies.read(file, pdfs)
+            for outcome in formats.read(file, pdfs) if found is None else found:
                 if isinstance(outcome, Note):
                     outcomes.append(self._accept(outcome, file))
                 else:

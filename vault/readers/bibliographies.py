@@ -39,12 +39,13 @@ class Bibliographies:
         for file, found in lists:
             self._left.setdefault(file.name, []).extend(self._share_out(file, found, pdfs))
 
-    def read(self, file: File) -> Iterable[Note | Skipped] | None:
+    def read(self, file: File, reader: pdf.Reader) -> Iterable[Note | Skipped] | None:
         """None if no bibliography has a say in this file."""
         if entry := self._entries.get(file.name):
-            return _with_pdf(entry, file)
+            return _with_pdf(entry, file, reader)
         if title := self._further.get(file.name):
-            return (replace(e, title=title) if isinstance(e, Note) else e for e in pdf.read(file))
+            found = reader.read(file)
+            return (replace(e, title=title) if isinstance(e, Note) else e for e in found)
         return self._left.get(file.name)
 
     def gives_entries_to_pdfs(self, file: File) -> bool:
@@ -141,9 +142,9 @@ def _entries(file: File) -> Iterator[Reference | Skipped]:
         yield from (Skipped(file.name, remark) for remark in remarks)
 
 
-def _with_pdf(entry: Note, file: File) -> Iterator[Note | Skipped]:
+def _with_pdf(entry: Note, file: File, reader: pdf.Reader) -> Iterator[Note | Skipped]:
     try:
-        for each in pdf.read(file):
+        for each in reader.read(file):
             if isinstance(each, Note):
                 yield replace(entry, body=f"{entry.body}\n\n{each.body}", scans=each.scans)
             else:

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -18,7 +19,6 @@ from vault.readers.titles import first_line
 
 _ATTACHMENT = re.compile(r"!\[[^\[\]]*\]\(dayone-moment:[^()\s]*\)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
-_FIXED_ZONE = re.compile(r"(?:GMT|UTC)([+-]\d\d:?\d\d)")
 
 
 def notes(entries: list[Any], file: File) -> Iterator[Note | Skipped]:
@@ -68,9 +68,9 @@ def _date(entry: dict[str, Any]) -> datetime.date:
 
 
 def _zone(name: str) -> datetime.tzinfo | None:
+    with suppress(ValueError):
+        return datetime.datetime.strptime(name, "%Z%z").tzinfo  # such as GMT+0200
     try:
-        if fixed := _FIXED_ZONE.fullmatch(name):
-            return datetime.datetime.strptime(fixed[1], "%z").tzinfo
         return ZoneInfo(name) if name else None
     except (KeyError, ValueError, OSError, TypeError, RecursionError):
         raise Unreadable(

@@ -15,8 +15,8 @@ from language.translation import gettext_noop
 
 LINK = gettext_noop("It is a link, and links are not followed. Import the file it points to.")
 
-_CONTROLS = re.compile(r"[\0-\x0c\x0e-\x1f\x7f]")  # not the \r that marks a macOS icon file
-_ESCAPED_BYTES = re.compile(r"[\udc80-\udcff]+")
+# Not the \r that marks a macOS icon file, nor the surrogates that stand for bytes.
+_UNFIT = re.compile(r"[\0-\x0c\x0e-\x1f\x7f\ud800-\udc7f\udd00-\udfff]")
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin", "@eadir"}
 
 
@@ -87,9 +87,8 @@ class File:
 def clean_path(name: str) -> PurePosixPath:
     """One spelling for a relative path from any system. It is only ever a label."""
     # Under an ASCII locale, the file system's names arrive with their bytes escaped.
-    name = _ESCAPED_BYTES.sub(lambda run: os.fsencode(run[0]).decode(errors="replace"), name)
-    name = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
-    parts = _CONTROLS.sub("", name).replace("\\", "/").split("/")
+    name = _UNFIT.sub("", name).encode(errors="surrogateescape").decode(errors="replace")
+    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
     return PurePosixPath(*[part for part in parts if part not in {"", ".", ".."}] or ["unnamed"])
 
 

@@ -7,7 +7,7 @@ from filetext import converters
 from filetext.pages import Unreadable
 from filetext.scans import PICTURE_SUFFIXES
 from language.translation import gettext_noop
-from vault.readers import archives, bibliographies
+from vault.readers import archives, bibliographies, pdf
 from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
 
@@ -19,11 +19,10 @@ _READERS = {
     ".txt": "plain",
     ".text": "plain",
     **dict.fromkeys(converters.MODULES, "documents"),
-    **dict.fromkeys([".pdf", *PICTURE_SUFFIXES], "pdf"),
     ".json": "json_exports",
     ".enex": "evernote",
 }
-SUFFIXES = (*_READERS, *bibliographies.PARSERS, *archives.SUFFIXES)
+SUFFIXES = (*_READERS, ".pdf", *PICTURE_SUFFIXES, *bibliographies.PARSERS, *archives.SUFFIXES)
 
 _ADVICE = {
     **dict.fromkeys(
@@ -52,9 +51,11 @@ _UNKNOWN = gettext_noop(
 )
 
 
-def read(file: File) -> Iterator[Note | Skipped]:
+def read(file: File, pdfs: pdf.Reader) -> Iterator[Note | Skipped]:
     if file.problem:
         raise Unreadable(file.problem)
+    if file.suffix == ".pdf" or file.is_picture:
+        return pdfs.read(file)
     if file.suffix not in _READERS:
         raise Unreadable(_ADVICE.get(file.suffix, _UNKNOWN))
-    yield from import_module(f"{__package__}.{_READERS[file.suffix]}").read(file)
+    return import_module(f"{__package__}.{_READERS[file.suffix]}").read(file)

@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 import yaml
-from frontmatter.default_handlers import YAMLHandler
 
 Fields = list[tuple[str, str]]
 
@@ -13,7 +12,6 @@ _DEEPEST = 20
 # The base loader builds only strings, so `title: No` and `date: 2024-02-30` stay as typed.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _RULE = re.compile(r"^(?:-{3,}|\+\+\+|\.\.\.)[^\S\n]*$", re.MULTILINE)
-_HANDLER = YAMLHandler(_RULE)
 _FIELD = re.compile(r"(\w[\w -]{0,40}?)\s*+[:=](?!//)(.*)")
 _BEFORE_COMMENT = re.compile(r"""("[^"]*"|'[^']*')\s+#""")
 _NEVER_SHARE = re.compile(r"""never[ _-]?share["']?\s*+[:=]([^\n#]*)""")
@@ -21,15 +19,10 @@ _NEVER_SHARE = re.compile(r"""never[ _-]?share["']?\s*+[:=]([^\n#]*)""")
 
 def split(text: str) -> tuple[Fields, str]:
     """(name, value) pairs and the rest. A line that is not a field has an empty name."""
-    opening = text.lstrip()
-    if not opening.startswith(("---", "+++")) or not _HANDLER.detect(opening):
+    above, *parts = _RULE.split(text.lstrip(), maxsplit=2)
+    if above or len(parts) < 2 or text.lstrip().startswith("...") or len(parts[0]) > _LONGEST:
         return [], text
-    try:
-        block, body = _HANDLER.split(opening)
-    except ValueError:
-        return [], text
-    if len(block) > _LONGEST:
-        return [], text
+    block, body = parts
     fields = _parsed(block) or _line_by_line(block)
     if block.strip() and not any(name for name, _ in fields):
         return [], text  # prose between two rules
@@ -49,7 +42,7 @@ def says_never_share(text: str) -> bool:
 
 def _parsed(block: str) -> Fields:
     try:
-        mapping = _HANDLER.load(block, Loader=_LOADER) if _is_tame(block) else None
+        mapping = yaml.load(block, _LOADER) if _is_tame(block) else None
     except yaml.YAMLError:
         return []
     if not isinstance(mapping, dict):

@@ -15,9 +15,8 @@ from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import EMPTY, with_fields
 from vault.readers.titles import name_of
 
-_OPENING_HEADING = re.compile(r"\s*# +(.+)")
 _DATED_FOLDERS = re.compile(r"(?:^|/)(\d{4}[-/]\d\d[-/]\d\d)$")
-_SAYS_NOTHING = re.compile(r"(?:index|readme|note|text|untitled|unbenannt)?[\W\d_]*", re.IGNORECASE)
+_SAYS_NOTHING = {"index", "readme", "note", "text", "untitled", "unbenannt"}
 
 
 def read(file: File) -> Iterator[Note | Skipped]:
@@ -64,9 +63,10 @@ def _dated_name(file: File) -> str:
 
 def _title(stem: str, body: str) -> str:
     """The file's name, unless an opening heading says the same better or the name says nothing."""
-    heading = _OPENING_HEADING.match(body)
-    if heading and (_SAYS_NOTHING.fullmatch(stem) or _letters(stem) in _letters(heading[1])):
-        return heading[1]
+    mark, __, heading = body.lstrip().partition("\n")[0].partition(" ")
+    name = _letters(stem)
+    if mark == "#" and heading.strip() and (name in _SAYS_NOTHING or name in _letters(heading)):
+        return heading
     return stem
 
 

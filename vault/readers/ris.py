@@ -14,17 +14,16 @@ from vault.readers.references import Reference, keywords
 _TAGS = {a + b: a + b for a, b in product(ascii_uppercase, ascii_uppercase + digits)}
 _LOOSE_TAG = re.compile(r"^[^\S\n]*([A-Z][A-Z0-9])[^\S\n]*-(?:[^\S\n]|$)", re.MULTILINE)
 _RETYPED_TAG = re.compile(r"^([A-Z][A-Z0-9])[^\S\n]{2}[-–](?:[^\S\n]|$)", re.MULTILINE)
-_START = re.compile(r"^(?=TY  -)", re.MULTILINE)
-_END = "\nER  - \n"
+_START, _END = "\nTY  -", "\nER  - \n"
 
 
 def entries(text: str, file: File) -> Iterator[Reference]:
-    text = _RETYPED_TAG.sub(r"\1  - ", text)
-    if not _START.search(text):
+    text = _RETYPED_TAG.sub(r"\1  - ", f"\n{text}")
+    if _START not in text:
         text = _LOOSE_TAG.sub(r"\1  - ", text)
     # rispy would drop an entry whose end is missing, and keep one value of most tags.
     records = rispy.loads(
-        _START.sub(_END, text) + _END,
+        text.replace(_START, _END + _START) + _END,
         mapping=_TAGS,
         list_tags=_TAGS,
         delimiter_tags_mapping={},

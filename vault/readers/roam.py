@@ -6,6 +6,7 @@ from typing import Any
 
 from filetext.limits import TOO_COMPLEX
 from filetext.pages import Unreadable
+from language import dates
 from vault.readers import limits
 from vault.readers.dates import day_at, find_date
 from vault.readers.files import File
@@ -16,7 +17,6 @@ _PAGE_KEYS = {"children", "uid", "edit-time", "create-time"}
 _DEEPEST = 100
 _BOX = re.compile(r"\{\{(?:\[\[)?(TODO|DONE)(?:\]\])?\}\}")
 _REFERENCE = re.compile(r"\(\(([\w-]{1,40})\)\)")
-_DAILY_PAGE = re.compile(r"[A-Z][a-z]+ \d\d?(?:st|nd|rd|th), \d{4}")
 
 
 def is_page(page: Any) -> bool:
@@ -44,7 +44,8 @@ def notes(pages: list[dict[str, Any]], file: File) -> Iterator[Note | Skipped]:
             if text:
                 lines.append(f"{'  ' * depth}- " + text.replace("\n", "\n" + "  " * (depth + 1)))
         title = page["title"]
-        named = find_date(title) if _DAILY_PAGE.fullmatch(title) else None
+        is_a_date = (found := dates.parse(title)) and found.text == title
+        named = find_date(title) if is_a_date else None
         day = named or day_at(page.get("create-time"), per_second=1000)
         if lines:
             uid, body = string_in(page, "uid"), "\n".join(lines)
