@@ -185,8 +185,7 @@ def problem(job: Job, *, with_content: bool = True) -> rest.Problem | None:
 def result(job: Job) -> Result | None:
     if job.is_live or (report := storage.report_of(job)) is None:
         return None
-    content = report.content
-    content = checking.with_evidence(content, checking.latest(job, report, content))
+    content, __ = checking.with_evidence(job, report)
     answer = Answer(
         answer=with_source_list(replace(content, text=content.with_trail)),
         citations=[

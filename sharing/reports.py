@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 from django.conf import settings
 from django.utils.translation import gettext, gettext_noop
 
-from plumbing.errors import NotFound
 from research.checks.claims import Claim
 from research.jobs import annotations, checking, exports, storage
 from research.models import Job, Report
@@ -30,9 +29,7 @@ FIXED_NOTICES = (exports.SIMULATED, exports.CUT_SHORT, exports.NO_SOURCES)
 
 
 def preview(job: Job, choices: Choices, as_of: datetime) -> Preview:
-    if (report := storage.report_of(job)) is None:
-        raise NotFound
-    return _Assembly(job, report, choices, as_of).preview()
+    return _Assembly(job, choices, as_of).preview()
 
 
 def without_deleted_checks(job: Job, page: Page, as_of: datetime) -> Page:
@@ -40,9 +37,7 @@ def without_deleted_checks(job: Job, page: Page, as_of: datetime) -> Page:
     checks = list(map(UUID, page.checks))
     if not checks or Report.objects.filter(job__in=checks).count() == len(checks):
         return page
-    if (report := storage.report_of(job)) is None:
-        raise NotFound
-    now = _Assembly(job, report, Choices(), as_of)
+    now = _Assembly(job, Choices(), as_of)
     left = {source.number: source for source in now.content.sources}
     sources = tuple(
         s if s.title == NOT_SHOWN else replace(left[s.number], url=s.url, title=s.title)
@@ -57,14 +52,14 @@ def digest_of(mark: Mark) -> str:
 
 
 class _Assembly:
-    def __init__(self, job: Job, report: Report, choices: Choices, as_of: datetime) -> None:
-        self.job, self.report, self.choices, self.as_of = job, report, choices, as_of
-        self.checked = checking.latest(job, report, content := report.content, as_of)
-        self.content = checking.with_evidence(content, self.checked)
+    def __init__(self, job: Job, choices: Choices, as_of: datetime) -> None:
+        self.job, self.choices, self.as_of = job, choices, as_of
+        self.report = storage.require_report(job)
+        self.content, self.checked = checking.with_evidence(job, self.report, as_of)
         self.offer = Offer(choices)
         self.brief = briefs.to_show(job) if choices.with_brief else ""
         self.behind, self.given = briefs.behind(job), briefs.addresses(job)
-        self.cited = set(cited_numbers(content.text))
+        self.cited = set(cited_numbers(self.content.text))
         self.public = [
             s for s in self.content.sources if s.number in self.cited and self._is_public(s)
         ]
@@ -101,7 +96,7 @@ class _Assembly:
         return self.offer.preview(self.with_verdicts(page, body, made), self.behind)
 
     def with_verdicts(self, page: Page, body: Element, made: tuple[Mark, ...]) -> Page:
-        checks = (*self.checked.earlier, self.checked.report) if self.checked else ()
+        checks = self.checked.reports if self.checked else ()
         return replace(
             page,
             checked_at=checks[-1].created_at if checks else None,

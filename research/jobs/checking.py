@@ -54,6 +54,10 @@ class Checked:
     claims: tuple[Claim, ...]
     earlier: tuple[Report, ...] = ()  # those of the checks before it, oldest first
 
+    @property
+    def reports(self) -> tuple[Report, ...]:
+        return (*self.earlier, self.report)
+
     @cached_property
     def known(self) -> tuple[Claim, ...]:
         """With what differed before it was corrected, since a correction can be taken back."""
@@ -205,8 +209,11 @@ def latest(
     return Checked(last, content if last is report else last.content, last.claims, tuple(earlier))
 
 
-def with_evidence(content: Content, checked: Checked | None) -> Content:
-    """With the titles, dates and quotes of each source, as a check last read it."""
+def with_evidence(
+    job: Job, report: Report, as_of: datetime | None = None
+) -> tuple[Content, Checked | None]:
+    """The report with each source as a check last read it, and the latest verdicts."""
+    checked = latest(job, report, content := report.content, as_of)
     found = [*(each.content for each in checked.earlier), checked.content] if checked else []
     # A source that a check could not read keeps the report's own date.
     dates = {(each.number, each.retrieved_at) for each in content.sources}
@@ -214,7 +221,7 @@ def with_evidence(content: Content, checked: Checked | None) -> Content:
         s.number: s for c in found for s in c.sources if (s.number, s.retrieved_at) not in dates
     }
     sources = (read.get(each.number, each) for each in content.sources)
-    return replace(content, sources=tuple(map(_marked_if_a_note, sources)))
+    return replace(content, sources=tuple(map(_marked_if_a_note, sources))), checked
 
 
 def _marked_if_a_note(source: Source) -> Source:

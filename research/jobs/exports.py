@@ -73,11 +73,10 @@ def as_document(
     """
     if (report := storage.report_of(job)) is None:
         raise Conflict(_("This job has no report to export."))
-    content, day = report.content, timezone.localdate(report.created_at)
+    content, checked = checking.with_evidence(job, report)
+    day = timezone.localdate(report.created_at)
     language = language_of(plain_text(content.text[:8000]))
     language = language or language_named(job.order.language)[0]
-    checked = checking.latest(job, report, content)
-    content = checking.with_evidence(content, checked)
     if with_evidence:
         if checked is None:
             raise Conflict(_("This report has not been checked, so it has no verdicts to export."))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
+from plumbing.errors import NotFound
 from research.checks.claims import Claim
 from research.engine.documents import Document
 from research.engine.steps import StepKind
@@ -19,6 +20,12 @@ _TITLE = re.compile(r"\s*# +(.+)")
 
 def report_of(job: Job) -> Report | None:
     return Report.objects.filter(job=job).first()
+
+
+def require_report(job: Job) -> Report:
+    if report := report_of(job):
+        return report
+    raise NotFound
 
 
 def lacks_sources(job: Job, content: Content) -> bool:

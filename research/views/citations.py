@@ -73,10 +73,8 @@ def _show(
     request: SignedIn, job_id: UUID, about: Callable[["Panel"], dict[str, Any]]
 ) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
-    if (report := storage.report_of(job)) is None:
-        raise NotFound
-    checked = checking.latest(job, report, content := report.content)
-    content = checking.with_evidence(content, checked)
+    report = storage.require_report(job)
+    content, checked = checking.with_evidence(job, report)
     claims, saved = checked.known if checked else (), pages.saved_copies(job, report, checked)
     made = annotations.marks_of(job)
     panel = Panel(parse(content).body, content, claims, job.get_absolute_url(), saved, made)

@@ -16,7 +16,7 @@ from plumbing.errors import NotFound
 from research.forms import BriefForm
 from research.jobs import exports, follow_ups, lifecycle, prices, storage
 from research.jobs.follow_ups import Seen
-from research.models import Chart, Job, Kind, Report
+from research.models import Chart, Job, Kind
 from research.reports import evidence
 from research.views import pages
 from research.views.buying import buy, intent_of, priced_guard
@@ -62,13 +62,13 @@ def chart(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
 @xframe_options_sameorigin
 def search_suggestions(request: SignedIn, job_id: UUID) -> HttpResponse:
     """Google's own HTML, which its terms ask us to show unchanged. The sandbox contains it."""
-    suggestions = _report(follow_ups.access_job(request.user, job_id)).search_suggestions
-    return HttpResponse(SUGGESTIONS_HEAD + "".join(suggestions))
+    report = storage.require_report(follow_ups.access_job(request.user, job_id))
+    return HttpResponse(SUGGESTIONS_HEAD + "".join(report.search_suggestions))
 
 
 def check_evidence(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = follow_ups.access_job(request.user, job_id)
-    found = evidence.examine(_report(job).content, job.order.avoid)
+    found = evidence.examine(storage.require_report(job).content, job.order.avoid)
     context = {"job": job, "evidence": found, "domains": charts.bars(found.domains)}
     return render(
         request, "research/_evidence.html" if request.htmx else "research/evidence.html", context
@@ -126,9 +126,3 @@ def _seen(request: SignedIn) -> Seen:
 
 def _show(job: Job) -> HttpResponse:
     return redirect("mission", job.mission_id) if job.run_id else redirect(job)
-
-
-def _report(job: Job) -> Report:
-    if report := storage.report_of(job):
-        return report
-    raise NotFound

@@ -94,8 +94,8 @@ class Reading:
 def reading(job: Job, prefix: str = "") -> Reading | None:
     if (report := storage.report_of(job)) is None:
         return None
-    checked = checking.latest(job, report, content := report.content)
-    content, marks = checking.with_evidence(content, checked), annotations.marks_of(job)
+    content, checked = checking.with_evidence(job, report)
+    marks = annotations.marks_of(job)
     is_prose = job.traits.is_prose and not job.provider.scans_feeds
     path = job.get_absolute_url()
     is_trackable = is_prose and not (job.is_private or job.order.table)
@@ -131,7 +131,7 @@ def reading(job: Job, prefix: str = "") -> Reading | None:
 def snapshots(job: Job, report: Report, checked: Checked | None) -> QuerySet[Snapshot]:
     """Those that the report was written from and those of each check, oldest first."""
     holders = {report} if job.provider.runs_here else set()
-    holders |= {*checked.earlier, checked.report} if checked else set()
+    holders |= {*checked.reports} if checked else set()
     return Snapshot.objects.filter(report__in=holders).order_by("created_at")
 
 
