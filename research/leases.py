@@ -71,9 +71,8 @@ def wake(name: str, tasks: str = "research.tasks") -> None:
 class Shift:
     """Work under a lease. It ends with its time, when its cluster stops, or with the lease."""
 
-    def __init__(self, name: str, seconds: float, holder: uuid.UUID | None = None) -> None:
-        self.name = name
-        self.holder = holder or uuid.uuid4()
+    def __init__(self, name: str, seconds: float, holder: uuid.UUID) -> None:
+        self.name, self.holder = name, holder
         self.ends = time.monotonic() + seconds
         self.renew_at = 0.0
 
@@ -105,12 +104,11 @@ def shift(name: str, seconds: float, holder: uuid.UUID | None = None) -> Iterato
     if not (holder := holder or take(name)):
         yield None
         return
-    mine = Shift(name, seconds, holder)
     try:
-        yield mine
+        yield Shift(name, seconds, holder)
     finally:
         with suppress(Error):
-            _row(name).filter(holder=mine.holder).update(holder=None)
+            _row(name).filter(holder=holder).update(holder=None)
 
 
 def _row(name: str) -> QuerySet[Lease]:

@@ -2,6 +2,7 @@
 
 import importlib
 import re
+import threading
 from datetime import timedelta
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from django.contrib.admin.models import LogEntry
 from django.db import connection, transaction
 from django.db.models import Min
 from django.test import Client
-from django.utils import timezone
+from django.utils import timezone, translation
 from django_q.models import OrmQ
 
 from accounts import tokens
@@ -22,8 +23,9 @@ from missions.models import Mission
 from missions.running.tick import tick
 from notices import tasks as notices
 from operations import people
+from research import engine_settings
 from research.models import Job
-from research.worker import runner, sweep
+from research.worker import engine_jobs, runner, sweep
 from vault import importing, keyring, records
 from vault.models import Record
 
@@ -150,6 +152,15 @@ class Person:
         assert response.redirect_chain, re.findall(r'(?:notice error|errorlist)".*', response.text)
 
 
+def run_an_engine_job(among=runner.ALL_JOBS):
+    """One that is due, in this thread. Returns whether there was one."""
+    for job in runner.lease(among, 1):
+        with translation.override(job.reading_language), engine_settings.reader() as reader:
+            engine_jobs.carry_out(job, reader, threading.Event())
+        return True
+    return False
+
+
 class Work:
     """The workers, run in step with the test."""
 
@@ -160,7 +171,7 @@ class Work:
         """Do all that is due now."""
         importing.import_next()
         tick()
-        while sweep.run_once() or runner.run_once():
+        while sweep.run_once() or run_an_engine_job():
             tick()
         notices.deliver()
 

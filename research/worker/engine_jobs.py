@@ -88,48 +88,42 @@ def _run(job: Job, reader: PageReader, journal: Journal) -> check_jobs.Checked:
 
 
 def _work(job: Job, assignment: Assignment, kit: Kit, reader: PageReader) -> check_jobs.Checked:
+    order = job.order
     match job.kind:
         case Kind.PLAN:
-            return loop.plan(assignment, kit, assignments.plan_before(job), job.order.brief), ()
+            return loop.plan(assignment, kit, assignments.plan_before(job), order.brief), ()
         case Kind.REVIEW:
             return loop.review(assignment, kit), ()
         case Kind.TEXT | Kind.CHECK:
             return _check(job, assignment, replace(kit, web=Web((), reader)))
         case Kind.SOURCE:
-            return check_jobs.find_a_source(
-                assignment, replace(kit, web=_web(job, assignment, reader))
-            )
-        case Kind.QUESTION if job.order.library:
+            return check_jobs.find_a_source(assignment, _with_web(job, assignment, kit, reader))
+        case Kind.QUESTION if order.library:
             finished = loop.answer_from_library(assignment, kit, with_notes=bool(job.reads_notes))
-            return replace(finished, documents={}), check_jobs.as_written(
-                finished, assignment.brief
-            )
+            claims = check_jobs.as_written(finished, assignment.brief)
+            return replace(finished, documents={}), claims
         case Kind.QUESTION:
-            return (finished := loop.answer(assignment, kit)), check_jobs.as_written(
-                finished, assignment.brief
-            )
-        case _ if job.order.read_everything:
-            kit.journal.say(
-                _("Reading every document"), _("Nothing is searched or fetched from here on.")
-            )
-            everything.wait_for_imports(job)
-            return everything.with_title(everything.read(job, assignment, kit), assignment), ()
-        case _ if job.order.table.finds_rows:
-            order, kit = job.order, replace(kit, web=_web(job, assignment, reader))
-            find = papers.find if order.table.rows_from == RowsFrom.PAPERS else things.find
-            finished = find(order.table, order.earlier_rows, order.known, assignment, kit)
-            return everything.with_title(finished, assignment), ()
-        case _ if job.is_private:
-            return _with_table(job, assignment, kit, partial(loop.read_notes, assignment, kit))
-        case _ if job.order.section is not None:
-            kit = replace(kit, web=_web(job, assignment, reader))
-            asked, old, number = assignments.to_revise(job, assignment)
-            finished = loop.revise(asked, kit, old, number)
-            return finished, check_jobs.as_written(finished, asked.brief)
-        case _:
-            kit = replace(kit, web=_web(job, assignment, reader))
-            research = partial(loop.research, assignment, kit, assignments.plan_before(job))
-            return _with_table(job, assignment, kit, research)
+            finished = loop.answer(assignment, kit)
+            return finished, check_jobs.as_written(finished, assignment.brief)
+    if order.read_everything:
+        kit.journal.say(
+            _("Reading every document"), _("Nothing is searched or fetched from here on.")
+        )
+        everything.wait_for_imports(job)
+        return everything.with_title(everything.read(job, assignment, kit), assignment), ()
+    if job.is_private and not order.table.finds_rows:
+        return _with_table(job, assignment, kit, partial(loop.read_notes, assignment, kit))
+    kit = _with_web(job, assignment, kit, reader)
+    if order.table.finds_rows:
+        find = papers.find if order.table.rows_from == RowsFrom.PAPERS else things.find
+        finished = find(order.table, order.earlier_rows, order.known, assignment, kit)
+        return everything.with_title(finished, assignment), ()
+    if order.section is not None:
+        asked, old, number = assignments.to_revise(job, assignment)
+        finished = loop.revise(asked, kit, old, number)
+        return finished, check_jobs.as_written(finished, asked.brief)
+    research = partial(loop.research, assignment, kit, assignments.plan_before(job))
+    return _with_table(job, assignment, kit, research)
 
 
 def _with_table(
@@ -171,7 +165,7 @@ def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
     _deliver(job, finished, (), stored.save)
 
 
-def _web(job: Job, assignment: Assignment, reader: PageReader) -> Web:
+def _with_web(job: Job, assignment: Assignment, kit: Kit, reader: PageReader) -> Kit:
     sources = [engine_settings.source(each) for each in engine_settings.listings()]
     if feeds := job.order.feeds:
         sources.append(
@@ -180,7 +174,7 @@ def _web(job: Job, assignment: Assignment, reader: PageReader) -> Web:
     has_pages = assignment.urls or assignment.attachments or assignment.documents
     if not (sources or has_pages or (job.order.table and job.order.pages)):
         raise GaveUp("nowhere_to_look")
-    return Web(sources, reader)
+    return replace(kit, web=Web(sources, reader))
 
 
 def _check(job: Job, assignment: Assignment, kit: Kit) -> check_jobs.Checked:

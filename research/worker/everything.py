@@ -17,7 +17,7 @@ from research.tracking import every_record, proposals
 from research.tracking.filling import Filler
 from research.tracking.reading import CellReader
 from research.tracking.tables import RowsFrom
-from research.worker.journal import Interrupted, holding
+from research.worker.journal import Interrupted, holding, put_aside
 from vault import consents
 from vault.models import Import
 
@@ -60,8 +60,7 @@ def wait_for_imports(leased: Job) -> None:
     live = [Import.State.WAITING, Import.State.READING]
     if Import.objects.filter(collection__in=shared, state__in=live).exists():
         with holding(leased) as job:
-            later = timezone.now() + ASK_AGAIN
-            Job.objects.filter(pk=job.pk).update(due_at=later, claim_id=None, tries=0)
+            put_aside(job, timezone.now() + ASK_AGAIN)
         raise Interrupted
 
 

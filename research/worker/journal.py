@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from datetime import datetime
 from functools import cache
 from typing import Any, cast
 
@@ -62,6 +63,11 @@ def holding(leased: Job) -> Iterator[Job]:
         yield job
 
 
+def put_aside(job: Job, until: datetime) -> None:
+    """Call while `holding` it, and raise `Interrupted` once that has committed."""
+    Job.objects.filter(pk=job.pk).update(due_at=until, claim_id=None, tries=0)
+
+
 class Journal:
     """The job's own thread does all database work, and other threads only the steps' HTTP."""
 
@@ -101,7 +107,7 @@ class Journal:
             row.save()
             if not standing.asks:
                 return standing
-            Job.objects.filter(pk=job.pk).update(due_at=until, claim_id=None, tries=0)
+            put_aside(job, until)
         raise Interrupted
 
     def run(self, steps: Sequence[Step[R]]) -> list[R]:

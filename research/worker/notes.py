@@ -130,5 +130,5 @@ class SharedNotes:
 
 
 def _document(page: Page, record_id: str) -> Document:
-    remarks = (Remark.RECOGNISED,) * Pictures.objects.filter(pk=record_id).exists()
+    remarks = (Remark.RECOGNISED,) if Pictures.objects.filter(pk=record_id).exists() else ()
     return Document(page, timezone.now(), remarks, record_id=record_id)

@@ -104,15 +104,6 @@ def lease(among: Q, limit: int, spare: int = 0) -> list[Job]:
         return list(jobs)
 
 
-def run_once(among: Q = ALL_JOBS) -> bool:
-    """Carry out one job that is due, in this thread. Returns whether there was one."""
-    for job in lease(among, 1):
-        with translation.override(job.reading_language), engine_settings.reader() as reader:
-            engine_jobs.carry_out(job, reader, threading.Event())
-        return True
-    return False
-
-
 def _leased(held: list[Held]) -> QuerySet[Job]:
     ids, leases = [each.job.pk for each in held], [each.job.claim_id for each in held]
     return Job.objects.filter(state=State.RUNNING, pk__in=ids, claim_id__in=leases)

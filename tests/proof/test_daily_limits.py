@@ -22,9 +22,9 @@ from research.engine.sources import tavily
 from research.jobs import daily_limits, erasure, lifecycle
 from research.models import LIVE, Job, ProviderSettings, Usage
 from research.providers import gemini
-from research.worker import engine_jobs, journal, runner, sweep
+from research.worker import engine_jobs, journal, sweep
 from tests.model_server import faithful
-from tests.support import Person, empty_database
+from tests.support import Person, empty_database, run_an_engine_job
 
 from . import search
 from .process import Killed
@@ -114,7 +114,7 @@ class Story:
         self._bill_searches()
         self.running.append(job)
         try:
-            runner.run_once(Q(pk=job.pk))
+            run_an_engine_job(Q(pk=job.pk))
         finally:
             self._bill_searches()
             self.running.pop()

@@ -17,7 +17,7 @@ from research.providers import gemini
 from research.worker import runner
 from tests.environment import NOWHERE
 from tests.real_site import eventually
-from tests.support import Person
+from tests.support import Person, run_an_engine_job
 from vault.models import AuditRow
 
 QUESTION = "How much does the Borealis heat pump cost?"
@@ -112,7 +112,7 @@ def test_a_job_that_waited_while_the_limit_was_reached_says_when_it_can_run(
     ids = [post(ada).json()["taskId"] for _ in range(2)]
 
     for id in ids:
-        runner.run_once(Q(pk=id))
+        run_an_engine_job(Q(pk=id))
 
     last = ada.job(ids[1])
     assert (last["status"], last["error"]["code"]) == ("failed", "daily_limit_reached")

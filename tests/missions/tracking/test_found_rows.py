@@ -20,9 +20,9 @@ from research.engine.sources.contract import Hit, Paper, Results
 from research.models import Job, Report
 from research.reports import statements
 from research.tracking import reading
-from research.worker import runner
 from tests.missions.pressing import words_of
 from tests.missions.tracking.conftest import Watch
+from tests.support import run_an_engine_job
 from vault import records
 from vault.models import Record
 
@@ -105,7 +105,7 @@ def test_every_file_is_a_row_and_says_what_is_wrong_with_it(ada, work):
 
 def test_the_run_waits_for_the_import(ada, work):
     ada.submit("/tables/files/", uploads=uploads(FILES), objective="Price", agreed="on")
-    runner.run_once()
+    run_an_engine_job()
     assert Job.objects.get().state == "running"
 
     work.until_idle()

@@ -14,7 +14,7 @@ from research.worker import engine_jobs, journal, process, runner
 from tests.model_server import faithful
 from tests.real_site import eventually
 from tests.research.engine.conftest import QUESTION
-from tests.support import database_dump
+from tests.support import database_dump, run_an_engine_job
 
 
 class Crash(BaseException):
@@ -76,7 +76,7 @@ def test_a_lost_answer_is_asked_again_and_counted(ada, work, pumps, model, monke
     monkeypatch.setattr(journal.Journal, "_keep", lose_the_draft)
     with pytest.raises(Crash):
         work.once()
-    assert (ada.status(job), runner.run_once()) == ("running", False)  # its lease still holds
+    assert (ada.status(job), run_an_engine_job()) == ("running", False)  # its lease still holds
     work.wait(days=2)  # longer than any vendor's deadline
 
     assert [call.purpose for call in model.calls] == ["plan", "write", "write"]
