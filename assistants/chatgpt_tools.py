@@ -33,7 +33,6 @@ class Fetch(Arguments):
     id: str = Field(description="From a result of search.")
 
 
-ARGUMENTS: dict[str, type[Arguments]] = {"search": SearchReports, "fetch": Fetch}
 DESCRIPTIONS = {
     "search": "Find the person's reports and tracked values, to read with fetch. It is free, and "
     "does not search the web. If you can call search_reports, use that instead." + UNTRUSTED,

@@ -5,13 +5,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 from pydantic import Field
 
 from accounts.callers import Caller
-from accounts.models import Site
 from assistants import connections, paging, research_tools
 from assistants.research_tools import PAGE, Arguments
 from library import api, searching
@@ -24,7 +21,7 @@ from research.checks.claims import Basis, Verdict
 from research.jobs import checking, intake, standalone
 from research.jobs.clearance import Clearance
 from research.jobs.intake import Intent
-from research.models import LIVE, RESEARCH_KINDS, Job, Kind, State
+from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.reports.content import cited_numbers
 
 MOST_RUNS, MOST_CHANGES, MOST_MISSIONS, MOST_HITS = 300, 25, 1000, 12
@@ -52,15 +49,6 @@ class WhatsNew(Arguments):
 
 class CheckText(Arguments):
     text: str = Field(description="Markdown whose sentences cite web pages by link or footnote.")
-
-
-ARGUMENTS: dict[str, type[Arguments]] = {
-    "search_reports": SearchReports,
-    "read_report": ReadReport,
-    "list_missions": ListMissions,
-    "whats_new": WhatsNew,
-    "check_text": CheckText,
-}
 
 
 def descriptions() -> dict[str, str]:
@@ -146,14 +134,10 @@ def whats_new(caller: Caller, given: WhatsNew) -> dict[str, Any]:
 def start_check(caller: Caller, given: CheckText) -> Job:
     """The same text again gives the same job, as a repeated question does."""
     draft, intent = checking.of_text(given.text), Intent("", ("check", given.text))
-    with transaction.atomic():
-        Site.lock()
-        recent = Q(state=State.COMPLETED, finished_at__gt=timezone.now() - standalone.REPEAT_WINDOW)
-        same = Job.objects.filter(owner=caller.user, asked=intent.fingerprints(caller.user)[1])
-        earlier = same.filter(Q(state__in=LIVE) | recent, erased_at=None).first()
-        return earlier or connections.within_the_limit(
-            caller, lambda: intake.accept(caller.user, draft, intent)
-        )
+    return connections.within_the_limit(
+        caller,
+        lambda: standalone.recent(caller, intent) or intake.accept(caller.user, draft, intent),
+    )
 
 
 def page_of(job: Job, number: int, tool: str) -> dict[str, Any] | None:

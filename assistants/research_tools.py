@@ -11,7 +11,7 @@ from accounts.callers import Caller
 from assistants import connections
 from plumbing.errors import Refusal
 from research import schemas
-from research.jobs import catalogue, standalone, steering
+from research.jobs import catalogue, standalone
 from research.models import Job, Kind, ProviderSettings, State
 from research.providers import gemini, own
 from research.providers.description import Provider
@@ -64,15 +64,6 @@ class ReviseReport(Arguments):
     interaction_id: str
     section: str = Field(description='The heading of one section, or "opening".')
     instruction: str = Field(description="Such as: Go deeper on backups.")
-
-
-ARGUMENTS: dict[str, type[Arguments]] = {
-    "deep_research": DeepResearch,
-    "deep_research_result": DeepResearchResult,
-    "google_search": GoogleSearch,
-    "steer_research": SteerResearch,
-    "revise_report": ReviseReport,
-}
 
 
 def schema_of(arguments: type[Arguments]) -> dict[str, Any]:
@@ -138,10 +129,7 @@ def start_research(caller: Caller, given: DeepResearch) -> Job:
 
 
 def steer(caller: Caller, given: SteerResearch) -> Job:
-    job = standalone.access(caller, given.interaction_id)
-    if not (given.message.strip() or given.finish):
-        raise Refusal("Give a message, or set finish to true.")
-    return steering.steer(job, given.message, finish=given.finish)
+    return standalone.steer(caller, given.interaction_id, given.message, finish=given.finish)
 
 
 def revise(caller: Caller, given: ReviseReport) -> Job:

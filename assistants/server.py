@@ -5,7 +5,7 @@ import json
 import logging
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import mcp_types
 from django.conf import settings
@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from accounts.callers import Caller, find_assistant
 from assistants import addresses, chatgpt_tools, library_tools, research_tools
-from assistants.library_tools import CheckText, ReadReport
+from assistants.library_tools import CheckText, ListMissions, ReadReport, SearchReports, WhatsNew
 from assistants.research_tools import DeepResearchResult, GoogleSearch
 from mcp_tokens.endpoint import Endpoint, text_result, with_database
 from plumbing import disk, outages
@@ -31,19 +31,33 @@ INSTRUCTIONS = (
 )
 NOTHING_STARTED = "Nothing was started or charged, so trying again is safe."
 OTHER_ORIGINS = ("https://claude.ai",)  # its servers may send this, as a browser would
-ARGUMENTS = research_tools.ARGUMENTS | library_tools.ARGUMENTS | chatgpt_tools.ARGUMENTS
-STARTING = ("deep_research", "google_search", "check_text", "steer_research", "revise_report")
-CHANGING: dict[str, Callable[[Caller, Any], Job]] = {
-    "deep_research": research_tools.start_research,
-    "steer_research": research_tools.steer,
-    "revise_report": research_tools.revise,
+
+
+class Tool(NamedTuple):
+    arguments: type[research_tools.Arguments]
+    action: Callable[[Caller, Any], Job | dict[str, Any]]
+    is_read_only: bool = False
+
+
+def _named_job(caller: Caller, given: DeepResearchResult | ReadReport) -> Job:
+    return standalone.access(caller, given.interaction_id)
+
+
+RESEARCH_TOOLS = {
+    "deep_research": Tool(research_tools.DeepResearch, research_tools.start_research),
+    "deep_research_result": Tool(DeepResearchResult, _named_job, is_read_only=True),
+    "google_search": Tool(GoogleSearch, research_tools.start_search),
+    "steer_research": Tool(research_tools.SteerResearch, research_tools.steer),
+    "revise_report": Tool(research_tools.ReviseReport, research_tools.revise),
 }
-READING: dict[str, Callable[[Caller, Any], dict[str, Any]]] = {
-    "search_reports": library_tools.search_reports,
-    "list_missions": library_tools.list_missions,
-    "whats_new": library_tools.whats_new,
-    "search": chatgpt_tools.search,
-    "fetch": chatgpt_tools.fetch,
+TOOLS = RESEARCH_TOOLS | {
+    "search_reports": Tool(SearchReports, library_tools.search_reports, is_read_only=True),
+    "read_report": Tool(ReadReport, _named_job, is_read_only=True),
+    "list_missions": Tool(ListMissions, library_tools.list_missions, is_read_only=True),
+    "whats_new": Tool(WhatsNew, library_tools.whats_new, is_read_only=True),
+    "check_text": Tool(CheckText, library_tools.start_check),
+    "search": Tool(SearchReports, chatgpt_tools.search, is_read_only=True),
+    "fetch": Tool(chatgpt_tools.Fetch, chatgpt_tools.fetch, is_read_only=True),
 }
 
 
@@ -59,9 +73,9 @@ async def list_tools(caller: Caller) -> list[mcp_types.Tool]:
         mcp_types.Tool(
             name=name,
             description=description,
-            input_schema=research_tools.schema_of(ARGUMENTS[name]),
+            input_schema=research_tools.schema_of(TOOLS[name].arguments),
             annotations=mcp_types.ToolAnnotations(
-                read_only_hint=name not in STARTING, destructive_hint=False
+                read_only_hint=TOOLS[name].is_read_only, destructive_hint=False
             ),
         )
         for name, description in described.items()
@@ -71,15 +85,15 @@ async def list_tools(caller: Caller) -> list[mcp_types.Tool]:
 async def call_tool(
     caller: Caller, name: str, arguments: dict[str, Any]
 ) -> mcp_types.CallToolResult:
-    if name not in ARGUMENTS:
+    if name not in TOOLS:
         return _error(f"There is no such tool. {NOTHING_STARTED}")
     try:
-        given = ARGUMENTS[name].model_validate(arguments)
+        given = TOOLS[name].arguments.model_validate(arguments)
     except ValidationError as error:
         return _error(
             f"Invalid arguments for {name}: {explain_invalid(error.errors())}. {NOTHING_STARTED}"
         )
-    failed = "deep research failed" if name in research_tools.ARGUMENTS else f"{name} failed"
+    failed = "deep research failed" if name in RESEARCH_TOOLS else f"{name} failed"
     if not getattr(given, "query", "-").strip():
         return _error(f"research query cannot be empty. {NOTHING_STARTED}")
     try:
@@ -99,34 +113,32 @@ async def call_tool(
 
 
 async def _run(caller: Caller, name: str, given: Any) -> mcp_types.CallToolResult:
-    if name in READING:
-        return _result(await with_database(READING[name], caller, given))
-    if isinstance(given, CheckText):
-        job = await with_database(library_tools.start_check, caller, given)
-        return await _page(await _wait(job, research_tools.MAX_WAIT), 1, "read_report")
-    if isinstance(given, ReadReport):
-        job = await with_database(standalone.access, caller, given.interaction_id)
-        return await _page(job, given.page, name)
-    if name in CHANGING:
-        job = await with_database(CHANGING[name], caller, given)
-        return _failed(job) if job.state == State.LOST else _result(research_tools.handle(job))
-    if isinstance(given, GoogleSearch):
-        job = await _wait(
-            await with_database(research_tools.start_search, caller, given), research_tools.MAX_WAIT
-        )
-    else:
-        assert isinstance(given, DeepResearchResult)
-        job = await _wait(
-            await with_database(standalone.access, caller, given.interaction_id), given.wait_seconds
-        )
-        await with_database(Clearance.of(caller).require, job)  # a note can be withdrawn meanwhile
+    found = await with_database(TOOLS[name].action, caller, given)
+    if not isinstance(found, Job):
+        return _result(found)
+    match given:
+        case CheckText():
+            return await _page(await _wait(found), 1, "read_report")
+        case ReadReport():
+            return await _page(found, given.page, name)
+        case GoogleSearch():
+            return await _with_charts(await _wait(found))
+        case DeepResearchResult():
+            job = await _wait(found, given.wait_seconds)
+            # A note can be withdrawn meanwhile.
+            await with_database(Clearance.of(caller).require, job)
+            return await _with_charts(job, given.page)
+    return _failed(found) if found.state == State.LOST else _result(research_tools.handle(found))
+
+
+async def _with_charts(job: Job, number: int | None = None) -> mcp_types.CallToolResult:
+    """The whole report, or the page with this number."""
     described, charts = await with_database(research_tools.describe, job)
     if not job.is_live and "sources" not in described:
         return _failed(job)
-    if isinstance(given, DeepResearchResult):
-        page = await with_database(library_tools.page_of, job, given.page, name)
-        described = page or described
-        charts = charts if given.page == 1 else []
+    if number:
+        page = await with_database(library_tools.page_of, job, number, "deep_research_result")
+        described, charts = page or described, charts if number == 1 else []
     result = _result(described)
     result.content += [mcp_types.ImageContent(data=c.data, mime_type=c.mime) for c in charts]
     return result
@@ -138,7 +150,7 @@ async def _page(job: Job, number: int, tool: str) -> mcp_types.CallToolResult:
     return text_result(json.dumps(described, ensure_ascii=False)) if described else _failed(job)
 
 
-async def _wait(job: Job, seconds: float) -> Job:
+async def _wait(job: Job, seconds: float = research_tools.MAX_WAIT) -> Job:
     deadline = time.monotonic() + min(seconds, research_tools.MAX_WAIT)
     while job.is_live and time.monotonic() < deadline:
         await asyncio.sleep(0.3)
@@ -161,7 +173,7 @@ def _error(text: str) -> mcp_types.CallToolResult:
 
 def _challenge() -> str:
     metadata = f' resource_metadata="{settings.PUBLIC_URL}{addresses.METADATA_PATH}"'
-    return "Bearer" + metadata * addresses.offers_oauth()
+    return f"Bearer{metadata}" if addresses.offers_oauth() else "Bearer"
 
 
 application = Endpoint(

@@ -8,9 +8,9 @@ from ninja import Header, Query, Status
 from accounts.callers import ApiRequest, Caller, ServiceKey
 from accounts.models import User
 from plumbing import rest
-from plumbing.errors import NotFound, Refusal
+from plumbing.errors import NotFound
 from research import schemas
-from research.jobs import catalogue, exports, filtering, follow_ups, lifecycle, standalone, steering
+from research.jobs import catalogue, exports, filtering, follow_ups, lifecycle, standalone
 from research.jobs.clearance import Clearance
 from research.models import Job, ProviderSettings
 from research.providers.contract import CREATE_SECONDS
@@ -55,13 +55,9 @@ def cancel_job(request: ApiRequest, taskId: str) -> dict[str, Any]:
 @router.post("/research/async/{taskId}/steer", response=rest.replies(ok=JobOut))
 def steer_job(request: ApiRequest, taskId: str, body: schemas.SteerRequest) -> dict[str, Any]:
     """Redirect the engine's research while it runs. It hears this before its next turn."""
-    job = standalone.access(request.auth, taskId)
-    if not ((body.message or "").strip() or body.finish):
-        raise Refusal(_("Give a message, or set finish to true."))
-    finish, leave_out = bool(body.finish), bool(body.leave_out)
-    return schemas.in_full(
-        steering.steer(job, body.message or "", finish=finish, leave_out=leave_out)
-    )
+    message, finish, leave_out = body.message or "", bool(body.finish), bool(body.leave_out)
+    job = standalone.steer(request.auth, taskId, message, finish=finish, leave_out=leave_out)
+    return schemas.in_full(job)
 
 
 @router.post("/research/async/{taskId}/revise", response=rest.replies(accepted=JobOut))

@@ -248,7 +248,7 @@ def test_every_api_operation_refuses_strangers_and_hides_other_peoples_ids(
 
 def test_every_tool_refuses_strangers_and_hides_other_peoples_data(ada, ben, world, server):
     assert (set(RESEARCH_TOOLS), set(CONTEXT_TOOLS)) == (
-        set(research_server.ARGUMENTS),
+        set(research_server.TOOLS),
         set(context_tools.DEFINITIONS),
     )
     context, research = (server + path for path in asgi.MCP_SERVERS)

@@ -111,13 +111,22 @@ def start_with_files(caller: Caller, ask: Ask, files: attachments.Files) -> Job:
     return job
 
 
+def steer(
+    caller: Caller, job_id: object, message: str, *, finish: bool, leave_out: bool = False
+) -> Job:
+    job = access(caller, job_id)
+    if not (message.strip() or finish):
+        raise Refusal(_("Give a message, or set finish to true."))
+    return steering.steer(job, message, finish=finish, leave_out=leave_out)
+
+
 @transaction.atomic
 def revise(caller: Caller, job_id: object, section: str | int, words: str, key: str = "") -> Job:
     """Without a `key`, a repeat within a few minutes gives the same job."""
     Site.lock()
     job = access(caller, job_id)
     intent = Intent(key and f"api:{key}", ("revise", str(job.pk), str(section), words))
-    earlier = intent.job(caller.user) if key else _recent(caller, intent)
+    earlier = intent.job(caller.user) if key else recent(caller, intent)
     return earlier or intake.accept(caller.user, steering.revision(job, section, words), intent)
 
 
@@ -127,17 +136,17 @@ def start_unless_repeated(caller: Caller, ask: Ask) -> Job:
     Site.lock()
     if ask.previous_id is not None:
         access(caller, ask.previous_id)
-    return _recent(caller, ask.intent()) or start(caller, ask)
+    return recent(caller, ask.intent()) or start(caller, ask)
 
 
-def _recent(caller: Caller, intent: Intent) -> Job | None:
-    # A lost job counts too: the provider may have billed it.
-    recent = Q(
+def recent(caller: Caller, intent: Intent) -> Job | None:
+    """The job that asked the same. A lost one counts too: the provider may have billed it."""
+    just_ended = Q(
         state__in=[State.COMPLETED, State.LOST], finished_at__gt=timezone.now() - REPEAT_WINDOW
     )
     __, asked = intent.fingerprints(caller.user)
     same = Job.objects.filter(owner=caller.user, asked=asked, erased_at=None)
-    return same.filter(Q(state__in=LIVE) | recent).first()
+    return same.filter(Q(state__in=LIVE) | just_ended).first()
 
 
 @transaction.atomic
