@@ -63,7 +63,8 @@ class CellState:
         others: list[Sighting] = []
         for each in sightings:
             known = [*others, *filter(None, [state.present])]
-            others += [each] * (not any(values.are_same(each.value, k.value) for k in known))
+            if not any(values.are_same(each.value, k.value) for k in known):
+                others.append(each)
         return replace(state, others=tuple(others[:MOST_OTHERS]))
 
     def with_value(self, seen: Sighting, at: datetime) -> "CellState":

@@ -1,6 +1,6 @@
 """What needs an operator, and the remedy for each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -39,13 +39,12 @@ class Attention:
     paused_providers: list[ProviderSettings]
     silent_clusters: list[Lease]
     workers_answer: bool
-    stranded: list[Job] = field(default_factory=list)
+    stranded: list[Job]
 
     @property
     def count(self) -> int:
-        return sum(len(each) for each in vars(self).values() if isinstance(each, list)) + (
-            not self.workers_answer
-        )
+        listed = sum(len(each) for each in vars(self).values() if isinstance(each, list))
+        return listed if self.workers_answer else listed + 1
 
 
 def attention() -> Attention:
