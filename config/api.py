@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
 
 import credits.api
 import library.api
@@ -25,7 +26,17 @@ from accounts.callers import PersonalToken
 from config.api_docs import Reference
 from plumbing.errors import NotFound, Refusal, explain_invalid
 
-api = NinjaAPI(
+
+class Api(NinjaAPI):
+    _schema: OpenAPISchema | None = None
+
+    def get_openapi_schema(self, **where: Any) -> OpenAPISchema:
+        """Making it takes most of a second, and anyone may ask for it."""
+        self._schema = self._schema or super().get_openapi_schema(**where)
+        return self._schema
+
+
+api = Api(
     title="Nightbrief",
     version="1",
     urls_namespace="api",

@@ -1,6 +1,8 @@
 """The `nightbrief` command."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -9,6 +11,8 @@ from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+
+from plumbing.stack import with_room
 
 USAGE = """\
 Usage: nightbrief COMMAND [--help]
@@ -29,8 +33,9 @@ FOR_WORKERS = {
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or a fifth of a short command goes to taking its modules apart
     try:
-        _run(sys.argv[1:])
+        with_room(_run, sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     finally:  # Python would print a traceback for a signal that comes while it waits for threads

@@ -204,6 +204,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "plumbing.stack.middleware",
     "csp.middleware.CSPMiddleware",
     "assistants.popups.KeepsOpener",
     "plumbing.outages.NotesWrites",
