@@ -1,18 +1,18 @@
 """A feed on loopback, to which a test adds items."""
 
-import threading
 from email.utils import format_datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from django.utils import timezone
 
+from tests.loopback import LoopbackServer
 
-class FeedServer(ThreadingHTTPServer):
+
+class FeedServer(LoopbackServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/feed.xml"
         self.items, self.hits, self.posts = [], 0, []
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def publish(self, title):
         self.items.append(

@@ -2,10 +2,11 @@
 
 import json
 import re
-import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.loopback import LoopbackServer
 
 PURPOSES = {
     "Plan research": "plan",
@@ -67,21 +68,16 @@ def faithful(call):
     return " ".join(sentences)
 
 
-class ModelServer(ThreadingHTTPServer):
+class ModelServer(LoopbackServer):
     """`script` maps a purpose to an answer, or to a function that makes one from the call.
 
     An answer is the model's text, or an HTTP status with its JSON.
     """
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.script, self.calls, self.finish_reason = {}, [], "stop"
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
 
     @property
     def received(self):

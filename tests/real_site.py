@@ -1,11 +1,13 @@
 """Nightbrief as real processes, for the tests and the benchmarks. It imports no Django."""
 
 import contextlib
+import random
 import socket
 import subprocess
 import sys
 import time
 import uuid
+from collections import deque
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,23 +18,38 @@ import psycopg
 from tests import environment
 
 PASSWORD = "correct horse battery"
+PORTS, CLAIMS_KEPT = range(20_000, 32_000), 20
+_claims = deque()
 
 
 def eventually(check, seconds=90, every=0.1):
     """The first true value of `check`. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while True:
+        began = time.monotonic()
         with contextlib.suppress(httpx.TransportError):
             if value := check():
                 return value
         if time.monotonic() > deadline:
             raise TimeoutError(f"still waiting after {seconds} s")
-        time.sleep(every)
+        # A costly check, such as a request, would take the CPU from the work that it waits for.
+        time.sleep(max(every, min(10 * (time.monotonic() - began), 0.5)))
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """One that stays free until a program has started, and between its restarts.
+
+    The system gives none of these to a connection, and other tests see the claim on its UDP twin.
+    """
+    if len(_claims) >= CLAIMS_KEPT:
+        _claims.popleft().close()
+    for port in random.SystemRandom().sample(PORTS, 100):
+        with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as claim:
+            claim.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+            _claims.append(claim.dup())
+            return port
+    raise OSError("no port is free")
 
 
 class RealSite:

@@ -6,8 +6,10 @@ import re
 import sqlite3
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, quote, urlsplit
+
+from tests.loopback import LoopbackServer
 
 SEARCH = """SELECT url, title, snippet(pages, 2, '', '', ' ... ', 30) FROM pages
 WHERE pages MATCH ? ORDER BY bm25(pages) LIMIT 10"""
@@ -83,18 +85,10 @@ class SmallWeb:
         return [{"url": url, "title": title, "content": text} for url, title, text in rows]
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 256
-
+class _Server(LoopbackServer):
     def __init__(self, web, host):
-        super().__init__((host, 0), _Handler)
+        super().__init__(_Handler, host)
         self.web, self.url = web, f"http://{host}:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-
-    def server_bind(self):
-        """Without looking up the host's name."""
-        self.socket.bind(self.server_address)
-        self.server_port = self.socket.getsockname()[1]
 
     def handle_error(self, request, client_address):
         pass  # a client that hung up

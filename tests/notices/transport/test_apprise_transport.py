@@ -1,6 +1,5 @@
 import json
 import logging
-import socket
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -9,15 +8,11 @@ from notices import apprise_transport
 from notices.apprise_transport import CHILD, check_address, send
 from notices.failures import MaybeSent, NotSent
 from openweb.addresses import AddressRefused
+from tests.real_site import free_port
 
 
 def notify(address, *, body="Three new items", allow_private=False):
     send(address, title="Heat pumps", body=body, allow_private=allow_private)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @pytest.mark.parametrize(
