@@ -3,6 +3,7 @@ import threading
 import time
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from django.utils import translation
 from filetext.pool import ParserPool
 from openweb.reader import Reader
 from operations import web as web_server
+from plumbing.stack import with_room
 from research.engine import calls
 from research.jobs import reconciliation
 from simulator import Simulator
@@ -52,7 +54,6 @@ DATABASE_FILES = (
     "assistants/test_daily_limit.py",
     "credits/test_ledger.py",
     "processes/test_account_deletion.py",
-    "processes/test_backups.py",
     "processes/test_races.py",
     "processes/test_rotation.py",
     "test_api_schema.py",
@@ -70,6 +71,7 @@ def pytest_collection_finish():
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.path.as_posix().endswith(LONGEST_FILES))
     for item in items:
+        item.setup, item.runtest = partial(with_room, item.setup), partial(with_room, item.runtest)
         starts_processes = item.get_closest_marker("processes")
         is_slow = starts_processes or item.path.as_posix().endswith(SLOW_FILES)
         if is_slow and not item.get_closest_marker("quick"):
@@ -237,7 +239,6 @@ def feed(settings):
     with FeedServer() as server:
         settings.DEFAULT_FEEDS, settings.ALLOW_PRIVATE_URLS = [server.url], True
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

@@ -9,6 +9,15 @@ from pathlib import Path
 
 from tests.real_site import free_port
 
+# Nothing has to outlast a crash, and each of the many short connections should be cheap.
+QUICK = [
+    f"-c {setting}"
+    for setting in (
+        *("fsync=off", "synchronous_commit=off", "full_page_writes=off"),
+        *("wal_level=minimal", "max_wal_senders=0", "jit=off", "autovacuum_naptime=10"),
+    )
+]
+
 
 def programs():
     """The folder with initdb and pg_ctl, or None."""
@@ -62,6 +71,6 @@ class Postgres:
 
 
 if __name__ == "__main__":
-    with Postgres("-c fsync=off") as server:
+    with Postgres(*QUICK) as server:
         status = subprocess.call(sys.argv[1:], env=os.environ | {"TEST_DATABASE_URL": server.url})
     sys.exit(status)

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,7 @@ def _is_ours(file):
     return file.startswith(PRODUCT) and not file.startswith(sys.prefix)
 
 
+@cache
 def _name(file, line, sql):
     return hashlib.sha256(f"{file} {line} {VARYING.sub('', sql)}".encode()).hexdigest()[:12]
 

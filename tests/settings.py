@@ -20,7 +20,8 @@ with mock.patch.dict(os.environ, _variables, clear=True):
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that the threads of a live server share it.
     DATABASES["default"]["NAME"] = f"{_data_dir}/test.sqlite3"
-    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
-    DATABASES["default"]["OPTIONS"]["cached_statements"] = 1000  # a test has hundreds
+    _options = DATABASES["default"]["OPTIONS"]
+    _options["init_command"] += "; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY"
+    _options["cached_statements"] = 1000  # a test has hundreds
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True

@@ -21,6 +21,7 @@ from operations import backups, cleanup
 from plumbing.models import Owned
 from research.jobs import library
 from research.models import Job, Step
+from tests import migrated
 from tests.real_site import RealSite
 from tests.stored.contents import everything, sealed_attributes, within
 from tests.world import QUOTE, furnish, interrupt_the_engine
@@ -164,6 +165,7 @@ def test_a_backup_brings_back_every_row_and_all_that_is_sealed(ada, world, setti
     backups.back_up(tmp_path / "backup.zip")
 
     with RealSite(tmp_path) as site:
+        migrated.install(site)
         shutil.copytree(settings.KEYS_DIR, tmp_path / "data/keys")
         site.run("restore", "backup.zip")
         said = site.run("shell", "--no-imports", "-c", READ_BACK)

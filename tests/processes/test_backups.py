@@ -42,6 +42,7 @@ def unpacked(backup):
         return "".join(archive.read(name).decode() for name in archive.namelist())
 
 
+@pytest.mark.database
 @pytest.mark.parametrize(
     "source",
     [
@@ -100,6 +101,7 @@ def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(
     site.run("reconcile")
 
 
+@pytest.mark.database
 def test_a_restore_that_cannot_work_says_why_and_loses_nothing(site, ada, tmp_path):
     backup, damaged = tmp_path / "backup.zip", tmp_path / "damaged.zip"
     site.run("ask", BRIEF)
@@ -112,6 +114,7 @@ def test_a_restore_that_cannot_work_says_why_and_loses_nothing(site, ada, tmp_pa
     assert len(support.everything(site)["reports"]) == 2
 
     with RealSite(tmp_path / "new") as new:
+        migrated.install(new)
         assert "needs the recovery code" in refusal(new, "restore", backup)
         wrong = refusal(new, "restore", backup, "--code-stdin", input="ABCD" * 7)
         assert "not the recovery code" in wrong
@@ -134,6 +137,7 @@ def test_a_code_restores_where_other_keys_are_and_loses_none_of_them(site, ada, 
     restore = ("restore", backup, "--code-stdin")
 
     with RealSite(tmp_path / "new") as new:
+        migrated.install(new)
         other = "A" * 43 + "="
         assert "Unset it" in refusal(new, *restore, input=code, NIGHTBRIEF_MASTER_KEY=other)
         support.keys(new).joinpath("master.key").write_text(other)

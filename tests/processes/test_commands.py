@@ -40,8 +40,7 @@ def test_ask_beside_a_running_server_is_billed_once(site, ada, sim):
     assert "No job is live" in site.run("jobs").stdout
 
 
-def test_an_operator_from_adduser_signs_in_and_healthz_waits_for_workers(new_site):
-    site = new_site
+def test_an_operator_from_adduser_signs_in_and_healthz_waits_for_workers(site):
     olga = site.add_user("olga", 1234, "--operator")
     assert "already exists" in refusal(site, "adduser", "olga")
     site.serve("--no-workers")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests import migrated
 from tests.processes import support
 from tests.processes.support import NOTE, ended, everything, key_files, search, start
 from tests.real_site import RealSite
@@ -58,6 +59,7 @@ def test_a_rotation_that_is_killed_again_and_again_loses_nothing(site, ada, tmp_
     assert ended(site, ada, start(site, ada, "Tidal power"))["status"] == "completed"
 
     with RealSite(tmp_path / "new") as new:
+        migrated.install(new)
         support.copy_keys(site, new)
         assert "needs the recovery code" in support.refusal(new, "restore", backup)
         for name, text in old_keys.items():

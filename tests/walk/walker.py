@@ -18,6 +18,7 @@ from missions.models import Mission, Run
 from plumbing.models import Owned
 from research.models import Job, Kind, State
 from tests.walk.offers import Offer, offers_of, on_this_site
+from vault import keyring
 
 ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 CELL = re.compile(r"(?:(?<=/table/)|(?<=/cells/))[\w-]+/[\w-]+(?=/$)")
@@ -177,7 +178,8 @@ class Walker:
         if step.method == "POST":
             response = self.client.post(step.url, step.data(), headers=headers)
         else:
-            response = self.client.get(step.url, headers=headers)
+            with keyring.read_once():  # a key is otherwise kept only once a transaction commits
+                response = self.client.get(step.url, headers=headers)
         if problem := self._problem(step.url, response, is_offered):
             self.problems.append(f"{self.name}: {problem} at {step.url}, by {offer}")
             return None
