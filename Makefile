@@ -2,6 +2,7 @@ PYTHON ?= python3
 TEST_WORKERS ?= 2
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist worksteal
 MESSAGES := DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/python -m scripts.messages
 
 .PHONY: run test test-all test-models lint messages proof chaos bench constraints
@@ -10,10 +11,10 @@ run: .venv/.run
 	$(BIN)/nightbrief serve $(ARGS)
 
 test: test-models
-	$(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist worksteal -m "not slow" $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
 
 test-all: test-models
-	$(BIN)/pytest --numprocesses $(TEST_WORKERS) --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
 
 # Without a network, the tests that need the small models are skipped.
 test-models: .venv/.dev
@@ -32,7 +33,7 @@ messages: .venv/.dev
 	$(MESSAGES)
 
 proof: .venv/.dev
-	PROOF_EXAMPLES=$${PROOF_EXAMPLES:-300} $(BIN)/pytest tests/proof $(ARGS)
+	PROOF_EXAMPLES=$${PROOF_EXAMPLES:-300} $(PYTEST) tests/proof tests/research/engine/test_resuming.py $(ARGS)
 
 chaos: .venv/.dev
 	$(BIN)/python -m benchmarks.chaos $(ARGS)

@@ -15,6 +15,11 @@ SEED = int(os.environ.get("PROOF_SEED") or 0)
 CRASH_STRIDE = 1 if IS_LONG else 2
 
 
+def every(nth):
+    """The stride through a long story, of which the short search takes only a sample."""
+    return 1 if IS_LONG else nth
+
+
 def effort(times=1, **more):
     return settings(
         max_examples=EXAMPLES * times,

@@ -76,7 +76,8 @@ def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(
     new_world, undisturbed, only_the_notes
 ):
     (boundaries, chosen), outcomes = undisturbed, []
-    for at in sorted({*chosen[:: search.CRASH_STRIDE], chosen[-1]}):
+    paid = [at for at in chosen if boundaries[at] == "after POST"]
+    for at in sorted({*chosen[:: search.every(6)], *paid, chosen[-1]}):
         print(f"Crash({at}), {boundaries[at]}")
         with new_world() as world:
             passed, *_ = live_through(world, Crash(at))
@@ -102,7 +103,7 @@ def test_an_outage_at_any_commit_of_the_sweep_costs_nothing(new_world, undisturb
         if not world.process.outages:
             break
         # It waits for the sweep's next commit, so an earlier start would only strike there again.
-        at, struck = world.process.outage_at + 1, struck + 1
+        at, struck = world.process.outage_at + search.every(3), struck + 1
     assert struck > (5 if only_the_notes else 10)
 
 

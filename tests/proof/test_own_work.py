@@ -32,10 +32,10 @@ TABLE = {"rows": ["Aira"], "columns": [{"name": "Price", "type": "number", "unit
 def crash_everywhere(work):
     """`story(ada)` prepares a site, and gives the action to crash and a check of what follows."""
 
-    def crash_everywhere(story):
+    def crash_everywhere(story, stride=search.CRASH_STRIDE):
         action, check = story(Person("ada"))
         restore, began = saved_database(), timezone.now()
-        for at in range(0, 1000, search.CRASH_STRIDE):
+        for at in range(0, 1000, stride):
             restore()
             work.clock.move_to(began)
             process = Process(work.clock, None)
@@ -47,7 +47,7 @@ def crash_everywhere(work):
             check()
             assert reconciliation.differences() == [], at
             if lived:
-                return at
+                return len(process.boundaries)
         raise AssertionError("the action never ends")
 
     return crash_everywhere
@@ -81,7 +81,7 @@ def test_a_run_of_the_engine_gives_one_report_one_value_and_one_change(
 
         return work.once, check
 
-    assert crash_everywhere(story) > 40
+    assert crash_everywhere(story, search.every(10)) > 40
 
 
 def test_a_steered_revision_survives_and_is_paid_once(crash_everywhere, work, web, model, settings):
@@ -107,7 +107,7 @@ def test_a_steered_revision_survives_and_is_paid_once(crash_everywhere, work, we
 
         return work.once, check
 
-    assert crash_everywhere(story) > 10
+    assert crash_everywhere(story, search.every(6)) > 10
 
 
 def test_a_check_ends_once_with_its_verdict(crash_everywhere, work, web):

@@ -12,6 +12,7 @@ from research.jobs import lifecycle
 from research.models import Job, Report, Step
 from research.worker import engine_jobs, journal, process, runner
 from tests.model_server import faithful
+from tests.proof import search
 from tests.real_site import eventually
 from tests.research.engine.conftest import QUESTION
 from tests.support import database_dump, run_an_engine_job
@@ -60,7 +61,7 @@ def test_a_crash_at_any_commit_gives_the_same_report(
 
     report, repeats, commits = run(crash=0)
     assert (repeats, commits > 12) == (set(), True)
-    for crash in range(1, commits + 1):
+    for crash in sorted({*range(1, commits, search.every(3)), commits}):
         again, repeats, _ = run(crash)
         assert (again, len(repeats) <= 1) == (report, True), crash
 
