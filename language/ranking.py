@@ -3,6 +3,7 @@
 Until the models are there it is BM25 alone. docs/performance.md has the figures behind the numbers.
 """
 
+import heapq
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ WEIGHT_OF_WORDS = 0.15
 BEARS = 0.85  # the score from which a passage bears on a query
 NEARLY = 0.825  # enough in another language, or beside a better passage
 SHORT, BEARS_IF_SHORT = 300, 0.80  # a short text scores lower, so a third of the words helps it
+CROWD, STANDS_OUT = 5, 0.05  # or being that far ahead of the fifth, since chance scores lie close
 UNMEASURED = 0.78  # the closeness that is assumed of a passage without a vector
 ANSWERS = 0.90  # below this, a passage is on the query's subject at best
 MARGIN = 0.07  # by which a passage may fall short of the best one
@@ -115,15 +117,18 @@ class Ranker(Generic[K]):
         by_words = self.index.scores(query.text)
         closeness = self._closeness(query, chain(first, by_words, self.entries), embed)
         having = {word: self.index.having(word) for word in islice(query.words, 200)}
+        scores = {
+            key: closeness.get(key, UNMEASURED) + WEIGHT_OF_WORDS * by_words.get(key, 0)
+            for key in [*by_words, *closeness]
+        }
+        crowd = heapq.nlargest(CROWD, scores.values())[-1] if len(scores) >= CROWD else 0
         matches = []
-        for key in dict.fromkeys([*by_words, *closeness]):
+        for key, score in scores.items():
             shared = frozenset(word for word, keys in having.items() if key in keys)
             has_all = shared == query.words
             if key in closeness:
-                score = closeness[key] + WEIGHT_OF_WORDS * by_words.get(key, 0)
-                bears = has_all or self._is_close_enough(key, score, shared, query)
+                bears = has_all or self._is_close_enough(key, score, crowd, shared, query)
             else:
-                score = UNMEASURED + WEIGHT_OF_WORDS * by_words[key]
                 bears = has_all or (not closeness and self._has_enough(key, shared, query))
             score += EXACT if has_all and query.is_keywords else 0
             score += CODE * self._share_of_codes(key, query) if query.codes else 0
@@ -147,10 +152,14 @@ class Ranker(Generic[K]):
                 self._vectors.update(zip(new, embedded, strict=True))
         return {key: float(each @ vector) for key, each in self._vectors.items()}
 
-    def _is_close_enough(self, key: K, score: float, shared: frozenset[str], query: Query) -> bool:
+    def _is_close_enough(
+        self, key: K, score: float, crowd: float, shared: frozenset[str], query: Query
+    ) -> bool:
         text = self.entries[key].text
-        if len(text) <= SHORT and 3 * len(shared) >= len(query.words) > 0:
-            return score >= BEARS_IF_SHORT
+        has_a_third = 3 * len(shared) >= len(query.words) > 0
+        is_more_than_chance = score >= crowd + STANDS_OUT or (has_a_third and len(shared) > 1)
+        if len(text) <= SHORT and is_more_than_chance:
+            return score >= (BEARS_IF_SHORT if has_a_third else NEARLY)
         if NEARLY <= score < BEARS and query.language:
             return language_of(text) not in (None, query.language)
         return score >= BEARS

@@ -16,6 +16,7 @@ NOTES = {
     "market": "The usual salary in Berlin is 75,000 EUR",
     "first": "Invoice INV-2024-0917 for the garden fence is paid.",
     "second": "Invoice INV-2024-0719 is an invoice that is still open, like invoice 0917.",
+    "dishwasher": "The dishwasher leaks from the door seal.",
     "tart": "Bake the pastry for twenty minutes, then add the lemon curd.",
 }
 
@@ -50,6 +51,7 @@ def test_notes_are_found_in_other_words_and_languages(by_meaning):
         "Wie alt ist unsere Ölheizung?": ["boiler"],
         "Can I keep a dog?": ["lease"],
         "What did the roofer charge?": ["quote"],
+        "Which kitchen appliance is broken?": ["dishwasher"],
         "What is my salary compared with the market?": ["salary", "market"],
         "Who won the battle of Hastings?": [],
         "How do I tune a violin?": [],
