@@ -23,7 +23,7 @@ from typing import Any
 
 from language.translation import gettext as _
 from language.translation import gettext_noop
-from notices.failures import MaybeSent, NotSent
+from notices.failures import MaybeSent, NotSent, was_refused
 from openweb.addresses import AddressRefused, check_host
 
 SEND_SECONDS = 30
@@ -52,18 +52,12 @@ def check_address(address: str, *, allow_private: bool) -> str:
 
 def knows(address: str) -> bool:
     """Whether a web address is that of a service, as Slack and Discord hand them out."""
-    from apprise.plugins import url_to_dict
-
-    logging.getLogger("apprise").disabled = True
-    with _loading, contextlib.suppress(Exception):
-        return bool(url_to_dict(address))
-    return False
+    return _parse(address) is not None
 
 
 def send(address: str, *, title: str, body: str, allow_private: bool) -> None:
     try:
-        with _loading:
-            plugin, options = _read_address(address, allow_private=allow_private)
+        plugin, options = _read_address(address, allow_private=allow_private)
     except AddressRefused as refusal:
         raise NotSent(str(refusal)) from None
     job = (plugin, options, _inert(title, plugin), _inert(body or title, plugin), allow_private)
@@ -90,24 +84,30 @@ def send(address: str, *, title: str, body: str, allow_private: bool) -> None:
         raise failure(_(reason) % progress if reason else cause)
 
 
-def _read_address(address: str, *, allow_private: bool) -> tuple[Any, dict[str, Any]]:
+def _parse(address: str) -> tuple[Any, dict[str, Any]] | None:
+    """Its plugin and options, if Apprise knows it."""
     from apprise.plugins import N_MGR, url_to_dict
 
     # Apprise quotes tokens in its warnings.
     logging.getLogger("apprise").disabled = True
+    with _loading, contextlib.suppress(Exception):
+        options = url_to_dict(address)
+        return N_MGR[options["schema"]], options
+    return None
+
+
+def _read_address(address: str, *, allow_private: bool) -> tuple[Any, dict[str, Any]]:
     address = address.strip()
     if re.search(r"\s|[,;][a-z0-9]+://", address, re.IGNORECASE):
         raise AddressRefused(_("Give exactly one address, without spaces."))
-    try:
-        options = url_to_dict(address)
-        plugin = N_MGR[options["schema"]]
-    except Exception:
+    if (parsed := _parse(address)) is None:
         raise AddressRefused(
             _(
                 "This is not an Apprise address. Examples: ntfy://topic, slack://A/B/C, "
                 "or jsons://example.com/hook for a webhook."
             )
-        ) from None
+        )
+    plugin, options = parsed
     if not _is_network_service(plugin):
         raise AddressRefused(
             _("%(service)s is not offered. Use a web service, a webhook or email.")
@@ -206,8 +206,7 @@ class _Watch:
             raise
 
     def answered(self, status: int) -> None:
-        # After 302 or 303 the request may have been carried out; after these it was not.
-        if status in (301, 307, 308) or 400 <= status < 500:
+        if was_refused(status):
             self.unrefused -= self.counted
         self.status = status
         self.reason = gettext_noop("The service answered HTTP %(status)s.") if status >= 400 else ""

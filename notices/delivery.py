@@ -34,7 +34,6 @@ State = Delivery.State
 LEASE = timedelta(minutes=5)
 RETRY_MINUTES = (1, 5, 30, 120)
 LONGEST_WAIT_SECONDS = 24 * 3600  # whatever a Retry-After asks for
-NO_DELIVERY = Q(pk__in=[])
 
 
 def due() -> QuerySet[Delivery]:
@@ -58,7 +57,7 @@ def deliver(channel_id: UUID) -> None:
         settle(message, message.send)
 
 
-def next_channel(*, but: Q = NO_DELIVERY) -> UUID | None:
+def next_channel(*, but: Q) -> UUID | None:
     _release_stalled()
     return due().exclude(but).order_by("due_at").values_list("channel", flat=True).first()
 
@@ -158,10 +157,8 @@ def _switch_off(channel: Channel, *, key: str) -> None:
 def _sender(channel: Channel, batch: list[Delivery], id: UUID) -> Callable[[], None]:
     if not channel.owner.is_active:
         raise NotSent(_("The account is deactivated."))
-    found, allowed = (
-        composing.entries(channel, [d.notice for d in batch]),
-        settings.ALLOW_PRIVATE_URLS,
-    )
+    found = composing.entries(channel, [d.notice for d in batch])
+    allowed = settings.ALLOW_PRIVATE_URLS
     if channel.kind == Channel.Kind.WEBHOOK:
         send = partial(
             webhooks.send, secret=channel.secret, id=f"msg_{id.hex}", allow_private=allowed
@@ -182,7 +179,7 @@ def _fail(error: Exception) -> None:
     raise error
 
 
-def _send_email(address: str, subject: str, body: str, html: str = "") -> None:
+def _send_email(address: str, subject: str, body: str, html: str) -> None:
     if not settings.EMAIL_URL:
         raise NotSent(_("This site sends no email. An operator can set EMAIL_URL."))
     connection = mail.get_connection()

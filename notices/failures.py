@@ -19,3 +19,8 @@ class MaybeSent(Undelivered):
 
 class Gone(NotSent):
     """The service wants no more messages at this address."""
+
+
+def was_refused(status: int) -> bool:
+    """After 302 or 303 the request may have been carried out; after these it was not."""
+    return status in (301, 307, 308) or 400 <= status < 500

@@ -9,7 +9,7 @@ import time
 import httpx
 from django.utils.translation import gettext as _
 
-from notices.failures import Gone, MaybeSent, NotSent
+from notices.failures import Gone, MaybeSent, NotSent, was_refused
 from openweb import fetch
 from openweb.addresses import AddressRefused, check_host
 from openweb.retry_after import retry_after_of
@@ -66,7 +66,6 @@ def send(address: str, *, secret: str, id: str, body: str, allow_private: bool) 
     except (TimeoutError, httpx.HTTPError, OSError):
         raise MaybeSent(_("The service did not answer in time.")) from None
     if (status := answer.status_code) >= 300:
-        was_refused = status in (301, 307, 308) or 400 <= status < 500
-        failure = Gone if status == httpx.codes.GONE else NotSent if was_refused else MaybeSent
+        failure = Gone if status == 410 else NotSent if was_refused(status) else MaybeSent
         problem = _("The service answered HTTP %(status)s.") % {"status": status}
         raise failure(problem, retry_after_of(answer.headers))

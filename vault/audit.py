@@ -1,11 +1,10 @@
 """Writing audit rows, and reading them back as a person's receipts."""
 
 import json
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -36,6 +35,19 @@ SOURCES = {
 }
 
 
+def new_receipt(consent: Consent, job_id: UUID | None, records_in_scope: int) -> Receipt:
+    """The caller saves it."""
+    receipt = Receipt(
+        owner_id=consent.owner_id,
+        mission_id=consent.mission_id,
+        job_id=job_id,
+        recipient=consent.recipient,
+        records_in_scope=records_in_scope,
+    )
+    receipt.key = crypto.new_key()
+    return receipt
+
+
 def record(
     receipt_id: UUID,
     *,
@@ -51,7 +63,7 @@ def record(
 ) -> UUID:
     """Once a grant is gone there is no `key`, and a refusal is recorded without its query."""
     row = AuditRow(
-        id=uuid.uuid4(),
+        id=uuid4(),
         receipt_id=receipt_id,
         tool=tool,
         outcome=outcome,
@@ -61,10 +73,7 @@ def record(
         needs_attention=outcome == Outcome.SCOPE_VIOLATION,
     )
     if key:
-        detail = json.dumps({"query": query, "sent": sent}, ensure_ascii=False)
-        row.sealed_detail = crypto.seal(
-            key, detail.encode(errors="replace"), owner=owner_id, row=row.pk, purpose="audit row"
-        )
+        row.seal(key, owner_id, {"query": query, "sent": sent})
     row.save(force_insert=True)
     return row.pk
 
@@ -80,14 +89,7 @@ def record_repeat(
     outcome: Outcome,
 ) -> UUID:
     """A receipt for text that was derived from these records, and is used again."""
-    receipt = Receipt(
-        owner_id=consent.owner_id,
-        mission_id=consent.mission_id,
-        job_id=job_id,
-        recipient=consent.recipient,
-        records_in_scope=consents.shared_records(consent).count(),
-    )
-    receipt.key = crypto.new_key()
+    receipt = new_receipt(consent, job_id, consents.shared_records(consent).count())
     receipt.save()
     passage = {"title": _("The request that carried it"), "passage": text.strip()}
     record(
@@ -166,14 +168,8 @@ def rows_of(owner: User, mission_id: UUID | None = None) -> QuerySet[AuditRow]:
 
 def read(rows: Iterable[AuditRow]) -> Iterator[Line]:
     for row in rows:
-        if not row.sealed_detail or not row.receipt.sealed_key:
-            yield Line(row)
-            continue
-        receipt = row.receipt
-        detail = crypto.unseal(
-            receipt.key, row.sealed_detail, owner=receipt.owner_id, row=row.pk, purpose="audit row"
-        )
-        yield Line(row, **json.loads(detail))
+        is_erased = not (row.sealed_detail and row.receipt.sealed_key)
+        yield Line(row) if is_erased else Line(row, **row.unseal())
 
 
 @dataclass(frozen=True)

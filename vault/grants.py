@@ -10,8 +10,8 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from vault import consents, crypto, keyring, records, site_keys, withholding
-from vault.models import Consent, Grant, KeyCheck, Receipt, Record
+from vault import audit, consents, crypto, keyring, records, site_keys, withholding
+from vault.models import Consent, Grant, KeyCheck, Record
 
 KIND_BY_TOOL = {
     "search_notes": Record.Kind.NOTE,
@@ -42,15 +42,7 @@ def make_grant(
         for record in in_scope.only("owner", "sealed_key")
         if record.pk not in copies
     }
-    receipt_key = crypto.new_key()
-    receipt = Receipt(
-        owner_id=consent.owner_id,
-        mission_id=consent.mission_id,
-        job_id=job_id,
-        recipient=consent.recipient,
-        records_in_scope=len(record_keys),
-    )
-    receipt.key = receipt_key
+    receipt = audit.new_receipt(consent, job_id, len(record_keys))
     grant = Grant(
         owner_id=consent.owner_id,
         consent=consent,
@@ -65,7 +57,7 @@ def make_grant(
     data_key = crypto.new_key()
     grant.sealed_keys = crypto.seal(
         _scope_key(grant, data_key),
-        b"".join([receipt_key, *record_keys.values()]),
+        b"".join([receipt.key, *record_keys.values()]),
         owner=grant.owner_id,
         row=grant.pk,
         purpose="grant",

@@ -26,7 +26,7 @@ class _Entry:
 
 
 class PersonalIndexes:
-    def __init__(self, rows: QuerySet[Any] | None = None) -> None:
+    def __init__(self, rows: QuerySet[Any]) -> None:
         """`rows` are what may stay in the indexes after a deletion."""
         self._rows = rows
         self._entries = memory.Memory(
@@ -61,7 +61,7 @@ class PersonalIndexes:
     def _scrub(self, owner_id: int, entry: _Entry) -> None:
         """Building an index again can take many seconds, so only what is gone is taken out."""
         with entry.lock:
-            rows = () if self._rows is None else self._rows.filter(owner=owner_id).values_list("pk")
+            rows = self._rows.filter(owner=owner_id).values_list("pk")
             kept = {pk: entry.versions[pk] for (pk,) in rows if pk in entry.versions}
             entry.texts.discard(entry.versions.keys() - kept.keys())
             entry.texts.index.purge()

@@ -24,7 +24,7 @@ from vault.readers import Home, Note, exported
 class Merger:
     """Stores one import's notes, and counts and lists in `job` what came of them."""
 
-    def __init__(self, job: Import, folder: str = "") -> None:
+    def __init__(self, job: Import, folder: str) -> None:
         self.job, self.matcher = job, matching.Matcher(job.owner_id, job.collection_id)
         self.key = self.matcher.key
         self.collections: dict[str, UUID] = {}

@@ -10,7 +10,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from vault import crypto
 from vault.models import AuditRow, Record
 
 LEFTOVERS_FOR = timedelta(days=1)  # after a deletion, for which they are looked for
@@ -49,13 +48,10 @@ def _erase_from(row_id: UUID, gone: set[str]) -> None:
     if row.report_ids:  # in a repeated report, nothing tells which words came from which record
         found.update(sealed_detail=b"")
         return
-    key, owner = row.receipt.key, row.receipt.owner_id
-    plain = crypto.unseal(key, row.sealed_detail, owner=owner, row=row.pk, purpose="audit row")
-    detail = json.loads(plain)
+    detail = row.unseal()
     sent = json.loads(detail["sent"])
     kept = [{"id": each["id"]} if each["id"] in gone else each for each in sent["results"]]
     if kept != sent["results"]:
         detail["sent"] = json.dumps(sent | {"results": kept}, ensure_ascii=False)
-        plain = json.dumps(detail, ensure_ascii=False).encode()
-        sealed = crypto.seal(key, plain, owner=owner, row=row.pk, purpose="audit row")
-        found.update(sealed_detail=sealed)
+        row.seal(row.receipt.key, row.receipt.owner_id, detail)
+        found.update(sealed_detail=row.sealed_detail)

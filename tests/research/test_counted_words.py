@@ -1,7 +1,7 @@
 """The library finds the same from reports' stored words as from their text."""
 
 from research.jobs import library
-from research.models import Report
+from research.models import Job, Report
 from tests.support import database_dump
 from vault.indexes import PersonalIndexes
 
@@ -20,7 +20,7 @@ def test_stored_words_give_the_same_results_and_are_sealed(ada, sim, work, monke
         work.until_idle()
 
     def after_a_restart():
-        monkeypatch.setattr(library, "_indexes", PersonalIndexes())
+        monkeypatch.setattr(library, "_indexes", PersonalIndexes(Job.objects.all()))
         return [library.search(ada.user, query, library.shelf(ada.user)) for query in QUERIES]
 
     from_text = after_a_restart()

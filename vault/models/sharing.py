@@ -1,3 +1,4 @@
+import json
 from typing import Self
 
 from django.db import models
@@ -6,9 +7,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
 from plumbing.models import Owned
+from vault import crypto
 from vault.fingerprints import Fingerprint
 from vault.models.records import Collection
 from vault.sealed import Sealed
+
+_PURPOSE = "audit row"
 
 
 class ConsentQuerySet(models.QuerySet["Consent"]):
@@ -132,3 +136,14 @@ class AuditRow(models.Model):
 
     def __str__(self) -> str:
         return f"{self.tool}: {self.outcome}"
+
+    def seal(self, key: bytes, owner_id: int, detail: dict[str, str]) -> None:
+        """`key` is the receipt's. The context server has it only from a grant."""
+        plain = json.dumps(detail, ensure_ascii=False).encode(errors="replace")
+        self.sealed_detail = crypto.seal(key, plain, owner=owner_id, row=self.pk, purpose=_PURPOSE)
+
+    def unseal(self) -> dict[str, str]:
+        key, owner_id = self.receipt.key, self.receipt.owner_id
+        return json.loads(
+            crypto.unseal(key, self.sealed_detail, owner=owner_id, row=self.pk, purpose=_PURPOSE)
+        )

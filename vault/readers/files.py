@@ -46,11 +46,11 @@ class File:
         return cls(str(path), path, size, lambda: as_stream(stream).read(size), stream=stream)
 
     @classmethod
-    def unreadable(cls, path: PurePosixPath, cause: str, size: int = 0) -> "File":
+    def unreadable(cls, path: PurePosixPath, cause: str) -> "File":
         def read() -> NoReturn:
             raise Unreadable(cause)
 
-        return cls(str(path), path, size, read, problem=cause)
+        return cls(str(path), path, 0, read, problem=cause)
 
     def open(self) -> IO[bytes]:
         """For a reader that needs only a part at a time."""
