@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cache
 from itertools import chain, zip_longest
 
 from django.utils.translation import gettext as _
@@ -159,7 +160,7 @@ class Findings:
         return said % count if count else ""
 
 
-_ANSWER = TypeAdapter(Findings)
+_answer = cache(lambda: TypeAdapter(Findings))  # making it would slow every command's start
 
 
 def _shown(change: Change) -> Shown:
@@ -173,7 +174,7 @@ def _plain(markdown: str) -> str:
 def from_review(answer: str, report: Content, *, is_first: bool) -> Findings | None:
     """None unless the model gave the JSON that it was asked for."""
     try:
-        found = _ANSWER.validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
+        found = _answer().validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
     except ValidationError:
         return None
     listed = {source.number for source in report.sources}
