@@ -35,8 +35,19 @@ pytest_plugins = ["tests.second_database"]
 # `make test` leaves these out, except for the tests marked `quick`.
 SLOW_FILES = (
     "browser/test_every_page.py",
+    "language/test_fetching_models.py",
+    "language/test_running_models.py",
+    "missions/test_every_document.py",
+    "missions/test_private_doors.py",
+    "missions/test_private_memory.py",
+    "missions/test_true_consent_pages.py",
+    "missions/test_withheld_text.py",
+    "proof/test_daily_limits.py",
     "proof/test_every_boundary.py",
     "proof/test_histories.py",
+    "proof/test_imports.py",
+    "proof/test_it_can_fail.py",
+    "proof/test_links.py",
     "proof/test_own_work.py",
     "test_access.py",
     "test_personal_data.py",
@@ -70,10 +81,14 @@ def pytest_collection_finish():
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.path.as_posix().endswith(LONGEST_FILES))
+    stories = set()
     for item in items:
         item.setup, item.runtest = partial(with_room, item.setup), partial(with_room, item.runtest)
         starts_processes = item.get_closest_marker("processes")
-        is_slow = starts_processes or item.path.as_posix().endswith(SLOW_FILES)
+        # Of a test that runs a whole site, `make test` takes only the first case.
+        is_further_case = "work" in item.fixturenames and item.function in stories
+        stories.add(item.function)
+        is_slow = starts_processes or is_further_case or item.path.as_posix().endswith(SLOW_FILES)
         if is_slow and not item.get_closest_marker("quick"):
             item.add_marker("slow")
         if item.path.as_posix().endswith(DATABASE_FILES):

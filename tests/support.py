@@ -45,10 +45,8 @@ def _tables():
 def empty_database(then=lambda cursor: None):
     guards = importlib.import_module("credits.migrations.0003_erasable_reasons")
     with transaction.atomic(), connection.cursor() as cursor:
-        for statement in [
-            *guards.REMOVE[connection.vendor],
-            *(f"DELETE FROM {table}" for table in _tables()),
-        ]:
+        statements = [*guards.REMOVE[connection.vendor], *(f"DELETE FROM {t}" for t in _tables())]
+        for statement in statements if connection.vendor == "sqlite" else ["; ".join(statements)]:
             cursor.execute(statement)
         then(cursor)
     with connection.cursor() as cursor:

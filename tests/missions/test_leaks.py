@@ -224,6 +224,7 @@ def test_a_question_without_a_telling_word_is_given_the_profile_and_no_note(ada,
     ]
 
 
+@pytest.mark.slow
 def test_an_engine_job_a_check_a_table_a_link_and_an_assistant_leave_no_marker(
     ada, operator, work, feed, caplog
 ):

@@ -150,6 +150,7 @@ def test_only_new_columns_and_files_are_read_and_a_correction_stays(ada, work, c
     assert [(each["text"], each["new"]) for each in changes] == [("New row", "Gull")]
 
 
+@pytest.mark.slow
 def test_two_hundred_documents_survive_a_kill_with_no_cell_read_twice(ada, work, cells_read, model):
     files = {f"Bid {n}.txt": f"It was {n + 500} EUR.\n\nIt is {n + 100} EUR." for n in range(200)}
 
