@@ -1,25 +1,22 @@
 """JSON over HTTP with a model server: bounded in time and size, and dropped on demand."""
 
 import json
-import socket
 import threading
 import time
-from concurrent.futures import Future, wait
-from contextlib import suppress
 from dataclasses import dataclass, field
+from ssl import SSLError
 from typing import Any
 
 import httpx
 
 from language.translation import gettext as _
-from language.translation import in_this_language
 from openweb.retry_after import retry_after_of
+from research.engine.deadlines import in_time
 from research.engine.llm.contract import ModelFailed, NoConnection
 from research.providers.contract import Json
 from research.providers.http import CONNECT_SECONDS, load_json, tls
 
 MAX_REPLY_BYTES = 8_000_000  # OpenRouter's list of models is the largest
-STOP_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -76,80 +73,30 @@ class Client:
         seconds: float | None = None,
         credentials: dict[str, str] | None = None,
     ) -> Reply:
-        """POST the body, or GET without one.
-
-        A thread of its own does the waiting, since a blocked read cannot look at `stop`.
-        """
-        deadline = min(self.deadline, time.monotonic() + (seconds or self.server.seconds))
-        self._raise_if_over(deadline)
+        """POST the body, or GET without one. A server stops computing when we hang up on it."""
+        left = min(self.deadline - time.monotonic(), seconds or self.server.seconds)
         bearer = {"Authorization": f"Bearer {self.server.key}"} if self.server.key else {}
-        left = deadline - time.monotonic()
-        exchange = _Exchange(self.server.proxy, url, credentials or bearer, body, left)
-        run = in_this_language(exchange.run)
-        threading.Thread(target=run, name="model-request", daemon=True).start()
         try:
-            while not wait([exchange.reply], STOP_POLL_SECONDS).done:
-                self._raise_if_over(deadline)
-            return exchange.reply.result()
-        finally:
-            exchange.hang_up()
-
-    def _raise_if_over(self, deadline: float) -> None:
-        if self.stop.is_set():
-            raise ModelFailed(_("The request to the model was stopped."), may_pass=True)
-        if time.monotonic() >= deadline:
-            raise _too_slow()
-
-
-class _Exchange:
-    def __init__(
-        self, proxy: str, url: str, credentials: dict[str, str], body: Json | None, seconds: float
-    ) -> None:
-        self.proxy, self.url, self.credentials = proxy, url, credentials
-        self.body, self.seconds = body, seconds
-        self.reply: Future[Reply] = Future()
-        self._lock = threading.Lock()
-        self._socket: socket.socket | None = None
-        self._is_over = False
-
-    def run(self) -> None:
-        try:
-            self.reply.set_result(self._request())
+            return in_time(self._request(url, body, credentials or bearer), left, self.stop)
         except Exception as error:
-            self.reply.set_exception(_failure(error))
+            failure = _failure(error, is_stopped=self.stop.is_set())
+        raise failure
 
-    def hang_up(self) -> None:
-        """A model server stops computing when its caller's connection closes."""
-        with self._lock:
-            self._is_over = True
-            if self._socket:
-                with self._socket, suppress(OSError):
-                    self._socket.shutdown(socket.SHUT_RDWR)
-
-    def _keep_socket(self, event: str, details: dict[str, Any]) -> None:
-        """It keeps a copy, because starting TLS invalidates the original."""
-        if event.endswith(".connect_tcp.complete"):
-            with self._lock:
-                self._socket = details["return_value"].get_extra_info("socket").dup()
-            if self._is_over:
-                self.hang_up()
-
-    def _request(self) -> Reply:
+    async def _request(self, url: str, body: Json | None, credentials: dict[str, str]) -> Reply:
         headers = {"Accept-Encoding": "identity", "Content-Type": "application/json"}
-        content = self.body and json.dumps(self.body, ensure_ascii=False).encode(errors="replace")
-        received = bytearray()
-        with (
-            httpx.Client(proxy=self.proxy or None, verify=tls(), trust_env=False) as client,
+        content = body and json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        proxy, received = self.server.proxy or None, bytearray()
+        async with (
+            httpx.AsyncClient(proxy=proxy, verify=tls(), trust_env=False) as client,
             client.stream(
                 "POST" if content else "GET",
-                self.url,
+                url,
                 content=content or None,
-                headers=headers | self.credentials,
-                timeout=httpx.Timeout(max(self.seconds, 1), connect=CONNECT_SECONDS),
-                extensions={"trace": self._keep_socket},
+                headers=headers | credentials,
+                timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
             ) as response,
         ):
-            for chunk in response.iter_bytes():
+            async for chunk in response.aiter_bytes():
                 received += chunk
                 if len(received) > MAX_REPLY_BYTES:
                     raise ModelFailed(
@@ -160,17 +107,28 @@ class _Exchange:
         return Reply(response.status_code, load_json(bytes(received)), wait)
 
 
-def _failure(error: Exception) -> ModelFailed:
+def _failure(error: Exception, *, is_stopped: bool) -> ModelFailed:
     """The original is left behind, since it can quote the key or the address."""
     match error:
         case ModelFailed():
             return error
-        case httpx.ReadTimeout() | httpx.WriteTimeout():
-            return _too_slow()
+        case TimeoutError() if is_stopped:
+            return ModelFailed(_("The request to the model was stopped."), may_pass=True)
+        case TimeoutError() | httpx.ReadTimeout() | httpx.WriteTimeout():
+            return ModelFailed(
+                _("The model took too long to answer."),
+                _(
+                    "Choose a smaller model, or lower LLM_CONTEXT_TOKENS so that prompts are "
+                    "shorter."
+                ),
+                may_pass=True,
+            )
         case httpx.ConnectError() | httpx.ConnectTimeout() | httpx.ProxyError():
             cure = _("Start the model server, or correct LLM_BASE_URL.")
             return NoConnection(_("The model server could not be reached."), cure, may_pass=True)
-        case httpx.NetworkError() | httpx.RemoteProtocolError() | httpx.DecodingError():
+        case (
+            httpx.NetworkError() | httpx.RemoteProtocolError() | httpx.DecodingError() | SSLError()
+        ):
             cure = _("Look at the model server's log. It may have run out of memory.")
             return ModelFailed(_("The model server broke off its answer."), cure, may_pass=True)
     return ModelFailed(
@@ -179,12 +137,4 @@ def _failure(error: Exception) -> ModelFailed:
             "Check that LLM_BASE_URL starts with http:// or https://, and that LLM_API_KEY "
             "and the proxy's address hold no stray characters."
         ),
-    )
-
-
-def _too_slow() -> ModelFailed:
-    return ModelFailed(
-        _("The model took too long to answer."),
-        _("Choose a smaller model, or lower LLM_CONTEXT_TOKENS so that prompts are shorter."),
-        may_pass=True,
     )

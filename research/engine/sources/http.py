@@ -4,11 +4,10 @@ The operator names these servers, so they are not behind the address guard. No c
 request or a reply, since either can hold the key or the query.
 """
 
-import asyncio
 import base64
 import threading
 import zlib
-from collections.abc import Awaitable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import httpx
@@ -17,6 +16,7 @@ from language.translation import gettext as _
 from language.translation import gettext_noop
 from openweb.retry_after import retry_after_of
 from openweb.tls import tls
+from research.engine.deadlines import in_time
 from research.engine.sources.access import Access
 from research.engine.sources.contract import SourceFailed
 from research.engine.sources.pacing import NoTurn, Pace
@@ -101,7 +101,7 @@ class Service:
                 raise httpx.InvalidURL("The port is out of range.")
             with self.pace.turn(stop) as give_back:
                 try:
-                    return _in_time(self._follow(target, body))
+                    return in_time(self._follow(target, body), CALL_SECONDS)
                 except httpx.ConnectError:
                     give_back()
                     raise
@@ -160,16 +160,6 @@ class Service:
 def endpoint(base_url: str, path: str) -> str:
     """The base may be given with or without the endpoint's own path."""
     return base_url.rstrip("/").removesuffix(path) + path
-
-
-def _in_time(request: Awaitable[Reply]) -> Reply:
-    """Socket time-outs start again with every byte, so only cancelling bounds the whole time."""
-    loop = asyncio.new_event_loop()  # `asyncio.run` would wait for a name look-up that hangs
-    try:
-        return loop.run_until_complete(asyncio.wait_for(request, CALL_SECONDS))
-    finally:
-        loop.run_until_complete(loop.shutdown_asyncgens())
-        loop.close()
 
 
 def _is_same_server(url: httpx.URL, target: httpx.URL) -> bool:
