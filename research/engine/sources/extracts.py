@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from filetext.text import one_line, paragraph
+
 # These sections list other works, and say nothing themselves.
 _BACK_MATTER_BY_LANGUAGE = {
     "en": "see also|references|notes|footnotes|citations|sources|bibliography|further reading|"
@@ -26,7 +28,6 @@ _HEADING = re.compile(r"(={2,6}) (.+) \1")
 # A formula comes as one indented line for each symbol, and then once more as TeX.
 _FORMULA = re.compile(r"\n  \n((?: {4}.*\n)+)(?:  \n)?")
 _TEX = re.compile(r"\{\\(?:display|text)style (.*)\}")
-_BLOCK_MARKS = re.compile(r"^(?:#+ |- |\| ?|```)+")
 
 
 def blocks(extract: str) -> Iterator[str]:
@@ -34,15 +35,15 @@ def blocks(extract: str) -> Iterator[str]:
     waiting: list[tuple[int, str]] = []
     is_back_matter = False
     for raw in _FORMULA.sub(_as_tex, extract).splitlines():
-        line = " ".join(raw.replace("\0", "").split())
+        line = one_line(raw)
         if heading := _HEADING.fullmatch(line):
             level, title = len(heading[1]), heading[2]
             if level == 2:
                 is_back_matter = title.lower() in BACK_MATTER
             waiting = [*(each for each in waiting if each[0] < level), (level, title)]
-        elif not is_back_matter and (paragraph := _BLOCK_MARKS.sub("", line).strip()):
+        elif line and not is_back_matter:
             yield from (f"{'#' * level} {title}" for level, title in waiting)
-            yield paragraph
+            yield paragraph(line)
             waiting = []
 
 

@@ -2,8 +2,9 @@
 
 import re
 import threading
-import time
 from urllib.parse import quote, unquote
+
+from cachetools import TTLCache
 
 from filetext.pages import Page, Unreadable
 from filetext.text import within_limit
@@ -62,7 +63,9 @@ class Wikipedia:
         self.service = Service(self.name, "WIKIPEDIA_BASE_URL", access, pace, refusals, TRIES)
         sites = re.escape(self.root).replace(re.escape("{language}"), "[a-z]{2,3}")
         self.article_url = re.compile(f"({sites})/wiki/([^?#]+)")
-        self._recent = _RecentArticles()
+        self._lock = threading.Lock()
+        # Articles by their addresses, so that none takes a second request
+        self._recent: TTLCache[str, Json] = TTLCache(KEEP_CHARACTERS, KEEP_SECONDS, getsizeof=_size)
 
     def search(self, query: Query) -> Results:
         """An article is dated by its last edit, since that is the version that will be read.
@@ -76,7 +79,7 @@ class Wikipedia:
         best: Params = {"generator": "search", "gsrsearch": plain, "gsrlimit": 1, **AS_TEXT}
         found = self._query(site, {"list": "search", **params, **best}, query.stop)
         if title := text((article := _article(found)).get("title")):
-            self._recent.keep(_url(site, title), article)
+            self._keep(_url(site, title), article)
         hits = (
             fields.hit(_url(site, title), title, item.get("snippet"), item.get("timestamp"))
             for item in self.service.listed(found.get("search"))
@@ -90,18 +93,25 @@ class Wikipedia:
     def open(self, hit: Hit, stop: Stop = None) -> Page:
         if not (address := self.article_url.match(hit.url)):
             raise Unreadable(gettext_noop("It is not an article of Wikipedia."))
-        if not (article := self._recent.get(hit.url)):
+        with self._lock:
+            article = self._recent.get(hit.url)
+        if not article:
             named: Params = {"redirects": 1, "titles": unquote(address[2]).replace("_", " ")}
             try:
                 article = _article(self._query(address[1], {**AS_TEXT, **named}, stop))
             except SourceFailed as failure:
                 raise Unreadable(str(failure)) from None
-            self._recent.keep(hit.url, article)
+            self._keep(hit.url, article)
         blocks, is_cut = within_limit(extracts.blocks(text(article.get("extract"))))
         if not blocks:
             raise Unreadable(gettext_noop("Wikipedia has no text for this article."))
         title = fields.line(article.get("title"), fields.MAX_TITLE) or hit.title
         return Page(hit.url, title, "\n\n".join(blocks), hit.published, is_cut=is_cut)
+
+    def _keep(self, url: str, article: Json) -> None:
+        if 0 < _size(article) <= KEEP_CHARACTERS:
+            with self._lock:
+                self._recent[url] = article
 
     def _edition(self, query: Query) -> str:
         """That of the query's language, or else one that the filters name. Empty if none passes."""
@@ -118,24 +128,8 @@ class Wikipedia:
         return mapping(reply.get("query"))
 
 
-class _RecentArticles:
-    """By their addresses, so that none takes a second request."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._kept: dict[str, tuple[float, Json]] = {}
-
-    def get(self, url: str) -> Json:
-        until, article = self._kept.get(url, (0, {}))
-        return article if time.monotonic() < until else {}
-
-    def keep(self, url: str, article: Json) -> None:
-        if not text(article.get("extract")):
-            return
-        with self._lock:
-            self._kept[url] = time.monotonic() + KEEP_SECONDS, article
-            while sum(len(each["extract"]) for __, each in self._kept.values()) > KEEP_CHARACTERS:
-                del self._kept[next(iter(self._kept))]
+def _size(article: Json) -> int:
+    return len(text(article.get("extract")))
 
 
 def _article(found: Json) -> Json:

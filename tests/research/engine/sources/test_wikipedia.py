@@ -91,7 +91,7 @@ def test_an_article_becomes_blocks_without_back_matter_or_empty_sections(service
         "It obeys E=mc^{2} at all times.",
         "## History",
         "### Early days",
-        "1 was built in 1856.",
+        "\N{WORD JOINER}# 1 was built in 1856.",
         "## Legacy",
         "It is still used.",
     ]
