@@ -7,6 +7,7 @@ import re
 
 from research.checks.source_lists import SOURCES
 from research.reports.content import MARKER, cited_numbers, marker
+from research.reports.layout import ITEM, in_code
 from research.reports.statements import has_a_figure
 
 OPENS, CLOSES = "\x01", "\x02"
@@ -28,8 +29,6 @@ _POINTER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _ALONE = re.compile(rf"[\s>*_]*+(?:{MARKER.pattern} ?)++[.*_\s]*")
-_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)]) ")
-_DIVIDER = re.compile(r"[-=*_|:\s]*")
 
 
 def resolved(text: str) -> str:
@@ -49,12 +48,12 @@ def resolved(text: str) -> str:
 
 def everywhere(text: str, cite: str) -> str:
     """At the end of each paragraph, item and row. Headings and code say nothing to check."""
-    lines, is_code = [*text.split("\n"), ""], False
-    for n, line in enumerate(lines[:-1]):
-        is_code ^= line.lstrip().startswith("```")
-        ends = not lines[n + 1].strip() or _ITEM.match(lines[n + 1]) or line.startswith("|")
+    lines = [*text.split("\n"), ""]
+    for n, is_code in enumerate(in_code(lines[:-1])):
+        line = lines[n]
+        ends = not lines[n + 1].strip() or _is_an_item(lines[n + 1]) or line.startswith("|")
         is_a_claim = (
-            _ITEM.match(line) or re.search(r"[.!。|][\W_]*$", line[-20:]) or has_a_figure(line)
+            _is_an_item(line) or re.search(r"[.!。|][\W_]*$", line[-20:]) or has_a_figure(line)
         )
         if ends and is_a_claim and not is_code and _can_cite(lines, n):
             lines[n] = _cited(line, cite)
@@ -72,18 +71,19 @@ def _as_marker(found: re.Match[str]) -> str:
         has_a_figure(MARKER.sub("", pointer)) or any(each.endswith(". ") for each in labels)
     ):
         return pointer
-    return " " * pointer.startswith(" ") + marker(cited_numbers(pointer))
+    space = " " if pointer.startswith(" ") else ""
+    return space + marker(cited_numbers(pointer))
 
 
 def _above(lines: list[str], last: int, own: int) -> list[int]:
     """The line that a citation on its own line is for, or all of a table or list that has ended."""
     is_a_table = lines[last].startswith("|")
-    is_a_list = _ITEM.match(lines[last]) and own > last + 1
+    is_a_list = _is_an_item(lines[last]) and own > last + 1
     first = last
     while first and (
         lines[first - 1].startswith("|")
         if is_a_table
-        else is_a_list and _ITEM.match(lines[first - 1])
+        else is_a_list and _is_an_item(lines[first - 1])
     ):
         first -= 1
     return [n for n in range(first, last + 1) if _can_cite(lines, n)]
@@ -91,9 +91,13 @@ def _above(lines: list[str], last: int, own: int) -> list[int]:
 
 def _can_cite(lines: list[str], n: int) -> bool:
     is_a_header = lines[n].startswith("|") and not (n and lines[n - 1].startswith("|"))
-    return not (
-        is_a_header or lines[n].lstrip().startswith(("#", "```")) or _DIVIDER.fullmatch(lines[n])
-    )
+    line = "".join(lines[n].split())
+    is_a_divider = not line.strip("-=*_|:")
+    return not (is_a_header or is_a_divider or line.startswith(("#", "```", "~~~")))
+
+
+def _is_an_item(line: str) -> bool:
+    return bool(ITEM.match(line.lstrip()))
 
 
 def _cited(line: str, cite: str) -> str:

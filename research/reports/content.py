@@ -104,6 +104,11 @@ def marker(numbers: list[int]) -> str:
     return f"[cite: {', '.join(map(str, numbers))}]"
 
 
+def without_markers(text: str) -> str:
+    """And without the space before each. A pattern that began with that would be far slower."""
+    return MARKER.sub("", text.replace(" [cite:", "[cite:"))
+
+
 def cited_numbers(text: str) -> list[int]:
     """The source numbers that `text` cites, in order of first appearance."""
     found = (int(number) for match in MARKER.finditer(text) for number in match[1].split(","))

@@ -6,7 +6,7 @@ the cells that a table's header has no column for.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from research.reports.spans import Placeholders, element, hide_spans
@@ -168,7 +168,7 @@ class Layout:
         code = [] if language == info else [info]
         while self.at < len(self.lines):
             line = self._take()
-            if line.strip().startswith(fence[1]) and not line.strip().strip(fence[1][0]):
+            if _closes(fence, line):
                 break
             code.append(line[min(indent, _indent(line)) :])
         return [self.placeholders.put(_code_block(code, language))]
@@ -178,6 +178,21 @@ class Layout:
         while self.at < len(self.lines) and not self._peek()[:4].strip(" "):
             code.append(self._take()[4:])
         return [self.placeholders.put(_code_block(code, ""))]
+
+
+def in_code(lines: Iterable[str]) -> Iterator[bool]:
+    """For each line, whether it is a fence or stands between two."""
+    fence = None
+    for line in lines:
+        if fence:
+            yield True
+            fence = None if _closes(fence, line) else fence
+        else:
+            yield bool(fence := FENCE.match(line))
+
+
+def _closes(fence: re.Match[str], line: str) -> bool:
+    return line.strip().startswith(fence[1]) and not line.strip().strip(fence[1][0])
 
 
 def _indent(line: str) -> int:

@@ -2,7 +2,7 @@
 
 import re
 
-from research.reports.content import MARKER
+from research.reports.content import without_markers
 
 LINE_MARKUP = re.compile(
     r"\n[ \t>]*+(?:(?:```|~~~).*|[-|:=*_ ]{3,}+(?=\n)|#{1,6} |[*+-] +|\d{1,3}[.)] +)?"
@@ -16,8 +16,7 @@ ESCAPED_SIGN = re.compile(r"&#(3[3-9]|[4-9]\d|1[01]\d|12[0-6]);")
 
 def plain_text(markdown: str) -> str:
     """One line for each line of `markdown` that has words, without markers and markup."""
-    text = MARKER.sub("", f"\n{markdown}\n".replace(" [cite:", "[cite:"))
-    text = LINE_MARKUP.sub("\n", text)
+    text = LINE_MARKUP.sub("\n", without_markers(f"\n{markdown}\n"))
     text = LINK.sub(r"\1", text.replace("![", "["))
     text = UNDERSCORES.sub("", TAG.sub(" ", text))
     text = ESCAPE.sub(r"\1", text).replace("*", "").replace("`", "").replace("|", " ")

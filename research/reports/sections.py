@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from research.reports.content import MARKER
-from research.reports.layout import FENCE
+from research.reports.content import without_markers
+from research.reports.layout import in_code
 from research.reports.plain import plain_text
 from research.reports.sentences import sentences
 
@@ -18,11 +18,11 @@ class Section:
 
 def of(text: str) -> list[Section]:
     """The opening is always the first, although it may be empty."""
-    found, heading, in_code, at = [], "", False, 0
+    found, heading, at = [], "", 0
     start = text.find("\n") + 1 if text.startswith("# ") else 0
-    for line in text.splitlines(keepends=True):
-        in_code ^= bool(FENCE.match(line))
-        if line.startswith("## ") and not in_code:
+    lines = text.splitlines(keepends=True)
+    for line, is_code in zip(lines, in_code(lines), strict=True):
+        if line.startswith("## ") and not is_code:
             found.append(Section(heading, start, at))
             heading, start = plain_text(line[3:]).strip() or "…", at + len(line)
         at += len(line)
@@ -36,9 +36,7 @@ def words_of(text: str, number: int) -> str:
 
 def differences(old: str, new: str) -> list[tuple[str, str]]:
     """The sentences that went, as "del", and those that came, as "ins"."""
-    before, after = (
-        [MARKER.sub("", s).replace(" .", ".") for s in sentences(t)] for t in (old, new)
-    )
+    before, after = (list(map(without_markers, sentences(text))) for text in (old, new))
     found: list[tuple[str, str]] = []
     for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if tag != "equal":

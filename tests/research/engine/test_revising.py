@@ -5,6 +5,7 @@ import uuid
 import pytest
 
 from research.models import Job
+from research.reports import sections
 from tests.research.engine.conftest import plan_of
 from tests.sharing.visiting import link
 
@@ -97,6 +98,13 @@ def test_a_section_that_is_not_there_gets_the_list(ada, work, research, pumps):
     message = revise(ada, own, "Backups").json()["error"]["message"]
     assert "2 “How long is the Borealis warranty?”" in message
     assert revise(ada, vendors, 1).json()["error"]["code"] == "not_supported"
+
+
+@pytest.mark.parametrize("code", ["````\n```\n## Inside\n````", "```\n~~~\n## Inside\n```"])
+def test_a_fence_inside_code_hides_no_section_and_makes_none(code):
+    text = f"## Use\n\n{code}\n\n## Price\n\nIt is free."
+
+    assert [each.heading for each in sections.of(text)] == ["", "Use", "Price"]
 
 
 @pytest.mark.parametrize(("days", "is_repeated"), [(0, False), (3, True)])
