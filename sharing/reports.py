@@ -137,7 +137,8 @@ class _Assembly:
         if not _is_on_the_web(url):
             return False
         bare = url.partition("://")[2].partition("#")[0].rstrip("/")
-        is_given = links.page_of(url) in map(links.page_of, self.given) or bare in self.behind
+        given = (links.page_of(each, loosely=True) for each in self.given)
+        is_given = links.page_of(url, loosely=True) in given or bare in self.behind
         place, _, query = unquote_plus(url.partition("://")[2]).partition("?")
         repeats = self.repeats.reason(place, only_names=True) or self.repeats.reason(query)
         is_telling = repeats or (is_given and bare not in self.brief)

@@ -39,9 +39,9 @@ def preview(mission: Mission, choices: Choices, as_of: datetime) -> Preview:
         *(words for each in seen if not each.quote for words in (each.value.text, each.title)),
     ]
     allowed = [w for w in wordings if offer.allows(w, repeats.reason(w, only_names=True))]
-    given = {links.page_of(url) for url in (*brief.urls, *brief.pages, *brief.feeds)}
+    given = {links.page_of(url, loosely=True) for url in (*brief.urls, *brief.pages, *brief.feeds)}
     for url in dict.fromkeys(each.url for each in seen if links.is_web_url(each.url)):
-        is_given = links.page_of(url) in given or url in behind
+        is_given = links.page_of(url, loosely=True) in given or url in behind
         if offer.allows(url, Reason.ADDRESS if is_given and url not in shown_brief else None):
             allowed.append(url)
     page = Page(title, shown_brief, tuple(sorted(set(map(digest, allowed)))))

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from research.checks import pointers, source_lists
 from research.checks.pointers import CLOSES, OPENS
-from research.checks.source_lists import LABEL, LOWERED, RAISED, TARGET, YEAR, Entry, Pages
+from research.checks.source_lists import LOWERED, RAISED, YEAR, Entry, Pages
 from research.reports import wording
 from research.reports.content import MARKER, Content, Source, cited_numbers, marker
-from research.reports.links import ADDRESS, DOMAIN, host_of, is_web_url, page_of
+from research.reports.links import ADDRESS, DOMAIN, LABEL, TARGET, host_of, is_web_url, page_of
 
 MOST_FOR_EVERY_SENTENCE = 30  # the pages of a list that no sentence refers to
 

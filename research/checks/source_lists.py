@@ -4,14 +4,12 @@ import re
 from dataclasses import dataclass
 
 from filetext.text import SUPERSCRIPTS
-from research.reports.links import ADDRESS, is_web_url
+from research.reports.links import ADDRESS, LABEL, TARGET, is_web_url
 from research.reports.plain import plain_text
 from research.reports.statements import has_a_figure
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 LOWERED = {raised: plain for plain, raised in SUPERSCRIPTS.items()}
-TARGET = r"""\(<?(?P<target>(?:[^\s()<>]|\([^\s()]*+\))++)>?(?: "[^"\n]{0,300}")?\)"""
-LABEL = r"\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
 YEAR = r"(?<!\d)(?:1[5-9]|20)\d\d[a-z]?(?!\w)|\bn\. ?d\."
 SOURCES = r"sources?|references?|citations?|quellen?|fuentes?|出典"
 LONGEST_ENTRY = 4000
@@ -58,7 +56,7 @@ class Entry:
         dois = [f"https://doi.org/{doi}" for doi in re.findall(r"(?i)doi: ?(10\.\d+/\S*\w)", rest)]
         urls = links or [with_scheme(each) for each in ADDRESS.findall(rest)] or dois
         title = " ".join(plain_text(ADDRESS.sub("", rest)).split()).strip(' .,:<>"')
-        return [(url, title * (len(urls) == 1)) for url in urls] if urls else [(None, title)]
+        return [(url, title if len(urls) == 1 else "") for url in urls] if urls else [(None, title)]
 
     @property
     def has_an_address(self) -> bool:

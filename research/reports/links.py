@@ -21,6 +21,10 @@ ADDRESS = re.compile(
 )
 NOTE_URL = re.compile(r"/notes/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/(?:\?at=[\w.-]+#place)?")
 DOMAIN = re.compile(r"(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
+TRACKING = ("utm_", "fbclid", "gclid", "msclkid")
+# The two halves of a link in Markdown, for use in other patterns
+LABEL = r"\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
+TARGET = r"""\(<?(?P<target>(?:[^\s()<>]|\([^\s()]*+\))++)>?(?:[ ]"(?P<title>[^"\n]{0,300})")?\)"""
 
 
 def is_web_url(url: str | None) -> bool:
@@ -71,11 +75,15 @@ def is_redirect(source: Source) -> bool:
     return host_of(source.url) == REDIRECT_HOST
 
 
-def page_of(url: str) -> str:
-    """An address without what differs between two links to the same page."""
+def page_of(url: str, *, loosely: bool = False) -> str:
+    """An address without what differs between two links to the same page.
+
+    `loosely` also leaves out a parameter that has no value, although "?123" may name the page.
+    """
     if not (host := host_of(url)):
         return ""
     parts = urlsplit(url)
     port = parts.netloc.rpartition("]")[2].partition(":")[2]
-    query = [pair for pair in parse_qsl(parts.query) if not pair[0].startswith("utm_")]
+    pairs = parse_qsl(parts.query, keep_blank_values=not loosely)
+    query = sorted(pair for pair in pairs if not pair[0].startswith(TRACKING))
     return f"{host}:{port}{parts.path.rstrip('/')}{query or ''}"

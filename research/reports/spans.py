@@ -9,7 +9,7 @@ import re
 from xml.etree.ElementTree import Element
 
 from research.reports.content import MARKER
-from research.reports.links import host_of, is_web_url
+from research.reports.links import LABEL, TARGET, host_of, is_web_url
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 TICKET = re.compile(r"\x0e(\d+)\x0f")
@@ -25,8 +25,7 @@ SPAN = re.compile(
         | <(?i:br)[ ]?/?>)
     | \\(?P<escaped>[!-/:-@\[-`{{-~])
     | [ ]?(?P<marker>{MARKER.pattern.replace(" ", "[ ]")})
-    | !?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]
-        \(<?(?P<target>(?:[^\s()<>]|\([^\s()]*+\))++)>?(?:[ ]"(?P<title>[^"\n]{{0,300}})")?\)
+    | !?{LABEL}{TARGET}
     | [ ]?<cite[ ]url=["'](?P<cited>[^\s"<>]+)["'][ ]?/?>
     | (?P<ignored></cite>)
     | <(?P<angled>https?://[^\s<>]++)>

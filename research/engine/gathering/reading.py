@@ -1,13 +1,11 @@
 """Opening pages, and keeping those that pass the filters."""
 
-import re
 import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from urllib.parse import parse_qsl, urlsplit
 
 from filetext.pages import Page, Unreadable
 from language.translation import gettext as _
@@ -19,21 +17,18 @@ from research.engine.gathering.trail import Trail
 from research.engine.sources.contract import Hit, Library, Paper, Source
 from research.engine.steps import Journal, Read, Step, StepKind
 from research.providers.filters import NO_FILTERS, Filters
-from research.reports.links import host_of
+from research.reports.links import host_of, page_of
 
 PATIENCE_SECONDS = 240  # ten of arXiv's papers take 150, at the pace that its robots.txt asks for
 ASK_AGAIN_SECONDS = 5
 UNDATED = gettext_noop(
     "It gives no date, and undated pages were not allowed beside the start date."
 )
-_TRACKING = re.compile(r"utm_.*|fbclid|gclid|msclkid")
 
 
 def identity(url: str) -> str:
     """The same for two spellings of one address."""
-    parts = urlsplit(url)
-    query = sorted(pair for pair in parse_qsl(parts.query, True) if not _TRACKING.match(pair[0]))
-    return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}{query or ''}"
+    return page_of(url) or url
 
 
 def read(

@@ -67,6 +67,20 @@ def test_code_pictures_powers_and_other_brackets_cite_nothing():
     assert "10³ m² [sic] of rows[1]" in pasted.as_content(text).text
 
 
+def test_addresses_that_differ_only_in_a_bare_parameter_are_two_pages():
+    text = f"It costs [49 EUR]({A}?12), [59 EUR]({A}?34) or [69 EUR]({A}?12&fbclid=x)."
+
+    assert cited(text) == [("It costs 49 EUR, 59 EUR or 69 EUR.", [f"{A}?12", f"{A}?34"])]
+
+
+@pytest.mark.parametrize("code", ["~~~\nIt prints.\n\n~~~", "````\n```\nIt prints.\n\n````"])
+def test_a_list_that_no_sentence_refers_to_is_cited_by_all_but_code(code):
+    text = f"{code}\n\nBasic costs 49 EUR.\n\nSources:\n- {A}"
+
+    assert code in pasted.as_content(text).text
+    assert cited(text) == WANTED[:1]
+
+
 def test_a_numbered_list_of_claims_is_not_taken_for_the_sources():
     text = f"1. Basic costs [49 EUR]({A}).\n2. It has [three seats](https://b.example/faq)."
 
