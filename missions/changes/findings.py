@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache
-from itertools import chain, zip_longest
+from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from pydantic import TypeAdapter, ValidationError
 
 from language.translation import grouped
+from language.turns import in_turns
 from language.words import terms
 from missions.changes import rewording, statements
 from missions.changes.reading_ahead import remembered
@@ -164,7 +165,7 @@ _answer = cache(lambda: TypeAdapter(Findings))  # making it would slow every com
 
 
 def _shown(change: Change) -> Shown:
-    return change, differences.pieces_of(change), change.url * is_web_url(change.url)
+    return change, differences.pieces_of(change), change.url if is_web_url(change.url) else ""
 
 
 def _plain(markdown: str) -> str:
@@ -251,7 +252,7 @@ def key_points(report: Content, count: int, objective: str = "") -> tuple[Point,
         [block for block in section.split("\n\n") if block.startswith(">")]
         for section in report.text.split("\n## ")
     )
-    quotes = list(filter(None, chain.from_iterable(zip_longest(*by_question))))[:count]
+    quotes = in_turns(by_question)[:count]
     read = map(statements.read, quotes)
     return tuple(_heart(said, set(terms(objective))) for said in read if said)
 

@@ -5,23 +5,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from missions.changes.reading_ahead import remembered
-from research.reports.content import MARKER, Content, cited_numbers
-from research.reports.remarks import ENGLISH, GERMAN
+from research.reports.content import Content, cited_numbers, without_markers
+from research.reports.remarks import BY_LANGUAGE
 from research.reports.sentences import passages, sentences_of
-from research.reports.tree import parse, text_of
+from research.reports.tree import HEADINGS, parse, text_of
 
 LONGEST = 400  # characters that are shown of one
 
-_OURS = (ENGLISH, GERMAN)
+_OURS = BY_LANGUAGE.values()
 _REMARKS = "|".join(
     re.escape(remark[:40].rstrip("."))
     for each in _OURS
     for remark in (each.no_model, each.no_clear_answer, each.nothing_found, each.section_of_quotes)
 )
+_GAPS = "|".join(each.not_found for each in _OURS)
 # The engine's bylines, remarks and list of gaps are about the research, not about its subject.
 _ABOUT_THE_RESEARCH = re.compile(
     rf"^> \*[^*\s](?:\\.|[^*\\\n])*(?<!\])\*$|^\*.*(?:{_REMARKS}).*\*$"
-    rf"|^## (?:{ENGLISH.not_found}|{GERMAN.not_found})\n\n(?:- .*\n?)+\Z",
+    rf"|^## (?:{_GAPS})\n\n(?:- .*\n?)+\Z",
     re.MULTILINE,
 )
 _END_OF_AN_ENTRY = re.compile(r'[{}\n]|,(?= ?")')
@@ -63,7 +64,7 @@ def _statements(text: str) -> Iterator[Statement]:
     prose, quoted = set(passages(body)), {p for each in body.iter("blockquote") for p in each}
     for node in body.iter():
         said: list[str] = []
-        if node.tag in ("h1", "h2", "h3", "h4", "h5", "h6"):
+        if node.tag in HEADINGS:
             heading = text_of(node)
         elif node.tag == "pre":
             said = [each.strip(" ,") for each in _END_OF_AN_ENTRY.split("".join(node.itertext()))]
@@ -71,11 +72,7 @@ def _statements(text: str) -> Iterator[Statement]:
             said = sentences_of(node)
         of_the_quote = tuple(cited_numbers(said[-1])) if said and node in quoted else ()
         for sentence in said:
-            words = (
-                sentence
-                if node.tag == "pre"
-                else MARKER.sub("", sentence.replace(" [cite:", "[cite:"))
-            )
+            words = sentence if node.tag == "pre" else without_markers(sentence)
             sources = tuple(cited_numbers(sentence)) or of_the_quote
             yield Statement(" ".join(words.split()), heading, sources)
 

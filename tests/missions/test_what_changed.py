@@ -8,6 +8,7 @@ from django.db import connection
 from language import models
 from missions.changes import findings
 from missions.models import Mission, Run
+from research.reports import remarks
 from research.reports.content import Content
 from tests.missions.tracking.conftest import TABLE, Watch, alerts, vendor_says  # noqa: F401
 from tests.missions.tracking.test_watching import LONG, prices
@@ -56,6 +57,20 @@ def test_a_changed_word_figure_name_negation_or_condition_is_a_change(request, w
         assert (found.nothing_changed, found.minor) == (False, ()), new
         assert all(point.old != point.text for point in found.changed)
         assert findings.news_in(Content(new), [Content(new)]).nothing_changed
+
+
+@pytest.mark.parametrize("said", remarks.BY_LANGUAGE.values(), ids=remarks.BY_LANGUAGE)
+def test_what_the_engine_says_of_its_work_is_no_news_in_any_language(said):
+    quote = f"> {GRANT} [cite: 1]"
+    gap = said.never_mentioned.format(words="“boiler”")
+    old = Content(f"*{said.no_model}*\n\n{quote}")
+    new = Content(
+        f"*{said.no_model} {said.by_words_alone}*\n\n**{said.no_clear_answer}**\n\n{quote}\n\n"
+        f"## {said.not_found}\n\n- {gap}\n"
+    )
+
+    assert findings.news_in(new, [old]).nothing_changed
+    assert [point.text for point in findings.news_in(new, []).new] == [GRANT]
 
 
 def test_without_the_models_rewording_is_a_change():
