@@ -23,9 +23,9 @@ def passage(text: str, query: str, size: int = 260) -> str:
     whole = [each.span for each in passages.split(text if query else text[: 2 * size])]
     start, end = whole[_best(text, whole, query)] if whole else (0, size)
     spans = [
-        piece.span()
+        piece
         for first, last in sentences.spans(text[start:end])
-        for piece in _pieces(size).finditer(text, start + first, start + last)
+        for piece in sentences.pieces(text, start + first, start + last, max(size, 1))
     ]
     if not (spans and size):
         return ""
@@ -40,12 +40,6 @@ def passage(text: str, query: str, size: int = 260) -> str:
 def _best(text: str, spans: list[Span], query: str) -> int:
     index = Index((number, "", text[start:end]) for number, (start, end) in enumerate(spans))
     return next(iter(index.search(query, 1)), 0)
-
-
-def _pieces(size: int) -> re.Pattern[str]:
-    """A sentence that is too long is cut between words."""
-    size = max(size, 1)
-    return re.compile(rf".{{1,{size}}}(?:\Z|(?=\s))|.{{1,{size}}}", re.DOTALL)
 
 
 def highlight(text: str, query: str) -> list[tuple[str, bool]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from language.detection import language_of
 from language.locales import locale_of, months
@@ -11,7 +12,6 @@ BREAK = re.compile(r"\n[^\S\n]*+(?:\n|(?=[-*+•] |\d{1,3}[.)] |\||#{1,6} ))")
 # A citation after the stop belongs to the sentence before it, and ends it for certain.
 CITED = re.compile(r"[.!?…؟।。！？][\"'”“’»«)」』）]{0,3}(?: ?\[\d[\d, –-]*+\])++")
 LAST_WORD = re.compile(r"(?<![\w.,:/'’-])(\w+)\.$")
-NEXT_WORD = re.compile(r"\w*")
 # What sentencex lacks, or knows in one language only, although offers and papers mix them.
 ABBREVIATIONS = frozenset(
     {"incl", "excl", "approx", "inkl", "exkl", "zzgl", "bzw", "bspw", "evtl", "ggf", "vgl", "sog"}
@@ -46,6 +46,22 @@ def split(text: str, language: str | None = None) -> list[str]:
     return [text[start:end] for start, end in spans(text, language)]
 
 
+def pieces(text: str, start: int, end: int, most: int) -> Iterator[tuple[int, int]]:
+    """A sentence in pieces of at most so many characters, cut between words where it has any."""
+    while end - start > most:
+        space = max(text.rfind(each, start + 1, start + most) for each in " \n")
+        cut = space if space > 0 else start + most
+        yield start, cut
+        start = cut + 1 if text[cut] in " \n" else cut
+    if start < end:
+        yield start, end
+
+
+def shortened(text: str, most: int) -> str:
+    """One line, with "…" for the words beyond so many characters."""
+    return text if len(text) <= most else f"{text[:most].rsplit(' ', 1)[0]}…"
+
+
 def _is_free(following: str) -> bool:
     return following.isspace() or following.isalpha()
 
@@ -69,7 +85,7 @@ def _is_ending(before: str, after: str, language: str) -> bool:
         return False
     if not (last := LAST_WORD.search(before)):
         return True
-    word, following = last[1], NEXT_WORD.findall(after)[0]
+    word, following = last[1], "".join(takewhile(str.isalnum, after))
     if word.isdigit() and len(word) <= 2:
         has_dotted_ordinals = "d. " in locale_of(language).date_formats["long"].pattern
         return not has_dotted_ordinals and following not in months(language, "en", "de")

@@ -68,16 +68,7 @@ def split(text: str) -> list[str]:
 
 def findable(text: str) -> list[str]:
     """Every word under which a text can be found: `split`, and each CJK character alone."""
-    return _findable(fold(text))
-
-
-def findable_in_each(texts: list[str]) -> list[list[str]]:
-    """`findable` for many short texts. Folding them as one is faster."""
-    joined = fold("\0".join(text.replace("\0", " ") for text in texts))
-    return [_findable(text) for text in joined.split("\0")]
-
-
-def _findable(folded: str) -> list[str]:
+    folded = fold(text)
     if folded.isascii() and "+" not in folded and "#" not in folded:
         return folded.encode().translate(_ASCII_WORDS).decode().split()
     if not UNSPACED_RUN.search(folded):

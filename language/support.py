@@ -164,7 +164,8 @@ def choose(sentence: Sentence, candidates: Sequence[Passage]) -> tuple[Passage, 
     while len(chosen) < PASSAGES and (left := [p for p in having if having[p] - covered]):
         best = max(left, key=lambda p: worth(having[p] - covered) + 0.3 * worth(having[p]))
         covered |= having[best]
-        chosen += [best] * (best not in chosen)
+        if best not in chosen:
+            chosen.append(best)
     return tuple(sorted(chosen, key=lambda p: (not p.is_close, -worth(having[p]))))
 
 

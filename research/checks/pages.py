@@ -11,6 +11,7 @@ from filetext.pages import Page
 from language import spelling
 from language.detection import language_of
 from language.ranking import Entry, Query, Ranker
+from language.sentences import pieces
 from language.support import Passage
 from research.reports.sentences import sentence_spans
 
@@ -118,7 +119,7 @@ def _blanked(text: str, kept: Sequence[str]) -> str:
         # The rows of a table stay next to each other, so that they keep their header.
         is_in_a_table = text.startswith("| ", start) and "\n\n" not in text[done:start]
         gap = " " * (start - done - 1) + "\n" if is_in_a_table else "\n" * (start - done)
-        parts += [gap * (start > done), text[start:end]]
+        parts += [gap if start > done else "", text[start:end]]
         done = max(done, end)
     return "".join(parts)
 
@@ -133,12 +134,9 @@ def lines_of(text: str) -> Iterator[Line]:
             continue
         for first, last in [(0, len(line))] if is_row else sentence_spans(line):
             first += line[first] == " "
-            while first < last:
-                cut = line.rfind(" ", first + 1, first + LONGEST_LINE)
-                is_short = is_row or last - first <= LONGEST_LINE
-                cut = last if is_short else cut if cut > 0 else first + LONGEST_LINE
-                yield Line(start + first, start + cut, above, header)
-                count, first = count + 1, cut + line.startswith(" ", cut)
+            for cut in pieces(line, first, last, len(line) if is_row else LONGEST_LINE):
+                yield Line(start + cut[0], start + cut[1], above, header)
+                count += 1
         if is_row and header < 0:
             header = count - 1
         if found[3]:

@@ -31,4 +31,5 @@ class Document:
 
 
 def remarks_on(paper: Paper) -> list[Remark]:
-    return [Remark.RETRACTED] * paper.is_retracted + [Remark.PREPRINT] * paper.is_preprint
+    holds = {Remark.RETRACTED: paper.is_retracted, Remark.PREPRINT: paper.is_preprint}
+    return [remark for remark in holds if holds[remark]]

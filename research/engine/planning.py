@@ -6,6 +6,7 @@ from html import unescape
 
 from pydantic import BaseModel
 
+from language.sentences import shortened
 from language.translation import gettext as _
 from language.translation import gettext_noop
 from language.words import terms
@@ -69,9 +70,7 @@ class _Plan(BaseModel):
 def plain_plan(assignment: Assignment) -> Plan:
     asked = questions.in_brief(assignment.topic, assignment.subject, assignment.budget.questions)
     line = words.without_addresses(assignment.topic.strip().partition("\n")[0]).rstrip(":")
-    if len(line) > MAX_TITLE:
-        line = f"{line[:MAX_TITLE].rsplit(' ', 1)[0]}…"
-    return Plan(line or phrases.of(assignment).untitled, tuple(asked))
+    return Plan(shortened(line, MAX_TITLE) or phrases.of(assignment).untitled, tuple(asked))
 
 
 def make_plan(assignment: Assignment, calls: Calls | None, *, is_capable: bool = False) -> Plan:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from language.sentences import shortened
 from language.words import names, terms
 from research.engine import words
 from research.providers.feeds import objective
@@ -83,7 +84,7 @@ def question(text: str, subject: str = "") -> Question:
     ]
     named = names(text)[:3]
     searches = [" ".join([own, *missing]).strip(), *([own] if len(known) > 2 else []), *named]
-    return Question(_shortened(text), tuple(dict.fromkeys(filter(None, searches))))
+    return Question(shortened(text, MAX_LENGTH), tuple(dict.fromkeys(filter(None, searches))))
 
 
 def _parts(sentence: str) -> list[str]:
@@ -92,7 +93,3 @@ def _parts(sentence: str) -> list[str]:
     if len(parts) == 1:
         return parts
     return [f"{part[0].upper()}{part[1:].rstrip('?.')}?" for part in parts if part]
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= MAX_LENGTH else f"{text[:MAX_LENGTH].rsplit(' ', 1)[0]}…"

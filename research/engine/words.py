@@ -8,7 +8,6 @@ from research.reports.links import ADDRESS
 
 MAX_QUERY_WORDS = 12
 
-_POSSESSIVE = re.compile(r"['’]s$")
 # Questions are full of these, and their answers seldom use them.
 _FILLER = re.compile(
     r"(?<![\w-])(?:happens?|happened|one|ones|things?|ways?|kinds?|means?|gets?|got|makes?|works?"
@@ -30,7 +29,7 @@ def search_words(text: str, limit: int = MAX_QUERY_WORDS) -> str:
     """Its most telling words, names first, in the order in which they were typed."""
     text = without_addresses(text)
     named = {word for name in names(text) for word in name.split()}
-    typed = (_POSSESSIVE.sub("", token) for token in TOKEN.findall(text))
+    typed = (token.removesuffix("'s").removesuffix("’s") for token in TOKEN.findall(text))
     words = list(dict.fromkeys(w[:64] for w in typed if w in named or not is_stop_word(w)))
     rank = {word: place for place, word in enumerate(keywords(text, 4 * limit))}
     best = sorted(words, key=lambda w: (w not in named, w.isalpha() and rank.get(w, len(rank))))

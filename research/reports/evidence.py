@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from research.reports import statements
 from research.reports.content import Content, Source
-from research.reports.links import DOMAIN, REDIRECT_HOST, domain_of, host_of, page_of
+from research.reports.links import DOMAIN, domain_of, is_redirect, page_of
 from research.reports.tree import parse
 
 
@@ -17,11 +17,6 @@ class CitedSource(NamedTuple):
     source: Source
     domain: str
     sentences: tuple[str, ...]
-
-
-class DomainCount(NamedTuple):
-    domain: str
-    count: int  # type: ignore[assignment]  # hides tuple.count, which nobody needs here
 
 
 class Avoided(NamedTuple):
@@ -32,7 +27,7 @@ class Avoided(NamedTuple):
 @dataclass(frozen=True)
 class Evidence:
     sources: tuple[CitedSource, ...]
-    domains: tuple[DomainCount, ...]
+    domains: tuple[tuple[str, int], ...]  # each with the number of its sources
     uncited_figures: tuple[str, ...]
     uncited_links: tuple[str, ...]
     avoided: tuple[Avoided, ...]
@@ -54,7 +49,7 @@ def examine(content: Content, avoid: Sequence[str] = ()) -> Evidence:
     links = dict.fromkeys(link.attrib["href"] for link in body.iter("a"))
     return Evidence(
         sources=sources,
-        domains=tuple(DomainCount(*pair) for pair in domains.most_common()),
+        domains=tuple(domains.most_common()),
         uncited_figures=tuple(each.text for each in said if each.has_an_uncited_figure),
         uncited_links=tuple(url for url in links if page_of(url) not in listed),
         avoided=tuple(
@@ -81,7 +76,7 @@ def _breaks(source: Source, entry: str) -> bool:
     if domain != host and not domain.endswith(f".{host}"):
         return False
     # Behind Google's redirect the path is unknown, so the whole site is pointed out.
-    if host_of(source.url) == REDIRECT_HOST:
+    if is_redirect(source):
         return True
     section = re.split("[?#]", path)[0].strip("/")
     return not section or f"{urlsplit(source.url or '').path.lower()}/".startswith(f"/{section}/")

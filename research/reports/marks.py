@@ -12,7 +12,7 @@ from itertools import islice, pairwise, takewhile
 from xml.etree.ElementTree import Element
 
 from research.reports.spans import element, printable
-from research.reports.tree import contents, text_of
+from research.reports.tree import contents, refill, text_of
 from research.reports.wording import Wording
 
 CONTEXT = 40  # the characters before a reader's words that tell them from the same words elsewhere
@@ -138,7 +138,7 @@ class _Painter:
             else:
                 self.visit(part)
                 parts.append(part)
-        _refill(node, parts)
+        refill(node, parts)
 
     def _pieces(self, text: str) -> list[str]:
         """Cut where a stretch starts or ends. The spaces at a cut are a piece of their own."""
@@ -161,23 +161,11 @@ class _Painter:
             self.open.append(self.waiting.pop())
         for stretch in reversed(self.open):
             wrapper = Element(stretch.tag, stretch.attributes)
-            _refill(wrapper, [piece])
+            refill(wrapper, [piece])
             piece = wrapper
         ended = [each for each in reversed(self.open) if each.end <= self.at]
         self.open = [each for each in self.open if each.end > self.at]
         return [piece, *(each.after for each in ended if each.after is not None)]
-
-
-def _refill(node: Element, parts: Sequence[Element | str]) -> None:
-    node.text, node[:] = "", []
-    for part in parts:
-        if not isinstance(part, str):
-            part.tail = ""
-            node.append(part)
-        elif len(node):
-            node[-1].tail = (node[-1].tail or "") + part
-        else:
-            node.text += part
 
 
 def _is_whole(node: Element) -> bool:

@@ -7,7 +7,7 @@ The tree uses HTML's names, and raw HTML in the report is only ever text in it. 
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
@@ -66,6 +66,21 @@ def contents(node: Element) -> Iterator[Element | str]:
         yield child
         if child.tail:
             yield child.tail
+
+
+def refill(node: Element, parts: Iterable[Element | str]) -> None:
+    """Make these its `contents`."""
+    runs: list[list[str]] = [[]]
+    children = []
+    for part in parts:
+        if isinstance(part, str):
+            runs[-1].append(part)
+        else:
+            children.append(part)
+            runs.append([])
+    node.text, node[:] = "".join(runs[0]), children
+    for child, run in zip(children, runs[1:], strict=True):
+        child.tail = "".join(run)
 
 
 def text_of(node: Element, *, markers: bool = False, only_prose: bool = False) -> str:
@@ -148,25 +163,15 @@ def _markdown() -> Markdown:
 def _restore(node: Element, placeholders: Placeholders, depth: int) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError
-    runs: list[list[str]] = [[]]
-    children = []
+    parts: list[Element | str] = []
     for part in contents(node):
         if isinstance(part, str):
             split = enumerate(TICKET.split(part))
-            pieces = [placeholders.pieces[int(text)] if n % 2 else text for n, text in split]
+            parts += [placeholders.pieces[int(text)] if n % 2 else text for n, text in split]
         else:
             _restore(part, placeholders, depth + 1)
-            pieces = [part]
-        for piece in pieces:
-            if isinstance(piece, str):
-                runs[-1].append(piece)
-            else:
-                children.append(piece)
-                runs.append([])
-    node[:] = children
-    node.text = "".join(runs[0])
-    for child, run in zip(children, runs[1:], strict=True):
-        child.tail = "".join(run)
+            parts.append(part)
+    refill(node, parts)
 
 
 def _settle(body: Element) -> None:

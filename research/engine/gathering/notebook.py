@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from language.sentences import shortened
 from research.engine import omissions
 from research.engine.assignment import Assignment, Kit
 from research.engine.corpus import Corpus
@@ -125,6 +126,4 @@ class Notebook:
 
 def _glimpse(passage: Passage) -> tuple[str, str]:
     text = " ".join(" ".join(passage.quotes).split())
-    if len(text) > SHOWN_LENGTH:
-        text = f"{text[:SHOWN_LENGTH].rsplit(' ', 1)[0]} …"
-    return passage.document.page.title, text
+    return passage.document.page.title, shortened(text, SHOWN_LENGTH)

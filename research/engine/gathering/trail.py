@@ -38,8 +38,9 @@ class Trail:
 
     @property
     def notices(self) -> tuple[str, ...]:
-        late = [_("The time ran out, so this rests on what had been read by then.")]
-        return (*self.troubles, *dict.fromkeys(self.warnings), *late * self.ran_out_of_time)
+        late = _("The time ran out, so this rests on what had been read by then.")
+        warnings = [*self.warnings, late] if self.ran_out_of_time else self.warnings
+        return (*self.troubles, *dict.fromkeys(warnings))
 
     @property
     def troubles(self) -> list[str]:
