@@ -27,7 +27,8 @@ class LoopbackServer(ThreadingHTTPServer):
     def shutdown(self):
         if self._is_open:
             self._is_open = False
-            socket.create_connection(self.server_address).close()  # which wakes the thread
+            with socket.socket() as caller:  # without a look-up, which some tests replace
+                caller.connect(self.server_address)  # which wakes the thread
             self._thread.join()
 
     def _accept(self):
