@@ -91,7 +91,7 @@ def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
             if more := len(news.items) - len(items) + news.more:
                 lines.append(_("And %(count)s more.") % {"count": grouped(more)})
             lines += [
-                _("Not read: %(what)s") % {"what": each} for each in news.unread if not is_short
+                _("Not checked: %(what)s") % {"what": each} for each in news.unread if not is_short
             ]
         blocks.append("\n".join([*filter(None, lines), entry.url]))
     return "\n\n".join(blocks)

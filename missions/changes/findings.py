@@ -155,10 +155,11 @@ class Findings:
 
     @property
     def unread_count(self) -> str:
-        """A sentence that names nothing, and so may go into a notice."""
-        count = len(self.unread)
+        """It names nothing, and so may go into a notice."""
+        count = sum(not each.lacks_a_value for each in self.unread)
         said = ngettext("%d source could not be read.", "%d sources could not be read.", count)
-        return said % count if count else ""
+        lacking = _("Not every tracked value was found.") if count < len(self.unread) else ""
+        return f"{said % count if count else ''} {lacking}".strip()
 
 
 _answer = cache(lambda: TypeAdapter(Findings))  # making it would slow every command's start

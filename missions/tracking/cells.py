@@ -141,7 +141,7 @@ def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread
             and new.present.url not in unread
             and not (new.is_own or new.is_pinned or new.present.is_private)
         ):
-            missing.append(Unread(name, _why_missing(new)))
+            missing.append(Unread(name, _why_missing(new), lacks_a_value=True))
     _save(mission, saved, run)
     return changes, missing
 

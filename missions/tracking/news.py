@@ -63,7 +63,7 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         changes = [*of_cells, *(each for each in changes if not _is_among(each, of_cells, table))]
         listing = listings.of(seen) if table.finds_rows else None
         is_explained = listing or (watch and watch.unread and len(seen) == 1)
-        nothing = Unread(_("The table"), _("The run found no value for it."))
+        nothing = Unread(_("The table"), _("The run found no value for it."), lacks_a_value=True)
         unread += missing or ([] if sightings or is_explained else [nothing])
         summaries.insert(0, _summary(of_cells) if of_cells or not listing else "")
         summaries.insert(0, listing.summary if listing else "")

@@ -45,6 +45,7 @@ class Unread:
     cause: str
     url: str = ""  # empty where there is none, or where it may hold a secret
     is_relied_on: bool = True  # unlike a page that a search merely turned up
+    lacks_a_value: bool = False  # it was read, but a tracked value was not found in it
 
 
 @dataclass(frozen=True)

@@ -166,7 +166,9 @@ def test_another_currency_is_named_as_the_reason_why_a_price_stays(pasted, web, 
     web.serve(url, html('<p class="price">£70</p><p class=stock>In stock</p>'))
     watch.next_day()
 
-    [gap] = Run.objects.latest("created_at").findings.unread
+    found = Run.objects.latest("created_at").findings
+    [gap] = found.unread
+    assert found.unread_count == "Not every tracked value was found."
     assert gap.cause == "The source says “£70”. It is in GBP, not in EUR. So the last value stays."
 
 

@@ -50,7 +50,7 @@ def test_a_vendors_runs_give_the_history_and_one_alert_for_each_change(watch, pr
     assert (watch.cell("Borealis")["value"], len(sim.runs)) == (None, 5)
     assert [mail["Subject"].partition(": ")[2] for mail in alerts][1:] == [
         "Aira › Price: 22,900 EUR → 21,900 EUR",
-        "Heat pump prices: A run may have missed a change. 1 source could not be read.",
+        "Heat pump prices: A run may have missed a change. Not every tracked value was found.",
         "Aira › Price: 21,900 EUR → 19,900 EUR",
     ]
     assert "<del>21,900</del> → <ins>19,900</ins><svg" in watch.page()
