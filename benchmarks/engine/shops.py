@@ -10,8 +10,6 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 import extruct
@@ -20,16 +18,12 @@ import price_parser
 from benchmarks.engine import watching
 from benchmarks.engine.bench import Bench
 from benchmarks.figures import Figure, require
-from filetext.pages import Unreadable
 from filetext.web import documents
-from filetext.web.whole import read_whole
 from research.engine.documents import Document
-from research.tracking import differences, walls
 from research.tracking.in_pages import TrackedPage
 from research.tracking.naming import Names
 from research.tracking.tables import Column, Row, Table, Type
 
-URL = "https://shop.example/product"
 TABLE = Table((Row("Pasted", "row", "page"),), (Column("Price", Type.NUMBER, key="price"),))
 EDITS = 3  # cosmetic ones for each page, which take their kinds in turn
 HALVES = ("development", "held-out")
@@ -38,7 +32,7 @@ HALVES = ("development", "held-out")
 def prices(bench: Bench) -> Iterator[Figure]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for _, half, entry, source in _pages(bench):
-        for reader, found in (("", _price(_read(source))), ("extruct ", _baseline(source))):
+        for reader, found in (("", _price(watching.read(source))), ("extruct ", _baseline(source))):
             outcome = "empty" if found is None else "right" if found in entry["prices"] else "wrong"
             for group in (half, "all"):
                 counts[f"{reader}{group}"][outcome] += 1
@@ -54,14 +48,13 @@ def edits(bench: Bench) -> Iterator[Figure]:
     kinds, mailed = list(watching.COSMETIC.items()), []
     for number, half, entry, source in _pages(bench):
         plain = watching.edited(source, lambda *_: None, 0)
-        if (before := _read(plain)) is None:
+        if (before := watching.read(plain)) is None:
             continue
         outcomes = []
         if (repriced := _repriced(plain, entry["spellings"])) != plain:
-            outcomes.append(("price", _is_told(before, _read(repriced))))
+            outcomes.append(("price", watching.is_told(before, watching.read(repriced))))
         for name, edit in (kinds[(EDITS * number + n) % len(kinds)] for n in range(EDITS)):
-            old, new = (_read(watching.edited(source, edit, turn)) for turn in (1, 2))
-            outcomes.append(("cosmetic", not (old and new) or _is_told(old, new)))
+            outcomes.append(("cosmetic", watching.is_mailed(source, edit)))
             mailed += [name] * outcomes[-1][1]
         for kind, is_told in outcomes:
             told[half, kind].append(is_told)
@@ -84,12 +77,6 @@ def _pages(bench: Bench) -> Iterator[tuple[int, str, dict[str, Any], str]]:
         yield number, half, entry, documents.decode(data, "", is_html=True)
 
 
-def _read(source: str) -> Document | None:
-    with suppress(Unreadable):
-        return Document(read_whole(source, URL), datetime.now(UTC))
-    return None
-
-
 def _price(document: Document | None) -> float | None:
     finds = TrackedPage(document, Names(TABLE), "page").finds() if document else []
     return next((float(e.value.number) for e in finds if e.value.number is not None), None)
@@ -98,7 +85,9 @@ def _price(document: Document | None) -> float | None:
 def _baseline(source: str) -> float | None:
     """The first price in the page's markup."""
     syntaxes = ["json-ld", "microdata", "opengraph"]
-    data = extruct.extract(source.encode(), URL, syntaxes=syntaxes, uniform=True, errors="ignore")
+    data = extruct.extract(
+        source.encode(), watching.URL, syntaxes=syntaxes, uniform=True, errors="ignore"
+    )
     keys = r'"(?:price|lowPrice|(?:og|product):price:amount)": \[?("[^"]*\d[^"]*"|[\d.]+)'
     found = re.search(keys, json.dumps(data, ensure_ascii=False))
     return price_parser.Price.fromstring(found[1]).amount_float if found else None
@@ -123,8 +112,3 @@ def _repriced(source: str, spellings: list[str]) -> str:
 
     edited = watching.edited(source, edit, 0)
     return source if edited == watching.edited(source, lambda *_: None, 0) else edited
-
-
-def _is_told(old: Document, new: Document | None) -> bool:
-    is_read = new is not None and not walls.is_a_wall(old.page, new.page)
-    return bool(is_read and new and differences.between(old, new)[0])

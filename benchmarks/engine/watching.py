@@ -4,6 +4,8 @@ import random
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 from lxml import html
@@ -15,9 +17,13 @@ from benchmarks.prose import Writer
 from benchmarks.sites import Site
 from filetext.pages import Unreadable
 from filetext.web import documents
+from filetext.web.whole import read_whole
+from research.engine.documents import Document
+from research.tracking import differences, walls
 from tests.real_site import eventually
 from tests.small_web import SmallWeb
 
+URL = "https://shop.example/product"
 PAGES, HOSTS = 500, 50
 EDITS = 10  # of each kind, on each page
 
@@ -26,32 +32,37 @@ Edit = Callable[[Tree, int], object]
 
 
 def cosmetics(bench: Bench) -> Iterator[Figure]:
-    """Each altered page has an address of its own, at which the original was seen first."""
+    """On pages that sell nothing, every cosmetic edit and some edits of their prose."""
     files = sorted((bench.data.folder.parent / "pages").glob("*.html"))
     require(files, f"there is no folder of HTML files named pages beside {bench.data.folder}")
-    sources = {file.stem: documents.decode(file.read_bytes(), "", is_html=True) for file in files}
-    versions = {}
-    for name, source in sources.items():
-        for kind, edit in COSMETIC.items():
-            versions[f"cosmetic/{kind}/{name}"] = edited(source, edit, 1), edited(source, edit, 2)
+    mailed, told = {}, {}
+    for file in files:
+        source = documents.decode(file.read_bytes(), "", is_html=True)
+        mailed |= {f"{file.stem} {k}": is_mailed(source, edit) for k, edit in COSMETIC.items()}
+        before = read(edited(source, lambda *_: None, 0))
         for number, altered in enumerate(_with_other_content(source)):
-            versions[f"content/{number}/{name}"] = edited(source, lambda *_: None, 0), altered
-    with SmallWeb(HOSTS) as web, bench.site(web) as site:
-        urls = {path: f"{web.servers[n % HOSTS].url}/{path}" for n, path in enumerate(versions)}
-        mission = _watch(site, list(urls.values()))
-        for turn in (0, 1):
-            for path, url in urls.items():
-                web.serve(url, versions[path][turn])
-            changes = _run(site, mission)
-    alerted, unread = {each["url"] for each in changes["items"]}, set(changes["unread"])
-    for kind, is_wanted in (("cosmetic", False), ("content", True)):
-        own = {
-            path: url for path, url in urls.items() if path.startswith(kind) and url not in unread
-        }
-        wrong = [path for path, url in own.items() if (url in alerted) != is_wanted]
-        what = "missed" if is_wanted else "alerted"
-        yield Figure(f"{kind} changes {what}, of {len(own)} {wrong or ''}", len(wrong), at_most=0)
-    yield Figure(f"versions that could not be read, of {len(urls)}", len(unread))
+            told[f"{file.stem} {number}"] = is_told(before, read(altered))
+    alerts, misses = [k for k in mailed if mailed[k]], [k for k in told if not told[k]]
+    yield Figure(f"cosmetic edits mailed, of {len(mailed)} {alerts}", len(alerts), at_most=0)
+    yield Figure(f"edits of the content missed, of {len(told)} {misses}", len(misses), at_most=0)
+
+
+def read(source: str) -> Document | None:
+    with suppress(Unreadable):
+        return Document(read_whole(source, URL), datetime.now(UTC))
+    return None
+
+
+def is_told(old: Document | None, new: Document | None) -> bool:
+    if not (old and new) or walls.is_a_wall(old.page, new.page):
+        return False
+    return bool(differences.between(old, new)[0])
+
+
+def is_mailed(source: str, edit: Edit) -> bool:
+    """A page that can no longer be read sends a message too."""
+    old, new = (read(edited(source, edit, turn)) for turn in (1, 2))
+    return not (old and new) or walls.is_a_wall(old.page, new.page) or is_told(old, new)
 
 
 def unchanged(bench: Bench) -> Iterator[Figure]:
