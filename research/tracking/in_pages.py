@@ -53,6 +53,8 @@ class TrackedPage:
             if last and last.anchor and (last.anchor.name or last.anchor.place):
                 finds = self.shop.follow(last, finds, row, column)
                 self.gone += [] if finds else [(row, column)]
+            else:
+                finds = list(map(self.shop.at_first_sight, finds))
             if finds:
                 is_reread = bool(last and not last.anchor and self._still_has(last.quote))
                 chosen.append(replace(_best(finds), is_reread=is_reread))

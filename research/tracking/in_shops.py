@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 
 from filetext.views import STRUCK, Price, Role, View
 from language import spelling
 from language.cues import Cue, stock_sentence
+from language.translation import gettext as _
 from research.checks.pages import cells_of
 from research.engine.documents import Document
 from research.engine.passages import Passage
@@ -97,7 +99,6 @@ class Shop:
         assert anchor
         prices = [f for price in self.view.prices for f in self._found(price, row, [column])]
         box = self.view.box_at(anchor.place) if anchor.place and self.view.boxes else None
-        shown = {e.amount for e in self.view.prices if self.view.lines[e.line].role != Role.DATA}
 
         def is_there(find: Find) -> bool:
             lineage = self.view.lineage(self.view.lines[find.price.line].box) if find.price else []
@@ -109,7 +110,7 @@ class Shop:
             if not (find.price and anchor.subject and find.anchor.subject == anchor.subject):
                 return False
             # Data that no visitor sees may be stale, so it does not stand in for a shown price.
-            if find.price.amount not in shown and not anchor.place.startswith(DATA_PLACE):
+            if find.price.amount not in self._shown and not anchor.place.startswith(DATA_PLACE):
                 return False
             steps = {e.place.rpartition("/")[2].partition(":")[0] for e in (anchor, find.anchor)}
             is_alike = len(steps) == 1 and find.anchor.name == anchor.name
@@ -122,6 +123,21 @@ class Shop:
             or (named if not anchor.place or (len(named) == 1 and not anchor.subject) else [])
             or [f for f in finds if values.are_same(f.value, last.value)]
         )
+
+    def at_first_sight(self, find: Find) -> Find:
+        """The data of a product that is sold out often keeps a price that nobody can pay."""
+        view, number = self.view, find.value.number
+        if view.stock_line < 0 or view.is_in_stock or find.column not in self.price_columns:
+            return find
+        data = (view.words(n) for n, line in enumerate(view.lines) if line.role == Role.DATA)
+        if find.passage.text not in data or number in map(Decimal, self._shown):
+            return find
+        doubt = _("The product is not in stock, and this price stands only in the page's data.")
+        return replace(find, value=Value(find.value.text, doubt=doubt))
+
+    @cached_property
+    def _shown(self) -> set[str]:
+        return {e.amount for e in self.view.prices if self.view.lines[e.line].role != Role.DATA}
 
     @cached_property
     def _named(self) -> list[Row]:
