@@ -12,6 +12,7 @@ from itertools import product
 from pathlib import Path
 
 from language import dates, numerals, units
+from language.cues import Cue
 from language.detection import name_of
 from language.lexicon import UNSPACED
 from language.units import Unit
@@ -19,9 +20,10 @@ from language.units import Unit
 _SPACES = str.maketrans("\u00a0\u202f\u2009，．", "   ,.")
 _WORD = re.compile(r" ?([^\W\d_]{1,30})")
 _AFTER_DIGITS = re.compile(r"(?:[,.][-–](?!\d))?[ -]?")
-_MINUS = re.compile(r"(?<![^\s(\[:|~≈])[-−]$")
 _OPENS_A_NAME = re.compile(r"[^\W\d]\.[^\W\d]\b|(?<= )[^\W\d][-&'’][^\W\d]")  # M.R.P., T-shirt
-_CENTS_AFTER_SIGN = re.compile(r"[€$£](\d\d)(?![.,]?\d|[%€$£])")  # 8€90
+_CENTS = re.compile(  # 8€90 and 8 € 90
+    r"(?:[€$£]|(?P<apart> ?€ ))(?P<cents>\d\d)(?![.,:/-]?\d|[%€$£])"
+)
 COMMONEST_WORDS = 100
 
 
@@ -188,9 +190,9 @@ def _read(
         text[end:last] == "s" and digits.endswith("0")  # "5 an hour" and "the 1990s"
     ):
         following = ""
-    cents = None if unit or power else _CENTS_AFTER_SIGN.match(text, end)
+    cents = None if unit or power else _cents(text, end, language)
     if cents and not re.search(r"[.,]\d\d?$", digits):
-        readings = {"": max(readings.values()) + Decimal(cents[1]).scaleb(-2)}
+        readings = {"": max(readings.values()) + Decimal(cents["cents"]).scaleb(-2)}
         values, unit, end = [readings[""]], following, cents.end()
     elif text[end:last] == "m" and not unit:  # metres or millions
         values, end = [values[0], values[0].scaleb(6)], last
@@ -210,6 +212,16 @@ def _read(
     bound, first, end = _bound(text, done, first, end)
     signed = tuple(-n if is_negative else n for n in values)
     return Quantity("", first, end, signed, unit, per, bound, counted, bool(power))
+
+
+def _cents(text: str, end: int, language: str | None) -> re.Match[str] | None:
+    """After a space, two digits may count something else, as in "8 € 90 days"."""
+    found = _CENTS.match(text, end)
+    if not (found and found["apart"]):
+        return found
+    rest = text[found.end() : found.end() + 30].lstrip(" ")
+    is_all = rest[:1] in ".,;!?|()*~\n" or Cue.WITH_TAX.pattern.match(rest)
+    return found if is_all or _per(text, found.end(), language)[0] else None
 
 
 def _likely(readings: dict[str, Decimal], language: str | None) -> list[Decimal]:
@@ -276,7 +288,8 @@ def _range(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
 
 def _has_minus(text: str, done: int, start: int) -> bool:
     is_range = 0 < done == start - 2 and text[done] == " "
-    return start > done and not is_range and bool(_MINUS.search(text, start - 1, start))
+    is_free = text[max(start - 2, 0) : start - 1].strip() in "([:|~≈"
+    return start > done and not is_range and text[start - 1] in "-−" and is_free
 
 
 def _leads(text: str, at: int) -> bool:

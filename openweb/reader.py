@@ -25,6 +25,7 @@ from openweb.pacing import Pacer
 from openweb.relaying import Outage, Request
 from openweb.robots import Robots
 from openweb.stamps import Stamp
+from openweb.walls import refuse_wall
 
 FETCH_SECONDS = 20.0
 MAX_PAGE_BYTES = 5_000_000
@@ -212,13 +213,16 @@ class Reader:
     def _parse(self, download: Download, format: str, selector: str = "") -> Page:
         header = Message()
         header["Content-Type"] = download.content_type
-        return self._parsers.parse(
+        page = self._parsers.parse(
             download.data,
             url=_bare(httpx.URL(download.url)),
             format=format,
             charset=header.get_content_charset(""),
             selector=selector,
         )
+        if format in ("html", "plain", WATCHED) and not selector:
+            refuse_wall(page)
+        return page
 
     def close(self) -> None:
         """End the parser processes and the browser."""

@@ -2,9 +2,12 @@
 
 import re
 
+import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement
 
+from filetext import causes
+from filetext.pages import Unreadable
 from filetext.text import SUBSCRIPTS, one_line, raised
 
 NOT_TEXT = (
@@ -26,7 +29,15 @@ PERMALINK_SIGNS = {"¶", "#", "§", "🔗", "↩", "↩\ufe0e", ""}
 FOOTNOTE_MARK = re.compile(r"(?:\[[^\]]{1,25}\]\W*)+")
 
 
-def remove_permalinks(tree: HtmlElement) -> None:
+def parse(source: str) -> HtmlElement:
+    # With a document type in front, a bare fragment is parsed as a page too.
+    if (tree := trafilatura.load_html("<!DOCTYPE html>" + source)) is None:
+        raise Unreadable(causes.NO_TEXT)
+    _remove_permalinks(tree)
+    return tree
+
+
+def _remove_permalinks(tree: HtmlElement) -> None:
     sections = set()
     for link in tree.xpath("//a[starts-with(@href, '#')][string-length(normalize-space()) < 3]"):
         if one_line(link.text_content()) in PERMALINK_SIGNS:

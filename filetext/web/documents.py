@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import date
 from urllib.parse import urldefrag, urljoin, urlsplit
 
-import trafilatura
 from lxml.html import HtmlElement
 
 from filetext import causes, datelines, decoding, text
@@ -14,9 +13,10 @@ from filetext.converters import Converted
 from filetext.pages import Link, Page, Unreadable
 from filetext.web import cleaning
 from filetext.web.blocks import Block, write_blocks
+from filetext.web.cents import join_cents
 from filetext.web.main_text import choose_main_text
 from filetext.web.metadata import read_metadata
-from filetext.web.stubs import refuse_stub
+from filetext.web.stubs import Signs
 
 MAX_LINKS = 200
 MAX_URL = 2000
@@ -31,23 +31,19 @@ def decode(data: bytes, charset: str, *, is_html: bool) -> str:
 
 
 def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
-    # With a document type in front, a bare fragment is parsed as a page too.
-    tree = trafilatura.load_html("<!DOCTYPE html>" + source)
-    if tree is None:
-        raise Unreadable(causes.NO_TEXT)
+    tree = cleaning.parse(source)
     base = _absolute(url, tree.xpath("string(//base/@href)")) or url
-    has_scripts = tree.find(".//script") is not None
-    asks_password = tree.find(".//input[@type='password']") is not None
+    signs = Signs.of(tree)
     language = tree.get("lang", "").partition("-")[0].lower()
-    cleaning.remove_permalinks(tree)
     metadata = read_metadata(tree, url)
     cleaning.remove_unseen(tree)
+    join_cents(tree)
     cleaning.spell_out(tree)
     blocks = write_blocks(tree)
     labels = {link: link.text_content() for block in blocks for link in block.links}
     main = blocks if is_all_text else choose_main_text(tree, blocks)
     written, is_cut = text.within_limit(block.text for block in main)
-    refuse_stub(written, title=metadata.title, has_scripts=has_scripts, asks_password=asks_password)
+    signs.refuse_stub(written)
     return Page(
         url=url,
         title=metadata.title or text.file_name(url),
@@ -87,7 +83,7 @@ def read_converted(document: Converted, url: str) -> Page:
 def read_plain(source: str, url: str) -> Page:
     chunks = re.split(r"\n\s*\n", "\n".join(source.splitlines()))
     written, is_cut = text.within_limit(filter(None, map(_plain_block, chunks)))
-    refuse_stub(written, title="", has_scripts=False, asks_password=False)
+    Signs().refuse_stub(written)
     first_line = text.one_line(source.lstrip().partition("\n")[0]).lstrip("# ")
     title = first_line if 0 < len(first_line) <= 120 else text.file_name(url)
     published = datelines.dateline(written[: datelines.BLOCKS])

@@ -12,13 +12,18 @@ from filetext import text
 from filetext.views import Box, Role
 from filetext.web import tables
 from filetext.web.blocks import BLOCK_TAGS, HEADINGS
-from filetext.web.roles import Roles, names_of, size
+from filetext.web.roles import PRICE_NAME, Roles, has_name, names_of, size
 
-PRICE_NAME = re.compile(r"price|amount|money|preis|prix|precio|prezzo|preco|prijs|\bcena")
-STRUCK_NAME = re.compile(r"strike|line through|crossed|\bstruck")
+STRUCK_NAMES = (
+    "strike",
+    "striked",
+    "strikethrough",
+    "strikeout",
+    "line through",
+    "crossed",
+    "struck",
+)
 SHORT_PRICE = 40
-_WHOLE = re.compile(r"(?<![\d.,])(\d{1,3}(?:([., ])\d{3})+|\d+) ?([.,]?) ?([^\w\s.,%/()-]?) ?$")
-_CENTS = re.compile(r"\s*([.,]?) ?(\d\d)(\s*[^\w\s%]?\s*)")
 
 Piece = tuple[str, HtmlElement, bool]  # and whether it is struck
 
@@ -143,43 +148,21 @@ class Writer:
 def _is_struck(element: HtmlElement) -> bool:
     if element.tag in ("del", "s", "strike") or "line-through" in element.get("style", ""):
         return True
-    return bool(STRUCK_NAME.search(names_of(element))) and size(element) < SHORT_PRICE
+    return has_name(names_of(element), STRUCK_NAMES) and size(element) < SHORT_PRICE
 
 
 def _joined(pieces: list[Piece]) -> list[Piece]:
-    """Figures that only a stylesheet sets apart must not run together. Cents get a point."""
+    """Figures that only a stylesheet sets apart must not run together."""
     done: list[Piece] = []
     pieces, tail = [each for each in pieces if each[0]], ""
-    for place, (words, element, is_struck) in enumerate(pieces):
-        following = "".join(each[0] for each in pieces[place + 1 : place + 4]).lstrip()
-        whole = _WHOLE.search(tail) if (cents := _CENTS.fullmatch(words)) else None
-        if cents and whole and _are_cents(element, tail, words + following, whole, cents):
-            point = whole[3] or cents[1] or ("," if whole[2] == "." else ".")
-            while not re.search(r"\d", done[-1][0]):
-                done.pop()
-            done[-1] = (re.sub(r"\D*$", "", done[-1][0]), *done[-1][1:])
-            words = f"{point}{cents[2]}{f' {whole[4]}' if whole[4] else ''}{cents[3]}"
-        elif element.tag == "sup" and words is not element.tail and not _has_a_sign(words):
+    for words, element, is_struck in pieces:
+        if element.tag == "sup" and words is not element.tail and not _has_a_sign(words):
             words = text.raised(words)
         elif element.tag != "sub" and done and _run_together(done[-1][0], tail, words):
             done.append((" ", element, False))
         done.append((words, element, is_struck))
         tail = re.sub(r"\s+", " ", "".join(each[0][-30:] for each in done[-6:]))[-30:]
     return done
-
-
-def _are_cents(
-    element: HtmlElement, before: str, after: str, whole: re.Match[str], cents: re.Match[str]
-) -> bool:
-    names = " ".join(names_of(each) for each in [element, *element.iterancestors()][:3])
-    is_money = _has_a_sign(before[-len(whole[0]) - 2 :] + after[:6]) or PRICE_NAME.search(names)
-    is_set_apart = element.tag == "sup" or re.search("cent|decimal|fraction|sup", names_of(element))
-    around = next(element.iterancestors(), element).text_content().strip()
-    is_set_apart = is_set_apart or re.fullmatch(r"\d[\d\s.]*€\d\d", around)
-    touches = not (before[-1].isspace() or after[0].isspace() or whole[4])
-    is_a_share = after[cents.end(2) :].lstrip().startswith("%")
-    leads = bool(whole[4]) and not is_set_apart  # the sign of the next price, as in 59 €49
-    return bool(is_money and (is_set_apart or touches or cents[1])) and not (is_a_share or leads)
 
 
 def _has_a_sign(words: str) -> bool:

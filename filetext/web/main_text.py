@@ -13,11 +13,12 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from filetext.web.blocks import Block
+from filetext.web.roles import FRAME_ROLES
 
 MARK = re.compile(r"⟦(\d+)⟧")
 INLINE_TAGS = ("span", "code", "em", "strong", "b", "i", "tt", "kbd", "var", "samp", "sup", "sub")
 FURNITURE_TAGS = {"nav", "footer", "aside", "form"}
-FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu"}
+FURNITURE_ROLES = {*FRAME_ROLES, "menu"}
 FURNITURE_WORDS = (
     r"(?:(?:sub|site|top|main)?(?:nav|menu)(?:bar|box|igation|header|footer)?|breadcrumbs?|footer"
     r"|sidebar|cookies?|consent|gdpr|onetrust|comments?|commentlist|disqus|share|sharing|social"

@@ -71,6 +71,13 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
     )
 
 
+def is_paywalled(tree: HtmlElement) -> bool:
+    said = [each.get("isAccessibleForFree") for each in _linked_data(tree)]
+    said += tree.xpath("//*[@itemprop='isAccessibleForFree']/@content")
+    said += tree.xpath("//meta[@property='article:content_tier']/@content")
+    return any(str(each).lower().endswith(("false", "locked")) for each in said)
+
+
 def _declarations(tree: HtmlElement) -> HtmlElement:
     """The page without its text, in which Trafilatura would take any class "author" for a name."""
     page, head, body = Element("html"), Element("head"), Element("body")

@@ -13,8 +13,8 @@ from lxml.html import HtmlElement
 
 from filetext.views import STRUCK, Price
 from filetext.web.declared import Offer
-from filetext.web.lines import PRICE_NAME, Written
-from filetext.web.roles import names_of, size
+from filetext.web.lines import Written
+from filetext.web.roles import PRICE_NAME, has_name, names_of, size
 from language import quantities, units
 from language.cues import Cue, stock_sentence
 from language.quantities import Quantity
@@ -23,15 +23,19 @@ MOST_PRICES, LONGEST_LINE = 60, 300
 SURE, LEAD = 1.0, 0.02  # the score of a selling price, and its lead over any other sum
 OUTRANKS_THE_DATA = 3.0
 STOCK_REACH = 40  # lines from the price
-FORMER = re.compile(
-    r"\b(?:old|was|compare|list price|listprice|rrp|msrp|uvp|original|previous|before|retail)\b"
-)
+FORMER = (
+    "old", "was", "compare", "list price", "listprice", "rrp", "msrp", "uvp", "original",
+    "previous", "before", "retail",
+)  # fmt: skip
 OTHER_SUM = re.compile(
     r"\b(?:ship\w*|deliver\w*|sav(?:e|ings?)|instal\w+|financ\w*|monthly|per unit|ppu|base price"
     r"|unit price|conv\w*|approx\w*|warranty|coupon|mini ?cart|subtotal|ex(?:cl)? (?:vat|tax)"
     r"|price tax)\b"
 )
-CURRENT = re.compile(r"\b(?:sale|special|current|final|now|our|ourprice|actual|new|main|offer)\b")
+CURRENT = (
+    "sale", "special", "current", "final", "now", "our", "ourprice", "actual", "new", "main",
+    "offer",
+)  # fmt: skip
 
 
 @dataclass
@@ -48,9 +52,22 @@ def find_prices(
     found: list[_Candidate] = []
     former: set[Decimal] = set()
     last_struck = -9
-    for number, line in enumerate(lines):
-        sums = list(_sums(line, declared, language))
-        old = [each for each, element in sums if _is_former(each, element, line)]
+    all_sums = [list(_sums(line, declared, language)) for line in lines]
+    for number, (line, sums) in enumerate(zip(lines, all_sums, strict=True)):
+        # Templates also call a price old where no new one stands beside it.
+        near = (pair for each in all_sums[max(number - 3, 0) : number + 4] for pair in each)
+        has_a_successor = sums and any(
+            not (_is_named_former(each, element) or OTHER_SUM.search(names_of(element)))
+            for each, element in near
+        )
+        old = [
+            each
+            for each, element in sums
+            if any(
+                found.start() <= each.start < found.end() for found in STRUCK.finditer(line.text)
+            )
+            or ((declared or has_a_successor) and _is_named_former(each, element))
+        ]
         former.update(each.readings[-1] for each in old)
         last_struck = number if old else last_struck
         for each, element in sums:
@@ -108,7 +125,9 @@ def find_stock(
             continue
         is_out = Cue.SOLD_OUT.is_in(words)
         label, _, answer = words.rpartition(": ")
-        if is_out or Cue.IN_STOCK.is_in(answer) or (Cue.IN_STOCK.is_in(label) and answer.isdigit()):
+        # Late in a sentence, it is a promise: "We will tell you when it is in stock".
+        is_offered = Cue.IN_STOCK.is_in(" ".join(answer.split()[:5]))
+        if is_out or is_offered or (Cue.IN_STOCK.is_in(label) and answer.isdigit()):
             is_in = not (is_out or line.element.get("disabled") is not None or answer == "0")
             is_aside = bool(line.element.xpath("ancestor-or-self::aside"))
             rank = is_aside or is_prose, is_in and line.element.tag == "button", number
@@ -170,16 +189,14 @@ def _is_named_a_price(element: HtmlElement) -> bool:
     return bool(PRICE_NAME.search(_names(element)))
 
 
-def _is_former(each: Quantity, element: HtmlElement, line: Written) -> bool:
-    if any(found.start() <= each.start < found.end() for found in STRUCK.finditer(line.text)):
-        return True
+def _is_named_former(each: Quantity, element: HtmlElement) -> bool:
     digits = re.sub(r"\D", "", each.text)
     alone = (
         e
         for e in [element, *element.iterancestors()][:3]
         if re.sub(r"\D", "", e.text_content()) == digits
     )
-    return any(FORMER.search(names_of(e)) for e in alone)
+    return any(has_name(names_of(e), FORMER) for e in alone)
 
 
 def _score(
@@ -205,7 +222,7 @@ def _score(
     signs = [
         (4, price.is_declared),
         (2, is_named),
-        (0.5, is_named and CURRENT.search(names)),
+        (0.5, is_named and has_name(names, CURRENT)),
         (2, not words),
         (-1, words and not is_named),
         (-0.5 if is_named and not before.strip("-| ") else -1.5, words > 4),
@@ -217,6 +234,7 @@ def _score(
         (-2, not is_named and Cue.OTHER_SUM.is_in(after[:15])),
         (-3, re.search(r"(?:\+|\d ?[x×]) ?$", before)),  # a surcharge, or an instalment
         (-1, price.is_bound),
+        (-2, _is_named_former(own, element)),
         (-0.5 if units.is_duration(price.per) else -3, price.per),
         (-3, line.element.tag == "option"),
         (-2, element.xpath("ancestor-or-self::a[@href][not(starts-with(@href, '#'))]")),

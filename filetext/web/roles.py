@@ -20,17 +20,27 @@ NOISE = re.compile(
     r"|(?:review|rating|view|comment|like|share|visitor)s? count\w*|newsletter)\b"
 )
 # On another page than a product's, these may be what it is about.
-NOISE_BESIDE_A_PRODUCT = re.compile(
-    r"\b(?:carousel|slider|swiper|recommended|reviews?|ratings?|comments?|social|share)\b"
-)
-MENU = re.compile(r"\b(?:nav|navbar|navigation|menu|breadcrumbs?|sidebar|header|footer)\b")
+NOISE_BESIDE_A_PRODUCT = (
+    "carousel", "slider", "swiper", "recommended", "review", "reviews", "rating", "ratings",
+    "comment", "comments", "social", "share",
+)  # fmt: skip
+MENU = (
+    "nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "sidebar", "header",
+    "footer",
+)  # fmt: skip
+PRICE_NAME = re.compile(r"price|amount|money|preis|prix|precio|prezzo|preco|prijs|\bcena")
 FRAME_NAMES = {"footer", "site-footer", "page-footer", "site-header"}
 FRAME_ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog"}
 
 
-def names_of(element: HtmlElement) -> str:
-    """Its id and classes as words: "product price promo"."""
-    return _words(f"{element.get('id', '')} {element.get('class', '')}")
+def names_of(element: HtmlElement, *attributes: str) -> str:
+    """Its id, classes and these attributes as words: "product price promo"."""
+    return _words(" ".join(element.get(each, "") for each in ("id", "class", *attributes)))
+
+
+@lru_cache(maxsize=4096)
+def has_name(names: str, wanted: tuple[str, ...]) -> bool:
+    return any(f" {each} " in f" {names} " for each in wanted)
 
 
 @lru_cache(maxsize=4096)
@@ -62,7 +72,7 @@ class Roles:
                 element.tag == "nav" or size(element) < self.half
             ):
                 self.of.setdefault(element, role)
-            elif NOISE_BESIDE_A_PRODUCT.search(names_of(element)):
+            elif has_name(names_of(element), NOISE_BESIDE_A_PRODUCT):
                 self.beside[element] = Role.NOISE
             self.of |= dict.fromkeys(self._labelled(element), Role.NOISE)
 
@@ -81,7 +91,7 @@ class Roles:
         is_named = not FRAME_NAMES.isdisjoint([element.get("id"), *element.classes])
         if is_outer or is_named or tag in ("nav", "dialog") or element.get("role") in FRAME_ROLES:
             return Role.FRAME
-        if tag == "aside" or MENU.search(names):
+        if tag == "aside" or has_name(names, MENU):
             linked = sum(map(size, element.iter("a")))
             return Role.FRAME if 2 * linked > size(element) else Role.CONTENT
         return Role.CONTENT

@@ -1,51 +1,82 @@
-"""Recognises pages that stand in for the real one. A page is never refused for being short."""
+"""Recognises by its markup a page that stands in for the real one. Being short is not enough."""
 
-import re
+from dataclasses import dataclass
+from typing import Self
+
+from lxml.html import HtmlElement
 
 from filetext import causes
 from filetext.pages import Unreadable
+from filetext.web.cleaning import is_hidden
+from filetext.web.metadata import is_paywalled
+from filetext.web.roles import has_name, names_of
 
-MAX_STUB = 1500
-BOT_CHECK = re.compile(
-    r"^(?:# )?(?:just a moment(?:\.\.\.|…)|attention required!|pardon our interruption)"
-    r"|checking (?:your browser|if the site connection)|are you a (?:robot|human)\?"
-    r"|(?:verify|verifying|confirm|prove|making sure) (?:that )?you(?: are|'re|’re) "
-    r"(?:a human|human|not a (?:ro)?bot)|(?:complete|solve) the (?:security check|captcha)"
-    r"|unusual traffic from your|enable javascript and cookies to continue"
-    r"|you don't have permission to access",
-    re.IGNORECASE,
-)
-LOGIN = re.compile(
-    r"\b(?:sign ?in|log ?in|subscribe|register|sign up)\b[^.]{0,40}\bto "
-    r"(?:continue|read|view|access|see|keep reading|unlock)\b|\bplease (?:sign|log) ?in\b"
-    r"|\byou (?:must|need to) (?:be )?(?:log|sign)(?:ged|ed)? ?in\b|already a subscriber\?"
-    r"|\bthis \w+ is (?:only )?(?:available )?(?:only )?(?:to|for) (?:\w+ )?(?:subscriber|member)s",
-    re.IGNORECASE,
-)
-JAVASCRIPT = re.compile(
-    r"\b(?:enable|turn on|activate) javascript|javascript (?:is|must be) (?:required|disabled|enab)"
-    r"|(?:app|site|page|application) (?:requires|needs) javascript|without javascript enabled"
-    r"|^(?:# )?(?:loading|please wait)(?: \w+)?\W*$",
-    re.IGNORECASE,
-)
-# Each pattern with the amount of other text that makes the page worth reading all the same.
-STUBS = (
-    (BOT_CHECK, 600, causes.BOT_CHECK),
-    (LOGIN, 120, causes.LOGIN),
-    (JAVASCRIPT, 60, causes.NEEDS_JAVASCRIPT),
-)
+# The characters of text from which a page is worth reading all the same.
+LINE, TEASER, NOTICE, TERMS = 60, 300, 600, 1500
+FEW_LINKS = 15
+CHALLENGES = (
+    "captcha", "recaptcha", "hcaptcha", "turnstile", "challenge form", "challenge error",
+    "challenge running", "challenge container", "anubis challenge",
+)  # fmt: skip
+IN_THE_BODY = "[not(ancestor::header | ancestor::nav | ancestor::aside | ancestor::footer)]"
 
 
-def refuse_stub(blocks: list[str], *, title: str, has_scripts: bool, asks_password: bool) -> None:
-    if sum(map(len, blocks)) > MAX_STUB:
-        return
-    prose = [block for block in blocks if not re.match("#+ ", block)]
-    for pattern, enough, cause in STUBS:
-        if any(map(pattern.search, [title, *blocks])):
-            rest = sum(len(block) for block in prose if not pattern.search(block))
-            if rest < enough:
+@dataclass(frozen=True)
+class Signs:
+    """What a page's markup says of it, taken before its forms and scripts are removed."""
+
+    has_scripts: bool = False
+    walls: tuple[tuple[str, int], ...] = ()  # each cause, and the text that outweighs it
+    offers_a_choice: bool = False
+
+    @classmethod
+    def of(cls, tree: HtmlElement) -> Self:
+        def shown(path: str) -> list[HtmlElement]:
+            found = tree.xpath(f"({path}){IN_THE_BODY}[not(ancestor::dialog)]")
+            return [e for e in found if not any(map(is_hidden, (e, *e.iterancestors())))]
+
+        def named(path: str, *names: str) -> bool:
+            return any(has_name(names_of(e, "action", "src"), names) for e in tree.xpath(path))
+
+        def meta(name: str) -> str:
+            tags = {e: e.get("name") or e.get("http-equiv", "") for e in tree.iter("meta")}
+            return " ".join(e.get("content", "") for e in tags if tags[e].lower() == name).lower()
+
+        # A wall is seldom dressed in its site's menus, and often asks not to be indexed.
+        is_bare = tree.xpath(f"count(//a[@href]) < {FEW_LINKS} and not(//nav)")
+        is_apart = is_bare or "noindex" in meta("robots")
+        asks_password = bool(shown("//input[@type='password']"))
+        is_a_form = asks_password or shown("//textarea | //input[@type='email']")
+        around_all = "//body | //h1/ancestor::*"
+        # A banner beside the page's text has a box of its own.
+        asking = f"//body//*[.//h1] | //form[not(ancestor::div[not(.//h1)])]{IN_THE_BODY}"
+        is_a_test = is_bare and not is_a_form and named("//*[not(self::script[@src])]", *CHALLENGES)
+        delay, _, target = meta("refresh").partition(";")
+        signs = [
+            (causes.LOGIN, TEASER if is_apart else LINE, asks_password),
+            (causes.LOGIN, TEASER, is_paywalled(tree)),
+            (causes.BOT_CHECK, NOTICE, is_a_test),
+            (causes.CONSENT, TERMS, is_apart and named(asking, "consent", "cookie wall")),
+            (causes.MAINTENANCE, NOTICE, is_apart and named(around_all, "maintenance")),
+            (causes.WALL, TEASER, is_apart and target and len(delay) == 1),  # it leads on at once
+        ]
+        return cls(
+            bool(tree.xpath("//script[not(contains(@type, 'json'))]")),
+            tuple((cause, enough) for cause, enough, holds in signs if holds),
+            is_apart and len(shown("//button | //input[@type='submit']")) > 1,
+        )
+
+    def refuse_stub(self, blocks: list[str]) -> None:
+        prose = [block for block in blocks if not block.startswith("#")]
+        size = sum(map(len, prose))
+        for cause, enough in self.walls:
+            if size < enough:
                 raise Unreadable(cause)
-    if asks_password and not any(len(block) > 60 for block in prose):
-        raise Unreadable(causes.LOGIN)
-    if not any(re.search(r"\w", block) for block in prose):
-        raise Unreadable(causes.NEEDS_JAVASCRIPT if has_scripts else causes.NO_TEXT)
+        # "Cookie" is a term of the web, which most languages have taken over.
+        long = [each.lower() for each in prose if len(each) > LINE]
+        if self.offers_a_choice and 0 < len(long) < 4 and all("cookie" in each for each in long):
+            raise Unreadable(causes.CONSENT)
+        if not any(character.isalnum() for block in prose for character in block):
+            raise Unreadable(causes.NEEDS_JAVASCRIPT if self.has_scripts else causes.NO_TEXT)
+        if self.has_scripts and size < LINE and all(e.endswith(("...", "…")) for e in prose):
+            raise Unreadable(causes.NEEDS_JAVASCRIPT)

@@ -5,19 +5,19 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from decimal import Decimal
 
-import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement
 
-from filetext import causes, datelines, text
+from filetext import datelines, text
 from filetext.pages import Page, Unreadable
 from filetext.views import Line, Role, View
 from filetext.web import cleaning, offers
+from filetext.web.cents import join_cents
 from filetext.web.declared import TELLING_KEYS, Declared, read_declared
 from filetext.web.lines import Writer, Written
 from filetext.web.metadata import read_metadata
-from filetext.web.roles import Roles, names_of, size
-from filetext.web.stubs import refuse_stub
+from filetext.web.roles import Roles, has_name, names_of, size
+from filetext.web.stubs import Signs
 from language import spelling
 from language.cues import Cue
 from language.detection import language_of
@@ -26,20 +26,21 @@ from language.translation import gettext_noop
 MOST_LINES = 20_000
 CARD_LINES, LONGEST_LABEL = 12, 100
 SEEN = {"select", "input", "dialog"}
-FOR_SCREEN_READERS = re.compile(r"offscreen|off screen|sr only|visually ?hidden|screen ?reader")
+FOR_SCREEN_READERS = (
+    "offscreen", "off screen", "sr only", "visually hidden", "visuallyhidden", "screen reader",
+    "screenreader",
+)  # fmt: skip
 
 
 def read_whole(source: str, url: str, selector: str = "") -> Page:
     """`text` leaves out the frame and the noise, which only the view has."""
-    if (tree := trafilatura.load_html("<!DOCTYPE html>" + source)) is None:
-        raise Unreadable(causes.NO_TEXT)
-    has_scripts = bool(tree.xpath("//script[not(contains(@type, 'json'))]"))
-    asks_password = tree.find(".//input[@type='password']") is not None
-    cleaning.remove_permalinks(tree)
+    tree = cleaning.parse(source)
+    signs = Signs.of(tree)
     metadata = read_metadata(tree, url)
     declared = Declared() if selector else read_declared(tree, url, metadata.title)
     selected = tree.cssselect(selector) if selector else []
     _remove_unseen(tree, kept={e for each in selected for e in (each, *each.iterancestors())})
+    join_cents(tree)
     if selector and not selected:
         raise Unreadable(gettext_noop("Nothing on it matches the CSS selector."))
     heading = _headline(tree, declared.name or metadata.title)
@@ -53,8 +54,8 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
     language = tree.get("lang", "")[:2].lower() or language_of(" ".join(content)[:3000])
     prices = offers.find_prices(lines, declared.offers, headline, language)
     own = prices[0] if prices and prices[0].is_own else None
-    if not (own or (selector and lines)):
-        _refuse_a_wall(lines, metadata.title, has_scripts, asks_password, declared)
+    if not (own or (selector and lines) or (declared.offers and content)):
+        signs.refuse_stub(content)
     price_line = own.line if own else -1
     if own or declared.offers:
         _set_apart(lines)
@@ -70,6 +71,7 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
         line.role = line.role if line.role == Role.DATA else Role.CONTENT
     blocks, is_long = text.within_limit(_blocks(lines))
     byline = [each.text for each in lines[headline:] if not each.role][: datelines.BLOCKS]
+    is_unfinished = price_line < 0 and (not content or _has_an_empty_price(tree))
     view = View(
         tuple(
             Line(e.text, e.box, e.role, e.label, e.header, e.element.get("disabled") is not None)
@@ -79,7 +81,7 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
         subject[: text.MAX_TITLE],
         tuple(prices),
         *(stock or (-1, False)),
-        awaits_script=has_scripts and price_line < 0 and (not content or _has_an_empty_price(tree)),
+        awaits_script=signs.has_scripts and is_unfinished,
     )
     return Page(
         url,
@@ -94,24 +96,11 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
     )
 
 
-def _refuse_a_wall(
-    lines: list[Written], title: str, has_scripts: bool, asks_password: bool, declared: Declared
-) -> None:
-    content = [each.text for each in lines if not each.role]
-    if not (declared.offers and content):
-        refuse_stub(content, title=title, has_scripts=has_scripts, asks_password=asks_password)
-    # "Cookie" is the same word in most languages.
-    prose = [each for each in content if len(each) > 60]
-    choices = sum(each.element.tag == "button" for each in lines if not each.role)
-    if choices > 1 and 0 < len(prose) < 4 and all("cookie" in each.lower() for each in prose):
-        raise Unreadable(gettext_noop("It asks for consent to cookies in place of its text."))
-
-
 def _remove_unseen(tree: HtmlElement, kept: set[HtmlElement]) -> None:
     """What is hidden only from screen readers stays, and its twin for them goes."""
     etree.strip_elements(tree, *{*cleaning.NOT_TEXT} - SEEN, with_tail=False)
     for element in tree.xpath(".//*[@hidden or @style or @class]"):
-        is_hidden = cleaning.is_hidden(element) or FOR_SCREEN_READERS.search(names_of(element))
+        is_hidden = cleaning.is_hidden(element) or has_name(names_of(element), FOR_SCREEN_READERS)
         if is_hidden and element not in kept and element.tag != "body":
             element.drop_tree()
     for field in list(tree.iter("input")):

@@ -2,14 +2,10 @@
 
 from filetext.pages import Page, view_of
 from filetext.views import Role
-from language.translation import gettext_noop
 from research.tracking.differences import squeezed
 
 LONGEST = 1500  # characters, of a wall's own text
 KEPT = 0.3  # the share of its text that a page may shrink to
-WALL = gettext_noop(
-    "It shows something else in place of its text, such as a wall or a maintenance notice."
-)
 
 
 def is_a_wall(old: Page, new: Page) -> bool:

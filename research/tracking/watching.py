@@ -11,6 +11,7 @@ from functools import partial
 from itertools import groupby
 from typing import Protocol
 
+from filetext import causes
 from filetext.pages import Link, Page, Unreadable, view_of
 from language.translation import gettext as _
 from language.translation import gettext_noop, grouped, ngettext
@@ -200,14 +201,15 @@ class Round:
         last = self.copies.last(entry) if page else None
         is_whole = not (entry.startswith(FEED) or _watched(entry).selector)
         is_walled = is_whole and last and page and walls.is_a_wall(last.page, page)
-        if cause := result.failure or (_(walls.WALL) if is_walled else ""):
+        if cause := result.failure or (_(causes.WALL) if is_walled else ""):
             self.unread.append(Unread(self.names[entry], cause, _shown(entry)))
             self.has_kept_a_copy |= since != Stamp()
             self._note_unread(entry)
             return
         self.good.append(entry)
         if result.lacks_its_price:
-            self.unread.append(Unread(self.names[entry], _(NO_BROWSER), _shown(entry)))
+            gap = Unread(self.names[entry], _(NO_BROWSER), _shown(entry), lacks_a_value=True)
+            self.unread.append(gap)
             self._note_unread(entry)
         if page is None or result.at is None:
             self.copies.keep(entry, result.stamp)

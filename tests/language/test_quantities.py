@@ -30,6 +30,8 @@ def one(text, language=None):
         ("3万5000円", "ja", "35000", "JPY", "", ""),
         ("₹1,50,000", None, "150000", "INR", "", ""),
         ("8€90", "fr", "8.90", "EUR", "", ""),
+        ("8 € 90", "fr", "8.90", "EUR", "", ""),
+        ("8 € 90 par mois", "fr", "8.90", "EUR", "months", ""),
         ("1.299€05", None, "1299.05", "EUR", "", ""),
         ("3€50/kg", "fr", "3.50", "EUR", "kg", ""),
         ("$1.2 M", "en", "1.2e6", "$", "", ""),
@@ -58,7 +60,20 @@ def test_the_first_letter_of_a_name_is_no_scale(text):
     assert one(text, "en").value == 999
 
 
-@pytest.mark.parametrize("text", ["8€10€", "8€10%", "8€100", "8€10,50", "€8€10", "8 € 10 pods"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "8€10€",
+        "8€10%",
+        "8€100",
+        "8€10,50",
+        "€8€10",
+        "8 € 10 pods",
+        "8 € 90 days",
+        "8 € 10 €",
+        "8 € 12:30",
+    ],
+)
 def test_the_next_figure_is_no_cents(text):
     assert find(text, "fr")[0].value == 8
 

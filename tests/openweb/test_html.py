@@ -2,9 +2,8 @@ from datetime import date
 
 import pytest
 
-from filetext import causes
 from filetext.pages import Link
-from tests.openweb.conftest import ARTICLE, cause
+from tests.openweb.conftest import ARTICLE
 from tests.support import SAMPLES, needs_samples
 
 OPENING = "Heat pumps move warmth from the air into a house. " * 6 + "They are quiet."
@@ -31,19 +30,6 @@ def blocks(read):
 
 
 @pytest.mark.parametrize(
-    "sentence",
-    [
-        "Alder is a village in Jutland.",
-        "A CAPTCHA is a test that tells people from robots.",
-        "Just a Moment is a song from 2005.",
-    ],
-)
-def test_a_page_of_one_sentence_is_read(read, sentence):
-    page = read(f"<h1>Stub</h1><p>{sentence}</p>")
-    assert (page.title, page.text) == ("Stub", f"# Stub\n\n{sentence}")
-
-
-@pytest.mark.parametrize(
     ("markup", "expected"),
     [
         ("Call <code>run()</code>, <a href=/a>un</a><em>do</em>\n  it.", "Call run(), undo it."),
@@ -51,6 +37,8 @@ def test_a_page_of_one_sentence_is_read(read, sentence):
             "10<sup>3</sup> l, 2<sup>-1</sup>, 2<sup>k+1</sup>, 4<sup>th</sup>",
             "10³ l, 2⁻¹, 2^(k+1), 4th",
         ),
+        ("Now €8<sup>90</sup>, or 7<small>50</small> € each.", "Now €8.90, or 7.50 € each."),
+        ("It cost €450<sup><a href=#n>12</a></sup> then.", "It cost €450 then."),
         ("CO<sub>2</sub> and log<sub>2</sub>8", "CO2 and log₂8"),
         ("It cost 450<sup>[1]</sup> in 2020<sup><a href=#n>2</a></sup>.", "It cost 450 in 2020."),
         ("Wärme&shy;pumpe&nbsp;*eins*<br>zwei", "Wärmepumpe *eins* zwei"),
@@ -122,21 +110,6 @@ def test_hidden_text_and_the_page_furniture_are_gone(blocks):
 def test_the_declared_encoding_is_used(read, start, encoding, content_type):
     body = f"{start}<p>“Wärme” für 5 €.</p>".encode(encoding)
     assert read(body, type=content_type).text == "“Wärme” für 5 €."
-
-
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        ("", causes.NO_TEXT),
-        ("<div id=app></div><script src=a.js></script>", causes.NEEDS_JAVASCRIPT),
-        ("<p>Loading...</p>", causes.NEEDS_JAVASCRIPT),
-        ("<title>Just a moment...</title><p>This takes a few seconds.</p>", causes.BOT_CHECK),
-        ("<h1>Rates rise</h1><p>Subscribe to continue reading.</p>", causes.LOGIN),
-        ("<h1>Welcome</h1><form>Name <input> Password <input type=password></form>", causes.LOGIN),
-    ],
-)
-def test_a_stand_in_for_the_page_is_refused(reader, site, body, expected):
-    assert cause(reader, site.serve(body)) == expected
 
 
 def test_a_paper_has_the_title_authors_date_and_doi_that_it_declares(read):

@@ -79,7 +79,7 @@ def test_a_long_pdf_is_cut_at_300_pages(read):
         (pdf([]), causes.NO_TEXT),
         (pdf(["Secret."], password="pw"), causes.PASSWORD),
         (b"%PDF-1.7 and nothing more", causes.DAMAGED),
-        (b"<p>Please log in to view this paper.</p>", causes.LOGIN),
+        (b"<p>Please log in to view this paper.</p><input type=password>", causes.LOGIN),
     ],
     ids=["blank", "locked", "damaged", "login"],
 )

@@ -77,6 +77,8 @@ def card(name, *lines, link=True):
         '€99.</span><ins aria-hidden="true">€{0}</ins><span class="screen-reader-text">Now: €{0}.'
         "</span></p>",
         PRICE + f"<div>{card('Desk', '€74')}{card('Stool', '€84')}</div>",
+        '<div class="price"><div>{}</div><div>00</div><div>€</div></div>',
+        '<p><span class="price-old">€{}</span></p><p class="price-tax">Netto: €61</p>',
         "<p>Цена: {} €</p><p>Доставка: 5 €</p>",
     ],
 )
@@ -96,6 +98,14 @@ def test_the_selling_price_is_found_followed_and_told(body):
         ("1.284<sup>,50</sup> <span>€</span>", "1,284.50 EUR"),
         ("<span>€1,284</span><span>10%</span>", "1,284 EUR"),
         ("<s>€99</s><span>€84</span>", "84 EUR"),
+        ("84 € 90", "84.90 EUR"),
+        ("84 € 90 TTC", "84.90 EUR"),
+        ("84<sup>€90</sup>", "84.90 EUR"),
+        ("84<sup>90 kr</sup>", "84.90 kr"),
+        ("<b>84,</b> <small>90 €</small>", "84.90 EUR"),
+        ('€84 <span style="vertical-align: super">90</span>', "84.90 EUR"),
+        ("84 € 90 days", "84 EUR"),
+        ("<span>84 €</span> <span>90</span> days", "84 EUR"),
         ("84€90", "84.90 EUR"),
         ("<b>84</b>€<b>90</b>", "84.90 EUR"),
         ("<span>₹1,29,999</span> M.R.P.: <del>₹1,49,999</del>", "129,999 INR"),
@@ -176,6 +186,27 @@ def test_stale_data_does_not_stand_in_for_a_price_that_was_shown():
 
     assert followed(*pages) == ["84 EUR", "74 EUR", None]
     assert followed(*pages, column="In stock") == ["yes", "yes", "no"]
+
+
+@pytest.mark.parametrize(
+    ("body", "availability"), [("<p>Sold out</p>", "InStock"), ("", "OutOfStock")]
+)
+def test_a_price_that_a_sold_out_product_only_declares_is_in_doubt(body, availability):
+    data = declaring("84.00", availability=availability)
+    sold_out, names = page(body, data), Names(typed.read("Name, Price\nFjord Lamp"))
+    tracked = TrackedPage(sold_out, names)
+    [find] = tracked.finds()
+
+    assert (find.value.number, "not in stock" in find.value.doubt) == (None, True)
+    assert [e.value.number for e in tracked.shop.candidates(find.row, find.column)] == [84]
+    assert followed(sold_out, page(PRICE.format(74)))[1] == "74 EUR"
+    assert followed(page(PRICE.format(84) + body, data)) == ["84 EUR"]
+
+
+def test_a_promise_to_tell_of_new_stock_is_no_stock():
+    promise = page(PRICE.format(84) + "<p>We will let you know when it is in stock</p>")
+
+    assert promise.page.view.stock_line == -1
 
 
 def test_a_table_of_labels_gives_the_selling_price_and_the_words_for_the_stock():
