@@ -87,3 +87,9 @@ def page_of(url: str, *, loosely: bool = False) -> str:
     pairs = parse_qsl(parts.query, keep_blank_values=not loosely)
     query = sorted(pair for pair in pairs if not pair[0].startswith(TRACKING))
     return f"{host}:{port}{parts.path.rstrip('/')}{query or ''}"
+
+
+def without_sign_in(url: str) -> str:
+    """A person's own address may hold a name and a password."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()

@@ -23,7 +23,7 @@ from research.engine.writing.citing import described
 from research.engine.writing.composing import Finished
 from research.reports.content import Content, Source, Unread, marker
 from research.reports.escaping import escape
-from research.reports.links import host_of
+from research.reports.links import host_of, without_sign_in
 from research.tracking import differences, values, walls
 from research.tracking.differences import squeezed
 from research.tracking.in_shops import Find
@@ -202,15 +202,12 @@ class Round:
         is_whole = not (entry.startswith(FEED) or _watched(entry).selector)
         is_walled = is_whole and last and page and walls.is_a_wall(last.page, page)
         if cause := result.failure or (_(causes.WALL) if is_walled else ""):
-            self.unread.append(Unread(self.names[entry], cause, _shown(entry)))
             self.has_kept_a_copy |= since != Stamp()
-            self._note_unread(entry)
+            self._note_unread(entry, cause)
             return
         self.good.append(entry)
         if result.lacks_its_price:
-            gap = Unread(self.names[entry], _(NO_BROWSER), _shown(entry), lacks_a_value=True)
-            self.unread.append(gap)
-            self._note_unread(entry)
+            self._note_unread(entry, _(NO_BROWSER), lacks_a_value=True)
         if page is None or result.at is None:
             self.copies.keep(entry, result.stamp)
             return
@@ -237,7 +234,9 @@ class Round:
         if changes:
             self.changed.append((Document(replace(page, view=None), result.at), changes))
 
-    def _note_unread(self, entry: str) -> None:
+    def _note_unread(self, entry: str, cause: str, *, lacks_a_value: bool = False) -> None:
+        name, url = self.names[entry], without_sign_in(_watched(entry).url)
+        self.unread.append(Unread(name, cause, url, lacks_a_value=lacks_a_value))
         if last := self.copies.last(entry):
             self.unread_pages.append(last.page.url)
 
@@ -269,13 +268,6 @@ def _is_about(change: Change, old: Value, now: Find | None) -> bool:
 
 def _watched(entry: str) -> Watched:
     return Watched.of(entry.removeprefix(FEED))
-
-
-def _shown(entry: str) -> str:
-    """Its address without a sign-in."""
-    scheme, __, rest = _watched(entry).url.partition("://")
-    host, slash, path = rest.partition("/")
-    return f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
 
 
 def _since_the_upgrade(last: Document, now: Document, as_before: Page | None) -> list[Change]:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from language.translation import gettext as _
 from research.engine.documents import Document
 from research.reports.content import Unread
 from research.reports.escaping import as_code, escape
+from research.reports.links import without_sign_in
 
 MAX_SKIPPED = 60
 
@@ -116,6 +116,4 @@ class Trail:
 
 
 def _shown(url: str) -> str:
-    """Without the credentials that a person's own address may hold."""
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()[:200]
+    return without_sign_in(url)[:200]
