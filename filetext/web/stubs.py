@@ -39,8 +39,9 @@ class Signs:
             return any(has_name(names_of(e, "action", "src"), names) for e in tree.xpath(path))
 
         def meta(name: str) -> str:
-            tags = {e: e.get("name") or e.get("http-equiv", "") for e in tree.iter("meta")}
-            return " ".join(e.get("content", "") for e in tags if tags[e].lower() == name).lower()
+            tags = tree.xpath("//meta[not(ancestor::noscript)]")
+            own = (e for e in tags if e.get("name", e.get("http-equiv", "")).lower() == name)
+            return " ".join(each.get("content", "") for each in own).lower()
 
         # A wall is seldom dressed in its site's menus, and often asks not to be indexed.
         is_bare = tree.xpath(f"count(//a[@href]) < {FEW_LINKS} and not(//nav)")
@@ -50,7 +51,14 @@ class Signs:
         around_all = "//body | //h1/ancestor::*"
         # A banner beside the page's text has a box of its own.
         asking = f"//body//*[.//h1] | //form[not(ancestor::div[not(.//h1)])]{IN_THE_BODY}"
-        is_a_test = is_bare and not is_a_form and named("//*[not(self::script[@src])]", *CHALLENGES)
+        # An app's shell may keep an empty place for a test.
+        is_filled = shown("(//h1 | //h2 | //p | //iframe)[not(ancestor::noscript)]")
+        is_a_test = (
+            is_bare
+            and is_filled
+            and not is_a_form
+            and named("//*[not(self::script[@src])]", *CHALLENGES)
+        )
         delay, _, target = meta("refresh").partition(";")
         signs = [
             (causes.LOGIN, TEASER if is_apart else LINE, asks_password),

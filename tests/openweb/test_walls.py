@@ -10,6 +10,7 @@ WORDS = "<h1>Hetkinen</h1><p>Tämä sivu ei ole se, jota etsit.</p>"
 MENU = "<nav><a href=/>Home</a></nav>"
 NOINDEX = "<meta name=ROBOTS content='noindex, nofollow'>"
 PAYWALL = '<script type=application/ld+json>{"isAccessibleForFree": "False"}</script>'
+NEWS = "<h1>Council approves new tram line</h1><p>The vote came late on Tuesday.</p>"
 LONGER = "<p>Kirjautumalla hyväksyt palvelun käyttöehdot ja vahvistat olevasi täysi-ikäinen.</p>"
 
 
@@ -30,6 +31,7 @@ def refusal(request, reader, site):
     [
         ("", causes.NO_TEXT),
         ("<div id=app></div><script src=a.js></script>", causes.NEEDS_JAVASCRIPT),
+        ("<div id=recaptcha></div><script src=a.js></script>", causes.NEEDS_JAVASCRIPT),
         ("<p>Ladataan…</p><script src=a.js></script>", causes.NEEDS_JAVASCRIPT),
         (f"{WORDS}<div class=cf-turnstile></div>", causes.BOT_CHECK),
         (f"{WORDS}<iframe src=/captcha/?id=1></iframe>", causes.BOT_CHECK),
@@ -49,6 +51,7 @@ def test_markup_tells_a_wall_in_any_language(refusal, body, expected):
     "body",
     [
         f"{NOINDEX}<meta http-equiv=refresh content=60>{WORDS}",
+        f"<noscript><meta http-equiv=refresh content='0; url=/plain'></noscript>{WORDS}",
         f"<header><input type=password></header>{WORDS}",
         f"{WORDS}<div hidden><input type=password></div>",
         f"{WORDS}<form><textarea></textarea><div class=g-recaptcha></div></form>",
@@ -70,6 +73,14 @@ def test_a_short_page_with_some_of_that_markup_is_read(refusal, body):
         ("<title>Just a moment...</title><p>This takes a few seconds.</p>", causes.BOT_CHECK),
         ("<p>Подтвердите, что запросы отправляли вы, а не робот</p>", causes.BOT_CHECK),
         ("<h1>Rates rise</h1><p>Subscribe to continue reading.</p>", causes.LOGIN),
+        (f"{NEWS}<p>This article is only available to subscribers.</p>", causes.LOGIN),
+        (f"{NEWS}<p>Abonnez-vous pour lire la suite.</p>", causes.LOGIN),
+        (f"{NEWS}<p>Sign in to leave a comment.</p>", None),
+        ("<h1>Newsletter</h1><p>Subscribe to our newsletter for monthly news.</p>", None),
+        ("<h1>Membership</h1><p>Members pay 40 pounds a year and get the magazine.</p>", None),
+        ("<h1>Status</h1><p>Scheduled maintenance is in progress. The API may be slow.</p>", None),
+        ("<h1>Status</h1><p>We are investigating login failures for some users.</p>", None),
+        ("<p>Briefly unavailable for scheduled maintenance.</p>", causes.MAINTENANCE),
         ("<p>Please log in to view this paper.</p>", causes.LOGIN),
         ("<p>Bitte melden Sie sich an, um fortzufahren.</p>", causes.LOGIN),
         ("<p>Wir und unsere Partner brauchen Ihre Zustimmung.</p>", causes.CONSENT),
