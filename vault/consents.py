@@ -96,7 +96,7 @@ def require(consent: Consent | None, *, recipient: str | None = None) -> Consent
     if consent and Consent.objects.live().filter(pk=consent.pk).exists():
         raise NoConsent(_("An operator has switched off private context, for the site or for you."))
     raise NoConsent(
-        _("This needs your consent, which you can give on the mission's Notes access tab.")
+        _("Reading your notes needs your consent. Give it on the mission's Notes access tab.")
     )
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from language.words import terms
+from language.spelling import split
+from language.words import denials, terms
 
 MINUS = "−"  # before a topic, it says so in any language
 BETWEEN = 2  # words that may stand within a topic, as "heat" in "ground-source heat pumps"
@@ -11,7 +12,9 @@ COMPOUNDING = 8  # letters, from which a word counts as the start of a longer on
 
 # The set phrases of the commonest languages. The run's page says how a message was understood.
 _FRAMES = (
-    f"{MINUS} …,leave out …,leave … out,omit …,exclude …,skip …,ignore …,drop …,remove …,"
+    f"{MINUS} …,not interested in …,i'm not interested in …,i am not interested in …,"
+    "i don't care about …,… interessiert mich nicht,… interessieren mich nicht,"
+    "leave out …,leave … out,omit …,exclude …,skip …,ignore …,drop …,remove …,"
     "without …,nothing about …,nothing on …,no more …,no …,not …,forget about …,forget …,"
     "don't include …,do not include …,don't cover …,do not cover …,"
     "lassen sie … weg,lasse … weg,lass … weg,lass … aus,lass … raus,… weglassen,… auslassen,"
@@ -21,6 +24,9 @@ _FRAMES = (
     "senza …,escludi …,sem …,zonder …,laat … weg,…を除外,…を除いて"
 )
 _PATTERNS = [re.compile(each.replace("…", "(.+)"), re.I) for each in _FRAMES.split(",")]
+_DENIALS = frozenset(
+    {"nicht", "nichts", "kein", "keine", "keinen", "nie", "pas", "non", "nao", "niet", "geen"}
+)
 _PLEASE = re.compile(r",? ?\b(?:please|bitte|por favor|s'il vous plaît)\b,?", re.I)
 _AND = re.compile(r"[,;、] ?| (?:and|or|und|oder|et|ou|y) ")
 
@@ -32,6 +38,12 @@ def topics_in(message: str) -> list[str]:
         return []
     found = next(filter(None, (each.fullmatch(said) for each in _PATTERNS)), None)
     return [each for each in _AND.split(found[1]) if terms(each)] if found else []
+
+
+def is_unclear(message: str) -> bool:
+    """It denies something in no set phrase, so to research it might be the opposite of the wish."""
+    is_a_denial = denials(message) or not _DENIALS.isdisjoint(split(message))
+    return bool(is_a_denial) and not message.endswith(("?", "？")) and not topics_in(message)
 
 
 def as_message(typed: str) -> str:

@@ -100,11 +100,11 @@ class Order:
     goes_on: bool = False  # it repeats its parent's order, from what that had gathered
 
     @property
-    def messages(self) -> list[tuple[str, list[str]]]:
-        """Each of `steering`, with the topics that code would leave out for it."""
-        from research.engine.omissions import topics_in
+    def messages(self) -> list[tuple[str, list[str], bool]]:
+        """Each of `steering`, the topics that code would leave out, and whether it is unclear."""
+        from research.engine.omissions import is_unclear, topics_in
 
-        return [(each, topics_in(each)) for each in self.steering]
+        return [(each, topics_in(each), is_unclear(each)) for each in self.steering]
 
 
 class Job(Owned):

@@ -22,6 +22,7 @@ class Phrases:
     not_found: str
     no_passage_on: str
     never_mentioned: str
+    in_quotes: str
     unsupported_figures: str
     unsupported: str
     not_verbatim: str
@@ -47,6 +48,7 @@ ENGLISH = Phrases(
     not_found="Not found",
     no_passage_on="Nothing that was read bears on: {question}",
     never_mentioned="These words of the question are in nothing that was read: {words}.",
+    in_quotes="“{}”",
     unsupported_figures="not in the sources: {figures}",
     unsupported="no source found for this",
     not_verbatim="not a verbatim quote",
@@ -73,6 +75,7 @@ GERMAN = Phrases(
     not_found="Nicht gefunden",
     no_passage_on="Nichts Gelesenes betrifft: {question}",
     never_mentioned="Diese Wörter der Frage stehen in nichts Gelesenem: {words}.",
+    in_quotes="„{}“",
     unsupported_figures="nicht in den Quellen: {figures}",
     unsupported="dafür wurde keine Quelle gefunden",
     not_verbatim="kein wörtliches Zitat",
@@ -99,6 +102,7 @@ FRENCH = Phrases(
     not_found="Non trouvé",
     no_passage_on="Rien de ce qui a été lu ne concerne : {question}",
     never_mentioned="Ces mots de la question ne figurent dans aucun texte lu : {words}.",
+    in_quotes="« {} »",
     unsupported_figures="absent des sources : {figures}",
     unsupported="aucune source trouvée",
     not_verbatim="citation non textuelle",
@@ -125,6 +129,7 @@ SPANISH = Phrases(
     not_found="No encontrado",
     no_passage_on="Nada de lo leído trata de: {question}",
     never_mentioned="Estas palabras de la pregunta no aparecen en nada de lo leído: {words}.",
+    in_quotes="«{}»",
     unsupported_figures="no está en las fuentes: {figures}",
     unsupported="no se encontró una fuente",
     not_verbatim="no es una cita textual",
@@ -150,6 +155,7 @@ JAPANESE = Phrases(
     not_found="見つからなかった事項",
     no_passage_on="読んだ資料に関連する記述がありません：{question}",
     never_mentioned="質問の次の語句は、読んだ資料のどこにもありません：{words}。",
+    in_quotes="「{}」",
     unsupported_figures="出典にありません：{figures}",
     unsupported="出典が見つかりません",
     not_verbatim="原文どおりの引用ではありません",

@@ -55,8 +55,6 @@ def read(
             kit.journal.say(
                 _("Reading every document"), _("%(count)s are read.") % {"count": grouped(count)}
             )
-    counts = {"rows": grouped(len(listed)), "values": grouped(len(report.sightings))}
-    counts |= {"cells": grouped(len(listed) * len(table.columns)), "new": grouped(rows.read_anew)}
     for name, cause in kit.notes.unreadable():
         remark = _("Could not be read. %(cause)s") % {"cause": cause}
         listed.append(Listed(row := Row(name, f"unreadable {name}"), remark=remark))
@@ -66,13 +64,15 @@ def read(
         raise GaveUp("no_documents")
     listed.sort(key=lambda each: _in_order(each.row.name))
     kit.notes.record([*report.passages, *named], sent=False)
-    summary = (
-        _(
-            "Documents: %(rows)s. Cells with a value: %(values)s of %(cells)s. "
-            "Read in this run: %(new)s."
-        )
-        % counts
-    )
+    summary = _(
+        "Documents: %(rows)s. Cells with a value: %(values)s of %(cells)s. "
+        "Cells read in this run: %(new)s."
+    ) % {
+        "rows": grouped(len(listed)),
+        "values": grouped(len(report.sightings)),
+        "cells": grouped(len(listed) * len(table.columns)),
+        "new": grouped(rows.read_anew),
+    }
     if count := kit.notes.count_kept_back():
         summary += " " + _("Documents that you keep back, and that have no row: %(count)s.") % {
             "count": grouped(count)

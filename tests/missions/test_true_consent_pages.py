@@ -94,6 +94,7 @@ def test_a_mission_that_cannot_read_its_notes_gives_the_cause_and_the_way_on(
 
     assert ("Shares notes" in page, "Run now" in page) == (False, False)
     assert (page.count(cause), "Open Notes access" in page) == (1, True)
+    assert "without notes" not in page  # which is all that it reads
     assert (from_a_stale_tab.status_code, cause in from_a_stale_tab.text) == (200, True)
     assert "This mission may" not in ada.read(f"/missions/{mission.pk}/consent/")
     assert mission.runs.count() == 1
@@ -116,6 +117,7 @@ def test_a_web_run_goes_on_and_says_why_it_left_the_notes_out(ada, work, web, br
 
     run = mission.runs.latest("created_at")
     assert (run.status, run.remark.count(cause)) == ("completed", 1)
+    assert "to go on without notes" in ada.read(mission.get_absolute_url())
     assert not any(job.is_private for job in run.jobs())
 
 

@@ -28,11 +28,13 @@ class CodeDriver:
         ]
 
     def redirect(self, messages: Sequence[str]) -> None:
-        """A message that leaves nothing out becomes a further question."""
+        """A message that neither leaves out nor denies anything becomes a further question."""
         notebook = self.notebook
         for text in messages:
             if topics := omissions.topics_in(text):
                 notebook.leave_out(topics)
+                continue
+            if omissions.is_unclear(text):
                 continue
             # The later wish counts.
             self.corpus.left_out = [

@@ -157,7 +157,7 @@ class Composer:
         asked = (word for each in questions for word in words.search_words(each.wording).split())
         own = (word for word in dict.fromkeys(asked) if word in self.assignment.brief)
         absent = [word for word in own if not any(corpus.has(word) for corpus in self.corpora)]
-        quoted = ", ".join(f"“{word}”" for word in absent[:8])
+        quoted = ", ".join(self.phrases.in_quotes.format(word) for word in absent[:8])
         return [self.phrases.never_mentioned.format(words=quoted)] if absent else []
 
     def _whole(self, title: str, text: str, gaps: list[str]) -> str:

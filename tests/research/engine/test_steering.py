@@ -111,6 +111,7 @@ def test_without_a_model_a_message_becomes_a_question(ada, result, web, pumps, b
     [
         {"message": "Leave out Cirrus pumps"},
         {"message": "Lass bitte Cirrus weg."},
+        {"message": "Cirrus interessiert mich nicht"},
         {"message": "Cirrus", "leaveOut": True},
     ],
 )
@@ -124,6 +125,19 @@ def test_without_a_model_a_topic_is_left_out(ada, result, web, pumps, between_tu
     assert ("9,400 EUR" in text, "Cirrus" in text) == (True, False)
     assert "It leaves out what mentions: Cirrus" in seen[0]
     assert not any(word in query for query in web.queries for word in ("Leave", "Lass"))
+
+
+@pytest.mark.parametrize("message", ["Boilers don't matter to me", "Boiler brauche ich nicht"])
+def test_a_denial_that_is_not_understood_is_not_researched(
+    ada, result, web, pumps, between_turns, message
+):
+    job, seen = ada.ask(QUESTION, provider="engine"), []
+    between_turns(1, lambda: steer(ada, job, message=message))
+    between_turns(2, lambda: seen.append(ada.read(f"/research/{job}/")))
+
+    assert "Boiler" not in result(job).text + " ".join(web.queries)
+    assert "It did not understand that." in seen[0]
+    assert "which was not understood" in ada.read(f"/research/{job}/")
 
 
 def test_the_button_leaves_a_topic_out_of_the_only_section(ada, result, pumps):
