@@ -88,8 +88,10 @@ class NewTableForm(Form):
     def proposal(self) -> str:
         """For what is typed so far. The facts that an index gives need no line."""
         brief = self.data.get("objective", "")[:LONGEST_PROPOSAL]
+        if not brief.strip():
+            return ""
         try:
-            columns = proposals.table_for(brief, self.rows_from).columns if brief.strip() else ()
+            columns = proposals.table_for(brief, self.rows_from, by_meaning=True).columns
         except TableError:
             return ""
         return "\n".join(
