@@ -5,7 +5,7 @@ Until the models are there it is BM25 alone. docs/performance.md has the figures
 
 import heapq
 from collections.abc import Hashable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -112,10 +112,15 @@ class Ranker(Generic[K]):
         self._vectors |= {key: e.vector for key, e in new.items() if e.vector is not None}
         self.index.add((key, each.heading, each.text) for key, each in new.items())
 
-    def rank(self, query: Query, *, embed: int, first: Sequence[K] = ()) -> list[Match[K]]:
-        """Best first. Up to `embed` candidates get a vector: those in `first`, then by BM25."""
+    def rank(
+        self, query: Query, *, embed: int, first: Sequence[K] = (), or_fail: bool = False
+    ) -> list[Match[K]]:
+        """Best first. Up to `embed` candidates get a vector: those in `first`, then by BM25.
+
+        If that fails, it goes by words alone, or raises `models.Unavailable` with `or_fail`.
+        """
         by_words = self.index.scores(query.text)
-        closeness = self._closeness(query, chain(first, by_words, self.entries), embed)
+        closeness = self._closeness(query, chain(first, by_words, self.entries), embed, or_fail)
         having = {word: self.index.having(word) for word in islice(query.words, 200)}
         scores = {
             key: closeness.get(key, UNMEASURED) + WEIGHT_OF_WORDS * by_words.get(key, 0)
@@ -142,12 +147,14 @@ class Ranker(Generic[K]):
             matches = [replace(m, bears=m.bears and m.by_words >= least) for m in matches]
         return sorted(matches, key=lambda match: -match.score)
 
-    def _closeness(self, query: Query, candidates: Iterable[K], most: int) -> dict[K, float]:
+    def _closeness(
+        self, query: Query, candidates: Iterable[K], most: int, or_fail: bool
+    ) -> dict[K, float]:
         if not self.entries or (vector := query.vector) is None:
             return {}
         chosen = islice(dict.fromkeys(candidates), most)
         if new := [key for key in chosen if key not in self._vectors]:
-            with suppress(models.Unavailable):
+            with nullcontext() if or_fail else suppress(models.Unavailable):
                 embedded = models.embed([self.entries[key].as_embedded for key in new])
                 self._vectors.update(zip(new, embedded, strict=True))
         return {key: float(each @ vector) for key, each in self._vectors.items()}

@@ -64,6 +64,8 @@ _ALSO = {
     "JPY": "yen,円",
     "CNY": "yuan,RMB,元",
     "INR": "Rs,Rs.,rupee,rupees",
+    "IDR": "Rp",
+    "MYR": "RM",
     "RUB": "₽",
     "PLN": "zł",
     "CZK": "Kč",

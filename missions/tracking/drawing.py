@@ -107,6 +107,8 @@ def _empty(state: CellState) -> str:
     if state.others:
         said, remark = state.others[0].value.text, _("cannot be compared")
         return format_html('<span class="muted">{}</span>{}', said, _remark(remark))
+    if state.last_read and state.last_read.has_failed:
+        return format_html('<span class="muted">{}</span>', _("could not be read"))
     if state.nearest and not state.candidates:
         quote = shortened(state.nearest.quote, NEAREST)
         return format_html(

@@ -48,6 +48,7 @@ class Said:
     answer: str = ""
     named: Passage | None = None
     shown: tuple[Passage, ...] = ()
+    is_garbled: bool = False
 
     @property
     def knows_nothing(self) -> bool:
@@ -118,7 +119,7 @@ def _ask(calls: Calls, question: str, kind: str, passages: Sequence[Passage]) ->
         return Said()
     answered, material = calls.ask(INSTRUCTIONS.format(kind=kind), fill, ANSWER_TOKENS, SCHEMA)
     if (said := schemas.parse(_Answer, answered.text)) is None:
-        return Said()
+        return Said(is_garbled=True)
     named = dict(enumerate(material.passages, 1)).get(said.passage or 0)
     return Said(said.answer.strip(" ."), named, material.passages)
 

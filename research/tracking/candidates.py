@@ -18,7 +18,7 @@ from research.tracking.tables import Column, Type
 CONTEXT_WORDS = 8
 MOST_ADDENDS = 60
 
-_COLON = re.compile(r"(?:[:：](?!\d\d|//)|\.{3,})[\s.]*")
+_COLON = re.compile(r"(?:[:：](?!(?<=\d.)\d\d|//)|\.{3,})[\s.]*")
 _CLAUSE_START = re.compile(r"; |\. (?=[A-Z])")
 _FILLER = " \t\n:：.,;|-–*="
 _CENTS = re.compile(r"\d[.,]\d\d$")
@@ -33,8 +33,8 @@ class Candidate:
     label: str  # in a sentence, the words before it
     is_labelled: bool  # by the layout, as in "Total: 40 EUR"
     by_lead: bool = False
-    is_bare: bool = False  # in a column of money, a whole number without a currency
-    addends: tuple[Span, ...] = ()  # the figures just before it that add up to it
+    is_bare: bool = False  # it lacks the column's unit, or is money without cents or currency
+    addends: tuple[Decimal | None, ...] = ()  # the figures just before it that add up to it
 
 
 def of(lines: Lines, column: Column, sentences: Container[Line] = ()) -> list[Candidate]:
@@ -122,7 +122,7 @@ class _Finder:
             has_colon = len(parts) > 1 and len(parts[-1].split()) <= 1
             is_bare = self._is_bare(text[first:last])
             is_alone = not text[last:].strip(_FILLER) and (has_colon or (line.is_row and not first))
-            if is_bare and not is_alone:
+            if is_bare and not is_alone and values.is_money(self.column):
                 continue
             label, done = (parts[-2] if has_colon else parts[-1]).strip(_FILLER), last
             is_a_field = len(label.split()) <= LABEL_WORDS and len(text[last:].split()) <= 2
@@ -135,10 +135,10 @@ class _Finder:
                 yield replace(each, by_lead=by_lead)
 
     def _is_bare(self, written: str) -> bool:
-        """A whole number without a currency is seldom a sum of money."""
-        if not values.is_money(self.column) or _CENTS.search(written):
+        is_money = values.is_money(self.column)
+        if _CENTS.search(written) if is_money else not values.unit_of(self.column):
             return False
-        return not any(each.currency for each in quantities.find(written, self.lines.language))
+        return not any(each.unit for each in quantities.find(written, self.lines.language))
 
     def _in_a_sentence(self, line: Line) -> Iterator[Candidate]:
         """A text may be a name, or a quantity such as "3 weeks". A choice is one of its list."""
@@ -207,14 +207,14 @@ def _with_its_noun(text: str, figure: quantities.Quantity) -> int:
 def _with_sums(found: list[Candidate]) -> list[Candidate]:
     """A figure that those before it add up to is their total, whatever it is called."""
     figures = list({each.span: each for each in found if each.value.number}.values())
-    sums: dict[Span, tuple[Span, ...]] = {}
+    sums: dict[Span, tuple[Decimal | None, ...]] = {}
     for place, each in enumerate(figures):
         before = figures[max(place - MOST_ADDENDS, 0) : place][::-1]
         running = accumulate(other.value.number or 0 for other in before)
         count = next((n for n, total in enumerate(running, 1) if total == each.value.number), 0)
         if count > 1:
-            sums[each.span] = tuple(other.span for other in before[:count])
+            sums[each.span] = tuple(other.value.number for other in before[:count])
         for times in map(int, re.findall(r"\b\d{1,6}\b", each.label)):  # 20 chairs at 210
             if before and times > 1 and times * (before[0].value.number or 0) == each.value.number:
-                sums[each.span] = (before[0].span,)
+                sums[each.span] = (before[0].value.number,)
     return [replace(each, addends=sums.get(each.span, ())) for each in found]

@@ -1,14 +1,15 @@
 """Reading a cell without a chat model: by labels, layout, arithmetic and the two small models.
 
 The column's name is the only question. Where two values fit as well, neither is taken.
+Reading by meaning raises `models.Unavailable`, since it would find less without saying so.
 """
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import dropwhile, takewhile
 
 from language import models, quantities, spelling, units, words
 from language.cues import Cue
@@ -21,11 +22,12 @@ from research.tracking.naming import essence
 from research.tracking.tables import Column, Type
 
 EMBEDDED_LINES, EMBEDDED_LABELS, SENTENCES, JUDGED = 10, 24, 3, 4
-SYNONYM, RELATED = 0.915, 0.78  # the closeness of a label to the column's name
+SYNONYM, RELATED, AHEAD = 0.9, 0.85, 0.01  # a label's closeness to the column's name
 SUPPORTED = 0.9
 BEFORE, AFTER = 150, 40  # characters around a value that the entailment model reads
 NEXT_TO = 5  # words between a thing's name and its value
 OPENING = 1000  # characters, in which a document says what it is
+OFTEN = 5  # mentions, from which a word is one of a text's subjects
 _THE_PRICE = essence("price total amount sum Gesamtpreis Gesamtbetrag Summe Betrag")
 _KINDS = ("period of time", "price", "size", "name")  # of what a column asks for
 _THE_DATE = essence("date Datum")
@@ -45,11 +47,9 @@ class Scored:
 
 
 class Chooser:
-    def __init__(self, lines: Lines, column: Column, *, by_meaning: bool = True) -> None:
-        self.lines, self.column = lines, column
+    def __init__(self, lines: Lines, column: Column, about: str, by_meaning: bool) -> None:
+        self.lines, self.column, self.about, self.by_meaning = lines, column, about, by_meaning
         self.query = Query(column.name)
-        if not by_meaning:
-            self.query.vector = None
         self.asked = essence(column.name)
         self.is_the_price = values.is_money(column) and (
             self.asked <= _THE_PRICE or Cue.PRICE.is_all_of(column.name)
@@ -64,7 +64,8 @@ class Chooser:
             for n, line in enumerate(lines.all)
             if not line.is_label
         )
-        matches = ranker.rank(self.query, embed=EMBEDDED_LINES)
+        self.query.vector = models.embed([self.column.name])[0] if self.by_meaning else None
+        matches = ranker.rank(self.query, embed=EMBEDDED_LINES, or_fail=True)
         return [lines.all[each.key] for each in matches if each.bears or each.shared]
 
     @cached_property
@@ -83,9 +84,10 @@ class Chooser:
     def likeliest(self) -> list[Line]:
         """The lines with a value of the right type."""
         ranked = sorted(self.scored, key=lambda each: (-each.fit, not each.candidate.addends))
-        is_typed = self.column.type != Type.TEXT
-        found = (each.candidate.line for each in ranked if is_typed or each.fit >= Fit.NAMED)
-        return list(dict.fromkeys(found))
+        found = [each.candidate for each in ranked if each.fit >= Fit.NAMED]
+        if self.column.type != Type.TEXT:
+            found += [*(each.candidate for each in ranked), *self.candidates]
+        return list(dict.fromkeys(each.line for each in found))
 
     def choose(self) -> Scored | None:
         scored = self.scored
@@ -102,7 +104,7 @@ class Chooser:
     def _may_be_meant(self, candidate: Candidate) -> bool:
         """Not a sum for shipping, nor one that is denied or past, unless the column asks for it."""
         if not self.column.is_numeric:
-            return True
+            return not self._is_said_of_another(candidate)
         cues = [Cue.QUALIFIED, *[Cue.OTHER_SUM] * self.is_the_price]
         if any(cue.is_in(candidate.label) and not cue.is_in(self.column.name) for cue in cues):
             return False
@@ -113,19 +115,51 @@ class Chooser:
         )
         return candidate.is_labelled or not (is_a_difference or words.denials(" ".join(after)))
 
+    def _is_said_of_another(self, candidate: Candidate) -> bool:
+        """As in "Viewings are available from 8 January", unless the text is about viewings."""
+        needs_a_subject = words.is_stop_word(self.column.name.split()[-1])
+        if not (needs_a_subject or (self.column.type == Type.DATE and not candidate.is_labelled)):
+            return False
+        start = self.lines.words((candidate.line.start, candidate.span[0]))
+        clause = re.split("[,;:(]", start.rstrip(":"))[-1]
+        said = [essence(word) for word in clause.split()]
+        before = said[: next((n for n, word in enumerate(said) if word & self.asked), 0)]
+        subject = list(takewhile(bool, dropwhile(lambda word: not word, before)))
+        opening = (self.lines.said(e) for e in self.lines.all[:3] if e.start < candidate.line.start)
+        own = essence(" ".join([self.about, self.lines.document.page.title, *opening]))
+        if not subject or subject[-1] & own:
+            return False
+        return (
+            sum(term in subject[-1] for term in words.terms(self.lines.text[: 5 * OPENING])) < OFTEN
+        )
+
     def _scored(self, found: Sequence[Candidate]) -> list[Scored]:
+        """Where no label has the column's words, the one that is clearly closest in meaning."""
         fits = {each: self._fit_by_words(each) for each in found}
-        unsure = [e.label for e in found if e.is_labelled and fits[e] < Fit.NAMED]
-        labels = list(dict.fromkeys(unsure))[-EMBEDDED_LABELS:]
-        closeness: dict[str, float] = {}
-        if labels and (asked := self.query.vector) is not None:
-            with suppress(models.Unavailable):
-                closeness = dict(zip(labels, models.embed(labels) @ asked, strict=True))
-        for each in found:
-            near = closeness.get(each.label, 0) if each.is_labelled else RELATED
-            by_meaning = Fit.NAMED if near >= SYNONYM else Fit(Fit.RELATED * bool(near >= RELATED))
-            fits[each] = max(fits[each], by_meaning)
+        labelled = [each for each in found if each.is_labelled]
+        if self.by_meaning and labelled and max(fits.values()) < Fit.NAMED:
+            near = self._closest([each for each in labelled if not each.is_bare] or labelled)
+            for each, own in near.items():
+                rivals = (near[e] for e in near if not values.are_same(e.value, each.value))
+                said = essence(each.label) | (essence(each.value.text) & self.asked)
+                is_a_sibling = said & self.asked and said - self.asked  # "Delivery address"
+                if own >= max(SYNONYM, AHEAD + max(rivals, default=0)) and not is_a_sibling:
+                    fits[each] = Fit.NAMED
+                elif own >= RELATED:
+                    fits[each] = Fit.RELATED
         return [Scored(each, fit) for each, fit in fits.items() if fit]
+
+    def _closest(self, found: Sequence[Candidate]) -> dict[Candidate, float]:
+        """The model makes little of a lone word, so each has the value, in two spellings."""
+        near = dict.fromkeys(found[-EMBEDDED_LABELS:], 0.0)
+        for spelled in (str, lambda label: f"- {label.lower()}"):
+            name = spelled(self.column.name)
+            texts = (f"{n}: {e.value.text[:AFTER]}" for e in near for n in (spelled(e.label), name))
+            asked, *vectors = models.embed([name, *texts])
+            for each, said, wanted in zip(near, vectors[::2], vectors[1::2], strict=True):
+                near[each] += float(said @ (asked + wanted)) / 4
+            near = dict(sorted(near.items(), key=lambda pair: -pair[1])[:JUDGED])
+        return near
 
     def _fit_by_words(self, candidate: Candidate) -> Fit:
         if candidate.is_labelled:
@@ -142,7 +176,7 @@ class Chooser:
         is_named = self._is_named_in(f"{self.lines.words(line.lead)} {self.lines.said(line)}")
         is_the_name = essence(candidate.value.text) & self.asked and self.column.type == Type.TEXT
         is_beside = beside & self.asked or self._is_named_in(before)
-        return Fit.NAMED if is_named and is_beside and not is_the_name else Fit.NONE
+        return Fit.NAMED if is_named and is_beside and not is_the_name else Fit.RELATED
 
     def _is_named_in(self, text: str) -> bool:
         """Also within a compound, as "Preis" is in "Gesamtpreis"."""
@@ -161,12 +195,10 @@ class Chooser:
             or (are_bare and each.candidate.addends)
         ]
         if self.is_the_price:
-            totals = [each for each in scored if each.candidate.addends]
-            parts = {span for each in totals for span in each.candidate.addends}
-            scored = [e for e in scored if e.candidate.span not in parts or e.fit == Fit.EXACT]
+            scored = [each for each in scored if not _is_a_part(each, scored)]
         best = self._best(scored)
         if not (first := _only(best)):
-            return None
+            return self._the_whole(scored) if self.is_the_price else None
         found = first.candidate
         others = [
             e.candidate for e in scored if not values.are_same(e.candidate.value, found.value)
@@ -178,8 +210,24 @@ class Chooser:
                 first if first.fit == Fit.EXACT or not self._is_also_answered_in_words() else None
             )
         # A sentence may give a list price, a deposit or an earlier sum just as well.
-        rivals = others if self.is_the_price else [e for e in others if e.line == found.line]
+        rivals = (
+            others
+            if self.is_the_price
+            else [e for e in others if e.line == found.line and e.span > found.span]
+        )
         return None if rivals else first
+
+    def _the_whole(self, scored: list[Scored]) -> Scored | None:
+        """The largest of the sums with this name, if it is given twice or two others make it."""
+        named = [e for e in scored if e.fit >= Fit.NAMED and e.candidate.is_labelled]
+        sums = {e.candidate.value.number or 0: e for e in named if not e.candidate.is_bare}
+        if not sums:
+            return None
+        top = sums[whole := max(sums)]
+        others = {e.value.number or 0 for e in self.candidates if e.line != top.candidate.line}
+        is_backed = any(whole - each in (others | {0}) - {each} for each in others)
+        namesakes = [each for each in named if each.candidate.label == top.candidate.label]
+        return _only(namesakes) if is_backed else None
 
     def _is_also_answered_in_words(self) -> bool:
         """As by "Security deposit: none", beside "Pet deposit: $300"."""
@@ -196,7 +244,8 @@ class Chooser:
         def rank(each: Scored) -> tuple[int, bool, bool]:
             found = each.candidate
             is_a_total = self.is_the_price and bool(found.addends)
-            is_its_own = found.is_labelled and bool(kind & essence(found.label))
+            is_below = found.is_labelled and found.line != self.lines.all[0]
+            is_its_own = is_below and bool(kind & essence(found.label))
             return each.fit + 3 * is_a_total, found.is_labelled, is_its_own
 
         top = max(map(rank, scored), default=None)
@@ -211,7 +260,7 @@ class Chooser:
                 places = {line: n for n, line in enumerate(self.nearest)}
                 scored = [min(scored, key=lambda e: places.get(e.candidate.line, len(places)))]
             return _only(scored)
-        if self.query.vector is None or self.lines.language not in ("en", None):
+        if not self.by_meaning or self.lines.language not in ("en", None):
             return None
         if self.column.type == Type.TEXT:
             scored = [e for e in scored if self._is_a_duration(e.candidate) and self._asks_how_long]
@@ -223,10 +272,8 @@ class Chooser:
         pairs = [
             (self._around(e.candidate), f"The {name} is {e.candidate.value.text}.") for e in scored
         ]
-        with suppress(models.Unavailable):
-            judged = zip(scored, models.entail(pairs), strict=True)
-            return _only([each for each, verdict in judged if verdict.supports >= SUPPORTED])
-        return None
+        judged = zip(scored, models.entail(pairs), strict=True)
+        return _only([each for each, verdict in judged if verdict.supports >= SUPPORTED])
 
     def _around(self, candidate: Candidate) -> str:
         (start, end), line = candidate.span, candidate.line
@@ -245,9 +292,17 @@ class Chooser:
 
     @cached_property
     def _asks_how_long(self) -> bool:
-        with suppress(models.Unavailable):
-            return int((models.embed(_KINDS) @ self.query.vector).argmax()) == 0
-        return False
+        vectors = models.embed([self.column.name, *_KINDS])
+        return int((vectors[1:] @ vectors[0]).argmax()) == 0
+
+
+def _is_a_part(one: Scored, scored: Sequence[Scored]) -> bool:
+    """Of a total. What is called just as the column is yields only to a total that names it too."""
+    return any(
+        one.candidate.value.number in each.candidate.addends
+        for each in scored
+        if one.fit < Fit.EXACT or each.fit >= Fit.NAMED
+    )
 
 
 def _only(scored: Sequence[Scored]) -> Scored | None:

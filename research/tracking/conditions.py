@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from language import quantities, support, units, words
+from language import models, quantities, support, units, words
 from language.quantities import Quantity
+from language.translation import gettext as _
 from research.tracking import candidates
 from research.tracking.lines import Line, Lines
 from research.tracking.naming import essence
@@ -44,6 +45,8 @@ def by_its_words(
         for line in sorted(nearest, key=lambda line: line.start)
     }
     finding = support.weigh(claim, list(passages))
+    if finding.reason == _(support.NO_MODELS):
+        raise models.Unavailable(finding.reason)
     if finding.stance == support.Stance.OPEN or finding.passages[0] not in passages:
         return None
     holds, line = finding.stance == support.Stance.SUPPORTS, passages[finding.passages[0]]

@@ -44,7 +44,7 @@ def read(
         for column, (reading, version) in zip(table.columns, readings, strict=True):
             report.add(row, column, reading, version=version, is_private=True)
         near = sum(bool(reading.passage) for reading, __ in readings)
-        bears = any(reading.value for reading, __ in readings) or 3 * near >= len(readings)
+        bears = any(e.value or e.has_failed for e, __ in readings) or 3 * near >= len(readings)
         remark = "" if bears else report.words.something_else
         if len(document.page.text) > MAX_CHARACTERS:
             remark = _("Only its first %(count)s characters were read.")
@@ -59,7 +59,7 @@ def read(
         remark = _("Could not be read. %(cause)s") % {"cause": cause}
         listed.append(Listed(row := Row(name, f"unreadable {name}"), remark=remark))
         for column in table.columns:
-            report.add(row, column, Reading(), is_private=True)
+            report.add(row, column, Reading(has_failed=True), is_private=True)
     if not listed:
         raise GaveUp("no_documents")
     listed.sort(key=lambda each: _in_order(each.row.name))

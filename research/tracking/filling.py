@@ -219,7 +219,7 @@ class Filler:
         reading = self.reader.read(texts[:PAGES_FOR_A_CELL], column, row.name)
         if reading.value and reading.passage:
             return Find(row, column, reading.value, reading.passage, basis=reading.basis)
-        if reading.passage:
+        if reading.passage or reading.has_failed:
             self.nearest[row, column] = reading
         return None
 

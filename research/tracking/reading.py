@@ -8,7 +8,6 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from language import models
 from language.passages import Span
@@ -39,6 +38,7 @@ class Reading:
     value: Value | None = None
     passage: Passage | None = None  # in which it stands, or else the nearest
     basis: str = ""
+    has_failed: bool = False  # wholly or in part, so another try may give more
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,16 @@ class CellReader:
     def read(self, texts: Sequence[Lines], column: Column, about: str = "") -> Reading:
         """`about` names the row, unless each text is all about it."""
         pairs = [(lines, self._choose(lines, column, about)) for lines in texts if lines.all]
+        reading = self._read(pairs, column, about)
+        if not (reading.has_failed or any(chosen.failure for __, chosen in pairs)):
+            return reading
+        notice = _(
+            "An error kept some cells from being read in full. The next run tries them again."
+        )
+        self.notices += [notice] * (notice not in self.notices)
+        return replace(reading, has_failed=True)
+
+    def _read(self, pairs: Sequence[tuple[Lines, Chosen]], column: Column, about: str) -> Reading:
         own = [_as_a_reading(lines, chosen, column) for lines, chosen in pairs]
         found = [each for each in own if each.value]
         nearest = next((Reading(None, each.passage) for each in own if each.passage), Reading())
@@ -112,7 +122,7 @@ class CellReader:
                 standing := asking.standing_in(lines, line, column, said.answer)
             ):
                 return Reading(standing[0], passage, _basis(lines, line, standing[1], column))
-        return by_code
+        return replace(by_code, has_failed=said.is_garbled)
 
     def give_up(self, cause: ModelFailed) -> None:
         self.calls = None
@@ -121,16 +131,21 @@ class CellReader:
 
     def _choose(self, lines: Lines, column: Column, about: str) -> Chosen:
         """A step, since scores vary between machines, and so that no cell is read twice."""
-        key = _digest(lines.text, [each.start for each in lines.all], column, about)
-        work = partial(_by_code, lines, column, about, self.by_meaning())
+        by_meaning = self.by_meaning()
+        key = _digest(lines.text, [each.start for each in lines.all], column, about, by_meaning)
+
+        def work(stop: threading.Event) -> Chosen:
+            try:
+                return _by_code(lines, column, about, by_meaning)
+            except models.Unavailable as cause:
+                return replace(_by_code(lines, column, about, False), failure=str(cause))
+
         [chosen] = self.kit.journal.run([Step(StepKind.CELL, key, Chosen, work)])
         return chosen
 
 
-def _by_code(
-    lines: Lines, column: Column, about: str, by_meaning: bool, stop: threading.Event
-) -> Chosen:
-    chooser = Chooser(lines, column, by_meaning=by_meaning)
+def _by_code(lines: Lines, column: Column, about: str, by_meaning: bool) -> Chosen:
+    chooser = Chooser(lines, column, about, by_meaning)
     places = {line: place for place, line in enumerate(lines.all)}
     if column.type == Type.YESNO and (answer := conditions.by_its_bound(lines, column)):
         holds, line, figure = answer

@@ -45,7 +45,7 @@ class TableReport:
         if passage := reading.passage:
             seen = replace(quoted(seen, passage), source=self._cite(passage))
             self.passages.append(passage)
-        seen = replace(seen, **more)  # type: ignore[arg-type]
+        seen = replace(seen, has_failed=reading.has_failed and not reading.value, **more)  # type: ignore[arg-type]
         (self.sightings if reading.value else self.nearest).append(seen)
 
     def as_markdown(
@@ -121,6 +121,8 @@ class TableReport:
         return number
 
     def _cell(self, seen: Sighting | None) -> str:
+        if seen and seen.has_failed:
+            return f"*{_('could not be read')}*"
         if seen is None or not (seen.value.text or seen.quote):
             return self.words.not_stated
         said = escape(seen.value.text) or f"*{self.words.not_sure}* “{_short(seen.quote)}”"

@@ -26,7 +26,9 @@ class RowReader:
                 continue
             lines = lines or Lines(document)
             reading = self.reader.read([lines], column)
-            found.append((reading, self.reader.version(text, column)))  # the model may have failed
+            # Without a version it is read again. A model may have come or gone meanwhile.
+            lasts = not reading.has_failed and version == self.reader.version(text, column)
+            found.append((reading, version if lasts else ""))
             self.read_anew += 1
         return found
 

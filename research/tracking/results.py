@@ -64,6 +64,7 @@ class Sighting:
     version: str = ""  # of the text, the column and the reader, so that it is not read twice
     span: tuple[int, int] | None = None  # of the quote in that text
     page: int = 0  # of a note that came from a PDF
+    has_failed: bool = False  # its cell could not be read
 
 
 def shortened(quote: str, most: int) -> str:

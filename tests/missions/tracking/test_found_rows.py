@@ -150,6 +150,27 @@ def test_only_new_columns_and_files_are_read_and_a_correction_stays(ada, work, c
     assert [(each["text"], each["new"]) for each in changes] == [("New row", "Gull")]
 
 
+def test_a_cell_that_broke_says_so_and_is_read_again(ada, work, cells_read):
+    by_code = reading._by_code
+
+    def breaking(lines, *rest):
+        return by_code(lines, *rest) if lines.document.page.title != "Auk" else 1 / 0
+
+    with mock.patch.object(reading, "_by_code", breaking):
+        mission = make(ada, work, {name: FILES[name] for name in ("Auk.txt", "Tart.txt")})
+    row = re.search(r">Auk</a>.*?</tr>", ada.read(mission.get_absolute_url()), re.DOTALL)[0]
+    assert (row.count("could not be read"), "something else" in row) == (2, False)
+    assert "could not read this cell" in ada.read(cell_path(ada, mission, "Auk"))
+    report = Report.objects.get().content
+    assert (report.text.count("could not be read"), len(report.notices)) == (2, 1)
+
+    cells_read.clear()
+    ada.submit(f"/missions/{mission.pk}/run/")
+    work.until_idle()
+    assert cells_read == [("Auk", "Price"), ("Auk", "Delivery time")]
+    assert grid(ada, mission)["Auk"] == [900, "3 weeks"]
+
+
 @pytest.mark.slow
 def test_two_hundred_documents_survive_a_kill_with_no_cell_read_twice(ada, work, cells_read, model):
     files = {f"Bid {n}.txt": f"It was {n + 500} EUR.\n\nIt is {n + 100} EUR." for n in range(200)}

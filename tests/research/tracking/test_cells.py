@@ -3,10 +3,12 @@
 import json
 from datetime import UTC, datetime
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
 from filetext.pages import Page
+from language.models import calls
 from research.engine.assignment import STANDARD, Assignment, Kit
 from research.engine.documents import Document
 from research.engine.steps import NoJournal
@@ -16,6 +18,10 @@ from research.tracking.reading import CellReader
 from research.tracking.tables import Row, RowsFrom
 
 ITEMS = "| Item | Total price |\n|---|---|\n| Boiler | 9,000 EUR |\n| Fitting | 2,305 EUR |"
+SHEET = (
+    "Couleur : blanc\nDélai de livraison : 3 semaines\nDélai de rétractation : 14 jours\n"
+    "Prix : 549,00 €"
+)
 WRAPPED = (
     "14. Governing Law.\nThis lease, and all that follows from it for either side, is governed"
     " by the\nlaws of New South Wales. Notices go to Acme Holdings."
@@ -68,6 +74,27 @@ def key(*arguments):
         ("Pet deposit: $300\nSecurity deposit: none", "Deposit (money)", None),
         ("An earlier trial had a sample size of 500.", "Sample size (number)", None),
         ("It is available from 1 February 2027.", "Available from", "1 february 2027"),
+        ("Viewings are available from 8 January 2027.", "Available from", None),
+        ("Flat to let\n\nFlat viewings available from: 8 May 2027", "Available from (date)", None),
+        (
+            "Flat to let\n\nViewings are available from 8 January 2027. "
+            "The flat is available from 1 March 2027.",
+            "Available from (date)",
+            "2027-03-01",
+        ),
+        ("Interviews start on 8 January 2027.", "Start date (date)", None),
+        ("The rent is £900, and we take a deposit of £1,400.", "Deposit (money)", "1400"),
+        ("The rent goes from £900 to £950.", "Rent (money)", None),
+        ("給与：300,000円", "給与 (money)", "300000"),
+        ("Tea RM4.90\nBun RM3.00\nTo pay RM7.90", "Total (money)", "7.9"),
+        (
+            "Tea 60.00\nBuns 40.00\nTotal 100.00\nTax 19.00\nTotal with tax 119.00",
+            "Total (money)",
+            "119",
+        ),
+        ("Total tax 3.51\nTotal items 70\nTotal due 62.00\nCard 62.00", "Total (money)", "62"),
+        ("Price in oak: 200 EUR\nPrice in pine: 100 EUR", "Price (money)", None),
+        ("Total 30.00\nCard 30.00\nTotal 45.00\nCard 45.00", "Total (money)", None),
         ("| Colour | Size |\n|---|---|\n| red | S |\n| blue | M |", "Colour", None),
         ("Shipping is 15 EUR.", "Price (money)", None),
         ("Phone: 040 1234\n\nGesamtpreis: 6.900 €", "Preis (money)", "6900"),
@@ -145,6 +172,13 @@ def test_a_models_value_must_stand_in_its_quote(answer, expected):
     ("text", "column", "expected"),
     [
         ("Lieferzeit: 14 Tage", "Delivery time", "14 tage"),
+        (SHEET, "Delivery time", "3 semaines"),
+        (SHEET, "Colour", "blanc"),
+        (SHEET, "Deposit (money)", None),
+        ("Planta: 5\nSuperficie: 82 m²", "Size (number, m²)", "82"),
+        ("Hausgeld: 240 €\nKeller: 8 m²", "Size (number, m²)", None),
+        ("Nebenkosten: 210 €", "Rent (money)", None),
+        ("Delivery address: Hafenstrasse 12, 24103 Kiel", "Delivery time", None),
         ("Delivery address: Quay Street", "Delivery time", None),
         ("This lease is dated as of 4 May 2026.", "Effective date (date)", "2026-05-04"),
         ("This lease is dated as of 4 May 2026.", "Payment due date (date)", None),
@@ -195,6 +229,45 @@ def test_the_small_models_find_other_words(text, column, expected):
 def test_columns_are_proposed_from_the_brief(brief, rows_from, expected):
     columns = proposals.table_for(brief, RowsFrom(rows_from)).columns
     assert list(map(typed.label_of, columns)) == expected
+
+
+@pytest.mark.usefixtures("small_models")
+def test_a_columns_type_follows_from_its_meaning():
+    brief = "Monthly rent, prezzo, date de début, Gewicht, Hersteller, délai de livraison"
+    columns = proposals.table_for(brief, RowsFrom.DOCUMENTS, by_meaning=True).columns
+    assert [each.type for each in columns] == ["money", "money", "date", "number", "text", "text"]
+    assert typed.column_named("Funding round").type == "text"
+
+
+def test_a_proposal_that_nobody_reviews_does_not_wait_for_the_small_models():
+    with mock.patch.object(calls, "_run", side_effect=AssertionError):
+        table = proposals.table_for("Lieferdatum, Anzahl Zimmer, Hersteller", RowsFrom.DOCUMENTS)
+    assert [each.type for each in table.columns] == ["date", "number", "text"]
+
+
+@pytest.mark.usefixtures("small_models")
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("We deliver in 6 weeks.", "Delivery time (text)"),
+        ("It is sold in Peru.", "Is sold in Peru (yes/no)"),
+    ],
+)
+def test_whichever_call_to_the_small_models_fails_the_reading_says_so(text, column):
+    run = calls._run
+    with mock.patch.object(calls, "_run", wraps=run) as counted:
+        assert not read(text, column).has_failed
+    assert counted.call_count > 2
+
+    for failing in range(counted.call_count):
+        answers = [*[mock.DEFAULT] * failing, calls.Unavailable("It died.")]
+        with mock.patch.object(calls, "_run", wraps=run, side_effect=answers):
+            assert read(text, column).has_failed
+
+
+def test_a_garbled_answer_is_a_failure_and_no_finding():
+    assert read("It takes a while.", "Delivery time", ["?"]).has_failed
+    assert not read("It takes a while.", "Delivery time", {"answer": "unknown"}).has_failed
 
 
 def test_names_of_one_thing_are_merged_and_others_are_not():
