@@ -92,6 +92,16 @@ class Judge:
             self._sound.add(claim)
         return claim
 
+    def with_quotes(self, claim: Claim, texts: Sequence[str]) -> Claim:
+        """With the lines of its pages that hold these too, as those behind a row's cells."""
+        more = (
+            _quote(number, page, page.place_at(at), page.place_at(at + len(text) - 1))
+            for number in claim.sources
+            for text in texts
+            if (page := self.pages.get(number)) and (at := page.text.find(text)) >= 0
+        )
+        return replace(claim, quotes=tuple(dict.fromkeys([*claim.quotes, *more])))
+
     def quoted(self, claim: Claim) -> list[Passage]:
         pages = ((self.pages[quote.source], quote.start) for quote in claim.quotes)
         return [page.passage(page.place_at(start)) for page, start in pages]

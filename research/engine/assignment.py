@@ -80,6 +80,11 @@ class Notes(Protocol):
         """What was last put on the receipt as sent has certainly not left."""
 
 
+class CellQuoter(Protocol):
+    def __call__(self, row: str, header: str, cell: str, passage: Passage) -> str | None:
+        """The passage's line that bears a cell. Empty if none does, None if it holds no value."""
+
+
 @dataclass(frozen=True)
 class Web:
     sources: Sequence[Source]
@@ -95,6 +100,7 @@ class Kit:
     web: Web | None = None
     notes: Notes | None = None
     model_drives: bool | None = None  # None where a trial decides that
+    quote_for: CellQuoter | None = None  # without it, a table's row is checked as one sentence
 
     def __post_init__(self) -> None:
         if self.web and self.notes:

@@ -103,7 +103,9 @@ def as_written(finished: Finished, brief: str = "") -> tuple[Claim, ...]:
     judge = Judge(pages, unread, _language(content), brief)
     said = [s for s in statements.of_content(content) if s.text]
     return tuple(
-        _claim(judge, each, finished.own)
+        judge.with_quotes(
+            _claim(judge, each, finished.own), [q for row, q in finished.cells if row == each.text]
+        )
         for each in said
         if each.sources or each.text in finished.own
     )

@@ -10,7 +10,7 @@ from dataclasses import replace
 from language.translation import gettext as _
 from language.translation import gettext_noop
 from language.turns import in_turns
-from research.engine import planning, prompts, questions
+from research.engine import omissions, planning, prompts, questions
 from research.engine.assignment import QUICK, Assignment, GaveUp, Kit
 from research.engine.calls import Calls, Material
 from research.engine.corpus import Corpus
@@ -47,16 +47,21 @@ def research(assignment: Assignment, kit: Kit, approved: str = "") -> Finished:
     return _carry_out(notebook, kit, calls, plan.title, is_capable=is_capable)
 
 
-def revise(assignment: Assignment, kit: Kit, old: Finished, number: int) -> Finished:
-    """A new version of the `old` report, in which one section follows the assignment."""
-    notebook, calls = Notebook(assignment, kit), _calls(assignment, kit)
+def revise(assignment: Assignment, kit: Kit, old: Finished, number: int, wish: str) -> Finished:
+    """A new version of the `old` report, in which one section follows the person's `wish`."""
+    calls = _calls(assignment, kit)
     is_capable = _is_capable(calls)
+    if unwanted := [] if is_capable else omissions.topics_in(wish):
+        heading = sections.of(old.content.text)[number].heading
+        assignment = replace(assignment, topic=heading or assignment.subject)
+    notebook = Notebook(assignment, kit)
     plan = planning.make_plan(assignment, calls, is_capable=is_capable)
     cited = cited_numbers(sections.words_of(old.content.text, number))
     quotes = {quote for s in old.content.sources if s.number in cited for quote in s.quotes}
     kept = [each for each in notebook.corpus.passages if quotes.issuperset(each.quotes)]
     searches = tuple(words for each in plan.questions for words in each.searches)
     notebook.sections = [Section(Question(assignment.topic, searches), kept)]
+    notebook.leave_out(unwanted)
     new = _carry_out(notebook, kit, calls, "", is_capable=is_capable, is_a_part=True)
     return revising.with_section(old, number, new)
 

@@ -70,7 +70,8 @@ def to_revise(job: Job, asked: Assignment) -> tuple[Assignment, Finished, int]:
     )
     documents = {row.number: d for row in report.snapshots.all() if (d := row.document)}
     uncited = frozenset(each.text for each in report.claims if not each.is_checked)
-    return asked, Finished(content, documents=documents, own=uncited), number
+    cells = tuple((c.text, q.text) for c in report.claims if " · " in c.text for q in c.quotes)
+    return asked, Finished(content, (), documents, uncited, cells), number
 
 
 def plan_before(job: Job) -> str:

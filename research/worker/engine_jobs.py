@@ -21,7 +21,7 @@ from research.engine.writing.composing import Finished
 from research.jobs import annotations, daily_limits, lifecycle, provenance, storage
 from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.providers.contract import Outcome, Status
-from research.tracking import papers, things
+from research.tracking import in_drafts, papers, things
 from research.tracking.filling import Filler
 from research.tracking.tables import RowsFrom
 from research.tracking.watched import Watched, key_of
@@ -75,7 +75,8 @@ def carry_out(job: Job, reader: "Reader", stop: threading.Event) -> None:
 def _run(job: Job, reader: PageReader, journal: Journal) -> check_jobs.Checked:
     assignment, model = assignments.assignment_of(job), engine_settings.model(job.model)
     notes = SharedNotes(job) if job.is_private else None
-    kit = Kit(journal, model, notes=notes, model_drives=engine_settings.model_drives())
+    drives = engine_settings.model_drives()
+    kit = Kit(journal, model, notes=notes, model_drives=drives, quote_for=in_drafts.quote_for)
     if job.kind not in RESEARCH_KINDS or not job.order.attachment_ids:
         return _work(job, assignment, kit, reader)
     documents, problems = attached.read(job, journal)
@@ -120,7 +121,7 @@ def _work(job: Job, assignment: Assignment, kit: Kit, reader: PageReader) -> che
         return everything.with_title(finished, assignment), ()
     if order.section is not None:
         asked, old, number = assignments.to_revise(job, assignment)
-        finished = loop.revise(asked, kit, old, number)
+        finished = loop.revise(asked, kit, old, number, order.brief)
         return finished, check_jobs.as_written(finished, asked.brief)
     research = partial(loop.research, assignment, kit, assignments.plan_before(job))
     return _with_table(job, assignment, kit, research)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from language import numerals, quantities
 from research.engine.writing import drawing
+from research.engine.writing.checking import cells_of
 from research.engine.writing.drawing import Bar
 from research.reports.content import MARKER, Chart
 from research.reports.layout import DIVIDER
@@ -46,10 +47,7 @@ def series(text: str) -> Iterator[Series]:
         is_sound = all(MARKER.search(line) and "*(" not in line for line in lines)
         if not (DIVIDER.match(divider) and len(lines) in ROWS and is_sound):
             continue
-        titles, *rows = (
-            [plain_text(cell) for cell in line.strip().strip("|").split("|")]
-            for line in (header, *lines)
-        )
+        titles, *rows = (list(map(plain_text, cells_of(line))) for line in (header, *lines))
         labels = [row[0] for row in rows]
         if any(len(row) != len(titles) for row in rows) or len(set(labels)) < len(labels):
             continue

@@ -35,6 +35,7 @@ class Finished:
     charts: tuple[Chart, ...] = ()
     documents: Mapping[int, Document] = field(default_factory=dict)  # by their sources' numbers
     own: frozenset[str] = frozenset()  # the writer's sentences that need no citation
+    cells: tuple[tuple[str, str], ...] = ()  # each a row of its tables, and a cell's quote
 
 
 class Composer:
@@ -105,7 +106,8 @@ class Composer:
             setback=writer.setback,
         )
         pictures = tuple(chart for __, chart in drawn)
-        return Finished(content, pictures, bibliography.documents, frozenset(writer.own))
+        own, cells = frozenset(writer.own), tuple(writer.cells)
+        return Finished(content, pictures, bibliography.documents, own, cells)
 
     def _quoted(self, title: str, sections: Sequence[Section], preface: str) -> Finished | None:
         most, questions = self.assignment.budget.quotes, [each.question for each in sections]

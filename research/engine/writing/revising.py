@@ -41,4 +41,5 @@ def with_section(old: Finished, number: int, new: Finished) -> Finished:
         chart_positions=tuple(position for position, _ in drawn),
         searched=tuple(dict.fromkeys([*old.content.searched, *new.content.searched])),
     )
-    return Finished(content, tuple(chart for _, chart in drawn), saved, old.own | new.own)
+    pictures = tuple(chart for _, chart in drawn)
+    return Finished(content, pictures, saved, old.own | new.own, (*old.cells, *new.cells))

@@ -58,6 +58,7 @@ class Writer:
         self.notices: dict[str, None] = {}
         self.setback = ""  # why some of the text is missing, or is quotes
         self.own: set[str] = set()  # its sentences that need no citation
+        self.cells: list[tuple[str, str]] = []
         self.sound: list[str] = []  # all that have passed, on which later ones may build
 
     def write(self, sections: Sequence[Section], *, is_a_part: bool = False) -> str:
@@ -170,6 +171,7 @@ class Writer:
         self.notices |= {_(CUT): None} if is_cut else {}
         self.own.update(checked.own)
         self.sound += checked.sound
+        self.cells += checked.cells
         return checked.text
 
     def _draft(
@@ -187,7 +189,7 @@ class Writer:
         given = "\n".join([self.assignment.brief, *self.sound])
 
         def check(stop: threading.Event) -> Checked:
-            checker = Checker(shown, given, self.phrases)
+            checker = Checker(shown, given, self.phrases, self.calls.kit.quote_for)
             return checker.check(answer.text, is_cut=answer.is_cut, level=level)
 
         texts = [(n, each.text) for n, each in shown.items()]

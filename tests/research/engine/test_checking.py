@@ -16,6 +16,7 @@ from research.engine.writing.checking import Checker
 from research.reports import remarks
 from research.reports.content import Content, cited_numbers
 from research.reports.render import render
+from research.tracking import in_drafts
 
 TEXTS = [
     "The Borealis heat pump costs 9,400 EUR, and it has sold 1,243,000 units in the north.",
@@ -29,7 +30,8 @@ def document(text):
 
 def check(draft):
     shown = {n: next(passages.split(document(text))) for n, text in enumerate(TEXTS, 1)}
-    return Checker(shown, "Which pump suits our 140 m² house?", remarks.ENGLISH).check(draft).text
+    brief = "Which pump suits our 140 m² house?"
+    return Checker(shown, brief, remarks.ENGLISH, in_drafts.quote_for).check(draft).text
 
 
 @pytest.mark.parametrize(
@@ -91,6 +93,71 @@ def check(draft):
 )
 def test_a_sentence_is_kept_repaired_marked_or_taken_out(draft, kept):
     assert check(draft) == kept
+
+
+UNBORNE = "*(no source found for this)*"
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "kept"),
+    [
+        ("Price", "Borealis | €9400 [1]", "Borealis | €9400 [cite: 1]"),
+        ("Price (EUR)", "Borealis [1] | **9,400**", "Borealis | **9,400** [cite: 1]"),
+        ("Price", "Borealis | 9,400 EUR [2]", "Borealis [cite: 2] | 9,400 EUR [cite: 1]"),
+        ("Warranty", "Cirrus | 7 years [1, 2]", "Cirrus [cite: 1] | 7 years [cite: 2]"),
+        ("Warranty", "Cirrus | yes [2]", "Cirrus | yes [cite: 2]"),
+        ("Kind", "Borealis | Heat pump [1]", "Borealis | Heat pump [cite: 1]"),
+        (
+            "Dozen",
+            "Borealis | 9,400 × 12 = 112,800 [1]",
+            "Borealis | 9,400 × 12 = 112,800 [cite: 1]",
+        ),
+        # no value of a source
+        ("Noise", "Borealis | not found [1]", "Borealis [cite: 1] | not found"),
+        ("Verdict", "Borealis | Our `a|b` pick [0]", "Borealis | Our `a|b` pick"),
+        # not borne out
+        ("Maker", "Borealis | Acme [1]", f"Borealis [cite: 1] | Acme {UNBORNE}"),
+        ("Cooling", "Borealis | yes [1]", f"Borealis [cite: 1] | yes {UNBORNE}"),
+        ("Price (USD)", "Borealis | 9,400 [1]", f"Borealis [cite: 1] | 9,400 {UNBORNE}"),
+        ("Sold", "Borealis | 1.2 million [1]", f"Borealis [cite: 1] | 1.2 million {UNBORNE}"),
+        (
+            "Price",
+            "Cirrus | 9,400 EUR [2]",
+            "Cirrus [cite: 2] | 9,400 EUR *(not in the sources: 9,400 EUR)*",
+        ),
+    ],
+)
+@pytest.mark.parametrize("bar", ["|", ""])
+def test_a_cell_cites_only_a_passage_that_bears_its_value(header, row, kept, bar):
+    table = check(f"{bar}Pump | {header}{bar}\n{bar}---|---{bar}\n{bar}{row}{bar}")
+
+    assert table.split("\n")[-1] == f"| {kept} |"
+
+
+@pytest.mark.parametrize("source", ["[1]", "– [1]"])
+def test_a_finding_beside_a_column_of_sources_is_checked(source):
+    def is_marked(price):
+        return "*(" in check(f"Finding | Source\n-|-\nThe Borealis costs {price} EUR | {source}")
+
+    assert (is_marked("9,400"), is_marked("5,555")) == (False, True)
+
+
+PRICES = (
+    "| Pump | Price | Fitting |\n| Borealis | 9,400 EUR | 8,100 EUR |\n| Cirrus | 7,900 EUR | |"
+)
+IN_PROSE = "The Borealis costs 9,400 EUR. The Cirrus costs 7,900 EUR."
+
+
+@pytest.mark.parametrize(
+    ("page", "wrong"), [(PRICES, "7,900 EUR"), (PRICES, "8,100 EUR"), (IN_PROSE, "7,900 EUR")]
+)
+def test_a_cell_cannot_take_the_value_of_another_row_or_column(page, wrong):
+    def is_cited(cell):
+        shown = {1: next(passages.split(document(page)))}
+        checker = Checker(shown, "", remarks.ENGLISH, in_drafts.quote_for)
+        return "EUR [cite" in checker.check(f"Pump | Price\n-|-\nBorealis | {cell} [1]").text
+
+    assert (is_cited("9,400 EUR"), is_cited(wrong)) == (True, False)
 
 
 PIECES = [

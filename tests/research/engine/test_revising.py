@@ -51,6 +51,15 @@ def test_one_section_is_reworked_and_the_rest_stays(
     assert "7,900 EUR" in ada.read(f"/research/{new.id}/sources/1/")
 
 
+def test_without_a_model_a_revision_leaves_out_what_it_is_told_to(ada, research, result, pumps):
+    old = research("What does a heat pump cost with installation?")
+    assert "Cirrus" in old.text
+
+    new = result(revise(ada, old.id, "0", "Leave out Cirrus").json()["taskId"])
+
+    assert ("Cirrus" in new.text, "9,400 EUR" in new.text) == (False, True)
+
+
 def test_a_capable_model_starts_from_the_sections_evidence(
     ada, research, work, web, pumps, capable
 ):

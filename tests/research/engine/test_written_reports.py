@@ -3,9 +3,11 @@
 import base64
 
 import pytest
+from django.urls import reverse
 
 from research.engine.llm import tokens
 from research.engine.llm.contract import Prompt
+from tests.missions.pressing import words_of
 from tests.model_server import faithful
 from tests.research.engine.conftest import in_turn, plan_of
 
@@ -52,7 +54,38 @@ def test_a_chart_is_drawn_from_a_checked_table_and_not_from_a_doubtful_one(resea
     model.script["write"] = table("21,100")
     job = research(ALL)
     assert job.charts == []
-    assert "| Delta | 21,100 EUR [cite: 3] *(not in the sources: 21,100 EUR)* |" in job.text
+    assert "| Delta [cite: 3] | 21,100 EUR *(not in the sources: 21,100 EUR)* |" in job.text
+
+
+def test_each_cell_of_a_written_table_shows_its_quote_also_after_a_revision(
+    ada, research, result, web, model
+):
+    facts = {
+        "Price": ("9,400 EUR", "The Borealis heat pump costs 9,400 EUR with installation."),
+        "Warranty": ("7 years", "Its warranty lasts for seven years."),
+        "Maker": ("Fjord Works", "It is made by Fjord Works."),
+        "Launch": ("2026-05-04", "It went on sale on 4 May 2026."),
+        "Noise": ("41 dB", "It hums at 41 dB."),
+        "Cooling": ("yes", "Cooling in summer is built in."),
+    }
+    web.publish("Borealis heat pump", " ".join(quote for _, quote in facts.values()))
+    cells = [cell for cell, _ in facts.values()]
+    model.script["write"] = (
+        f"| Pump | {' | '.join(facts)} |\n{'|---' * 7}|\n| Borealis | {' | '.join(cells)} [1] |"
+        "\n\n## Noise\n\nIt hums at 41 dB [1]."
+    )
+
+    job = research()
+
+    assert f"| Borealis | {' [cite: 1] | '.join(cells)} [cite: 1] |" in job.text
+    assert len(model.asked_to("write")) == 1
+    model.script["write"] = "The Borealis hums at 41 dB [1]."
+    asked = {"section": "Noise", "instruction": "Name the Borealis"}
+    revised = result(ada.api("POST", f"/research/async/{job.id}/revise", asked).json()["taskId"])
+    for each in (job, revised):
+        for place, (_, quote) in enumerate(facts.values()):
+            panel = ada.read(reverse("citation", args=[each.id, place, 1]))
+            assert quote in words_of(panel)
 
 
 def test_nothing_that_the_model_invents_becomes_a_source_or_a_fetch(research, web, pumps, model):
