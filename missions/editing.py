@@ -14,7 +14,7 @@ from missions import overview, routing, sharing
 from missions.changes import memory
 from missions.models import Depth, Mission, Run
 from missions.running import plans, runs
-from missions.starters import OBJECTIVES_OF_WATCHES
+from missions.starters import is_a_watchs_objective
 from missions.tracking import listings
 from missions.tracking.editing import title_for
 from notices.models import Notice
@@ -25,6 +25,7 @@ from research.providers.contract import Tools
 from research.providers.description import Feature
 from research.tracking import watched
 from research.tracking.results import Listing
+from research.tracking.tables import Table
 from research.worker import copies
 from vault import audit, consents
 from vault.models import Receipt, WithheldText
@@ -93,11 +94,11 @@ def start(mission: Mission, *, run_now: bool = False, at_most: int | None = None
 
 
 @transaction.atomic
-def read_everything(mission: Mission, *, at_most: int | None, id: uuid.UUID) -> Run:
-    """From now on, and with a run at once."""
+def read_everything(mission: Mission, table: Table, *, at_most: int | None, id: uuid.UUID) -> Run:
+    """From now on, and with a run at once. A table that the mission has already stays."""
     mission = Mission.lock(mission.pk)
     consents.require(consents.current(mission.pk))
-    mission.brief = replace(mission.brief, read_everything=True)
+    mission.brief = replace(mission.brief, read_everything=True, table=mission.brief.table or table)
     save(mission, at_most=at_most)
     return runs.run_now(mission, at_most=at_most, id=id)
 
@@ -110,7 +111,7 @@ def _title(mission: Mission, stored: Mission | None) -> str:
         copied = " " + _("(copy)")
         if title.replace(copied, "") == taken.replace(copied, ""):
             title = ""
-    if not title and mission.brief.pages and mission.brief.objective in OBJECTIVES_OF_WATCHES:
+    if not title and mission.brief.pages and is_a_watchs_objective(mission.brief.objective):
         return title_for(mission.brief.pages)
     return title or intake.title_from(mission.brief.objective)
 
@@ -129,7 +130,7 @@ def _not_yet_attached(
 def _require_something_to_watch(mission: Mission) -> None:
     """One that relied on a default feed which the site no longer has can still be edited."""
     brief = mission.brief
-    if brief.objective in OBJECTIVES_OF_WATCHES and not (brief.pages or brief.feeds):
+    if not (brief.pages or brief.feeds) and is_a_watchs_objective(brief.objective):
         raise Refusal(_("There is nothing to watch. Add a page to watch, or a feed."))
     if routing.has_nothing_to_watch(mission):
         stored = Mission.objects.filter(pk=mission.pk).first()

@@ -2,14 +2,15 @@
 
 from typing import Any
 
+from django.conf import settings
+from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from missions.models import Depth
 
-WATCH_PAGES = "Tell me when these pages change."
-TRACK_PRICES = "Tell me when the price or the stock changes."
-OBJECTIVES_OF_WATCHES = (WATCH_PAGES, TRACK_PRICES)  # which make no title
+WATCH_PAGES = _("Tell me when these pages change.")
+TRACK_PRICES = _("Tell me when the price or the stock changes.")
 
 # For each: its label, its depth, and the form's values.
 STARTERS: dict[str, tuple[StrOrPromise, Depth, dict[str, Any]]] = {
@@ -54,3 +55,12 @@ ADVICE = {
     "literature": _("Put your subject in place of the dots."),
     "decision": _("Put your decision in place of the dots, and tick the box to share your notes."),
 }
+
+
+def is_a_watchs_objective(objective: str) -> bool:
+    """In whichever language it was stored. Such a one makes no title."""
+    for code, __ in settings.LANGUAGES:
+        with translation.override(code):
+            if objective in (str(WATCH_PAGES), str(TRACK_PRICES)):
+                return True
+    return False

@@ -71,7 +71,7 @@ urlpatterns = [
     path("tables/files/<uuid:mission_id>/", new_table.add_files, name="add_files"),
     path("tables/things/", new_table.of_what_it_finds, _WEB, name="table_of_things"),
     path("tables/papers/", new_table.of_what_it_finds, _PAPERS, name="table_of_papers"),
-    path("tables/files/columns/", new_table.propose, _FILES),
+    path("tables/files/columns/", new_table.propose, _FILES, name="propose_columns"),
     path("tables/things/columns/", new_table.propose, _WEB),
     path("tables/papers/columns/", new_table.propose, _PAPERS),
     path("missions/new/more/", composing.more, name="more_choices"),

@@ -13,6 +13,7 @@ from django_stubs_ext import StrOrPromise
 from missions.briefs import Brief
 from missions.forms import provider_choices
 from missions.forms.basics import BasicsForm
+from missions.forms.columns_form import ColumnsForm
 from missions.forms.provider_choices import depth_of
 from missions.forms.table_forms import pasted_field
 from missions.models import Depth, Mission
@@ -58,7 +59,7 @@ class _Removals(forms.MultipleChoiceField):
         return [each for each in super().clean(value) if each in offered]
 
 
-class MissionForm(BasicsForm):
+class MissionForm(BasicsForm, ColumnsForm):
     objective = forms.CharField(
         label=_("What do you want to find out?"),
         widget=forms.Textarea({"rows": 4, "autofocus": True, "placeholder": A_RICH_BRIEF}),
@@ -236,6 +237,12 @@ class MissionForm(BasicsForm):
         with self.refusals():
             return typed.read(self.cleaned_data["table"])
 
+    def clean_columns(self) -> Table:
+        """The page shows them only where they are used."""
+        has_another = self.has_a_table or self.data.get("table", "").strip()
+        is_used = self["read_everything"].data and not has_another
+        return super().clean_columns() if is_used else NO_TABLE
+
     def clean_pages(self) -> tuple[str, ...]:
         with self.refusals():
             return watched.read_list([self.cleaned_data["pages"]])
@@ -287,6 +294,7 @@ class MissionForm(BasicsForm):
         data, mission = self.cleaned_data, super().fill()
         chosen = {name: name in data.get("tools", ()) for name in TOOLS}
         feeds = tuple(dict.fromkeys([*data.get("feeds", ()), *data.get("opml", ())]))
+        table = data.get("table") or data.get("columns", NO_TABLE)
         mission.brief = Brief(
             objective=data.get("objective", ""),
             tools=Tools(**chosen, file_stores=tuple(data.get("file_stores", ()))),
@@ -294,7 +302,7 @@ class MissionForm(BasicsForm):
             feed_titles=tuple(each for each in self.feed_titles.items() if each[0] in feeds),
             filters=Filters(**{name: data[name] for name in FILTERS if name in data}),
             urls=data.get("urls", ()),
-            table=mission.brief.table if self.has_a_table else data.get("table", NO_TABLE),
+            table=mission.brief.table if self.has_a_table else table,
             pages=data.get("pages", ()),
             read_everything=data.get("read_everything", False),
             **{name: data.get(name, "") for name in GUIDANCE},

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from missions.briefs import Brief
+from missions.forms.columns_form import ColumnsForm
 from missions.models import Depth, Mission
 from plumbing.forms import Form, LargeFilesField
 from research.jobs import intake
 from research.providers import own
-from research.tracking import proposals, typed
-from research.tracking.tables import RowsFrom, Table, TableError
+from research.tracking.tables import RowsFrom
 
 QUESTIONS = {
     RowsFrom.DOCUMENTS: (
@@ -30,7 +30,6 @@ QUESTIONS = {
         ),
     ),
 }
-LONGEST_PROPOSAL = 2000  # characters of a brief that columns are proposed from
 
 
 def files_field() -> LargeFilesField:
@@ -42,18 +41,11 @@ def files_field() -> LargeFilesField:
     )
 
 
-class NewTableForm(Form):
+class NewTableForm(ColumnsForm):
+    needs_a_table = True
+
     uploads = files_field()
     objective = forms.CharField(max_length=intake.MAX_BRIEF, widget=forms.Textarea({"rows": 2}))
-    columns = forms.CharField(
-        label=gettext_lazy("Columns"),
-        required=False,
-        max_length=10_000,
-        widget=forms.Textarea({"rows": 4}),
-    )
-    proposed = forms.CharField(
-        required=False, widget=forms.HiddenInput
-    )  # the columns, until edited
     agreed = forms.BooleanField(
         label=gettext_lazy("Read these files for this table"),
         error_messages={"required": gettext_lazy("Tick this to have your files read.")},
@@ -78,41 +70,9 @@ class NewTableForm(Form):
             del self.fields[name]
         question = self.fields["objective"]
         question.label, question.widget.attrs["placeholder"] = QUESTIONS[rows_from]
-        types = _(
-            "One on each line. Brackets give its type: text, number, money, date, yes/no, or a "
-            "list as in “State (one of: new, used)”."
-        )
-        conditions = _("A row must meet each one that ends in “(condition)”.")
-        self.fields["columns"].help_text = types if self.has_files else f"{types} {conditions}"
-
-    def proposal(self) -> str:
-        """For what is typed so far. The facts that an index gives need no line."""
-        brief = self.data.get("objective", "")[:LONGEST_PROPOSAL]
-        if not brief.strip():
-            return ""
-        try:
-            columns = proposals.table_for(brief, self.rows_from, by_meaning=True).columns
-        except TableError:
-            return ""
-        return "\n".join(
-            typed.label_of(c) for c in columns if c.key not in set(proposals.PaperFact)
-        )
-
-    @property
-    def is_edited(self) -> bool:
-        return self.data.get("columns", "").split() not in (
-            [],
-            self.data.get("proposed", "").split(),
-        )
-
-    def clean_columns(self) -> Table:
-        text = self.cleaned_data["columns"] if self.is_edited else self.proposal()
-        with self.refusals():
-            named = [typed.column_named(line.strip()) for line in text.splitlines() if line.strip()]
-            table = proposals.with_columns(self.rows_from, named)
-        if not table:
-            raise forms.ValidationError(_("Name at least one column."))
-        return table
+        if not self.has_files:
+            conditions = _("A row must meet each one that ends in “(condition)”.")
+            self.fields["columns"].help_text = f"{self.fields['columns'].help_text} {conditions}"
 
     def fill(self, mission: Mission) -> Mission:
         data = self.cleaned_data

@@ -55,7 +55,7 @@ class ProductForm(Form):
             # The table tells what matters, so the rest of each page is minor.
             parts = tuple(Part(row.page, "", is_told=False) for row in rows)
             table = NO_TABLE.with_parts(rows, columns)
-        return Brief(TRACK_PRICES, pages=pages, table=table, parts=parts)
+        return Brief(str(TRACK_PRICES), pages=pages, table=table, parts=parts)
 
     def fill(self) -> Mission:
         mission = self.mission

@@ -42,6 +42,6 @@ class WatchForm(BasicsForm):
     def fill(self) -> Mission:
         mission = super().fill()
         if self.is_new:
-            mission.depth, mission.brief = Depth.FEEDS, Brief(WATCH_PAGES)
+            mission.depth, mission.brief = Depth.FEEDS, Brief(str(WATCH_PAGES))
         mission.brief = replace(mission.brief, pages=self.cleaned_data["pages"])
         return mission

@@ -114,7 +114,19 @@ def as_xlsx(mission: Mission) -> HttpResponse:
                 for row in table.rows
             ),
         ],
-        _("History"): [HEADER, *_lines(found)],
+        _("History"): [
+            [
+                _("Name"),
+                _("Column"),
+                _("Value"),
+                _("Unit"),
+                _("Seen"),
+                _("Source"),
+                _("Quote"),
+                _("Run"),
+            ],
+            *_lines(found),
+        ],
         _("Evidence"): [
             [_("Name"), _("Column"), _("As written"), _("Remark"), _("Quote"), _("Source")],
             *filter(None, map(_evidence, found)),

@@ -16,6 +16,7 @@ from accounts.middleware import SignedIn
 from accounts.models import Site
 from missions import revocations, routing, sharing
 from missions.forms import obstacles
+from missions.forms.columns_form import ColumnsForm
 from missions.forms.consent_form import ConsentForm
 from missions.models import Mission
 from missions.views.frame import header
@@ -67,7 +68,10 @@ def offer_to_read_everything(mission: Mission, shown: Reading | None) -> dict[st
         price = routing.price(thorough, mode)
     except Refusal:
         return {}
-    return {"everything": {"price": price, "left_out": shown.tally.left_out}}
+    form = None if brief.table else ColumnsForm()
+    if form:
+        form.propose(brief.topic)
+    return {"everything": {"price": price, "left_out": shown.tally.left_out, "form": form}}
 
 
 def consent(request: SignedIn, mission_id: UUID) -> HttpResponse:

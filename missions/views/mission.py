@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -18,6 +19,7 @@ from accounts.middleware import SignedIn
 from missions import editing, losses, morning, routing
 from missions.changes import findings
 from missions.changes.findings import Findings
+from missions.forms.columns_form import ColumnsForm
 from missions.models import Mission, Run
 from missions.running import plans, runs, transactions
 from missions.views import consent, tracking
@@ -112,8 +114,17 @@ def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
 @priced_guard(gettext_lazy("You had everything read"), gettext_lazy("Read it all again"), by=())
 def read_everything(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission, shown = Mission.access(request.user, mission_id), prices.shown_in(request.POST)
+    form = ColumnsForm(request.POST)
+    form.question = mission.brief.topic
+    if not form.is_valid():
+        return render(
+            request,
+            "missions/read_everything.html",
+            header(mission) | {"form": form, "price": shown},
+        )
+    start = partial(editing.read_everything, mission, form.cleaned_data["columns"], at_most=shown)
     with transactions.step(mission.pk):
-        once.make(request, Run, lambda id: editing.read_everything(mission, at_most=shown, id=id))
+        once.make(request, Run, lambda id: start(id=id))
     return redirect(mission)
 
 

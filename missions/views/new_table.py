@@ -42,11 +42,12 @@ def of_files(request: SignedIn) -> HttpResponse:
 @require_POST
 def propose(request: SignedIn, rows_from: RowsFrom) -> HttpResponse:
     """Columns that the person has edited are left alone."""
-    form = NewTableForm(rows_from, request.POST)
-    if form.is_edited:
+    if NewTableForm(rows_from, request.POST).is_edited:
         return HttpResponse(status=204)
     fresh = NewTableForm(rows_from)
-    fresh.initial = dict.fromkeys(["columns", "proposed"], form.proposal())
+    fresh.propose(
+        Brief(request.POST.get("objective", ""), scope=request.POST.get("scope", "")).topic
+    )
     return render(request, "missions/_columns.html", {"form": fresh})
 
 

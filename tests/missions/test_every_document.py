@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.db import connection, transaction
 
+from missions.models import Mission
 from research.models import Job
 from research.worker import engine_jobs
 from research.worker.journal import Journal
@@ -118,6 +119,59 @@ def test_the_offer_shows_its_price_and_reads_the_rest(ada, work, shelf):
 
     assert (len(rows(ada)), Job.objects.filter(kind="notes").count()) == (30, 2)
     assert "Read every document ·" not in words_of(ada.read(path))
+
+
+def columns(mission):
+    return [each.name for each in Mission.objects.get(pk=mission.pk).brief.table.columns]
+
+
+def test_the_offer_shows_its_columns_for_editing(ada, work, shelf):
+    mission = run(ada, work, "engine")
+    assert "Total price (money)\nWarranty (text)</textarea>" in ada.read(mission.get_absolute_url())
+
+    refused = button(ada, mission.get_absolute_url(), "Read every document")(
+        columns="A (one of: b)"
+    )
+    assert ("needs a list" in refused.text, "A (one of: b)" in refused.text) == (True, True)
+    assert (columns(mission), mission.runs.count()) == ([], 1)
+
+    button(ada, refused, "Read every document")(columns="Warranty")
+    assert (columns(mission), mission.runs.count()) == (["Warranty"], 2)
+
+
+@pytest.mark.parametrize(
+    ("fields", "names"),
+    [
+        ({"read_everything": "on", "columns": "Due (date)"}, ["Due"]),
+        (
+            {"read_everything": "on", "columns": "Old", "proposed": "Old"},
+            ["Total price", "Warranty"],
+        ),
+        ({"read_everything": "on", "columns": "Due", "table": "Name, Size\nAuk"}, ["Size"]),
+        ({"columns": "A (one of: b)"}, []),
+    ],
+)
+def test_the_full_form_takes_edited_columns_where_it_shows_them(ada, fields, names):
+    ada.note("Offer", "Total price: 5 EUR")
+    assert 'name="columns"' in ada.read("/missions/new/")
+
+    mission = ada.start_mission(QUESTION, provider="engine", **ada.sharing("notes_only"), **fields)
+
+    assert columns(mission) == names
+
+
+def test_the_columns_that_are_shown_are_those_that_are_read(ada):
+    ada.note("Offer", "Total price: 5 EUR")
+    brief = {"objective": QUESTION, "scope": "What is the delivery time of each?"}
+    shown = ada.submit("/tables/files/columns/", **brief).text
+
+    mission = ada.start_mission(
+        provider="engine", read_everything="on", **ada.sharing("notes_only"), **brief
+    )
+
+    assert re.findall(r"^(.+) \(\w+\)$", shown.partition("</textarea>")[0], re.M) == columns(
+        mission
+    )
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import uuid
 from contextlib import suppress
 from datetime import date
 from unittest import mock
@@ -15,6 +16,7 @@ from django.db.models import QuerySet
 from accounts import tokens
 from accounts.models import Site, User
 from missions.models import Mission
+from missions.starters import is_a_watchs_objective
 from research import engine_settings
 from research.engine.sources.contract import Hit, Paper, Results
 from research.models import Job, Report
@@ -399,6 +401,19 @@ def test_figures_are_shown_and_typed_in_german(ada, work):
     ada.browser.post(path, {"value": "1.250,50 EUR", "shown": "1.200 EUR"}, headers=german)
 
     assert grid(ada, mission)["Tern"][0] == 1250.5
+
+
+def test_a_german_watch_and_workbook_are_in_german(ada, work, web):
+    german = {"Accept-Language": "de"}
+    book = ada.browser.get(f"/missions/{make(ada, work).pk}/table.xlsx", headers=german).content
+    history = openpyxl.load_workbook(io.BytesIO(book)).worksheets[1]
+    assert next(history.values)[:4] == ("Name", "Spalte", "Wert", "Einheit")
+
+    fields = {"pages": pumps(web), "repeat": "once", "once": uuid.uuid4()}
+    ada.browser.post("/missions/new/page/", fields, headers=german)
+    watch = Mission.objects.latest("created_at")
+    assert watch.brief.objective == "Melde, wenn sich diese Seiten ändern."
+    assert ("Melde" in watch.title, is_a_watchs_objective(watch.brief.objective)) == (False, True)
 
 
 def test_a_row_says_that_only_the_start_of_its_file_was_read(ada, work):
