@@ -30,6 +30,12 @@ class Cue(Enum):
         "cuotas,spedizione,risparmi*,listino,frete,portes,verzend*,frakt,dostaw*,doprav*,livrare,"
         "kargo,доставк*,скидк*,送料,希望小売価格,定価,参考価格,ポイント,运费,배송*"
     )
+    FORMERLY = (  # just before a price
+        "was,instead of,previously,formerly,rrp,msrp,statt,anstatt,vorher,bisher,früher,uvp,"
+        "au lieu de,avant,antes,en lugar de,en vez de,invece di,anziché,prima,em vez de,"
+        "in plaats van,i.p.v,tidigare,før,zamiast,místo,původně,ennen,în loc de,αντί,вместо,было,"
+        "замість,بدلاً من,通常価格,原价,정가"
+    )
     STOCK = (
         "stock,availab*,lager*,verfügbar*,lieferbar*,disponib*,voorraad,dostępn*,skladem,stoc,"
         "stok*,наличи*,наявн*,在庫,库存,재고"
@@ -50,7 +56,61 @@ class Cue(Enum):
         "añadir a la cesta,disponibile,aggiungi al carrello,em stock,em estoque,ao carrinho,"
         "op voorraad,in winkelwagen,i lager,på lager,do koszyka,skladem,do košíku,în stoc,"
         "sepete ekle,в наличии,в корзину,в наявності,متوفر,"
-        "在庫あり,カートに入れる,有货,加入购物车,장바구니"
+        "在庫あり,カートに入れる,有货,加入购物车,장바구니,nur noch # stück,quedan # unidades,"
+        "残り#点,仅剩#件,stokta,재고 있음"
+    )
+    AVAILABLE = (
+        "available,verfügbar,lieferbar,erhältlich,disponible,disponibles,disponibile,disponibili,"
+        "disponível,disponíveis,leverbaar,beschikbaar,tillgänglig,tilgængelig,tilgjengelig,"
+        "dostępny,dostępne,dostupné,disponibil,mevcut,доступен,доступно"
+    )
+    TO_ORDER = (
+        "pre-order*,preorder*,pre order,backorder*,back-order*,back order,vorbestell*,"
+        "nachbestellt,im zulauf,précommande*,pré-commande*,réapprovisionnement,preventa,preordin*,"
+        "pré-venda,pré-encomenda,voorbestel*,förbeställ*,förhandsbok*,forudbestil*,"
+        "forhåndsbestil*,przedsprzedaż*,předobjedn*,precomand*,ön sipariş*,предзаказ*,под заказ,"
+        "передзамовлення,під замовлення,طلب مسبق,予約受付,予約注文,予約商品,入荷待ち,入荷予定,"
+        "预售,预订,补货中,예약 판매,예약판매,입고 예정,입고예정"
+    )
+    LATER = (  # beside a word for the stock
+        "soon,shortly,when,once,will be,expected,week,weeks,months,bald,in kürze,demnächst,sobald,"
+        "wenn,voraussichtlich,erst,kw,woche*,monaten,bientôt,prochainement,dès que,quand,lorsqu*,"
+        "sera,semaine*,pronto,próximamente,cuando,estará,semana*,presto,a breve,prossimamente,"
+        "quando,sarà,settiman*,em breve,brevemente,binnenkort,zodra,wanneer,verwacht,weken,snart,"
+        "när,når,veckor,uger,uker,wkrótce,gdy,kiedy,tygodni*,brzy,bude,týdn*,curând,când,yakında,"
+        "скоро,когда,ожидается,недел*,незабаром,коли,очікується,قريبا,قريبًا,قريباً,عند,まもなく,"
+        "近日,即将,곧"
+    )
+    FROM = (  # before a day, or behind it
+        "from,on,in,ab,am,im,à partir,dès,le,en,a partir,desde,el,dal,da,vanaf,från,fra,od,din,"
+        "itibaren,с,з,من,から,より,起,부터,of,the,dem,du,de,del"
+    )
+    NOTIFY = (
+        "notif*,alert*,email me,e-mail me,tell me,let me know,let you know,benachrichtig*,"
+        "informier*,préven*,avert*,avís*,avis*,avvis*,mail mij,meld*,meddela*,bevaka,giv besked,"
+        "powiadom*,hlídat,upozorn*,anunț*,haber ver*,сообщ*,уведом*,повідом*,أعلمني,お知らせ,通知,"
+        "알림"
+    )
+    NOT = (
+        "not,no,isn't,isn’t,nicht,nein,kein*,pas,non,não,niet,nee,geen,inte,ej,ikke,nie,brak,není,"
+        "nu,yok,değil,не,нет,немає,غير"
+    )
+    NOW = (  # all else that a plain statement of stock has
+        "now,immediately,currently,again,back,still,yet,online,yes,this,is,product,sofort,"
+        "ab sofort,ab lager,from stock,jetzt,wieder,derzeit,zurzeit,aktuell,ja,ist,der,dieser,"
+        "produkt,immédiatement,maintenant,de nouveau,oui,produit,ya,ahora,de nuevo,sí,producto,"
+        "subito,ora,di nuovo,prodotto,já,produto,direct,weer,nu,igen,od ręki,ihned,imediat,hemen,"
+        "снова,сейчас,товар"
+    )
+    PIECES = (
+        "only,left,few,item,items,unit,units,piece,pieces,pcs,nur,noch,wenige,stück,stk,artikel,"
+        "exemplar*,plus que,seulement,encore,article*,pièce*,exemplaire*,solo,sólo,queda*,unidad*,"
+        "ancora,pezz*,apenas,resta*,nog,slechts,stuk*,endast,kun,kvar,st,tylko,szt*,ks,doar,buc,"
+        "adet,осталось,шт"
+    )
+    DAYS = (
+        "day,days,in,within,working,business,tag,tage*,werktag*,innerhalb,von,jour*,sous,ouvrés,"
+        "en,día*,giorn*,em,dias,binnen,dagen,werkdag*,dagar,dage*,w,dni,dnů,zile,gün*,дн*"
     )
     ADVERT = (
         "ad,advert*,sponsored*,promoted,anzeige,werbung,gesponsert,publicité,sponsorisé,publicidad,"
@@ -99,15 +159,6 @@ class Cue(Enum):
 
     def is_all_of(self, text: str) -> bool:
         return self.is_in(text) and not re.search(r"\w", self.pattern.sub("", text))
-
-
-def stock_sentence(paragraph: str) -> str:
-    """The sentence in it that says only whether a product can be had."""
-    sentences = (each.rstrip(".!") for each in re.split(r"(?<=[.!?])\s+", paragraph))
-    said = (
-        each for each in sentences if Cue.SOLD_OUT.is_all_of(each) or Cue.IN_STOCK.is_all_of(each)
-    )
-    return next((each for each in said if "?" not in each), "")
 
 
 @cache

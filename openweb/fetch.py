@@ -38,10 +38,11 @@ class TooManyRedirects(DownloadFailed):
 
 class ErrorStatus(DownloadFailed):
     def __init__(self, status: int, headers: httpx.Headers) -> None:
-        phrase = httpx.codes.get_reason_phrase(status)
-        super().__init__(
-            _("It answered HTTP %(status)s.") % {"status": f"{status} {phrase}".strip()}
-        )
+        if status in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
+            said = _("There is nothing at this address (HTTP %(status)s).")
+        else:
+            said = _("It answered HTTP %(status)s.")
+        super().__init__(said % {"status": status})
         self.status = status
         self.headers = headers
 

@@ -100,7 +100,7 @@ def test_the_engine_and_its_threads_use_the_language_that_the_browser_last_asked
     job = Job.objects.get(pk=job_id)
     assert any(each.startswith("**Suchen**") for each in job.thoughts)
     [unread] = job.report.content.unread
-    assert unread.cause.startswith("Die Antwort war HTTP 404")
+    assert unread.cause.startswith("Unter dieser Adresse gibt es nichts (HTTP 404)")
 
 
 def test_a_job_keeps_its_language_so_that_it_resumes_with_the_same_prompts(ada, work, pump):

@@ -15,9 +15,10 @@ from filetext.views import STRUCK, Price
 from filetext.web.declared import Offer
 from filetext.web.lines import Written
 from filetext.web.roles import PRICE_NAME, has_name, names_of, size
-from language import quantities, units
-from language.cues import Cue, stock_sentence
+from language import quantities, stock, units
+from language.cues import Cue
 from language.quantities import Quantity
+from language.stock import Stock
 
 MOST_PRICES, LONGEST_LINE = 60, 300
 SURE, LEAD = 1.0, 0.02  # the score of a selling price, and its lead over any other sum
@@ -60,6 +61,11 @@ def find_prices(
             not (_is_named_former(each, element) or OTHER_SUM.search(names_of(element)))
             for each, element in near
         )
+        has_a_new_one = sums and any(
+            not _is_called_former(each, lines[n].text)
+            for n in range(max(number - 1, 0), min(number + 2, len(lines)))
+            for each, _ in all_sums[n]
+        )
         old = [
             each
             for each, element in sums
@@ -67,6 +73,7 @@ def find_prices(
                 found.start() <= each.start < found.end() for found in STRUCK.finditer(line.text)
             )
             or ((declared or has_a_successor) and _is_named_former(each, element))
+            or (has_a_new_one and _is_called_former(each, line.text))
         ]
         former.update(each.readings[-1] for each in old)
         last_struck = number if old else last_struck
@@ -114,28 +121,32 @@ def find_stock(
     lines: Sequence[Written], headline: int, price: int, declared: tuple[int, bool] | None
 ) -> tuple[int, bool] | None:
     """The line that says whether the product can be had, and what it says."""
-    said: dict[bool, tuple[bool, bool, int]] = {}
+    said: dict[Stock, tuple[bool, bool, int]] = {}
     start = max(min(headline, price if price >= 0 else headline) - 2, 0)
     for number, line in enumerate(lines[start : max(headline, price) + STOCK_REACH], start):
         words = re.sub(r"^\| ([^|]*) \| ([^|]*) \|$", r"\1: \2", STRUCK.sub("", line.text))
         is_of_another = line.role or line.beside or _is_in_another_card(line, lines, headline)
         if is_prose := len(words) > 60:
-            words = "" if declared or is_of_another else stock_sentence(words)
+            words = "" if declared or is_of_another else stock.sentence_in(words)
         if is_of_another or not words or line.element.tag == "option":
             continue
-        is_out = Cue.SOLD_OUT.is_in(words)
-        label, _, answer = words.rpartition(": ")
-        # Late in a sentence, it is a promise: "We will tell you when it is in stock".
-        is_offered = Cue.IN_STOCK.is_in(" ".join(answer.split()[:5]))
-        if is_out or is_offered or (Cue.IN_STOCK.is_in(label) and answer.isdigit()):
-            is_in = not (is_out or line.element.get("disabled") is not None or answer == "0")
+        if state := stock.stated(words):
+            is_disabled = line.element.get("disabled") is not None
+            state = Stock.OUT if state == Stock.IN and is_disabled else state
             is_aside = bool(line.element.xpath("ancestor-or-self::aside"))
-            rank = is_aside or is_prose, is_in and line.element.tag == "button", number
-            said[is_in] = min(rank, said.get(is_in, rank))
+            rank = is_aside or is_prose, state == Stock.IN and line.element.tag == "button", number
+            said[state] = min(rank, said.get(state, rank))
+    promise = said.pop(Stock.PROMISED, None)
+    if not said:
+        return declared or (promise and (promise[2], False))
+    first = min(said, key=said.__getitem__)
     # A stylesheet may hide one of the two, so the page's data decides between them.
-    if declared and len(said) > 1:
-        return said[declared[1]][2], declared[1]
-    return (min(said.values())[2], min(said, key=said.__getitem__)) if said else declared
+    if declared and first != Stock.LATER and said.keys() >= {Stock.IN, Stock.OUT}:
+        first = Stock.IN if declared[1] else Stock.OUT
+    # What can only be ordered has a button too.
+    elif declared and not declared[1] and first == Stock.IN and said[first][1]:
+        return declared
+    return said[first][2], first == Stock.IN
 
 
 def _sums(
@@ -197,6 +208,11 @@ def _is_named_former(each: Quantity, element: HtmlElement) -> bool:
         if re.sub(r"\D", "", e.text_content()) == digits
     )
     return any(has_name(names_of(e), FORMER) for e in alone)
+
+
+def _is_called_former(each: Quantity, line: str) -> bool:
+    ends = (found.end() for found in Cue.FORMERLY.pattern.finditer(line, 0, each.start))
+    return any(not line[end : each.start].strip(" :.*") for end in ends)
 
 
 def _score(

@@ -80,6 +80,7 @@ class Findings:
     minor: tuple[Change, ...] = ()  # differences that were judged to be noise
     uncompared: int = 0  # watched pages of which there was no earlier copy
     gaps_are_known: bool = False  # the run before had them all, so no message repeats them
+    has_read_nothing: bool = False
 
     @property
     def points(self) -> list[tuple[ChangeKind, str, Point]]:

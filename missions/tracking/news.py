@@ -56,6 +56,7 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
     unread = list(watch.unread) if watch else [not_watched] if has_watched else []
     summaries = [watch.text.partition("\n")[0]] if watch else []
     table = run.mission.brief.table
+    has_read_nothing = bool(watch and watch.tracked.has_read_nothing and found is None)
     if seen:
         sightings = [each for tracked in seen for each in tracked.sightings]
         changes += listings.record(run, seen)
@@ -65,7 +66,8 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         is_explained = listing or (watch and watch.unread and len(seen) == 1)
         nothing = Unread(_("The table"), _("The run found no value for it."), lacks_a_value=True)
         unread += missing or ([] if sightings or is_explained else [nothing])
-        summaries.insert(0, _summary(of_cells) if of_cells or not listing else "")
+        is_compared = of_cells or not (listing or has_read_nothing)
+        summaries.insert(0, _summary(of_cells) if is_compared else "")
         summaries.insert(0, listing.summary if listing else "")
     copies = watch.tracked.first_copies if watch else 0
     has_run = run.mission.runs.exclude(pk=run.pk).exclude(sealed_findings=b"").exists()
@@ -86,6 +88,7 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         summary=" ".join(filter(None, [*summaries, found.summary])),
         tracked=tuple(changes),
         minor=(*(watch.tracked.minor if watch else ()), *found.minor),
+        has_read_nothing=has_read_nothing,
         uncompared=copies if has_run else 0,
         unread=tuple({each.name: each for each in (*unread, *found.unread)}.values()),
         other_rows=tuple(filter(table.is_new_row, others))[:MOST_SUGGESTED],

@@ -34,6 +34,7 @@ class Phrases:
     record: str
     not_stated: str
     not_sure: str
+    pick_one: str
     something_else: str
 
 
@@ -60,6 +61,7 @@ ENGLISH = Phrases(
     record="Record",
     not_stated="not found",
     not_sure="not sure:",
+    pick_one="pick one",
     something_else="seems to be about something else",
 )
 
@@ -87,6 +89,7 @@ GERMAN = Phrases(
     record="Dokument",
     not_stated="nicht gefunden",
     not_sure="unsicher:",
+    pick_one="bitte wählen",
     something_else="handelt wohl von etwas anderem",
 )
 
@@ -114,6 +117,7 @@ FRENCH = Phrases(
     record="Document",
     not_stated="non trouvé",
     not_sure="incertain :",
+    pick_one="à choisir",
     something_else="semble porter sur autre chose",
 )
 
@@ -141,6 +145,7 @@ SPANISH = Phrases(
     record="Documento",
     not_stated="no encontrado",
     not_sure="sin certeza:",
+    pick_one="elija uno",
     something_else="parece tratar de otra cosa",
 )
 
@@ -167,6 +172,7 @@ JAPANESE = Phrases(
     record="文書",
     not_stated="記載なし",
     not_sure="不確か:",
+    pick_one="選択してください",
     something_else="別の内容のようです",
 )
 

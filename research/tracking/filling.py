@@ -189,6 +189,8 @@ class Filler:
         for (row, column), reading in self.nearest.items():
             if (row, column) not in filled:
                 report.add(row, column, reading)
+        offered = {(each.row, each.column) for each in self.tracked(Tracked()).candidates}
+        report.to_pick = offered - {(each.row, each.column) for each in self.known}
         if self.kit.notes:
             self.kit.notes.record(report.passages, sent=False)
         return report

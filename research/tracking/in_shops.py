@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from filetext.views import STRUCK, Price, Role, View
-from language import spelling
-from language.cues import Cue, stock_sentence
+from language import spelling, stock
+from language.cues import Cue
 from language.translation import gettext as _
 from research.checks.pages import cells_of
 from research.engine.documents import Document
@@ -62,6 +62,12 @@ class Shop:
         ]
         return exact or (near if len(near) == 1 else [])
 
+    @cached_property
+    def stock_columns(self) -> list[Column]:
+        return [
+            c for c in self.names.columns if Cue.STOCK.is_in(c.name) or Cue.IN_STOCK.is_in(c.name)
+        ]
+
     def is_about(self, row: Row, column: Column) -> bool:
         return row == self.row and column in self.price_columns and bool(self.view.prices)
 
@@ -71,9 +77,7 @@ class Shop:
                 yield from self._found(price, row, self.price_columns, rank)
         if self.row and (passage := self._passage(self.view.stock_line)):
             words = _status(self.view.words(self.view.stock_line))
-            for column in self.names.columns:
-                if not (Cue.STOCK.is_in(column.name) or Cue.IN_STOCK.is_in(column.name)):
-                    continue
+            for column in self.stock_columns:
                 answer = Value(
                     words, "yes" if self.view.is_in_stock else "no", edition=values.EDITION
                 )
@@ -201,7 +205,7 @@ class Shop:
 def _status(line: str) -> str:
     """Of a table's row, only the cell that says whether the product can be had."""
     if not line.startswith("| "):
-        return (". " in line and stock_sentence(line)) or line.rpartition("availability: ")[2]
+        return (". " in line and stock.sentence_in(line)) or line.rpartition("availability: ")[2]
     cells = cells_of(line)
-    said = [each for each in cells[1:] if Cue.SOLD_OUT.is_in(each) or Cue.IN_STOCK.is_in(each)]
+    said = [each for each in cells[1:] if stock.stated(each)]
     return said[0] if said else ": ".join(cells)

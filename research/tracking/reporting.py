@@ -38,6 +38,7 @@ class TableReport:
         self.sightings: list[Sighting] = []
         self.nearest: list[Sighting] = []
         self.passages: list[Passage] = []
+        self.to_pick: set[tuple[str, str]] = set()  # the cells whose price the person must choose
 
     def add(self, row: Row, column: Column, reading: Reading, **more: object) -> None:
         """`more` are fields of the sighting."""
@@ -58,13 +59,15 @@ class TableReport:
             remark = (remarks or {}).get(row.key)
             return f"{escape(row.name)} (*{escape(remark)}*)" if remark else escape(row.name)
 
+        def cell(place: tuple[str, str]) -> str:
+            seen = firsts.get(place)
+            is_open = place in self.to_pick and not (seen and seen.value.text)
+            return self.words.pick_one if is_open else self._cell(seen)
+
         lines = [
             [corner, *(escape(column.name) for column in table.columns)],
             ["---"] * (len(table.columns) + 1),
-            *(
-                [name(r), *(self._cell(firsts.get((r.key, c.key))) for c in table.columns)]
-                for r in table.rows
-            ),
+            *([name(r), *(cell((r.key, c.key)) for c in table.columns)] for r in table.rows),
         ]
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

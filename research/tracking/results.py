@@ -166,3 +166,4 @@ class Tracked:
     names: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # new pages', by their keys
     nearest: tuple[Sighting, ...] = ()  # for the cells without a value. The quote may be empty.
     listing: Listing | None = None
+    has_read_nothing: bool = False  # of the watched pages

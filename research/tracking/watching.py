@@ -13,6 +13,7 @@ from typing import Protocol
 
 from filetext import causes
 from filetext.pages import Link, Page, Unreadable, view_of
+from language import stock
 from language.translation import gettext as _
 from language.translation import gettext_noop, grouped, ngettext
 from language.turns import in_turns
@@ -26,9 +27,10 @@ from research.reports.escaping import escape
 from research.reports.links import host_of, without_sign_in
 from research.tracking import differences, values, walls
 from research.tracking.differences import squeezed
-from research.tracking.in_shops import Find
+from research.tracking.in_shops import Find, Shop
 from research.tracking.parts import Part
 from research.tracking.results import Change, ChangeKind, Sighting, Tracked, Value
+from research.tracking.tables import Alert
 from research.tracking.watched import FEED, Watched, key_of, names_of
 
 BATCH = 100
@@ -92,6 +94,7 @@ class Round:
         self.unread: list[Unread] = []
         self.unread_pages: list[str] = []
         self.revalued: set[str] = set()  # the keys of pages on which a tracked value has changed
+        self.restated: dict[str, tuple[Document, list[Change]]] = {}  # by the keys of pages
         self.good: list[str] = []
         self.first_copies = 0
 
@@ -131,6 +134,28 @@ class Round:
                 if any(hits):  # the table tells it
                     minor.remove(change)
 
+    def note_stock(self, key: str, shop: Shop, known: Sequence[Sighting]) -> None:
+        """New words for the stock are told, unless the table tells of another value already."""
+        columns = [each for each in shop.stock_columns if each.alert != Alert.NEVER]
+        if not (key in self.restated and shop.row and columns):
+            return
+        last = {each.column: each.value for each in known if each.row == shop.row.key}
+        finds = (each for each in shop.finds() if each.column in columns)
+        if any(
+            e.column.key not in last or not values.are_same(e.value, last[e.column.key])
+            for e in finds
+        ):
+            return
+        document, changes = self.restated[key]
+        told = {(each.page, each.old, each.new) for each in changes}
+        self.minor = [
+            [e for e in each if (e.page, e.old, e.new) not in told] for each in self.minor
+        ]
+        if earlier := next((each for __, each in self.changed if each[0].page == key), None):
+            earlier += changes
+        else:
+            self.changed.append((document, changes))
+
     def report(self) -> Finished:
         sources: list[Source] = []
         blocks = [self._summary()]
@@ -155,6 +180,7 @@ class Round:
             minor=tuple(in_turns(self.minor)[:MOST_CHANGES]),
             names=tuple(self.titles),
             unread_pages=tuple(self.unread_pages),
+            has_read_nothing=not self.good,
         )
         content = Content(
             "\n\n".join(blocks),
@@ -229,6 +255,8 @@ class Round:
                 for found in differences.between(last, document, parts)
             )
             self.minor.append(minor)
+            if restated := _of_the_stock(last, document, parts, minor):
+                self.restated[key] = Document(replace(page, view=None), result.at), restated
         is_stale = last is None or changes or not entry.startswith(FEED)
         self.copies.keep(entry, result.stamp, document if is_stale else None)
         if changes:
@@ -255,6 +283,16 @@ class Round:
         }
         listed = ", ".join(said % {"count": grouped(n)} for said, n in counts.items() if n)
         return _("Watched pages: %(counts)s.") % {"counts": listed}
+
+
+def _of_the_stock(
+    old: Document, new: Document, parts: Sequence[Part], minor: Sequence[Change]
+) -> list[Change]:
+    """Those that are minor only because the page as a whole is left to its table."""
+    restated = [each for each in minor if stock.is_restated(each.old, each.new)]
+    picked = [each for each in parts if each.place]
+    told = differences.between(old, new, picked)[0] if restated else []
+    return [each for each in restated if any((e.old, e.new) == (each.old, each.new) for e in told)]
 
 
 def _is_about(change: Change, old: Value, now: Find | None) -> bool:

@@ -159,6 +159,8 @@ def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
             filler.read(copy, key_of(entry), entry in looking.upgraded)
         new = dict(looking.titles)  # the model is asked about a page only once
         filler.choose_prices([each for each in filler.pages if each.key in new])
+        for page in filler.pages:
+            looking.note_stock(page.key, page.shop, order.known)
         looking.note_values(order.known, filler.finds)
         finished = filler.added_to(looking.report())
     else:

@@ -26,7 +26,7 @@ def test_every_request_names_nightbrief_and_its_operator(reader, site):
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [
-        ({"status": 404}, "HTTP 404 Not Found"),
+        ({"status": 404}, "There is nothing at this address (HTTP 404)."),
         ({"status": 503}, "HTTP 503"),
         ({"status": 429}, "too many requests"),
         ({"status": 401}, "needs a login"),

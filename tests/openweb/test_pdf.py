@@ -87,6 +87,11 @@ def test_a_pdf_without_readable_text_has_a_cause(reader, site, body, expected):
     assert cause(reader, site.serve(body, type=PDF)) == expected
 
 
+def test_a_login_page_in_place_of_a_pdf_is_told_by_its_words_alone(small_models, reader, site):
+    url = site.serve(b"<p>Please log in to view this paper.</p>", type=PDF)
+    assert cause(reader, url) == causes.LOGIN
+
+
 def test_the_engine_reads_a_spreadsheet_as_notes_do(read):
     page = read(b"Port;Fee\nHolm;4\nVik;12\n", type="text/csv")
     assert page.text == "| Port | Fee |\n| Holm | 4 |\n| Vik | 12 |"

@@ -493,3 +493,46 @@ def test_a_german_price_run_is_german_and_claims_nothing_untrue(ada, pasted, web
     assert ("Nightbrief Quick" in page, "Ein Bericht dieser Art" in page) == (False, True)
     said = statements.of_content(report.content)
     assert not any(each.cites_nothing or each.has_an_uncited_figure for each in said)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("Lieferbar ab 15. März", "Lieferbar ab 16. März", "words"),
+        ("Bald wieder lieferbar", "Sofort lieferbar", ("no", "yes")),
+        ("Sold out", "Back in stock soon", "words"),
+        ("Sold out", "It is here at last", "words"),
+        ("Available to members", "Available to all", "words"),
+        ("In stock", "Only 3 left", "words"),
+        ("Only 3 left", "Only 2 left", None),
+        ("In stock, arrives Monday", "In stock, arrives Tuesday", None),
+    ],
+)
+def test_new_words_for_the_stock_are_told_once(pasted, shop, alerts, old, new, change):
+    advert = '<div aria-label="Advertisement"><p>Chairs: {}</p></div>'
+    shop(stock=old, more=advert.format("in stock"))
+    watch = pasted()
+    shop(stock=new, more=advert.format("sold out"))
+    expected = [(old, new) if change == "words" else change] if change else []
+
+    assert [each[1:] for each in told(watch.next_day())] == expected
+    assert (told(watch.next_day()), len(alerts)) == ([], len(expected))
+
+
+def test_the_table_and_the_report_both_ask_for_a_choice(pasted, web, url):
+    web.serve(url, html("<p>Some pay €84 for it, and others pay €99 for it.</p>"))
+
+    assert "pick one" in pasted().page()
+    assert "| pick one | not found |" in Report.objects.get().content.text
+
+
+def test_a_run_that_read_no_page_says_so_in_the_persons_language(ada, pasted, web, url):
+    User.objects.update(language="de")
+    watch = pasted()
+    web.serve(url, "", status=404)
+    watch.next_day()
+    home, page = ada.read("/"), watch.page()
+
+    assert all("Nichts gelesen" in each for each in (home, page))
+    assert "Unter dieser Adresse gibt es nichts (HTTP 404)." in page
+    assert not re.search("Teilweise gelesen|Not Found|Kein verfolgter Wert", page)

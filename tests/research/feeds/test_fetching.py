@@ -37,8 +37,8 @@ def test_dead_feeds_are_named_without_their_secrets_and_the_rest_count(site):
     bomb = gzip.compress(b" " * (gather.MAX_BYTES + 1))
     entity = f'<!DOCTYPE rss [\n<!ENTITY a "{"x" * 99}">\n]>{FEED}'
     dead = {
-        site.url.replace("//", "//ann:hunter2@") + "/gone?key=hunter2": "/gone**: It answered HTTP",
-        site.url + "/private/hunter2hunter2hunter2.xml": "404 Not Found",
+        site.url.replace("//", "//ann:hunter2@") + "/gone?key=hunter2": "/gone**: There is nothing",
+        site.url + "/private/hunter2hunter2hunter2.xml": "nothing at this address (HTTP 404)",
         "http://unknown.test": "host name was not found",
         "file:///feed.xml": "must start with http",
         site.redirect("/loop", "/loop"): "redirects more than 5 times",

@@ -206,7 +206,71 @@ def test_a_price_that_a_sold_out_product_only_declares_is_in_doubt(body, availab
 def test_a_promise_to_tell_of_new_stock_is_no_stock():
     promise = page(PRICE.format(84) + "<p>We will let you know when it is in stock</p>")
 
-    assert promise.page.view.stock_line == -1
+    assert followed(promise, column="In stock") == ["no"]
+
+
+NOT_YET = """Bald wieder lieferbar|Lieferbar ab 15. März 2027|In Kürze verfügbar|Lieferbar ab März
+Lieferbar ab 15.03.|Lieferbar in 6 Wochen|Noch nicht auf Lager|Jetzt vorbestellen|0 verfügbar
+Back in stock soon|Available from 15 March|In stock on March 15, 2027|Pre-order now|Not yet in stock
+Available on backorder|Bientôt disponible|Disponible à partir du 15 mars|Disponible próximamente
+Disponibile dal 15 marzo|Disponível em breve|Binnenkort op voorraad|Snart i lager|Wkrótce dostępny
+Brzy skladem|În curând în stoc|Yakında stokta|Скоро в наличии|Незабаром в наявності|متوفر قريبا
+入荷待ち|即将有货|입고 예정|Lieferbar in 30 Tagen"""
+THERE = """Nur noch 2 Stück verfügbar|Sofort lieferbar|Ab sofort lieferbar|Ab Lager lieferbar
+Wieder verfügbar|Lieferbar in 2-3 Werktagen|Auf Lager, Lieferung am 15. März|Available|3 available
+Back in stock|Only 2 items left in stock|Availability: In stock|In stock: 5|Plus que 2 disponibles
+Solo 2 unidades disponibles|Solo 2 pezzi disponibili|Nog 2 stuks beschikbaar|Direct leverbaar
+残り2点"""
+
+
+@pytest.mark.parametrize("words", NOT_YET.replace("\n", "|").split("|"))
+def test_what_comes_later_is_not_in_stock_though_it_can_be_ordered(words):
+    body = f"{PRICE.format(84)}<p>{words}</p>"
+    pages = page(body), page(f"{body}<button>Add to basket</button>")
+
+    assert followed(*pages, column="In stock") == ["no", "no"]
+
+
+@pytest.mark.parametrize(
+    ("body", "answer"),
+    [
+        *((each, "yes") for each in THERE.replace("\n", "|").split("|")),
+        ("Notify me when available", "no"),
+        ("Benachrichtigen Sie mich, sobald der Artikel wieder verfügbar ist", "no"),
+        ("Notify me when available</p><p><button>Add to basket</button>", "yes"),
+        ("Size 40: notify me when available", None),
+        ("Available in 3 colours", None),
+        ("Disponible en 3 couleurs", None),
+        ("Gift wrap: available", None),
+        ("Date first available: March 3, 2015", None),
+    ],
+)
+def test_in_stock_needs_good_grounds(body, answer):
+    assert followed(page(f"{PRICE.format(84)}<p>{body}</p>"), column="In stock") == [answer]
+
+
+def test_a_button_does_not_overrule_data_that_says_pre_order():
+    body = PRICE.format(84) + "<button>Add to basket</button>"
+    data = declaring("84", availability="PreOrder")
+
+    assert followed(page(body, data), column="In stock") == ["no"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Statt 129,00 € jetzt nur 89,- €",
+        "Nur 89 € statt 129 €",
+        "Was €129, now only €89",
+        "Was: €129</p><p>Today just €89",
+        "89 € au lieu de 129 €",
+        "Antes 129 € ahora solo 89 €",
+        "89 € invece di 129 €",
+        "89 € вместо 129 €",
+    ],
+)
+def test_a_price_that_is_called_the_old_one_gives_way(words):
+    assert followed(page(f"<p>{words}</p>")) == ["89 EUR"]
 
 
 def test_a_table_of_labels_gives_the_selling_price_and_the_words_for_the_stock():
