@@ -58,7 +58,7 @@ class ColumnsForm(Form):
         if not brief.strip():
             return ""
         try:
-            columns = proposals.table_for(brief, self.rows_from, by_meaning=True).columns
+            columns = proposals.table_for(brief, self.rows_from).columns
         except TableError:
             return ""
         return "\n".join(

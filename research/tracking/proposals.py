@@ -57,8 +57,7 @@ class PaperFact(StrEnum):
     RETRACTED = "paper retracted"
 
 
-def table_for(brief: str, rows_from: RowsFrom, *, by_meaning: bool = False) -> Table:
-    """`by_meaning` waits for the small models, so it is not for a transaction or a job's loop."""
+def table_for(brief: str, rows_from: RowsFrom) -> Table:
     conditions: list[str] = []
     if rows_from in SCREENED:
         kind, conditions, rest = _sought(brief)
@@ -67,7 +66,7 @@ def table_for(brief: str, rows_from: RowsFrom, *, by_meaning: bool = False) -> T
         asked = parts_of(rest)
     else:
         asked = parts_of(brief) or [" ".join(brief.split()).strip(".?") or _("Summary")]
-    columns = [_typed(name, by_meaning) for name in asked]
+    columns = [_typed(name) for name in asked]
     columns += [Column(_capital(name), Type.YESNO, is_a_condition=True) for name in conditions]
     return with_columns(rows_from, columns[: MAX_COLUMNS - len(PaperFact)])
 
@@ -118,8 +117,8 @@ def _sought(brief: str) -> tuple[str, list[str], str]:
     return _trimmed(subject), conditions, "\n".join([*listed, *rest])
 
 
-def _typed(name: str, by_meaning: bool) -> Column:
-    column = typed.column_named(_capital(name), by_meaning=by_meaning)
+def _typed(name: str) -> Column:
+    column = typed.column_named(_capital(name))
     try:
         Table(rows_from=RowsFrom.DOCUMENTS).with_parts((), [column])
     except TableError:  # a brief's brackets need not be meant as a type

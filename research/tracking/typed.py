@@ -4,21 +4,16 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING
 
 from filetext import delimited, grids
 from filetext.pages import Unreadable
-from language import models, units
+from language import units
 from language.cues import Cue
 from language.translation import gettext as _
 from language.translation import gettext_noop, grouped
 from research.reports.layout import DIVIDER
 from research.tracking import values
 from research.tracking.tables import NO_TABLE, Column, Row, Table, TableError, Type
-
-if TYPE_CHECKING:
-    import numpy as np
 
 MAX_TEXT = 100_000
 EXAMPLE = gettext_noop("Company, Price (EUR), Launch (date)\nAira\nBorealis")
@@ -29,27 +24,12 @@ _TYPES |= dict.fromkeys(["yes/no", "yesno", "yes or no", "ja/nein"], Type.YESNO)
 _CONDITION = ("condition", "bedingung")
 _ONE_OF = re.compile(r"(?:one of|eine?s? von):? (.+)", re.IGNORECASE)
 _IN_BRACKETS = re.compile(r"(.+?) ?[(\[（]([^()\[\]（）]*)[)\]）]")
-# For where the small models are missing or unsure.
 _BY_NAME = {
     Type.DATE: r"\b(?:date|deadline|when|launch(?:ed)?|datum|frist|wann)\b|datum\b",
     Type.NUMBER: r"price|cost|preis|kosten|\b(?:fees?|amount|number|count|how many|how much"
     r"|employees|staff|revenue|share|rate|anzahl|umsatz|mitarbeiter)\b|^(?:total|sum|summe|\w*betrag)$",
     Type.YESNO: r"^(?:is|are|does|do|has|have|can|ist|hat|gibt|kann)\b.*\?",
 }
-# A name in any language has the type whose examples are clearly closest to it in meaning.
-_EXAMPLES = {
-    Type.TEXT: "name,address,location,type,description,company,person,status,material,colour,"
-    "duration,delivery time,notice period,terms,method,result,warranty,law,language,features,"
-    "contact,country,opening hours,model,size,payment terms,currency,invoice number,phone number,"
-    "stage,Kündigungsfrist",
-    Type.MONEY: "price,cost,fee,amount,total,sum,revenue,salary,rent,deposit,premium,tax,budget,"
-    "Preis,Kosten,Betrag,Summe,Umsatz",
-    Type.NUMBER: "number,count,how many,employees,staff,share,rate,weight,area,capacity,power,"
-    "distance,Anzahl,Mitarbeiter",
-    Type.DATE: "date,deadline,when,launch,start date,expiry date,valid until,available from,Datum,"
-    "Frist,wann",
-}
-CLEARLY = 0.015  # ahead of text, which can hold any value and so is the safer guess
 
 
 def read(text: str) -> Table:
@@ -89,7 +69,7 @@ def from_grid(grid: Sequence[Sequence[str]]) -> Table:
     return NO_TABLE.with_parts(names, columns)
 
 
-def column_named(label: str, examples: Sequence[str] = (), *, by_meaning: bool = True) -> Column:
+def column_named(label: str, examples: Sequence[str] = ()) -> Column:
     """Brackets may hold its type, its unit or both, as in "Price (number, EUR)"."""
     name, type, unit = label, None, ""
     if found := _IN_BRACKETS.fullmatch(label.strip()):
@@ -102,7 +82,7 @@ def column_named(label: str, examples: Sequence[str] = (), *, by_meaning: bool =
         rest = ", ".join(part for part in parts if part.lower() not in _TYPES)
         if type or units.named_in(rest):
             name, unit, type = found[1], rest, type or Type.NUMBER
-    return Column(name, type or _type_of(name, examples, by_meaning), unit)
+    return Column(name, type or _type_of(name, examples), unit)
 
 
 def label_of(column: Column) -> str:
@@ -122,42 +102,16 @@ def choices_in(text: str) -> tuple[str, ...]:
     return tuple(each.strip() for each in re.split("[,;]", text) if each.strip())
 
 
-def _type_of(name: str, examples: Sequence[str], by_meaning: bool) -> Type:
+def _type_of(name: str, examples: Sequence[str]) -> Type:
     given = [each for each in examples if values.read(each, Column(name))]
     for type in (Type.YESNO, Type.DATE, Type.NUMBER) if given else ():
         is_like = (_is_like(each, Column(name, type)) for each in given)
         if 2 * sum(is_like) > len(given):
             return type
-    if given:
-        return Type.TEXT
-    by_words = _type_by_words(name)
-    return (by_meaning and by_words != Type.YESNO and _type_by_meaning(name)) or by_words
-
-
-def _type_by_words(name: str) -> Type:
     named = (type for type, words in _BY_NAME.items() if re.search(words, name, re.IGNORECASE))
     cued = Type.YESNO if Cue.IN_STOCK.is_all_of(name) else Type.TEXT
-    return next(named, Type.NUMBER if Cue.PRICE.is_all_of(name) else cued)
-
-
-def _type_by_meaning(name: str) -> Type | None:
-    try:
-        asked = _as_labels([name])[0]
-        near = {type: float(_centre(type) @ asked) for type in _EXAMPLES}
-    except models.Unavailable:
-        return None
-    best = max(near, key=near.__getitem__)
-    return best if best == Type.TEXT or near[best] >= near[Type.TEXT] + CLEARLY else None
-
-
-@cache
-def _centre(type: Type) -> "np.ndarray":
-    total: np.ndarray = _as_labels(_EXAMPLES[type].split(",")).sum(axis=0)
-    return total / float(total @ total) ** 0.5
-
-
-def _as_labels(names: Sequence[str]) -> "np.ndarray":
-    return models.embed([f"{name[:1].upper()}{name[1:]}: …" for name in names])
+    cued = Type.NUMBER if Cue.PRICE.is_all_of(name) else cued
+    return Type.TEXT if given else next(named, cued)
 
 
 def _is_like(example: str, column: Column) -> bool:

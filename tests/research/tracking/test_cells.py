@@ -231,14 +231,6 @@ def test_columns_are_proposed_from_the_brief(brief, rows_from, expected):
     assert list(map(typed.label_of, columns)) == expected
 
 
-@pytest.mark.usefixtures("small_models")
-def test_a_columns_type_follows_from_its_meaning():
-    brief = "Monthly rent, prezzo, date de début, Gewicht, Hersteller, délai de livraison"
-    columns = proposals.table_for(brief, RowsFrom.DOCUMENTS, by_meaning=True).columns
-    assert [each.type for each in columns] == ["money", "money", "date", "number", "text", "text"]
-    assert typed.column_named("Funding round").type == "text"
-
-
 def test_a_proposal_that_nobody_reviews_does_not_wait_for_the_small_models():
     with mock.patch.object(calls, "_run", side_effect=AssertionError):
         table = proposals.table_for("Lieferdatum, Anzahl Zimmer, Hersteller", RowsFrom.DOCUMENTS)
