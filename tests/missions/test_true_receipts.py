@@ -41,13 +41,15 @@ def closed_port():
 @pytest.fixture
 def refuse_connections(monkeypatch, closed_port):
     """The next so many connections find the server down."""
-    connect, left = socket.create_connection, []
+    connect, left = socket.socket.connect, []
 
-    def connection(address, *args, **kwargs):
-        return connect(("127.0.0.1", left.pop()) if left else address, *args, **kwargs)
+    def connect_or_not(self, address):
+        is_refused = left and self.family == socket.AF_INET
+        return connect(self, ("127.0.0.1", left.pop()) if is_refused else address)
 
-    monkeypatch.setattr(socket, "create_connection", connection)
-    return lambda count: left.extend([closed_port] * count)
+    monkeypatch.setattr(socket.socket, "connect", connect_or_not)
+    yield lambda count: left.extend([closed_port] * count)
+    left.clear()
 
 
 def start(ada, provider="engine"):
