@@ -50,6 +50,7 @@ EXAMPLES = {
     "Help: how to change your account's password in the settings.": "",
     "API reference: the endpoint for authentication and its parameters.": "",
     "Glossary: this HTTP status code means that the server denies a request.": "",
+    "Definition: a CAPTCHA is a test of whether a user is human.": "",
     "Encyclopedia: JavaScript, cookies and CAPTCHAs are technologies that websites use.": "",
 }
 
