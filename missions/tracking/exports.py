@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -20,6 +20,7 @@ from missions.models import Mission, Observation
 from missions.tracking import cells
 from plumbing.downloads import csv_response, download
 from research.jobs.clearance import OWNER, Clearance
+from research.reports.links import is_web_url
 from research.reports.spans import printable
 from research.tracking import values
 from research.tracking.results import Listing, Sighting, Value, resting_on
@@ -89,7 +90,7 @@ def unit_of(value: Value | None, column: Column) -> str:
 
 
 def as_csv(mission: Mission, clearance: Clearance) -> HttpResponse:
-    lines = _lines(entries(mission, clearance))
+    lines = _lines(entries(mission, clearance), lambda seen: seen.url)
     return csv_response("table.csv", HEADER, ([_for_csv(cell) for cell in line] for line in lines))
 
 
@@ -101,7 +102,13 @@ def as_xlsx(mission: Mission) -> HttpResponse:
     book, found, table = Workbook(write_only=True), entries(mission, OWNER), mission.table
     now = {(e.row, e.column): _for_its_cell(e.present.value, e.column) for e in found if e.present}
     listing = mission.listing if table.finds_rows else Listing()
-    remarks = {each.row.key: [each.remark] for each in listing.kept if each.remark}
+    said = defaultdict(list, {e.row.key: [e.remark] for e in listing.kept if e.remark})
+    for each in found:
+        if each.state.is_own:
+            said[each.row.key].append(
+                _("Entered by hand: %(column)s") % {"column": each.column.name}
+            )
+    remarks = {key: [" · ".join(each)] for key, each in said.items()}
     sheets: dict[str, Any] = {
         _("Table"): [
             [
@@ -125,7 +132,7 @@ def as_xlsx(mission: Mission) -> HttpResponse:
                 _("Quote"),
                 _("Run"),
             ],
-            *_lines(found),
+            *_lines(found, _source),
         ],
         _("Evidence"): [
             [_("Name"), _("Column"), _("As written"), _("Remark"), _("Quote"), _("Source")],
@@ -187,17 +194,22 @@ def _evidence(entry: Entry) -> list[str] | None:
         seen.value.text,
         remark,
         seen.quote,
-        seen.url or seen.title,
+        _source(seen),
     ]
 
 
-def _lines(found: list[Entry]) -> Iterator[list[Any]]:
+def _source(seen: Sighting) -> str:
+    """A note's address would be of no use to whoever is given the file."""
+    return seen.url if is_web_url(seen.url) else seen.title
+
+
+def _lines(found: list[Entry], source: Callable[[Sighting], str]) -> Iterator[list[Any]]:
     for entry in found:
         for seen in entry.history:
             value, column = seen.sighting.value, entry.column
             yield [
                 *(entry.row.name, column.name, typed(value, column), unit_of(value, column)),
-                *(seen.at, seen.sighting.url, seen.sighting.quote, str(seen.run_id or "")),
+                *(seen.at, source(seen.sighting), seen.sighting.quote, str(seen.run_id or "")),
             ]
 
 

@@ -152,6 +152,17 @@ def test_only_new_columns_and_files_are_read_and_a_correction_stays(ada, work, c
     assert [(each["text"], each["new"]) for each in changes] == [("New row", "Gull")]
 
 
+def test_a_workbook_shows_a_correction_and_names_the_files(ada, work):
+    mission = make(ada, work)
+    ada.submit(cell_path(ada, mission, "Auk"), value="950", shown="900 EUR")
+
+    file = ada.browser.get(f"/missions/{mission.pk}/table.xlsx").content
+    table, history, evidence = (list(s.values) for s in openpyxl.load_workbook(io.BytesIO(file)))
+
+    assert [row[0] for row in table if row[-1] == "Entered by hand: Price"] == ["Auk"]
+    assert {row[5] for row in history + evidence if row[0] == "Tern"} == {"Tern"}
+
+
 def test_a_cell_that_broke_says_so_and_is_read_again(ada, work, cells_read):
     by_code = reading._by_code
 
