@@ -20,7 +20,6 @@ from missions.models import Mission, Observation
 from missions.tracking import cells
 from plumbing.downloads import csv_response, download
 from research.jobs.clearance import OWNER, Clearance
-from research.reports.links import is_web_url
 from research.reports.spans import printable
 from research.tracking import values
 from research.tracking.results import Listing, Sighting, Value, resting_on
@@ -200,7 +199,7 @@ def _evidence(entry: Entry) -> list[str] | None:
 
 def _source(seen: Sighting) -> str:
     """A note's address would be of no use to whoever is given the file."""
-    return seen.url if is_web_url(seen.url) else seen.title
+    return seen.title if seen.is_private else seen.url or seen.title
 
 
 def _lines(found: list[Entry], source: Callable[[Sighting], str]) -> Iterator[list[Any]]:
