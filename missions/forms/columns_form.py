@@ -30,7 +30,7 @@ class ColumnsForm(Form):
     question = ""  # for a form that has no objective of its own
 
     def propose(self, brief: str) -> None:
-        self.initial |= dict.fromkeys(["columns", "proposed"], self._proposal(brief))
+        self.initial.update(dict.fromkeys(["columns", "proposed"], self._proposal(brief)))
 
     @property
     def is_edited(self) -> bool:

@@ -22,7 +22,10 @@ def quote_for(row: str, header: str, cell: str, passage: Passage) -> str | None:
     alone = replace(passage.document, page=replace(passage.document.page, text=passage.text))
     lines = Lines(alone)
     if column.type == Type.YESNO:
-        bearing = Chooser(lines, column, by_meaning=models.ready()).nearest
+        try:
+            bearing = Chooser(lines, column, row, models.ready()).nearest
+        except models.Unavailable:  # which must not cost the report
+            bearing = Chooser(lines, column, row, False).nearest
     elif len(cell.split()) > asking.MOST_WORDS:
         bearing = lines.all  # a sentence, which has passed a sentence's check
     else:

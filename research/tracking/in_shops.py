@@ -134,7 +134,7 @@ class Shop:
         if view.stock_line < 0 or view.is_in_stock or find.column not in self.price_columns:
             return find
         data = (view.words(n) for n, line in enumerate(view.lines) if line.role == Role.DATA)
-        if find.passage.text not in data or number in map(Decimal, self._shown):
+        if find.passage.text not in data or number in set(map(Decimal, self._shown)):
             return find
         doubt = _("The product is not in stock, and this price stands only in the page's data.")
         return replace(find, value=Value(find.value.text, doubt=doubt))
