@@ -24,7 +24,7 @@ class CellState:
     trend: tuple[float, ...] = ()
     others: tuple[Sighting, ...] = ()  # what else the last run saw: other values, and doubtful ones
     is_missing: bool = False
-    is_own: bool = False  # the person typed it
+    is_own: bool = False  # the person typed it, or emptied the cell
     is_pinned: bool = False
     overruled: Value | None = None  # what the person corrected, which a source may go on saying
     candidates: tuple[Sighting, ...] = ()  # other figures of its pages, which the person can pick
@@ -32,9 +32,13 @@ class CellState:
     last_read: Sighting | None = None  # a document's value, or the nearest passage to an empty cell
 
     @property
+    def is_emptied(self) -> bool:
+        return self.is_own and self.present is None
+
+    @property
     def nearest(self) -> Sighting | None:
         is_shown = self.last_read and self.last_read.quote and not (self.present or self.others)
-        return self.last_read if is_shown else None
+        return self.last_read if is_shown and not self.is_own else None
 
     @property
     def found_at(self) -> datetime | None:

@@ -166,7 +166,7 @@ def get_table(request: ApiRequest, id: str) -> dict[str, Any]:
 @router.get("/missions/{id}/table.csv", response=rest.replies(), openapi_extra=A_FILE)
 def get_table_as_csv(request: ApiRequest, id: str) -> HttpResponse:
     mission = Mission.access(request.auth.user, id)
-    return exports.as_csv(mission, Clearance.of(request.auth))
+    return exports.as_csv(exports.entries(mission, Clearance.of(request.auth)))
 
 
 def described(table: Table) -> dict[str, Any] | None:
@@ -241,7 +241,7 @@ def _cell(entry: exports.Entry) -> CellOut:
 
 
 def _json(seen: Sighting | None, column: Column) -> JsonValue:
-    value = exports.typed(seen.value, column) if seen else None
+    value = exports.typed(seen.value, column) if seen and seen.value.text else None
     if isinstance(value, Decimal):
         return int(value) if value == int(value) else float(value)
     return value

@@ -46,6 +46,7 @@ class Guard:
     remark: StrOrPromise = ""
     without: StrOrPromise = ""  # a button that sends the form without the fields in `by`
     uses_once: bool = True  # if not, even a double click is kept from the view
+    came_to_nothing: Callable[[Submission], bool] = lambda earlier: False  # so it is no repeat
 
     do_not_call_in_templates = True
 
@@ -101,7 +102,9 @@ class Guard:
         if self.uses_once and same.filter(pk=this.pk, created_at__gt=now - DOUBLE_CLICK).exists():
             return None
         earlier = same.order_by("created_at").last()
-        if earlier and str(earlier.pk) != agreed:
+        is_new = not same.filter(pk=this.pk).exists()
+        is_void = earlier and is_new and earlier.is_done and self.came_to_nothing(earlier)
+        if earlier and str(earlier.pk) != agreed and not is_void:
             return earlier
         this.save()
         return None

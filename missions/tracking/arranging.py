@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -12,7 +12,7 @@ from language import quantities, spelling, units
 from plumbing.errors import Refusal
 from research.tracking import values
 from research.tracking.results import Value
-from research.tracking.tables import Column, Row, Type
+from research.tracking.tables import Column, Row, Table, Type
 
 _COMPARISONS = {
     "<=": operator.le,
@@ -24,6 +24,7 @@ _COMPARISONS = {
 _ASKED = re.compile(r"\s*(<=|>=|<|>|=)(.*)", re.DOTALL)
 
 Values = Mapping[tuple[Row, Column], Value]
+Words = Callable[[Row, Column | None], str]  # all that a cell shows, or else the row's heading
 
 
 @dataclass(frozen=True)
@@ -47,15 +48,19 @@ def in_order(rows: Sequence[Row], found: Values, column: Column, *, falling: boo
 
 
 def matching(
-    rows: Sequence[Row], found: Values, columns: Sequence[Column], asked: str
+    table: Table, found: Values, shown: Words, within: Column | None, asked: str
 ) -> list[Row]:
-    """`asked` is a comparison, such as "< 4,500", or words that a cell or the name must have."""
+    """`asked` is a comparison, such as "< 4,500", or words that a cell or the name must show."""
+    rows, columns = table.rows, [within] if within else table.columns
     if not (comparison := _ASKED.fullmatch(asked)):
         words = spelling.fold(asked.strip())
 
         def texts(row: Row) -> list[str]:
             own = ((found[row, c], c) for c in columns if (row, c) in found)
-            return [row.name] * (len(columns) != 1) + [values.shown(*each) for each in own]
+            # Among yes and no, "no" must not find "not found".
+            places = [within] if within else [None, *columns]
+            worded = (shown(row, c) for c in places if not (c and c.type == Type.YESNO))
+            return [*(values.shown(*each) for each in own), *worded]
 
         return [
             row for row in rows if not words or any(words in spelling.fold(t) for t in texts(row))

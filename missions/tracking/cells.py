@@ -17,7 +17,7 @@ from plumbing.errors import Conflict, NotFound, Refusal
 from research.reports.content import Unread
 from research.tracking import typed, values
 from research.tracking.in_shops import MOST_CANDIDATES
-from research.tracking.results import Change, ChangeKind, Sighting, Tracked
+from research.tracking.results import Change, ChangeKind, Sighting, Tracked, Value
 from research.tracking.tables import Alert, Column, Row, RowsFrom, Table
 from vault import keyring
 
@@ -45,7 +45,8 @@ def stored(mission: Mission) -> Stored:
 
 def _under(column: Column, state: CellState) -> CellState:
     """A column with another unit starts afresh. The history keeps the units that it had."""
-    is_stale = state.present and not values.fits(state.present.value, column)
+    value = state.present.value if state.present else state.overruled
+    is_stale = value and not values.fits(value, column)
     return CellState(state.row, state.column) if is_stale else state
 
 
@@ -83,6 +84,12 @@ def at_places(
         for place, cell in pairs
         if cell and (state := cell.state)
     ]
+
+
+def count_filled(mission: Mission) -> tuple[int, int]:
+    """The cells that have a value now, and all of them."""
+    filled = [bool(state.present) for *__, state in in_table(mission.table, stored(mission))]
+    return sum(filled), len(filled)
 
 
 def token(mission: Mission, key: str) -> str:
@@ -196,7 +203,20 @@ def correct(
             % {"value": present}
         )
     new = replace(old, is_pinned=pinned)
-    if text.strip() != present:
+    wrong = old.present.value if old.present and not old.is_own else old.overruled
+    is_a_documents = mission.brief.table.rows_from == RowsFrom.DOCUMENTS
+    was_private = is_a_documents or bool(old.present and old.present.is_private)
+    own = Sighting(
+        row.key, column.key, Value(""), title=_("Your own entry"), is_private=was_private
+    )
+    if old.present and not text.strip():
+        new = replace(
+            new, present=None, before=None, trend=(), is_own=True, overruled=wrong, is_missing=False
+        )
+        emptying = Observation(owner_id=mission.owner_id, cell=cell)
+        emptying.sighting = own  # or the history would end on the wrong value
+        emptying.save()
+    elif text.strip() != present:
         value = values.read_typed(text, column)
         if value is None or value.doubt:
             cause = value.doubt if value else ""
@@ -204,18 +224,12 @@ def correct(
                 "column": typed.label_of(column)
             }
             raise Refusal(f"{said} {cause}".strip())
-        if old.present and value.number is not None and not value.unit:
-            value = replace(value, unit=old.present.value.unit, per=old.present.value.per)
+        last = old.present.value if old.present else old.overruled
+        if last and value.number is not None and not value.unit:
+            value = replace(value, unit=last.unit, per=last.per)
         if not (old.present and values.are_same(value, old.present.value)):
-            is_a_documents = mission.brief.table.rows_from == RowsFrom.DOCUMENTS
-            was_private = is_a_documents or bool(old.present and old.present.is_private)
-            own = Sighting(
-                row.key, column.key, value, title=_("Your own entry"), is_private=was_private
-            )
-            wrong = old.present.value if old.present and not old.is_own else old.overruled
-            new = replace(
-                new.with_value(own, timezone.now()), is_own=True, overruled=wrong, is_missing=False
-            )
+            new = new.with_value(replace(own, value=value), timezone.now())
+            new = replace(new, is_own=True, overruled=wrong, is_missing=False)
     _save(mission, [(cell, old, new)], None)
 
 

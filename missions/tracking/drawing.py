@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from html import unescape
 
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html, format_html_join, strip_tags
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -14,10 +15,10 @@ from django.utils.translation import ngettext
 from missions.cell_states import CellState
 from missions.models import Mission
 from missions.tracking import cells
-from missions.tracking.arranging import Values
+from missions.tracking.arranging import Values, Words
 from research.reports import links
 from research.tracking import values
-from research.tracking.results import Listed, Sighting, resting_on, shortened
+from research.tracking.results import Listed, Sighting, basis_of, shortened
 from research.tracking.tables import Column, Row, RowsFrom, Table
 
 NEAREST = 90  # characters of the passage that an empty cell shows
@@ -45,9 +46,9 @@ class Guest:
 def rows_of(
     mission: Mission,
     guest: Guest | None = None,
-    arrange: Callable[[Values], Sequence[Row]] | None = None,
+    arrange: Callable[[Values, Words], Sequence[Row]] | None = None,
 ) -> SafeString:
-    """`arrange` is given the values, and returns the rows to show."""
+    """`arrange` is given the values and the words that are shown, and returns the rows to show."""
     table, now = guest.table if guest else mission.table, timezone.now()
     path = guest.path if guest else reverse("table", args=[mission.pk])
     states = {(row, c): state for row, c, __, state in cells.in_table(table, cells.stored(mission))}
@@ -73,8 +74,13 @@ def rows_of(
         )
         return _name(row, listed.get(row.key)), drawn
 
+    def words(row: Row, column: Column | None) -> str:
+        if column is None:
+            return f"{row.name} {listed[row.key].remark}" if row.key in listed else row.name
+        return unescape(strip_tags(_cell(states[row, column], column, now, guest, table)))
+
     found = {place: state.present.value for place, state in states.items() if state.present}
-    rows = arrange(found) if arrange else table.rows
+    rows = arrange(found, words) if arrange else table.rows
     return format_html_join("\n", '<tr><th scope="row">{}</th>{}</tr>', map(written, rows))
 
 
@@ -104,6 +110,8 @@ def _name(row: Row, listed: Listed | None) -> str:
 
 
 def _empty(state: CellState) -> str:
+    if state.is_emptied:
+        return format_html('<span class="muted">{}</span>', _("emptied by hand"))
     if state.others:
         said, remark = state.others[0].value.text, _("cannot be compared")
         return format_html('<span class="muted">{}</span>{}', said, _remark(remark))
@@ -140,7 +148,7 @@ def _cell(
     old = ngettext("%(count)s day old", "%(count)s days old", days) % {"count": days}
     age = old if days else _("not found again")
     entry = _("its owner's entry") if guest else _("your entry")
-    if basis := " · ".join(filter(None, [state.present.basis, resting_on(state.present)])):
+    if basis := basis_of(state.present):
         text += format_html(' <small class="muted">{}</small>', basis)
     remarks = {
         _("pinned") if state.is_pinned else entry: state.is_pinned or state.is_own,

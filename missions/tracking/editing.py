@@ -11,7 +11,8 @@ from missions.models import Mission
 from plumbing.errors import Conflict, Refusal
 from research.tracking import watched
 from research.tracking.parts import Part, undone
-from research.tracking.tables import MAX_NAME, Row, Table, folded
+from research.tracking.results import Standing
+from research.tracking.tables import MAX_NAME, Row, RowsFrom, Table, folded
 
 MOST_DECLINED, MOST_IN_A_NAME, MOST_PARTS = 200, 500, 2000
 
@@ -24,8 +25,23 @@ def change_table(mission: Mission, change: Callable[[Table], Table]) -> None:
     mission.save(update_fields=["sealed_brief"])
 
 
+@transaction.atomic
 def accept_row(mission: Mission, name: str) -> None:
-    change_table(mission, lambda table: table.extended(Table((Row(name),))))
+    """A paper is not typed as a thing is, since its row must stay tied to the work."""
+    mission = Mission.lock(mission.pk)
+    if mission.brief.table.rows_from != RowsFrom.PAPERS:
+        change_table(mission, lambda table: table.extended(Table((Row(name),))))
+        return
+    listing = mission.listing
+    if not (keys := [e.row.key for e in listing.entries if folded(e.row.name) == folded(name)]):
+        raise Conflict(_("The table was changed after you opened this page. Load it again."))
+    entries = (
+        replace(each, standing=Standing.KEPT) if each.row.key in keys else each
+        for each in listing.entries
+    )
+    mission.listing = replace(listing, entries=tuple(entries))
+    mission.save(update_fields=["sealed_listing"])
+    change_table(mission, lambda t: replace(t, accepted=tuple(sorted({*t.accepted, *keys}))))
 
 
 def decline_row(mission: Mission, name: str) -> None:

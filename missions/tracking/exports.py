@@ -17,13 +17,14 @@ from django.utils.translation import gettext as _
 from language import units
 from missions.cell_states import CellState
 from missions.models import Mission, Observation
-from missions.tracking import cells
+from missions.tracking import cells, listings
+from missions.tracking.passing_on import PassingOn
 from plumbing.downloads import csv_response, download
-from research.jobs.clearance import OWNER, Clearance
+from research.jobs.clearance import Clearance
 from research.reports.spans import printable
 from research.tracking import values
-from research.tracking.results import Listing, Sighting, Value, resting_on
-from research.tracking.tables import Column, Row, Type
+from research.tracking.results import Sighting, Value, basis_of
+from research.tracking.tables import Column, Row, Table, Type
 
 HEADER = ("row", "column", "value", "unit", "observed_at", "url", "quote", "run_id")
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -49,21 +50,34 @@ class Entry:
 
 def entries(mission: Mission, clearance: Clearance) -> list[Entry]:
     """It is as if the values that the reader is not cleared for had never been found."""
+    table = mission.table if may_see_rows(mission, clearance) else mission.brief.table
+    return _entries(mission, table, lambda seen, at: clearance.allows_value(seen, mission.pk, at))
+
+
+def to_pass_on(mission: Mission) -> list[Entry]:
+    """For the files that its owner downloads."""
+    passing = PassingOn(mission)
+    return _entries(mission, passing.table, passing.allows)
+
+
+def _entries(
+    mission: Mission, table: Table, allows: Callable[[Sighting, datetime | None], bool]
+) -> list[Entry]:
     histories = defaultdict(list)
     observed = Observation.objects.filter(cell__mission=mission).annotate(
         found_at=F("run__created_at")
     )
     for each in observed.order_by("created_at").iterator():
-        if (seen := each.sighting) and clearance.allows_value(seen, mission.pk, each.found_at):
+        if (seen := each.sighting) and allows(seen, each.found_at):
             histories[each.cell_id].append(Seen(seen, each.created_at, each.run_id))
-    found, table = [], mission.table if may_see_rows(mission, clearance) else mission.brief.table
+    found = []
     for row, column, cell, state in cells.in_table(table, cells.stored(mission)):
         history, present = histories[cell.pk] if cell else [], state.present
-        if present and not clearance.allows_value(present, mission.pk, state.found_at):
-            present = history[-1].sighting if history else None
-        others = [s for s in state.others if clearance.allows_value(s, mission.pk, state.looked_at)]
+        if present and not allows(present, state.found_at):
+            present = history[-1].sighting if history and history[-1].sighting.value.text else None
+        others = [s for s in state.others if allows(s, state.looked_at)]
         nearest = state.nearest
-        if nearest and not clearance.allows_value(nearest, mission.pk, state.looked_at):
+        if nearest and not allows(nearest, state.looked_at):
             nearest = None
         found.append(Entry(row, column, state, present, history, others, nearest))
     return found
@@ -77,7 +91,7 @@ def may_see_rows(mission: Mission, clearance: Clearance) -> bool:
 
 
 def typed(value: Value, column: Column) -> Decimal | bool | str:
-    if value.doubt or column.type == Type.TEXT:
+    if value.doubt or column.type == Type.TEXT or not value.text:
         return value.text
     if column.type == Type.YESNO:
         return value.key == "yes"
@@ -88,8 +102,8 @@ def unit_of(value: Value | None, column: Column) -> str:
     return values.unit_shown(value, column) if value else column.unit
 
 
-def as_csv(mission: Mission, clearance: Clearance) -> HttpResponse:
-    lines = _lines(entries(mission, clearance), lambda seen: seen.url)
+def as_csv(found: list[Entry]) -> HttpResponse:
+    lines = _lines(found, lambda seen: seen.url)
     return csv_response("table.csv", HEADER, ([_for_csv(cell) for cell in line] for line in lines))
 
 
@@ -98,12 +112,19 @@ def as_xlsx(mission: Mission) -> HttpResponse:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    book, found, table = Workbook(write_only=True), entries(mission, OWNER), mission.table
+    book, found, table = Workbook(write_only=True), to_pass_on(mission), mission.table
+    rows = dict.fromkeys(each.row for each in found)
     now = {(e.row, e.column): _for_its_cell(e.present.value, e.column) for e in found if e.present}
-    listing = mission.listing if table.finds_rows else Listing()
-    said = defaultdict(list, {e.row.key: [e.remark] for e in listing.kept if e.remark})
+    listed = mission.listing.kept if table.finds_rows else []
+    said = defaultdict(list, {e.row.key: [e.remark] for e in listed if e.remark})
     for each in found:
-        if each.state.is_own:
+        if each.present and (basis := basis_of(each.present)):
+            said[each.row.key].append(f"{each.column.name}: {basis}")
+        if each.state.is_emptied:
+            said[each.row.key].append(
+                _("Emptied by hand: %(column)s") % {"column": each.column.name}
+            )
+        elif each.state.is_own and each.present is each.state.present:
             said[each.row.key].append(
                 _("Entered by hand: %(column)s") % {"column": each.column.name}
             )
@@ -117,7 +138,7 @@ def as_xlsx(mission: Mission) -> HttpResponse:
             ],
             *(
                 [row.name, *(now.get((row, c)) for c in table.columns), *remarks.get(row.key, ())]
-                for row in table.rows
+                for row in rows
             ),
         ],
         _("History"): [
@@ -138,10 +159,10 @@ def as_xlsx(mission: Mission) -> HttpResponse:
             *filter(None, map(_evidence, found)),
         ],
     }
-    if listing.left_out:
+    if left_out := listings.left_out(mission):
         sheets[_("Left out")] = [
             [_("Name"), _("Remark"), _("Quote"), _("Source")],
-            *([each.row.name, each.remark, each.quote, each.url] for each in listing.left_out),
+            *([each.row.name, each.remark, each.quote, each.url] for each in left_out),
         ]
     for title, lines in sheets.items():
         sheet = book.create_sheet(title)
@@ -178,11 +199,11 @@ def _for_its_cell(value: Value, column: Column) -> object:
 
 
 def _evidence(entry: Entry) -> list[str] | None:
-    if (seen := entry.present or next(iter(entry.others), entry.nearest)) is None:
+    seen = entry.present or next(iter(entry.others), entry.nearest)
+    if seen is None or entry.state.is_emptied:
         return None
     remarks = [
-        seen.basis,
-        resting_on(seen),
+        basis_of(seen),
         seen.value.doubt,
         "" if seen.value.text else _("not sure"),
     ]

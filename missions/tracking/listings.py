@@ -1,8 +1,11 @@
 """The rows that a table finds for itself: its documents, or the things or papers that qualify."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from zoneinfo import ZoneInfo
 
+from django.utils.dateformat import format as format_date
 from django.utils.translation import gettext as _
 
 from missions.briefs import Brief
@@ -10,8 +13,9 @@ from missions.models import Mission, Run
 from plumbing.errors import Refusal
 from research.providers.description import Provider
 from research.tracking import proposals
-from research.tracking.results import Change, ChangeKind, Listing, Tracked
-from research.tracking.tables import NO_TABLE, SCREENED, RowsFrom
+from research.tracking.results import Change, ChangeKind, Listed, Listing, Tracked
+from research.tracking.tables import NO_TABLE, SCREENED, RowsFrom, folded
+from vault.models import Record
 
 
 def with_its_table(brief: Brief, stored: Brief | None) -> Brief:
@@ -52,6 +56,7 @@ def record(run: Run, seen: Sequence[Tracked]) -> list[Change]:
         or new.is_private != is_of_documents
     ):
         return []
+    new = _told_apart(new, mission) if is_of_documents else new
     mission.listing = replace(new, at=run.created_at)
     mission.save(update_fields=["sealed_listing"])
     if old.at is None:
@@ -65,6 +70,37 @@ def record(run: Run, seen: Sequence[Tracked]) -> list[Change]:
         for change, each in (*added, *lost)
         if mission.brief.table.is_new_row(each.row.name)  # unlike one that the person has chosen
     ]
+
+
+def _told_apart(listing: Listing, mission: Mission) -> Listing:
+    """Documents of one name are numbered, oldest first, and say when they were added."""
+    entries, groups = list(listing.entries), defaultdict(list)
+    counts = Counter(folded(each.row.name) for each in entries)
+    places = {
+        e.row.key: n for n, e in enumerate(entries) if e.url and counts[folded(e.row.name)] > 1
+    }
+    for pk, at in (
+        Record.objects.filter(pk__in=places).order_by("created_at").values_list("pk", "created_at")
+    ):
+        groups[folded(entries[places[str(pk)]].row.name)].append((places[str(pk)], at))
+    for group in groups.values():
+        for number, ((old, at), (new, __)) in enumerate(zip(group, sorted(group), strict=True), 1):
+            each = listing.entries[old]
+            name = _("%(name)s (%(number)s of %(count)s, added %(time)s)") % {
+                "name": each.row.name,
+                "number": number,
+                "count": len(group),
+                "time": format_date(at.astimezone(ZoneInfo(mission.time_zone)), _("j M Y, H:i")),
+            }
+            entries[new] = replace(each, row=replace(each.row, name=name, also=(each.row.name,)))
+    return replace(listing, entries=tuple(entries))
+
+
+def left_out(mission: Mission) -> list[Listed]:
+    """Without those that the person has made rows, or has removed."""
+    table = mission.brief.table
+    entries = mission.listing.left_out if table.finds_rows else []
+    return [each for each in entries if table.is_new_row(each.row.name)]
 
 
 def of(seen: Sequence[Tracked]) -> Listing | None:

@@ -27,6 +27,7 @@ from missions.views.frame import header
 from missions.views.run import run_context
 from plumbing import once
 from plumbing.errors import NotFound
+from plumbing.models import Submission
 from research.jobs import follow_ups, prices
 from research.models import Job, Kind, State
 from research.views import pages
@@ -95,8 +96,17 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
     return render(request, "missions/compare.html", header(mission) | context)
 
 
+def _has_no_result(earlier: Submission) -> bool:
+    """A run has the id of the submission that started it."""
+    good = [Run.Status.RUNNING, Run.Status.COMPLETED]
+    return not Run.objects.filter(pk=earlier.pk, status__in=good).exists()
+
+
+_run_guard = partial(priced_guard, by=(), came_to_nothing=_has_no_result)
+
+
 @require_POST
-@priced_guard(gettext_lazy("You ran this mission"), gettext_lazy("Run it again"), by=())
+@_run_guard(gettext_lazy("You ran this mission"), gettext_lazy("Run it again"))
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     shown = prices.shown_in(request.POST)
@@ -111,7 +121,7 @@ def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@priced_guard(gettext_lazy("You had everything read"), gettext_lazy("Read it all again"), by=())
+@_run_guard(gettext_lazy("You had everything read"), gettext_lazy("Read it all again"))
 def read_everything(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission, shown = Mission.access(request.user, mission_id), prices.shown_in(request.POST)
     form = ColumnsForm(request.POST)

@@ -17,18 +17,19 @@ from filetext.views import STRUCK
 from missions.forms.table_forms import CellForm, TableForm
 from missions.models import Mission, Run
 from missions.running import runs
-from missions.tracking import arranging, cells, drawing, editing, exports
+from missions.tracking import arranging, cells, drawing, editing, exports, listings
+from missions.tracking.passing_on import PassingOn
 from missions.views.frame import header
 from plumbing import once
 from plumbing.errors import Forbidden, NotFound, Refusal
 from plumbing.forms import bound
 from research.checks import highlights
-from research.jobs import clearance, follow_ups, prices, storage
+from research.jobs import follow_ups, prices, storage
 from research.providers.feeds.lists import NO_FEED, labels
 from research.reports import links
 from research.tracking import in_reports, typed, values
-from research.tracking.results import Listed, Sighting, resting_on
-from research.tracking.tables import SCREENED, Column, Row
+from research.tracking.results import Sighting, resting_on
+from research.tracking.tables import SCREENED, Column, Row, RowsFrom
 
 CHARTED = 400  # the newest changes
 
@@ -47,7 +48,9 @@ def offers(mission: Mission, run: Run | None) -> dict[str, Any]:
         "table": brief.table,
         "table_rows": drawing.rows_of(mission) if brief.table else "",
         "listing": mission.listing if brief.table.finds_rows and mission.listing.at else None,
-        "left_out": _left_out(mission),
+        "left_out": listings.left_out(mission),
+        "filled": brief.table.rows_from == RowsFrom.DOCUMENTS and cells.count_filled(mission),
+        "files_hold_less": brief.table and PassingOn(mission).leaves_out_any(),
         "sortable": [(cells.token(mission, each.key), each) for each in brief.table.columns],
         "suggested_rows": list(filter(brief.table.is_new_row, found.other_rows))
         if found and brief.table
@@ -68,9 +71,9 @@ def rows(request: SignedIn, mission_id: UUID) -> HttpResponse:
     columns = {cells.token(mission, each.key): each for each in table.columns}
     key, __, direction = asked.get("sort", "").partition(" ")
 
-    def arrange(found: arranging.Values) -> list[Row]:
-        within = [columns[asked["column"]]] if asked.get("column") in columns else table.columns
-        kept = arranging.matching(table.rows, found, within, asked.get("filter", "")[:200])
+    def arrange(found: arranging.Values, shown: arranging.Words) -> list[Row]:
+        within = columns.get(asked.get("column", ""))
+        kept = arranging.matching(table, found, shown, within, asked.get("filter", "")[:200])
         if key not in columns:
             return kept
         return arranging.in_order(kept, found, columns[key], falling=direction == "falling")
@@ -81,13 +84,6 @@ def rows(request: SignedIn, mission_id: UUID) -> HttpResponse:
     except Refusal as refusal:
         context["problem"] = str(refusal)
     return render(request, "missions/_rows.html", context)
-
-
-def _left_out(mission: Mission) -> list[Listed]:
-    """Without those that the person has made rows, or has removed."""
-    table = mission.brief.table
-    left_out = mission.listing.left_out if table.finds_rows else []
-    return [each for each in left_out if table.is_new_row(each.row.name)]
 
 
 def edit(request: SignedIn, mission_id: UUID) -> HttpResponse:
@@ -216,7 +212,7 @@ def _shown(seen: Sighting, column: Column) -> dict[str, Any]:
 
 
 def as_csv(request: SignedIn, mission_id: UUID) -> HttpResponse:
-    return exports.as_csv(Mission.access(request.user, mission_id), clearance.OWNER)
+    return exports.as_csv(exports.to_pass_on(Mission.access(request.user, mission_id)))
 
 
 def as_xlsx(request: SignedIn, mission_id: UUID) -> HttpResponse:

@@ -64,13 +64,8 @@ def read(
         raise GaveUp("no_documents")
     listed.sort(key=lambda each: _in_order(each.row.name))
     kit.notes.record([*report.passages, *named], sent=False)
-    summary = _(
-        "Documents: %(rows)s. Cells with a value: %(values)s of %(cells)s. "
-        "Cells read in this run: %(new)s."
-    ) % {
+    summary = _("Documents: %(rows)s. Cells read in this run: %(new)s.") % {
         "rows": grouped(len(listed)),
-        "values": grouped(len(report.sightings)),
-        "cells": grouped(len(listed) * len(table.columns)),
         "new": grouped(rows.read_anew),
     }
     if count := kit.notes.count_kept_back():

@@ -59,7 +59,11 @@ def find(
 
     kit.journal.say(_("Screening"), _("Works: %(count)s.") % {"count": len(works)})
     screened = {hit: read(_abstract(hit), table.conditions) for hit in works[:MAX_ROWS]}
-    staying = [hit for hit, cells in screened.items() if not _failed(cells)]
+    staying = [
+        hit
+        for hit, cells in screened.items()
+        if not _failed(cells) or _row_for(hit, earlier).key in table.accepted
+    ]
     pages = OpenedPages(assignment, kit.web.reader, kit.journal, trail, sources)
     pages.open(
         [(hit, None) for hit in staying if hit.paper and hit.paper.full_text_url][:FULL_TEXTS]
@@ -106,11 +110,13 @@ def find(
 def _added(report: TableReport, table: Table, row: Row, hit: Hit, cells: Cells) -> Listed:
     for column, (reading, version, rests_on) in cells.items():
         report.add(row, column, reading, version=version, rests_on=rests_on)
+    remark = ""
     if column_failed := _failed(cells):
         passage = cells[column_failed][0].passage
         remark = _("It does not meet “%(condition)s”.") % {"condition": column_failed.name}
         quote, url = (passage.text, passage.document.page.url) if passage else ("", hit.url)
-        return Listed(row, Standing.REJECTED, remark, quote, url)
+        if row.key not in table.accepted:
+            return Listed(row, Standing.REJECTED, remark, quote, url)
     paper = hit.paper or Paper()
     facts: dict[str, object] = {
         PaperFact.YEAR: paper.year or (hit.published and hit.published.year),
@@ -123,6 +129,7 @@ def _added(report: TableReport, table: Table, row: Row, hit: Hit, cells: Cells) 
             reading = Reading(values.read(str(facts[column.key] or ""), column))
             report.add(row, column, reading, url=hit.url, title=hit.title, rests_on=RestsOn.INDEX)
     remarks = [
+        remark,
         _("Retracted.") if paper.is_retracted else "",
         _("Preprint.") if paper.is_preprint else "",
     ]

@@ -78,6 +78,11 @@ def resting_on(seen: Sighting) -> str:
     return names.get(seen.rests_on, "")
 
 
+def basis_of(seen: Sighting) -> str:
+    """What stands beside a value wherever it is compared with others."""
+    return " · ".join(filter(None, [seen.basis, resting_on(seen)]))
+
+
 class ChangeKind(StrEnum):
     VALUE = "value"  # of a cell. Its first has no `old`.
     DISPUTED = "disputed"  # another source gives the value `new`

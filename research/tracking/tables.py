@@ -102,6 +102,7 @@ class Table:
     columns: tuple[Column, ...] = ()
     declined: tuple[str, ...] = ()  # suggested rows that are not to be offered again
     rows_from: RowsFrom = RowsFrom.TYPED
+    accepted: tuple[str, ...] = ()  # the keys of papers that are rows whatever the conditions say
 
     def __bool__(self) -> bool:
         return bool(self.columns and (self.rows or self.finds_rows))

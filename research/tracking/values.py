@@ -112,7 +112,7 @@ def are_same(one: Value, other: Value) -> bool:
 
 def shown(value: Value, column: Column) -> str:
     """In one spelling, whichever its source used."""
-    if value.doubt or column.type == Type.TEXT:
+    if value.doubt or column.type == Type.TEXT or not (value.text or value.key):
         return value.text
     if column.type == Type.YESNO:
         return _("yes") if value.key == "yes" else _("no")

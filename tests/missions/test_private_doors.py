@@ -92,6 +92,7 @@ WAYS = {
 
 @pytest.mark.parametrize("way", WAYS)
 def test_a_withdrawn_report_leaves_by_no_door(ada, note, mission, doors, way):
+    assert "9123" in ada.browser.get(f"/missions/{mission.pk}/table.csv").getvalue().decode()
     if way == "marked":
         assert doors().keys() - telling(doors) <= {"cancel"}
 
@@ -99,7 +100,8 @@ def test_a_withdrawn_report_leaves_by_no_door(ada, note, mission, doors, way):
 
     assert telling(doors) == set()
     assert SECRET in ada.read(private_job().get_absolute_url())
-    assert "9123" in ada.browser.get(f"/missions/{mission.pk}/table.csv").getvalue().decode()
+    assert "9,123" in ada.read(mission.get_absolute_url())
+    assert "9123" not in ada.browser.get(f"/missions/{mission.pk}/table.csv").getvalue().decode()
     refusal = ada.api("GET", f"/research/async/{private_job().pk}")
     assert (refusal.status_code, refusal.json()["error"]["code"]) == (403, "note_withdrawn")
 

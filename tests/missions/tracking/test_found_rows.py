@@ -22,7 +22,7 @@ from research.engine.sources.contract import Hit, Paper, Results
 from research.models import Job, Report
 from research.reports import statements
 from research.tracking import reading
-from tests.missions.pressing import words_of
+from tests.missions.pressing import button, words_of
 from tests.missions.tracking.conftest import Watch
 from tests.support import run_an_engine_job
 from vault import records
@@ -396,6 +396,14 @@ def test_papers_are_merged_screened_and_counted(ada, work, web, monkeypatch):
     assert [e.text for e in said if e.has_an_uncited_figure and not e.is_row] == []
     assert "Swimming for low mood. It does not meet “Randomised”." in " ".join(page.split())
     assert "Retracted. Nothing that was read settles “Randomised”." in page
+
+    button(ada, mission.get_absolute_url(), "Make it a row anyway")()
+    assert "Swimming for low mood" in grid(ada, mission)
+    ada.submit(f"/missions/{mission.pk}/run/")
+    work.until_idle()
+    assert grid(ada, mission)["Swimming for low mood"] == ["2024", None, None, False, None, False]
+    page = ada.read(mission.get_absolute_url())
+    assert ("Left out" in page, "New row" in page, "does not meet" in page) == (False, False, True)
 
 
 def test_a_table_of_papers_needs_a_scholarly_source(ada, work, web):
