@@ -18,6 +18,7 @@ from missions.starters import is_a_watchs_objective
 from missions.tracking import listings
 from missions.tracking.editing import title_for
 from notices.models import Notice
+from plumbing import repeats
 from plumbing.errors import Conflict, Forbidden, Refusal
 from research.jobs import attachments, catalogue, erasure, follow_ups, intake
 from research.models import Attachment, Job
@@ -261,6 +262,7 @@ def delete(mission: Mission) -> None:
         *(run.get_absolute_url() for run in mission.runs.only("mission")),
     ]
     Notice.objects.filter(owner=mission.owner, path__in=paths).delete()
+    repeats.forget([mission.pk, *mission.runs.values_list("pk", flat=True)])
     mission.delete()
 
 

@@ -4,12 +4,14 @@ Back fetches a page with a new key, into which the browser puts the old text, so
 for a new form. A `Guard` on the view knows it by what was sent.
 """
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -29,6 +31,13 @@ _RENEWED = (once.FIELD, FIELD, "csrfmiddlewaretoken")
 
 Request = TypeVar("Request", bound=HttpRequest)
 Rest = ParamSpec("Rest")
+
+
+def forget(ids: Iterable[UUID]) -> None:
+    """Of what is being deleted, so that no question leads to a result that is gone."""
+    gone, sent = set(map(str, ids)), Submission.objects.values_list("pk", "location")
+    if stale := [pk for pk, location in sent if not gone.isdisjoint(re.split("[/#]", location))]:
+        Submission.objects.filter(pk__in=stale).delete()
 
 
 @dataclass(frozen=True)

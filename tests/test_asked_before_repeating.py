@@ -209,3 +209,20 @@ def test_a_comparison_starts_without_javascript_at_no_more_than_the_prices_ticke
     assert "now costs 1,900 credits" in form.send(text=BRIEF, providers=BOTH).text
     assert OpenForm(ada, "/compare/", "text").send(text=BRIEF, providers=BOTH).redirect_chain
     assert ada.credits() == (3100, 1900, 0)
+
+
+@pytest.mark.parametrize("name", ["run now", "check a report"])
+def test_a_stale_tab_is_told_at_once_that_its_mission_is_gone(name, olga, work):
+    opened = opener(CASES[name], olga, work)
+    opened().send(**CASES[name].typed)
+    stale = opened()
+    olga.api("DELETE", f"/missions/{Mission.objects.get().pk}")
+
+    assert "It may have been deleted" in stale.send(**CASES[name].typed).text
+
+
+def test_what_was_deleted_can_be_started_again_without_a_question(ada):
+    start(ada)
+    ada.api("DELETE", f"/missions/{Mission.objects.get().pk}")
+
+    assert (QUESTION in start(ada).text, Mission.objects.count()) == (False, 1)

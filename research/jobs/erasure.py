@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from mcp_tokens import tokens
 from mcp_tokens.models import Token
+from plumbing import repeats
 from research.jobs import lifecycle, storage
 from research.models import Job
 from vault import audit, consents
@@ -17,7 +18,9 @@ from vault.models import Consent, Receipt
 
 @transaction.atomic
 def erase(job_ids: Iterable[UUID]) -> None:
-    for job_id in _lock_all(Job.objects.filter(pk__in=list(job_ids), erased_at=None)):
+    locked = _lock_all(Job.objects.filter(pk__in=list(job_ids), erased_at=None))
+    repeats.forget(locked)
+    for job_id in locked:
         with lifecycle.locked(job_id) as job:
             lifecycle.cancel(job, by=Job.Canceller.OWNER)
             storage.wipe(job)
