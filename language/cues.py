@@ -50,14 +50,15 @@ class Cue(Enum):
         "been discontinued,nicht mehr verfügbar,nicht mehr lieferbar,nicht mehr erhältlich,"
         "est plus disponible,no está disponible,non è più disponibile,niet meer leverbaar,販売終了"
     )
+    BUY = (
+        "add to cart,add to basket,add to bag,buy now,in den warenkorb,ajouter au panier,"
+        "añadir al carrito,añadir a la cesta,aggiungi al carrello,ao carrinho,in winkelwagen,"
+        "do koszyka,do košíku,sepete ekle,в корзину,カートに入れる,加入购物车,장바구니"
+    )
     IN_STOCK = (
-        "in stock,only # left,add to cart,add to basket,add to bag,buy now,auf lager,lieferbar,"
-        "vorrätig,in den warenkorb,en stock,ajouter au panier,disponible,añadir al carrito,"
-        "añadir a la cesta,disponibile,aggiungi al carrello,em stock,em estoque,ao carrinho,"
-        "op voorraad,in winkelwagen,i lager,på lager,do koszyka,skladem,do košíku,în stoc,"
-        "sepete ekle,в наличии,в корзину,в наявності,متوفر,"
-        "在庫あり,カートに入れる,有货,加入购物车,장바구니,nur noch # stück,quedan # unidades,"
-        "残り#点,仅剩#件,stokta,재고 있음"
+        f"{BUY},in stock,only # left,auf lager,lieferbar,vorrätig,en stock,disponible,disponibile,"
+        "em stock,em estoque,op voorraad,i lager,på lager,skladem,în stoc,в наличии,в наявності,"
+        "متوفر,在庫あり,有货,nur noch # stück,quedan # unidades,残り#点,仅剩#件,stokta,재고 있음"
     )
     AVAILABLE = (
         "available,verfügbar,lieferbar,erhältlich,disponible,disponibles,disponibile,disponibili,"
@@ -72,14 +73,21 @@ class Cue(Enum):
         "передзамовлення,під замовлення,طلب مسبق,予約受付,予約注文,予約商品,入荷待ち,入荷予定,"
         "预售,预订,补货中,예약 판매,예약판매,입고 예정,입고예정"
     )
+    SOON = (
+        "soon,shortly,bald,in kürze,demnächst,bientôt,prochainement,pronto,próximamente,presto,"
+        "a breve,prossimamente,em breve,brevemente,binnenkort,snart,wkrótce,brzy,curând,yakında,"
+        "скоро,незабаром,قريبا,قريبًا,قريباً,まもなく,近日,即将,곧"
+    )
     LATER = (  # beside a word for the stock
-        "soon,shortly,when,once,will be,expected,week,weeks,months,bald,in kürze,demnächst,sobald,"
-        "wenn,voraussichtlich,erst,kw,woche*,monaten,bientôt,prochainement,dès que,quand,lorsqu*,"
-        "sera,semaine*,pronto,próximamente,cuando,estará,semana*,presto,a breve,prossimamente,"
-        "quando,sarà,settiman*,em breve,brevemente,binnenkort,zodra,wanneer,verwacht,weken,snart,"
-        "när,når,veckor,uger,uker,wkrótce,gdy,kiedy,tygodni*,brzy,bude,týdn*,curând,când,yakında,"
-        "скоро,когда,ожидается,недел*,незабаром,коли,очікується,قريبا,قريبًا,قريباً,عند,まもなく,"
-        "近日,即将,곧"
+        f"{SOON},when,once,will be,expected,week,weeks,months,sobald,wenn,voraussichtlich,erst,kw,"
+        "woche*,monaten,dès que,quand,lorsqu*,sera,semaine*,cuando,estará,semana*,quando,sarà,"
+        "settiman*,zodra,wanneer,verwacht,weken,när,når,veckor,uger,uker,gdy,kiedy,tygodni*,bude,"
+        "týdn*,când,когда,ожидается,недел*,коли,очікується,عند"
+    )
+    BACK = (  # beside a word for later, or a day
+        "back,coming,returning,arriving,restock*,wieder da,zurück,kommt,de retour,revient,"
+        "de vuelta,vuelve,di ritorno,torna,in arrivo,de volta,terug,tillbaka,tilbage,tilbake,"
+        "kommer,wraca,zpět,revine,вернется,вернётся,再入荷,到货,재입고"
     )
     FROM = (  # before a day, or behind it
         "from,on,in,ab,am,im,à partir,dès,le,en,a partir,desde,el,dal,da,vanaf,från,fra,od,din,"
@@ -100,7 +108,9 @@ class Cue(Enum):
         "ab sofort,ab lager,from stock,jetzt,wieder,derzeit,zurzeit,aktuell,ja,ist,der,dieser,"
         "produkt,immédiatement,maintenant,de nouveau,oui,produit,ya,ahora,de nuevo,sí,producto,"
         "subito,ora,di nuovo,prodotto,já,produto,direct,weer,nu,igen,od ręki,ihned,imediat,hemen,"
-        "снова,сейчас,товар"
+        "снова,сейчас,товар,sorry,temporarily,leider,momentan,vorübergehend,désolé,actuellement,"
+        "temporairement,momentanément,ce,cet,est,temporalmente,actualmente,este,está,"
+        "temporaneamente,momentaneamente,tijdelijk,helaas,временно"
     )
     PIECES = (
         "only,left,few,item,items,unit,units,piece,pieces,pcs,nur,noch,wenige,stück,stk,artikel,"
@@ -143,6 +153,12 @@ class Cue(Enum):
         "last updated,last modified,zuletzt aktualisiert,dernière mise à jour,"
         "updated,modified,generated,refreshed,aktualisiert,stand,mis à jour,mise à jour,"
         "actualiza*,aggiorna*,atualiza*,bijgewerkt,uppdaterad,aktualiz*,обновлен*,更新,업데이트"
+    )
+    TODAY = "today,yesterday,heute,gestern,aujourd,hier,ayer,oggi,ieri,hoje,vandaag,сегодня,вчера"
+    CLOCK = (
+        "current time,local time,server time,time now,time is,it is,as of,uhrzeit,ortszeit,es ist,"
+        "heure locale,heure actuelle,il est,hora local,hora actual,ora locale,lokale tijd,"
+        "текущее время,現在時刻,当前时间"
     )
     BUILT = (
         "generat*,render*,created,loaded,load time,served,processed,generiert,erstellt,erzeugt,"

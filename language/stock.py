@@ -28,12 +28,23 @@ def stated(words: str) -> Stock | None:
     return next((each for each in Stock if each in said), None)
 
 
+def is_denied(words: str) -> bool:
+    """Whether they say so of the product itself, unlike "Gift wrap: unavailable"."""
+    if stated(words) not in (Stock.OUT, Stock.LATER):
+        return False
+    first, *rest = _clauses(words)
+    own = [words, first, *(each for each in rest if len(each.split()) > 3)]
+    more = Cue.BACK, Cue.LATER, Cue.FROM, Cue.DAYS
+    return any(stated(each) and _is_bare(_undated(each), *more) for each in own)
+
+
 def sentence_in(paragraph: str) -> str:
     """The sentence in it that says only whether a product can be had."""
     for each in re.split(r"(?<=\D[.!?])\s+|(?<=\d{4}\.)\s+", paragraph):
         each = each.rstrip(".!")
         said = stated(each) if len(each) <= LONGEST and "?" not in each else None
-        if said == Stock.PROMISED or (said and _is_bare(_undated(each), Cue.LATER, Cue.FROM)):
+        is_bare = said and _is_bare(_undated(each), Cue.BACK, Cue.LATER, Cue.FROM)
+        if said == Stock.PROMISED or is_bare:
             return each
     return ""
 
@@ -52,7 +63,7 @@ def is_restated(old: str, new: str) -> bool:
 
     if stated(old) == stated(new) == Stock.IN:
         return gist(old) != gist(new)
-    return any(is_mentioned(each) and (len(each) <= LONGEST or stated(each)) for each in (old, new))
+    return any(stated(each) or (is_mentioned(each) and len(each) <= LONGEST) for each in (old, new))
 
 
 def _clauses(words: str) -> list[str]:
@@ -63,7 +74,7 @@ def _of_clause(clause: str) -> Stock | None:
     if Cue.SOLD_OUT.is_in(clause) or Cue.TO_ORDER.is_in(clause):
         return Stock.OUT
     if not is_mentioned(clause):
-        return None
+        return Stock.LATER if _is_awaited(clause) else None
     # "Available" is also said of colours and of gift wrap, so it counts only on its own.
     is_plain = Cue.IN_STOCK.is_in(Cue.AVAILABLE.pattern.sub("", clause))
     is_offered = is_plain or Cue.AVAILABLE.is_in(clause)
@@ -79,6 +90,16 @@ def _of_clause(clause: str) -> Stock | None:
         return Stock.IN if max(figures) <= MOST_DAYS else Stock.LATER
     opening = " ".join(clause.rpartition(": ")[2].split()[:5])
     return Stock.IN if is_bare or (is_plain and Cue.IN_STOCK.is_in(opening)) else None
+
+
+def _is_awaited(clause: str) -> bool:
+    """As "back soon" and "back on 15 March" say, with no word for the stock."""
+    is_back = Cue.BACK.is_in(clause)
+    if not (is_back or Cue.SOON.is_in(clause)):
+        return False
+    undated = _undated(clause)
+    has_a_time = Cue.LATER.is_in(clause) or undated != clause
+    return has_a_time and _is_bare(undated, Cue.BACK, Cue.LATER, Cue.FROM)
 
 
 def _is_bare(words: str, *more: Cue) -> bool:

@@ -28,7 +28,7 @@ class CellState:
     is_pinned: bool = False
     overruled: Value | None = None  # what the person corrected, which a source may go on saying
     candidates: tuple[Sighting, ...] = ()  # other figures of its pages, which the person can pick
-    is_gone: bool = False  # its page was read, and no longer has its place
+    is_gone: bool = False  # its page was read, and no longer has its place to itself
     last_read: Sighting | None = None  # a document's value, or the nearest passage to an empty cell
 
     @property
@@ -69,12 +69,27 @@ class CellState:
             known = [*others, *filter(None, [state.present])]
             if not any(values.are_same(each.value, k.value) for k in known):
                 others.append(each)
-        return replace(state, others=tuple(others[:MOST_OTHERS]))
+        return replace(state, others=tuple(others[:MOST_OTHERS]))._in_one_spelling(self.present)
 
     def with_value(self, seen: Sighting, at: datetime) -> "CellState":
         number = seen.value.number
         trend = (*self.trend, *([] if number is None else [float(number)]))[-TREND:]
         return replace(self, present=seen, before=self.present, since=at, seen_at=at, trend=trend)
+
+    def _in_one_spelling(self, last: Sighting | None) -> "CellState":
+        """Of "$" and "USD", the one that says more."""
+        if not (last and self.present and units.is_money(self.present.value.unit)):
+            return self
+        given = (each.value.unit for each in (self.present, last) if each.value.unit)
+        unit = min(given, key=lambda each: len(units.meanings(each)))
+
+        def spelled(seen: Sighting) -> Sighting:
+            is_it = seen.value.unit and units.agree(seen.value.unit, unit)
+            return replace(seen, value=replace(seen.value, unit=unit)) if is_it else seen
+
+        return replace(
+            self, present=spelled(self.present), before=self.before and spelled(self.before)
+        )
 
     def _compared(self, seen: Sighting) -> Sighting:
         """In a column without a unit, that of the present value counts."""

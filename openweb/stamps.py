@@ -13,6 +13,7 @@ class Stamp:
     text: str = ""  # and one of the text that counts
     edition: int = 0  # of the rules that read it
     title: str = ""
+    odd_looks: int = 0  # in a row, at which it gave data of another shape
 
     @property
     def conditions(self) -> dict[str, str]:

@@ -15,6 +15,7 @@ from filetext.views import STRUCK, Price
 from filetext.web.declared import Offer
 from filetext.web.lines import Written
 from filetext.web.roles import PRICE_NAME, has_name, names_of, size
+from filetext.web.styles import Styles
 from language import quantities, stock, units
 from language.cues import Cue
 from language.quantities import Quantity
@@ -118,24 +119,46 @@ def find_prices(
 
 
 def find_stock(
-    lines: Sequence[Written], headline: int, price: int, declared: tuple[int, bool] | None
+    lines: Sequence[Written],
+    headline: int,
+    price: int,
+    declared: tuple[int, bool] | None,
+    styles: Styles,
 ) -> tuple[int, bool] | None:
     """The line that says whether the product can be had, and what it says."""
     said: dict[Stock, tuple[bool, bool, int]] = {}
+    denials: list[int] = []
     start = max(min(headline, price if price >= 0 else headline) - 2, 0)
+    is_own = True  # until another section begins
     for number, line in enumerate(lines[start : max(headline, price) + STOCK_REACH], start):
         words = re.sub(r"^\| ([^|]*) \| ([^|]*) \|$", r"\1: \2", STRUCK.sub("", line.text))
-        is_of_another = line.role or line.beside or _is_in_another_card(line, lines, headline)
-        if is_prose := len(words) > 60:
-            words = "" if declared or is_of_another else stock.sentence_in(words)
-        if is_of_another or not words or line.element.tag == "option":
+        if line.role or line.beside or _is_in_another_card(line, lines, headline):
             continue
-        if state := stock.stated(words):
+        if number > max(headline, price) and words.startswith("#"):
+            is_own = bool(stock.is_mentioned(words) or stock.stated(words))
+        if is_prose := len(words) > 60:
+            words = stock.sentence_in(words)
+        if line.element.tag == "option" or not (state := stock.stated(words)):
+            continue
+        holder = next((e for w, e, _ in line.pieces if stock.stated(w) == state), line.element)
+        if styles.hides(holder) or not (is_own or stock.is_mentioned(words)):
+            continue
+        is_aside = bool(line.element.xpath("ancestor-or-self::aside"))
+        # Themes keep a badge for each state, which a style sheet that we do not read may hide.
+        may_be_hidden = styles.are_linked and Cue.SOLD_OUT.is_in(names_of(holder))
+        if is_own and not (is_aside or may_be_hidden) and stock.is_denied(words):
+            denials.append(number)
+        if not (is_prose and declared):
             is_disabled = line.element.get("disabled") is not None
             state = Stock.OUT if state == Stock.IN and is_disabled else state
-            is_aside = bool(line.element.xpath("ancestor-or-self::aside"))
-            rank = is_aside or is_prose, state == Stock.IN and line.element.tag == "button", number
+            is_a_button = line.element.tag == "button" or not stock.stated(
+                Cue.BUY.pattern.sub("", words)
+            )
+            rank = is_aside or is_prose, state == Stock.IN and is_a_button, number
             said[state] = min(rank, said.get(state, rank))
+    is_affirmed = Stock.IN in said and not any(said[Stock.IN][:2])
+    if denials and not is_affirmed:  # whatever a button and the data say
+        return denials[0], False
     promise = said.pop(Stock.PROMISED, None)
     if not said:
         return declared or (promise and (promise[2], False))

@@ -18,6 +18,7 @@ from filetext.web.lines import Writer, Written
 from filetext.web.metadata import read_metadata
 from filetext.web.roles import Roles, has_name, names_of, size
 from filetext.web.stubs import Signs
+from filetext.web.styles import Styles
 from language import spelling
 from language.cues import Cue
 from language.detection import language_of
@@ -39,6 +40,8 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
     metadata = read_metadata(tree, url)
     declared = Declared() if selector else read_declared(tree, url, metadata.title)
     selected = tree.cssselect(selector) if selector else []
+    styles = Styles(tree)
+    styles.mark_struck()
     _remove_unseen(tree, kept={e for each in selected for e in (each, *each.iterancestors())})
     join_cents(tree)
     if selector and not selected:
@@ -66,7 +69,7 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
         said = f"price: {own.text}"
         at = next(n for n, e in enumerate(lines) if e.role == Role.DATA and e.text.endswith(said))
         prices[0] = own = replace(own, line=at)
-    stock = offers.find_stock(lines, headline, price_line, data_stock)
+    stock = offers.find_stock(lines, headline, price_line, data_stock, styles)
     for line in [lines[own.line]] if own else []:
         line.role = line.role if line.role == Role.DATA else Role.CONTENT
     blocks, is_long = text.within_limit(_blocks(lines))

@@ -22,9 +22,8 @@ from research.tracking.tables import Alert, Column, Row, RowsFrom, Table
 from vault import keyring
 
 NOT_FOUND = gettext_noop("No value was found, so the last one stays.")
-GONE = gettext_noop(
-    "Its place on the page has gone, so the last value stays. Open the cell to pick another."
-)
+GONE = gettext_noop("Its place on the page has gone, so the last value stays.")
+PICK = gettext_noop("Open the cell to pick a price.")
 
 AT_A_TIME = 100
 ONE_DOCUMENT_EACH = (RowsFrom.DOCUMENTS, RowsFrom.PAPERS)
@@ -148,7 +147,8 @@ def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread
             and new.present.url not in unread
             and not (new.is_own or new.is_pinned or new.present.is_private)
         ):
-            missing.append(Unread(name, _why_missing(new), lacks_a_value=True))
+            cure = f" {_(PICK)}" if new.is_gone and new.candidates else ""
+            missing.append(Unread(name, _why_missing(new) + cure, lacks_a_value=True))
     _save(mission, saved, run)
     return changes, missing
 
@@ -269,7 +269,9 @@ def _changes(name: str, column: Column, old: CellState, new: CellState) -> Itera
 
     if new.present and _has_another_value(old, new):
         numbers = (old.present.value.number if old.present else None), new.present.value.number
-        yield change(ChangeKind.VALUE, old.present, new.present, column.alerts_at(*numbers))
+        yield change(
+            ChangeKind.VALUE, new.before or old.present, new.present, column.alerts_at(*numbers)
+        )
     told = [*old.others, *filter(None, [old.present, old.before])]
     for other in new.others if new.present else ():
         is_known = any(values.are_same(other.value, each.value) for each in told)

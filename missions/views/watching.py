@@ -35,7 +35,9 @@ ACTIONS = {
 }
 
 
-@Guard(gettext_lazy("You track this product"), gettext_lazy("Track it again"), by=["pages"])
+@Guard(
+    gettext_lazy("You began to track this product"), gettext_lazy("Track it again"), by=["pages"]
+)
 def product(request: SignedIn) -> HttpResponse:
     return _new(request, ProductForm, "missions/product.html")
 

@@ -2,16 +2,20 @@
 
 import re
 from datetime import date, datetime, timedelta
+from functools import cache
 
 from language import dates
 from language.cues import Cue, ages
+from language.locales import COMMON, locales_of
 
 _FIGURE = r"\d[\d.,]*(?: ?[kKM]\b)?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?"
+_ZONED = rf"T?{_TIME}(?:Z|[+-]\d\d:?\d\d| ?[A-Z]{{3,4}}\b)?"
 _ALWAYS = re.compile(
     r"(?:©|\(c\)) ?\d{4}(?: ?[-–] ?\d{4})?"
     r"|\b(?=[\da-f-]*\d)(?=[\da-f-]*[a-f])[\da-f-]{16,36}\b"  # the id of a request
-    r"|(?<![\dT:])(?<!\d )(?:\d+ ?[^\W\d]{1,7} )?\d\d? ?: ?\d\d ?: ?\d\d(?: ?: ?\d\d)?\b"  # seconds
+    r"|(?<![\dT:])(?<!\d )(?:\d+ ?[^\W\d]{1,7} )?"  # seconds, unless the time is a round one
+    r"(?!\d\d?:\d[05]:00\b(?!:))\d\d? ?: ?\d\d ?: ?\d\d(?: ?: ?\d\d)?\b"
     r"|\b(?:\d+ ?[dtj][^\W\d]{0,4},? )?\d+ ?(?:h|hrs?|hours?|std\.?),? \d+ ?m(?:in\w*)?\b"
     r"(?:,? \d+ ?s(?:e[ck]\w*)?\b)?|\b\d+ ?m(?:in\w*)?,? \d+ ?s(?:e[ck]\w*)?\b",  # a countdown
     re.IGNORECASE,
@@ -21,7 +25,9 @@ _SECONDS = re.compile(r"\d([.,]\d{3,})? ?(?:m?s\b|(?:milli)?se[ckg]|м?с\b|се
 _RECENT = timedelta(days=1)
 
 
-def without_clockwork(text: str, at: datetime, language: str | None) -> str:
+def without_clockwork(
+    text: str, at: datetime, language: str | None, *, keeps_times: bool = False
+) -> str:
     """`at` is when the page was read."""
     if _times_itself(text):
         return re.sub(_FIGURE, "", text)
@@ -31,8 +37,10 @@ def without_clockwork(text: str, at: datetime, language: str | None) -> str:
     plain = text
     for day in reversed(stamps):
         plain = plain[: day.start] + plain[day.end :]
-    if stamps or is_stamped or f":{at.minute:02}" in text:  # the minute is the same in most zones
-        plain = re.sub(rf"T?{_TIME}(?:Z|[+-]\d\d:?\d\d| ?[A-Z]{{3,4}}\b)?", "", plain)
+    if keeps_times:
+        return plain
+    if stamps or is_stamped:
+        plain = re.sub(_ZONED, lambda time: "" if _is_a_stamp(time) else time[0], plain)
     plain = _EPOCH.sub(lambda m: "" if abs(int(m[1]) - at.timestamp()) < 86400 else m[0], plain)
     plain = _ALWAYS.sub("", ages(language).sub("", plain))
     counted = Cue.COUNTED.pattern.pattern
@@ -42,6 +50,50 @@ def without_clockwork(text: str, at: datetime, language: str | None) -> str:
     )
     plain = re.sub(counter, "", plain, flags=re.IGNORECASE)
     return Cue.UPDATED.pattern.sub("", plain) if plain != text else text
+
+
+def follows_the_visits(old: str, old_at: datetime, new: str, new_at: datetime) -> bool:
+    """Whether they differ only in a time that was, in one zone, that of each visit."""
+    before, after = (re.findall(_TIME, each, re.IGNORECASE) for each in (old, new))
+    rest = {re.sub(_TIME, "", each, flags=re.IGNORECASE) for each in (old, new)}
+    if len(rest) > 1 or len(before) != len(after):
+        return False
+
+    def ahead(time: str, at: datetime) -> int:
+        hour, minute = map(int, re.findall(r"\d+", time)[:2])
+        return 60 * (hour - at.hour) + minute - at.minute
+
+    def is_a_clock(one: str, other: str) -> bool:
+        zone = ahead(other, new_at)
+        follows = (zone - ahead(one, old_at) + 1) % 720 <= 2 and (zone + 1) % 15 <= 2
+        # Opening hours are round, and so are the times of a schedule's visits.
+        return follows and (Cue.CLOCK.is_in(new) or not (_is_round(one) and _is_round(other)))
+
+    moved = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
+    return bool(moved) and all(is_a_clock(*pair) for pair in moved)
+
+
+def _is_round(time: str) -> bool:
+    return bool(re.match(r"T?\d+:\d[05](?!:(?!00))", time))
+
+
+def _is_a_stamp(time: re.Match[str]) -> bool:
+    """In a line with today's date or a word for an update, unless other words say what it is."""
+    if re.match(r"T?\d+:\d\d:", time[0]) and not _is_round(time[0]):
+        return True
+    before, after = time.string[: time.start()], time.string[time.end() :]
+    cues = list(Cue.UPDATED.pattern.finditer(before))
+    own = before[cues[-1].end() :] if cues else Cue.UPDATED.pattern.sub("", f"{before} {after}")
+    return all(word.casefold() in _days() for word in re.findall(r"[^\W\d_]{4,}", own))
+
+
+@cache
+def _days() -> frozenset[str]:
+    """The days of the week, and the words for today and yesterday."""
+    names = (
+        name for each in locales_of(None, *COMMON) for name in each.days["format"]["wide"].values()
+    )
+    return frozenset(map(str.casefold, names)) | set(Cue.TODAY.value.split(","))
 
 
 def _is_now(day: date, at: datetime, text: str) -> bool:

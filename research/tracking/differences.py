@@ -15,7 +15,7 @@ from language.translation import gettext as _
 from language.translation import grouped, ngettext
 from research.checks.pages import cells_of
 from research.engine.documents import Document
-from research.tracking.clockwork import without_clockwork
+from research.tracking.clockwork import follows_the_visits, without_clockwork
 from research.tracking.parts import Choices, Part
 from research.tracking.results import Change, ChangeKind
 
@@ -55,6 +55,10 @@ class _Copy:
         self.choices = Choices(self.view, parts)
         self.pieces = list(_pieces(self.view))
         self.whole = "".join(each.key for each in self.pieces)
+
+    def undated(self, piece: Piece) -> str:
+        """With its times, of which one copy alone cannot tell whether they are a clock's."""
+        return without_clockwork(piece.text, self.at, self.language, keeps_times=True)
 
     def steady(self, piece: Piece | None) -> str:
         """Its key, without what changes by itself."""
@@ -221,14 +225,23 @@ def _is_told(old: Piece | None, new: Piece | None, before: _Copy, after: _Copy) 
         return True in said
     roles = {piece.role for piece, __ in sides}
     if roles & {Role.CONTENT, Role.DATA}:
-        return before.steady(old) != after.steady(new)
+        return _differ(old, new, before, after)
     if Role.NOISE in roles or not (old and new):
         return False
     if Role.CARD in roles:  # cards come and go, but one that stays can have news
         stays = old.label == new.label and old.key != old.label
-        return stays and before.steady(old) != after.steady(new)
+        return stays and _differ(old, new, before, after)
     # A buy box may be marked up as a header or a dialog.
     return _words(old) == _words(new) and _sums(old.text) != _sums(new.text)
+
+
+def _differ(old: Piece | None, new: Piece | None, before: _Copy, after: _Copy) -> bool:
+    if before.steady(old) == after.steady(new):
+        return False
+    if not (old and new) or old.is_disabled != new.is_disabled:
+        return True
+    was, now = before.undated(old), after.undated(new)
+    return not follows_the_visits(was, before.at, now, after.at)
 
 
 def _sums(text: str) -> list[object]:

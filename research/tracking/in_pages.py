@@ -52,7 +52,9 @@ class TrackedPage:
             finds, last = by_cell[row, column], earlier.get((row.key, column.key))
             if last and last.anchor and (last.anchor.name or last.anchor.place):
                 finds = self.shop.follow(last, finds, row, column)
-                self.gone += [] if finds else [(row, column)]
+                rival = self.shop.rival_of(_best(finds), last) if finds else None
+                self.gone += [(row, column)] if rival or not finds else []
+                finds = [rival] if rival else finds
             else:
                 finds = list(map(self.shop.at_first_sight, finds))
             if finds:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from filetext.views import STRUCK, Price, Role, View
-from language import spelling, stock
+from language import spelling, stock, units
 from language.cues import Cue
 from language.translation import gettext as _
 from research.checks.pages import cells_of
@@ -124,9 +124,34 @@ class Shop:
         return (
             [f for f in prices if is_its_own(f)]
             or [f for f in named if is_there(f)][:1]
+            # Of two prices, one was picked, and now only one is left.
+            or [
+                f
+                for f in prices
+                if anchor.rivals and f.anchor.subject and is_there(f) and not f.anchor.rivals
+            ]
             or (named if not anchor.place or (len(named) == 1 and not anchor.subject) else [])
             or [f for f in finds if values.are_same(f.value, last.value)]
         )
+
+    def rival_of(self, find: Find, last: Sighting) -> Find | None:
+        """A price that has joined the followed one. A style sheet may strike either through."""
+        price, had = find.price, last.anchor.rivals if last.anchor else None
+        if price is None or (had is None and find.passage.text == last.quote):
+            return None
+        has_moved, had = not values.are_same(find.value, last.value), had or ()
+        if has_moved and (price.is_declared or price.is_reduced):
+            return None
+        rivals = self._rivals(price)
+        new = [each for each in rivals if each.amount not in had]
+        if len(rivals) <= len(had):  # of two bare sums, the lower may be the one to pay
+            is_open = not has_moved and not squeezed(self._beside(price))
+            new = [e for e in new if is_open and Decimal(e.amount) < Decimal(price.amount)]
+        if not new:
+            return None
+        other = price if has_moved and Decimal(new[0].amount) == last.value.number else new[0]
+        value = Value(other.text, doubt=_("It is one of several prices in the followed place."))
+        return Find(find.row, find.column, value, self._passage(other.line) or find.passage)
 
     def at_first_sight(self, find: Find) -> Find:
         """The data of a product that is sold out often keeps a price that nobody can pay."""
@@ -164,6 +189,26 @@ class Shop:
             if extra <= is_bare:
                 yield named[0], NEARLY_NAMED if extra else NAMED - (line.role == Role.DATA)
 
+    def _rivals(self, price: Price) -> list[Price]:
+        """Sums that could be the price too: in its line, or on their own in the next or last."""
+        own = self.view.lines[price.line]
+
+        def is_one(other: Price) -> bool:
+            if other.line == price.line:
+                before = self.view.words(other.line).partition(other.text)[0]
+                return not Cue.OTHER_SUM.is_in(re.split(r"\d", before)[-1])
+            words = Cue.PRICE.pattern.sub("", self._beside(other))
+            is_alike = self.view.lines[other.line].role == own.role
+            return is_alike and own.role != Role.DATA and not squeezed(words)
+
+        alike = (
+            each
+            for each in self.view.prices
+            if abs(each.line - price.line) < 2 and Decimal(each.amount) != Decimal(price.amount)
+            if each.per == price.per and units.agree(each.currency, price.currency)
+        )
+        return list({each.amount: each for each in alike if is_one(each)}.values())
+
     def _beside(self, price: Price) -> str:
         """The words of its line, without any sum."""
         words = STRUCK.sub("", self.view.words(price.line))
@@ -182,9 +227,9 @@ class Shop:
         ).index(self.view.words(price.line).find(price.text))
         name = f"{squeezed(self.view.words(line.label))} {beside} {rank_in_line}"
         is_own = price.is_own and row == self.row
-        anchor = Anchor(
-            name, self.view.place(line.box), squeezed(self.view.subject) if is_own else ""
-        )
+        subject = squeezed(self.view.subject) if is_own else ""
+        rivals = tuple(each.amount for each in self._rivals(price))
+        anchor = Anchor(name, self.view.place(line.box), subject, rivals)
         sells = is_own and (price.is_declared or self.view.stock_line >= 0 or not beside)
         for column in columns:
             yield Find(

@@ -34,6 +34,7 @@ class Anchor:
     name: str  # the words that tie it to its row
     place: str = ""
     subject: str = ""  # of the page, if the value is the price of the page's own product
+    rivals: tuple[str, ...] | None = None  # the other sums in its place, if they were noted
 
 
 class RestsOn(StrEnum):

@@ -6,6 +6,7 @@ from research.tracking.differences import squeezed
 
 LONGEST = 1500  # characters, of a wall's own text
 KEPT = 0.3  # the share of its text that a page may shrink to
+FEW_LINES = 12  # of an error's data
 
 
 def is_a_wall(old: Page, new: Page) -> bool:
@@ -27,6 +28,25 @@ def is_a_wall(old: Page, new: Page) -> bool:
     if has_another_headline and new.title != old.title:
         return kept < 0.5
     return kept < KEPT and size > 100 and new_size < KEPT * size
+
+
+def has_another_shape(old: Page, new: Page) -> bool:
+    """Whether a little data with other keys has taken its place, as an error's does."""
+    before, after = ([each.text for each in view_of(page).lines] for page in (old, new))
+    if new.view or not all(each.startswith(("- ", "## ")) for each in after):
+        return False
+    had, has = _keys(before), _keys(after)
+    named = {name for e in before if e.startswith("## ") for name in e[3:].split(" › ")}
+    if not has - had - named:  # such as a list that has become empty
+        return False
+    if had.isdisjoint(has) and len(after) <= FEW_LINES and len(had) <= FEW_LINES:
+        return len(has) <= len(had) or len(after) < len(before)
+    # Some keys may be on every answer, such as "status".
+    return 2 * len(had & has) <= len(had) and len(after) <= min(FEW_LINES, len(before) - 1)
+
+
+def _keys(lines: list[str]) -> set[str]:
+    return {each[2:].partition(": ")[0] for each in lines if each[:2] == "- " and ": " in each}
 
 
 def _body(page: Page) -> list[str]:

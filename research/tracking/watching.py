@@ -41,7 +41,11 @@ NO_BROWSER = gettext_noop(
     "the browser extra and Chromium."
 )
 COPY_IS_KEPT = gettext_noop("Where there is a last good copy, it is kept.")
-EDITION = 1  # copies without one hold only the main text
+ANOTHER_SHAPE = gettext_noop(
+    "It gave a little data of another shape, such as an error. If that lasts, you are told of it."
+)
+ODD_LOOKS = 2  # after which data of another shape counts as a change
+EDITION = 2  # copies without one hold only the main text, and those of 1 lack what styles strike
 
 
 @dataclass(frozen=True)
@@ -210,7 +214,8 @@ class Round:
             page = watched.part_of(found)
         except Unreadable as cause:
             return Looked(str(cause))
-        if known != since and found.view and stamp.body != since.body and not watched.selector:
+        is_of_main_text = known != since and not since.edition
+        if is_of_main_text and found.view and stamp.body != since.body and not watched.selector:
             with suppress(Unreadable):
                 as_before = watched.part_of(self.looker.read(watched.url))
         digest = hashlib.sha256(repr((page.text, page.view and astuple(page.view))).encode())
@@ -231,6 +236,13 @@ class Round:
             self.has_kept_a_copy |= since != Stamp()
             self._note_unread(entry, cause)
             return
+        is_odd = is_whole and last and page and walls.has_another_shape(last.page, page)
+        if is_odd and since.odd_looks < ODD_LOOKS and not _watched(entry).heading:
+            self.copies.keep(entry, replace(since, odd_looks=since.odd_looks + 1))
+            self.has_kept_a_copy = True
+            self._note_unread(entry, _(ANOTHER_SHAPE))
+            return
+        result = replace(result, stamp=replace(result.stamp, odd_looks=0))
         self.good.append(entry)
         if result.lacks_its_price:
             self._note_unread(entry, _(NO_BROWSER), lacks_a_value=True)
@@ -244,14 +256,14 @@ class Round:
             self.titles.append((key, result.stamp.title))
         elif entry.startswith(FEED):
             changes = _new_items(last.page, page)
-        elif since.edition != EDITION:
+        elif not since.edition:
             self.upgraded.add(entry)
             if since.body != result.stamp.body:
                 changes = _since_the_upgrade(last, document, result.as_before)
         else:
             parts = [each for each in self.parts if each.page == key]
             changes, minor = (
-                [replace(each, page=key) for each in found]
+                [replace(e, page=key) for e in found if since.edition > 1 or not _is_restyled(e)]
                 for found in differences.between(last, document, parts)
             )
             self.minor.append(minor)
@@ -302,6 +314,11 @@ def _is_about(change: Change, old: Value, now: Find | None) -> bool:
         return False
     read = values.read(change.new, now.column)
     return now.value.text in change.new or bool(read and values.are_same(read, now.value))
+
+
+def _is_restyled(change: Change) -> bool:
+    old, new = ("".join(each.replace("~~", "").split()) for each in (change.old, change.new))
+    return bool(old) and old == new
 
 
 def _watched(entry: str) -> Watched:

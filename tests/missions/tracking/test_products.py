@@ -23,7 +23,7 @@ from research.reports import statements
 from tests import environment
 from tests.forms import OpenForm
 from tests.missions.tracking.conftest import Watch, told
-from tests.research.tracking.test_shops import PRICE, declaring, html
+from tests.research.tracking.test_shops import PRICE, TWO, declaring, html
 from tests.small_web import article
 
 TABLE = {"rows": ["Fjord Lamp"], "columns": [{"name": "Price", "type": "number", "unit": "EUR"}]}
@@ -536,3 +536,81 @@ def test_a_run_that_read_no_page_says_so_in_the_persons_language(ada, pasted, we
     assert all("Nichts gelesen" in each for each in (home, page))
     assert "Unter dieser Adresse gibt es nichts (HTTP 404)." in page
     assert not re.search("Teilweise gelesen|Not Found|Kein verfolgter Wert", page)
+
+
+def test_a_second_price_asks_for_a_choice_once_and_the_choice_is_followed(
+    ada, pasted, shop, web, url, alerts
+):
+    shop(60)
+    watch = pasted(target="50")
+    web.serve(url, html(f"{TWO}<p class=stock>In stock</p>"))
+    assert watch.next_day()["unread"] == ["Fjord Lamp › Price"]
+    found = Run.objects.latest("created_at").findings
+    assert ("unchanged" in found.summary, found.minor) == (False, ())
+    watch.next_day()
+    assert (len(alerts), "Open the cell to pick a price." in watch.page()) == (1, True)
+
+    path = re.search(r'href="([^"]*)" data-panel', watch.page())[1]
+    panel = ada.read(path)
+    assert ("Follow 60 EUR" in panel, "has gone" in panel) == (True, False)
+    ada.submit(path, follow=re.search(r'name="follow" value="(\w+)">Follow 48 EUR', panel)[1])
+    assert watch.next_day()["unread"] == []
+    shop(60)
+
+    assert told(watch.next_day()) == [("Fjord Lamp › Price", "48 EUR", "60 EUR")]
+
+
+def test_a_price_that_styles_always_struck_is_no_change_after_the_upgrade(watch, web, url):
+    web.serve(url, html(TWO))
+    watch.next_day()
+    copy = Copy.objects.get()
+    copy.stamp = replace(copy.stamp, edition=1)
+    copy.save()
+    web.serve(url, html(TWO, "<style>.a{text-decoration:line-through}</style>"))
+
+    assert watch.next_day()["changed"] is False
+
+
+def test_nobody_is_sent_to_pick_where_there_is_no_price(pasted, web, url):
+    watch = pasted()
+    web.serve(url, html("<p class=stock>Sold out</p>"))
+    watch.next_day()
+
+    assert ("page has gone" in watch.page(), "to pick" in watch.page()) == (True, False)
+
+
+@pytest.mark.parametrize("declared", [199, 179])
+def test_a_cell_spells_its_currency_in_one_way(pasted, web, url, declared):
+    data = declaring(declared).replace("EUR", "USD")
+    web.serve(url, html('<p class="price">$199</p>', data))
+    watch = pasted()
+    web.serve(url, html('<p class="price">$179</p>', data))
+
+    assert told(watch.next_day()) == [("Fjord Lamp › Price", "199 USD", "179 USD")]
+
+
+def test_an_error_in_place_of_data_is_not_read_unless_it_lasts(ada, work, web, url, alerts):
+    good, error = '{"plan": "pro", "limits": {"seats": 5}}', '{"error": "rate limit exceeded"}'
+    watch = Watch(ada, work, depth="feeds", pages=[url])
+
+    def day(body):
+        web.serve(url, body, Content_Type="application/json")
+        changes = watch.next_day()
+        return "unread" if changes["unread"] else "told" if changes["items"] else "same"
+
+    assert (list(map(day, [good, error, good])), len(alerts)) == (["same", "unread", "same"], 1)
+    assert list(map(day, [*[error] * 4, good])) == ["unread", "unread", "told", "same", "told"]
+
+
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [
+        ("en-gb", "You began to track this product today at"),
+        ("de", "Sie haben die Verfolgung dieses Produkts schon begonnen, und zwar heute um"),
+    ],
+)
+def test_tracking_a_product_again_asks_in_a_whole_sentence(ada, pasted, url, language, said):
+    pasted()
+    User.objects.update(language=language)
+
+    assert said in OpenForm(ada, "/missions/new/product/", "pages").send(pages=url, target=9).text

@@ -1,7 +1,7 @@
 """Pages on successive looks: which price they give, and which differences are told."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -446,3 +446,127 @@ def test_the_order_of_keys_and_attributes_is_no_change():
     assert (first, told(same, other)) == (same, [("price: 84", "price: 74.5")])
     assert followed(first, other) == ["84", "74.5"]
     assert read_xml(xml[0], URL) == read_xml(xml[1], URL) != read_xml(b"<p><v>9</v></p>", URL)
+
+
+TWO = '<p class="price"><span class="a">€60</span> <span class="b">€48</span></p>'
+CART, LINKED = "<button>Add to cart</button>", '<link rel="stylesheet" href="/a.css">'
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        ".a{text-decoration:line-through}",
+        "/* {old} */ h2, .price > span:first-child { text-decoration-line: LINE-THROUGH }",
+        "@import 'a.css'; @media screen { .a:not(:only-child) { text-decoration: line-through } }",
+        ".price .b{text-decoration:none} .price span{text-decoration:line-through}",
+        ".a{text-decoration:line-through!important} p .a{text-decoration:none}",
+        ".a{text-decoration:line-through} @media print{.b{text-decoration:line-through}}",
+        ".a{text-decoration:line-through} .b:hover,.b::after,:odd,[{text-decoration:line-through}",
+    ],
+)
+def test_what_a_style_block_strikes_through_is_not_the_price(sheet):
+    pages = [page(each, f"<style>{sheet}</style>") for each in (PRICE.format(60), TWO)]
+
+    assert followed(*pages) == ["60 EUR", "48 EUR"]
+    assert told(*pages) == [("€60", "~~€60~~ €48")]
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        (TWO, "€48"),
+        (PRICE.format(60) + "<p>€48</p>", "€48"),
+        (PRICE.format("80 €60"), "€80"),
+        (PRICE.format("65 €48"), "€48"),
+        (PRICE.format("60, shipping €5"), "60 EUR"),
+        (PRICE.format("60 (£52)"), "60 EUR"),
+        (PRICE.format(60) + "<p>A spare shade is €12</p>", "60 EUR"),
+    ],
+)
+def test_a_second_price_in_the_followed_place_puts_it_in_doubt(body, said):
+    assert followed(page(PRICE.format(60)), page(body, LINKED)) == ["60 EUR", said]
+
+
+def test_the_lower_of_two_prices_does_not_move_unnoticed():
+    pages = map(page, [TWO, TWO, TWO.replace("48", "40")])
+
+    assert followed(*pages) == ["60 EUR", "60 EUR", "€40"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Sold out",
+        "Back soon",
+        "Bientôt de retour",
+        "Bald wieder da!",
+        "Back on 15 March",
+        "Coming soon",
+        "Temporarily out of stock",
+        "Sorry, this product is sold out.",
+        "We thank everybody for the interest in our lamps. This product is sold out.",
+    ],
+)
+@pytest.mark.parametrize("data", ["", LINKED + declaring("84", availability="InStock")])
+def test_a_statement_of_the_stock_outranks_a_button_and_stale_data(words, data):
+    layouts = [f"<p>{{}}</p>{CART}", '<div><a href="#">Add to cart</a></div><p>{}</p>']
+    bodies = [each.format(said) for each in layouts for said in ("In stock", words)]
+    pages = [page(PRICE.format(84) + each, data) for each in bodies]
+
+    assert followed(*pages, column="In stock") == ["yes", "no"] * 2
+
+
+@pytest.mark.parametrize(
+    ("body", "head"),
+    [
+        ("<p>Gift wrap: unavailable</p>", ""),
+        ("<ul><li>XL – sold out</li></ul>", ""),
+        ("<p>Back</p>", ""),
+        ("<h2>Manuals</h2><p>Coming soon</p>", ""),
+        ('<div class="x"><p>Sold out</p></div>', "<style>.x{display:none}</style>"),
+        ('<p><span class="badge-sold-out">Sold out</span></p>', LINKED),
+    ],
+)
+def test_what_is_hidden_or_said_of_something_else_does_not(body, head):
+    data = head + declaring("84", availability="InStock")
+
+    assert followed(page(PRICE.format(84) + CART + body, data), column="In stock") == ["yes"]
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new", "minutes", "is_told"),
+    [
+        ("Today we close at {}", "18:00", "13:00", 1440, True),
+        ("Today we close at {}", "18:00", "19:00", 60, True),
+        ("Today we close at {}", "18:00:00", "13:00:00", 60, True),
+        ("On 4 May 2026 we close at {}", "18:00", "13:00", 60, True),
+        ("Updated: we close at {}", "18:00", "13:00", 60, True),
+        ("The train leaves at {}", "18:00", "18:07", 1440, True),
+        ("Current time: {}", "08:00", "09:00", 60, False),
+        ("Helsinki {}", "09:00", "10:37", 97, False),
+        ("Monday, 4 May 2026, {}", "05:30", "06:15", 60, False),
+        ("Prices last updated today at {}", "05:30", "06:15", 60, False),
+    ],
+)
+def test_a_time_is_a_clock_only_on_good_grounds(line, old, new, minutes, is_told):
+    first = NOW.replace(hour=6, minute=0)
+    visits = [(old, first), (new, first + timedelta(minutes=minutes))]
+    copies = (Document(page(f"<p>{line.format(time)}</p>").page, at) for time, at in visits)
+
+    assert bool(told(*copies)) == is_told
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_odd"),
+    [
+        ('{"price": 5}', '{"error": "rate limit exceeded"}', True),
+        ('[{"name": "A", "n": 1}, {"name": "B", "n": 2}]', '{"error": {"code": 429}}', True),
+        ('{"status": "ok", "data": {"a": 1, "b": 2}}', '{"status": "no", "why": "busy"}', True),
+        ('{"items": [{"name": "A"}, {"name": "B"}]}', '{"items": []}', False),
+        ('[{"name": "A"}, {"name": "B"}]', "[]", False),
+        ('{"state": "up", "since": 3}', '{"state": "down"}', False),
+        ('{"error": "busy"}', '{"a": 1, "b": 2}', False),
+    ],
+)
+def test_an_error_in_place_of_data_is_known_by_its_shape(old, new, is_odd):
+    assert walls.has_another_shape(read_json(old, URL), read_json(new, URL)) == is_odd
