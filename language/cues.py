@@ -144,7 +144,7 @@ class Cue(Enum):
     )
     QUALIFIED = (  # a figure that is denied, past, to come, or a difference
         "not,no,never,without,cannot,doesn't,isn't,doesn’t,isn’t,less,more,cheaper,save*,off,extra,"
-        "earlier,previous,former,"
+        "earlier,previous,former,old,"
         "formerly,previously,used to,would,could,by,nicht,kein*,nie,ohne,weniger,mehr,"
         "günstiger,früher,bisher,um,pas,moins,plus,auparavant,menos,más,antes,non,meno,più,não,"
         "mais,niet,geen,minder,meer,не,меньше,больше,раньше"

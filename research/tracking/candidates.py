@@ -125,6 +125,8 @@ class _Finder:
             if is_bare and not is_alone and values.is_money(self.column):
                 continue
             label, done = (parts[-2] if has_colon else parts[-1]).strip(_FILLER), last
+            if has_colon and len(parts) > 2:  # it starts with the value of the field before
+                label = re.sub(r"^.*\d\S* (?:[a-z]\S* )*(?=[A-Z])", "", label)
             is_a_field = len(label.split()) <= LABEL_WORDS and len(text[last:].split()) <= 2
             is_labelled = bool(label) and (has_colon or (is_a_field and text[-1] not in ".!?。"))
             label = " ".join(label.split()[-CONTEXT_WORDS:])

@@ -11,7 +11,8 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import dropwhile, takewhile
 
-from language import models, quantities, spelling, units, words
+from filetext.views import STRUCK
+from language import dates, models, quantities, spelling, units, words
 from language.cues import Cue
 from language.index.vocabulary import Vocabulary
 from language.ranking import Entry, Query, Ranker
@@ -27,6 +28,8 @@ SUPPORTED = 0.9
 BEFORE, AFTER = 150, 40  # characters around a value that the entailment model reads
 NEXT_TO = 5  # words between a thing's name and its value
 OPENING = 1000  # characters, in which a document says what it is
+SHORT_ANSWER, TITLE = 4, 12  # words
+STEM = 4  # letters, from which two words that start alike are related
 OFTEN = 5  # mentions, from which a word is one of a text's subjects
 _THE_PRICE = essence("price total amount sum Gesamtpreis Gesamtbetrag Summe Betrag")
 _KINDS = ("period of time", "price", "size", "name")  # of what a column asks for
@@ -90,6 +93,10 @@ class Chooser:
         return list(dict.fromkeys(each.line for each in found))
 
     def choose(self) -> Scored | None:
+        best = self._choose()
+        return None if best and self._may_be_replaced(best.candidate) else best
+
+    def _choose(self) -> Scored | None:
         scored = self.scored
         if self.column.is_numeric:
             return self._figure(scored)
@@ -101,12 +108,40 @@ class Chooser:
             return _only([Scored(each, Fit.RELATED) for each in self.candidates])
         return self._judged(named or scored)
 
+    def _may_be_replaced(self, candidate: Candidate) -> bool:
+        """By a like figure after it, as in "was 2 years and is now 12 years", or in "£90 £70"."""
+        lines, line, (start, end) = self.lines, candidate.line, candidate.span
+        if not (own := self._quantity(candidate)):
+            return False
+        is_past = Cue.FORMERLY.is_all_of("".join(lines.words((line.start, start)).split()[-1:]))
+        following = next((each for each in lines.all if each.start >= line.end), line)
+        rest = lines.words((end, following.end if is_past else line.end))
+        rest = STRUCK.sub("", rest).partition("|")[0]
+        for each in quantities.find(rest, lines.language):
+            are_durations = units.is_duration(own.unit) and units.is_duration(each.unit)
+            is_alike = each.unit == own.unit and (own.unit or each.counted == own.counted)
+            if (are_durations or is_alike) and each.text != own.text:
+                between = rest[: each.start].strip(" ,->→")
+                is_next = not between or Cue.PRICE.is_all_of(between)
+                return is_past or is_next or not (candidate.is_labelled or self.column.is_numeric)
+        return False
+
+    def _quantity(self, candidate: Candidate) -> quantities.Quantity | None:
+        text, language = candidate.value.text, self.lines.language
+        if self.column.type == Type.DATE or any(each.month for each in dates.find(text, language)):
+            return None
+        return next(iter(quantities.find(text, language)), None)
+
     def _may_be_meant(self, candidate: Candidate) -> bool:
         """Not a sum for shipping, nor one that is denied or past, unless the column asks for it."""
-        if not self.column.is_numeric:
-            return not self._is_said_of_another(candidate)
+        if self._is_said_of_another(candidate):
+            return False
+        if not self.column.is_numeric and (candidate.is_labelled or not self._quantity(candidate)):
+            return True
+        opening = self.lines.words((candidate.line.start, candidate.span[0])).split()[:3]
+        said = " ".join([*opening * (not candidate.is_labelled), candidate.label])
         cues = [Cue.QUALIFIED, *[Cue.OTHER_SUM] * self.is_the_price]
-        if any(cue.is_in(candidate.label) and not cue.is_in(self.column.name) for cue in cues):
+        if any(cue.is_in(said) and not cue.is_in(self.column.name) for cue in cues):
             return False
         after = self.lines.words((candidate.span[1], candidate.line.end)).split()[:2]
         # "100 EUR less than" is a difference, and "100 EUR plus tax" a sum.
@@ -118,7 +153,12 @@ class Chooser:
     def _is_said_of_another(self, candidate: Candidate) -> bool:
         """As in "Viewings are available from 8 January", unless the text is about viewings."""
         needs_a_subject = words.is_stop_word(self.column.name.split()[-1])
-        if not (needs_a_subject or (self.column.type == Type.DATE and not candidate.is_labelled)):
+        # In "The tiles cost 40 EUR", the column's word is the verb.
+        is_a_verb = (
+            self.is_the_price and essence("".join(candidate.label.split()[-1:])) & self.asked
+        )
+        is_prose = (is_a_verb or self.column.type == Type.DATE) and not candidate.is_labelled
+        if not (is_prose or (needs_a_subject and not self.column.is_numeric)):
             return False
         start = self.lines.words((candidate.line.start, candidate.span[0]))
         clause = re.split("[,;:(]", start.rstrip(":"))[-1]
@@ -128,6 +168,8 @@ class Chooser:
         opening = (self.lines.said(e) for e in self.lines.all[:3] if e.start < candidate.line.start)
         own = essence(" ".join([self.about, self.lines.document.page.title, *opening]))
         if not subject or subject[-1] & own:
+            return False
+        if is_a_verb and any(word & (own | _THE_PRICE) for word in subject):
             return False
         return (
             sum(term in subject[-1] for term in words.terms(self.lines.text[: 5 * OPENING])) < OFTEN
@@ -166,7 +208,9 @@ class Chooser:
             said = essence(re.sub(r"\S*\d\S*", " ", candidate.label))
             if said == self.asked and not re.search(r"\(.*\w{4}", candidate.label):
                 return Fit.EXACT
-            if self._is_named_in(candidate.label):
+            if self._is_named_in(candidate.label) or (
+                said and said <= _THE_DATE and self._asks_its_date
+            ):
                 return Fit.NAMED
             return Fit.RELATED if self.is_the_price or said & self.asked else Fit.NONE
         line = candidate.line
@@ -177,6 +221,23 @@ class Chooser:
         is_the_name = essence(candidate.value.text) & self.asked and self.column.type == Type.TEXT
         is_beside = beside & self.asked or self._is_named_in(before)
         return Fit.NAMED if is_named and is_beside and not is_the_name else Fit.RELATED
+
+    @cached_property
+    def _asks_its_date(self) -> bool:
+        """The plain "Date" of what calls itself an offer is its "Offer date"."""
+        first = " ".join(self.lines.said(self.lines.all[0]).split()[:TITLE])
+        kind = essence(f"{self.lines.document.page.title} {first}")
+        return self.column.type == Type.DATE and self.asked <= kind
+
+    def _is_hinted_at(self, candidate: Candidate) -> bool:
+        """By the words before it, as a delivery time is by "We deliver in"."""
+        said = essence(candidate.label)
+        if self.is_the_price:
+            last = candidate.label if candidate.is_labelled else candidate.label.rpartition(" ")[2]
+            return bool(said & _THE_PRICE) or Cue.PRICE.is_in(last)
+        own = essence(self.column.name.split()[0])  # not the "period" of "Notice period"
+        pairs = (sorted((one, other), key=len) for one in said for other in own)
+        return any(len(short) >= STEM and long.startswith(short) for short, long in pairs)
 
     def _is_named_in(self, text: str) -> bool:
         """Also within a compound, as "Preis" is in "Gesamtpreis"."""
@@ -203,12 +264,13 @@ class Chooser:
         others = [
             e.candidate for e in scored if not values.are_same(e.candidate.value, found.value)
         ]
-        if first.fit == Fit.RELATED and not (self.is_the_price and (found.addends or not others)):
+        is_backed = found.addends or (not others and self._is_hinted_at(found))
+        if first.fit == Fit.RELATED and not (self.is_the_price and is_backed):
+            return None
+        if first.fit < Fit.EXACT and self._is_also_answered_in_words():
             return None
         if any(each.candidate.is_labelled for each in best):
-            return (
-                first if first.fit == Fit.EXACT or not self._is_also_answered_in_words() else None
-            )
+            return first
         # A sentence may give a list price, a deposit or an earlier sum just as well.
         rivals = (
             others
@@ -230,8 +292,13 @@ class Chooser:
         return _only(namesakes) if is_backed else None
 
     def _is_also_answered_in_words(self) -> bool:
-        """As by "Security deposit: none", beside "Pet deposit: $300"."""
+        """As by "Security deposit: none", beside "Pet deposit: $300", or "Price on request."."""
+        sentences = (self.lines.said(e).split() for e in self.lines.all if not e.is_label)
         return any(
+            essence(said[0]) == self.asked and said[1].isalpha() and words.is_stop_word(said[1])
+            for said in sentences
+            if 1 < len(said) <= SHORT_ANSWER and not any(map(str.isdigit, "".join(said)))
+        ) or any(
             self._is_named_in(each.label) and not any(map(str.isdigit, each.value.text))
             for each in candidates.of(self.lines, Column(self.column.name))
             if not (each.line.is_row or each.by_lead)
@@ -256,13 +323,15 @@ class Chooser:
         if not scored:
             return None
         if scored[0].fit >= Fit.NAMED:
-            if self.column.type == Type.TEXT:  # the value follows its name
+            are_figures = all(self._quantity(each.candidate) for each in scored)
+            if self.column.type == Type.TEXT and not are_figures:  # the value follows its name
                 places = {line: n for n, line in enumerate(self.nearest)}
                 scored = [min(scored, key=lambda e: places.get(e.candidate.line, len(places)))]
             return _only(scored)
         if not self.by_meaning or self.lines.language not in ("en", None):
             return None
         if self.column.type == Type.TEXT:
+            scored = [e for e in scored if self._is_hinted_at(e.candidate)]
             scored = [e for e in scored if self._is_a_duration(e.candidate) and self._asks_how_long]
         elif self.column.type == Type.DATE:
             scored = [each for each in scored if each.candidate.span[0] < OPENING]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from language import models, quantities, support, units, words
+from language.cues import Cue
 from language.quantities import Quantity
 from language.translation import gettext as _
 from research.tracking import candidates
@@ -11,6 +12,8 @@ from research.tracking.lines import Line, Lines
 from research.tracking.naming import essence
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
+
+STILL_SO = 0.5
 
 Answer = tuple[bool, Line, str]  # with the words that it rests on, if they are a figure
 
@@ -50,7 +53,26 @@ def by_its_words(
     if finding.stance == support.Stance.OPEN or finding.passages[0] not in passages:
         return None
     holds, line = finding.stance == support.Stance.SUPPORTS, passages[finding.passages[0]]
+    if holds and _is_of_another_time(lines.said(line), column, about):
+        return None
     return (holds, line, "") if holds or words.denials(lines.said(line)) else None
+
+
+def _is_of_another_time(said: str, column: Column, about: str) -> bool:
+    """The entailment model reads over "was … until 2021", unless it is asked about now."""
+
+    def is_dated(text: str) -> bool:
+        return any(each.is_year for each in quantities.find(text))
+
+    first, __, rest = column.name.rstrip("?").partition(" ")
+    has_a_verb = words.is_stop_word(first)
+    if is_dated(column.name) or Cue.FORMERLY.is_in(column.name):
+        return False
+    if not (is_dated(said) or (has_a_verb and Cue.FORMERLY.is_in(said))):
+        return False
+    now = f"{first.lower()} now" if has_a_verb else f"is now {first.lower()}"
+    subject = about if about and about in said else "It"
+    return models.entail([(said, f"{subject} {now} {rest}.")])[0].supports < STILL_SO
 
 
 def _limit_in(column: Column) -> Quantity | None:

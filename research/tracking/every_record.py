@@ -44,7 +44,7 @@ def read(
         for column, (reading, version) in zip(table.columns, readings, strict=True):
             report.add(row, column, reading, version=version, is_private=True)
         near = sum(bool(reading.passage) for reading, __ in readings)
-        bears = any(e.value or e.has_failed for e, __ in readings) or 3 * near >= len(readings)
+        bears = any(e.value or e.has_failed for e, __ in readings) or 3 * near > len(readings)
         remark = "" if bears else report.words.something_else
         if len(document.page.text) > MAX_CHARACTERS:
             remark = _("Only its first %(count)s characters were read.")

@@ -164,7 +164,12 @@ def _by_code(lines: Lines, column: Column, about: str, by_meaning: bool) -> Chos
         )
     if chosen.is_certain:
         return chosen
-    nearest = chooser.nearest[:NEAREST] or chooser.likeliest[: int(chooser.is_the_price)]
+    nearest = [each for each in chooser.nearest[:NEAREST] if not each.is_quoted]
+    nearest = nearest or chooser.likeliest[: int(chooser.is_the_price)]
+    nearest += [each for each in chooser.nearest[:NEAREST] if each.is_quoted]
+    if column.type == Type.DATE:  # a line with a date says more than one with the column's word
+        dated = chooser.likeliest
+        nearest = nearest if set(nearest) & set(dated) else [*dated[:1], *nearest]
     may_weigh = by_meaning and column.type == Type.YESNO and not best
     if may_weigh and (answer := conditions.by_its_words(lines, nearest, column, about)):
         chosen = replace(chosen, value=_yes_or_no(answer[0]), line=places[answer[1]])
@@ -184,7 +189,13 @@ def _as_a_reading(lines: Lines, chosen: Chosen, column: Column) -> Reading:
         return Reading()
     line = lines.all[chosen.nearest[0]]
     names_it = bool(essence(lines.words(line.lead)) & essence(column.name))
-    return Reading(None, lines.passage(line, with_lead=names_it))
+    passage = lines.passage(line, with_lead=names_it)
+    place = chosen.nearest[0]
+    rivals = [lines.all[n] for n in chosen.with_candidates[:2] if abs(n - place) <= 1]
+    if line in rivals and not any(each.is_row for each in rivals):  # a doubt shows both sides
+        start = min(passage.start, *(each.start for each in rivals))
+        passage = replace(passage, start=start, end=max(each.end for each in rivals))
+    return Reading(None, passage)
 
 
 def _to_show(
@@ -221,7 +232,7 @@ def _basis(lines: Lines, line: Line, span: Span, column: Column) -> str:
         "" if is_plain else " ".join(label.split()[-2 * BASIS_WORDS :]),
         " ".join(after[:BASIS_WORDS]) + "…" * bool(after[BASIS_WORDS:]),
     ]
-    return " … ".join(filter(None, said))
+    return " … ".join(each for each in said if any(map(str.isalpha, each)))
 
 
 def _digest(*parts: object) -> str:

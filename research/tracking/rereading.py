@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from research.engine.documents import Document
 from research.engine.passages import Passage
 from research.tracking.lines import Lines
+from research.tracking.naming import essence
 from research.tracking.reading import CellReader, Reading
 from research.tracking.results import Sighting
-from research.tracking.tables import Column
+from research.tracking.tables import Column, Type
 
 
 class RowReader:
@@ -30,7 +31,27 @@ class RowReader:
             lasts = not reading.has_failed and version == self.reader.version(text, column)
             found.append((reading, version if lasts else ""))
             self.read_anew += 1
-        return found
+        taken = _taken_twice(columns, [reading for reading, __ in found])
+        # These have no version, since they depend on the other columns.
+        return [
+            (Reading(None, reading.passage), "") if column in taken else (reading, version)
+            for column, (reading, version) in zip(columns, found, strict=True)
+        ]
+
+
+def _taken_twice(columns: Sequence[Column], readings: Sequence[Reading]) -> list[Column]:
+    """The same words fill one column at most: the only one that their passage names."""
+    claims: dict[tuple[int, str, str], list[Column]] = {}
+    for column, each in zip(columns, readings, strict=True):
+        if each.value and each.passage and column.type not in (Type.YESNO, Type.CHOICE):
+            said = " ".join(each.passage.text.split())
+            claims.setdefault((each.passage.end, said, each.value.text), []).append(column)
+    taken = []
+    for (__, said, value), rivals in claims.items():
+        if len(rivals) > max(said.count(value), 1):
+            named = [each for each in rivals if essence(each.name) <= essence(said)]
+            taken += [each for each in rivals if [each] != named]
+    return taken
 
 
 def _as_before(seen: Sighting, document: Document) -> Reading:

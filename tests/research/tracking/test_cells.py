@@ -15,6 +15,7 @@ from research.engine.steps import NoJournal
 from research.tracking import named_things, proposals, typed
 from research.tracking.lines import Lines
 from research.tracking.reading import CellReader
+from research.tracking.rereading import RowReader
 from research.tracking.tables import Row, RowsFrom
 
 ITEMS = "| Item | Total price |\n|---|---|\n| Boiler | 9,000 EUR |\n| Fitting | 2,305 EUR |"
@@ -68,7 +69,23 @@ def key(*arguments):
             "Total price (money)",
             "15700",
         ),
-        ("We ask 17,900 EUR all told.", "Total price (money)", "17900"),
+        ("We ask 17,900 EUR all told.", "Total price (money)", None),
+        ("A deposit of €500 is due on signing.", "Price (money)", None),
+        ("Deposit: €500", "Price (money)", None),
+        ("Price on request. The price of a spare key is €50.", "Price (money)", None),
+        ("Lentil soup\n\nThe ingredients cost about €6.", "Price (money)", None),
+        ("Offer for a boiler\n\nThe boiler costs €900.", "Price (money)", "900"),
+        ("Price: £11,500 £9,950", "Price (money)", None),
+        ("Price: ~~£11,500~~ £9,950", "Price (money)", "9950"),
+        ("Price: £9,950 (was £11,500)", "Price (money)", "9950"),
+        ("Our old price was €14,900. The new price is €13,250.", "Price (money)", "13250"),
+        ("The warranty was 2 years and has now been extended to 12 years.", "Warranty", None),
+        ("The warranty was 2 years. It is now 36 months.", "Warranty", None),
+        ("The rent was £900. It is now £950.", "Rent (money)", None),
+        ("The sample size was 120 adults. The dose was 3 mg.", "Sample size", "120 adults"),
+        ("An earlier, much smaller trial had a sample size of 60 adults.", "Sample size", None),
+        ("Offer for a roof\n\nDate: 3 March 2026", "Offer date (date)", "2026-03-03"),
+        ("Offer for a roof\n\nDate: 3 March 2026", "Expiry date (date)", None),
         ("Mietangebot: 3-Zimmer-Wohnung", "Miete (money)", None),
         ("We can go lower.\n\n> Rent: 1,200 EUR", "Rent (money)", None),
         ("Pet deposit: $300\nSecurity deposit: none", "Deposit (money)", None),
@@ -136,11 +153,41 @@ def test_code_takes_a_value_only_where_the_text_leaves_no_doubt(text, column, ex
         ("Price: 900 EUR net, as agreed", "net"),
         ("The price is 900 EUR plus VAT. Thank you.", "plus VAT"),
         ("Price per desk: 900 EUR", "Price per desk"),
+        ("Date: 12 March 2026 Price: EUR 900 Delivery time: 5 weeks", ""),
+        ("Price: €900 £780", ""),
     ],
 )
 def test_a_sum_keeps_the_words_that_say_what_it_is(text, basis):
     reading = read(text, "Price (money)")
     assert (reading.value.number, reading.basis) == (900, basis)
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("The price in oak is €200. The price in pine is €150.", "Price (money)"),
+        ("Datum: 04.03.2026", "Offer date (date)"),
+    ],
+)
+def test_a_doubt_quotes_the_values_that_it_is_about(text, column):
+    reading = read(text, column)
+    assert (reading.value, reading.passage.text) == (None, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("Price: 90 EUR", ["90", None]), ("Price: 90 EUR Total: 90 EUR", ["90", "90"])],
+)
+def test_the_same_words_fill_one_column_at_most(text, expected):
+    reader = CellReader(Assignment("", "", STANDARD), Kit(NoJournal(), None), 2)
+    columns = [typed.column_named("Price"), typed.column_named("Total")]
+    found = RowReader(reader, ()).read(Document(Page("", "", text), datetime.now(UTC)), columns)
+    assert [each.value and each.value.key for each, __ in found] == expected
+
+
+def test_a_mails_own_words_are_nearer_than_what_it_quotes():
+    reading = read("We can come down to €800.\n\n> Price: €900", "Price (money)")
+    assert reading.passage.text == "We can come down to €800."
 
 
 def test_an_empty_cell_has_the_nearest_passage():
@@ -164,7 +211,7 @@ def test_a_models_value_must_stand_in_its_quote(answer, expected):
     reading = read(text, "Price (money)", answer)
 
     assert (reading.value and reading.value.key) == expected
-    assert ("15,700" in reading.passage.text) == bool(expected)
+    assert reading.passage.text == ("The new sum is 15,700 EUR." if expected else text)
 
 
 @pytest.mark.usefixtures("small_models")
@@ -185,6 +232,12 @@ def test_a_models_value_must_stand_in_its_quote(answer, expected):
         ("It is sold in Denmark and Sweden.", "Is sold in Denmark (condition)", "yes"),
         ("It is not sold in Denmark.", "Is sold in Denmark (condition)", "no"),
         ("We deliver in 6 weeks.", "Delivery time", "6 weeks"),
+        ("This offer is valid for 30 days.", "Delivery time", None),
+        ("It keeps for 3 days.", "Warranty", None),
+        ("The trial period is 3 months.", "Notice period", None),
+        ("It was sold in Denmark until 2021.", "Is sold in Denmark (condition)", None),
+        ("It will be sold in Denmark from 2040.", "Is sold in Denmark (condition)", None),
+        ("It has been sold in Denmark since 2021.", "Is sold in Denmark (condition)", "yes"),
         ("The deposit is two months' rent.", "Monthly rent", None),
         ("We followed 4,310 nurses.", "Dose", None),
         ("Keep away from pets.", "Pets allowed (yes/no)", None),
