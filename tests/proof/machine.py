@@ -49,6 +49,7 @@ requests = st.one_of(
     step("build_on", nth=nth, plan=plan),
     step("replay", nth=nth),
     step("question", nth=nth),
+    step("question_after_a_withdrawal", nth=nth, how=one_of("never share", "delete")),
 )
 mission_steps = st.one_of(
     step("run_now", nth=nth),
@@ -108,13 +109,16 @@ class Machine(RuleBasedStateMachine):
         self.reached = Counter() if reached is None else reached
         self.sim, self.context_server, self.world = sim, context_server, None
 
-    @initialize(over_mcp=st.booleans(), pace=one_of(0, 30), mission=new_missions)
-    def open_site(self, over_mcp, pace, mission):
+    @initialize(
+        over_mcp=st.booleans(), pace=one_of(0, 30), mission=new_missions, rounds=one_of(0, 5)
+    )
+    def open_site(self, over_mcp, pace, mission, rounds=0):
+        """With some `rounds`, the history starts from a finished report."""
         self.world = World(self.sim, self.context_server if over_mcp else "")
         self.steps = Steps(self.world)
         self.steps.set_pace(pace)
         self.take(mission)
-        self.steps.run_now(0)
+        self.take(("run_now", {"nth": 0}), rounds=rounds)
 
     @rule(step=any_step, mishap=mishaps, rounds=one_of(0, 1, 2))
     def take(self, step, mishap=None, rounds=0):

@@ -125,6 +125,10 @@ class Steps:
                 lambda job=job: intake.accept(job.owner, follow_ups.question(job, "Why?"))
             )
 
+    def question_after_a_withdrawal(self, nth, how):
+        self.withdraw(0, how)
+        self.question(nth)
+
     def cancel(self, nth, by):
         for job in pick(Job.objects.filter(state__in=LIVE), nth):
             self.world.act(partial(self.world.cancel, job, by))
