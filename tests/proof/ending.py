@@ -94,6 +94,8 @@ def finished_reports_are_delivered(world):
             if "status" not in shown and shown["error"]["code"] == "note_withdrawn":
                 shown = {"status": job.state, "result": storage.report_of(job)}  # for the browser
             delivered = shown["status"] == "completed" and shown["result"]
+            if Fault.SEARCH_ERROR in run.faults and job.error_code == "search_failed":
+                continue  # an answer whose every search failed is refused, and refunded
             require(5, delivered, f"a finished {run.kind} is {job.state} ({job.error_code})")
 
 
