@@ -26,7 +26,7 @@ from notices.models import Channel
 from research.jobs.library import store_words
 from research.models import Job, Order, Report, State
 from research.tracking import values
-from research.tracking.results import Sighting
+from research.tracking.results import Sighting, Tracked
 from research.tracking.tables import NO_TABLE, Column, Row, Type
 from vault import records
 from vault.models import Record
@@ -86,7 +86,8 @@ def tracked_table(rows: int, columns: int, runs: int) -> str:
             for column in table.columns
             if (value := values.read(str(writer.randint(100, 99_999)), column))
         ]
-        run.findings = Findings("", (), (), (), tracked=tuple(cells.record(run, seen)[0]))
+        changes, _ = cells.record(run, [Tracked(tuple(seen))])
+        run.findings = Findings("", (), (), (), tracked=tuple(changes))
         run.save()
     for cell, state in cells.stored(mission).values():  # a cell itself keeps only its last values
         earlier = [
