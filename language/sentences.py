@@ -62,6 +62,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most].rsplit(' ', 1)[0]}…"
 
 
+def clipped(text: str, most: int) -> str:
+    """At most so many characters with its "…", wherever that cuts."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def _is_free(following: str) -> bool:
     return following.isspace() or following.isalpha()
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from language.sentences import clipped
 from missions.changes.reading_ahead import remembered
 from research.reports.content import Content, cited_numbers, without_markers
 from research.reports.remarks import BY_LANGUAGE
@@ -78,4 +79,4 @@ def _statements(text: str) -> Iterator[Statement]:
 
 
 def short(text: str) -> str:
-    return text if len(text) <= LONGEST else f"{text[: LONGEST - 1]}…"
+    return clipped(text, LONGEST)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
-from textwrap import shorten
 
+from language import sentences
 from language.translation import gettext as _
 from research.tracking.tables import Row
 
@@ -70,7 +70,7 @@ class Sighting:
 
 def shortened(quote: str, most: int) -> str:
     """On one line, without the marks of a heading or a table's row."""
-    return shorten(quote.replace("#", "").strip("| "), most, placeholder="…")
+    return sentences.shortened(" ".join(quote.replace("#", "").strip("| ").split()), most)
 
 
 def resting_on(seen: Sighting) -> str:

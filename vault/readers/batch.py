@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from filetext.limits import TOO_COMPLEX, TOO_MUCH_TEXT
 from filetext.pages import Unreadable
 from filetext.zips import Content
+from language.sentences import clipped
 from language.translation import gettext as _
 from language.translation import gettext_noop
 from vault.readers import archives, companions, folders, formats, limits, pdf
@@ -180,4 +181,4 @@ def _storable(text: str) -> str:
 
 def _line(text: str, length: int) -> str:
     line = " ".join(unicodedata.normalize("NFC", _storable(text[: 10 * length])).split())
-    return line if len(line) <= length else f"{line[: length - 1]}…"
+    return clipped(line, length)

@@ -2,6 +2,7 @@
 
 import re
 
+from language.sentences import shortened
 from vault.readers.companions import bundle_name
 from vault.readers.files import File
 
@@ -15,7 +16,4 @@ def name_of(file: File) -> str:
 
 
 def first_line(text: str) -> str:
-    line = text.partition("\n")[0].lstrip("#> ").strip()
-    if len(line) <= _TITLE_LENGTH:
-        return line
-    return line[:_TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
+    return shortened(text.partition("\n")[0].lstrip("#> ").strip(), _TITLE_LENGTH)

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote, urlsplit
 from filetext.snippets import without_markup
 from filetext.text import one_line
 from language import dates
+from language.sentences import clipped
 from research.engine.sources.contract import Hit, Paper
 from research.providers.replies import text
 
@@ -36,8 +37,7 @@ _IDS = {
 def line(value: object, limit: int) -> str:
     """Plain text on one line."""
     marked = _ESCAPED_STYLE.sub(r"<\1>", text(value)[: limit * 20])
-    whole = one_line(without_markup(marked))
-    return whole if len(whole) <= limit else whole[: limit - 1].rstrip() + "…"
+    return clipped(one_line(without_markup(marked)), limit)
 
 
 def web_address(value: object) -> str:
