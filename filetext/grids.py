@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from filetext import limits
 from filetext.pages import Unreadable
 
+MAX_SPAN = 1000
 MAX_REPEATED = 200  # a longer cell that spans others is written once
 
 
@@ -15,6 +16,12 @@ class Cell:
     columns: int = 1
     rows: int = 1
     repeats_across: bool = False  # as a heading over several columns does
+
+
+def span(attribute: object) -> int:
+    """A `colspan` or `rowspan`. With 0 it reaches as far as it can."""
+    value = str(attribute).strip()
+    return min(int(value), MAX_SPAN) if value.isdecimal() and len(value) < 6 else 1
 
 
 def lay_out(rows: Sequence[Sequence[Cell]]) -> list[list[str]]:

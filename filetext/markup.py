@@ -14,7 +14,6 @@ from filetext.decoding import decode
 from filetext.text import lowered, raised
 from filetext.tidying import tidy
 
-MAX_SPAN = 1000
 UNREAD = {"img": "picture", "svg": "picture", "audio": "recording", "video": "video"}
 UNREAD |= {"iframe": "embedded page"}
 TICKS = {True: "[x] ", False: "[ ] "}
@@ -149,8 +148,8 @@ class _Converter(MarkdownConverter):
                     [
                         grids.Cell(
                             text_of(cell, "tr"),
-                            _span(cell, "colspan") or 1,
-                            _span(cell, "rowspan") or len(rows),
+                            grids.span(cell.get("colspan")) or 1,
+                            grids.span(cell.get("rowspan")) or len(rows),
                             repeats_across=number < depth,
                         )
                         for cell in row
@@ -184,11 +183,6 @@ def _rows(parent: Tag) -> tuple[list[Tag], list[Any]]:
 
 def _is_header(row: list[Tag]) -> bool:
     return all(cell.name == "th" or not cell.get_text().strip() for cell in row)
-
-
-def _span(cell: Tag, name: str) -> int:
-    value = str(cell.get(name, "")).strip()
-    return min(int(value), MAX_SPAN) if value.isdecimal() and len(value) < 6 else 1
 
 
 def _lines(node: Any) -> str:

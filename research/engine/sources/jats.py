@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import ElementTree
 
-from filetext import text
+from filetext import grids, text
+from filetext.pages import Unreadable
 
 MAX_SPAN = 50
 _FLOATS = {"table-wrap", "fig", "list", "boxed-text"}  # these can stand inside a paragraph
@@ -24,7 +24,7 @@ def blocks(data: bytes) -> list[str]:
         if paper.find("body") is None:
             return []
         return [block for part in parts for block in _blocks(part, 1) if block]
-    except (ParseError, ValueError, LookupError, RecursionError):
+    except (ParseError, ValueError, LookupError, RecursionError, Unreadable):
         return []
 
 
@@ -43,31 +43,17 @@ def _blocks(element: Element, depth: int) -> Iterator[str]:
             items = (" ".join(map(_line, item.iter("p"))) for item in element.iterfind("list-item"))
             yield "\n".join(f"- {item}" for item in items if item)
         case "table":
-            yield "\n".join(f"| {' | '.join(row)} |" for row in _rows(element) if any(row))
+            rows = grids.lay_out([list(map(_cell, row)) for row in element.iter("tr")])
+            yield "\n".join(f"| {' | '.join(row)} |" for row in rows if any(row))
         case tag if tag not in _UNREAD:
             for inner in element:
                 yield from _blocks(inner, depth + (tag == "sec"))
 
 
-def _rows(table: Element) -> Iterator[list[str]]:
-    """A cell is repeated in each place that it spans, so that figures stay under their headers."""
-    above: dict[int, tuple[str, int]] = {}  # by column: a cell, and how many rows it has left
-    for row in table.iter("tr"):
-        placed = {column: words for column, (words, _) in above.items()}
-        above = {column: (words, left - 1) for column, (words, left) in above.items() if left > 1}
-        free = (column for column in range(MAX_SPAN) if column not in placed)
-        for cell in row:
-            words = _line(cell).replace("|", "¦")
-            for column in islice(free, _span(cell, "colspan")):
-                placed[column] = words
-                if left := _span(cell, "rowspan") - 1:
-                    above[column] = words, left
-        yield [placed.get(column, "") for column in range(max(placed, default=-1) + 1)]
-
-
-def _span(cell: Element, name: str) -> int:
-    given = cell.get(name, "")
-    return min(max(int(given[:3]), 1), MAX_SPAN) if given.isdecimal() else 1
+def _cell(cell: Element) -> grids.Cell:
+    """It is repeated in each place that it spans, so that figures stay under their headers."""
+    columns, rows = (min(grids.span(cell.get(n)) or 1, MAX_SPAN) for n in ("colspan", "rowspan"))
+    return grids.Cell(_line(cell).replace("|", "¦"), columns, rows, repeats_across=True)
 
 
 def _line(element: Element) -> str:
