@@ -21,6 +21,7 @@ from plumbing.outages import DATABASE_DOWN
 from research.jobs import standalone
 from research.models import Job
 from research.reports.plain import plain_text
+from research.reports.spans import printable
 from research.worker import signals, sweep
 from research.worker.runner import Runner
 
@@ -106,11 +107,6 @@ def work_a_round(vendors: sweep.Sweep, engine: Runner, seconds: float) -> None:
     engine.turn()
     time.sleep(seconds)
     vendors.land(0)
-
-
-def printable(text: str) -> str:
-    """The text is a provider's or a page's, and must not drive the terminal."""
-    return "".join(c for c in text if c in "\n\t" or not (c < " " or "\x7f" <= c <= "\x9f"))
 
 
 def _default_user() -> User:

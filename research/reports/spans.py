@@ -58,7 +58,7 @@ def element(tag: str, text: str = "", attributes: dict[str, str] | None = None) 
 
 
 def printable(text: str) -> str:
-    """`text` without control characters, which also keeps it from forging a ticket."""
+    """`text` without control characters, so that it can drive no terminal and forge no ticket."""
     return UNPRINTABLE.sub(" ", text)
 
 

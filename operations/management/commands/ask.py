@@ -6,12 +6,13 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from accounts.callers import Caller
-from operations.following import JobCommand, printable
+from operations.following import JobCommand
 from plumbing.errors import Refusal
 from research import schemas
 from research.jobs import attachments, exports, standalone
 from research.models import State
 from research.reports import export
+from research.reports.spans import printable
 
 
 class Command(JobCommand):

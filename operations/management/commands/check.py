@@ -6,13 +6,14 @@ from django.apps import apps
 from django.core.management.base import CommandError
 from django.core.management.commands import check
 
-from operations.following import JobCommand, printable
+from operations.following import JobCommand
 from plumbing.errors import Refusal
 from research import checks_api
 from research.checks import claims
 from research.checks.claims import Verdict
 from research.jobs import checking
 from research.models import State
+from research.reports.spans import printable
 
 COULD_NOT_CHECK = 2  # 1 says that something differs
 

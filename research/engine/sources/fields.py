@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from itertools import islice
 from urllib.parse import quote, unquote, urlsplit
 
+from filetext.names import DOI
 from filetext.snippets import without_markup
 from filetext.text import one_line
 from language import dates
@@ -24,7 +25,6 @@ MAX_URL = 2000
 MAX_IDS = 30
 
 _ESCAPED_STYLE = re.compile(r"&lt;(/?(?:i|b|em|strong|sub|sup))&gt;")
-_DOI = re.compile(r"10\.\d{4,9}/\S{1,200}$")
 _IDS = {
     "arxiv": re.compile(
         r"(?:\barxiv\.org/(?:abs|pdf)/|\b10\.48550/arxiv\.)([a-z.-]+/\d{7}|\d{4}\.\d{4,5})"
@@ -59,8 +59,8 @@ def past_date(value: object) -> date | None:
 
 
 def doi(value: object) -> str:
-    found = _DOI.search(text(value).strip().lower()[:300])
-    return found[0] if found and found[0].isprintable() else ""
+    found = DOI.search(given := text(value).strip().lower()[:300])
+    return found[0] if found and found.end() == len(given) and found[0].isprintable() else ""
 
 
 def doi_link(doi: str) -> str:

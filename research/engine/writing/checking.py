@@ -14,7 +14,7 @@ from research.engine.assignment import CellQuoter
 from research.engine.passages import Passage
 from research.engine.steps import Result
 from research.engine.writing import tidying
-from research.reports.content import MARKER, cited_numbers, marker
+from research.reports.content import MARKER, cited_numbers, marker, without_markers
 from research.reports.layout import DIVIDER, FENCE, HEADING, ITEM
 from research.reports.plain import plain_text
 from research.reports.remarks import Phrases
@@ -23,7 +23,6 @@ from research.reports.sentences import sentence_spans
 FEWEST_OWN_CITATIONS = 5  # in a draft, to take its model for one that cites
 NOT_COPIED = "A cell's value must stand in the passage that it cites, in the same words."
 
-_MARKERS = re.compile(rf" ?{MARKER.pattern}")
 _QUOTED = re.compile(r"[\"“„]([^\"“”„]{30,})[\"”“]")
 _AFTER_A_CITED_SENTENCE = re.compile(r"(?<=\d\]\.) (?=[a-z])")
 _OPENING_MARKER = re.compile(r"^(\[cite: [\d, ]+\]) *(?:Answer: )?(.*)")
@@ -76,7 +75,7 @@ class Checker:
         """Its highest headings get this `level`."""
         text = tidying.tidy(draft, "\n".join(self.texts.values()), is_cut=is_cut)
         self.reviewer = Reviewer(self.pages, language_of(text), self.brief)
-        stated = (_MARKERS.sub("", line) for line in [*self.brief.split("\n"), *text.split("\n")])
+        stated = (without_markers(line) for line in [*self.brief.split("\n"), *text.split("\n")])
         self.reviewer.note_results(
             _as_stated(line) for line in stated if "=" in line or "≈" in line
         )
@@ -89,12 +88,12 @@ class Checker:
             in_code ^= is_fence
             headers = headers if "|" in row else []
             if in_code or is_fence:
-                lines.append(_MARKERS.sub("", row))
+                lines.append(without_markers(row))
             elif heading := HEADING.match(row):
                 hashes = "#" * min(6, max(level, len(heading[1]) - top + level))
-                lines += ["", f"{hashes} {_MARKERS.sub('', row[heading.end() :])}", ""]
+                lines += ["", f"{hashes} {without_markers(row[heading.end() :])}", ""]
             elif "|" in row and (DIVIDER.match(row) or DIVIDER.match(below)):
-                lines.append(_MARKERS.sub("", row))
+                lines.append(without_markers(row))
                 headers = headers if DIVIDER.match(row) else cells_of(lines[-1])
             elif self.quote_for and headers[1:]:
                 lines.append(self._row(row, headers))
@@ -107,20 +106,20 @@ class Checker:
 
     def _is_a_passages_title(self, row: str) -> bool:
         """A small model copies these from its prompt."""
-        return _MARKERS.sub("", row).strip() in self.titles - {""}
+        return without_markers(row).strip() in self.titles - {""}
 
     def _row(self, row: str, headers: list[str]) -> str:
         """Each cell cites the passage that bears it. What none of them cites goes to the name."""
         (name, *cells), numbers = cells_of(row), cited_numbers(row)
-        if not spelling.split(_MARKERS.sub("", " ".join(cells))):  # the first cell says it all
+        if not spelling.split(without_markers(" ".join(cells))):  # the first cell says it all
             return self._line(f"| {' | '.join([name, *cells])} |")
-        name = _MARKERS.sub("", name)
+        name = without_markers(name)
         pairs = zip_longest(headers[1:], cells, fillvalue="")
         checked = [self._cell(name, header, cell, numbers) for header, cell in pairs]
         written = " | ".join(cell for cell, __ in checked)
         rest = [n for n in numbers if n in self.shown and n not in cited_numbers(written)]
         whole = f"| {name}{_cites(rest)} | {written} |"
-        as_read = _as_read(_MARKERS.sub("", whole))
+        as_read = _as_read(without_markers(whole))
         self.cells += [(as_read, quote) for __, quote in checked if quote]
         self.own += [] if MARKER.search(whole) else [as_read]
         return whole
@@ -128,7 +127,7 @@ class Checker:
     def _cell(self, name: str, header: str, cell: str, of_row: list[int]) -> tuple[str, str]:
         """As it is to be shown, and its quote."""
         assert self.quote_for
-        said, given = _MARKERS.sub("", cell).strip(), cited_numbers(cell) or of_row
+        said, given = without_markers(cell).strip(), cited_numbers(cell) or of_row
         if not said:  # as in a column of sources
             return _cites([n for n in cited_numbers(cell) if n in self.shown]), ""
         claim = f"| {name} | {header} | {said} |"
@@ -159,7 +158,7 @@ class Checker:
         return kept and bullet + kept
 
     def _sentence(self, sentence: str, nearby: list[int], *, may_repeat: bool = False) -> str:
-        claim = _MARKERS.sub("", sentence)
+        claim = without_markers(sentence)
         spelled = spelling.split(claim)
         is_stuck = len(spelled) > 11 and len(set(spelled)) < len(spelled) / 3
         if is_stuck or (" ".join(spelled) in self.seen and len(spelled) > 5 and not may_repeat):

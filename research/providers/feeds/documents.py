@@ -22,6 +22,7 @@ from language.translation import gettext as _
 from openweb.fetch import Download
 from research.providers.feeds import json_feed
 from research.providers.feeds.trimming import trimmed
+from research.reports.links import without_sign_in
 
 MAX_ITEMS = 200  # of those with a date
 MAX_TEXT = 2000
@@ -151,7 +152,7 @@ def _link(entry: Any, page: Download) -> str | None:
         return None
     if parts.scheme not in ("http", "https") or not parts.hostname:
         return None
-    url = INVISIBLE.sub("", parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
+    url = INVISIBLE.sub("", without_sign_in(parts.geturl()))
     return re.sub(r'[\s<>"\\]', lambda match: quote(match[0]), url)
 
 
