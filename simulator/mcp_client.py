@@ -11,9 +11,9 @@ from simulator.runs import McpCall, McpServer, Note
 from simulator.wire import Json, require
 
 PROTOCOL = "2025-06-18"
-FILLER = re.compile(
-    r"about|and|are|can|compare|does|for|from|has|have|how|into|our|should|that|the|this|was|"
-    r"what|when|where|which|who|why|with"
+FILLER = (
+    "about and are can compare does for from has have how into our should that the this was "
+    "what when where which who why with"
 )
 
 
@@ -63,7 +63,7 @@ def call(server: McpServer, tool: str, arguments: Json) -> McpCall:
 
 
 def main_words(topic: str) -> str:
-    words = [word for word in re.findall(r"\w{3,}", topic.lower()) if not FILLER.fullmatch(word)]
+    words = [word for word in re.findall(r"\w{3,}", topic.lower()) if word not in FILLER.split()]
     return " ".join(list(dict.fromkeys(words))[:8]) or topic
 
 

@@ -53,7 +53,7 @@ def as_message(typed: str) -> str:
 
 def in_words(message: str) -> str:
     """For a model."""
-    return re.sub(f"^{MINUS}", "Leave out:", message)
+    return f"Leave out:{message[1:]}" if message.startswith(MINUS) else message
 
 
 def mentions(text: str, topics: Sequence[str]) -> bool:

@@ -27,7 +27,6 @@ BACK_MATTER = {name for names in _BACK_MATTER_BY_LANGUAGE.values() for name in n
 _HEADING = re.compile(r"(={2,6}) (.+) \1")
 # A formula comes as one indented line for each symbol, and then once more as TeX.
 _FORMULA = re.compile(r"\n  \n((?: {4}.*\n)+)(?:  \n)?")
-_TEX = re.compile(r"\{\\(?:display|text)style (.*)\}")
 
 
 def blocks(extract: str) -> Iterator[str]:
@@ -48,5 +47,6 @@ def blocks(extract: str) -> Iterator[str]:
 
 
 def _as_tex(formula: re.Match[str]) -> str:
-    tex = _TEX.fullmatch(formula[1].strip().rpartition("\n")[2].strip())
-    return tex[1] if tex else " ".join(formula[1].split())
+    style, __, tex = formula[1].strip().rpartition("\n")[2].strip().partition(" ")
+    is_tex = style in (r"{\displaystyle", r"{\textstyle") and tex.endswith("}")
+    return tex[:-1] if is_tex else " ".join(formula[1].split())

@@ -14,11 +14,11 @@ from research.reports.plain import plain_text
 
 MAX_CHARTS = 2
 ROWS = range(3, 16)
+YEARS = frozenset(map(str, range(1900, 2100)))
 
 _TABLE = re.compile(r"(?:^\|.*\n?){3,}", re.MULTILINE)
 _SECTION = re.compile(r"^##+ ([^?\n]{1,40})$", re.MULTILINE)
 _UNIT_IN_HEADER = re.compile(r"\(([^()]{1,20})\)$")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Series:
 def draw(text: str) -> list[tuple[int, Chart]]:
     drawn = []
     for each in list(series(text))[:MAX_CHARTS]:
-        is_over_time = all(_YEAR.fullmatch(bar.label) for bar in each.bars)
+        is_over_time = all(bar.label in YEARS for bar in each.bars)
         bars = sorted(each.bars, key=lambda bar: bar.label) if is_over_time else each.bars
         chart = drawing.line_chart if is_over_time else drawing.bar_chart
         if picture := chart(each.title, each.unit, bars):

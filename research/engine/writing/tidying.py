@@ -23,7 +23,6 @@ _SOURCE_LIST = re.compile(
     r"(?:\n(?!#).*)*|^ *\[\^?\d+\]:.*",
     re.IGNORECASE | re.MULTILINE,
 )
-_WRAPPED = re.compile(r"\A```(?:markdown|md)?\n(.*)\n```\Z", re.DOTALL)
 _EMPTY_HEADING = re.compile(r"^(#{2,6}) .*\n*(?=^(?!\1#)#|\Z)", re.MULTILINE)
 
 
@@ -32,7 +31,10 @@ def tidy(draft: str, evidence: str, *, is_cut: bool = False) -> str:
 
     An address stays only if the `evidence` has it, and then as code, which is never a link.
     """
-    text = _WRAPPED.sub(r"\1", draft.replace("\r", "").strip())
+    text = draft.replace("\r", "").strip()
+    opening, __, rest = text.partition("\n")
+    if opening in ("```", "```markdown", "```md") and rest.endswith("\n```"):
+        text = rest.removesuffix("\n```")
     if is_cut:
         text = text[: max(text.rfind("\n"), text.rfind(". ") + 1, text.rfind("]. ") + 2, 0)]
     text = re.sub(r"\A# .*\n*", "", _SOURCE_LIST.sub("", text))
