@@ -100,8 +100,8 @@ class Cue(Enum):
         "알림"
     )
     NOT = (
-        "not,no,isn't,isn’t,nicht,nein,kein*,pas,non,não,niet,nee,geen,inte,ej,ikke,nie,brak,není,"
-        "nu,yok,değil,не,нет,немає,غير"
+        "not,no,isn't,isn’t,nicht,nichts,nein,kein*,pas,non,não,nao,niet,nee,geen,inte,ej,ikke,nie,"
+        "brak,není,nu,yok,değil,не,нет,немає,غير"
     )
     NOW = (  # all else that a plain statement of stock has
         "now,immediately,currently,again,back,still,yet,online,yes,this,is,product,sofort,"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from language.spelling import split
+from language.cues import Cue
 from language.words import denials, terms
 
 MINUS = "−"  # before a topic, it says so in any language
@@ -24,9 +24,6 @@ _FRAMES = (
     "senza …,escludi …,sem …,zonder …,laat … weg,…を除外,…を除いて"
 )
 _PATTERNS = [re.compile(each.replace("…", "(.+)"), re.I) for each in _FRAMES.split(",")]
-_DENIALS = frozenset(
-    {"nicht", "nichts", "kein", "keine", "keinen", "nie", "pas", "non", "nao", "niet", "geen"}
-)
 _PLEASE = re.compile(r",? ?\b(?:please|bitte|por favor|s'il vous plaît)\b,?", re.I)
 _AND = re.compile(r"[,;、] ?| (?:and|or|und|oder|et|ou|y) ")
 
@@ -42,7 +39,8 @@ def topics_in(message: str) -> list[str]:
 
 def is_unclear(message: str) -> bool:
     """It denies something in no set phrase, so to research it might be the opposite of the wish."""
-    is_a_denial = denials(message) or not _DENIALS.isdisjoint(split(message))
+    # "nu" denies in Romanian, but is "now" in Dutch and Swedish.
+    is_a_denial = denials(message) or Cue.NOT.is_in(Cue.NOW.pattern.sub("", message))
     return bool(is_a_denial) and not message.endswith(("?", "？")) and not topics_in(message)
 
 

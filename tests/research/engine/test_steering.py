@@ -140,6 +140,18 @@ def test_a_denial_that_is_not_understood_is_not_researched(
     assert "which was not understood" in ada.read(f"/research/{job}/")
 
 
+@pytest.mark.parametrize(
+    ("message", "denies"),
+    [
+        ("Von Boilern will ich nichts wissen", True),
+        ("Котлы мне не нужны", True),
+        ("Kijk nu ook naar boilers", False),
+    ],
+)
+def test_a_denial_is_known_in_other_languages(message, denies):
+    assert omissions.is_unclear(message) == denies
+
+
 def test_the_button_leaves_a_topic_out_of_the_only_section(ada, result, pumps):
     job = ada.ask("What does a heat pump cost with installation?", provider="engine")
     page = ada.submit(f"/research/{job}/steer/", text="Delta", leave_out="on")
