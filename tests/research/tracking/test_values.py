@@ -9,7 +9,7 @@ from research.engine.documents import Document
 from research.tracking import typed, values
 from research.tracking.in_pages import TrackedPage
 from research.tracking.naming import Names
-from research.tracking.results import Sighting, Value
+from research.tracking.results import Sighting, Value, shortened
 from research.tracking.tables import NO_TABLE, Column, Row, TableError, Type
 
 PRICE = Column("Price", Type.NUMBER, "EUR")
@@ -217,3 +217,7 @@ def test_words_that_an_earlier_release_read_otherwise_are_no_change(column, stor
     after = before.after([Sighting("a", "b", fresh)], now)
 
     assert (after.present.value, after.before, after.others) == (fresh, None, ())
+
+
+def test_a_long_quote_without_spaces_keeps_its_start():
+    assert shortened("| 本体価格は税込みで一万円です |", 5) == "本体価格は…"
