@@ -36,8 +36,10 @@ def locked(job_id: UUID) -> Iterator[Job]:
     """The job as it is now. What the block changes is saved in the same transaction."""
     with transaction.atomic():
         job = Job.objects.select_for_update(no_key=True).get(pk=job_id)
+        before = vars(job).copy()
         yield job
-        job.save()
+        columns = (field.attname for field in Job._meta.concrete_fields)
+        job.save(update_fields=[name for name in columns if getattr(job, name) != before[name]])
 
 
 def deadline(job: Job) -> datetime:
