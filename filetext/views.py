@@ -60,7 +60,7 @@ class View:
     prices: tuple[Price, ...] = ()  # the likeliest first
     stock_line: int = -1
     is_in_stock: bool = False
-    awaits_script: bool = False  # it has an empty place for a price
+    awaits_script: bool = False  # it has a button to buy or a place for a price, and no price
 
     @classmethod
     def of_text(cls, text: str) -> Self:

@@ -28,7 +28,7 @@ from openweb.relaying import Drawn, Outage, Relay, Request
 
 SECONDS = 45.0
 SETTLE_SECONDS = 20.0  # after which a page that is still asking for more is read as it is
-QUIET_SECONDS = 0.6
+QUIET_LOOKS = 6  # counted, since a busy machine slows the page and each look at it alike
 MEMORY_BYTES = 2**30
 MAX_REQUESTS = 300
 MAX_BYTES = 50_000_000
@@ -85,7 +85,8 @@ class Drawing:
         self.process: psutil.Process | None = None
         self.main_frame = ""
         self.requests = self.bytes = self.pending = 0
-        self.last_busy = 0.0
+        self.quiet_looks = 0
+        self.is_answered: dict[str, bool] = {}  # by the path of its own site's scripts and data
         self.failure = self.refusal = self.outage = ""
 
     def run(self, program: str, user_agent: str) -> Drawn:
@@ -131,16 +132,16 @@ class Drawing:
     async def _read(self, page: Page) -> Drawn:
         await page.add_init_script(TIMERS)
         await page.goto(str(self.url), wait_until="commit", timeout=0)
-        self.last_busy = time.monotonic()
-        deadline = self.last_busy + SETTLE_SECONDS
-        while time.monotonic() < min(deadline, self.last_busy + QUIET_SECONDS) and not self.failure:
+        deadline = time.monotonic() + SETTLE_SECONDS
+        while self.quiet_looks < QUIET_LOOKS and time.monotonic() < deadline and not self.failure:
             await asyncio.sleep(0.1)
             try:
                 is_busy = await page.evaluate(IS_BUSY)
             except Error:  # it is moving to another address, or was ended
                 is_busy = not page.is_closed()
-            if is_busy or self.pending:
-                self.last_busy = time.monotonic()
+            self.quiet_looks = 0 if is_busy or self.pending else self.quiet_looks + 1
+        if not all(self.is_answered.values()):
+            self.outage = self.outage or _("It did not answer in time.")
         html = str(await page.evaluate(FLATTEN, MAX_CHARACTERS))
         if len(html) > MAX_CHARACTERS:
             raise Unreadable(
@@ -156,9 +157,6 @@ class Drawing:
         self.pending += 1
         try:
             answer = await self._load(event)
-        finally:
-            self.pending -= 1
-        with suppress(Error):  # the page has gone on without it
             if answer is None:
                 await session.send("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"})
                 return
@@ -166,6 +164,10 @@ class Drawing:
             reply |= {"responseCode": answer.status, "responsePhrase": "-"}
             reply |= {"responseHeaders": headers, "body": base64.b64encode(answer.data).decode()}
             await session.send("Fetch.fulfillRequest", reply)
+        except Error:  # the page has gone on without it
+            pass
+        finally:
+            self.pending -= 1
 
     async def _load(self, event: dict[str, Any]) -> Download | None:
         kind, asked = event["resourceType"], event["request"]
@@ -175,10 +177,12 @@ class Drawing:
         if kind not in LOADED or not self.main_frame or asked["url"].endswith("/favicon.ico"):
             return None
         self.requests += 1
-        self.last_busy = time.monotonic()
-        answer, cause = None, ""
+        self.quiet_looks = 0
+        answer, cause, own_path = None, "", ""
         try:
             request = _request(asked, is_document=kind == "Document")
+            if kind in NEEDED and request.url.host == self.url.host:
+                self.is_answered.setdefault(own_path := request.url.path, False)
             if self.requests > MAX_REQUESTS:
                 raise Unreadable(
                     gettext_noop("The page makes more than %(count)s requests."), count=MAX_REQUESTS
@@ -193,8 +197,9 @@ class Drawing:
             self.failure = self.failure or cause
         elif kind in NEEDED:
             self.refusal = self.refusal or cause
-            if is_outage and request.url.host == self.url.host:
-                self.outage = self.outage or cause
+        if own_path:
+            self.is_answered[own_path] = True
+            self.outage = self.outage or (cause if is_outage else "")
         return answer
 
     def _relay(self, request: Request) -> Download:

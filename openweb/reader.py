@@ -131,7 +131,11 @@ class Reader:
             )
         if format != "html":
             return self._parse(download, format), stamp
-        if not in_browser and (page := self._unless_shell(download, WATCHED, selector)):
+        # Once drawn, it stays drawn: a new design can hide the signs of what its scripts add.
+        was_drawn = since.text and not since.body and self._can_draw()
+        if not (in_browser or was_drawn) and (
+            page := self._unless_shell(download, WATCHED, selector)
+        ):
             return page, stamp
         # A shell stays the same while what it shows changes, so nothing may vouch for it.
         page = self._draw(download, WATCHED, lambda url: True, selector, is_asked=in_browser)
@@ -140,7 +144,7 @@ class Reader:
     def _unless_shell(
         self, download: Download, format: str, selector: str = "", *, is_drawn: bool = False
     ) -> Page | None:
-        """A page with an empty place for its price counts as one, if there is a browser."""
+        """A shop's page without its price counts as one, if there is a browser."""
         try:
             page = self._parse(download, format, selector)
         except Unreadable as cause:
@@ -149,8 +153,11 @@ class Reader:
             if selector and not self._unless_shell(download, format, is_drawn=is_drawn):
                 return None
             raise
-        can_draw = self._browser and not is_drawn and not self._browser.lack()
-        return None if page.view and page.view.awaits_script and can_draw else page
+        awaits = page.view and page.view.awaits_script and not is_drawn
+        return None if awaits and self._can_draw() else page
+
+    def _can_draw(self) -> bool:
+        return self._browser is not None and not self._browser.lack()
 
     def _draw(
         self,

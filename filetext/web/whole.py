@@ -74,7 +74,10 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
         line.role = line.role if line.role == Role.DATA else Role.CONTENT
     blocks, is_long = text.within_limit(_blocks(lines))
     byline = [each.text for each in lines[headline:] if not each.role][: datelines.BLOCKS]
-    is_unfinished = price_line < 0 and (not content or _has_an_empty_price(tree))
+    can_be_bought = bool(stock and stock[1] and lines[stock[0]].element.tag == "button")
+    is_unfinished = price_line < 0 and (not content or can_be_bought or _has_an_empty_price(tree))
+    if signs.has_scripts and can_be_bought and not own:
+        stock = None  # the script that brings the price may also take the button away
     view = View(
         tuple(
             Line(e.text, e.box, e.role, e.label, e.header, e.element.get("disabled") is not None)

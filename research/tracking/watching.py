@@ -37,7 +37,7 @@ BATCH = 100
 MOST_CHANGES = 200
 KEPT_LINKS = 500  # of a feed
 NO_BROWSER = gettext_noop(
-    "Its place for a price is empty without its scripts. To read that, the operator must install "
+    "It shows no price without its scripts. To read that, the operator must install "
     "the browser extra and Chromium."
 )
 COPY_IS_KEPT = gettext_noop("Where there is a last good copy, it is kept.")

@@ -4,7 +4,9 @@ import socket
 import tempfile
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -237,3 +239,42 @@ def test_a_mission_tells_a_price_that_only_a_script_changed(ada, work, site, set
 
     [change] = mission.runs.latest("created_at").findings.changes
     assert ("99" in change.old, "79" in change.new) == (True, True)
+
+
+def scripted_shop(site, price="€74.90", button="<button id=buy>Add to basket</button>"):
+    site.serve(price, "/offer")
+    script = "fetch('/offer').then(r => r.text()).then(sum => amount.textContent = sum)"
+    return site.serve(
+        f"<main><h1>Alder kettle</h1><p id=amount>One moment</p>{button}"
+        f"<p>{TEXT}</p></main><script>{script}</script>"
+    )
+
+
+def test_a_shop_that_sells_at_no_price_is_drawn_whatever_its_markup_is_called(drawer, site):
+    page, __ = drawer.look(scripted_shop(site), Stamp())
+    assert (page.view.own_price.amount, page.view.is_in_stock) == ("74.90", True)
+
+
+@pytest.mark.quick
+def test_without_a_browser_its_button_says_nothing_of_the_stock(reader, site):
+    page, __ = reader.look(scripted_shop(site), Stamp())
+    assert (page.view.awaits_script, page.view.stock_line) == (True, -1)
+
+
+def test_a_page_that_was_drawn_is_drawn_again_when_its_signs_are_gone(drawer, site):
+    __, stamp = drawer.look(scripted_shop(site), Stamp())
+    url = scripted_shop(site, "€89.90", button="")
+    assert "89.90" not in drawer.look(url, Stamp())[0].text
+    assert "89.90" in drawer.look(url, replace(stamp, text="of the last copy"))[0].text
+
+
+def test_a_watched_page_whose_data_is_still_on_its_way_is_no_copy(drawer, site, monkeypatch):
+    monkeypatch.setattr(drawing, "SETTLE_SECONDS", 0)
+    asked, over = threading.Event(), threading.Event()
+    url = scripted_shop(site, lambda: asked.set() or str(over.wait(30)))
+    clock = SimpleNamespace(monotonic=lambda: 1 if asked.is_set() else -next(ticks))
+    ticks = itertools.count()
+    monkeypatch.setattr(drawing, "time", clock)  # the wait ends once the data has been asked for
+    with pytest.raises(Unreadable, match="did not answer in time"):
+        drawer.look(url, Stamp())
+    over.set()
