@@ -271,8 +271,14 @@ class Job(Owned):
 
     @property
     def byline(self) -> str:
-        """No provider has a part in a look at watched pages."""
-        return str(Kind.WATCH.label) if self.kind == Kind.WATCH else self.provider.shown_label
+        """No provider wrote a pasted text, or the list of what changed on watched pages."""
+        is_unwritten = self.kind in (Kind.TEXT, Kind.WATCH)
+        return str(Kind(self.kind).label) if is_unwritten else self.provider.shown_label
+
+    @property
+    def kind_and_byline(self) -> str:
+        kind = "" if self.kind == Kind.RESEARCH else str(Kind(self.kind).label)
+        return " · ".join(dict.fromkeys(filter(None, (kind, self.byline))))
 
     @property
     def is_own_research(self) -> bool:

@@ -28,10 +28,11 @@ SPARE_PLACES = 4
 def claim(claim_id: UUID, limit: int, among: Q) -> list[Job]:
     """Committed before any POST, so a crash leaves a job that is lost, never one bought twice."""
     waiting = Job.objects.filter(among, state=State.QUEUED, due_at__lte=timezone.now())
-    if limit <= 0 or not may_start(waiting):
-        return []  # the usual case, found without taking a lock
+    # The queue is searched without the lock, under which only the chosen are looked at again.
+    if not (chosen := waiting.exists() and _choose(Site.get(), waiting, limit)):
+        return []
     with transaction.atomic():
-        for job_id in _choose(Site.lock(), waiting, limit):
+        for job_id in _choose(Site.lock(), waiting.filter(pk__in=chosen), limit):
             now = timezone.now()
             Job.objects.filter(pk=job_id, state=State.QUEUED).update(
                 state=State.SUBMITTING,

@@ -47,6 +47,14 @@ def test_a_vendors_wrong_figure_is_caught_with_the_right_one_beside_it(ada, work
     assert "Basic plan" not in database_dump()
 
 
+def test_a_pasted_text_is_not_said_to_be_a_providers(ada, work, plans):
+    found = check(ada, work, text=f"[{PRICE}]({plans.price})")
+
+    page = ada.read(f"/research/{found['id']}/")
+    assert "Checked text" in page
+    assert own.QUICK.label not in page
+
+
 def test_the_page_counts_and_marks_and_each_citation_opens_to_its_quote(ada, work, report, plans):
     path = report.get_absolute_url()
     assert "Not checked" in ada.read(f"{path}citations/0/1/")
