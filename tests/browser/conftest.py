@@ -18,8 +18,10 @@ DROPPED = ("htmx:sendAbort", "htmx:sendError", "htmx:afterRequest")
 
 
 @pytest.fixture
-def page():
+def page(request):
     """The system's Chromium. Any console error, such as a CSP violation, fails the test."""
+    if "new_site" in request.fixturenames:
+        request.getfixturevalue("new_site")  # first, so that it outlasts a page that still polls
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     path = environment.require(next(filter(None, map(shutil.which, names)), None), "Chromium")
     expect.set_options(timeout=60_000)
