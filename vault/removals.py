@@ -8,10 +8,11 @@ from django.db.models import F, QuerySet
 
 from plumbing.models import lock_person
 from vault import keyring, records, versions
-from vault.models import Pictures, Record, RemovedNote, Version
+from vault.models import ImportChange, Pictures, Record, RemovedNote, Version
 from vault.models.history import Cause
 
 COLUMNS = ("never_share", "profile_field", "origin", "place", "lot", "imported_as")
+FOLLOWERS = (Version, Pictures, ImportChange)  # they go with a note, and come back with it
 AT_ONCE = 100  # so that no transaction holds the database for long
 
 
@@ -31,7 +32,7 @@ def remove(gone: Sequence[Record], cause: Cause, at: datetime, key: bytes) -> No
         )
         removed.content = content
         removed.save(force_insert=True)
-    for model in (Version, Pictures):
+    for model in FOLLOWERS:
         model.objects.filter(record__in=gone).update(removed=F("record"), record=None)
     for record in gone:
         records.delete(record)
@@ -51,8 +52,8 @@ def bring_back(removed: RemovedNote, key: bytes) -> Record:
     if record.profile_field and answers.exists():
         record.kind, record.profile_field = Record.Kind.NOTE, ""
     record.save(force_insert=True)
-    removed.versions.update(record=record, removed=None)
-    Pictures.objects.filter(removed=removed).update(record=record, removed=None)
+    for model in FOLLOWERS:
+        model.objects.filter(removed=removed).update(record=record, removed=None)
     removed.delete()
     return record
 

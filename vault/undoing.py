@@ -42,10 +42,11 @@ def _undo_some(job: Import, at: datetime) -> bool:
     lock_person(job.owner_id)
     key = keyring.user_key(job.owner_id)
     changes = list(pending(job).order_by("-pk")[: removals.AT_ONCE])
-    found = Record.objects.select_for_update().in_bulk([each.record_id for each in changes])
+    present = {each: each.record_id for each in changes if each.record_id}  # not under Removed
+    found = Record.objects.select_for_update().in_bulk(present.values())
     added, staying = [], []
-    for change in changes:
-        record = found.get(change.record_id)
+    for change, record_id in present.items():
+        record = found.get(record_id)
         if record is None or state_of(record, key) != change.left_as:
             staying.append(change.pk)
         elif change.is_addition:

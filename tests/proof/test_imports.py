@@ -47,6 +47,7 @@ class Seen(NamedTuple):
     kept: set  # the id and content of every record, removed note and version
 
 
+@keyring.read_once()  # within a transaction, no key is cached
 def look():
     live = {
         each.pk: versions.content_of(each, keyring.user_key(each.owner_id))
@@ -71,12 +72,14 @@ class History:
     def __init__(self, owner, root):
         self.owner, self.root = owner, root
         self.collection = records.collection_named(owner, "Notes")
+        self.seen = look()
         self.around = {}  # the records before and after each import
 
     def play(self, name, *arguments):
-        self.before = look()
+        self.before = self.seen
         given_up = getattr(self, name)(*arguments) or set()
-        lost = self.before.kept - look().kept - given_up
+        self.seen = look()
+        lost = self.before.kept - self.seen.kept - given_up
         require(not lost, f"{name} destroyed a text")
 
     def upload(self, name, files, replaces):
@@ -134,8 +137,9 @@ class History:
     def _import(self, batch, replaces):
         job = Import(owner=self.owner, collection=self.collection, replaces=replaces)
         importing.read_into(job, batch, lambda job: None)
-        self.around[job.pk] = self.before.live, look().live
-        require(self.before.live.keys() <= look().live.keys(), "an import removed a note")
+        left = look().live
+        self.around[job.pk] = self.before.live, left
+        require(self.before.live.keys() <= left.keys(), "an import removed a note")
 
     def _write(self, place, files):
         root = self.root / place
@@ -166,7 +170,24 @@ def explore(owner, **changes):
 
 
 def test_no_history_destroys_a_text(ada):
-    explore(ada.user)
+    explore(ada.user, phases=[Phase.generate])  # shrinking takes minutes, and a history is short
+
+
+@pytest.mark.parametrize("text", ["Red", "Blue"], ids=["added", "replaced"])
+@pytest.mark.parametrize(
+    "last", [("bring_back", "undo"), ("undo", "bring_back")], ids=" then ".join
+)
+def test_an_undo_knows_a_note_that_a_sync_has_removed_since(ada, text, last):
+    imports = [{"a.md": "Red", "b.md": each} for each in dict.fromkeys(["Red", text])]
+    play(
+        ada.user,
+        [
+            *(("upload", "x.zip", files, True) for files in imports),
+            ("sync", "work/Notes", imports[-1], False),
+            ("sync", "work/Notes", {"a.md": "Red"}, False),
+            *((name, -1) for name in (*last, "undo")),
+        ],
+    )
 
 
 def overwrite_without_a_version(patch):

@@ -93,7 +93,8 @@ class ImportChange(models.Model):
     """One record that an import added or replaced. Undoing it deletes this row, or sets `stays`."""
 
     job = models.ForeignKey(Import, models.CASCADE, related_name="changes")
-    record = models.ForeignKey(Record, models.CASCADE, related_name="+")
+    record = models.ForeignKey(Record, models.CASCADE, null=True, related_name="+")
+    removed = models.ForeignKey(RemovedNote, models.CASCADE, null=True, related_name="+")
     is_addition = models.BooleanField()
     before = models.ForeignKey(Version, models.SET_NULL, null=True, related_name="+")
     columns = models.JSONField(default=dict)  # which file the record came from before

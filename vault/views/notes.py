@@ -204,7 +204,7 @@ def import_progress(request: SignedIn, import_id: UUID) -> HttpResponse:
     }
     context["can_undo"] = not job.is_live and undoing.pending(job).exists()
     if job.undone_at:
-        staying = job.changes.filter(stays=True).values_list("record", flat=True)
+        staying = job.changes.filter(stays=True, removed=None).values_list("record", flat=True)
         context["staying"] = importing.titled(job, [str(id) for id in staying])
     elif not job.is_live:
         context["replaced"] = importing.titled(job, job.replaced)
