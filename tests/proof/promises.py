@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from itertools import pairwise
 
 from django.utils import timezone
@@ -46,8 +47,41 @@ def require(promise, holds, evidence):
         raise BrokenPromiseError(f"Promise {promise}, {PROMISES[promise]}: {evidence}")
 
 
+def prepared(rows):
+    """A function that reads the rows anew. Writing the SQL takes longest, so that is done once."""
+
+    @cache
+    def compiler(*arguments, **options):
+        made = type(rows.query).get_compiler(rows.query, *arguments, **options)
+        made.as_sql = cache(made.as_sql)
+        return made
+
+    rows.query.get_compiler = compiler
+    return lambda: list(rows.iterator())
+
+
+_sent = AuditRow.objects.filter(outcome="ok").select_related("receipt")
+_moves = Entry.objects.exclude(job_id=None).order_by("pk")
+_slots = Run.objects.exclude(slot=None).order_by("mission", "slot")
+read_jobs = prepared(Job.objects.select_related("consent", "owner"))
+read_slots = prepared(_slots.values_list("mission", "slot"))
+read_moves = prepared(_moves.values_list("job_id", "kind", "amount", "account"))
+read_captures = prepared(Entry.objects.filter(kind="capture").values_list("job_id", flat=True))
+read_accounts = prepared(Account.objects.values_list("pk", "granted", "available", "held", "spent"))
+read_reports = prepared(Report.objects.values_list("job", "cut_short"))
+read_reads = prepared(_sent.exclude(tool="repeat"))
+read_repeats = prepared(_sent.filter(tool="repeat"))
+read_notices = prepared(Notice.objects.all())
+read_sites = prepared(Site.objects.all())
+read_runs = prepared(Run.objects.exclude(report_job=None).select_related("report_job"))
+
+
+def all_jobs():
+    return {job.pk: job for job in read_jobs()}
+
+
 def check(witness):
-    jobs = Job.objects.select_related("consent", "owner").in_bulk()
+    jobs = all_jobs()
     at_most_one_run_per_job(witness)
     one_job_per_intent(witness, jobs)
     holds_are_settled_once(witness, jobs)
@@ -82,8 +116,7 @@ def one_job_per_intent(witness, jobs):
             steps[job.run_id, job.kind, job.provider_id == "feeds"] += 1
     require(1, max(approvals.values(), default=0) <= 1, "a plan is carried out twice")
     require(1, max(steps.values(), default=0) <= 1, f"a run repeats a step: {steps}")
-    slots = Run.objects.exclude(slot=None).order_by("mission", "slot")
-    for (mission, slot), (same, later) in pairwise(slots.values_list("mission", "slot")):
+    for (mission, slot), (same, later) in pairwise(read_slots()):
         require(1, mission != same or (later - slot).total_seconds() >= 3600, f"{slot} ran twice")
 
 
@@ -94,8 +127,7 @@ def at_most_one_run_per_job(witness):
 
 def holds_are_settled_once(witness, jobs):
     moves = defaultdict(list)
-    entries = Entry.objects.exclude(job_id=None).order_by("pk")
-    for job_id, *move in entries.values_list("job_id", "kind", "amount", "account"):
+    for job_id, *move in read_moves():
         moves[job_id].append(tuple(move))
     held, spent = Counter(), Counter()
     for job in jobs.values():
@@ -108,7 +140,7 @@ def holds_are_settled_once(witness, jobs):
         held[job.owner_id] += job.price * job.is_live
         spent[job.owner_id] += job.price * (capture in found)
     require(3, not moves, f"entries without a job: {moves}")
-    for who, *totals in Account.objects.values_list("pk", "granted", "available", "held", "spent"):
+    for who, *totals in read_accounts():
         granted = witness.granted[who]
         expected = [granted, granted - held[who] - spent[who], held[who], spent[who]]
         require(3, totals == expected, f"an account has {totals}, not {expected}")
@@ -116,8 +148,8 @@ def holds_are_settled_once(witness, jobs):
 
 def charges_are_earned(witness, jobs):
     runs = dict(witness.billed())
-    whole = set(Report.objects.filter(cut_short=False).values_list("job", flat=True))
-    for job_id in Entry.objects.filter(kind="capture").values_list("job_id", flat=True):
+    whole = {job_id for job_id, cut_short in read_reports() if not cut_short}
+    for job_id in read_captures():
         job = jobs[job_id]
         require(4, job_id in runs, f"a {job.state} job was charged, and no provider ran it")
         if job.state == "cancelled":
@@ -129,8 +161,7 @@ def charges_are_earned(witness, jobs):
 def receipts():
     """What each job's receipts say was sent. An erased row still counts, as an empty text."""
     sent = defaultdict(Counter)
-    rows = AuditRow.objects.filter(outcome="ok").exclude(tool="repeat")
-    for line in audit.read(rows.select_related("receipt")):
+    for line in audit.read(read_reads()):
         sent[line.row.receipt.job_id][line.sent] += 1
     return sent
 
@@ -151,7 +182,7 @@ def access_ends(witness, jobs):
     for request in witness.received():
         require(9, not request.attempt.access_had_ended, "a private job was sent all the same")
 
-    now, is_switched_on = timezone.now(), Site.get().context_access_enabled
+    (site,), now = read_sites() or [Site.get()], timezone.now()
     witness.reads_at_closing = {
         job.pk: len(reads[job.pk])
         for job in jobs.values()
@@ -161,7 +192,7 @@ def access_ends(witness, jobs):
             or job.consent.revoked_at
             or job.consent.expires_at <= now
             or not job.is_live
-            or not is_switched_on
+            or not site.context_access_enabled
         )
     }
 
@@ -182,7 +213,7 @@ def private_text_stays_private(witness, jobs):
             consent = jobs[job_id].consent
             together = consent and consent.mode == "together"
             require(10, together or not run.web_enabled, f"a {run.kind} had notes and the web")
-    told = [f"{notice.text} {notice.mission_title}" for notice in Notice.objects.all()]
+    told = [f"{notice.text} {notice.mission_title}" for notice in read_notices()]
     for text in [*told, *witness.log]:
         require(10, not PLANTED.search(text), text)
 
@@ -199,8 +230,7 @@ def clicks_keep_their_price(witness, jobs):
 
 def withdrawn_notes_stay(witness, jobs):
     repeats = defaultdict(list)
-    rows = AuditRow.objects.filter(tool="repeat", outcome="ok").select_related("receipt")
-    for line in audit.read(rows):
+    for line in audit.read(read_repeats()):
         repeats[line.row.receipt.job_id].append(line.sent)
     for request in witness.received():
         job = jobs[request.attempt.job_id]
@@ -216,7 +246,7 @@ def withdrawn_notes_stay(witness, jobs):
 
 
 def deletions_are_exact(witness, jobs):
-    with_report = set(Report.objects.values_list("job", flat=True))
+    with_report = {job_id for job_id, _ in read_reports()}
     for job in jobs.values():
         if job.erased_at:
             was_named = {job.pk, job.mission_id} & witness.doomed
@@ -230,7 +260,7 @@ def calm_is_true(witness):
     """No feed can be read here, and a model that refuses to answer has read nothing."""
     refused = {job_id for job_id, run in witness.billed() if run.script == REFUSAL}
     news = {job_id for job_id, run in witness.billed() if run.script == NEWS}
-    for run in Run.objects.exclude(report_job=None).select_related("report_job"):
+    for run in read_runs():
         was_read = run.report_job.provider_id != "feeds" and run.report_job_id not in refused
         require(16, was_read or not run.is_unchanged, "a run that read nothing found no change")
         if run.report_job_id in news and run.is_unchanged:

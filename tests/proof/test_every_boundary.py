@@ -1,6 +1,8 @@
 """One scheduled run, from its slot to its reviewed report, upset at each point in turn."""
 
+from collections.abc import Callable
 from itertools import count
+from typing import NamedTuple
 
 import pytest
 
@@ -22,14 +24,15 @@ ROUNDS = 5
 NOTES_ROUNDS = (2, 3)  # in which the pass over the notes is accepted, sent and stored
 
 
+class Start(NamedTuple):
+    boundary: int
+    gap: int
+    restore: Callable
+
+
 @pytest.fixture(params=["over MCP", "inline"])
 def way(request):
     return request.param
-
-
-@pytest.fixture
-def new_world(way, sim, server):
-    return lambda: World(sim, server if way == "over MCP" else "")
 
 
 @pytest.fixture
@@ -38,52 +41,85 @@ def only_the_notes(way):
     return way == "over MCP" and not search.IS_LONG
 
 
-def live_through(world, mishap):
-    """Returns the boundaries, the number of gaps, and which boundaries are the notes' own."""
-    steps, starts = Steps(world), []
-    steps.start_mission(0, "web_then_notes", days=30)
-    steps.wait(3600)
-    world.process.expect(mishap)
-    for number in range(ROUNDS):
-        starts.append(len(world.process.boundaries))
-        world.round()
-        steps.land(1)
+class Story:
+    """Lived through once in peace. An upset one starts from the round in which its mishap comes."""
+
+    def __init__(self, world):
+        self.world, self.steps, self.starts = world, Steps(world), []
+        self.steps.start_mission(0, "web_then_notes", days=30)
+        self.steps.wait(3600)
+        process = world.process
+        process.expect(None)
+        for number in range(ROUNDS):
+            self.starts.append(Start(len(process.boundaries), process.gaps, world.saved()))
+            self._round(number)
+        self.boundaries, self.gaps = self._end()
+
+    def upset(self, mishap):
+        """Returns the boundaries, and the number of gaps."""
+        print(mishap)
+        by_gap = isinstance(mishap, Meanwhile)
+        begun = [
+            each for each in self.starts if (each.gap if by_gap else each.boundary) <= mishap.at
+        ]
+        begun[-1].restore()
+        self.world.process.mishap = mishap
+        for number in range(len(begun) - 1, ROUNDS):
+            self._round(number)
+        return self._end()
+
+    def _round(self, number):
+        self.world.round()
+        self.steps.land(1)
         if number == 2:
-            steps.read_notes(0)
-    boundaries, gaps = world.process.boundaries, world.process.gaps
-    heal_and_check(world)
-    return boundaries, gaps, range(starts[NOTES_ROUNDS[0]], starts[NOTES_ROUNDS[-1] + 1])
+            self.steps.read_notes(0)
+
+    def _end(self):
+        passed = self.world.process.boundaries, self.world.process.gaps
+        heal_and_check(self.world)
+        return passed
 
 
-def outcome(world):
+def outcome():
     run = Run.objects.get()
     jobs = [(job.kind, job.state) for job in run.jobs() if job.provider_id != "feeds"]
     return jobs, bool(run.findings and run.findings.by_model)
 
 
 @pytest.fixture
-def undisturbed(new_world, only_the_notes):
-    """The boundaries of a run that nothing upsets, and those at which to upset it."""
-    with new_world() as world:
-        boundaries, _, of_the_notes = live_through(world, None)
-        assert outcome(world) == ([WEB, NOTES, REVIEW], True)
+def story(way, sim, server):
+    with World(sim, server if way == "over MCP" else "") as world:
+        story = Story(world)
+        assert outcome() == ([WEB, NOTES, REVIEW], True)
         assert "plantedada" in Run.objects.get().report_job.report.content.text
-    assert boundaries.count("after POST") == 3
-    return boundaries, of_the_notes if only_the_notes else range(len(boundaries))
+        assert story.boundaries.count("after POST") == 3
+        yield story
+
+
+@pytest.fixture
+def chosen(story, only_the_notes):
+    """The boundaries at which to upset it."""
+    first, after = story.starts[NOTES_ROUNDS[0]], story.starts[NOTES_ROUNDS[-1] + 1]
+    return range(first.boundary, after.boundary) if only_the_notes else range(len(story.boundaries))
+
+
+def test_a_story_that_is_taken_up_at_any_round_goes_on_as_it_did(story):
+    for start in story.starts:
+        assert story.upset(Meanwhile(start.gap, "nothing")) == (story.boundaries, story.gaps)
+        assert outcome() == ([WEB, NOTES, REVIEW], True)
+        assert story.world.sim.billed_runs == 3
 
 
 def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(
-    new_world, undisturbed, only_the_notes
+    story, chosen, only_the_notes
 ):
-    (boundaries, chosen), outcomes = undisturbed, []
+    boundaries, outcomes = story.boundaries, []
     paid = [at for at in chosen if boundaries[at] == "after POST"]
     for at in sorted({*chosen[:: search.every(6)], *paid, chosen[-1]}):
-        print(f"Crash({at}), {boundaries[at]}")
-        with new_world() as world:
-            passed, *_ = live_through(world, Crash(at))
-            assert world.process.deaths == 1
-            assert passed[:at] == boundaries[:at]
-            outcomes.append(outcome(world))
+        passed, _ = story.upset(Crash(at))
+        assert story.world.process.deaths == 1
+        assert passed[:at] == boundaries[:at]
+        outcomes.append(outcome())
 
     expected = {((WEB, NOTES, REVIEW), True), ((WEB, ("notes", "lost")), False)}
     if not only_the_notes:
@@ -91,15 +127,12 @@ def test_a_crash_at_any_commit_or_call_costs_at_most_the_job_being_submitted(
     assert {(tuple(jobs), reviewed) for jobs, reviewed in outcomes} == expected
 
 
-def test_an_outage_at_any_commit_of_the_sweep_costs_nothing(new_world, undisturbed, only_the_notes):
-    _, chosen = undisturbed
-    at, struck = chosen[0], 0
+def test_an_outage_at_any_commit_of_the_sweep_costs_nothing(story, chosen, only_the_notes):
+    world, at, struck = story.world, chosen[0], 0
     while at in chosen:
-        print(Outage(at))
-        with new_world() as world:
-            live_through(world, Outage(at))
-            assert outcome(world) == ([WEB, NOTES, REVIEW], True)
-            assert world.sim.billed_runs == 3
+        story.upset(Outage(at))
+        assert outcome() == ([WEB, NOTES, REVIEW], True)
+        assert world.sim.billed_runs == 3
         if not world.process.outages:
             break
         # It waits for the sweep's next commit, so an earlier start would only strike there again.
@@ -136,17 +169,15 @@ def test_a_job_given_up_while_it_is_prepared_is_sent_once_by_the_next_try(sim, s
 
     monkeypatch.setattr(tokens, "issue", issue_after_a_stall)
     with World(sim, server) as world:
-        live_through(world, None)
-        assert outcome(world) == ([WEB, NOTES, REVIEW], True)
+        Story(world)
+        assert outcome() == ([WEB, NOTES, REVIEW], True)
         assert len(sim.creates) == 3
 
 
 @pytest.mark.skipif(not search.IS_LONG, reason="set PROOF_EXAMPLES for the long search")
 @pytest.mark.parametrize("event", [each for each in EVENTS if each != "again"])
-def test_the_promises_hold_wherever_the_run_is_overtaken(new_world, event):
+def test_the_promises_hold_wherever_the_run_is_overtaken(story, event):
     for at in count():
-        print(Meanwhile(at, event))
-        with new_world() as world:
-            _, gaps, _ = live_through(world, Meanwhile(at, event))
+        _, gaps = story.upset(Meanwhile(at, event))
         if gaps <= at:
             break

@@ -47,6 +47,7 @@ class Witness(logging.Handler):
     def __init__(self, sim):
         super().__init__()
         self.sim = sim
+        others = set(vars(self))
         self.attempts = []
         self.log, self.tracebacks = [], []
         self.granted = Counter()
@@ -60,6 +61,7 @@ class Witness(logging.Handler):
         self.withdrawn = {}  # for each withdrawn word, how often each job had read by then
         self.doomed = set()  # the missions and jobs whose deletion was asked for
         self.deleted = set()  # the jobs that a finished deletion named
+        self.records = vars(self).keys() - others  # the names of all those
 
     def withdraw(self, word):
         reads = Counter({job_id: len(texts) for job_id, texts in self.reads_over_mcp().items()})

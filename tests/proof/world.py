@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import ExitStack, suppress
+from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from unittest import mock
@@ -9,6 +10,7 @@ from unittest import mock
 import time_machine
 from django.core.cache import cache
 from django.test import override_settings
+from django.utils import timezone
 
 from missions import editing, sharing
 from missions.models import Mission
@@ -19,7 +21,8 @@ from plumbing.errors import Refusal
 from research.jobs import lifecycle
 from research.models import LIVE, Job
 from research.worker import pending_calls, submission, sweep
-from tests.support import Person, empty_database
+from tests.support import Person, empty_database, saved_database
+from vault import keyring
 from vault.models import Consent
 
 from . import promises
@@ -44,6 +47,8 @@ class World:
         enter(mock.patch.object(submission, "prepare", self.witness.stamping(submission.prepare)))
         enter(mock.patch.object(pending_calls, "run", self.witness.unstamping(pending_calls.run)))
         enter(mock.patch.object(logging.getLogger(), "handlers", [self.witness]))
+        # Its timer is a real one. A key that is read again would move every later gap by one.
+        enter(mock.patch.object(keyring, "_expire"))
         self.process = Process(self.clock, self._overtake)
         enter(self.process.watching())
         self.people = [self._add_person(name, credits) for name, credits in CREDITS.items()]
@@ -64,6 +69,29 @@ class World:
         channel.save()
         self.witness.granted[person.user.pk] = credits
         return person
+
+    def saved(self):
+        """A function that goes back to this moment, at which no worker may have a call in hand."""
+        assert all(worker.is_idle for worker in self.workers)
+        restore_rows, now = saved_database(), timezone.now()
+        memories = [
+            _saved(self.sim._backend, "runs", "creates", "billed", "_by_id"),
+            _saved(self.witness, *self.witness.records),
+            _saved(self.process, "boundaries", "gaps", "deaths", "outages", "outage_at"),
+        ]
+
+        def restore():
+            self.sim.reset()
+            cache.clear()
+            restore_rows()
+            for restore_memory in memories:
+                restore_memory()
+            for person in self.people:
+                keyring.user_key(person.user.pk)  # as a process that has been at work has it
+            self.workers = [sweep.Sweep(), sweep.Sweep()]
+            self.clock.move_to(now)
+
+        return restore
 
     def owner_of(self, row):
         return next(person for person in self.people if person.user.pk == row.owner_id)
@@ -103,7 +131,7 @@ class World:
 
     def round(self, seconds=11):
         self.clock.shift(timedelta(seconds=seconds))
-        promises.access_ends(self.witness, Job.objects.select_related("consent").in_bulk())
+        promises.access_ends(self.witness, promises.all_jobs())
         return self.act(self.work)
 
     # The ways in which a job is stopped. Each is noted first, since a crash may follow its commit.
@@ -142,10 +170,14 @@ class World:
         self.witness.deleted |= named
 
     def delete_report(self, job):
-        """Its page names the job and, for a report, its review and its questions."""
-        about = Job.objects.filter(kind__in=["question", "review"])
+        """Its page names the job and, for a report, its review and its questions.
+
+        A question that was asked under an answer or a review belongs to the report too.
+        """
+        kinds = ("question", "review")
+        about = Job.objects.filter(kind__in=kinds)
         named = found = {job.pk}
-        while found and job.kind != "question":
+        while found and job.kind not in kinds:
             found = self.aside(partial(_ids, about.filter(parent__in=found)))
             named = named | found
         self.note_cancels("owner", pk__in=named)
@@ -167,7 +199,7 @@ class World:
         elif event == "cancel":
             for job in Job.objects.filter(state__in=LIVE).order_by("created_at"):
                 self.cancel(job, "owner")
-        else:
+        elif event != "nothing":
             for mission in Mission.objects.order_by("created_at"):
                 getattr(self, event)(mission)
         self.check()
@@ -177,6 +209,11 @@ def _unless_refused(action):
     # A mission can be deleted while a request for it is under way.
     with suppress(Refusal, Mission.DoesNotExist):
         action()
+
+
+def _saved(holder, *names):
+    values = deepcopy({name: getattr(holder, name) for name in names})
+    return lambda: vars(holder).update(deepcopy(values))
 
 
 def _ids(rows):
