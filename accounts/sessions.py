@@ -6,6 +6,7 @@ from django.contrib.sessions.backends import db
 from django.utils import timezone
 
 from accounts import tokens
+from plumbing.models import only_row
 
 
 def _stored(session_key: str | None) -> str:
@@ -15,7 +16,7 @@ def _stored(session_key: str | None) -> str:
 class SessionStore(db.SessionStore):
     def _get_session_from_db(self) -> Any:
         live = self.model.objects.filter(expire_date__gt=timezone.now())
-        session = live.filter(session_key=_stored(self.session_key)).first()
+        session = only_row(live.filter(session_key=_stored(self.session_key)))
         if session is None:
             self._session_key = None
         return session

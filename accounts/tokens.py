@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import ApiToken, User
 from plumbing.errors import Conflict
+from plumbing.models import only_row
 from plumbing.once import DOUBLE_CLICK
 
 PREFIX = "nb_api_"
@@ -57,7 +58,7 @@ def find_api_token(secret: str) -> ApiToken | None:
     live = ApiToken.objects.filter(revoked_at=None, owner__is_active=True).exclude(
         expires_at__lte=now
     )
-    token = live.select_related("owner").filter(digest=digest(secret)).first()
+    token = only_row(live.select_related("owner").filter(digest=digest(secret)))
     if token and (token.last_used_at is None or now - token.last_used_at > timedelta(minutes=5)):
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token

@@ -12,7 +12,7 @@ from missions.cell_states import CellState
 from missions.changes.findings import Findings
 from missions.schedules import Schedule
 from plumbing.errors import NotFound
-from plumbing.models import Owned
+from plumbing.models import Owned, only_row
 from research.models import Job, Kind
 from research.tracking.results import Listing, Sighting
 from research.tracking.tables import Table, folded
@@ -90,7 +90,7 @@ class Mission(Owned):
     @classmethod
     def lock(cls, pk: UUID) -> "Mission":
         """Take the lock under which a mission, its runs and its table are changed."""
-        if mission := cls.objects.select_for_update(no_key=True).filter(pk=pk).first():
+        if mission := only_row(cls.objects.select_for_update(no_key=True).filter(pk=pk)):
             return mission
         raise NotFound  # it was deleted while we waited for the lock
 

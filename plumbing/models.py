@@ -1,6 +1,6 @@
 import uuid
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, TypeVar
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
@@ -10,6 +10,8 @@ from django.db import models
 from django.utils import timezone
 
 from plumbing.errors import NotFound
+
+Row = TypeVar("Row", bound=models.Model)
 
 
 class Owned(models.Model):
@@ -42,6 +44,11 @@ class Submission(Owned):
     fingerprint = models.CharField(max_length=64, db_index=True)
     is_done = models.BooleanField(default=False)
     location = models.TextField(default="/")  # of its result
+
+
+def only_row(rows: models.QuerySet[Row]) -> Row | None:
+    """For a unique key. `first()` would order by it, and building that order is slow."""
+    return next(iter(rows), None)
 
 
 def lock_person(person_id: int) -> None:

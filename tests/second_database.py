@@ -58,7 +58,7 @@ class Noting:
     def _note(self, execute, sql, *rest):
         self.queries += 1
         frame = sys._getframe(1)
-        while frame and not _is_ours(frame.f_code.co_filename):
+        while frame and not _is_a_sender(frame.f_code):
             frame = frame.f_back
         if frame and not frame.f_code.co_filename.startswith(NOT_PRODUCT):
             self.statements.add((frame.f_code.co_filename, frame.f_lineno, sql))
@@ -76,8 +76,9 @@ class Noting:
         return result
 
 
-def _is_ours(file):
-    return file.startswith(PRODUCT) and not file.startswith(sys.prefix)
+def _is_a_sender(code):
+    is_ours = code.co_filename.startswith(PRODUCT) and not code.co_filename.startswith(sys.prefix)
+    return is_ours and code.co_name != "only_row"  # which sends the query of its caller
 
 
 @cache

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Site, User
 from plumbing.errors import Forbidden, Refusal
+from plumbing.models import only_row
 from vault import withholding
 from vault.models import Collection, Consent, Grant, Record
 
@@ -68,7 +69,7 @@ def end(consent: Consent) -> None:
 def current(mission_id: UUID | None) -> Consent | None:
     """The mission's consent unless it was revoked. It may have expired."""
     unrevoked = Consent.objects.filter(revoked_at=None)
-    return unrevoked.filter(mission_id=mission_id).first() if mission_id else None
+    return only_row(unrevoked.filter(mission_id=mission_id)) if mission_id else None
 
 
 def last(mission_id: UUID) -> Consent | None:
@@ -88,7 +89,7 @@ def in_force() -> QuerySet[Consent]:
 
 
 def require(consent: Consent | None, *, recipient: str | None = None) -> Consent:
-    live = consent and in_force().filter(pk=consent.pk).first()
+    live = consent and only_row(in_force().filter(pk=consent.pk))
     if live and recipient in (None, live.recipient):
         return live
     if live:

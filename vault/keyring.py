@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from django.conf import settings
 from django.db import transaction
 
+from plumbing.models import only_row
 from vault import crypto, site_keys
 from vault.key_models import KeyCheck, UserKey
 from vault.secret_files import create_secret
@@ -76,7 +77,7 @@ def user_key(owner_id: int, *, fresh: bool = False) -> bytes:
     kept = _kept.get({})
     if key := kept.get(owner_id) or (None if fresh else _cache.get(owner_id)):
         return key
-    key = open_user_key(UserKey.objects.filter(user_id=owner_id).first() or _create(owner_id))
+    key = open_user_key(only_row(UserKey.objects.filter(user_id=owner_id)) or _create(owner_id))
     # A key made in a transaction that rolls back must not outlive it.
     transaction.on_commit(lambda: _remember(owner_id, key))
     kept[owner_id] = key

@@ -19,6 +19,7 @@ from missions import routing
 from missions.changes import findings
 from missions.models import Mission, Run
 from plumbing.errors import Refusal
+from plumbing.models import only_row
 from research.jobs import annotations, provenance, storage
 from research.models import RESEARCH_KINDS, Job, Kind, State
 from research.providers import builtin
@@ -141,7 +142,7 @@ def forget(mission: Mission) -> None:
 
 def _runs(mission: Mission) -> QuerySet[Run]:
     """Those that served this objective, which in a form's preview may not be saved yet."""
-    stored = Mission.objects.filter(pk=mission.pk).first()
+    stored = only_row(Mission.objects.filter(pk=mission.pk))
     if stored is None or stored.brief.objective != mission.brief.objective:
         return Run.objects.none()
     since = stored.objective_changed_at

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from plumbing.errors import NotFound
+from plumbing.models import only_row
 from research.checks.claims import Claim
 from research.engine.documents import Document
 from research.engine.steps import StepKind
@@ -19,7 +20,7 @@ _TITLE = re.compile(r"\s*# +(.+)")
 
 
 def report_of(job: Job) -> Report | None:
-    return Report.objects.filter(job=job).first()
+    return only_row(Report.objects.filter(job=job))
 
 
 def require_report(job: Job) -> Report:

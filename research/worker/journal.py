@@ -21,6 +21,7 @@ from pydantic import TypeAdapter
 
 from accounts.models import Site
 from language.translation import in_this_language
+from plumbing.models import only_row
 from plumbing.outages import DATABASE_DOWN
 from research import engine_settings
 from research.engine.steps import R, Result, Standing, Step, StepKind
@@ -58,7 +59,7 @@ def holding(leased: Job) -> Iterator[Job]:
     """The job's row, locked, as long as it runs under this lease."""
     with transaction.atomic():
         mine = Job.objects.filter(pk=leased.pk, state=State.RUNNING, claim_id=leased.claim_id)
-        if (job := mine.select_for_update(no_key=True).first()) is None:
+        if (job := only_row(mine.select_for_update(no_key=True))) is None:
             raise Interrupted
         yield job
 
