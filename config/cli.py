@@ -24,6 +24,7 @@ Usage: nightbrief COMMAND [--help]
 
 Start with `nightbrief serve`. `nightbrief setup` chooses a model and where to search.
 `nightbrief help` also lists Django's own commands."""
+SERVERS = ("serve", "workers", "cluster", "engine", "context_server")  # which must stay small
 # Workers are forked from this process, and these are read only when a program starts.
 FOR_WORKERS = {
     "MALLOC_ARENA_MAX": "2",  # or each of the sweep's threads would keep memory of its own
@@ -50,6 +51,8 @@ def _run(arguments: list[str]) -> None:
         return
     if arguments[0] in ("serve", "workers") and not os.environ.keys() >= FOR_WORKERS.keys():
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], FOR_WORKERS | os.environ)
+    if arguments[0] not in SERVERS:
+        gc.set_threshold(20_000)  # collecting takes a tenth of a start, and a fifth of a migration
     if arguments[0] in ("serve", "context_server"):
         os.environ["NIGHTBRIEF_PROCESS"] = "web"
     if arguments[0] == "setup":
