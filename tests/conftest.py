@@ -1,9 +1,9 @@
 import gc
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -132,15 +132,21 @@ def migrated_triggers(django_db_setup, django_db_blocker):
 
 @pytest.fixture(scope="session")
 def _parsers():
-    with closing(ParserPool()) as pool:
-        yield pool
+    """Stands for `ParserPool`, and gives one pool for each time limit, which stays open."""
+
+    def kept_open(seconds=None):
+        pool = pools.enter_context(closing(ParserPool(seconds)))
+        return SimpleNamespace(parse=pool.parse, close=lambda: None)
+
+    with ExitStack() as pools:
+        yield lru_cache(kept_open)
 
 
 @pytest.fixture
 def shared_parsers(_parsers, monkeypatch):
     """A parser process takes a second to start. tests/openweb has those that start and end."""
-    kept_open = SimpleNamespace(parse=_parsers.parse, close=lambda: None)
-    monkeypatch.setattr("openweb.reader.ParserPool", lambda: kept_open)
+    monkeypatch.setattr("openweb.reader.ParserPool", _parsers)
+    monkeypatch.setattr("vault.readers.pdf.ParserPool", _parsers)
 
 
 @pytest.fixture

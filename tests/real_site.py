@@ -23,7 +23,10 @@ _claims = deque()
 
 
 def eventually(check, seconds=90, every=0.1):
-    """The first true value of `check`. The limit only keeps a broken test from hanging."""
+    """The first true value of `check`. The limit only keeps a broken test from hanging.
+
+    `every=0` is for a check that does the work itself, and so needs no pause.
+    """
     deadline = time.monotonic() + seconds
     while True:
         began = time.monotonic()
@@ -33,7 +36,8 @@ def eventually(check, seconds=90, every=0.1):
         if time.monotonic() > deadline:
             raise TimeoutError(f"still waiting after {seconds} s")
         # A costly check, such as a request, would take the CPU from the work that it waits for.
-        time.sleep(max(every, min(10 * (time.monotonic() - began), 0.5)))
+        if every:
+            time.sleep(max(every, min(10 * (time.monotonic() - began), 0.5)))
 
 
 def free_port():

@@ -27,9 +27,10 @@ def database_is_full(*arguments, **options):
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("DO $$ BEGIN RAISE disk_full; END $$")
-        cursor.execute("PRAGMA max_page_count = 1")
+        (pages,) = cursor.execute("PRAGMA max_page_count = 1").fetchone()  # as many as it has
+        (page_size,) = cursor.execute("PRAGMA page_size").fetchone()
         try:
-            cursor.execute("CREATE TABLE filler AS SELECT zeroblob(500000000)")
+            cursor.execute(f"CREATE TABLE filler AS SELECT zeroblob({pages * page_size})")
         finally:
             connection.connection.execute("PRAGMA max_page_count = 1073741823")
 

@@ -27,9 +27,14 @@ LOOKS = [(1280, "light"), (375, "dark")] + ([(375, "light"), (1280, "dark")] if 
 FINISH_TRANSITIONS = "document.getAnimations().forEach(a => a.transitionProperty && a.finish())"
 # Preloading makes axe inject styles of its own, which the CSP would report.
 AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
-SERIOUS = """async options => (await axe.run(options)).violations
-    .filter(each => ["serious", "critical"].includes(each.impact))
-    .map(each => [each.id, each.nodes[0].html.slice(0, 200)])"""
+# A finding has the impact of its rule, so the milder rules need not run.
+SERIOUS = """async options => {
+    const isMild = each => ["minor", "moderate"].includes(each.impact);
+    const mild = axe._audit.rules.filter(isMild).map(rule => [rule.id, {enabled: false}]);
+    return (await axe.run({...options, rules: Object.fromEntries(mild)})).violations
+        .filter(each => !isMild(each))
+        .map(each => [each.id, each.nodes[0].html.slice(0, 200)]);
+}"""
 STRANGERS = """/accounts/login/ /accounts/reset/ /accounts/reset/sent/ /accounts/reset/MQ/expired/
 /privacy/ /api/v1/docs /admin/login/"""
 ALWAYS = """/ /missions/ /missions/new/ /library/ /compare/ /check/ /credits/ /notes/ /notes/new/
