@@ -15,6 +15,7 @@ import psycopg
 
 from benchmarks.figures import MIB, require
 from benchmarks.provider import Provider
+from tests import migrated
 from tests.postgres import Postgres, programs
 from tests.real_site import PASSWORD, RealSite, eventually
 
@@ -132,6 +133,7 @@ class Setup:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="nightbrief-bench-"))
             site = Site(Path(folder), self.postgres, stack.enter_context(Provider()), **variables)
             try:
+                migrated.install(site)
                 site.caller = site.add_user(PERSON, PLENTY, "--operator")
                 yield site
             except Exception as error:

@@ -2,12 +2,13 @@
 
 import fcntl
 import hashlib
+import sqlite3
 import tempfile
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import psycopg
-from django.conf import settings
 
 from tests import environment
 from tests.real_site import RealSite
@@ -51,6 +52,8 @@ def database():
             _forget_the_oldest()
             with tempfile.TemporaryDirectory(dir=CACHE) as folder, RealSite(folder, "") as site:
                 site.run("migrate", "--skip-checks")
+                with closing(sqlite3.connect(site.folder / IN_A_DATA_FOLDER)) as file:
+                    file.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")  # as `serve` does
                 (site.folder / IN_A_DATA_FOLDER).rename(kept)
         return kept.read_bytes()
 
@@ -62,8 +65,8 @@ def _forget_the_oldest():
 
 
 def _fingerprint():
-    """The list of apps and the pinned versions stand for the libraries' migrations."""
-    digest = hashlib.sha256(repr(settings.INSTALLED_APPS).encode())
-    for file in sorted([*ROOT.glob("*/migrations/*.py"), ROOT / "constraints.txt"]):
+    """The settings' list of apps and the pinned versions stand for the libraries' migrations."""
+    digest, libraries = hashlib.sha256(), [ROOT / "config/settings.py", ROOT / "constraints.txt"]
+    for file in sorted([*ROOT.glob("*/migrations/*.py"), *libraries]):
         digest.update(file.name.encode() + file.read_bytes())
     return digest.hexdigest()

@@ -13,8 +13,6 @@ from tests.real_site import RealSite, eventually
 
 pytestmark = pytest.mark.processes
 
-on_postgresql = pytest.mark.skipif(not environment.DATABASE_URL, reason="it needs PostgreSQL")
-
 
 @contextmanager
 def steady_load(site, caller):
@@ -43,21 +41,12 @@ def unpacked(backup):
 
 
 @pytest.mark.database
-@pytest.mark.parametrize(
-    "source",
-    [
-        pytest.param(environment.DATABASE_URL, id="same database"),
-        pytest.param("", id="SQLite to PostgreSQL", marks=on_postgresql),
-    ],
-)
-def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(
-    source, new_site, sim, tmp_path
-):
-    site, backup = new_site, tmp_path / "backup.zip"
+def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(site, sim, tmp_path):
+    backup = tmp_path / "backup.zip"
     shared_settings = ("GEMINI_API_KEY", "GEMINI_BASE_URL", "POLL_SECONDS")
     site.env["DAILY_SPEND_CAP"] = "100000"
     variables = {name: site.env[name] for name in (*shared_settings, "DAILY_SPEND_CAP")}
-    with RealSite(tmp_path / "old", source, MAX_RUNNING_JOBS="3", **variables) as old:
+    with RealSite(tmp_path / "old", MAX_RUNNING_JOBS="3", **variables) as old:
         migrated.install(old)
         ada = old.add_user("ada", 100_000, "--operator")
         code = recovery_code(old)
@@ -98,6 +87,33 @@ def test_a_backup_under_load_restores_a_paused_site_that_repeats_nothing(
         support.submit(browser, "/admin/accounts/site/1/change/", deep_research_enabled="on")
     assert ended(site, ada, start(site, ada, "Tidal power"))["status"] == "completed"
     assert sim.billed_runs == billed + 1
+    site.run("reconcile")
+
+
+@pytest.mark.database
+@pytest.mark.skipif(not environment.DATABASE_URL, reason="it needs PostgreSQL")
+def test_a_site_moves_from_sqlite_to_postgresql_and_goes_on(site, tmp_path):
+    gemini = {
+        name: site.env[name] for name in ("GEMINI_API_KEY", "GEMINI_BASE_URL", "POLL_SECONDS")
+    }
+    with RealSite(tmp_path / "old", postgres="", **gemini) as old:
+        migrated.install(old)
+        ada = old.add_user("ada", 1000, "--operator")
+        old.serve()
+        support.share_a_note(old, ada)
+        first = ended(old, ada, start(old, ada))
+        old.run("backup", backup := tmp_path / "backup.zip")
+        contents = support.everything(old)
+    support.copy_keys(old, site)
+
+    site.run("restore", backup)
+    site.serve()
+
+    assert support.everything(site) == contents | {"grants": {}}
+    assert support.job(site, ada, first["taskId"]) == first
+    with support.signed_in(site.url, "ada") as browser:
+        support.submit(browser, "/admin/accounts/site/1/change/", deep_research_enabled="on")
+    assert ended(site, ada, start(site, ada, "Tidal power"))["status"] == "completed"
     site.run("reconcile")
 
 
