@@ -42,6 +42,8 @@ class Page:
     view: View | None = field(default=None, repr=False)  # if it was read whole
     scans: tuple[Scan, ...] = field(default=(), repr=False)  # the pages that were recognised
     venue: str = ""  # the journal or conference, if the page names one
+    menu_starts: tuple[int, ...] = field(default=(), repr=False)  # of blocks that only navigate
+    contents: tuple[Link, ...] = field(default=(), repr=False)  # their entries for other pages
 
 
 def view_of(page: Page) -> View:

@@ -49,20 +49,26 @@ class Passage:
         return header + text[self.start : self.end]
 
 
-def split(text: str, signposts: Container[str] = ()) -> Iterator[Passage]:
-    """A block that is mostly `signposts`, the page's headings and links, is a menu and left out."""
+def split(
+    text: str, signposts: Container[str] = (), menus: Container[int] = ()
+) -> Iterator[Passage]:
+    """Menus are left out: the blocks that start at `menus`, and those that are mostly `signposts`.
+
+    Those are the page's headings and links.
+    """
     heading = label = ""
     lead: Span | None = None
     for block in _BLOCK.finditer(text):
         words = block[0]
-        if block["heading"] or block["mark"] or _is_menu(words, signposts):
+        is_menu = block.start() in menus or _is_menu(words, signposts)
+        if block["heading"] or block["mark"] or is_menu:
+            if block["mark"] or (lead and is_menu):  # the label stood over the menu
+                label = ""
             if lead:
                 yield Passage(*lead, heading)
             lead, title = None, (block["heading"] or "").strip()
             if title and title.rstrip(":").casefold() not in _BOXES:
                 heading, label = title[:LABEL_SIZE], ""
-            elif block["mark"]:
-                label = ""
             continue
         if _is_label(words) and not any(each in f"{words} " for each in (": ", ". ")):
             label = words

@@ -15,6 +15,16 @@ BLOCK_TAGS = {
     "hr", "html", "legend", "li", "main", "nav", "p", "pre", "section", "summary", "table", "tbody",
     "td", "tfoot", "th", "thead", "tr", *HEADINGS, *LISTS,
 }  # fmt: skip
+MOSTLY = 0.7
+
+
+@dataclass(frozen=True)
+class LinkedLine:
+    """A paragraph or an item that has links, with the first of them."""
+
+    text: str
+    link: HtmlElement
+    is_only_a_pointer: bool  # it is mostly links, and no figure or full stop follows them
 
 
 @dataclass(eq=False)
@@ -27,6 +37,8 @@ class Block:
     pieces: list[tuple[HtmlElement, str]] = field(default_factory=list)
     size: int = 0
     linked_size: int = 0
+    after_links: list[str] = field(default_factory=list)  # the unlinked pieces after its first link
+    linked_lines: list[LinkedLine] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -37,12 +49,21 @@ class Block:
         self.pieces += other.pieces
         self.size += other.size
         self.linked_size += other.linked_size
+        self.linked_lines += other.linked_lines
 
 
 def write_blocks(tree: HtmlElement) -> list[Block]:
     writer = _Writer(tree)
     writer.visit(tree)
     return writer.blocks
+
+
+def _points(line: Block) -> bool:
+    if line.linked_size <= MOSTLY * line.size:
+        return False
+    is_an_address = line.links[0].get("href").startswith(("mailto:", "tel:"))
+    rest = "".join(line.after_links)
+    return not (is_an_address or any(each.isdigit() or each in ".。" for each in rest))
 
 
 class _Writer:
@@ -116,6 +137,8 @@ class _Writer:
             if self.link is not None:
                 self.open.linked_size += size
                 self.open.links.append(self.link)
+            elif self.open.links:
+                self.open.after_links.append(words)
 
     def _flat(self, element: HtmlElement) -> str:
         self.is_flat = True
@@ -133,6 +156,8 @@ class _Writer:
 
     def _end_paragraph(self, next_element: HtmlElement) -> None:
         line = text.one_line("".join(self.words)) if self.open.size else ""
+        if line and self.open.links:
+            self.open.linked_lines = [LinkedLine(line, self.open.links[0], _points(self.open))]
         if line and self.starts_item:
             parent = self.open.element.getparent()
             self.open.element = parent if self.outer_list is None else self.outer_list

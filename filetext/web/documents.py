@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from itertools import accumulate, islice
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml.html import HtmlElement
@@ -15,10 +16,11 @@ from filetext.web import cleaning
 from filetext.web.blocks import Block, write_blocks
 from filetext.web.cents import join_cents
 from filetext.web.main_text import choose_main_text
+from filetext.web.menus import menus_among
 from filetext.web.metadata import read_metadata
 from filetext.web.stubs import Signs
 
-MAX_LINKS = 200
+MAX_LINKS, MAX_CONTENTS = 200, 1000
 MAX_URL = 2000
 BULLET = re.compile(r"\s*[-*•] +")
 
@@ -44,6 +46,10 @@ def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
     main = blocks if is_all_text else choose_main_text(tree, blocks)
     written, is_cut = text.within_limit(block.text for block in main)
     signs.refuse_stub(written)
+    starts = dict(
+        zip(main, accumulate((len(each) + 2 for each in written), initial=0), strict=False)
+    )
+    menus = list(menus_among(main[: len(written)]))
     return Page(
         url=url,
         title=metadata.title or text.file_name(url),
@@ -54,6 +60,8 @@ def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
         venue=metadata.venue,
         links=_links(main[: len(written)], labels, base=base, url=url),
         is_cut=is_cut,
+        menu_starts=tuple(starts[block] for block in menus),
+        contents=_contents(menus, base=base, url=url),
     )
 
 
@@ -110,6 +118,12 @@ def _links(
             if len(links) == MAX_LINKS:
                 break
     return tuple(links.values())
+
+
+def _contents(menus: list[Block], *, base: str, url: str) -> tuple[Link, ...]:
+    lines = islice((line for block in menus for line in block.linked_lines), MAX_CONTENTS)
+    links = (Link(e.text[: text.MAX_TITLE], _absolute(base, e.link.get("href"))) for e in lines)
+    return tuple(dict.fromkeys(each for each in links if each.url not in ("", url)))
 
 
 def _absolute(base: str, reference: str) -> str:

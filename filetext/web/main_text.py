@@ -12,7 +12,7 @@ import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement
 
-from filetext.web.blocks import Block
+from filetext.web.blocks import MOSTLY, Block
 from filetext.web.roles import FRAME_ROLES
 
 MARK = re.compile(r"⟦(\d+)⟧")
@@ -126,7 +126,7 @@ def _names_furniture(classes: str) -> bool:
 
 
 def _is_links(block: Block) -> bool:
-    return block.linked_size > 0.7 * block.size
+    return block.linked_size > MOSTLY * block.size
 
 
 def _is_sentence(block: Block) -> bool:

@@ -24,6 +24,8 @@ KEPT = 100
 ANCHORS = 4  # the best passages, from which the search goes on
 NAMED_PAGE = 0.03  # added to the best passage of a page that the question names
 BRIDGE = 0.05  # the most by which a page's best passage trails a passage that names the page
+COMMON_PAGES = 5  # the fewest that make a name common
+CONTENTS_PAGE = 0.05  # taken off what such a page says, since it only announces its chapters
 # A short passage on this many pages of one site is its furniture, not its content.
 BOILERPLATE_PAGES, BOILERPLATE_SIZE = 3, 350
 
@@ -39,6 +41,7 @@ class Corpus:
         self._headings: Ranker[int] = Ranker()  # by the place of their first passage
         self._digest = hashlib.sha256()
         self._copies: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        self._announcing: set[int] = set()  # the passages of contents pages
         self._rankings: dict[str, Ranked] = {}
         self._places: dict[Passage, int] = {}
         self.left_out: list[str] = []  # topics, whose passages are in no ranking
@@ -59,6 +62,8 @@ class Corpus:
             entries.append(Entry(number, " › ".join(filter(None, [page.title, section])), text))
             if page.url and not document.record_id and len(text) < BOILERPLATE_SIZE:
                 self._copies[host_of(page.url), text].append(number)
+        if 2 * sum(len(each.text) for each in page.contents) > sum(map(len, distinct)):
+            self._announcing.update(each.key for each in entries)
         self._ranker.add(entries)
         firsts = {each.heading: each.key for each in reversed(entries)}
         self._headings.add(Entry(number, "", text) for text, number in reversed(firsts.items()))
@@ -70,12 +75,27 @@ class Corpus:
     def has(self, text: str) -> bool:
         return bool(self._ranker.index.search(text, 1, require_all=True))
 
+    def without_common_names(self, text: str) -> str:
+        """A name that most pages have, as a manual has its product's, tells none from another."""
+        rest, enough = text, max(COMMON_PAGES, len(self.documents) // 2 + 1)
+        for name in words.names(text):
+            if sum(name in each.page.text for each in self.documents) >= enough:
+                rest = " ".join(rest.replace(name, "").split())
+        return rest if words.terms(rest) else text
+
     def is_left_out(self, passage: Passage) -> bool:
         texts = (passage.document.page.title, passage.section, passage.text)
         return any(omissions.mentions(each, self.left_out) for each in texts)
 
     def place_of(self, passage: Passage) -> int:
         return self._places[passage]
+
+    def sequel_of(self, passage: Passage) -> Passage | None:
+        """The next passage of the section, if this one opens it."""
+        place, section = self.place_of(passage), (id(passage.document), passage.heading)
+        around = self.passages[max(place - 1, 0) : place + 2]
+        same = [each for each in around if (id(each.document), each.heading) == section]
+        return same[1] if same[0] is passage and same[1:] else None
 
     def passages_of(self, document: Document) -> list[Passage]:
         return [each for each in self.passages if each.document is document]
@@ -116,9 +136,24 @@ class Corpus:
         if query.vector is not None:  # a stray quote costs the reader less than no brief at all
             matches = [replace(m, bears=m.bears or m.score >= ranking.NEARLY) for m in matches]
         furniture = {n for e in self._copies.values() if len(e) >= BOILERPLATE_PAGES for n in e}
-        matches = self._with_named_pages(question, [m for m in matches if m.key not in furniture])
+        matches = [
+            replace(m, score=m.score - CONTENTS_PAGE) if m.key in self._announcing else m
+            for m in matches
+            if m.key not in furniture
+        ]
+        matches = sorted(self._beyond_names(query, matches), key=lambda each: -each.score)
+        matches = self._with_named_pages(question, matches)
         best = tuple((each.key, each.score) for each in matches if each.bears)
         return Ranked(best=best[:KEPT], by_meaning=query.vector is not None)
+
+    def _beyond_names(self, query: Query, matches: list[Match[int]]) -> list[Match[int]]:
+        """Where nothing answers, whatever repeats a common name would come first."""
+        if query.vector is None or any(each.score >= ranking.ANSWERS for each in matches):
+            return matches
+        if (rest := self.without_common_names(query.text)) == query.text:
+            return matches
+        scores = {each.key: each.score for each in self._ranker.rank(Query(rest), embed=0)}
+        return [replace(m, score=min(m.score, scores.get(m.key, m.score))) for m in matches]
 
     def _nearby(self, query: Query, anchors: list[Match[int]]) -> list[int]:
         """Candidates that need none of the question's words.

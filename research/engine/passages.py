@@ -54,7 +54,8 @@ def split(document: Document) -> Iterator[Passage]:
     """Without menus, lone captions, and pieces of a long listing, which would mislead."""
     page = document.page
     headings = (line.lstrip("# ") for line in page.text.split("\n") if line.startswith("#"))
-    for each in passages.split(page.text, {*headings, *(link.text for link in page.links)}):
+    signposts = {*headings, *(link.text for link in page.links)}
+    for each in passages.split(page.text, signposts, set(page.menu_starts)):
         words = each.words_in(page.text)
         is_a_caption = len(words) < min(CAPTION, len(page.text) // 20) and words[-1].isalpha()
         if not (each.is_cut_code or (is_a_caption and not any(map(str.isdigit, words)))):

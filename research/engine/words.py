@@ -36,6 +36,13 @@ def search_words(text: str, limit: int = MAX_QUERY_WORDS) -> str:
     return " ".join(sorted(best[:limit], key=words.index))
 
 
+def named(text: str) -> list[str]:
+    """The words of its names, and those with a capital inside, such as "iPhone"."""
+    in_names = {word for name in names(text) for word in name.split()}
+    found = (w for w in search_words(text).split() if w in in_names or w[1:] != w[1:].lower())
+    return [word for word in found if not is_stop_word(word)]
+
+
 def fewer_words(words: str) -> str:
     """For a source that wants every word to match, or stumbles over punctuation."""
     plain = spelling.WORD.findall(words)

@@ -82,7 +82,8 @@ def store_evidence(job: Job, documents: Mapping[int, Document], claims: tuple[Cl
     for number, document in documents.items():
         if (document.page.url or document.is_attached) and not document.record_id:
             snapshot = Snapshot(owner_id=job.owner_id, report=report, number=number)
-            snapshot.document = replace(document, page=replace(document.page, links=(), view=None))
+            page = replace(document.page, links=(), contents=(), view=None)
+            snapshot.document = replace(document, page=page)
             snapshot.save(force_insert=True)
 
 

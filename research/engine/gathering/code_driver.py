@@ -12,6 +12,9 @@ from research.engine.gathering.notebook import Lead, Notebook, Section
 from research.engine.gathering.searching import Search
 from research.engine.passages import Passage
 from research.engine.sources import papers
+from research.engine.sources.contract import Hit
+
+LEVELS = 2  # of contents that are followed in one round
 
 
 class CodeDriver:
@@ -55,7 +58,11 @@ class CodeDriver:
         # The first round gets half, since every later one builds on it.
         share = 0.5 if is_first else 1 / self.rounds_left
         notebook.search(self._searches(), math.ceil(notebook.searcher.left * share))
-        notebook.open(self._best_unread(), math.ceil(notebook.pages_left * share))
+        unread, most = self._best_unread(), math.ceil(notebook.pages_left * share)
+        spared = notebook.pages_left - most
+        if not is_first:
+            self._follow_contents(math.ceil(most / 2))
+        notebook.open(unread, notebook.pages_left - spared)
         self.rounds_left -= 1
         if self.rounds_left and (is_first or not all(before) or self.found() != before):
             return True
@@ -70,6 +77,30 @@ class CodeDriver:
         links = leads.own_links(notebook.questions, own)
         allowed = [(hit, None) for hit in links if notebook.assignment.filters.allows_site(hit.url)]
         notebook.open(allowed, notebook.pages_left // (4 if notebook.searcher.sources else 1))
+
+    def _follow_contents(self, most: int) -> None:
+        """From the pages with the best passages first, and then from a chapter to its sections."""
+        notebook, corpus = self.notebook, self.corpus
+        best = [passage.document for passage in in_turns(self.found())]
+        documents = list({id(each): each for each in [*best, *corpus.documents]}.values())
+        spared = notebook.pages_left - most
+        for _ in range(LEVELS):
+            if notebook.pages_left <= spared:
+                return
+            known = len(corpus.documents)
+            hits = in_turns(
+                leads.in_contents(corpus, each, documents, self._is_wanted)
+                for each in notebook.questions
+            )
+            notebook.open([(hit, None) for hit in hits], notebook.pages_left - spared)
+            documents = corpus.documents[known:]
+
+    def _is_wanted(self, hit: Hit) -> bool:
+        return (
+            self.notebook.pages.is_new(hit)
+            and self.notebook.assignment.filters.allows_site(hit.url)
+            and not omissions.mentions(hit.title, self.corpus.left_out)
+        )
 
     def _searches(self) -> list[Search]:
         """The outline's own come first, and then those in the words of what was found."""

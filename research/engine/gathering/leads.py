@@ -2,12 +2,12 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from language import words
 from language.index import Index
-from language.ranking import Entry, Query, Ranker
+from language.ranking import Entry, Query, Ranker, good
 from research.engine import naming
 from research.engine.corpus import ANCHORS, Corpus
 from research.engine.documents import Document
@@ -22,6 +22,7 @@ EMBEDDED_RESULTS, SNIPPET = 30, 300
 PLACE_WEIGHT, NAMED = 0.05, 0.06
 TRUSTED_PLACES = 10  # of a search for the question itself, which are opened whatever they show
 NAMES = 5  # to look up in a round, for each question
+EMBEDDED_ENTRIES, FOLLOWED = 20, 2  # of menus, at one level, for each question
 
 
 def worth_opening(
@@ -78,6 +79,37 @@ def next_searches(corpus: Corpus, question: Question, number: int) -> list[Searc
     theirs = words.keywords(" ".join(f"{each.section} {each.text}" for each in anchors[:2]), 4)
     again = " ".join(dict.fromkeys([*words.names(question.text), *theirs]))
     return [Search(again, number), *named] if theirs else named
+
+
+def in_contents(
+    corpus: Corpus,
+    question: Question,
+    documents: Sequence[Document],
+    is_wanted: Callable[[Hit], bool],
+) -> list[Hit]:
+    """The pages on their own sites whose entries in these documents' menus fit best.
+
+    The first documents' entries are weighed even if they have none of the question's words.
+    """
+    listed = [
+        (link, document.page)
+        for document in documents
+        for link in document.page.contents
+        if host_of(link.url) == host_of(document.page.url) and is_wanted(Hit(link.url, link.text))
+    ]
+    if not listed:
+        return []
+    entries = [Entry(n, page.title, link.text) for n, (link, page) in enumerate(listed)]
+    text = corpus.without_common_names(question.text)
+
+    def rank(stop: threading.Event) -> Ranked:
+        first = range(min(len(entries), EMBEDDED_ENTRIES // 2))
+        matches = Ranker(entries).rank(Query(text), embed=EMBEDDED_ENTRIES, first=first)
+        return Ranked(best=tuple((m.key, m.score) for m in good(matches)[:EMBEDDED_ENTRIES]))
+
+    [ranked] = corpus.journal.run([Step(StepKind.RANK, f"{text}{entries}", Ranked, rank)])
+    urls = dict.fromkeys(listed[number][0].url for number, __ in ranked.best)
+    return [Hit(url, "") for url in urls][:FOLLOWED]
 
 
 def own_links(questions: Sequence[Question], own: Sequence[Document]) -> list[Hit]:

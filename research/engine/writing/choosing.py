@@ -23,7 +23,8 @@ def choose(
     The questions take turns, so that the first cannot use up the pages. A passage may fall short
     of its question's best by `margin`.
     """
-    waiting = [ranking.good(_with_facets(corpus, question), margin) for question in questions]
+    good = (ranking.good(_with_facets(corpus, question), margin) for question in questions)
+    waiting = [_with_sequel(corpus, matches) for matches in good]
     chosen: list[list[Passage]] = [[] for _ in questions]
     taken: list[set[str]] = []
     used: set[int] = set()
@@ -51,6 +52,12 @@ def _with_facets(corpus: Corpus, question: Question) -> list[Match[Passage]]:
         found = corpus.rank(Question(facet, ()), EMBEDDED_FOR_A_FACET)[:PASSAGES_FOR_A_FACET]
         matches += [replace(m, score=top - SAME_PAGE + m.score - found[0].score) for m in found]
     return matches
+
+
+def _with_sequel(corpus: Corpus, matches: list[Match[Passage]]) -> list[Match[Passage]]:
+    """A section often opens with the problem, in the question's words, and solves it next."""
+    sequel = corpus.sequel_of(matches[0].key) if matches else None
+    return [replace(m, score=matches[0].score) if m.key is sequel else m for m in matches]
 
 
 def _is_copy(own: set[str], other: set[str]) -> bool:

@@ -130,6 +130,10 @@ class Composer:
         return Finished(content, documents=bibliography.documents)
 
     def _is_answered(self, question: Question) -> bool:
+        """A passage can be close to a question although no page has heard of what it names."""
+        for word in words.named(question.wording):
+            if not any(corpus.has(word) for corpus in self.corpora):
+                return False
         matches = (match for corpus in self.corpora for match in corpus.rank(question))
         return any(match.score >= ranking.ANSWERS for match in matches)
 
