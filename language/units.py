@@ -115,7 +115,9 @@ def meanings(symbol: str) -> list[Unit]:
 
 def agree(one: str, other: str) -> bool:
     """Whether they can be the same unit. A figure without one may have any."""
-    return not (one and other) or not set(meanings(one)).isdisjoint(meanings(other))
+    if one == other or not (one and other):
+        return True
+    return not set(meanings(one)).isdisjoint(meanings(other))
 
 
 def is_money(symbol: str) -> bool:

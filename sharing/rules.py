@@ -25,11 +25,13 @@ def require(shared: Job | Mission) -> None:
         raise Forbidden(cause)
 
 
-def why_not(shared: Job | Mission) -> str:
-    """Empty if it may be shared."""
+def why_not(shared: Job | Mission, stored: cells.Stored | None = None) -> str:
+    """Empty if it may be shared. `stored` is a mission's cells, if they have just been read."""
     if not Site.get().links_enabled:
         return _("An operator has switched off shared links on this site.")
-    return _against_a_report(shared) if isinstance(shared, Job) else _against_a_table(shared)
+    if isinstance(shared, Job):
+        return _against_a_report(shared)
+    return _against_a_table(shared, stored or cells.stored(shared))
 
 
 def _against_a_report(job: Job) -> str:
@@ -71,13 +73,13 @@ def _builds_on_googles(job: Job) -> bool:
     return bool(job.run_id) and not job.provider.scans_feeds and earlier.exists()
 
 
-def _against_a_table(mission: Mission) -> str:
+def _against_a_table(mission: Mission, stored: cells.Stored) -> str:
     if not (table := mission.table):
         return _("This mission has no table to share.")
-    states = [state for _row, _column, _cell, state in cells.in_table(table, cells.stored(mission))]
+    states = [state for _row, _column, _cell, state in cells.in_table(table, stored)]
     seen = [each for s in states for each in (s.present, s.before, *s.others) if each]
     jobs = Job.objects.filter(mission_id=mission.pk)
-    history = Observation.objects.filter(cell__mission=mission)
+    history = Observation.objects.all()  # by its runs, since by its cells all of it would be read
     private_runs = jobs.filter(consent__isnull=False).values("run_id")
     earlier = (each.sighting for each in history.filter(run__in=private_runs).iterator())
     is_private = table.rows_from == RowsFrom.DOCUMENTS or any(each.is_private for each in seen)
@@ -85,7 +87,7 @@ def _against_a_table(mission: Mission) -> str:
         return _(
             "This table has values that drew on your private notes, so it cannot be shared by link."
         )
-    is_redirected = any(links.host_of(each.url) == links.REDIRECT_HOST for each in seen)
+    is_redirected = links.REDIRECT_HOST in map(links.host_of, {each.url for each in seen})
     if is_redirected or history.filter(run__in=jobs.filter(_GROUNDED).values("run_id")).exists():
         return _with_terms(_("This table has values that rest on Google's grounded search."))
     return ""

@@ -13,7 +13,7 @@ from django.utils.html import strip_tags
 from django.utils.translation import gettext as _
 
 from missions.models import Mission
-from missions.tracking import drawing
+from missions.tracking import cells, drawing
 from missions.views import tracking
 from plumbing.errors import NotFound
 from research.checks import claims
@@ -69,7 +69,8 @@ def context(visit: Visit) -> dict[str, Any]:
     page, shared = visit.translated, visit.shared
     if isinstance(shared, Mission):
         guest = tables.guest(shared, page, f"{visit.path}cells/")
-        return {"page": page, "table": guest.table, "table_rows": drawing.rows_of(shared, guest)}
+        rows = drawing.rows_of(shared, cells.stored(shared), guest)
+        return {"page": page, "table": guest.table, "table_rows": rows}
     marks = visit.marks
     body = visit.body
     charts = range(1, max(_charts(body), default=0) + 1)

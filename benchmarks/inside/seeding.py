@@ -28,7 +28,7 @@ from research.models import Job, Order, Report, State
 from research.tracking import values
 from research.tracking.results import Sighting, Tracked
 from research.tracking.tables import NO_TABLE, Column, Row, Type
-from vault import records
+from vault import keyring, records
 from vault.models import Record
 
 BATCH = 10_000
@@ -64,6 +64,7 @@ def library(reports: int) -> None:
 
 
 @transaction.atomic
+@keyring.read_once()
 def tracked_table(rows: int, columns: int, runs: int) -> str:
     """A mission whose every value has changed in each daily run. Returns its path."""
     owner, writer = User.objects.get(), Writer(0)

@@ -36,6 +36,7 @@ def place_of(row: Row, column: Column) -> Place:
     return row.key, f"{column.key} {column.type}"
 
 
+@keyring.read_once()
 def stored(mission: Mission) -> Stored:
     """Also those of removed rows and columns, which come back with their names."""
     states = ((cell, cell.state) for cell in Cell.objects.filter(mission=mission))
@@ -85,9 +86,9 @@ def at_places(
     ]
 
 
-def count_filled(mission: Mission) -> tuple[int, int]:
+def count_filled(table: Table, cells: Stored) -> tuple[int, int]:
     """The cells that have a value now, and all of them."""
-    filled = [bool(state.present) for *__, state in in_table(mission.table, stored(mission))]
+    filled = [bool(state.present) for *__, state in in_table(table, cells)]
     return sum(filled), len(filled)
 
 
@@ -233,6 +234,7 @@ def correct(
     _save(mission, [(cell, old, new)], None)
 
 
+@keyring.read_once()
 def _save(
     mission: Mission, states: Sequence[tuple[Cell | None, CellState, CellState]], run: Run | None
 ) -> None:

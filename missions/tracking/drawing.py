@@ -1,13 +1,15 @@
 """The table on a mission's page. Its cells are many, so they are written without a template."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from html import unescape
+from itertools import pairwise
 
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html, format_html_join, strip_tags
+from django.utils.html import conditional_escape, escape, format_html, format_html_join, strip_tags
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -45,39 +47,37 @@ class Guest:
 
 def rows_of(
     mission: Mission,
+    stored: cells.Stored,
     guest: Guest | None = None,
     arrange: Callable[[Values, Words], Sequence[Row]] | None = None,
 ) -> SafeString:
     """`arrange` is given the values and the words that are shown, and returns the rows to show."""
     table, now = guest.table if guest else mission.table, timezone.now()
     path = guest.path if guest else reverse("table", args=[mission.pk])
-    states = {(row, c): state for row, c, __, state in cells.in_table(table, cells.stored(mission))}
+    states = {(row, c): state for row, c, __, state in cells.in_table(table, stored)}
     keys = [*(row.key for row in table.rows), *(column.key for column in table.columns)]
     tokens = {key: cells.token(mission, key) for key in keys}
     listed = (
         {} if guest or not table.finds_rows else {e.row.key: e for e in mission.listing.entries}
     )
 
+    @cache
+    def drawn(row: Row, column: Column) -> str:
+        return conditional_escape(_cell(states[row, column], column, now, guest, table))
+
     def written(row: Row) -> tuple[str, str]:
+        start = escape(f"{path}{tokens[row.key]}")
         own = (
-            (
-                c.type,
-                path,
-                tokens[row.key],
-                tokens[c.key],
-                _cell(states[row, c], c, now, guest, table),
-            )
+            f'<td class="{c.type}"><a href="{start}/{tokens[c.key]}/" data-panel>'
+            f"{drawn(row, c)}</a></td>"
             for c in table.columns
         )
-        drawn = format_html_join(
-            "", '<td class="{}"><a href="{}{}/{}/" data-panel>{}</a></td>', own
-        )
-        return _name(row, listed.get(row.key)), drawn
+        return _name(row, listed.get(row.key)), SafeString("".join(own))
 
     def words(row: Row, column: Column | None) -> str:
         if column is None:
             return f"{row.name} {listed[row.key].remark}" if row.key in listed else row.name
-        return unescape(strip_tags(_cell(states[row, column], column, now, guest, table)))
+        return unescape(strip_tags(drawn(row, column)))
 
     found = {place: state.present.value for place, state in states.items() if state.present}
     rows = arrange(found, words) if arrange else table.rows
@@ -88,15 +88,12 @@ def line(points: Sequence[tuple[float, float]], width: int, height: int) -> str:
     """For an SVG polyline. A value holds until the next, so the line goes in steps."""
     (first, *__, last), ys = [x for x, __ in points], [y for __, y in points]
     low, span = min(ys), (max(ys) - min(ys)) or 1
+    across = 0.94 * width / ((last - first) or 1)  # which leaves room for the last one to show
     placed = [
-        (width * (x - first) / ((last - first) or 1), height * (1 - (y - low) / span))
-        for x, y in points
+        (round(across * (x - first)), round(height * (1 - (y - low) / span))) for x, y in points
     ]
-    placed = [*((0.94 * x, y) for x, y in placed), (width, placed[-1][1])]  # the last one shows too
-    steps = (
-        f"{x:.0f},{placed[max(n - 1, 0)][1]:.0f} {x:.0f},{y:.0f}" for n, (x, y) in enumerate(placed)
-    )
-    return " ".join(steps)
+    steps = pairwise([placed[0], *placed, (width, placed[-1][1])])
+    return " ".join([f"{x},{held} {x},{y}" for (__, held), (x, y) in steps])
 
 
 def _name(row: Row, listed: Listed | None) -> str:
@@ -135,31 +132,36 @@ def _cell(
         state = guest.state(state, column)
     if state.present is None:
         return _empty(state)
-    text = format_html("{}", _short(values.shown(state.present.value, column), column))
+    text = escape(_short(values.shown(state.present.value, column), column))
     if state.before and state.since == state.looked_at:
         old = _short(values.shown(state.before.value, column), column)
         text = format_html("<del>{}</del> → <ins>{}</ins>", old, text)
     if len(state.trend) > 1:
         points = line([*enumerate(state.trend), (len(state.trend), state.trend[-1])], 56, 14)
-        text += format_html(
-            '<svg viewBox="-1 -1 58 16" aria-hidden="true"><polyline points="{}"/></svg>', points
+        text += SafeString(
+            f'<svg viewBox="-1 -1 58 16" aria-hidden="true"><polyline points="{points}"/></svg>'
         )
-    days = (now - state.seen_at).days if state.seen_at else 0
-    old = ngettext("%(count)s day old", "%(count)s days old", days) % {"count": days}
-    age = old if days else _("not found again")
-    entry = _("its owner's entry") if guest else _("your entry")
     if basis := basis_of(state.present):
         text += format_html(' <small class="muted">{}</small>', basis)
-    remarks = {
-        _("pinned") if state.is_pinned else entry: state.is_pinned or state.is_own,
-        _("private"): state.present.is_private and table.rows_from != RowsFrom.DOCUMENTS,
-        age: state.is_missing and not state.is_own,
-        **{
-            _("also %(value)s") % {"value": _short(values.shown(each.value, column), column)}: True
-            for each in state.others[:2]
-        },
-    }
-    return format_html("{}{}", text, _remark(" · ".join(filter(remarks.get, remarks))))
+    remarks = " · ".join(dict.fromkeys(_remarks(state, column, now, guest, table)))
+    return text + _remark(remarks) if remarks else text
+
+
+def _remarks(
+    state: CellState, column: Column, now: datetime, guest: Guest | None, table: Table
+) -> Iterator[str]:
+    if state.is_pinned:
+        yield _("pinned")
+    elif state.is_own:
+        yield _("its owner's entry") if guest else _("your entry")
+    if state.present and state.present.is_private and table.rows_from != RowsFrom.DOCUMENTS:
+        yield _("private")
+    if state.is_missing and not state.is_own:
+        days = (now - state.seen_at).days if state.seen_at else 0
+        old = ngettext("%(count)s day old", "%(count)s days old", days) % {"count": days}
+        yield old if days else _("not found again")
+    for each in state.others[:2]:
+        yield _("also %(value)s") % {"value": _short(values.shown(each.value, column), column)}
 
 
 def _short(text: str, column: Column) -> str:

@@ -44,13 +44,16 @@ def offers(mission: Mission, run: Run | None) -> dict[str, Any]:
         if run and brief.feeds
         else ""
     )
+    stored = cells.stored(mission) if brief.table else {}
+    is_of_documents = brief.table.rows_from == RowsFrom.DOCUMENTS
     return {
         "table": brief.table,
-        "table_rows": drawing.rows_of(mission) if brief.table else "",
+        "stored_cells": stored,
+        "table_rows": drawing.rows_of(mission, stored) if brief.table else "",
         "listing": mission.listing if brief.table.finds_rows and mission.listing.at else None,
         "left_out": listings.left_out(mission),
-        "filled": brief.table.rows_from == RowsFrom.DOCUMENTS and cells.count_filled(mission),
-        "files_hold_less": brief.table and PassingOn(mission).leaves_out_any(),
+        "filled": is_of_documents and cells.count_filled(mission.table, stored),
+        "files_hold_less": brief.table and PassingOn(mission).leaves_out_any(stored),
         "sortable": [(cells.token(mission, each.key), each) for each in brief.table.columns],
         "suggested_rows": list(filter(brief.table.is_new_row, found.other_rows))
         if found and brief.table
@@ -80,7 +83,7 @@ def rows(request: SignedIn, mission_id: UUID) -> HttpResponse:
 
     context: dict[str, Any] = {"width": len(columns) + 1}
     try:
-        context["table_rows"] = drawing.rows_of(mission, arrange=arrange)
+        context["table_rows"] = drawing.rows_of(mission, cells.stored(mission), arrange=arrange)
     except Refusal as refusal:
         context["problem"] = str(refusal)
     return render(request, "missions/_rows.html", context)

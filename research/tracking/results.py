@@ -75,8 +75,9 @@ def shortened(quote: str, most: int) -> str:
 
 def resting_on(seen: Sighting) -> str:
     """Which part of a paper was read."""
-    names = {RestsOn.FULL_TEXT: _("full text"), RestsOn.ABSTRACT: _("abstract")}
-    return names.get(seen.rests_on, "")
+    if seen.rests_on == RestsOn.FULL_TEXT:
+        return _("full text")
+    return _("abstract") if seen.rests_on == RestsOn.ABSTRACT else ""
 
 
 def basis_of(seen: Sighting) -> str:

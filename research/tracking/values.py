@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 
 from filetext.views import STRUCK, Price
 from language import dates, numerals, quantities, spelling, units, words
@@ -30,6 +31,8 @@ _YES = re.compile(r"(?:yes|ja|true|included|available|supported)\b|[✓✔✅☑
 _NO = re.compile(r"(?:no|nein|false|none|not (?:included|supported))\b|[✗✘❌✕×]", re.IGNORECASE)
 _TOTAL = meaning("total sum")  # of money, unless it says of what
 _ASIDE = re.compile(r" ?\([^()]*\)")
+# Every cell asks these of its column's unit. They are given nothing else, so they keep no text.
+_unit_in, _scale_in = lru_cache(units.named_in), lru_cache(numerals.scale_in)
 
 
 def read(text: str, column: Column, *, header: str = "", language: str = "") -> Value | None:
@@ -77,7 +80,7 @@ def in_another_unit(unit: str, wanted: str) -> str:
 
 def fits(value: Value, column: Column) -> bool:
     """Not if the column has been given another unit since the value was read."""
-    scales = {numerals.scale_in(each) for each in (value.measure or column.unit, column.unit)}
+    scales = {_scale_in(each) for each in (value.measure or column.unit, column.unit)}
     return value.number is None or (units.agree(value.unit, unit_of(column)) and len(scales) == 1)
 
 
@@ -86,7 +89,7 @@ def unit_shown(value: Value, column: Column) -> str:
 
 
 def unit_of(column: Column) -> str:
-    return units.named_in(column.unit) or units.named_in("".join(_ASIDE.findall(column.name)))
+    return _unit_in(column.unit) or units.named_in("".join(_ASIDE.findall(column.name)))
 
 
 def is_money(column: Column) -> bool:
@@ -119,14 +122,12 @@ def shown(value: Value, column: Column) -> str:
     if value.number is None:
         return value.key
     unit = unit_shown(value, column)
-    has_cents = units.is_money(value.unit) and value.number.as_tuple().exponent == -1
-    figure = (
-        f"{value.number:,f}0" if has_cents and not numerals.scale_in(unit) else f"{value.number:,f}"
-    )
+    has_cents = value.number.as_tuple().exponent == -1 and units.is_money(value.unit)
+    figure = f"{value.number:,f}0" if has_cents and not _scale_in(unit) else f"{value.number:,f}"
     amount = f"{respelled(figure)}{unit if unit == '%' else f' {unit}'}".strip()
     per = period_of(value)
     # A column's own unit may say the period already, as "EUR a month" does.
-    return f"{amount}/{per}" if per and unit == units.named_in(unit) else amount
+    return f"{amount}/{per}" if per and unit == _unit_in(unit) else amount
 
 
 def period_of(value: Value) -> str:
