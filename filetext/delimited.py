@@ -32,17 +32,17 @@ def read(data: bytes) -> Converted:
     return Converted("", grids.sheet_as_markdown(grid), remarks)
 
 
-def cells(text: str) -> list[list[str]]:
-    """Raises `Unreadable`."""
-    return [row for __, row in _split(text)[1]]
+def cells(text: str, separators: str = SEPARATORS) -> list[list[str]]:
+    """Of `separators` that fit equally well, it takes the first. Raises `Unreadable`."""
+    return [row for __, row in _split(text, separators)[1]]
 
 
-def _split(text: str) -> tuple[str, list[tuple[int, list[str]]]]:
+def _split(text: str, separators: str = SEPARATORS) -> tuple[str, list[tuple[int, list[str]]]]:
     first, __, rest = text.partition("\n")
     if (declared := first.strip('"'))[:-1].lower() == "sep=":
         separator, text = declared[-1], f"\n{rest}"
     else:
-        separator = max(SEPARATORS, key=lambda each: _fit(text, each))
+        separator = max(separators, key=lambda each: _fit(text, each))
     if text.count(separator) + text.count("\n") > limits.MAX_CELLS:
         raise Unreadable(limits.TOO_MANY_CELLS)
     return separator, _rows(text, separator)

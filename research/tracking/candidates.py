@@ -12,6 +12,7 @@ from language import dates, quantities, units, words
 from language.passages import Span
 from research.tracking import values
 from research.tracking.lines import LABEL_WORDS, MAX_CHARACTERS, Line, Lines
+from research.tracking.naming import MONEY, meaning
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
 
@@ -66,7 +67,20 @@ class _Finder:
     def __init__(self, lines: Lines, column: Column, sentences: Container[Line]) -> None:
         self.lines, self.column, self.sentences = lines, column, sentences
         self.text = STRUCK.sub(lambda struck: " " * len(struck[0]), lines.text[:MAX_CHARACTERS])
-        self.rows_under = Counter(each.header for each in lines.all)
+        self.totals = {row for above, row in pairwise(lines.all) if self._sums_up(above, row)}
+        self.rows_under = Counter(each.header for each in lines.all if each not in self.totals)
+
+    def _sums_up(self, item: Line, row: Line) -> bool:
+        """A row of totals under a single item only repeats it."""
+        if not item.header or item.header != row.header:
+            return False
+        above, own = (
+            map(self.lines.words, self.lines.cells((e.start, e.end))) for e in (item, row)
+        )
+        pairs = list(zip(above, own, strict=False))
+        if not pairs or any(cell and cell != other for other, cell in pairs[1:]):
+            return False
+        return bool(name := meaning(pairs[0][1])) and name <= MONEY
 
     def in_line(self, line: Line) -> Iterator[Candidate]:
         if line.is_quoted:
@@ -85,11 +99,12 @@ class _Finder:
 
     def _in_row(self, line: Line) -> Iterator[Candidate]:
         """A header labels a value only where it has one row. Otherwise the rows are items."""
-        is_a_header = (line.start, line.end) in self.rows_under
+        cells = self.lines.cells((line.start, line.end))
+        is_wide = sum(start < end for start, end in cells) > 2  # as in a form with no entries
+        is_a_header = (line.start, line.end) in self.rows_under or (is_wide and not line.header)
         if is_a_header and not any(map(str.isdigit, self.lines.said(line))):
             return
-        cells = self.lines.cells((line.start, line.end))
-        has_one_row = line.header and self.rows_under[line.header] == 1
+        has_one_row = self.rows_under[line.header] == 1 and line not in self.totals
         headers = self.lines.cells(line.header) if line.header and has_one_row else []
         label, following = "", list[Candidate]()
         for place, cell in enumerate(cells):

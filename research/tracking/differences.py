@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from filetext.pages import Page, view_of
 from filetext.views import Role, View
-from language import quantities, sentences
+from language import dates, quantities, sentences
 from language.detection import language_of
 from language.translation import gettext as _
 from language.translation import grouped, ngettext
@@ -240,8 +240,26 @@ def _differ(old: Piece | None, new: Piece | None, before: _Copy, after: _Copy) -
         return False
     if not (old and new) or old.is_disabled != new.is_disabled:
         return True
+    if old.text.startswith("| ") and _is_respelled(cells_of(old.text), cells_of(new.text)):
+        return False
     was, now = before.undated(old), after.undated(new)
     return not follows_the_visits(was, before.at, now, after.at)
+
+
+def _is_respelled(old: Sequence[str], new: Sequence[str]) -> bool:
+    """As when another program saves a table: 980 as 980.0, or 2026-03-14 as 14.03.2026."""
+    pairs = zip(old, new, strict=True)
+    return len(old) == len(new) and all(a == b or _meant(a) == _meant(b) for a, b in pairs)
+
+
+def _meant(cell: str) -> Hashable:
+    if (day := dates.parse(cell)) and day.text == cell and day.day and day.iso:
+        return day.iso
+    if re.fullmatch(r"[1-9][\d.,\s]*", cell) and len(found := quantities.find(cell)) == 1:
+        number = found[0].value if found[0].text == cell else None
+        if number is not None:  # 3.1 and 3.10 may be two versions
+            return number, number != int(number) and re.sub(r"\D", "", cell)
+    return _key(cell)
 
 
 def _sums(text: str) -> list[object]:

@@ -41,12 +41,22 @@ def read(text: str) -> Table:
         )
     lines = [line for line in text.split("\n") if not ("|" in line and DIVIDER.match(line))]
     lines = [line for line in lines if not line.startswith("```")]  # as a chat gives a table
+    lines = [re.sub(r"^ *\| ?|\| *$", "", line) for line in lines]
     try:
-        grid = delimited.cells("\n".join(re.sub(r"^ *\| ?|\| *$", "", line) for line in lines))
+        grid = delimited.cells("\n".join(lines), _separators(lines))
     except Unreadable as cause:
         raise TableError(str(cause)) from None
     grid = [_rejoined(row) for row in grid if any(row)]
     return from_grid(grid[grids.header_index(grid) :]) if grid else NO_TABLE
+
+
+def _separators(lines: Sequence[str]) -> str:
+    """Rows may be bare names, such as "Acme, Inc.", so the first line counts for more."""
+    first = re.sub(r'\(.*?\)|".*?"', "", next(filter(str.strip, lines), ""))
+    likeliest = max(delimited.SEPARATORS, key=first.count)
+    if likeliest not in first:
+        return delimited.SEPARATORS
+    return likeliest + delimited.SEPARATORS * (likeliest == ",")  # a title may have a comma
 
 
 def from_grid(grid: Sequence[Sequence[str]]) -> Table:

@@ -19,6 +19,7 @@ from research.tracking.rereading import RowReader
 from research.tracking.tables import Row, RowsFrom
 
 ITEMS = "| Item | Total price |\n|---|---|\n| Boiler | 9,000 EUR |\n| Fitting | 2,305 EUR |"
+ONE_ITEM = "| Supplier | Price | Colour |\n|---|---|---|\n| Tern | 90.50 | red |"
 SHEET = (
     "Couleur : blanc\nDélai de livraison : 3 semaines\nDélai de rétractation : 14 jours\n"
     "Prix : 549,00 €"
@@ -113,6 +114,12 @@ def key(*arguments):
         ("Price in oak: 200 EUR\nPrice in pine: 100 EUR", "Price (money)", None),
         ("Total 30.00\nCard 30.00\nTotal 45.00\nCard 45.00", "Total (money)", None),
         ("| Colour | Size |\n|---|---|\n| red | S |\n| blue | M |", "Colour", None),
+        ("| Supplier | Price | Colour |\n|---|---|---|", "Supplier", None),
+        ("| Supplier | Tern |\n|---|---|", "Supplier", "tern"),
+        (f"{ONE_ITEM}\n| Total | 90.50 | |", "Supplier", "tern"),
+        (f"{ONE_ITEM}\n| Total | 90.50 | |", "Price (money)", "90.5"),
+        (f"{ONE_ITEM}\n| Total | 90.50 | |", "Total (money)", "90.5"),
+        (f"{ONE_ITEM}\n| Auk | 90.50 | |", "Supplier", None),
         ("Shipping is 15 EUR.", "Price (money)", None),
         ("Phone: 040 1234\n\nGesamtpreis: 6.900 €", "Preis (money)", "6900"),
         (

@@ -97,6 +97,22 @@ def test_a_table_is_the_same_however_it_was_typed_or_pasted(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("Company;Price\nAira, Inc.\nTern, Ltd.", ["Aira, Inc.", "Tern, Ltd."]),
+        ("Company\tPrice\nAira, Inc.\nTern, Ltd.\nAuk", ["Aira, Inc.", "Tern, Ltd.", "Auk"]),
+        ("Company, Price\nAira; Sons\nTern", ["Aira; Sons", "Tern"]),
+        ("Company, Price (number; EUR)\nAira\nTern", ["Aira", "Tern"]),
+        ("Rivals, in March\nCompany;Price\nAira;1,5\nTern;2", ["Aira", "Tern"]),
+    ],
+)
+def test_a_mark_within_a_name_separates_no_cells(text, rows):
+    table = typed.read(text)
+
+    assert [each.name for each in (*table.columns, *table.rows)] == ["Price", *rows]
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("Aira\nBorealis", "Name the columns"),

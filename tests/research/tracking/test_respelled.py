@@ -1,0 +1,39 @@
+"""A watched table that another program has saved."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from filetext import delimited
+from filetext.pages import Page
+from research.engine.documents import Document
+from research.tracking import differences
+
+
+def copy(cell):
+    text = delimited.read(f"Name;Value;Colour\nAuk;{cell};red\nTern;5;blue".encode()).markdown
+    return Document(Page("https://shop.example/a.csv", "List", text), datetime.now(UTC))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_told"),
+    [
+        ("980", "980.0", False),
+        ("1250.50", "1.250,50", False),
+        ("1250.50", "1,250.50", False),
+        ("2021-03-14", "14.03.2021", False),
+        ("2021-03-14", "14 Mar 2021", False),
+        ("2021-03-14", "15.03.2021", True),
+        ("2021-03-04", "03/04/2021", True),
+        ("1250", "1.250", True),
+        ("125.05", "1250.5", True),
+        ("980", "-980", True),
+        ("3.1", "3.10", True),
+        ("980 EUR", "980 USD", True),
+    ],
+)
+def test_a_value_in_another_spelling_is_a_minor_difference(old, new, is_told):
+    told, minor = differences.between(copy(old), copy(new))
+
+    assert [(each.old, each.new) for each in (told if is_told else minor)] == [(old, new)]
+    assert not (minor if is_told else told)
