@@ -24,7 +24,7 @@ from research.tracking.tables import Column, Type
 
 EMBEDDED_LINES, EMBEDDED_LABELS, SENTENCES, JUDGED = 10, 24, 3, 4
 SYNONYM, RELATED, AHEAD = 0.9, 0.85, 0.01  # a label's closeness to the column's name
-SUPPORTED = 0.9
+SUPPORTED, RESTATED = 0.9, 0.95
 BEFORE, AFTER = 150, 40  # characters around a value that the entailment model reads
 NEXT_TO = 5  # words between a thing's name and its value
 OPENING = 1000  # characters, in which a document says what it is
@@ -134,7 +134,7 @@ class Chooser:
 
     def _may_be_meant(self, candidate: Candidate) -> bool:
         """Not a sum for shipping, nor one that is denied or past, unless the column asks for it."""
-        if self._is_said_of_another(candidate):
+        if self._is_said_of_another(candidate) or self._points_elsewhere(candidate):
             return False
         if not self.column.is_numeric and (candidate.is_labelled or not self._quantity(candidate)):
             return True
@@ -149,6 +149,11 @@ class Chooser:
             map(words.is_stop_word, after[1:])
         )
         return candidate.is_labelled or not (is_a_difference or words.denials(" ".join(after)))
+
+    def _points_elsewhere(self, candidate: Candidate) -> bool:
+        """As "Valid from" does for "Valid until", though only small words tell them apart."""
+        own, asked = _particles(candidate.label), _particles(self.column.name)
+        return candidate.is_labelled and bool(own and asked) and own.isdisjoint(asked)
 
     def _is_said_of_another(self, candidate: Candidate) -> bool:
         """As in "Viewings are available from 8 January", unless the text is about viewings."""
@@ -185,11 +190,24 @@ class Chooser:
                 rivals = (near[e] for e in near if not values.are_same(e.value, each.value))
                 said = essence(each.label) | (essence(each.value.text) & self.asked)
                 is_a_sibling = said & self.asked and said - self.asked  # "Delivery address"
-                if own >= max(SYNONYM, AHEAD + max(rivals, default=0)) and not is_a_sibling:
+                is_closest = own >= max(SYNONYM, AHEAD + max(rivals, default=0))
+                if is_closest and (not is_a_sibling or self._restates(each)):
                     fits[each] = Fit.NAMED
                 elif own >= RELATED:
                     fits[each] = Fit.RELATED
         return [Scored(each, fit) for each, fit in fits.items() if fit]
+
+    def _restates(self, candidate: Candidate) -> bool:
+        """As "Travel time" does "Journey time". Opposites are as close, but entail nothing."""
+        names = candidate.label.lower(), self.column.name.lower()
+        if len({name.split()[-1] for name in names if name}) > 1 or not self._is_english:
+            return False
+        said, asked = (f"The {name} is {candidate.value.text[:AFTER]}." for name in names)
+        return all(e.supports >= RESTATED for e in models.entail([(said, asked), (asked, said)]))
+
+    @property
+    def _is_english(self) -> bool:
+        return self.lines.language in ("en", None)
 
     def _closest(self, found: Sequence[Candidate]) -> dict[Candidate, float]:
         """The model makes little of a lone word, so each has the value, in two spellings."""
@@ -328,7 +346,7 @@ class Chooser:
                 places = {line: n for n, line in enumerate(self.nearest)}
                 scored = [min(scored, key=lambda e: places.get(e.candidate.line, len(places)))]
             return _only(scored)
-        if not self.by_meaning or self.lines.language not in ("en", None):
+        if not (self.by_meaning and self._is_english):
             return None
         if self.column.type == Type.TEXT:
             scored = [e for e in scored if self._is_hinted_at(e.candidate)]
@@ -363,6 +381,12 @@ class Chooser:
     def _asks_how_long(self) -> bool:
         vectors = models.embed([self.column.name, *_KINDS])
         return int((vectors[1:] @ vectors[0]).argmax()) == 0
+
+
+def _particles(name: str) -> set[str]:
+    """The small words that end it or hang on a word, as in "Check-in time"."""
+    ends = re.findall(r"(?<=-)[^\W\d]+|(?<= )[^\W\d]+$", name.lower())
+    return set(filter(words.is_stop_word, ends))
 
 
 def _is_a_part(one: Scored, scored: Sequence[Scored]) -> bool:
