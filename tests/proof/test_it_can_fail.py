@@ -167,7 +167,18 @@ def test_a_history_that_passes_fails_once_a_safeguard_is_broken(sim, server, mon
 @pytest.mark.skipif(not search.IS_LONG, reason="set PROOF_EXAMPLES for the long search")
 @each_break
 def test_the_search_finds_each_break_by_itself(sim, all_vendors, server, monkeypatch, damage):
-    damage(monkeypatch)
+    """A break can do other harm first. That is no find, and has to vanish with the break."""
+    harmed = []
+    with monkeypatch.context() as patch:
+        damage(patch)
+        for number in range(search.EXAMPLES):
+            try:
+                explore(sim, server, [number], shrink=False)
+            except Exception as error:
+                if str(error).startswith(f"Promise {BREAKS[damage][0]},"):
+                    break
+                harmed.append(number)
+        else:
+            pytest.fail(f"No history broke the promise. These failed otherwise: {harmed}")
 
-    with pytest.raises(BrokenPromiseError, match=f"Promise {BREAKS[damage][0]},"):
-        explore(sim, server, shrink=False)
+    explore(sim, server, harmed)
