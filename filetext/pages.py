@@ -15,6 +15,15 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Ending:
+    """How the text of an HTML page ends. It is stored, so new fields need defaults."""
+
+    signs: int = 0  # that the rest is withheld
+    is_early: bool = False
+    blocks: tuple[str, ...] = field(default=(), repr=False)  # kept until they have been judged
+
+
+@dataclass(frozen=True)
 class Page:
     """All of it is the publisher's, and so untrusted. It is stored, so new fields need defaults.
 
@@ -44,6 +53,13 @@ class Page:
     venue: str = ""  # the journal or conference, if the page names one
     menu_starts: tuple[int, ...] = field(default=(), repr=False)  # of blocks that only navigate
     contents: tuple[Link, ...] = field(default=(), repr=False)  # their entries for other pages
+    ending: Ending = Ending()
+    may_be_a_wall: bool = False  # it is short, and more like one than like a real page
+
+    @property
+    def is_a_teaser(self) -> bool:
+        """Whether only the start of its text was served, as before a paywall."""
+        return self.ending.signs >= 2
 
 
 def view_of(page: Page) -> View:

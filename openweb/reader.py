@@ -25,7 +25,7 @@ from openweb.pacing import Pacer
 from openweb.relaying import Outage, Request
 from openweb.robots import Robots
 from openweb.stamps import Stamp
-from openweb.walls import refuse_wall
+from openweb.walls import judged
 
 FETCH_SECONDS = 20.0
 MAX_PAGE_BYTES = 5_000_000
@@ -227,9 +227,7 @@ class Reader:
             charset=header.get_content_charset(""),
             selector=selector,
         )
-        if format in ("html", "plain", WATCHED) and not selector:
-            refuse_wall(page)
-        return page
+        return judged(page) if format in ("html", "plain", WATCHED) and not selector else page
 
     def close(self) -> None:
         """End the parser processes and the browser."""

@@ -1,6 +1,6 @@
 """What is known of a page's last version, so that an unchanged one need not be read again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,9 @@ class Stamp:
     edition: int = 0  # of the rules that read it
     title: str = ""
     odd_looks: int = 0  # in a row, at which it gave data of another shape
+    is_a_teaser: bool = False
+    may_be_a_wall: bool = False  # ever since its first copy
+    words: str = field(default="", repr=False)  # how it begins, if it says little
 
     @property
     def conditions(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from filetext import causes, datelines, decoding, text
 from filetext.converters import Converted
-from filetext.pages import Link, Page, Unreadable
+from filetext.pages import Ending, Link, Page, Unreadable
 from filetext.web import cleaning
 from filetext.web.blocks import Block, write_blocks
 from filetext.web.cents import join_cents
@@ -19,6 +19,7 @@ from filetext.web.main_text import choose_main_text
 from filetext.web.menus import menus_among
 from filetext.web.metadata import read_metadata
 from filetext.web.stubs import Signs
+from filetext.web.teasers import Promise
 
 MAX_LINKS, MAX_CONTENTS = 200, 1000
 MAX_URL = 2000
@@ -35,7 +36,8 @@ def decode(data: bytes, charset: str, *, is_html: bool) -> str:
 def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
     tree = cleaning.parse(source)
     base = _absolute(url, tree.xpath("string(//base/@href)")) or url
-    signs = Signs.of(tree)
+    promise = Promise.of(tree)
+    signs = Signs.of(tree, is_paid=promise.is_paid)
     language = tree.get("lang", "").partition("-")[0].lower()
     metadata = read_metadata(tree, url)
     cleaning.remove_unseen(tree)
@@ -43,6 +45,7 @@ def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
     cleaning.spell_out(tree)
     blocks = write_blocks(tree)
     labels = {link: link.text_content() for block in blocks for link in block.links}
+    ending = Ending() if is_all_text else promise.held_against(tree, blocks)
     main = blocks if is_all_text else choose_main_text(tree, blocks)
     written, is_cut = text.within_limit(block.text for block in main)
     signs.refuse_stub(written)
@@ -62,6 +65,7 @@ def read_html(source: str, url: str, *, is_all_text: bool = False) -> Page:
         is_cut=is_cut,
         menu_starts=tuple(starts[block] for block in menus),
         contents=_contents(menus, base=base, url=url),
+        ending=ending,
     )
 
 

@@ -58,7 +58,7 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
     site = (general.sitename or "").casefold()
     declared = (
         *(value for name in DATE_NAMES[:5] for value in tags[name]),
-        *(str(item.get("datePublished", "")) for item in _linked_data(tree)),
+        *(str(item.get("datePublished", "")) for item in linked_data(tree)),
         *(value for name in DATE_NAMES[5:] for value in tags[name]),
         *_marked_dates(tree),
     )
@@ -69,13 +69,6 @@ def read_metadata(tree: HtmlElement, url: str) -> Metadata:
         doi=find_doi(value for name in DOI_NAMES for value in tags[name]),
         venue=next((value for name in VENUE_NAMES for value in tags[name]), "")[:MAX_TITLE],
     )
-
-
-def is_paywalled(tree: HtmlElement) -> bool:
-    said = [each.get("isAccessibleForFree") for each in _linked_data(tree)]
-    said += tree.xpath("//*[@itemprop='isAccessibleForFree']/@content")
-    said += tree.xpath("//meta[@property='article:content_tier']/@content")
-    return any(str(each).lower().endswith(("false", "locked")) for each in said)
 
 
 def _declarations(tree: HtmlElement) -> HtmlElement:
@@ -90,7 +83,7 @@ def _declarations(tree: HtmlElement) -> HtmlElement:
     return page
 
 
-def _linked_data(tree: HtmlElement) -> Iterator[dict[str, Any]]:
+def linked_data(tree: HtmlElement) -> Iterator[dict[str, Any]]:
     """The top-level items of the JSON-LD. Nested ones describe other things, such as reviews."""
     for script in tree.iterfind(".//script[@type='application/ld+json']"):
         with suppress(ValueError, RecursionError):

@@ -8,7 +8,6 @@ from lxml.html import HtmlElement
 from filetext import causes
 from filetext.pages import Unreadable
 from filetext.web.cleaning import is_hidden
-from filetext.web.metadata import is_paywalled
 from filetext.web.roles import has_name, names_of
 
 # The characters of text from which a page is worth reading all the same.
@@ -30,7 +29,7 @@ class Signs:
     offers_a_choice: bool = False
 
     @classmethod
-    def of(cls, tree: HtmlElement) -> Self:
+    def of(cls, tree: HtmlElement, *, is_paid: bool) -> Self:
         def shown(path: str) -> list[HtmlElement]:
             found = tree.xpath(f"({path}){IN_THE_BODY}[not(ancestor::dialog)]")
             return [e for e in found if not any(map(is_hidden, (e, *e.iterancestors())))]
@@ -62,7 +61,7 @@ class Signs:
         delay, _, target = meta("refresh").partition(";")
         signs = [
             (causes.LOGIN, TEASER if is_apart else LINE, asks_password),
-            (causes.LOGIN, TEASER, is_paywalled(tree)),
+            (causes.LOGIN, TEASER, is_paid),
             (causes.BOT_CHECK, NOTICE, is_a_test),
             (causes.CONSENT, TERMS, is_apart and named(asking, "consent", "cookie wall")),
             (causes.MAINTENANCE, NOTICE, is_apart and named(around_all, "maintenance")),

@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from filetext import datelines, text
-from filetext.pages import Page, Unreadable
+from filetext.pages import Ending, Page, Unreadable
 from filetext.views import Line, Role, View
 from filetext.web import cleaning, offers
 from filetext.web.cents import join_cents
@@ -19,6 +19,7 @@ from filetext.web.metadata import read_metadata
 from filetext.web.roles import Roles, has_name, names_of, size
 from filetext.web.stubs import Signs
 from filetext.web.styles import Styles
+from filetext.web.teasers import Promise
 from language import spelling
 from language.cues import Cue
 from language.detection import language_of
@@ -36,7 +37,8 @@ FOR_SCREEN_READERS = (
 def read_whole(source: str, url: str, selector: str = "") -> Page:
     """`text` leaves out the frame and the noise, which only the view has."""
     tree = cleaning.parse(source)
-    signs = Signs.of(tree)
+    promise = Promise.of(tree)
+    signs = Signs.of(tree, is_paid=promise.is_paid)
     metadata = read_metadata(tree, url)
     declared = Declared() if selector else read_declared(tree, url, metadata.title)
     selected = tree.cssselect(selector) if selector else []
@@ -59,6 +61,8 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
     own = prices[0] if prices and prices[0].is_own else None
     if not (own or (selector and lines) or (declared.offers and content)):
         signs.refuse_stub(content)
+    is_a_text = not (selector or (declared.offers and not promise.is_paid))
+    ending = promise.held_against(tree, lines) if is_a_text else Ending()
     price_line = own.line if own else -1
     if own or declared.offers:
         _set_apart(lines)
@@ -99,6 +103,7 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
         venue=metadata.venue,
         is_cut=is_cut or is_long,
         view=view,
+        ending=ending,
     )
 
 

@@ -29,7 +29,7 @@ class Reviewer:
     """`pages` are the short passages that the writer was shown. What is unclear is no doubt."""
 
     def __init__(self, pages: Mapping[int, CitedPage], language: str | None, brief: str) -> None:
-        self.judge = Judge(pages, {}, language, brief)
+        self.judge = Judge(pages, {}, language, brief, of_these_copies=True)
         self.lines = {n: list(map(p.passage, range(len(p.lines)))) for n, p in pages.items()}
         self.keys = {n: support.keys_of(f"{p.page.title}\n{p.text}") for n, p in pages.items()}
         self.known = self.judge.brief.keys.union(*self.keys.values())

@@ -25,6 +25,9 @@ RIGHT_SUM = gettext_noop(
 )
 BRIEF = gettext_noop("This repeats what the brief says, and cites no page.")
 JUDGEMENT = gettext_noop("This is the writer's own judgement, and cites no page.")
+TEASER = gettext_noop(
+    "But the page shows only the start of its text, as before a paywall, and the rest may have it."
+)
 _VERDICTS = {
     Stance.SUPPORTS: Verdict.MATCHES,
     Stance.CONTRADICTS: Verdict.DIFFERS,
@@ -35,7 +38,8 @@ _VERDICTS = {
 class Judge:
     """For one text, in reading order, since a calculation may build on the sentences before it.
 
-    `unread` has the cause for each source that is not among the `pages`.
+    `unread` has the cause for each source that is not among the `pages`. A text whose writer saw
+    only what the `pages` hold is `of_these_copies`, so nothing beyond them can bear it out.
     """
 
     def __init__(
@@ -44,9 +48,12 @@ class Judge:
         unread: Mapping[int, str],
         language: str | None,
         brief: str = "",
+        *,
+        of_these_copies: bool = False,
     ) -> None:
         self.pages, self.unread, self.language = pages, unread, language
         self.brief = Passage(brief, language)
+        self._teasers = {n for n, e in pages.items() if e.page.is_a_teaser and not of_these_copies}
         self._sound: set[Claim] = set()
 
     def sentence(self, text: str) -> Sentence:
@@ -81,10 +88,15 @@ class Judge:
                 reason += " " + _("But source %(missed)s could not be read, and may have it.") % {
                     "missed": missed[0]
                 }
+            elif self.cites_a_teaser(sources):
+                verdict, reason = Verdict.UNCLEAR, f"{reason} {_(TEASER)}"
             elif verdict == Verdict.UNCLEAR and any(map(_is_partial, cited.values())):
                 reason += " " + _("Only part of the page could be read.")
         shown = tuple(quotes[each] for each in found.passages)
         return Claim(text, sources, verdict, reason, shown, found.conflict, basis)
+
+    def cites_a_teaser(self, sources: Sequence[int]) -> bool:
+        return not self._teasers.isdisjoint(sources)
 
     def remember(self, claim: Claim) -> Claim:
         """Its figures may be the inputs of later calculations, as far as they were borne out."""

@@ -100,7 +100,7 @@ def as_written(finished: Finished, brief: str = "") -> tuple[Claim, ...]:
     cited = {s.number: s.quotes for s in content.sources if s.number in finished.documents}
     pages = {n: CitedPage(finished.documents[n].page, only) for n, only in cited.items()}
     unread = {source.number: _(NOT_KEPT) for source in content.sources}
-    judge = Judge(pages, unread, _language(content), brief)
+    judge = Judge(pages, unread, _language(content), brief, of_these_copies=True)
     said = [s for s in statements.of_content(content) if s.text]
     return tuple(
         judge.with_quotes(

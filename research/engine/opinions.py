@@ -66,7 +66,8 @@ def decided(claim: Claim, judge: Judge, answer: str) -> Claim:
     if opinion is None or not 0 < opinion.passage <= len(quotes):
         return claim
     named = (quotes.pop(opinion.passage - 1), *quotes)
-    if opinion.verdict == "contradicted" and set(claim.sources) <= pages.keys():
+    has_seen_all = set(claim.sources) <= pages.keys() and not judge.cites_a_teaser(claim.sources)
+    if opinion.verdict == "contradicted" and has_seen_all:
         return replace(
             claim, verdict=Verdict.DIFFERS, reason=_(CONTRADICTED), quotes=named, conflict=""
         )

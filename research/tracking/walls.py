@@ -6,6 +6,8 @@ from research.tracking.differences import squeezed
 
 LONGEST = 1500  # characters, of a wall's own text
 KEPT = 0.3  # the share of its text that a page may shrink to
+KEPT_OF_A_TEXT = 0.7  # the same, if it has gained a sign of a paywall
+FEW_WORDS, QUOTED = 1000, 200  # characters
 FEW_LINES = 12  # of an error's data
 
 
@@ -15,6 +17,9 @@ def is_a_wall(old: Page, new: Page) -> bool:
     size, new_size = sum(map(len, before)), sum(map(len, after))
     text, known = "".join(after), set(before)
     kept = sum(len(each) for each in before if each in text) / size if size else 1
+    is_gated = new.ending.signs > old.ending.signs and not old.is_a_teaser
+    if is_gated and kept < KEPT_OF_A_TEXT and (new.is_a_teaser or new_size < KEPT_OF_A_TEXT * size):
+        return True
     if not new.view:  # a list of data may well become empty
         is_data = new.text.startswith(("- ", "| ", "## "))
         return new_size < min(300, size / 10) and not is_data
@@ -28,6 +33,14 @@ def is_a_wall(old: Page, new: Page) -> bool:
     if has_another_headline and new.title != old.title:
         return kept < 0.5
     return kept < KEPT and size > 100 and new_size < KEPT * size
+
+
+def few_words(page: Page) -> str:
+    """Those of a page that is short enough to be a wall, so that a person can judge."""
+    if not page.view or page.view.own_price or len(page.text) > FEW_WORDS:
+        return ""
+    words = " ".join(word for word in page.text.split() if word.strip("#"))
+    return words if len(words) <= QUOTED else f"{words[:QUOTED]}…"
 
 
 def has_another_shape(old: Page, new: Page) -> bool:

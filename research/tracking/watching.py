@@ -44,8 +44,16 @@ COPY_IS_KEPT = gettext_noop("Where there is a last good copy, it is kept.")
 ANOTHER_SHAPE = gettext_noop(
     "It gave a little data of another shape, such as an error. If that lasts, you are told of it."
 )
+TEASER = gettext_noop(
+    "It shows only the start of its text, as before a paywall. Changes to the rest are missed."
+)
+DOUBT = gettext_noop(
+    "It may be a wall, since it says only “%(words)s”. If that is the real page, pick the part to "
+    "watch in its copy."
+)
 ODD_LOOKS = 2  # after which data of another shape counts as a change
-EDITION = 2  # copies without one hold only the main text, and those of 1 lack what styles strike
+# Copies without one hold only the main text. 1 lacks what styles strike, and 2 knows no teasers.
+EDITION = 3
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,8 @@ class Round:
         self.restated: dict[str, tuple[Document, list[Change]]] = {}  # by the keys of pages
         self.good: list[str] = []
         self.first_copies = 0
+        self.in_part: list[str] = []  # the keys of pages that are not to be called unchanged
+        self.short: list[str] = []  # what each page says that says little
 
     def look_at(self, entries: Sequence[str]) -> None:
         count = _("%(count)s of them") % {"count": len(entries)}
@@ -174,6 +184,9 @@ class Round:
             lines = (f"- {escape(each.name)}: {escape(each.cause)}" for each in self.unread)
             blocks += ["## " + _("Could not be read"), "\n".join(lines)]
             blocks += [_(COPY_IS_KEPT)] * self.has_kept_a_copy
+        if self.short:
+            blocks += ["## " + _("Short pages, as they were read")]
+            blocks += ["\n".join(f"- {escape(each)}" for each in self.short)]
         tracked = Tracked(
             changes=tuple(
                 in_turns([changes for __, changes in self.changed])[
@@ -191,7 +204,7 @@ class Round:
             tuple(sources),
             unread=tuple(self.unread),
             tracked=tracked,
-            own_lines=(blocks[0], _(COPY_IS_KEPT)),
+            own_lines=(blocks[0], _(COPY_IS_KEPT), *self.short),
         )
         return Finished(
             content, documents={n: each for n, (each, __) in enumerate(self.changed, 1)}
@@ -221,7 +234,15 @@ class Round:
         digest = hashlib.sha256(repr((page.text, page.view and astuple(page.view))).encode())
         name = (page.view.subject if page.view else "") or page.title
         stamp = replace(stamp, text=digest.hexdigest(), edition=EDITION, title=name[:120])
-        fresh = None if stamp.text == since.text else replace(page, links=())
+        is_unproven = since.may_be_a_wall or since.edition < EDITION
+        stamp = replace(
+            stamp,
+            is_a_teaser=page.is_a_teaser,
+            may_be_a_wall=page.may_be_a_wall and is_unproven and bool(walls.few_words(page)),
+            words="" if watched.selector else walls.few_words(page),
+        )
+        is_as_it_was = (stamp.text, stamp.is_a_teaser) == (since.text, since.is_a_teaser)
+        fresh = None if is_as_it_was else replace(page, links=())
         lacks = False
         if page.view and page.view.awaits_script and stamp.body:  # no browser has drawn it
             lacks, stamp = not page.view.own_price, replace(stamp, etag="", modified="", body="")
@@ -231,7 +252,8 @@ class Round:
         page, since, key = result.page, self.copies.stamp(entry), key_of(entry)
         last = self.copies.last(entry) if page else None
         is_whole = not (entry.startswith(FEED) or _watched(entry).selector)
-        is_walled = is_whole and last and page and walls.is_a_wall(last.page, page)
+        is_trusted = is_whole and not since.may_be_a_wall
+        is_walled = is_trusted and last and page and walls.is_a_wall(last.page, page)
         if cause := result.failure or (_(causes.WALL) if is_walled else ""):
             self.has_kept_a_copy |= since != Stamp()
             self._note_unread(entry, cause)
@@ -246,6 +268,8 @@ class Round:
         self.good.append(entry)
         if result.lacks_its_price:
             self._note_unread(entry, _(NO_BROWSER), lacks_a_value=True)
+        elif not self._is_picked(key):
+            self._note_how_much(entry, result.stamp, is_first=bool(page and not last))
         if page is None or result.at is None:
             self.copies.keep(entry, result.stamp)
             return
@@ -274,6 +298,19 @@ class Round:
         if changes:
             self.changed.append((Document(replace(page, view=None), result.at), changes))
 
+    def _is_picked(self, key: str) -> bool:
+        """Whoever watches only some parts of a copy has seen it."""
+        own = [each for each in self.parts if each.page == key]
+        return any(e.is_told for e in own) and any(not (e.place or e.is_told) for e in own)
+
+    def _note_how_much(self, entry: str, stamp: Stamp, *, is_first: bool) -> None:
+        if stamp.is_a_teaser or stamp.may_be_a_wall:
+            doubt = _(DOUBT) % {"words": stamp.words}
+            self._note_unread(entry, _(TEASER) if stamp.is_a_teaser else doubt)
+            self.in_part += [] if is_first else [key_of(entry)]
+        elif stamp.words:
+            self.short.append(f"{self.names[entry]}: “{stamp.words}”")
+
     def _note_unread(self, entry: str, cause: str, *, lacks_a_value: bool = False) -> None:
         name, url = self.names[entry], without_sign_in(_watched(entry).url)
         self.unread.append(Unread(name, cause, url, lacks_a_value=lacks_a_value))
@@ -283,7 +320,8 @@ class Round:
     def _summary(self) -> str:
         told = {changes[0].page for __, changes in self.changed}
         changed = len(self.changed) + len(self.revalued - told)
-        same = len(self.good) - changed - self.first_copies
+        in_part = len({*self.in_part} - told - self.revalued)
+        same = len(self.good) - changed - self.first_copies - in_part
         first, unread = self.first_copies, len(self.names) - len(self.good)
         counts = {
             _("%(count)s changed"): changed,
@@ -291,6 +329,7 @@ class Round:
             ngettext(
                 "%(count)s saved for the first time", "%(count)s saved for the first time", first
             ): first,
+            _("%(count)s perhaps read only in part"): in_part,
             ngettext("%(count)s could not be read", "%(count)s could not be read", unread): unread,
         }
         listed = ", ".join(said % {"count": grouped(n)} for said, n in counts.items() if n)

@@ -32,6 +32,7 @@ def snapshot(request: SignedIn, job_id: UUID, number: int) -> HttpResponse:
         "source": source,
         "details": references.details(source),
         "is_cut": document.page.is_cut,
+        "is_a_teaser": document.page.is_a_teaser,
         "first_mark": next((id for _, id in pieces if id), ""),
         "pieces": pieces,
         "unread_pages": document.page.scanned_pages,

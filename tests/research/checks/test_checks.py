@@ -11,6 +11,7 @@ from research.models import Job, Kind, ProviderSettings, Report, Snapshot
 from research.providers import own
 from research.reports.links import REDIRECT_HOST
 from research.worker import engine_jobs
+from tests.openweb.test_teasers import CUT, PAID, story
 from tests.research.checks.conftest import PRICE, SEATS, TEXT, rewrite
 from tests.support import database_dump
 
@@ -315,3 +316,13 @@ def test_the_command_is_still_djangos_without_a_file(db, capsys):
     with pytest.raises(CommandError, match="No such file") as raised:
         call_command("check", "missing.md")
     assert raised.value.returncode == 2
+
+
+def test_a_teaser_can_bear_a_sentence_out_but_not_refute_it(ada, work, web, model):
+    model.script["write"] = json.dumps({"verdict": "contradicted", "passage": 1})
+    web.serve(url := f"{web.url}/tram", story(PAID, f"<p>{PRICE}</p>{CUT}"))
+
+    found = check(ada, work, text=f"{PRICE} ({url}) {PRICE.replace('49', '490')} ({url})")
+
+    assert verdicts(found) == ["matches", "unclear"]
+    assert "only the start of its text" in found["claims"][1]["reason"]

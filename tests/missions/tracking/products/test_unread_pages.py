@@ -1,13 +1,21 @@
 """What a person is told of a watched page that could not be read."""
 
 import re
+from dataclasses import replace
+from unittest import mock
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.models import User
+from missions.models import Run
+from openweb import walls
+from research.models import Copy
 from tests.forms import OpenForm
 from tests.missions.tracking.conftest import Watch
 from tests.missions.tracking.products.conftest import copy_path
+from tests.missions.tracking.products.test_picked_parts import pick
+from tests.openweb.test_teasers import CUT, PAID, story
 from tests.research.tracking.shop_pages import html
 
 WALL = "<title>Hetki</title><h1>Huoltokatko</h1><p>Palaamme pian.</p>"
@@ -91,3 +99,78 @@ def test_an_error_in_place_of_data_is_not_read_unless_it_lasts(ada, work, web, u
 
     assert (list(map(day, [good, error, good])), len(alerts)) == (["same", "unread", "same"], 1)
     assert list(map(day, [*[error] * 4, good])) == ["unread", "unread", "told", "same", "told"]
+
+
+def summary():
+    return Run.objects.latest("created_at").findings.summary
+
+
+def test_a_teaser_is_never_unchanged_and_its_changes_say_so(ada, work, web, url, alerts):
+    web.serve(url, story(PAID, CUT))
+    watch = Watch(ada, work, depth="feeds", pages=[url])
+
+    assert [watch.next_day()["unread"] for _ in range(3)] == [[url]] * 3
+    assert (summary(), len(alerts)) == ("Watched pages: 1 perhaps read only in part.", 1)
+    assert ("only the start" in watch.page(), "No change" in watch.page()) == (True, False)
+
+    web.serve(url, story(PAID, CUT).replace("Stop 2", "Halt 2"))
+    changes = watch.next_day()
+    assert (len(changes["items"]), changes["unread"]) == (1, [url])
+
+    web.serve(url, story(PAID, paragraphs=30))
+    assert [watch.next_day()["unread"], watch.next_day()["changed"]] == [[], False]
+
+
+@pytest.mark.parametrize("end", [CUT, ""], ids=["two signs", "one sign"])
+def test_a_teaser_does_not_replace_the_whole_text(ada, work, web, url, end):
+    web.serve(url, story(paragraphs=16))
+    watch = Watch(ada, work, depth="feeds", pages=[url])
+    watch.next_day()
+    web.serve(url, story(PAID, end))
+    changes = watch.next_day()
+    assert (changes["items"], changes["unread"]) == ([], [url])
+
+    web.serve(url, story(paragraphs=16))
+    assert watch.next_day()["changed"] is False
+    web.serve(url, story())
+    assert watch.next_day()["changed"] is True
+
+
+def test_a_teaser_that_earlier_rules_saved_is_found_though_its_bytes_stay(ada, work, web, url):
+    web.serve(url, story(PAID, CUT))
+    watch = Watch(ada, work, depth="feeds", pages=[url])
+    watch.next_day()
+    copy = Copy.objects.get()
+    copy.stamp = replace(copy.stamp, edition=2, is_a_teaser=False)
+    copy.save()
+
+    changes = watch.next_day()
+
+    assert (changes["items"], changes["unread"]) == ([], [url])
+
+
+def test_each_run_shows_what_a_short_page_says(ada, work, web, url):
+    web.serve(url, WALL)
+    watch = Watch(ada, work, depth="feeds", pages=[url])
+    for _ in range(2):
+        watch.next_day()
+        assert "“Huoltokatko Palaamme pian.”" in watch.page()
+
+
+@pytest.mark.parametrize("how", ["the page comes", "a part is picked"])
+def test_a_doubtful_first_copy_is_quoted_until_it_is_settled(
+    small_models, ada, work, web, url, shop, alerts, how
+):
+    web.serve(url, "<p>Estás en la cola.</p>")
+    watch = Watch(ada, work, depth="feeds", pages=[url])
+    with mock.patch.multiple(walls, CLOSE=(1, 1), NEAR=(1, 1)):  # as for a wall that is missed
+        assert [watch.next_day()["unread"] for _ in range(2)] == [[url]] * 2
+    assert ("says only “Estás en la cola.”" in watch.page(), len(alerts)) == (True, 1)
+
+    if how == "the page comes":
+        web.serve(url, html("<p>Tickets are on sale.</p>"))
+    else:
+        pick(watch, "Estás", "only")
+    changes = watch.next_day()
+
+    assert (changes["unread"], changes["changed"]) == ([], how == "the page comes")
