@@ -49,8 +49,8 @@ Pair = tuple[Piece | None, Piece | None]
 
 
 class _Copy:
-    def __init__(self, document: Document, parts: Sequence[Part]) -> None:
-        self.at, self.view = document.retrieved_at, view_of(document.page)
+    def __init__(self, document: Document, parts: Sequence[Part], like: View) -> None:
+        self.at, self.view = document.retrieved_at, _with_columns_as_in(like, document.page)
         self.language = language_of(document.page.text[:3000])
         self.choices = Choices(self.view, parts)
         self.pieces = list(_pieces(self.view))
@@ -74,7 +74,8 @@ def between(
     old: Document, new: Document, parts: Sequence[Part] = ()
 ) -> tuple[list[Change], list[Change]]:
     """The changes to tell, and the minor ones."""
-    before, after = _Copy(old, parts), _Copy(new, parts)
+    after = _Copy(new, parts, like=View())
+    before = _Copy(old, parts, like=after.view)
     gone, come = _lacking(before.pieces, after.pieces), _lacking(after.pieces, before.pieces)
     pairs = list(_paired(gone, come, before, after))
     if before.whole == after.whole:  # only cut into other lines
@@ -117,6 +118,22 @@ def squeezed(text: str) -> str:
 def _key(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN)
     return "".join(plain.split()).strip(".·•|,")
+
+
+def _with_columns_as_in(other: View, page: Page) -> View:
+    """Columns that only changed places are no news, just as keys in another order are none."""
+    headers = (cells_of(other.words(n)) for n in {each.header for each in other.lines} - {-1})
+    orders = {frozenset(names): names for names in headers if len({*names}) == len(names)}
+    view = view_of(page)
+    own = {n: cells_of(view.words(n)) for n in {each.header for each in view.lines} - {-1}}
+    lines = list(view.lines)
+    for number, line in enumerate(lines):
+        names = own.get(line.header, [])
+        order, cells = orders.get(frozenset(names), names), cells_of(line.text)
+        if order != names and len(cells) == len(names) == len(order):
+            by_name = dict(zip(names, cells, strict=True))
+            lines[number] = replace(line, text=f"| {' | '.join(by_name[e] for e in order)} |")
+    return replace(view, lines=tuple(lines))
 
 
 def _pieces(view: View) -> Iterator[Piece]:

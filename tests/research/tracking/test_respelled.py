@@ -37,3 +37,13 @@ def test_a_value_in_another_spelling_is_a_minor_difference(old, new, is_told):
 
     assert [(each.old, each.new) for each in (told if is_told else minor)] == [(old, new)]
     assert not (minor if is_told else told)
+
+
+@pytest.mark.parametrize(("value", "expected"), [("980", []), ("990", [("980", "990")])])
+def test_columns_in_another_order_are_no_change_and_hide_none(value, expected):
+    text = delimited.read(f"Name,Colour,Value\nAuk,red,{value}\nTern,blue,5".encode()).markdown
+    moved = Document(Page("https://shop.example/a.csv", "List", text), datetime.now(UTC))
+
+    told, __ = differences.between(copy("980"), moved)
+
+    assert [(each.old, each.new) for each in told] == expected
