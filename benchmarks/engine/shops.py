@@ -1,8 +1,7 @@
-"""Prices and stock on real product pages, and which edits a watch tells. It uses no model.
+"""Prices on real product pages, and which edits of those pages a watch tells. It uses no model.
 
 The folder `shops` has the pages as .html.gz, and an `index.json` with the `page`, `site`, `prices`
-and the prices' `spellings` of each, and perhaps its `availability`, as InStock or OutOfStock. The
-shops are split in two by a hash of their names.
+and the prices' `spellings` of each. The shops are split in two by a hash of their names.
 """
 
 import gzip
@@ -20,7 +19,6 @@ from benchmarks.engine import watching
 from benchmarks.engine.bench import Bench
 from benchmarks.figures import Figure, require
 from filetext.web import documents
-from filetext.web.declared import Offer
 from research.engine.documents import Document
 from research.tracking.in_pages import TrackedPage
 from research.tracking.naming import Names
@@ -33,13 +31,8 @@ HALVES = ("development", "held-out")
 
 def prices(bench: Bench) -> Iterator[Figure]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    stock: dict[tuple[str, str], list[tuple[bool | None, bool]]] = defaultdict(list)
     for _, half, entry, source in _pages(bench):
-        document, markup = watching.read(source), _markup(source)
-        for reader, said in _stock(document, markup).items() if "availability" in entry else ():
-            for group in (half, "all"):
-                stock[group, reader].append((said, entry["availability"] == "InStock"))
-        for reader, found in (("", _price(document)), ("extruct ", _baseline(markup))):
+        for reader, found in (("", _price(watching.read(source))), ("extruct ", _baseline(source))):
             outcome = "empty" if found is None else "right" if found in entry["prices"] else "wrong"
             for group in (half, "all"):
                 counts[f"{reader}{group}"][outcome] += 1
@@ -48,12 +41,6 @@ def prices(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{group}: price F1 on {pages} pages {dict(own)}", _f1(own), at_least=0.85)
         yield Figure(f"{group}: the same by extruct alone", _f1(counts[f"extruct {group}"]))
         yield Figure(f"{group}: wrong prices", 100 * own["wrong"] / pages, "%", at_most=5)
-    for (group, reader), answers in sorted(stock.items()):
-        right = sum(said == label for said, label in answers)
-        wrong = sum(said == (not label) for said, label in answers)
-        out = [said is False for said, label in answers if not label]
-        what = f"{wrong} wrong, {sum(out)} of {len(out)} sold out found"
-        yield Figure(f"{group}: stock right by {reader}, of {len(answers)} ({what})", right)
 
 
 def edits(bench: Bench) -> Iterator[Figure]:
@@ -95,31 +82,14 @@ def _price(document: Document | None) -> float | None:
     return next((float(e.value.number) for e in finds if e.value.number is not None), None)
 
 
-def _stock(document: Document | None, markup: str) -> dict[str, bool | None]:
-    """By our rule, by the first availability in the markup, and by a guess."""
-    view = document.page.view if document else None
-    found = re.search(r'availability": \[?"([^"]+)"', markup)
-    return {
-        "our rule": view.is_in_stock if view and view.stock_line >= 0 else None,
-        "extruct alone": Offer(None, "", found[1].rpartition("/")[2]).is_in_stock
-        if found
-        else None,
-        "always in stock": True,
-    }
-
-
-def _markup(source: str) -> str:
+def _baseline(source: str) -> float | None:
+    """The first price in the page's markup."""
     syntaxes = ["json-ld", "microdata", "opengraph"]
     data = extruct.extract(
         source.encode(), watching.URL, syntaxes=syntaxes, uniform=True, errors="ignore"
     )
-    return json.dumps(data, ensure_ascii=False)
-
-
-def _baseline(markup: str) -> float | None:
-    """The first price in it."""
     keys = r'"(?:price|lowPrice|(?:og|product):price:amount)": \[?("[^"]*\d[^"]*"|[\d.]+)'
-    found = re.search(keys, markup)
+    found = re.search(keys, json.dumps(data, ensure_ascii=False))
     return price_parser.Price.fromstring(found[1]).amount_float if found else None
 
 
