@@ -7,11 +7,13 @@ from itertools import pairwise
 from statistics import median_low
 
 from filetext import text
+from language.words import is_stop_word
 
 BULLET = re.compile(r"[•◦▪●‣\uf0b7] ?|[-–] ")
 SENTENCE_END = re.compile(r"[.!?:。][\"'”’)]?$")
 DOT_LEADER = re.compile(r"(?:\. ?){4}\d+$")
 HEADING_SCALE = 1.15
+ENTRY_WORDS = 4  # on either side of its colon
 
 
 @dataclass(frozen=True)
@@ -119,9 +121,19 @@ def _starts_paragraph(above: Line, line: Line, leading: float, margin: float) ->
         return False
     if step < 0:  # the top of the next column
         return True
+    is_open = above.text.endswith((",", "-", ":")) or is_stop_word(above.text.split()[-1])
+    if not is_open and (_is_an_entry(above) or _is_an_entry(line)):
+        return True  # in a list of these, the longest would pass for a full line
     first_word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
     had_room = margin - above.right > first_word + 2 * size
     return had_room or (ends_sentence and size / 2 < line.left - above.left < 5 * size)
+
+
+def _is_an_entry(line: Line) -> bool:
+    """Such as "Colour: dark red"."""
+    label, _, value = (part.split() for part in line.text.partition(": "))
+    is_short = 0 < len(label) <= ENTRY_WORDS and 0 < len(value) <= ENTRY_WORDS
+    return is_short and line.text[0].isupper()
 
 
 def _blocks(paragraphs: list[list[Line]], body_size: float, words: set[str]) -> list[str]:

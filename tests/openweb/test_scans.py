@@ -60,6 +60,11 @@ def test_nothing_is_fetched(monkeypatch):
     assert text_of(saved(picture())) == TEXT
 
 
+def test_entries_of_about_one_length_stay_lines_of_their_own():
+    lines = ["Colour: dark green", "Made on: 4 May 2027", "Spare key 12 EUR", "Weight: 40 kg"]
+    assert text_of(saved(picture(lines))).split("\n\n") == lines
+
+
 def test_columns_are_read_in_turn_and_a_table_by_rows():
     sides = ["north", "south"]
     rows = [
