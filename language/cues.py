@@ -93,6 +93,9 @@ class Cue(Enum):
         "from,on,in,ab,am,im,à partir,dès,le,en,a partir,desde,el,dal,da,vanaf,från,fra,od,din,"
         "itibaren,с,з,من,から,より,起,부터,of,the,dem,du,de,del"
     )
+    SINCE = "from,since,start*,begin*,commenc*,ab,seit,vom,depuis,à partir,desde,dal,vanaf"
+    UNTIL = "until,till,through,to,end,ends,ending,expir*,deadline,bis,ablauf*,jusqu*,hasta,fino"
+    COMPARED = "than,unlike,compared,versus,vs,against,same as,as much as,als,gegenüber,verglichen"
     NOTIFY = (
         "notif*,alert*,email me,e-mail me,tell me,let me know,let you know,benachrichtig*,"
         "informier*,préven*,avert*,avís*,avis*,avvis*,mail mij,meld*,meddela*,bevaka,giv besked,"

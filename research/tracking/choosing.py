@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import dropwhile, takewhile
 
 from filetext.views import STRUCK
 from language import dates, models, quantities, spelling, units, words
 from language.cues import Cue
 from language.index.vocabulary import Vocabulary
 from language.ranking import Entry, Query, Ranker
-from research.tracking import candidates, values
+from research.tracking import candidates, misfits, values
 from research.tracking.candidates import Candidate
 from research.tracking.lines import Line, Lines
 from research.tracking.naming import essence
@@ -29,6 +28,7 @@ BEFORE, AFTER = 150, 40  # characters around a value that the entailment model r
 NEXT_TO = 5  # words between a thing's name and its value
 OPENING = 1000  # characters, in which a document says what it is
 SHORT_ANSWER, TITLE = 4, 12  # words
+BESIDE_A_LABEL = 2  # other words, up to which a heading names what follows it
 STEM = 4  # letters, from which two words that start alike are related
 OFTEN = 5  # mentions, from which a word is one of a text's subjects
 _THE_PRICE = essence("price total amount sum Gesamtpreis Gesamtbetrag Summe Betrag")
@@ -136,6 +136,8 @@ class Chooser:
         """Not a sum for shipping, nor one that is denied or past, unless the column asks for it."""
         if self._is_said_of_another(candidate) or self._points_elsewhere(candidate):
             return False
+        if self._is_misplaced(candidate):
+            return False
         if not self.column.is_numeric and (candidate.is_labelled or not self._quantity(candidate)):
             return True
         opening = self.lines.words((candidate.line.start, candidate.span[0])).split()[:3]
@@ -155,6 +157,27 @@ class Chooser:
         own, asked = _particles(candidate.label), _particles(self.column.name)
         return candidate.is_labelled and bool(own and asked) and own.isdisjoint(asked)
 
+    def _is_misplaced(self, candidate: Candidate) -> bool:
+        """A day at the wrong end of a span, or what follows a title that has the column's word."""
+        lines, line, text = self.lines, candidate.line, candidate.value.text
+        before = lines.words((line.start, candidate.span[0]))
+        if self.about and not (candidate.is_labelled or line.is_row) and self.column.is_numeric:
+            context = lines.document.page.title
+            return misfits.is_anothers(before, self.asked, self.about, context)
+        if self.column.type == Type.DATE or (not self.column.is_numeric and dates.parse(text)):
+            said = candidate.label if candidate.is_labelled else before
+            if any(
+                misfits.is_another_day(e, self.column.name, lines.language) for e in {said, before}
+            ):
+                return True
+        if not candidate.is_labelled or self.column.is_a_figure:
+            return False
+        label = lines.words(line.lead) if candidate.by_lead else lines.said(line)
+        others = essence(candidate.label) - self.asked
+        if label == lines.document.page.title:
+            return bool(others)
+        return candidate.by_lead and not label.endswith(":") and len(others) > BESIDE_A_LABEL
+
     def _is_said_of_another(self, candidate: Candidate) -> bool:
         """As in "Viewings are available from 8 January", unless the text is about viewings."""
         needs_a_subject = words.is_stop_word(self.column.name.split()[-1])
@@ -166,10 +189,7 @@ class Chooser:
         if not (is_prose or (needs_a_subject and not self.column.is_numeric)):
             return False
         start = self.lines.words((candidate.line.start, candidate.span[0]))
-        clause = re.split("[,;:(]", start.rstrip(":"))[-1]
-        said = [essence(word) for word in clause.split()]
-        before = said[: next((n for n, word in enumerate(said) if word & self.asked), 0)]
-        subject = list(takewhile(bool, dropwhile(lambda word: not word, before)))
+        subject = misfits.subject_of(start, self.asked)
         opening = (self.lines.said(e) for e in self.lines.all[:3] if e.start < candidate.line.start)
         own = essence(" ".join([self.about, self.lines.document.page.title, *opening]))
         if not subject or subject[-1] & own:

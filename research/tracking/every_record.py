@@ -16,6 +16,7 @@ from research.tracking.reading import CellReader, Reading
 from research.tracking.reporting import TableReport
 from research.tracking.rereading import RowReader
 from research.tracking.results import Listed, Listing, Sighting, Tracked
+from research.tracking.strangers import Subject
 from research.tracking.tables import Row, Table
 
 MAX_RECORDS = 2000
@@ -35,26 +36,30 @@ def read(
     rows, report = RowReader(reader, known), TableReport(Finished(Content("")), assignment)
     listed: list[Listed] = []
     named: list[Passage] = []
+    done = []
     for count, document in enumerate(kit.notes.everything(), 1):
         also(document)
-        row, readings = (
-            Row(document.page.title, document.record_id),
-            rows.read(document, table.columns),
-        )
+        done.append((document, rows.read(document, table.columns)))
+        if count % TELL_EVERY == 0:
+            kit.journal.say(
+                _("Reading every document"), _("%(count)s are read.") % {"count": grouped(count)}
+            )
+    subject = Subject([document for document, __ in done], table.columns)
+    for document, readings in done:
+        row = Row(document.page.title, document.record_id)
+        if is_foreign := subject.is_foreign_to(document, [reading for reading, __ in readings]):
+            # A value that is held back has no version, since that depends on the other documents.
+            readings = [(Reading(None, e.passage), "") if e.value else (e, v) for e, v in readings]
         for column, (reading, version) in zip(table.columns, readings, strict=True):
             report.add(row, column, reading, version=version, is_private=True)
         near = sum(bool(reading.passage) for reading, __ in readings)
         bears = any(e.value or e.has_failed for e, __ in readings) or 3 * near > len(readings)
-        remark = "" if bears else report.words.something_else
+        remark = "" if bears and not is_foreign else report.words.something_else
         if len(document.page.text) > MAX_CHARACTERS:
             remark = _("Only its first %(count)s characters were read.")
             remark %= {"count": grouped(MAX_CHARACTERS)}
         listed.append(Listed(row, remark=remark, url=document.page.url))
         named += [] if near else [Passage(document, 0, 0)]  # its title goes on the receipt
-        if count % TELL_EVERY == 0:
-            kit.journal.say(
-                _("Reading every document"), _("%(count)s are read.") % {"count": grouped(count)}
-            )
     for name, cause in kit.notes.unreadable():
         remark = _("Could not be read. %(cause)s") % {"cause": cause}
         listed.append(Listed(row := Row(name, f"unreadable {name}"), remark=remark))

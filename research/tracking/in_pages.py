@@ -14,7 +14,7 @@ from language.translation import gettext_noop
 from research.checks.pages import CitedPage, cells_of
 from research.engine.documents import Document
 from research.engine.passages import Passage
-from research.tracking import values
+from research.tracking import misfits, values
 from research.tracking.differences import squeezed
 from research.tracking.in_shops import Find, Shop
 from research.tracking.lines import Lines
@@ -70,7 +70,10 @@ class TrackedPage:
         above = self.page.lines[place].above
         if above not in self._about:
             self._about[above] = self.names.rows_in(self.page.words(above)) or self._about[-1]
-        return self.names.rows_in(self.page.words(place)) or self._about[above]
+        text = self.page.words(place)
+        if named := self.names.rows_in(text):
+            return [] if misfits.is_a_yardstick(text, self.names) else named
+        return self._about[above]
 
     def lines_about(self, row: Row) -> Lines:
         return Lines(self.document, lambda start: row in self.rows_at(self.page.place_at(start)))
@@ -153,9 +156,20 @@ class TrackedPage:
                 before, after = _CLAUSE_END.split(text[:at]), text[at + len(written) :]
                 clause = f"{before[-1]} {_CLAUSE_END.split(after)[0]}"
                 is_plain = not (Cue.QUALIFIED.is_in(clause) or _is_another_sum(clause, column))
+                is_plain = is_plain and not self._is_anothers(place, text[:at], row, column)
                 if is_plain and own & meaning(clause) and (value := self.value(written, column)):
                     is_named = bool(self.names.rows_in(text))
                     yield Find(row, column, value, self.passage(place), IN_A_SENTENCE + is_named)
+
+    def _is_anothers(self, place: int, before: str, row: Row, column: Column) -> bool:
+        if column.type == Type.DATE:
+            return misfits.is_another_day(before, column.name, self.language)
+        above = self.page.words(self.page.lines[place].above)
+        context = " ".join([self.document.page.title, above, *row.also])
+        is_prose = self.page.words(place).endswith(".")
+        return is_prose and misfits.is_anothers(
+            before, self.names.columns[column], row.name, context
+        )
 
 
 def _is_another_sum(label: str, column: Column) -> bool:

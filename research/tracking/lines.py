@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from language import sentences
+from language import dates, quantities, sentences
 from language.detection import language_of
 from language.passages import PAGE_MARK, Span
 from research.engine.documents import Document
@@ -70,6 +70,8 @@ class Lines:
             header = None
             if _RULE.fullmatch(self.text, start, end):
                 continue
+            if is_heading and not _has_a_figure(self.text[start:end]):
+                lead = None  # it opens a section, and is no value of the heading above
             for first, last in self._sentences(start, end, is_heading):
                 is_label = is_heading or _is_label(self.text[first:last])
                 yield Line(first, last, lead, is_label=is_label, is_quoted=self.text[start] == ">")
@@ -108,6 +110,12 @@ class Lines:
             may_go_on = len(words) >= WRAPPED and words[0] != "|" and not mark.startswith("#")
         if found:
             yield found
+
+
+def _has_a_figure(heading: str) -> bool:
+    """Unlike "2. Methods"."""
+    found = quantities.find(heading)
+    return any(each.unit for each in found) or any(each.month for each in dates.find(heading))
 
 
 def _is_label(text: str) -> bool:

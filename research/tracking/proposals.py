@@ -8,6 +8,7 @@ from dataclasses import replace
 from enum import StrEnum
 
 from language import quantities, sentences, spelling
+from language.cues import Cue
 from language.stopwords import STOP_WORDS
 from language.translation import gettext as _
 from research.tracking import typed, values
@@ -150,4 +151,8 @@ def _trimmed(part: str) -> str:
     if not telling:
         return ""
     end = telling[-1].end() + part.startswith(")", telling[-1].end())
+    # "Valid until" keeps its last word. In "price from each offer", a gap follows that.
+    __, following, *rest = f"{part[end:].rstrip('.!?')} .".split(" ")
+    if rest[:1] != [""] and any(cue.is_all_of(following) for cue in (Cue.SINCE, Cue.UNTIL)):
+        end = part.index(following, end) + len(following)
     return " ".join(part[telling[0].start() : end].split())

@@ -30,7 +30,9 @@ WHOLE = 3000  # characters, up to which the model sees all of a text
 NEAREST, CANDIDATES, OPENING = 5, 6, 3  # the lines that it sees of a longer one
 BASIS_WORDS = 4
 
-_CLAUSE_END = re.compile(r"[,;|)]|[.!?](?!\w|\s+(?:[a-z]|[A-Z]{2}))|\d|\S+ \S+:|\S+:")
+_CLAUSE_END = re.compile(
+    r",(?!\d)|[;|)]|\b[au]nd\b|[.!?](?!\w|\s+(?:[a-z\d]|[A-Z]{2}))|^\W*\d|\S+ \S+:|\S+:"
+)
 
 
 @dataclass(frozen=True)

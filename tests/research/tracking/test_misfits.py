@@ -1,0 +1,119 @@
+"""A value that answers another question leaves its cell empty."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from filetext.pages import Page
+from research.engine.assignment import STANDARD, Assignment, Kit
+from research.engine.documents import Document
+from research.engine.steps import NoJournal
+from research.tracking import proposals, typed
+from research.tracking.in_pages import TrackedPage
+from research.tracking.lines import Lines
+from research.tracking.naming import Names
+from research.tracking.reading import CellReader
+from research.tracking.tables import RowsFrom
+from tests.research.tracking.test_cells import key, read
+
+
+def document(title, text):
+    return Document(Page("https://boats.example/", title, text), datetime.now(UTC))
+
+
+def reader():
+    return CellReader(Assignment("", "", STANDARD), Kit(NoJournal(), None), 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("It is valid for two weeks from 4 May 2027.", "Valid until (date)", None),
+        ("It is valid from 4 May 2027.", "Valid until (date)", None),
+        ("Valid from: 4 May 2027", "Valid until (date)", None),
+        ("Valid from: 4 May 2027", "Valid until (text)", None),
+        ("Gültig ab: 04.05.2027", "Gültig bis (date)", None),
+        ("Open until: 4 May 2027", "Open from (date)", None),
+        ("It is due 10 working days after 4 May 2027.", "Due date (date)", None),
+        ("Valid from: 4 May 2027\nValid until: 9 June 2027", "Valid until (date)", "2027-06-09"),
+        ("Valid from: 4 May 2027\nValid until: 9 June 2027", "Valid from (date)", "2027-05-04"),
+        ("It is valid through 4 May 2027.", "Valid until (date)", "2027-05-04"),
+        ("Valid for 14 days from 4 May 2027", "Valid from (date)", "2027-05-04"),
+        ("Term: 2 years Signed: 4 May 2027", "Signed (date)", "2027-05-04"),
+    ],
+)
+def test_a_day_at_the_other_end_of_a_span_is_no_value(text, column, expected):
+    reading = read(text, column)
+    assert (reading.value and reading.value.key, bool(reading.passage)) == (expected, True)
+
+
+@pytest.mark.parametrize(
+    ("title", "opening"),
+    [
+        ("High-yield barley on dry soils", "# {}\n\n## Summary"),
+        ("High-yield barley on dry soils", "{}\n\nSummary"),
+        ("Yield gaps: a field study", "# {}"),
+        ("Barley", "# {}\n\n## Yield\n\n### Background"),
+        ("Barley", "# {}\n\n## Why farmers distrust yield forecasts\n\nA survey"),
+    ],
+)
+def test_a_title_is_no_label_and_a_heading_is_no_value(title, opening):
+    text = f"{opening.format(title)}\n\nWe sowed in March. The yield was 6 tonnes."
+    reading = reader().read([Lines(document(title, text))], typed.column_named("Yield"))
+    assert reading.value.text == "6 tonnes"
+
+
+def test_a_heading_can_still_be_a_sum():
+    assert key("## Price\n\n### €49", "Price (money)") == "49"
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("It costs €900.", {"Tern Two": "900"}),
+        ("It currently costs €900.", {"Tern Two": "900"}),
+        ("This canoe costs €900.", {"Tern Two": "900"}),
+        ("It seats two and costs €900.", {"Tern Two": "900"}),
+        ("The Tern Two, which costs €900, is light.", {"Tern Two": "900"}),
+        ("In Norway the Tern Two costs €900.", {"Tern Two": "900"}),
+        ("The Auk One costs €700.", {"Auk One": "700"}),
+        ("Nobody knows its price yet. A spare paddle costs €60.", {}),
+        ("A paddle for the Tern Two costs €60.", {}),
+        ("It follows the Tern Solo, which cost €650.", {}),
+        ("It costs €900, a good deal more than the Auk One.", {}),
+        ("It costs €900, unlike the Auk One.", {}),
+    ],
+)
+def test_a_thing_never_gets_its_neighbours_figure(said, expected):
+    table = typed.read("Name, Price (money)\nAuk One\nTern Two")
+    page = TrackedPage(document("Canoes on test", f"## Tern Two\n\n{said}"), Names(table))
+    read = {r: reader().read([page.lines_about(r)], table.columns[0], r.name) for r in table.rows}
+
+    found = {row.name: each.value.key for row, each in read.items() if each.value}
+    assert found | {each.row.name: each.value.key for each in page.finds()} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "basis"),
+    [
+        ("Price: €900 (was €1,050)", "was €1,050"),
+        ("Price: 900 EUR incl. 19% VAT", "incl. 19% VAT"),
+        ("Price: 900 EUR for 4 chairs, as agreed", "for 4 chairs"),
+    ],
+)
+def test_the_words_beside_a_sum_are_not_cut_at_a_figure(text, basis):
+    assert read(text, "Price (money)").basis == basis
+
+
+@pytest.mark.parametrize(
+    ("brief", "expected"),
+    [
+        ("Rent and open until", ["Rent (text)", "Open until (date)"]),
+        ("Gültig bis, Farbe", ["Gültig bis (date)", "Farbe (text)"]),
+        ("Available from and colour.", ["Available from (text)", "Colour (text)"]),
+        ("Extract the colour from each leaflet.", ["Colour (text)"]),
+    ],
+)
+def test_a_proposed_column_keeps_the_word_that_says_which_end_is_meant(brief, expected):
+    columns = proposals.table_for(brief, RowsFrom.DOCUMENTS).columns
+    assert list(map(typed.label_of, columns)) == expected
