@@ -9,6 +9,7 @@ from fractions import Fraction
 from django.utils.translation import gettext as _
 
 from language import quantities, spelling, units
+from language.words import terms
 from plumbing.errors import Refusal
 from research.tracking import values
 from research.tracking.results import Value
@@ -95,7 +96,9 @@ def matching(
 
 def _size(value: Value, column: Column) -> Size:
     number, symbol = value.number, value.unit
-    if column.type == Type.TEXT and (figures := quantities.find(value.text)):  # such as "3 weeks"
+    figures = quantities.find(value.text) if column.type == Type.TEXT else []
+    # "Usually 3 weeks" has a size. A figure further into a sentence is about something else.
+    if figures and len(terms(value.text[: figures[0].start])) <= 1:
         symbol = figures[0].unit or units.named_in(value.text)
         number = (
             figures[0].readings[0] if symbol or len(figures[0].text) == len(value.text) else None

@@ -29,6 +29,7 @@ AT_A_TIME = 100
 ONE_DOCUMENT_EACH = (RowsFrom.DOCUMENTS, RowsFrom.PAPERS)
 
 Place = tuple[str, str]
+Part = Row | tuple[Row, Column]  # a whole row, or one cell
 Stored = dict[Place, tuple[Cell, CellState]]
 
 
@@ -122,7 +123,9 @@ def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread
     mission, missing, saved = run.mission, [], []
     table = mission.table
     is_of_documents = table.rows_from in ONE_DOCUMENT_EACH
-    for row, column, cell, old in in_table(table, stored(mission)):
+    before = stored(mission)
+    old_rows = {state.row for __, state in before.values() if state.looked_at}
+    for row, column, cell, old in in_table(table, before):
         if old.looked_at and old.looked_at > run.created_at:
             continue  # a report that arrived late knows less than the runs since
         own = row.key, column.key
@@ -140,7 +143,7 @@ def record(run: Run, seen: Sequence[Tracked]) -> tuple[list[Change], list[Unread
         new = replace(new, before=None, trend=new.trend[-1:]) if is_reread else new
         saved.append((cell, old, new))
         name = f"{row.name} › {column.name}"
-        is_told = not (is_reread or (table.finds_rows and not old.looked_at))  # as a new row
+        is_told = not (is_reread or (table.finds_rows and row.key not in old_rows))  # as a new row
         changes += _changes(name, column, old, new) if is_told else ()
         if (
             new.is_missing

@@ -1,6 +1,6 @@
 """The table on a mission's page. Its cells are many, so they are written without a template."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -50,6 +50,7 @@ def rows_of(
     stored: cells.Stored,
     guest: Guest | None = None,
     arrange: Callable[[Values, Words], Sequence[Row]] | None = None,
+    withheld: Container[cells.Part] = (),
 ) -> SafeString:
     """`arrange` is given the values and the words that are shown, and returns the rows to show."""
     table, now = guest.table if guest else mission.table, timezone.now()
@@ -61,9 +62,13 @@ def rows_of(
         {} if guest or not table.finds_rows else {e.row.key: e for e in mission.listing.entries}
     )
 
+    def mark(part: cells.Part) -> str:
+        return _remark(_("left out of the files")) if part in withheld else ""
+
     @cache
     def drawn(row: Row, column: Column) -> str:
-        return conditional_escape(_cell(states[row, column], column, now, guest, table))
+        said = _cell(states[row, column], column, now, guest, table)
+        return conditional_escape(said) + mark((row, column))
 
     def written(row: Row) -> tuple[str, str]:
         start = escape(f"{path}{tokens[row.key]}")
@@ -72,11 +77,13 @@ def rows_of(
             f"{drawn(row, c)}</a></td>"
             for c in table.columns
         )
-        return _name(row, listed.get(row.key)), SafeString("".join(own))
+        name = format_html("{}{}", _name(row, listed.get(row.key)), mark(row))
+        return name, SafeString("".join(own))
 
     def words(row: Row, column: Column | None) -> str:
         if column is None:
-            return f"{row.name} {listed[row.key].remark}" if row.key in listed else row.name
+            remark = listed[row.key].remark if row.key in listed else ""
+            return f"{row.name} {remark}{strip_tags(mark(row))}"
         return unescape(strip_tags(drawn(row, column)))
 
     found = {place: state.present.value for place, state in states.items() if state.present}

@@ -120,6 +120,9 @@ def as_xlsx(mission: Mission) -> HttpResponse:
     for each in found:
         if each.present and (basis := basis_of(each.present)):
             said[each.row.key].append(f"{each.column.name}: {basis}")
+        if each.others and not (each.present or each.state.is_emptied):
+            value = each.others[0].value
+            said[each.row.key].append(f"{each.column.name}: {value.text}. {value.doubt}".strip())
         if each.state.is_emptied:
             said[each.row.key].append(
                 _("Emptied by hand: %(column)s") % {"column": each.column.name}

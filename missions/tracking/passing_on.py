@@ -53,14 +53,16 @@ class PassingOn:
         # With no quote, it goes with its document's row, or else with its run.
         return self._is_of_documents or self._by_run.allows_value(seen, self.mission.pk, found_at)
 
-    def leaves_out_any(self, stored: cells.Stored) -> bool:
+    def withheld(self, stored: cells.Stored) -> set[cells.Part]:
         """Of the rows and values that the page shows."""
         if self.terms is None:
-            return False
-        states = (state for *__, state in cells.in_table(self.table, stored))
-        return self.table != self.mission.table or any(
-            each.present and not self.allows(each.present, each.found_at) for each in states
-        )
+            return set()
+        rows = set(self.mission.table.rows) - set(self.table.rows)
+        return rows | {
+            (row, column)
+            for row, column, __, each in cells.in_table(self.table, stored)
+            if each.present and not self.allows(each.present, each.found_at)
+        }
 
     @cached_property
     def _shared(self) -> set[UUID]:

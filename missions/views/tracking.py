@@ -46,14 +46,16 @@ def offers(mission: Mission, run: Run | None) -> dict[str, Any]:
     )
     stored = cells.stored(mission) if brief.table else {}
     is_of_documents = brief.table.rows_from == RowsFrom.DOCUMENTS
+    withheld = PassingOn(mission).withheld(stored) if brief.table else set()
     return {
         "table": brief.table,
         "stored_cells": stored,
-        "table_rows": drawing.rows_of(mission, stored) if brief.table else "",
+        "table_rows": drawing.rows_of(mission, stored, withheld=withheld) if brief.table else "",
         "listing": mission.listing if brief.table.finds_rows and mission.listing.at else None,
         "left_out": listings.left_out(mission),
         "filled": is_of_documents and cells.count_filled(mission.table, stored),
-        "files_hold_less": brief.table and PassingOn(mission).leaves_out_any(stored),
+        "files_hold_less": bool(withheld),
+        "has_own_entries": any(each.is_own for *__, each in cells.in_table(mission.table, stored)),
         "sortable": [(cells.token(mission, each.key), each) for each in brief.table.columns],
         "suggested_rows": list(filter(brief.table.is_new_row, found.other_rows))
         if found and brief.table
@@ -82,8 +84,10 @@ def rows(request: SignedIn, mission_id: UUID) -> HttpResponse:
         return arranging.in_order(kept, found, columns[key], falling=direction == "falling")
 
     context: dict[str, Any] = {"width": len(columns) + 1}
+    stored = cells.stored(mission)
+    withheld = PassingOn(mission).withheld(stored)
     try:
-        context["table_rows"] = drawing.rows_of(mission, cells.stored(mission), arrange=arrange)
+        context["table_rows"] = drawing.rows_of(mission, stored, arrange=arrange, withheld=withheld)
     except Refusal as refusal:
         context["problem"] = str(refusal)
     return render(request, "missions/_rows.html", context)

@@ -1,6 +1,7 @@
 """A table of files after its run: corrected, filtered, added to and passed on."""
 
 import io
+import re
 
 import openpyxl
 import pytest
@@ -15,6 +16,7 @@ from vault import records
 from vault.models import Record
 
 NOTICE = "the CSV and Excel files leave it out"
+MARK = "left out of the files"
 
 
 def sheets(ada, mission):
@@ -62,6 +64,8 @@ def test_the_files_lose_a_withdrawn_document_at_once_and_keep_the_others(ada, wo
         assert [mark for mark in marks if mark in file] == []
         assert ("950" in file, "Delivery time: 3 weeks" in file) == (True, True)
     assert NOTICE in ada.read(mission.get_absolute_url())
+    marked = ada.submit(f"/missions/{mission.pk}/table/rows/", filter=MARK).text
+    assert (marked.count("<tr>"), words_of(marked).startswith(f"Tern {MARK}")) == (1, True)
     report = ada.browser.get(f"{Job.objects.get().get_absolute_url()}export/md")
     assert "1,200 EUR" in report.text, "as the notice says"
     run_again(ada, work, mission)
@@ -71,7 +75,8 @@ def test_the_files_lose_a_withdrawn_document_at_once_and_keep_the_others(ada, wo
 def test_words_that_were_edited_out_leave_the_files_and_their_history(ada, work):
     mission = make(ada, work)
     edit(ada, note_of("Tern"), FILES["Tern.txt"].replace("1,200", "1,350"))
-    assert NOTICE in ada.read(mission.get_absolute_url())
+    page = ada.read(mission.get_absolute_url())
+    assert (NOTICE in page, page.count(MARK)) == (True, 1)
 
     for __ in range(2):
         for file in files(ada, mission):
@@ -155,3 +160,53 @@ def test_a_run_that_failed_is_tried_again_without_a_question(ada, work, web):
         assert "Do it again?" not in press().text
         work.until_idle()
         assert Run.objects.filter(status="failed").count() == count
+
+
+def test_a_document_on_another_subject_is_marked_and_gives_no_chance_value(ada, work):
+    fences = {f"Bid {n}.txt": f"Oak fence\n\nThe price of the fence is €{n}00." for n in (7, 8, 9)}
+    others = {"Soup.txt": "Leek soup\n\nThe price of a bowl is €3.", "Short.txt": "Price: €650"}
+    mission = make(ada, work, fences | others, objective="Price")
+
+    for __ in range(2):
+        assert list(grid(ada, mission).values()) == [[700], [800], [900], [650], [None]]
+        marked = [each["name"] for each in table(ada, mission)["found"] if each["remark"]]
+        assert marked == ["Soup"]
+        assert "The price of a bowl is €3." in ada.read(mission.get_absolute_url())
+        run_again(ada, work, mission)
+
+
+def test_a_figure_deep_in_a_sentence_passes_no_comparison(ada, work):
+    times = {"Auk": "usually 2 weeks", "Tern": "open until the visit, which takes 1 day"}
+    files = {f"{name}.txt": f"Delivery time: {time}" for name, time in times.items()}
+    mission = make(ada, work, files, objective="Delivery time")
+
+    rows = ada.submit(f"/missions/{mission.pk}/table/rows/", filter="< 3 weeks").text
+    assert ("Auk" in rows, "Tern" in rows) == (True, False)
+
+
+def test_the_first_sheet_says_why_a_doubtful_value_is_missing(ada, work):
+    mission = make(ada, work, {"Auk.txt": "Due date: 04/05/2027"}, objective="Due date")
+
+    remark = "Due date: 04/05/2027. It can be read in two ways."
+    assert sheets(ada, mission)["Table"][1] == ("Auk", None, remark)
+
+
+def test_the_report_says_that_it_lacks_the_corrections(ada, work):
+    mission, notice = make(ada, work), "Your corrections are only in the table above"
+    assert notice not in ada.read(mission.get_absolute_url())
+
+    ada.submit(cell_path(ada, mission, "Auk"), value="950", shown="900 EUR")
+    assert notice in ada.read(mission.get_absolute_url())
+
+
+def test_the_values_of_a_new_column_are_news(ada, work):
+    mission = make(ada, work, objective="Price")
+    path = f"/missions/{mission.pk}/table/"
+    version = re.search(r'name="version" value="(\w+)"', ada.read(path))[1]
+    names = {"column-0-name": "Price", "column-1-name": "Warranty"}
+
+    ada.submit(path, version=version, fill="", **names)
+    work.until_idle()
+
+    page = ada.read(mission.get_absolute_url())
+    assert ("2 found for the first time" in page, "No change" in page) == (True, False)
