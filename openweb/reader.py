@@ -116,9 +116,18 @@ class Reader:
         return self._unless_shell(download, format) or self._draw(download, format, allowed)
 
     def look(
-        self, url: str, since: Stamp, selector: str = "", *, in_browser: bool = False
+        self,
+        url: str,
+        since: Stamp,
+        selector: str = "",
+        *,
+        in_browser: bool = False,
+        is_a_shop: bool = False,
     ) -> tuple[Page | None, Stamp]:
-        """A watched page, unless its server or its bytes say that it is as it was."""
+        """A watched page, unless its server or its bytes say that it is as it was.
+
+        One that `is_a_shop` is drawn if it has scripts and no price of its own.
+        """
         if (download := self._download(url, lambda url: True, since.conditions)) is None:
             return None, since
         digest = hashlib.sha256(download.data).hexdigest()
@@ -136,7 +145,12 @@ class Reader:
         if not (in_browser or was_drawn) and (
             page := self._unless_shell(download, WATCHED, selector)
         ):
-            return page, stamp
+            view = page.view if is_a_shop and b"<script" in download.data.lower() else None
+            if not view or view.own_price:
+                return page, stamp
+            if not self._can_draw():
+                awaits = view.awaits_script or not view.prices
+                return replace(page, view=replace(view, awaits_script=awaits)), stamp
         # A shell stays the same while what it shows changes, so nothing may vouch for it.
         page = self._draw(download, WATCHED, lambda url: True, selector, is_asked=in_browser)
         return page, replace(since, etag="", modified="", body="")

@@ -15,6 +15,7 @@ from language.translation import gettext as _
 from language.translation import grouped, ngettext
 from research.checks.pages import cells_of
 from research.engine.documents import Document
+from research.tracking.alignment import aligned
 from research.tracking.clockwork import follows_the_visits, without_clockwork
 from research.tracking.parts import Choices, Part
 from research.tracking.results import Change, ChangeKind
@@ -49,8 +50,8 @@ Pair = tuple[Piece | None, Piece | None]
 
 
 class _Copy:
-    def __init__(self, document: Document, parts: Sequence[Part], like: View) -> None:
-        self.at, self.view = document.retrieved_at, _with_columns_as_in(like, document.page)
+    def __init__(self, document: Document, view: View, parts: Sequence[Part]) -> None:
+        self.at, self.view = document.retrieved_at, view
         self.language = language_of(document.page.text[:3000])
         self.choices = Choices(self.view, parts)
         self.pieces = list(_pieces(self.view))
@@ -74,8 +75,8 @@ def between(
     old: Document, new: Document, parts: Sequence[Part] = ()
 ) -> tuple[list[Change], list[Change]]:
     """The changes to tell, and the minor ones."""
-    after = _Copy(new, parts, like=View())
-    before = _Copy(old, parts, like=after.view)
+    views = aligned(view_of(old.page), view_of(new.page))
+    before, after = _Copy(old, views[0], parts), _Copy(new, views[1], parts)
     gone, come = _lacking(before.pieces, after.pieces), _lacking(after.pieces, before.pieces)
     pairs = list(_paired(gone, come, before, after))
     if before.whole == after.whole:  # only cut into other lines
@@ -118,22 +119,6 @@ def squeezed(text: str) -> str:
 def _key(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN)
     return "".join(plain.split()).strip(".·•|,")
-
-
-def _with_columns_as_in(other: View, page: Page) -> View:
-    """Columns that only changed places are no news, just as keys in another order are none."""
-    headers = (cells_of(other.words(n)) for n in {each.header for each in other.lines} - {-1})
-    orders = {frozenset(names): names for names in headers if len({*names}) == len(names)}
-    view = view_of(page)
-    own = {n: cells_of(view.words(n)) for n in {each.header for each in view.lines} - {-1}}
-    lines = list(view.lines)
-    for number, line in enumerate(lines):
-        names = own.get(line.header, [])
-        order, cells = orders.get(frozenset(names), names), cells_of(line.text)
-        if order != names and len(cells) == len(names) == len(order):
-            by_name = dict(zip(names, cells, strict=True))
-            lines[number] = replace(line, text=f"| {' | '.join(by_name[e] for e in order)} |")
-    return replace(view, lines=tuple(lines))
 
 
 def _pieces(view: View) -> Iterator[Piece]:

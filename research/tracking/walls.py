@@ -18,7 +18,8 @@ def is_a_wall(old: Page, new: Page) -> bool:
     text, known = "".join(after), set(before)
     kept = sum(len(each) for each in before if each in text) / size if size else 1
     is_gated = new.ending.signs > old.ending.signs and not old.is_a_teaser
-    if is_gated and kept < KEPT_OF_A_TEXT and (new.is_a_teaser or new_size < KEPT_OF_A_TEXT * size):
+    is_much_shorter = kept < KEPT_OF_A_TEXT and new_size < KEPT_OF_A_TEXT * size
+    if is_gated and (is_much_shorter or (new.is_a_teaser and kept < 1)):
         return True
     if not new.view:  # a list of data may well become empty
         is_data = new.text.startswith(("- ", "| ", "## "))

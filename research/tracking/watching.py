@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field, replace
 from datetime import UTC, datetime
@@ -67,7 +67,7 @@ class Looked(Read):
 
 class Looker(Protocol):
     def look(
-        self, url: str, since: Stamp, selector: str = "", *, in_browser: bool = False
+        self, url: str, since: Stamp, selector: str = "", *, in_browser: bool, is_a_shop: bool
     ) -> tuple[Page | None, Stamp]:
         """No page if it is as it was. Raises only `Unreadable`."""
 
@@ -94,8 +94,10 @@ class Round:
         copies: Copies,
         journal: Journal,
         parts: Sequence[Part] = (),
+        products: Container[str] = (),
     ) -> None:
-        self.parts = parts
+        """`products` are the keys of the pages whose own price is tracked."""
+        self.parts, self.products = parts, products
         self.minor: list[list[Change]] = []
         self.names: dict[str, str] = {}
         self.titles: list[tuple[str, str]] = []
@@ -220,7 +222,11 @@ class Round:
                 )
             known = since if since.edition == EDITION else Stamp()
             found, stamp = self.looker.look(
-                watched.url, known, watched.selector, in_browser=watched.in_browser
+                watched.url,
+                known,
+                watched.selector,
+                in_browser=watched.in_browser,
+                is_a_shop=key_of(entry) in self.products,
             )
             if found is None:
                 return Looked(stamp=stamp)

@@ -149,7 +149,8 @@ def _with_table(
 
 def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
     order, stored = job.order, copies.StoredCopies(job)
-    looking = Round(reader, copies.feed_as_page, stored, journal, order.parts)
+    products = {row.page for row in order.table.rows if row.page}
+    looking = Round(reader, copies.feed_as_page, stored, journal, order.parts, products)
     looking.look_at(copies.entries(order.pages, order.feeds))
     if order.table:
         kit = Kit(journal, engine_settings.model(job.model))

@@ -13,11 +13,13 @@ import pytest
 
 from filetext import causes
 from filetext.pages import Unreadable
+from missions.models import Mission
 from openweb import addresses, browser, drawing
 from openweb.browser import Browser
 from openweb.stamps import Stamp
 from research.tracking.watched import Watched, read_list
 from tests import environment
+from tests.forms import OpenForm
 from tests.openweb.conftest import ARTICLE, cause, new_reader
 
 pytestmark = pytest.mark.processes
@@ -278,3 +280,16 @@ def test_a_watched_page_whose_data_is_still_on_its_way_is_no_copy(drawer, site, 
     with pytest.raises(Unreadable, match="did not answer in time"):
         drawer.look(url, Stamp())
     over.set()
+
+
+@pytest.mark.parametrize("path", ["", "/nowhere/chromium"], ids=["a browser", "none"])
+def test_a_tracked_product_needs_no_sign_that_a_script_brings_its_price(
+    ada, work, site, settings, path
+):
+    environment.require(not Browser().lack(), "Chromium")
+    settings.ALLOW_PRIVATE_URLS, settings.BROWSER_PATH = True, path
+    OpenForm(ada, "/missions/new/product/", "pages").send(pages=scripted_shop(site, button=""))
+    work.until_idle()
+
+    page = ada.read(Mission.objects.get().get_absolute_url())
+    assert ("74.90" in page, "install the browser extra" in page) == (not path, bool(path))

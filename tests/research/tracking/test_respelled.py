@@ -47,3 +47,21 @@ def test_columns_in_another_order_are_no_change_and_hide_none(value, expected):
     told, __ = differences.between(copy("980"), moved)
 
     assert [(each.old, each.new) for each in told] == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("40,Auk 15,Tern", "15,Auk 8,Tern", [("Auk", "40", "15"), ("Tern", "15", "8")]),
+        ("1,Auk 2,Tern", "2,Auk 1,Tern", [("Auk", "1", "2"), ("Tern", "2", "1")]),
+        ("1,Auk 2,Tern", "1,Auk 2,Gull", [("2", "Tern", "Gull")]),
+    ],
+    ids=["a count", "a rank", "an id"],
+)
+def test_rows_are_known_by_the_column_that_stays(old, new, expected):
+    texts = (delimited.read(f"N,Bird {e}".replace(" ", "\n").encode()).markdown for e in (old, new))
+    copies = (Document(Page("https://a.example/", "List", e), datetime.now(UTC)) for e in texts)
+
+    told, __ = differences.between(*copies)
+
+    assert [(each.text.split(" › ")[1], each.old, each.new) for each in told] == expected

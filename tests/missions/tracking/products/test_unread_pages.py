@@ -121,12 +121,14 @@ def test_a_teaser_is_never_unchanged_and_its_changes_say_so(ada, work, web, url,
     assert [watch.next_day()["unread"], watch.next_day()["changed"]] == [[], False]
 
 
-@pytest.mark.parametrize("end", [CUT, ""], ids=["two signs", "one sign"])
-def test_a_teaser_does_not_replace_the_whole_text(ada, work, web, url, end):
+@pytest.mark.parametrize(
+    ("end", "paragraphs"), [(CUT, 8), ("", 8), (CUT, 15)], ids=["two signs", "one sign", "long"]
+)
+def test_a_teaser_does_not_replace_the_whole_text(ada, work, web, url, end, paragraphs):
     web.serve(url, story(paragraphs=16))
     watch = Watch(ada, work, depth="feeds", pages=[url])
     watch.next_day()
-    web.serve(url, story(PAID, end))
+    web.serve(url, story(PAID, end, paragraphs))
     changes = watch.next_day()
     assert (changes["items"], changes["unread"]) == ([], [url])
 
