@@ -13,6 +13,7 @@ from language.translation import gettext as _
 from language.translation import gettext_noop, grouped
 from research.reports.layout import DIVIDER
 from research.tracking import values
+from research.tracking.naming import meaning
 from research.tracking.tables import NO_TABLE, Column, Row, Table, TableError, Type
 
 MAX_TEXT = 100_000
@@ -62,6 +63,8 @@ def _separators(lines: Sequence[str]) -> str:
 
 def from_grid(grid: Sequence[Sequence[str]]) -> Table:
     header, *rows = grid
+    if len(rows) > 1 and _ends_in_totals(rows):
+        rows.pop()
     columns = [
         column_named(name, [cell for row in rows for cell in row[place : place + 1] if cell])
         for place, name in enumerate(header)
@@ -78,6 +81,18 @@ def from_grid(grid: Sequence[Sequence[str]]) -> Table:
             % {"first": first, "second": second}
         )
     return NO_TABLE.with_parts(names, columns)
+
+
+def _ends_in_totals(rows: Sequence[Sequence[str]]) -> bool:
+    """A firm may be called Total, so a column has to add up as well."""
+
+    def adds_up(cells: Sequence[str]) -> bool:
+        found = (values.read(each, Column("", Type.NUMBER)) for each in cells)
+        *parts, last = ((each and each.number) or 0 for each in found)
+        return bool(last) and sum(parts) == last
+
+    is_named = meaning(rows[-1][0]) & meaning("total sum Summe Gesamt")
+    return bool(is_named) and any(map(adds_up, list(zip(*rows, strict=False))[1:]))
 
 
 def column_named(label: str, examples: Sequence[str] = ()) -> Column:

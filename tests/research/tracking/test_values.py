@@ -127,6 +127,13 @@ def test_a_table_that_cannot_be_read_says_why(text, cause):
         typed.read(text)
 
 
+@pytest.mark.parametrize(("last", "rows"), [("2,230.50", 2), ("1,100", 3), ("", 3)])
+def test_a_row_of_totals_is_not_tracked_but_a_firm_called_total_is(last, rows):
+    table = typed.read(f"Firm;Price\nAira;1,250.50\nBorealis;980\nTotal;{last}")
+
+    assert [each.name for each in table.rows] == ["Aira", "Borealis", "Total"][:rows]
+
+
 def test_a_new_row_does_not_take_the_history_of_one_that_was_renamed():
     table = NO_TABLE.with_parts([Row("Aira")], [PRICE])
     renamed = table.with_parts([Row("Aira AB", table.rows[0].key)], table.columns)
