@@ -45,6 +45,7 @@ class Corpus:
         self._rankings: dict[str, Ranked] = {}
         self._places: dict[Passage, int] = {}
         self.left_out: list[str] = []  # topics, whose passages are in no ranking
+        self._is_about: dict[tuple[int | str, ...], bool] = {}  # by document and topics
         for document in documents:
             self.add(document)
 
@@ -84,8 +85,11 @@ class Corpus:
         return rest if words.terms(rest) else text
 
     def is_left_out(self, passage: Passage) -> bool:
-        texts = (passage.document.page.title, passage.section, passage.text)
-        return any(omissions.mentions(each, self.left_out) for each in texts)
+        key = id(passage.document), *self.left_out
+        if key not in self._is_about:
+            self._is_about[key] = omissions.is_about(passage.document.page, self.left_out)
+        texts = (passage.section, passage.text)
+        return self._is_about[key] or any(omissions.mentions(e, self.left_out) for e in texts)
 
     def place_of(self, passage: Passage) -> int:
         return self._places[passage]

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
 
+from filetext.pages import Page
 from language.cues import Cue
 from language.words import denials, terms
+from research.reports.links import host_of
 
 MINUS = "−"  # before a topic, it says so in any language
 BETWEEN = 2  # words that may stand within a topic, as "heat" in "ground-source heat pumps"
 COMPOUNDING = 8  # letters, from which a word counts as the start of a longer one too
+# A page is about a topic that it names so many times, and at least once in so many terms.
+AGAIN_AND_AGAIN, ONCE_IN = 3, 300
 
 # The set phrases of the commonest languages. The run's page says how a message was understood.
 _FRAMES = (
@@ -57,12 +63,35 @@ def in_words(message: str) -> str:
 def mentions(text: str, topics: Sequence[str]) -> bool:
     """Whether all the words of one topic stand close together in it."""
     said = terms(text) if topics else []
-    for wanted in map(terms, topics):
-        for start in range(len(said)):
-            near = said[start : start + len(wanted) + BETWEEN]
-            if all(any(_is_form_of(each, word) for each in near) for word in wanted):
-                return True
-    return False
+    return any(_times_named(said, each) for each in topics)
+
+
+def heads(title: str, url: str, topics: Sequence[str]) -> bool:
+    """Whether a page's title, site or path names one. Endings such as .org and .html do not."""
+    site = host_of(url).rpartition(".")[0]
+    path = PurePosixPath(unquote(urlsplit(url).path) if site else "")
+    address = "".join(
+        each if each.isalnum() else " " for each in f"{site} {path.parent} {path.stem}"
+    )
+    return mentions(title, topics) or mentions(address, topics)
+
+
+def is_about(page: Page, topics: Sequence[str]) -> bool:
+    """Then its other passages are about the topic too, though they take its name for granted."""
+    said = terms(page.text) if topics else []
+    often = max(AGAIN_AND_AGAIN, len(said) / ONCE_IN)
+    is_named_often = any(_times_named(said, each) >= often for each in topics)
+    return is_named_often or heads(page.title, page.url, topics)
+
+
+def _times_named(said: list[str], topic: str) -> int:
+    wanted, count, start = terms(topic), 0, 0
+    while start < len(said):
+        near = said[start : start + len(wanted) + BETWEEN]
+        is_named = all(any(_is_form_of(each, word) for each in near) for word in wanted)
+        count += is_named
+        start += len(near) if is_named else 1
+    return count
 
 
 def _is_form_of(term: str, wanted: str) -> bool:

@@ -99,7 +99,7 @@ class CodeDriver:
         return (
             self.notebook.pages.is_new(hit)
             and self.notebook.assignment.filters.allows_site(hit.url)
-            and not omissions.mentions(hit.title, self.corpus.left_out)
+            and not omissions.heads(hit.title, hit.url, self.corpus.left_out)
         )
 
     def _searches(self) -> list[Search]:
@@ -132,7 +132,7 @@ class CodeDriver:
         return [
             (each.hit, each.source)
             for each in in_turns(ranked)
-            if not omissions.mentions(each.hit.title, self.corpus.left_out)
+            if not omissions.heads(each.hit.title, each.hit.url, self.corpus.left_out)
         ]
 
 

@@ -50,8 +50,12 @@ def gather(notebook: Notebook, calls: Calls | None = None) -> bool:
 
 
 def _remark_on(words: str, notebook: Notebook) -> str:
-    if notebook.is_driven_by_code and omissions.topics_in(words):
-        return _("You said “%(words)s”, so that was left out.") % {"words": words}
+    if notebook.is_driven_by_code and (topics := omissions.topics_in(words)):
+        return _(
+            "As you asked, passages that name “%(topics)s” were left out, and so were pages that "
+            "name it in their title or address, or again and again. Other text may still be "
+            "about it."
+        ) % {"topics": ", ".join(topics)}
     if notebook.is_driven_by_code and omissions.is_unclear(words):
         return _("You said “%(words)s”, which was not understood.") % {"words": words}
     return _("You added: “%(words)s”") % {"words": words}

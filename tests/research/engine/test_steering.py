@@ -2,6 +2,7 @@
 
 import pytest
 
+from filetext.pages import Page
 from research.engine import omissions
 from research.models import Job
 from research.worker import journal
@@ -123,7 +124,7 @@ def test_without_a_model_a_topic_is_left_out(ada, result, web, pumps, between_tu
     text = result(job).text.partition("\n")[2]
 
     assert ("9,400 EUR" in text, "Cirrus" in text) == (True, False)
-    assert "It leaves out what mentions: Cirrus" in seen[0]
+    assert "It leaves out passages that name “Cirrus" in seen[0]
     assert not any(word in query for query in web.queries for word in ("Leave", "Lass"))
 
 
@@ -161,6 +162,37 @@ def test_the_button_leaves_a_topic_out_of_the_only_section(ada, result, pumps):
     assert ("9,400 EUR" in text, "Delta" in text) == (True, False)
     assert page.redirect_chain[-1][0].endswith("#steering")
     assert 'id="steering"' in page.text
+
+
+def test_a_page_that_keeps_naming_the_topic_goes_whole(ada, result, web, pumps):
+    asides = [
+        f"<h2>Part {n}</h2><p>Zephyr ships part {n} in a crate of its own.</p>" for n in "ABC"
+    ]
+    price = "A heat pump costs 7,777 EUR with installation, which takes two days."
+    web.publish("What a heat pump costs", price, *asides)
+    job = ada.ask("What does a heat pump cost with installation?", provider="engine")
+    ada.submit(f"/research/{job}/steer/", text="Zephyr", leave_out="on")
+
+    done = result(job)
+
+    assert ("9,400 EUR" in done.text, "7,777" in done.text) == (True, False)
+    assert "passages that name “Zephyr” were left out" in ada.read(f"/research/{job}/")
+
+
+@pytest.mark.parametrize(
+    ("topic", "url", "text", "goes"),
+    [
+        ("SQLite", "https://www.sqlite.org/lang_vacuum.html", "", True),
+        ("heat pumps", "https://example.org/heat_pumps/noise", "", True),
+        ("HTML", "https://example.org/vacuum.html?from=html", "", False),
+        ("SQLite", "", "SQLite rebuilds the whole file. " * 3, True),
+        ("SQLite", "", "SQLite rebuilds the whole file. " * 2, False),
+        ("SQLite", "", ("SQLite differs. " + "Servers reclaim dead rows. " * 99) * 3, False),
+    ],
+    ids=["site", "path", "ending", "often", "twice", "in passing"],
+)
+def test_which_pages_are_about_a_topic(topic, url, text, goes):
+    assert omissions.is_about(Page(url=url, title="VACUUM", text=text), [topic]) == goes
 
 
 @pytest.mark.parametrize(
