@@ -20,6 +20,7 @@ from research.providers.registry import PROVIDERS
 from sharing.models import Link
 from tests.forms import OpenForm
 from tests.support import Person, database_dump
+from vault.models import Record
 
 BRIEF = "Heat pump grants in Denmark"
 BOTH = ["gemini-deep-research", "gemini-deep-research-max"]
@@ -154,6 +155,27 @@ def test_a_file_is_read_whole_and_is_chosen_again_for_a_repeat(ada):
     again(ada, pages[2]).send(file=file(1))
 
     assert sum("costs 1 EUR" in job.order.brief for job in Job.objects.all()) == 2
+
+
+def test_the_same_files_make_no_second_table_and_are_not_added_twice_unasked(ada, work):
+    def send(path, name, **typed):
+        file = SimpleUploadedFile(name, b"Price: 900 EUR")
+        page = OpenForm(ada, path, "uploads").send(uploads=file, **typed)
+        work.until_idle()
+        return page
+
+    typed = {"objective": "Price", "agreed": "on"}
+    question = [send("/tables/files/", "a.txt", **typed) for _ in range(2)][1]
+    table = Mission.objects.get()
+    assert f'href="{table.get_absolute_url()}">Go to the result' in question.text
+    assert Record.objects.count() == 1
+
+    more = [send(f"/tables/files/{table.pk}/", "b.txt").text for _ in range(2)]
+    assert ([QUESTION in each for each in more], Run.objects.count()) == ([False, True], 2)
+
+    send("/tables/files/", "c.txt", **typed)
+    again(ada, question).send(uploads=SimpleUploadedFile("a.txt", b"Price: 900 EUR"))
+    assert Mission.objects.count() == 3
 
 
 def test_a_grant_names_the_balance_and_a_new_allowance_is_saved_without_it(ada, operator):

@@ -29,14 +29,16 @@ from vault.models import Consent
 
 
 @priced_guard(
-    gettext_lazy("You made this table"), gettext_lazy("Make it again"), by=["objective", "columns"]
+    gettext_lazy("You made this table"),
+    gettext_lazy("Make it again"),
+    by=["objective", "columns", "uploads"],
 )
-def of_what_it_finds(request: SignedIn, rows_from: RowsFrom) -> HttpResponse:
-    return _new(request, rows_from)
-
-
-def of_files(request: SignedIn) -> HttpResponse:
-    return _new(request, RowsFrom.DOCUMENTS)
+def new(request: SignedIn, rows_from: RowsFrom) -> HttpResponse:
+    form = NewTableForm(rows_from, *bound(request))
+    if form.is_valid():
+        with form.attempt():
+            return redirect(once.make(request, Mission, lambda id: _create(id, request, form)))
+    return render(request, "missions/new_table.html", _offer(request, form) | {"form": form})
 
 
 @require_POST
@@ -51,6 +53,7 @@ def propose(request: SignedIn, rows_from: RowsFrom) -> HttpResponse:
     return render(request, "missions/_columns.html", {"form": fresh})
 
 
+@priced_guard(gettext_lazy("You added these files"), gettext_lazy("Add them again"), by=["uploads"])
 def add_files(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     if mission.brief.table.rows_from != RowsFrom.DOCUMENTS:
@@ -68,14 +71,6 @@ def add_files(request: SignedIn, mission_id: UUID) -> HttpResponse:
             return redirect(mission)
     context = {"form": form, "tab": "table", "collection": documents.collection_of(mission)}
     return render(request, "missions/add_files.html", terms(mission) | header(mission) | context)
-
-
-def _new(request: SignedIn, rows_from: RowsFrom) -> HttpResponse:
-    form = NewTableForm(rows_from, *bound(request))
-    if form.is_valid():
-        with form.attempt():
-            return redirect(once.make(request, Mission, lambda id: _create(id, request, form)))
-    return render(request, "missions/new_table.html", _offer(request, form) | {"form": form})
 
 
 def _create(id: UUID, request: SignedIn, form: NewTableForm) -> Mission:
