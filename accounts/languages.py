@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import DatabaseError
@@ -9,6 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 
 from accounts.models import User
+from language.translation import current_language
+
+T = TypeVar("T")
 
 
 class ChosenLanguage:
@@ -36,6 +40,15 @@ def _remember(user: User, language: str) -> None:
         user.browser_language = language
         with suppress(DatabaseError):  # pages can still be read when the disk is full
             User.objects.filter(pk=user.pk).update(browser_language=language)
+
+
+def in_every_language(word: Callable[[], T]) -> tuple[tuple[str, T], ...]:
+    """For what is stored now and read later, when the person's language may be another."""
+    found = []
+    for code, __ in settings.LANGUAGES:
+        with translation.override(code):
+            found.append((current_language(), word()))
+    return tuple(found)
 
 
 def language_of(user: User) -> AbstractContextManager[None]:

@@ -143,7 +143,7 @@ def _finding(run: Run) -> tuple[str, bool]:
     change = next(iter(found.changes), None)
     is_summed_up = found.by_model and found.summary and not found.tracked
     if change is None or is_summed_up:
-        return found.summary[:300], False
+        return found.shown_summary[:300], False
     return change.sentence[:300], change.is_private
 
 

@@ -204,7 +204,7 @@ def changes_of(run: Run, clearance: Clearance) -> ChangesOut | None:
 
     return ChangesOut(
         changed=not (found.is_first or found.nothing_changed or found.doubt),
-        summary="This run drew on private notes." if is_withheld else found.summary,
+        summary="This run drew on private notes." if is_withheld else found.shown_summary,
         items=told(found.changes),
         minor=told(found.minor),
         unread=[each.url or each.name for each in found.unread],
@@ -234,7 +234,9 @@ def _cell(entry: exports.Entry) -> CellOut:
         stale=bool(present) and state.is_missing and not state.is_own,
         pinned=state.is_pinned,
         others=[
-            OtherOut(value=_json(each, column), url=_web(each.url), doubt=each.value.doubt or None)
+            OtherOut(
+                value=_json(each, column), url=_web(each.url), doubt=each.value.shown_doubt or None
+            )
             for each in entry.others
         ],
     )

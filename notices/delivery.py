@@ -18,7 +18,7 @@ from django.core import mail
 from django.db import Error, transaction
 from django.db.models import F, Q, QuerySet
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -87,7 +87,7 @@ def claim(channel_id: UUID) -> Message | None:
         attempts=F("attempts") + 1,
         message_id=id,
     )
-    with language_of(channel.owner):
+    with translation.override(batch[0].notice.language or channel.owner.reading_language):
         try:
             send = in_this_language(_sender(channel, batch, id))
         except Error:
@@ -105,8 +105,9 @@ def _next_batch(channel: Channel) -> list[Delivery]:
         return []
     if first.message_id:
         return list(waiting.filter(message_id=first.message_id).select_related("notice"))
-    untried = now_due.filter(message_id=None).select_related("notice")
-    return list(untried[: 200 if channel.daily else 1])
+    # A message has one language, so a digest is split if its reader's has changed.
+    untried = now_due.filter(message_id=None, notice__language=first.notice.language)
+    return list(untried.select_related("notice")[: 200 if channel.daily else 1])
 
 
 def settle(message: Message, result: Callable[[], None]) -> None:

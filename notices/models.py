@@ -42,6 +42,7 @@ class Notice(Owned):
 
     key = models.CharField(max_length=120)
     text = models.CharField(max_length=MAX_TEXT)
+    language = models.CharField(max_length=12, blank=True, default="")  # that it was worded in
     path = models.CharField(max_length=200)
     sealed_mission_title = models.BinaryField(default=b"")
     mission_title = Sealed(str, empty="")

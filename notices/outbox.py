@@ -42,7 +42,9 @@ def notify(
     with language_of(owner):
         worded = Truncator(str(text)).chars(MAX_TEXT)
     notice, is_new = Notice.objects.get_or_create(
-        owner=owner, key=key, defaults={"text": worded, "path": path}
+        owner=owner,
+        key=key,
+        defaults={"text": worded, "path": path, "language": owner.reading_language},
     )
     if not is_new:
         return

@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from pydantic import TypeAdapter, ValidationError
 
-from language.translation import grouped
+from accounts.languages import in_every_language
+from language.translation import current_language, grouped
 from language.turns import in_turns
 from language.words import terms
 from missions.changes import rewording, statements
@@ -81,6 +82,11 @@ class Findings:
     uncompared: int = 0  # watched pages of which there was no earlier copy
     gaps_are_known: bool = False  # the run before had them all, so no message repeats them
     has_read_nothing: bool = False
+    summaries: tuple[tuple[str, str], ...] = ()  # by language, where all its words are ours
+
+    @property
+    def shown_summary(self) -> str:
+        return dict(self.summaries).get(current_language(), self.summary)
 
     @property
     def points(self) -> list[tuple[ChangeKind, str, Point]]:
@@ -105,7 +111,7 @@ class Findings:
     def changes(self) -> list[Change]:
         """All of them, in the one form that pages, programs and messages share."""
         return [
-            *self.tracked,
+            *(each.for_the_reader for each in self.tracked),
             *(
                 Change(kind, _("Changed"), p.old, p.text, p.url)
                 if p.old
@@ -166,7 +172,13 @@ class Findings:
 _answer = cache(lambda: TypeAdapter(Findings))  # making it would slow every command's start
 
 
-def _shown(change: Change) -> Shown:
+def in_all_wordings(make: Callable[[], Change]) -> Change:
+    """For a change that has words of ours, and is stored."""
+    return replace(make(), wordings=in_every_language(lambda: ((c := make()).text, c.old, c.new)))
+
+
+def _shown(stored: Change) -> Shown:
+    change = stored.for_the_reader
     return change, differences.pieces_of(change), change.url if is_web_url(change.url) else ""
 
 
@@ -377,7 +389,7 @@ def _points(said: Iterable[Statement]) -> tuple[Point, ...]:
 def net_changes(runs: Iterable[Findings]) -> tuple[Change, ...]:
     """What several runs, oldest first, come to. A value goes from its first old to its last new."""
     net: dict[object, Change] = {}
-    for change in (each for found in runs for each in found.tracked):
+    for change in (each.for_the_reader for found in runs for each in found.tracked):
         key = change.text if change.kind == ChangeKind.VALUE else change
         first = net.get(key, change)
         net[key] = replace(change, old=first.old, is_private=change.is_private or first.is_private)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from language.translation import current_language
 from missions.models import Run
 from notices.news import Item, News
 from research.checks import claims
@@ -25,13 +26,21 @@ def news_of(run: Run) -> News | None:
     ]
     # A review has its own words, which cannot be tied to the report's sentences.
     tally = f" {claims.summary(judged)}" if doubted and found.by_model else ""
+    is_worded = began_in_this_language(run)  # its jobs worded the causes
+    unread = [
+        f"{e.name}: {e.cause}" if is_worded else e.name for e in found.unread if e.is_relied_on
+    ]
     return News(
         summary=found.summary + tally,
         changed=has_changed(run),
         items=tuple(_item(each, doubted) for each in changes[:MOST_ITEMS]),
         more=len(changes[MOST_ITEMS:]),
-        unread=tuple(f"{e.name}: {e.cause}" for e in found.unread if e.is_relied_on)[:MOST_UNREAD],
+        unread=tuple(unread[:MOST_UNREAD]),
     )
+
+
+def began_in_this_language(run: Run) -> bool:
+    return all(job.reading_language.partition("-")[0] == current_language() for job in run.jobs())
 
 
 def has_changed(run: Run) -> bool:

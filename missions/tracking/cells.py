@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 
 from language import units
 from missions.cell_states import CellState
+from missions.changes.findings import in_all_wordings
 from missions.models import Cell, Mission, Observation, Run
 from plumbing.errors import Conflict, NotFound, Refusal
 from research.reports.content import Unread
@@ -167,7 +168,7 @@ def _follows(old: CellState, seen: Sighting | None) -> bool:
 def _why_missing(state: CellState) -> str:
     if value := next((e.value for e in state.others if e.value.doubt and not e.is_private), None):
         said = _("The source says “%(words)s”. %(doubt)s So the last value stays.")
-        return said % {"words": value.text, "doubt": value.doubt}
+        return said % {"words": value.text, "doubt": value.shown_doubt}
     return _(GONE if state.is_gone else NOT_FOUND)
 
 
@@ -223,7 +224,7 @@ def correct(
     elif text.strip() != present:
         value = values.read_typed(text, column)
         if value is None or value.doubt:
-            cause = value.doubt if value else ""
+            cause = value.shown_doubt if value else ""
             said = _("That is no value for the column “%(column)s”.") % {
                 "column": typed.label_of(column)
             }
@@ -266,11 +267,12 @@ def _has_another_value(old: CellState, new: CellState) -> bool:
 
 def _changes(name: str, column: Column, old: CellState, new: CellState) -> Iterator[Change]:
     def change(kind: ChangeKind, before: Sighting | None, after: Sighting, alerts: bool) -> Change:
-        was = values.shown(before.value, column) if before else ""
-        is_private = after.is_private or bool(before and before.is_private)
-        return Change(
-            kind, name, was, values.shown(after.value, column), after.url, alerts, is_private
-        )
+        def worded() -> Change:
+            was, now = (values.shown(e.value, column) if e else "" for e in (before, after))
+            is_private = after.is_private or bool(before and before.is_private)
+            return Change(kind, name, was, now, after.url, alerts, is_private)
+
+        return in_all_wordings(worded)
 
     if new.present and _has_another_value(old, new):
         numbers = (old.present.value.number if old.present else None), new.present.value.number

@@ -122,7 +122,9 @@ def as_xlsx(mission: Mission) -> HttpResponse:
             said[each.row.key].append(f"{each.column.name}: {basis}")
         if each.others and not (each.present or each.state.is_emptied):
             value = each.others[0].value
-            said[each.row.key].append(f"{each.column.name}: {value.text}. {value.doubt}".strip())
+            said[each.row.key].append(
+                f"{each.column.name}: {value.text}. {value.shown_doubt}".strip()
+            )
         if each.state.is_emptied:
             said[each.row.key].append(
                 _("Emptied by hand: %(column)s") % {"column": each.column.name}
@@ -207,7 +209,7 @@ def _evidence(entry: Entry) -> list[str] | None:
         return None
     remarks = [
         basis_of(seen),
-        seen.value.doubt,
+        seen.value.shown_doubt,
         "" if seen.value.text else _("not sure"),
     ]
     remark = " · ".join(filter(None, remarks))

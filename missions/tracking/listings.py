@@ -9,6 +9,7 @@ from django.utils.dateformat import format as format_date
 from django.utils.translation import gettext as _
 
 from missions.briefs import Brief
+from missions.changes.findings import in_all_wordings
 from missions.models import Mission, Run
 from plumbing.errors import Refusal
 from research.providers.description import Provider
@@ -62,14 +63,21 @@ def record(run: Run, seen: Sequence[Tracked]) -> list[Change]:
     if old.at is None:
         return []
     before, after = ({each.row.key: each for each in listing.kept} for listing in (old, new))
-    new_row, row = Change(ChangeKind.NEW, _("New row")), Change(ChangeKind.DROPPED, _("Row"))
-    added = [(replace(new_row, new=e.row.name), e) for k, e in after.items() if k not in before]
-    lost = [(replace(row, old=e.row.name), e) for k, e in before.items() if k not in after]
+    added = [(_added(e.row.name), e) for k, e in after.items() if k not in before]
+    lost = [(_lost(e.row.name), e) for k, e in before.items() if k not in after]
     return [
         replace(change, url=each.url, is_private=new.is_private)
         for change, each in (*added, *lost)
         if mission.brief.table.is_new_row(each.row.name)  # unlike one that the person has chosen
     ]
+
+
+def _added(name: str) -> Change:
+    return in_all_wordings(lambda: Change(ChangeKind.NEW, _("New row"), new=name))
+
+
+def _lost(name: str) -> Change:
+    return in_all_wordings(lambda: Change(ChangeKind.DROPPED, _("Row"), old=name))
 
 
 def _told_apart(listing: Listing, mission: Mission) -> Listing:

@@ -1,12 +1,16 @@
 """What a run's table and watched pages add to its findings."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from accounts.languages import in_every_language
 from language.translation import grouped
 from missions.changes.findings import Findings
+from missions.changes.messages import began_in_this_language
 from missions.changes.reading_ahead import remembered
 from missions.models import Run
 from missions.tracking import cells, editing, listings
@@ -54,7 +58,7 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
     changes = list(watch.tracked.changes) if watch else []
     not_watched = Unread(_("The watched pages"), _("The look at them did not finish."))
     unread = list(watch.unread) if watch else [not_watched] if has_watched else []
-    summaries = [watch.text.partition("\n")[0]] if watch else []
+    summaries: list[Callable[[], str]] = [partial(_of_pages, run, watch)] if watch else []
     table = run.mission.brief.table
     has_read_nothing = bool(watch and watch.tracked.has_read_nothing and found is None)
     if seen:
@@ -67,12 +71,14 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         nothing = Unread(_("The table"), _("The run found no value for it."), lacks_a_value=True)
         unread += missing or ([] if sightings or is_explained else [nothing])
         is_compared = of_cells or not (listing or has_read_nothing)
-        summaries.insert(0, _summary(of_cells) if is_compared else "")
-        summaries.insert(0, listing.summary if listing else "")
+        summaries.insert(0, lambda: _summary(of_cells) if is_compared else "")
+        summaries.insert(
+            0, lambda: listing.summary if listing and began_in_this_language(run) else ""
+        )
     copies = watch.tracked.first_copies if watch else 0
     has_run = run.mission.runs.exclude(pk=run.pk).exclude(sealed_findings=b"").exists()
     if copies and has_run:
-        summaries.append(_(NOTHING_TO_COMPARE))
+        summaries.append(lambda: _(NOTHING_TO_COMPARE))
     if found is None:
         found = Findings("", (), (), (), is_first=bool(copies) and not has_run, is_of_tracking=True)
     elif seen and not found.by_model:
@@ -83,9 +89,14 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
             minor = () if table.finds_rows else (*wording, *found.minor)
             found = replace(found, summary="", new=(), changed=(), dropped=(), minor=minor)
     others = dict.fromkeys(name for tracked in seen for name in tracked.other_rows)
+
+    def summed_up() -> str:
+        return " ".join(filter(None, (each() for each in summaries)))
+
     return replace(
         found,
-        summary=" ".join(filter(None, [*summaries, found.summary])),
+        summary=f"{summed_up()} {found.summary}".strip(),
+        summaries=() if found.summary else in_every_language(summed_up),
         tracked=tuple(changes),
         minor=(*(watch.tracked.minor if watch else ()), *found.minor),
         has_read_nothing=has_read_nothing,
@@ -139,6 +150,13 @@ def _fills(job: Job, table: Table) -> bool:
 @remembered
 def _read(content: Content, table: Table, is_private: bool) -> Tracked:
     return in_reports.read(content, table, is_private=is_private)
+
+
+def _of_pages(run: Run, watch: Content) -> str:
+    """Its report counts the pages, but only in the language that the run began in."""
+    if began_in_this_language(run):
+        return watch.text.partition("\n")[0]
+    return _("A watched page has changed.") if watch.tracked.changes else ""
 
 
 def _summary(changes: list[Change]) -> str:

@@ -183,5 +183,5 @@ def _best(finds: list[Find]) -> Find:
     first, *rest = (find for find in finds if (not find.value.doubt, find.rank) == top)
     if others := [f.value.text for f in rest if not values.are_same(f.value, first.value)]:
         listed = f" {_('or')} ".join(list(dict.fromkeys([first.value.text, *others]))[:3])
-        return Find(first.row, first.column, Value(listed, doubt=_(SEVERAL)), first.passage)
+        return Find(first.row, first.column, Value(listed, doubt=SEVERAL), first.passage)
     return first

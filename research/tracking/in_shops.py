@@ -9,7 +9,7 @@ from functools import cached_property
 from filetext.views import STRUCK, Price, Role, View
 from language import spelling, stock, units
 from language.cues import Cue
-from language.translation import gettext as _
+from language.translation import gettext_noop
 from research.checks.pages import cells_of
 from research.engine.documents import Document
 from research.engine.passages import Passage
@@ -150,7 +150,9 @@ class Shop:
         if not new:
             return None
         other = price if has_moved and Decimal(new[0].amount) == last.value.number else new[0]
-        value = Value(other.text, doubt=_("It is one of several prices in the followed place."))
+        value = Value(
+            other.text, doubt=gettext_noop("It is one of several prices in the followed place.")
+        )
         return Find(find.row, find.column, value, self._passage(other.line) or find.passage)
 
     def at_first_sight(self, find: Find) -> Find:
@@ -161,7 +163,9 @@ class Shop:
         data = (view.words(n) for n, line in enumerate(view.lines) if line.role == Role.DATA)
         if find.passage.text not in data or number in set(map(Decimal, self._shown)):
             return find
-        doubt = _("The product is not in stock, and this price stands only in the page's data.")
+        doubt = gettext_noop(
+            "The product is not in stock, and this price stands only in the page's data."
+        )
         return replace(find, value=Value(find.value.text, doubt=doubt))
 
     @cached_property

@@ -3,14 +3,17 @@
 All of it is stored, so new fields need defaults.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
 
 from language import sentences
+from language.translation import current_language, gettext_noop
 from language.translation import gettext as _
 from research.tracking.tables import Row
+
+OTHER_UNIT = gettext_noop("It is in %(unit)s, not in %(wanted)s.")
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,17 @@ class Value:
     key: str = ""
     number: Decimal | None = None
     unit: str = ""
-    doubt: str = ""  # why it cannot be compared, such as that it is a range
+    doubt: str = ""  # why it cannot be compared, such as that it is a range. It is in English.
     per: str = ""  # the unit that it is divided by, such as "months"
     edition: int = 1  # of the rules that read it
     measure: str = ""  # its column's unit at the time, such as "million EUR"
+    wanted: str = ""  # the column's unit, if the doubt is that it has another
+
+    @property
+    def shown_doubt(self) -> str:
+        if self.wanted:
+            return _(OTHER_UNIT) % {"unit": self.unit, "wanted": self.wanted}
+        return self.doubt and _(self.doubt)
 
 
 @dataclass(frozen=True)
@@ -110,6 +120,14 @@ class Change:
     page: str = ""
     place: str = field(default="", repr=False)
     peers: int = 1
+    # `text`, `old` and `new` in each language, where words or separators in them are ours.
+    wordings: tuple[tuple[str, tuple[str, str, str]], ...] = field(default=(), repr=False)
+
+    @property
+    def for_the_reader(self) -> "Change":
+        stored = self.text, self.old, self.new
+        text, old, new = dict(self.wordings).get(current_language(), stored)
+        return replace(self, text=text, old=old, new=new, wordings=())
 
     @property
     def sentence(self) -> str:

@@ -11,7 +11,7 @@ from language.cues import Cue
 from language.translation import current_language, gettext_noop, respelled
 from language.translation import gettext as _
 from research.tracking.naming import MONEY, meaning
-from research.tracking.results import Value
+from research.tracking.results import OTHER_UNIT, Value
 from research.tracking.tables import Column, Type
 
 # Raised whenever the same words may be read as another value than before.
@@ -65,17 +65,17 @@ def read_typed(text: str, column: Column) -> Value | None:
 def of_price(price: Price, column: Column) -> Value:
     wanted = unit_of(column)
     if not units.agree(price.currency, wanted):
-        doubt = in_another_unit(price.currency, column.unit or wanted)
-        return Value(price.text, unit=price.currency, doubt=doubt)
+        return _in_another_unit(price.text, price.currency, column.unit or wanted)
     if price.is_bound:
-        return Value(price.text, doubt=_(BOUND))
+        return Value(price.text, doubt=BOUND)
     number = (Decimal(price.amount) / (numerals.scale_in(column.unit) or 1)).normalize() + 0
     unit = wanted or price.currency
     return Value(price.text, f"{number:f}", number, unit, "", price.per, EDITION, column.unit)
 
 
-def in_another_unit(unit: str, wanted: str) -> str:
-    return _("It is in %(unit)s, not in %(wanted)s.") % {"unit": unit, "wanted": wanted}
+def _in_another_unit(text: str, unit: str, wanted: str) -> Value:
+    doubt = OTHER_UNIT % {"unit": unit, "wanted": wanted}
+    return Value(text, unit=unit, doubt=doubt, wanted=wanted)
 
 
 def fits(value: Value, column: Column) -> bool:
@@ -166,17 +166,17 @@ def _number(text: str, column: Column, header: str, language: str | None) -> Val
     if not found:
         return Value(text, "0", Decimal(0)) if text.lower() in ("free", "kostenlos") else None
     if len(found) > 1:
-        return Value(text, doubt=_(RANGE if found[0].opens_a_range else SEVERAL))
+        return Value(text, doubt=RANGE if found[0].opens_a_range else SEVERAL)
     (figure,), wanted = found, unit_of(column)
     unit = figure.unit or units.named_in(header)
     if not units.agree(unit, wanted):
-        return Value(text, unit=unit, doubt=in_another_unit(unit, column.unit or wanted))
+        return _in_another_unit(text, unit, column.unit or wanted)
     if figure.bound in ("above", "below"):
-        return Value(text, doubt=_(BOUND))
+        return Value(text, doubt=BOUND)
     if not figure.unit and (unit or wanted):  # which may settle how the digits are read
         figure = quantities.with_unit(figure, unit or wanted, language)
     if (number := figure.value) is None:
-        return Value(text, doubt=_(TWO_READINGS))
+        return Value(text, doubt=TWO_READINGS)
     own_scale = numerals.scale_in(column.unit) or Decimal(1)  # of a column that counts in millions
     number *= (1 if figure.is_scaled else numerals.scale_in(header) or own_scale) / own_scale
     number = number.normalize() + 0
@@ -188,14 +188,14 @@ def _date(text: str, column: Column, header: str, language: str | None) -> Value
     years = {int(each.readings[0]) for each in quantities.find(text, language) if each.is_year}
     years |= {each.year for each in parts if each.year}
     if not years:
-        return Value(text, doubt=_("It has no year.")) if parts else None
+        return Value(text, doubt=gettext_noop("It has no year.")) if parts else None
     if len(years) > 1 or len(parts) > 1:
-        return Value(text, doubt=_(RANGE))
+        return Value(text, doubt=RANGE)
     (year,) = years
     if not parts:
         return Value(text, "-".join([str(year), *re.findall(r"\b[QH][1-4]\b", text)[:1]]))
     if key := replace(parts[0], year=year).iso:
         return Value(text, key)
     return Value(
-        text, doubt=_(TWO_READINGS) if parts[0].is_ambiguous else _("There is no such day.")
+        text, doubt=TWO_READINGS if parts[0].is_ambiguous else gettext_noop("There is no such day.")
     )

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import pytest
 from aiosmtpd.controller import Controller
+from django.utils.translation import gettext_lazy
 
 from notices import courier, delivery, outbox
 from notices.models import Channel, Delivery
@@ -85,6 +86,19 @@ def test_a_daily_digest_is_one_mail_at_seven(ada, sim, work, mailbox):
         True,
         True,
     )
+
+
+def test_no_digest_mixes_two_languages(ada, work, mailbox):
+    ada.submit(PAGE, address="ada@example.org", daily="on")
+    for key, language in enumerate(["de", "en-gb", "de", "en-gb"]):
+        ada.user.browser_language = language
+        outbox.notify(ada.user, key=str(key), text=gettext_lazy("A run failed."), path="/")
+
+    work.wait(hours=19)
+    work.until_idle()
+
+    said = [(m.get_content().count("A run failed"), "2 updates" in m["Subject"]) for m in mailbox]
+    assert sorted(said) == [(0, False), (2, True)]
 
 
 def test_only_on_change_stays_silent_about_no_change(ada, work, mailbox, feed):

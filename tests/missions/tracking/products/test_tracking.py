@@ -13,6 +13,8 @@ from notices.models import Channel
 from openweb.browser import Browser
 from research.models import Report
 from research.reports import statements
+from research.tracking import values
+from research.tracking.tables import Column, Type
 from tests import environment
 from tests.forms import OpenForm
 from tests.missions.tracking.conftest import Watch, told
@@ -36,6 +38,35 @@ def test_a_pasted_address_gives_a_name_a_price_stock_a_history_and_alerts(
     ]
     assert watch.history("Fjord Lamp") == [84.9, 79.5]
     assert all("Fjord Lamp" in ada.read("/missions/", q=each) for each in ("/lamp", "fjord"))
+
+
+def test_a_change_is_shown_in_the_readers_language_and_sent_in_one(ada, pasted, shop, alerts):
+    watch = pasted()
+    User.objects.update(browser_language="de")
+    shop("79.50", "Sold out")
+    watch.next_day()
+    assert "ja → nein" in alerts[-1].get_body(["plain"]).get_content()
+
+    assert {each[1:] for each in told(watch.run()["changes"])} == {
+        ("84.90 EUR", "79.50 EUR"),
+        ("yes", "no"),
+    }
+    pages = "".join(map(ada.read, ["/", "/missions/", f"{watch.path}/"]))
+    assert "<del>yes</del>" in pages
+    assert "Tracked values: 2 changed." in pages
+    assert re.findall(r".{,80}\b(?:nein|Verfolgte|79,50)\b", pages) == []
+    assert "geändert" not in ada.read("/"), "only the run's own report keeps its language"
+
+
+@pytest.mark.parametrize("words", ["80 to 90 EUR", "GBP 80.00", "over 80 EUR"])
+def test_a_values_doubt_is_worded_when_it_is_shown(words):
+    column = Column("Price", Type.NUMBER, unit="EUR")
+    with translation.override("de"):
+        value = values.read(words, column, language="en")
+        german = value.shown_doubt
+
+    assert value.shown_doubt.startswith("It ")
+    assert german != value.shown_doubt
 
 
 @pytest.mark.slow
