@@ -97,8 +97,8 @@ class CellState:
         is_the_same = self.present and values.are_same(seen.value, self.present.value)
         if seen.value.doubt or is_the_same or units.agree(seen.value.unit, unit):
             return seen
-        doubt = values.in_another_unit(seen.value.unit, unit)
-        return replace(seen, value=replace(seen.value, doubt=doubt))
+        other = values.in_another_unit(seen.value.text, seen.value.unit, unit)
+        return replace(seen, value=replace(seen.value, doubt=other.doubt, wanted=unit))
 
     def _likeliest(self, good: list[Sighting]) -> Sighting:
         """Where sources disagree, the cell stays with its own, or it would flip between them."""

@@ -45,7 +45,7 @@ class Corpus:
         self._rankings: dict[str, Ranked] = {}
         self._places: dict[Passage, int] = {}
         self.left_out: list[str] = []  # topics, whose passages are in no ranking
-        self._is_about: dict[tuple[int | str, ...], bool] = {}  # by document and topics
+        self._is_about: dict[tuple[int, tuple[str, ...]], bool] = {}  # by document and topics
         for document in documents:
             self.add(document)
 
@@ -85,7 +85,7 @@ class Corpus:
         return rest if words.terms(rest) else text
 
     def is_left_out(self, passage: Passage) -> bool:
-        key = id(passage.document), *self.left_out
+        key = id(passage.document), tuple(self.left_out)
         if key not in self._is_about:
             self._is_about[key] = omissions.is_about(passage.document.page, self.left_out)
         texts = (passage.section, passage.text)

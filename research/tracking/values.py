@@ -65,7 +65,7 @@ def read_typed(text: str, column: Column) -> Value | None:
 def of_price(price: Price, column: Column) -> Value:
     wanted = unit_of(column)
     if not units.agree(price.currency, wanted):
-        return _in_another_unit(price.text, price.currency, column.unit or wanted)
+        return in_another_unit(price.text, price.currency, column.unit or wanted)
     if price.is_bound:
         return Value(price.text, doubt=BOUND)
     number = (Decimal(price.amount) / (numerals.scale_in(column.unit) or 1)).normalize() + 0
@@ -73,7 +73,7 @@ def of_price(price: Price, column: Column) -> Value:
     return Value(price.text, f"{number:f}", number, unit, "", price.per, EDITION, column.unit)
 
 
-def _in_another_unit(text: str, unit: str, wanted: str) -> Value:
+def in_another_unit(text: str, unit: str, wanted: str) -> Value:
     doubt = OTHER_UNIT % {"unit": unit, "wanted": wanted}
     return Value(text, unit=unit, doubt=doubt, wanted=wanted)
 
@@ -170,7 +170,7 @@ def _number(text: str, column: Column, header: str, language: str | None) -> Val
     (figure,), wanted = found, unit_of(column)
     unit = figure.unit or units.named_in(header)
     if not units.agree(unit, wanted):
-        return _in_another_unit(text, unit, column.unit or wanted)
+        return in_another_unit(text, unit, column.unit or wanted)
     if figure.bound in ("above", "below"):
         return Value(text, doubt=BOUND)
     if not figure.unit and (unit or wanted):  # which may settle how the digits are read

@@ -242,5 +242,15 @@ def test_words_that_an_earlier_release_read_otherwise_are_no_change(column, stor
     assert (after.present.value, after.before, after.others) == (fresh, None, ())
 
 
+def test_in_a_column_without_a_unit_another_currency_is_no_change():
+    now, column = datetime.now(UTC), Column("Price", Type.NUMBER)
+    euros, pounds = (Sighting("a", "b", values.read(each, column)) for each in ("€80", "£70"))
+
+    after = CellState("a", "b").with_value(euros, now).after([pounds], now)
+
+    assert after.present == euros
+    assert [each.value.shown_doubt for each in after.others] == ["It is in GBP, not in EUR."]
+
+
 def test_a_long_quote_without_spaces_keeps_its_start():
     assert shortened("| 本体価格は税込みで一万円です |", 5) == "本体価格は…"
