@@ -115,6 +115,7 @@ class Guard:
         is_void = earlier and is_new and earlier.is_done and self.came_to_nothing(earlier)
         if earlier and str(earlier.pk) != agreed and not is_void:
             return earlier
+        Submission.objects.filter(pk=this.pk).delete()  # the same tab, from longer ago
         this.save()
         return None
 

@@ -106,6 +106,18 @@ def test_the_second_time_does_nothing_until_the_person_asks_for_a_repeat(case, o
     assert made() == 2
 
 
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_the_same_tab_can_be_sent_again_once_it_is_no_longer_asked_about(case, olga, work):
+    form = opener(case, olga, work)()
+    form.send(**case.typed)
+    work.wait(hours=25)
+    olga.sign_in()
+
+    answer = form.send(**case.typed)
+
+    assert (answer.status_code, QUESTION in answer.text) == (200, False)
+
+
 def start(person, objective=BRIEF, page="/", **fields):
     return OpenForm(person, page, "objective").send(objective=objective, **fields)
 
