@@ -87,7 +87,7 @@ def user_key(owner_id: int, *, fresh: bool = False) -> bytes:
 @contextmanager
 def read_once() -> Iterator[None]:
     """For a block that seals many values, under a lock that deleting the account has to await."""
-    token = _kept.set({})
+    token = _kept.set(_kept.get({}))
     try:
         yield
     finally:

@@ -19,6 +19,7 @@ from research.providers.registry import PROVIDERS
 logger = logging.getLogger(__name__)
 
 MAX_STREAMS = 250
+OPENED_AT_ONCE = 10  # when many jobs end together, the next ones' streams would delay their reports
 MAX_THOUGHTS = 500
 MAX_THOUGHT_LENGTH = 5000
 RECONNECT_SECONDS = 1.0
@@ -50,7 +51,7 @@ class Listener:
         for job_id in self.streams.keys() - wanted:
             if stream := self.streams.pop(job_id):
                 stream.cancel()
-        for job in Job.objects.filter(pk__in=wanted - self.streams.keys()):
+        for job in Job.objects.filter(pk__in=wanted - self.streams.keys())[:OPENED_AT_ONCE]:
             self.streams[job.pk] = self._open(job)
         if wanted:
             self.runner.run(asyncio.sleep(seconds))

@@ -7,7 +7,6 @@ import logging
 import time
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Self, cast
@@ -136,7 +135,10 @@ class Sweep:
     def _save(self, landed: list[Flight]) -> None:
         # SQLite has one write lock, which a busy site makes slow to get, so a round takes it once.
         # On PostgreSQL the same would hold many row locks, and could deadlock.
-        with transaction.atomic() if connection.vendor == "sqlite" else nullcontext():
+        if connection.vendor == "sqlite":
+            with transaction.atomic(), keyring.read_once():
+                _save_all(landed)
+        else:
             _save_all(landed)
         for flight in landed:  # saving one again after a failure does no harm
             del self.flights[flight.job.pk]

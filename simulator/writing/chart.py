@@ -2,6 +2,7 @@
 
 import base64
 import io
+import threading
 from functools import cache
 
 from PIL import Image, ImageDraw
@@ -12,10 +13,16 @@ MARGIN, TOP, BASELINE = 140, 80, 940
 BAR_WIDTH, CORNER, LINE = 300, 28, 4
 GRID, INK, BAR, BEST_BAR = "#e6e9f0", "#545e76", "#a8b4f0", "#4f5cd6"
 NUMERALS = ("I", "II", "III", "IV")
+_drawing = threading.Lock()
+
+
+def draw_base64(scores: tuple[int, ...]) -> str:
+    with _drawing:  # or runs that finish together would each miss the cache
+        return _drawn(scores)
 
 
 @cache
-def draw_base64(scores: tuple[int, ...]) -> str:
+def _drawn(scores: tuple[int, ...]) -> str:
     image = Image.new("RGB", (WIDTH, HEIGHT), "white")
     draw = ImageDraw.Draw(image)
     for level in map(_level, range(20, 101, 20)):
