@@ -1,7 +1,8 @@
 """Titles and abstracts, which are plain text with some HTML in it."""
 
-import html
 import re
+
+from language.markdown import without_entities
 
 _BLOCKS = {"p", "br", "div", "li", "ul", "ol", "td", "tr", "blockquote", "title", "sec"}
 _BLOCKS |= {f"h{level}" for level in range(1, 7)}
@@ -11,7 +12,6 @@ _TAG = re.compile(
     r"""<(/?)([a-z][\w:-]*)((?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*\s*/?)>""", re.I
 )
 _EXPONENT = re.compile(r"(?<=\d)<sup>(?=[-−+–]?\d)")
-_ENTITY = re.compile(r"&#?\w{1,32};")  # without its semicolon, "&copy=2" is part of an address
 
 
 def without_markup(marked: str) -> str:
@@ -24,4 +24,4 @@ def without_markup(marked: str) -> str:
         return "" if name in known or tag[3] else tag[0]  # as in List<T>
 
     marked = _EXPONENT.sub("^", marked)  # or ten to the sixth would read as 106
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(blank, marked))
+    return without_entities(_TAG.sub(blank, marked))

@@ -16,13 +16,13 @@ LABEL_SIZE = 160
 Span = tuple[int, int]
 
 PAGE_MARK = re.compile(r"^\[Page (\d{1,5})\]$", re.MULTILINE)
-_BLOCK = re.compile(
+BLOCK = re.compile(
     r"^(?P<code>```[^\n`]*\n(?:(?!```).*\n)*```$)|^#{1,6} +(?P<heading>.+)"
     r"|^(?P<mark>\[Page \d+\])$"
     r"|^[^\S\n]*\S.*(?:\n(?!#{1,6} |```|\[Page \d+\]$)[^\S\n]*\S.*)*",
     re.MULTILINE,
 )
-_LINE = re.compile(r".+")
+LINE = re.compile(r".+")
 # Manuals set their boxes under such headings, and the section goes on after the box.
 _BOXES = {"note", "tip", "caution", "warning", "important", "hinweis", "tipp", "achtung"}
 
@@ -58,7 +58,7 @@ def split(
     """
     heading = label = ""
     lead: Span | None = None
-    for block in _BLOCK.finditer(text):
+    for block in BLOCK.finditer(text):
         words = block[0]
         is_menu = block.start() in menus or _is_menu(words, signposts)
         if block["heading"] or block["mark"] or is_menu:
@@ -102,7 +102,7 @@ def _is_label(block: str) -> bool:
 
 def _pieces(block: re.Match[str]) -> Iterator[tuple[int, int, Span | None]]:
     text = block.string
-    lines = [line.span() for line in _LINE.finditer(text, *block.span())]
+    lines = [line.span() for line in LINE.finditer(text, *block.span())]
     if len(block[0]) <= (SIZE if len(lines) == 1 else LONGEST):
         yield *block.span(), None
     elif block[0].startswith("|") and all(end - start <= LONGEST for start, end in lines):

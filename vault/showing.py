@@ -7,7 +7,8 @@ from html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
-from language.passages import Span
+from language.markdown import CELL
+from language.passages import LINE, Span
 
 MOST_CELLS = 100_000  # a browser takes too long over more
 _BLOCK = re.compile(
@@ -16,8 +17,6 @@ _BLOCK = re.compile(
     r"|^(?P<head>\|.*)\n\|[ :|]*+-[ :|-]*+\r?$(?P<rows>(?:\n\|.*)*+)",
     re.MULTILINE,
 )
-_LINE = re.compile(r".+")
-_CELL = re.compile(r"\|(?!\s*$)((?:\\.?|[^|\\])*+)")
 
 
 def as_html(body: str, spans: Sequence[Span] = ()) -> SafeString:
@@ -54,11 +53,11 @@ def _table(block: re.Match[str], spans: Sequence[Span]) -> str:
     body = block.string
 
     def row(line: Span, tag: str) -> str:
-        cells = (_marked(body, *cell.span(1), spans) for cell in _CELL.finditer(body, *line))
+        cells = (_marked(body, *cell.span(1), spans) for cell in CELL.finditer(body, *line))
         texts = (each.strip().replace("\\|", "|").replace("&lt;br&gt;", "<br>") for each in cells)
         return f"<tr>{''.join(f'<{tag}>{each}</{tag}>' for each in texts)}</tr>"
 
-    rows = "".join(row(line.span(), "td") for line in _LINE.finditer(body, *block.span("rows")))
+    rows = "".join(row(line.span(), "td") for line in LINE.finditer(body, *block.span("rows")))
     return (
         f'<div class="scroll" tabindex="0" role="group" aria-label="{escape(_("Table"))}">'
         f'<table class="data"><thead>{row(block.span("head"), "th")}</thead>'

@@ -1,7 +1,6 @@
 """Sorting and filtering a table's rows by their values, and not by their spelling."""
 
 import operator
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -22,7 +21,6 @@ _COMPARISONS = {
     ">": operator.gt,
     "=": operator.eq,
 }
-_ASKED = re.compile(r"\s*(<=|>=|<|>|=)(.*)", re.DOTALL)
 
 Values = Mapping[tuple[Row, Column], Value]
 Words = Callable[[Row, Column | None], str]  # all that a cell shows, or else the row's heading
@@ -53,8 +51,9 @@ def matching(
 ) -> list[Row]:
     """`asked` is a comparison, such as "< 4,500", or words that a cell or the name must show."""
     rows, columns = table.rows, [within] if within else table.columns
-    if not (comparison := _ASKED.fullmatch(asked)):
-        words = spelling.fold(asked.strip())
+    asked = asked.strip()
+    if not (sign := next(filter(asked.startswith, _COMPARISONS), "")):
+        words = spelling.fold(asked)
 
         def texts(row: Row) -> list[str]:
             own = ((found[row, c], c) for c in columns if (row, c) in found)
@@ -67,7 +66,7 @@ def matching(
             row for row in rows if not words or any(words in spelling.fold(t) for t in texts(row))
         ]
     column = columns[0]
-    limit = values.read_typed(comparison[2], column) if len(columns) == 1 else None
+    limit = values.read_typed(asked.removeprefix(sign), column) if len(columns) == 1 else None
     if limit is None or limit.doubt:
         raise Refusal(
             _("To compare, choose one column and type a value after the sign, as in “< 4500”.")
@@ -78,18 +77,14 @@ def matching(
     def holds(value: Value) -> bool:
         own = _size(value, column)
         if own.is_words or other.is_words:
-            return (
-                own.is_words
-                and other.is_words
-                and _COMPARISONS[comparison[1]](own.kind, other.kind)
-            )
+            return own.is_words and other.is_words and _COMPARISONS[sign](own.kind, other.kind)
         if (
             value.number is not None
             and limit.number is not None
             and not (value.unit and limit.unit)
         ):
-            return bool(_COMPARISONS[comparison[1]](value.number, limit.number))
-        return own.kind == other.kind and _COMPARISONS[comparison[1]](own.amount, other.amount)
+            return bool(_COMPARISONS[sign](value.number, limit.number))
+        return own.kind == other.kind and _COMPARISONS[sign](own.amount, other.amount)
 
     return [row for row in rows if (row, column) in found and holds(found[row, column])]
 

@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from language.markdown import LABEL, TARGET
 from research.checks import pointers, source_lists
 from research.checks.pointers import CLOSES, OPENS
 from research.checks.source_lists import LOWERED, RAISED, YEAR, Entry, Pages
 from research.reports import wording
 from research.reports.content import MARKER, Content, Source, cited_numbers, marker
-from research.reports.links import ADDRESS, DOMAIN, LABEL, TARGET, host_of, is_web_url, page_of
+from research.reports.links import ADDRESS, DOMAIN, host_of, is_web_url, page_of
 
 MOST_FOR_EVERY_SENTENCE = 30  # the pages of a list that no sentence refers to
 
@@ -36,8 +37,8 @@ _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w -]*:.*\n(?:[ -].*\n)*)+---\n")
 
 def as_content(markdown: str) -> Content:
     """Only the sources that a sentence cites are kept."""
-    text = _FRONT_MATTER.sub("", markdown).replace(OPENS, "").replace(CLOSES, "")
-    text, listed, notes = source_lists.split(text.replace("\r\n", "\n"))
+    text = markdown.replace("\r\n", "\n").replace(OPENS, "").replace(CLOSES, "")
+    text, listed, notes = source_lists.split(_FRONT_MATTER.sub("", text))
     text = _without_our_additions(text)
     citer = _Citer(listed, notes, bool(_ENDS_IN_ROUND_BRACKETS.search(text)))
     text = pointers.resolved(_CITATION.sub(citer.replace, text))

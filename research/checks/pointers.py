@@ -6,7 +6,7 @@ A link comes here as its words between `OPENS` and `CLOSES`, followed by its mar
 import re
 
 from research.checks.source_lists import SOURCES
-from research.reports.content import MARKER, cited_numbers, marker
+from research.reports.content import MARKER, cited_numbers, marker, without_markers
 from research.reports.layout import ITEM, in_code
 from research.reports.statements import has_a_figure
 
@@ -28,7 +28,6 @@ _POINTER = re.compile(
     rf"|(?<!\S)\((?:(?:{SOURCES}|{_SEE}):? {_NAMED})?{_LINKS} ?\)|\^?\({_LINKS}\)",
     re.IGNORECASE | re.MULTILINE,
 )
-_ALONE = re.compile(rf"[\s>*_]*+(?:{MARKER.pattern} ?)++[.*_\s]*")
 
 
 def resolved(text: str) -> str:
@@ -37,7 +36,8 @@ def resolved(text: str) -> str:
     last = -1  # the nearest line above that has words
     for n, line in enumerate(lines):
         is_near = last >= 0 and n - last <= MOST_LINES_BELOW
-        if is_near and _ALONE.fullmatch(line) and (claims := _above(lines, last, n)):
+        is_alone = MARKER.search(line) and not without_markers(line).strip(" \t>*_.")
+        if is_near and is_alone and (claims := _above(lines, last, n)):
             lines[n] = ""
             for each in claims:
                 lines[each] = _cited(lines[each], marker(cited_numbers(line)))

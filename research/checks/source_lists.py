@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from filetext.text import SUPERSCRIPTS
-from research.reports.links import ADDRESS, LABEL, TARGET, is_web_url
+from language.markdown import LINK
+from research.reports.links import ADDRESS, is_web_url
 from research.reports.plain import plain_text
 from research.reports.statements import has_a_figure
 
@@ -14,7 +15,6 @@ YEAR = r"(?<!\d)(?:1[5-9]|20)\d\d[a-z]?(?!\w)|\bn\. ?d\."
 SOURCES = r"sources?|references?|citations?|quellen?|fuentes?|出典"
 LONGEST_ENTRY = 4000
 
-_LINK = re.compile(LABEL + TARGET)
 _DEFINITION = re.compile(
     r"^ {0,3}\[(?P<key>[^\[\]\n]{1,100})\]:(?P<rest>.*(?:\n(?: {2}|\t).*)*)\n?", re.MULTILINE
 )
@@ -27,7 +27,6 @@ _TITLE = re.compile(
     r"(?:verzeichnis)?|fußnoten|einzelnachweise)[:*_\s]*",
     re.IGNORECASE,
 )
-_ABOVE_NOTES = re.compile(r"(?i)[#*_\s]*+(?:notes[:*_\s]*)?|\s*[-*_]{3,}\s*")
 _REFERS_BY_NUMBER = re.compile(
     rf"\[\^?\d{{1,3}}[\],\\–-]|[{RAISED}]|[^\n]\(\d{{1,3}}[),]|[^\W\d]{{2}}[.,]\d\d?(?!\S)"
 )
@@ -50,9 +49,9 @@ class Entry:
     def pages(self) -> Pages:
         """One that names a book has no address, and is kept by its words."""
         note = self.text.replace("↩", " ").replace("\ufe0e", "")  # the arrow back to the text
-        note = _LINK.sub(lambda link: "" if _leads_back(link) else link[0], note)
-        links = [link["target"] for link in _LINK.finditer(note) if is_web_url(link["target"])]
-        rest = _LINK.sub(lambda link: link["label"], note)
+        note = LINK.sub(lambda link: "" if _leads_back(link) else link[0], note)
+        links = [link["target"] for link in LINK.finditer(note) if is_web_url(link["target"])]
+        rest = LINK.sub(lambda link: link["label"], note)
         dois = [f"https://doi.org/{doi}" for doi in re.findall(r"(?i)doi: ?(10\.\d+/\S*\w)", rest)]
         urls = links or [with_scheme(each) for each in ADDRESS.findall(rest)] or dois
         title = " ".join(plain_text(ADDRESS.sub("", rest)).split()).strip(' .,:<>"')
@@ -68,7 +67,7 @@ class Entry:
     @property
     def author_and_year(self) -> tuple[set[str], str]:
         """The words of its first author's name."""
-        words = plain_text(ADDRESS.sub("", _LINK.sub(lambda link: link["label"], self.text)))
+        words = plain_text(ADDRESS.sub("", LINK.sub(lambda link: link["label"], self.text)))
         name, year = re.split(r",|(?<=\w\w)\.|\d", words)[0], re.search(YEAR, words)
         return set(re.findall(r"\w{2,}", name)), year[0] if year else ""
 
@@ -118,7 +117,7 @@ def _without_a_title(lines: list[str]) -> tuple[list[str], list[Entry]]:
     is_a_list = len(entries) > 1 or any(each.key for each in entries)
     if not (is_a_list and any(each.has_an_address for each in entries)):
         return lines, []
-    while start and _ABOVE_NOTES.fullmatch(lines[start - 1]):
+    while start and lines[start - 1].strip("#*_-: \t").lower() in ("", "notes"):
         start -= 1
     return [*lines[:start], "", *lines[end:]], entries
 
@@ -156,9 +155,9 @@ def _key(entry: re.Match[str] | None) -> str:
 
 def _is_only_addresses(line: str) -> bool:
     """A link whose words are a sentence or a figure is a claim."""
-    labels = [link["label"] for link in _LINK.finditer(line)]
+    labels = [link["label"] for link in LINK.finditer(line)]
     is_a_claim = any(label.endswith(".") or has_a_figure(label) for label in labels)
-    rest = ADDRESS.sub("", _LINK.sub("", line))
+    rest = ADDRESS.sub("", LINK.sub("", line))
     return not is_a_claim and bool(re.fullmatch(r"\s*+(?:[-*+•]|\d+[.)])?[\s<>]*", rest))
 
 

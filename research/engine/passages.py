@@ -1,6 +1,5 @@
 """A passage together with the page that it is from."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,8 +9,6 @@ from language.passages import Span
 from research.engine.documents import Document
 
 CAPTION = 60  # characters
-
-_CODE = re.compile(r"^```\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -39,9 +36,10 @@ class Passage:
     def quotes(self) -> list[str]:
         """The same as slices of the page's own words, without our marks for lists and code."""
         found = []
-        for is_code, part in enumerate(_CODE.split(self.text)):
-            lines = [part] if is_code % 2 else part.split("\n")
-            found += [line.removeprefix("- ").strip() for line in lines]
+        for block in passages.BLOCK.finditer(self.text):
+            lines = block[0].split("\n")
+            parts = ["\n".join(lines[1:-1])] if block["code"] else lines
+            found += [part.removeprefix("- ").strip() for part in parts]
         return list(filter(None, found))
 
     @property

@@ -6,6 +6,7 @@ from html import unescape
 
 from pydantic import BaseModel
 
+from language.markdown import ESCAPE
 from language.sentences import shortened
 from language.translation import gettext as _
 from language.translation import gettext_noop
@@ -163,4 +164,4 @@ def _line(text: str) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return unescape(re.sub(r"^(\d+)\\", r"\1", text))
+    return unescape(ESCAPE.sub(r"\1", text))

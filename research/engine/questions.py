@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from language.markdown import BULLET
 from language.sentences import shortened
 from language.words import names, terms
 from research.engine import words
@@ -12,7 +13,6 @@ from research.reports.sentences import sentence_spans
 MAX_LENGTH = 400
 SUBJECT_WORDS = 4
 
-_BULLET = re.compile(r"\s*(?:[-*•]|\(?(?:\d{1,2}|[a-z])[.)])\s+")
 _ASKS = re.compile(
     r"(?:please )?(?:compare|explain|describe|list|find out|vergleiche|erkläre|beschreibe)\b", re.I
 )
@@ -48,7 +48,7 @@ def in_brief(topic: str, subject: str = "", limit: int = 8) -> list[Question]:
     """`subject` is what an earlier report was about, for a follow-up that does not say."""
     asked, background = [], []
     for line in topic.splitlines():
-        bullet = _BULLET.match(line)
+        bullet = BULLET.match(line)
         line = words.without_addresses(line[bullet.end() if bullet else 0 :])
         for sentence in [line] if bullet else [line[a:b].strip() for a, b in sentence_spans(line)]:
             if bullet or sentence.endswith(("?", "？")) or _ASKS.match(sentence):

@@ -12,17 +12,16 @@ from django.utils.translation import gettext as _
 from plumbing.errors import Refusal
 from research.providers.description import Provider
 from research.providers.filters import Filters
+from research.reports.links import HOST
 
 MAX_DOMAINS = 100
 MAX_URLS = 50
 
-_HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9-]{1,63}")
-_SEPARATORS = re.compile(r"[\s,;]+")
-
 
 def read_domains(entries: Iterable[str]) -> tuple[str, ...]:
     """Takes "Example.org", "*.gov", "https://www.example.org/docs/" and lists of them."""
-    typed = [word for entry in entries for word in _SEPARATORS.split(entry) if word.strip("\"'-•")]
+    words = " ".join(entries).replace(",", " ").replace(";", " ").split()
+    typed = [word for word in words if word.strip("\"'-•")]
     if len(typed) > MAX_DOMAINS:
         raise Refusal(_("A filter takes up to %(most)s sites.") % {"most": MAX_DOMAINS})
     for word in typed:
@@ -43,7 +42,7 @@ def site_in(word: str) -> str:
         path = quote(unquote(parts.path.rstrip("*/.")))
     except ValueError:
         return ""
-    return host + path if _HOST.fullmatch(host) else ""
+    return host + path if HOST.fullmatch(host) and ":" not in host else ""
 
 
 def refuse_contradictions(filters: Filters, avoid: Iterable[str] = ()) -> None:

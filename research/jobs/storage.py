@@ -1,6 +1,5 @@
 """Storing what a provider produced, and erasing it again."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,8 +14,6 @@ from research.providers.contract import Outcome
 from research.reports.content import Content, Source, cited_numbers, joined
 from research.reports.plain import plain_text
 from vault import memory
-
-_TITLE = re.compile(r"\s*# +(.+)")
 
 
 def report_of(job: Job) -> Report | None:
@@ -59,9 +56,9 @@ def store(job: Job, outcome: Outcome, *, cut_short: bool = False) -> None:
         chart = Chart(owner_id=job.owner_id, report=report, number=number, mime=image.mime)
         chart.data = image.data
         chart.save(force_insert=True)
-    heading = _TITLE.match(outcome.content.text)
-    if heading and job.kind in RESEARCH_KINDS:
-        job.title = plain_text(heading[1][:400]).strip()[:200] or job.title
+    heading = outcome.content.text.lstrip().partition("\n")[0]
+    if heading.startswith("# ") and job.kind in RESEARCH_KINDS:
+        job.title = plain_text(heading[:400]).strip()[:200] or job.title
 
 
 def store_usage(job: Job, outcome: Outcome) -> None:

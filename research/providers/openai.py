@@ -2,6 +2,7 @@
 
 import re
 
+from language.markdown import LINK
 from language.translation import gettext_noop
 from research.providers import replies
 from research.providers.contract import Json, Meter, Outcome, Request, Status, Task
@@ -20,7 +21,7 @@ STATUSES = {
 }
 MAX_TOOL_CALLS = 60
 MAX_DOMAINS = 100
-_INLINE_LINK = re.compile(r"\(\[[^\[\]]*\]\((?:[^\s()]|\([^\s()]*\))*\)\)")
+_INLINE_LINK = re.compile(rf"\({LINK.pattern}\)")
 
 
 class Responses:

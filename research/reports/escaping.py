@@ -4,13 +4,13 @@ import re
 
 # Entities rather than backslashes, because `\[` opens a formula and `\<` escapes nothing.
 MARKUP = re.compile(r"[\\`*\[\]<>$|~#]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=//)|^[-+=]")
-NUMBERING = re.compile(r"^(\d+)([.)])(?= |$)")
+STARTS_A_BLOCK = re.compile(r"^(?:(?=[#>+=:-])|\d+(?=[.)](?: |$)))")
 
 
 def escape(text: str) -> str:
     """`text` is a single line."""
     text = MARKUP.sub(lambda match: f"&#{ord(match[0])};", text)
-    return NUMBERING.sub(r"\1\\\2", text)
+    return STARTS_A_BLOCK.sub(r"\g<0>\\", text)
 
 
 def as_code(text: str) -> str:

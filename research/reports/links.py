@@ -20,11 +20,9 @@ ADDRESS = re.compile(
     r"(?:(?:\b[a-z][a-z0-9]{1,9}|https?)://|\bwww\.)[^\s<>\"`\]|]*[^\s<>\"`\]|.,;:!?)'*]", re.I
 )
 NOTE_URL = re.compile(r"/notes/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/(?:\?at=[\w.-]+#place)?")
+HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|[0-9a-f:.]+")
 DOMAIN = re.compile(r"(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
 TRACKING = ("utm_", "fbclid", "gclid", "msclkid")
-# The two halves of a link in Markdown, for use in other patterns
-LABEL = r"\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
-TARGET = r"""\(<?(?P<target>(?:[^\s()<>]|\([^\s()]*+\))++)>?(?:[ ]"(?P<title>[^"\n]{0,300})")?\)"""
 
 
 def is_web_url(url: str | None) -> bool:

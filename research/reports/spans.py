@@ -8,8 +8,9 @@ import html
 import re
 from xml.etree.ElementTree import Element
 
+from language.markdown import LINK
 from research.reports.content import MARKER
-from research.reports.links import LABEL, TARGET, host_of, is_web_url
+from research.reports.links import host_of, is_web_url
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 TICKET = re.compile(r"\x0e(\d+)\x0f")
@@ -25,7 +26,7 @@ SPAN = re.compile(
         | <(?i:br)[ ]?/?>)
     | \\(?P<escaped>[!-/:-@\[-`{{-~])
     | [ ]?(?P<marker>{MARKER.pattern.replace(" ", "[ ]")})
-    | !?{LABEL}{TARGET}
+    | {LINK.pattern}
     | [ ]?<cite[ ]url=["'](?P<cited>[^\s"<>]+)["'][ ]?/?>
     | (?P<ignored></cite>)
     | <(?P<angled>https?://[^\s<>]++)>
@@ -34,7 +35,6 @@ SPAN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-TEX_SIGN = re.compile(r"\\[a-zA-Z]|[\^_={}+<>]")
 PRICE = re.compile(
     r"[\d.,]++[kKmMbB]?\+?(?:[*_)]*[ /-](?:a )?[^\W\d]{2}|[*)]*[,.;:]?\s+[(|\[*]|\*\*)"
 )
@@ -126,4 +126,4 @@ def _is_tex(kind: str, tex: str) -> bool:
         return not PRICE.match(tex) and tex[-1] not in "/(-–:" and tex[0] not in "),/"
     if kind == "dollars" and tex.strip().isalnum() and tex == tex.strip():
         return True
-    return bool(TEX_SIGN.search(tex))
+    return any(sign in tex for sign in "^_={}+<>")

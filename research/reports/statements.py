@@ -15,7 +15,6 @@ from research.reports.marks import Mark
 from research.reports.sentences import passage_text, passages, sentence_spans
 from research.reports.tree import HEADINGS, parse
 
-_SPACED_MARKER = re.compile(f" ?({MARKER.pattern})")
 _CLOSING_MARKER = re.compile(rf"(?P<stop>[.!?。！？]\W{{0,3}})?(?: ?{MARKER.pattern})++\W{{0,3}}$")
 _WORD_BEFORE = re.compile(r"(\w+) $")
 
@@ -137,12 +136,12 @@ def _in_passage(
     is_row, is_covered = passage.tag == "tr", is_covered or (not real and remarks.is_a_remark(text))
     for start, end in [(0, len(text))] if is_row else sentence_spans(text):
         citations, parts, done, hidden = [], [], start, 0
-        for found in _SPACED_MARKER.finditer(prose, start, end):
-            if real and found[1] == real[0]:  # else it is text that only looks like a marker
+        for found in MARKER.finditer(prose, start, end):
+            if real and found[0] == real[0]:  # else it is text that only looks like a marker
                 hidden += marks.length(real.popleft() or "")
-                if numbers := tuple(n for n in cited_numbers(found[1]) if n in listed):
+                if numbers := tuple(n for n in cited_numbers(found[0]) if n in listed):
                     citations.append(numbers)
-                    parts.append(text[done : found.start()])
+                    parts.append(text[done : found.start()].removesuffix(" "))
                     done = found.end()
         words = "".join([*parts, text[done:end]]).strip(" ·" if is_row else " ")
         size = marks.size(passage) if is_row else marks.length(text[start:end]) - hidden

@@ -16,3 +16,7 @@ def test_a_cited_row_is_marked_in_each_of_its_cells():
     html = as_html(NOTE, [(NOTE.index("| A"), NOTE.index("\n\n```"))])
 
     assert '<td><mark id="place"> A | &lt;b&gt; </mark></td><td><mark> 9 </mark></td>' in html
+
+
+def test_a_bar_in_code_parts_no_cells():
+    assert "<td>`ls | wc`</td><td>n</td>" in as_html("| A | B |\n|-|-|\n| `ls | wc` | n |")

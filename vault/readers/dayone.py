@@ -1,7 +1,6 @@
 """Day One's JSON export."""
 
 import datetime
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -9,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from filetext.limits import TOO_MUCH_TEXT
 from filetext.pages import Unreadable
+from language.markdown import ESCAPE, LINK
 from language.translation import gettext as _
 from language.translation import gettext_noop
 from vault.readers import limits
@@ -16,9 +16,6 @@ from vault.readers.files import File
 from vault.readers.outcomes import Note, Skipped
 from vault.readers.text import string_in, with_fields
 from vault.readers.titles import first_line
-
-_ATTACHMENT = re.compile(r"!\[[^\[\]]*\]\(dayone-moment:[^()\s]*\)")
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def notes(entries: list[Any], file: File) -> Iterator[Note | Skipped]:
@@ -34,7 +31,8 @@ def _note(entry: dict[str, Any], file: File) -> Note:
     text = string_in(entry, "text")
     if len(text) > limits.MAX_RECORD_BYTES:
         raise Unreadable(TOO_MUCH_TEXT)
-    text = _ESCAPED.sub(r"\1", _ATTACHMENT.sub("", text)).strip()
+    text = LINK.sub(lambda link: "" if "](dayone-moment:" in link[0] else link[0], text)
+    text = ESCAPE.sub(r"\1", text).strip()
     if not text:
         raise Unreadable(
             gettext_noop("It has no text, and photos and recordings are not read. Add a caption.")

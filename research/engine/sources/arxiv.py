@@ -22,7 +22,6 @@ REJECTED = (
     gettext_noop("arXiv rejected the search."),
     gettext_noop("Check that ARXIV_BASE_URL is right."),
 )
-_NUMBER = re.compile(r"/abs/(.{1,40}?)(?:v\d+)?$")
 _WITHDRAWN = re.compile(r"^withdrawn\b|\b(?:has been|is) withdrawn\b", re.I)
 
 
@@ -62,7 +61,7 @@ def _hit(entry: Element) -> Hit | None:
         for link in entry.findall(f"{ATOM}link")
     }
     url = links.get("alternate") or fields.web_address(entry.findtext(f"{ATOM}id"))
-    number = _NUMBER.search(url)
+    number = fields.IDS["arxiv"].search(url.lower())
     own_doi = f"10.48550/arxiv.{number[1]}" if number else ""
     dois = [*entry.findtext(f"{ARXIV}doi", "").split(), own_doi]
     doi = next(filter(None, map(fields.doi, dois)), "")

@@ -25,7 +25,7 @@ MAX_URL = 2000
 MAX_IDS = 30
 
 _ESCAPED_STYLE = re.compile(r"&lt;(/?(?:i|b|em|strong|sub|sup))&gt;")
-_IDS = {
+IDS = {
     "arxiv": re.compile(
         r"(?:\barxiv\.org/(?:abs|pdf)/|\b10\.48550/arxiv\.)([a-z.-]+/\d{7}|\d{4}\.\d{4,5})"
     ),
@@ -70,7 +70,7 @@ def doi_link(doi: str) -> str:
 def ids(mentions: Iterable[object], own_doi: str) -> tuple[str, ...]:
     """The works that addresses, DOIs and references name, as `Paper.ids` has them."""
     lines = (unquote(text(each)[:MAX_URL]).lower() for each in (own_doi, *mentions))
-    matches = ((kind, form.search(each)) for each in lines for kind, form in _IDS.items())
+    matches = ((kind, form.search(each)) for each in lines for kind, form in IDS.items())
     found = dict.fromkeys(f"{kind}:{match[1]}" for kind, match in matches if match)
     return tuple(each for each in found if each != f"doi:{own_doi}")[:MAX_IDS]
 

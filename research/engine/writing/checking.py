@@ -7,6 +7,7 @@ from itertools import pairwise, zip_longest
 
 from language import spelling
 from language.detection import language_of
+from language.markdown import CELL
 from research.checks.drafts import OWN, Reviewer
 from research.checks.pages import CitedPage
 from research.engine import prompts
@@ -27,7 +28,6 @@ _QUOTED = re.compile(r"[\"“„]([^\"“”„]{30,})[\"”“]")
 _AFTER_A_CITED_SENTENCE = re.compile(r"(?<=\d\]\.) (?=[a-z])")
 _OPENING_MARKER = re.compile(r"^(\[cite: [\d, ]+\]) *(?:Answer: )?(.*)")
 _CODE = re.compile(r"`[^`]*`")
-_CELL = re.compile(r"((?:\\.|`[^`]*`|[^|])*+)\|")
 _ENDING = re.compile(r"[.!?:。]?[*_]*(?: *\|)?\s*$")
 
 
@@ -206,9 +206,8 @@ class Checker:
 
 
 def cells_of(row: str) -> list[str]:
-    """The outer bars are optional, and one that is escaped or in code parts no cells."""
-    inner = row.strip().removeprefix("|").removesuffix("|")
-    return [cell.strip() for cell in _CELL.findall(f"{inner} |")]
+    """The outer bars are optional."""
+    return [cell.strip() for cell in CELL.findall(f"|{row.strip().removeprefix('|')}")] or [""]
 
 
 def _cites(numbers: list[int]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 
+from language.passages import BLOCK
 from research.engine.passages import Passage
 from research.engine.questions import Question
 from research.reports.content import marker
@@ -12,8 +13,6 @@ from research.reports.links import host_of
 from research.reports.remarks import Phrases
 
 OPENING = 3  # the best passages, which come first and in that order
-
-_BLOCK = re.compile(r"^```\n.*?\n```$|[^\n]+(?:\n[^\n]+)*", re.MULTILINE | re.DOTALL)
 
 
 def brief(
@@ -70,7 +69,7 @@ def _place(passage: Passage) -> object:
 
 
 def _quote(passage: Passage, cite: str) -> str:
-    blocks = _BLOCK.findall(passage.text)
+    blocks = [block[0] for block in BLOCK.finditer(passage.text)] or [""]
     shown = [_block(block, cite) for block in blocks]
     if blocks[-1].startswith("```"):
         prose = [n for n, block in enumerate(blocks) if not block.startswith(("```", "| "))]
@@ -87,10 +86,11 @@ def _is_table(block: str) -> bool:
 
 
 def _block(block: str, cite: str) -> str:
-    if block.startswith("```\n") and block.endswith("\n```"):
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block[4:-4])))
-        return f"{fence}\n{block[4:-4].replace('[cite:', '[cite :')}\n{fence}"
     lines = block.split("\n")
+    if block.startswith("```") and block.endswith("\n```"):
+        code = "\n".join(lines[1:-1]).replace("[cite:", "[cite :")
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
+        return f"{fence}\n{code}\n{fence}"
     if _is_table(block):
         rows = [[escape(cell.strip()) for cell in line[1:-1].split("|")] for line in lines]
         rows[-1][-1] += f" {cite}"

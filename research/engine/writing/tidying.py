@@ -14,8 +14,10 @@ _CITATIONS = re.compile(
     rf"{_CODE}|(?: ?(?:\[{_NUMBERS}\]|【{_NUMBERS}[^】\n]{{0,30}}】"
     rf"|\((?i:passages?|sources?) {_NUMBERS}\))(?:,(?= ?\[))?)+"
 )
-_NUMBERED_LINK = re.compile(r"\[(\^?\d{1,3})\]\([^()\s]*\)")
-_LINK = re.compile(rf"{_CODE}|!?\[(?P<label>[^\[\]\n]*)\]\((?:[^()\n]|\([^()\n]*\))*\)")
+_LINK = re.compile(
+    rf"{_CODE}|!?(?:(?P<number>\[\^?\d{{1,3}}\])|\[(?P<label>[^\[\]\n]*)\])"
+    r"\((?:[^()\n]|\([^()\n]*\))*\)"
+)
 _TAG = re.compile(rf"{_CODE}|</?(?:a|cite|img|passages|brief|sections|earlier)\b[^<>\n]*>")
 _PLACEHOLDER = re.compile(rf"{_CODE}|^ *<[^<>\n]{{1,60}}> *$", re.MULTILINE)
 _SOURCE_LIST = re.compile(
@@ -40,8 +42,8 @@ def tidy(draft: str, evidence: str, *, is_cut: bool = False) -> str:
     text = re.sub(r"\A# .*\n*", "", _SOURCE_LIST.sub("", text))
     text = _outside_code(_PLACEHOLDER, lambda line: "", text)
     text = re.sub(r"^[ \t]*(?:> ?)+", "", text, flags=re.MULTILINE)
-    text = _outside_code(_TAG, lambda tag: "", _NUMBERED_LINK.sub(r"[\1]", text))
-    text = _outside_code(_LINK, lambda link: link["label"], text)
+    text = _outside_code(_TAG, lambda tag: "", text)
+    text = _outside_code(_LINK, lambda link: link["number"] or link["label"], text)
     text = without_addresses(text, evidence)
     return _outside_code(_CITATIONS, lambda run: f" {marker(_numbers(run[0]))}", text)
 

@@ -10,9 +10,11 @@ from urllib.parse import urlsplit
 
 from filetext.decoding import as_text
 from filetext.text import INVISIBLE
+from language.markdown import BULLET, LINK
 from language.translation import gettext as _
 from language.translation import gettext_noop
 from plumbing.errors import Refusal
+from research.reports.links import HOST
 
 NO_FEED = gettext_noop(
     "It is not an RSS, Atom or JSON feed, and points to none that could be read."
@@ -22,8 +24,6 @@ MAX_ADDRESS_LENGTH = 2000
 
 OPML_STARTS = ("<?xml", "<opml", "<outline")
 BARE_AMPERSAND = re.compile(r"&(?!(?:amp|apos|gt|lt|quot|#\w+);)")
-BULLET = re.compile(r"^\s*(?:[-*+•·–—◦▪]\s*|\d{1,3}[.)]\s+)")
-LABELLED_LINK = re.compile(r"\[[^\[\]]*\]\((\S+?)\)(?=[\s,;]|$)")
 # Commas and semicolons are legal in a path or query, so there they separate only before an address.
 SEPARATOR = re.compile(r"""[,;]+(?=["'<]?(?:(?:https?|feed)://|www\.))""", re.IGNORECASE)
 BEFORE_DOMAIN = re.compile(
@@ -32,7 +32,6 @@ BEFORE_DOMAIN = re.compile(
 SECRET_NAME = re.compile(r"key|tok|pass|pw|pin|sig|auth|sec|code|sid|sess|user", re.IGNORECASE)
 WRAPPING = "\"'<>“”„‘’«»`,;"
 SCHEME = re.compile(r"[a-z][a-z0-9+-]*:(?!\d+(?:/|$))", re.IGNORECASE)
-HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|[0-9a-f:.]+")
 SITE = re.compile(r".+\.[^\W\d_][\w-]+\.?|(?:\d+\.){3}\d+|localhost|.*:.*")
 SCHEME_AND_LOGIN = re.compile(r"^(?:\w+://)?(?:[^/?]*@|[^/:]*:(?!\d+/).*@)?")
 
@@ -127,8 +126,8 @@ def labels(addresses: Iterable[str]) -> dict[str, str]:
 
 def _words(text: str) -> Iterator[_Typed]:
     for number, line in enumerate(text.splitlines(), 1):
-        line = re.split(r"(?:^|\s)#", BULLET.sub("", line))[0]
-        for word in LABELLED_LINK.sub(r"\1", line).replace('"', " ").split():
+        line = re.split(r"(?:^|\s)#", BULLET.sub("", line).lstrip("-*+–— "))[0]
+        for word in LINK.sub(r" \g<target> ", line).replace('"', " ").split():
             for part in SEPARATOR.split(word):
                 for piece in [part] if "?" in part else BEFORE_DOMAIN.split(part):
                     if address := piece.strip(WRAPPING):

@@ -14,6 +14,7 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from research.reports.content import Source, cited_numbers
+from research.reports.escaping import STARTS_A_BLOCK
 from research.reports.export.document import Document, data_uri
 from research.reports.links import is_web_url, name_of, telling_domain
 from research.reports.maths import typesettable
@@ -24,7 +25,6 @@ from research.reports.wording import Wording
 SPECIAL = re.compile(r"[\\`*\[\]{|$~]|(?<![^\W_])_|_(?![^\W_])|!$")
 # A notes app's comments, fields and tags
 NOTES_MARKUP = re.compile(r"(?<=%)%|(?<=:):|(?<=\s)#(?=[^\s\d])")
-STARTS_A_BLOCK = re.compile(r"^(?:(?=[#>+=:-])|\d+(?=[.)](?: |$)))")
 RISKY_CODE = re.compile(r"[<`|]|\]\(")
 COMMAND_IN_A_SPAN = re.compile(r"\s*(?:[^\w\s./-]|[\w-]+(?:\[|:\s))")
 COMMAND_IN_A_BLOCK = re.compile(r"\A\W*=|<%|```|~~~")

@@ -44,6 +44,7 @@ def cited(markdown):
         "## References\n\nAcme. (2024). Old. https://c.example/\n\nAcme. (2026). Prices. {a}\n\n"
         "Lee, A., & Kim, B. (2025). *FAQ*.\n{b}",
         "---\ntitle: Plans\n---\nBasic costs [49 EUR]({a}).\nIt has [three seats]({b}).",
+        "---\r\ntitle: Plans\r\n---\r\nBasic costs [49 EUR]({a}).\r\nIt has [three seats]({b}).",
     ],
 )
 def test_each_way_of_citing_gives_the_same_sentences_and_pages(text):

@@ -11,7 +11,7 @@ from language.passages import LONGEST
 from language.support import Passage, Sentence
 from research.engine import passages
 from research.engine.documents import Document
-from research.engine.writing import charts
+from research.engine.writing import charts, quoting
 from research.engine.writing.checking import Checker
 from research.reports import remarks
 from research.reports.content import Content, cited_numbers
@@ -44,6 +44,7 @@ def check(draft):
         ("Both are sold [1], [2].", "Both are sold [cite: 1, 2]."),
         ("Both are sold [1-2].", "Both are sold [cite: 1, 2]."),
         ("Use `pumps[1]` for it [1].", "Use `pumps[1]` for it [cite: 1]."),
+        ("Use `pumps[1](x)` for it [1](#p).", "Use `pumps[1](x)` for it [cite: 1]."),
         ("So it suits your 140 m² house.", "So it suits your 140 m² house."),
         ("They cost 9,400 × 12 = 112,800 [1].", "They cost 9,400 × 12 = 112,800 [cite: 1]."),
         (
@@ -225,6 +226,13 @@ def test_whatever_the_page_its_quotes_are_slices_of_it(pieces):
     for passage in passages.split(document(text)):
         assert all(quote in text for quote in passage.quotes)
         assert passage.end - passage.start <= LONGEST
+
+
+def test_a_listing_that_names_its_language_is_quoted_as_code():
+    (passage,) = passages.split(document("```python\nrows = [1]\n\nprint(rows)\n```"))
+
+    assert passage.quotes == ["rows = [1]\n\nprint(rows)"]
+    assert "> ```\n> rows = [1]\n" in quoting.quotes([passage], {passage: 1}, remarks.ENGLISH)
 
 
 def test_a_model_that_cites_by_itself_gets_no_citation_for_its_own_conclusion():

@@ -19,6 +19,7 @@ OPML = """<?xml version="1.0"?>
         "\ufeffa.test/rss\u00a0b.test a.test/rss",
         "# Mine\n- feed://a.test/rss\n• feed:https://b.test  # weekly",
         "1. <https://a.test/rss>\n2) [The B](https://b.test)",
+        'a) [A [new]](https://a.test/rss "Daily")\n-b.test',
         '"a.test/rss","b.test"',
         OPML,
     ],

@@ -223,6 +223,18 @@ def test_plain_text_drops_markers_and_markup():
     assert plain_text(text) == "Tides\nHigh at six, see the log.\nlow_water 5\n$3 each"
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (r"max\_wal\_size", "max_wal_size"),
+        ("R&amp;D, &#38;amp; and ?a=1&copy=2", "R&D, &amp; and ?a=1&copy=2"),
+        ('[The log [PDF]](https://a.test/log "Log")', "The log [PDF]"),
+    ],
+)
+def test_plain_text_reads_escapes_and_links_as_the_page_does(text, words):
+    assert plain_text(text) == words
+
+
 def test_only_http_addresses_with_a_host_are_web_urls():
     others = [None, "", "ftp://a.example", "//a.example", "https://", "http://[", " http://a", NOTE]
 
