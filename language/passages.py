@@ -8,10 +8,12 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from language import sentences
+from language.detection import language_of
 
 SIZE = 700  # characters: a paragraph, or a few sentences of a long one
 LONGEST = 1200  # of what is kept whole
 LABEL_SIZE = 160
+SAMPLE = 400  # characters that tell the language, which is slow to tell for each paragraph
 
 Span = tuple[int, int]
 
@@ -58,6 +60,7 @@ def split(
     """
     heading = label = ""
     lead: Span | None = None
+    language = None
     for block in BLOCK.finditer(text):
         words = block[0]
         is_menu = block.start() in menus or _is_menu(words, signposts)
@@ -72,7 +75,9 @@ def split(
             continue
         if _is_label(words) and not any(each in f"{words} " for each in (": ", ". ")):
             label = words
-        for start, end, header in _pieces(block):
+        if len(words) > SIZE:
+            language = language or language_of(words[:SAMPLE]) or "en"
+        for start, end, header in _pieces(block, language):
             is_cut_code = bool(block["code"]) and (start, end) != block.span()
             if lead and not (header or is_cut_code) and end - lead[0] <= LONGEST:
                 start = lead[0]
@@ -100,7 +105,7 @@ def _is_label(block: str) -> bool:
     return is_line and len(block) <= LABEL_SIZE and not is_sentence
 
 
-def _pieces(block: re.Match[str]) -> Iterator[tuple[int, int, Span | None]]:
+def _pieces(block: re.Match[str], language: str | None) -> Iterator[tuple[int, int, Span | None]]:
     text = block.string
     lines = [line.span() for line in LINE.finditer(text, *block.span())]
     if len(block[0]) <= (SIZE if len(lines) == 1 else LONGEST):
@@ -109,16 +114,17 @@ def _pieces(block: re.Match[str]) -> Iterator[tuple[int, int, Span | None]]:
         for start, end in _grouped(lines):
             yield start, end, None if start == block.start() else lines[0]
     else:
-        for start, end in _grouped([unit for line in lines for unit in _short_enough(text, *line)]):
+        units = [unit for line in lines for unit in _short_enough(text, *line, language)]
+        for start, end in _grouped(units):
             yield start, end, None
 
 
-def _short_enough(text: str, start: int, end: int) -> Iterator[Span]:
+def _short_enough(text: str, start: int, end: int, language: str | None) -> Iterator[Span]:
     """The line, or else its sentences, or else runs of its words."""
     if end - start <= SIZE:
         yield start, end
         return
-    for first, last in sentences.spans(text[start:end]):
+    for first, last in sentences.spans(text[start:end], language):
         first, last = start + first, start + last
         while last - first > LONGEST:
             cut = text.rfind(" ", first + SIZE // 2, first + SIZE) + 1 or first + SIZE

@@ -69,6 +69,8 @@ def split(text: str) -> list[str]:
 def findable(text: str) -> list[str]:
     """Every word under which a text can be found: `split`, and each CJK character alone."""
     folded = fold(text)
+    if folded.isascii() and folded.isalnum():
+        return [folded]
     if folded.isascii() and "+" not in folded and "#" not in folded:
         return folded.encode().translate(_ASCII_WORDS).decode().split()
     if not UNSPACED_RUN.search(folded):
