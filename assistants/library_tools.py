@@ -208,6 +208,7 @@ def _run(run: Run, clearance: Clearance) -> dict[str, Any]:
         "changes": items,
         "more_changes": len(changes.items) - len(items),
         "could_not_be_read": [each[:200] for each in changes.unread[:10]],
+        "not_yet_confirmed": [each.url[:200] for each in changes.unconfirmed[:10]],
     }
 
 

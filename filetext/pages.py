@@ -16,7 +16,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Ending:
-    """How the text of an HTML page ends. It is stored, so new fields need defaults."""
+    """How the text of a web page ends. It is stored, so new fields need defaults."""
 
     signs: int = 0  # that the rest is withheld
     is_early: bool = False

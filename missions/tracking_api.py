@@ -8,11 +8,12 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
+from ninja import Status
 from pydantic import Field
 
 from accounts.callers import ApiRequest
 from missions.models import Mission, Run
-from missions.tracking import exports
+from missions.tracking import confirming, exports
 from plumbing import rest
 from plumbing.errors import Refusal
 from research.api import A_FILE
@@ -90,12 +91,23 @@ class ChangeOut(rest.Camel):
     url: str | None
 
 
+class UnconfirmedOut(rest.Camel):
+    id: str
+    url: str
+    words: str = Field(description="How its copy begins and ends.")
+
+
+class Confirmation(rest.Body):
+    ids: list[str] = Field(min_length=1, description="From the latest run's `unconfirmed`.")
+
+
 class ChangesOut(rest.Camel):
     changed: bool
     summary: str
     items: list[ChangeOut]
     minor: list[ChangeOut] = Field(description="Differences that were judged to be noise.")
     unread: list[str] = Field(description="Addresses, or the names of what has none.")
+    unconfirmed: list[UnconfirmedOut] = Field(description="Pages that may be a wall or a teaser.")
 
 
 class HistoryOut(rest.Camel):
@@ -169,6 +181,21 @@ def get_table_as_csv(request: ApiRequest, id: str) -> HttpResponse:
     return exports.as_csv(exports.entries(mission, Clearance.of(request.auth)))
 
 
+@router.post("/missions/{id}/pages/confirm", response=rest.replies(no_content=None))
+def confirm_pages(request: ApiRequest, id: str, body: Confirmation) -> Status[None]:
+    """Say that these watched pages are the real ones, so that runs may call them unchanged."""
+    mission = Mission.access(request.auth.user, id)
+    seen = [
+        each
+        for each in confirming.asked_by(confirming.latest_run(mission))
+        if each.page in body.ids
+    ]
+    if {*body.ids} - {each.page for each in seen}:
+        raise Refusal("The latest run asks about no page with one of these ids.")
+    confirming.confirm_pages(mission, seen)
+    return Status(204, None)
+
+
 def described(table: Table) -> dict[str, Any] | None:
     columns = [
         {
@@ -208,6 +235,9 @@ def changes_of(run: Run, clearance: Clearance) -> ChangesOut | None:
         items=told(found.changes),
         minor=told(found.minor),
         unread=[each.url or each.name for each in found.unread],
+        unconfirmed=[
+            UnconfirmedOut(id=e.page, url=e.url, words=e.words) for e in found.unconfirmed
+        ],
     )
 
 

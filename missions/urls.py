@@ -54,6 +54,7 @@ _of_a_run = [
     path("progress/", run.progress, name="run_progress"),
     path("cancel/", run.cancel, name="cancel_run"),
     path("part/", watching.sort_change, name="sort_change"),
+    path("confirm/", watching.answer, name="confirm_page"),
     path("feedback/", run.feedback, name="run_feedback"),
     path("steps/<int:index>/take/", run.take_step, name="take_step"),
     path("steps/<int:index>/dismiss/", run.dismiss_step, name="dismiss_step"),

@@ -16,7 +16,7 @@ class Stamp:
     odd_looks: int = 0  # in a row, at which it gave data of another shape
     is_a_teaser: bool = False
     may_be_a_wall: bool = False  # ever since its first copy
-    words: str = field(default="", repr=False)  # how it begins, if it says little
+    words: str = field(default="", repr=False)  # to confirm, until a copy is beyond doubt
 
     @property
     def conditions(self) -> dict[str, str]:

@@ -76,6 +76,7 @@ API_IDS = {
     "/me/ai-mission-mcp-token/": "mission_token",
 }
 API_BODIES = {
+    "confirm_pages": lambda id: {"ids": ["page"]},
     "start_research": lambda id: {"query": "q", "previousTaskId": id("job")},
     "start_research_for": lambda id: {"query": "q", "previousTaskId": id("job")},
     "issue_mission_token": lambda id: {"missionId": id("mission")},

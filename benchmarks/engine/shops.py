@@ -20,6 +20,7 @@ from benchmarks.engine.bench import Bench
 from benchmarks.figures import Figure, require
 from filetext.web import documents
 from research.engine.documents import Document
+from research.tracking import walls
 from research.tracking.in_pages import TrackedPage
 from research.tracking.naming import Names
 from research.tracking.tables import Column, Row, Table, Type
@@ -31,8 +32,11 @@ HALVES = ("development", "held-out")
 
 def prices(bench: Bench) -> Iterator[Figure]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    asked = 0
     for _, half, entry, source in _pages(bench):
-        for reader, found in (("", _price(watching.read(source))), ("extruct ", _baseline(source))):
+        document = watching.read(source)
+        asked += bool(document and walls.words_to_confirm(document.page))
+        for reader, found in (("", _price(document)), ("extruct ", _baseline(source))):
             outcome = "empty" if found is None else "right" if found in entry["prices"] else "wrong"
             for group in (half, "all"):
                 counts[f"{reader}{group}"][outcome] += 1
@@ -41,6 +45,7 @@ def prices(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{group}: price F1 on {pages} pages {dict(own)}", _f1(own), at_least=0.85)
         yield Figure(f"{group}: the same by extruct alone", _f1(counts[f"extruct {group}"]))
         yield Figure(f"{group}: wrong prices", 100 * own["wrong"] / pages, "%", at_most=5)
+    yield Figure("pages that a watch would ask its person to confirm", asked)
 
 
 def edits(bench: Bench) -> Iterator[Figure]:

@@ -18,7 +18,7 @@ from filetext.web.cents import join_cents
 from filetext.web.main_text import choose_main_text
 from filetext.web.menus import menus_among
 from filetext.web.metadata import read_metadata
-from filetext.web.stubs import Signs
+from filetext.web.stubs import NOTICE, Signs
 from filetext.web.teasers import Promise
 
 MAX_LINKS, MAX_CONTENTS = 200, 1000
@@ -99,7 +99,8 @@ def read_plain(source: str, url: str) -> Page:
     first_line = text.one_line(source.lstrip().partition("\n")[0]).lstrip("# ")
     title = first_line if 0 < len(first_line) <= 120 else text.file_name(url)
     published = datelines.dateline(written[: datelines.BLOCKS])
-    return Page(url, title, "\n\n".join(written), published, is_cut=is_cut)
+    ending = Ending(is_early=len(source) < NOTICE)
+    return Page(url, title, "\n\n".join(written), published, is_cut=is_cut, ending=ending)
 
 
 def _plain_block(chunk: str) -> str:

@@ -22,7 +22,7 @@ from research.reports.content import Content, Unread
 from research.reports.links import domain_of, is_web_url
 from research.reports.plain import plain_text
 from research.tracking import differences
-from research.tracking.results import Change, ChangeKind
+from research.tracking.results import Change, ChangeKind, Unconfirmed
 
 MAX_POINTS = 8  # of each kind, in a review
 ON_HOME = 3
@@ -82,6 +82,7 @@ class Findings:
     uncompared: int = 0  # watched pages of which there was no earlier copy
     gaps_are_known: bool = False  # the run before had them all, so no message repeats them
     has_read_nothing: bool = False
+    unconfirmed: tuple[Unconfirmed, ...] = ()
     summaries: tuple[tuple[str, str], ...] = ()  # by language, where all its words are ours
 
     @property
@@ -157,8 +158,12 @@ class Findings:
 
     @property
     def has_gaps(self) -> bool:
-        """Whether a change may lie in what could not be read, or not be compared."""
-        return bool(self.uncompared) or any(each.is_relied_on for each in self.unread)
+        """Whether a change may lie in what could not be read, compared or confirmed."""
+        return bool(self.uncompared or self.unconfirmed) or any(e.is_relied_on for e in self.unread)
+
+    @property
+    def only_lacks_confirmation(self) -> bool:
+        return self.has_gaps and not replace(self, unconfirmed=()).has_gaps
 
     @property
     def unread_count(self) -> str:
@@ -166,7 +171,13 @@ class Findings:
         count = sum(not each.lacks_a_value for each in self.unread)
         said = ngettext("%d source could not be read.", "%d sources could not be read.", count)
         lacking = _("Not every tracked value was found.") if count < len(self.unread) else ""
-        return f"{said % count if count else ''} {lacking}".strip()
+        asked = ngettext(
+            "%d page had yet to be confirmed as the real one.",
+            "%d pages had yet to be confirmed as the real ones.",
+            pages := len(self.unconfirmed),
+        )
+        sentences = said % count if count else "", lacking, asked % pages if pages else ""
+        return " ".join(filter(None, sentences))
 
 
 _answer = cache(lambda: TypeAdapter(Findings))  # making it would slow every command's start

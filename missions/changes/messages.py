@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from language.translation import current_language
+from language.translation import gettext as _
 from missions.models import Run
 from notices.news import Item, News
 from research.checks import claims
@@ -30,6 +31,8 @@ def news_of(run: Run) -> News | None:
     unread = [
         f"{e.name}: {e.cause}" if is_worded else e.name for e in found.unread if e.is_relied_on
     ]
+    asked = _("%(name)s: Is this the page? “%(words)s”")
+    unread += [asked % {"name": each.name, "words": each.words} for each in found.unconfirmed]
     return News(
         summary=found.summary + tally,
         changed=has_changed(run),

@@ -63,13 +63,17 @@ def choose_parts(mission: Mission, page: str, parts: Sequence[Part], *, only: bo
         within = (f"{old.place}/".startswith(f"{new.place}/") for new in parts)
         return old.page == page and (only or any(within))
 
-    kept = (*(each for each in brief.parts if not is_overruled(each)), *parts)
-    if len(kept) > MOST_PARTS:
+    save_parts(mission, [*(each for each in brief.parts if not is_overruled(each)), *parts])
+
+
+def save_parts(mission: Mission, parts: Sequence[Part]) -> None:
+    """Call under the lock."""
+    if len(parts) > MOST_PARTS:
         raise Refusal(
             _("A mission can have %(most)s such choices. Undo some of them first.")
             % {"most": grouped(MOST_PARTS)}
         )
-    mission.brief = replace(brief, parts=kept)
+    mission.brief = replace(mission.brief, parts=tuple(parts))
     mission.save(update_fields=["sealed_brief"])
 
 
@@ -77,9 +81,7 @@ def choose_parts(mission: Mission, page: str, parts: Sequence[Part], *, only: bo
 def undo_part(mission: Mission, page: str, place: str) -> None:
     mission = Mission.lock(mission.pk)
     is_a_rows = any(row.page == page for row in mission.brief.table.rows)
-    kept = undone(mission.brief.parts, page, place, is_a_rows=is_a_rows)
-    mission.brief = replace(mission.brief, parts=kept)
-    mission.save(update_fields=["sealed_brief"])
+    save_parts(mission, undone(mission.brief.parts, page, place, is_a_rows=is_a_rows))
 
 
 def name_after_pages(mission: Mission, names: dict[str, str]) -> None:

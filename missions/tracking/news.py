@@ -100,6 +100,7 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
         tracked=tuple(changes),
         minor=(*(watch.tracked.minor if watch else ()), *found.minor),
         has_read_nothing=has_read_nothing,
+        unconfirmed=watch.tracked.unconfirmed if watch else (),
         uncompared=copies if has_run else 0,
         unread=tuple({each.name: each for each in (*unread, *found.unread)}.values()),
         other_rows=tuple(filter(table.is_new_row, others))[:MOST_SUGGESTED],
@@ -117,11 +118,12 @@ def with_known_gaps(found: Findings, run: Run) -> Findings:
     )
     earlier = run.mission.runs.filter(created_at__lt=run.created_at, status=Run.Status.COMPLETED)
     last = earlier.order_by("-created_at").first()
-    told = (
-        {e.name for e in last.findings.unread if e.is_relied_on} if last and last.findings else ()
-    )
+    before = last.findings if last else None
+    told = {e.name for e in before.unread if e.is_relied_on} if before else ()
     is_new = found.uncompared or any(e.is_relied_on and e.name not in told for e in unread)
-    return replace(found, unread=unread, gaps_are_known=not is_new)
+    # The first run asks on its page. Whoever has not answered by the second is told, once.
+    is_unanswered = found.unconfirmed and before and before.is_first and before.unconfirmed
+    return replace(found, unread=unread, gaps_are_known=not (is_new or is_unanswered))
 
 
 def _is_among(of_a_page: Change, of_cells: list[Change], table: Table) -> bool:

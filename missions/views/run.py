@@ -17,6 +17,7 @@ from missions import routing
 from missions.changes import next_steps
 from missions.models import Run
 from missions.running import runs
+from missions.tracking import confirming
 from plumbing.errors import Refusal
 from research.jobs import follow_ups, prices
 from research.models import Job, Kind, State
@@ -65,6 +66,7 @@ def run_context(run: Run) -> dict[str, Any]:
         "stage": _stage(run, jobs),
         "later_price": _price_after_the_research(run) if job and job.kind == Kind.PLAN else 0,
         "next_steps": next_steps.open_steps(run),
+        "asked": [*confirming.still_open(run.mission, confirming.asked_by(run)).items()],
     }
 
 

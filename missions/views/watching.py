@@ -16,8 +16,8 @@ from missions import editing
 from missions.forms.product_form import ProductForm
 from missions.forms.watch_form import WatchForm
 from missions.models import Mission, Run
+from missions.tracking import confirming, picking
 from missions.tracking import editing as tracking
-from missions.tracking import picking
 from missions.views.frame import header
 from plumbing import once
 from plumbing.errors import Conflict, NotFound
@@ -75,7 +75,7 @@ def pages(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     brief, names = mission.brief, watched.names_of(mission.brief.pages)
     page = Paginator(brief.pages, 50).get_page(request.GET.get("page"))
-    last = mission.runs.exclude(sealed_findings=b"").order_by("-created_at").first()
+    last = confirming.latest_run(mission)
     causes = {e.name: e.cause for e in last.findings.unread} if last and last.findings else {}
     rows = [
         {
@@ -86,7 +86,11 @@ def pages(request: SignedIn, mission_id: UUID) -> HttpResponse:
         }
         for entry, copy in copies.of_pages(mission.owner_id, mission.pk, page).items()
     ]
-    context = {"tab": "pages", "page": page, "rows": rows}
+    shown = {*map(watched.key_of, page)}
+    asked = confirming.still_open(
+        mission, [e for e in confirming.asked_by(last) if e.page in shown]
+    )
+    context = {"tab": "pages", "page": page, "rows": rows, "last": last, "asked": [*asked.items()]}
     return render(request, "missions/pages.html", header(mission) | context)
 
 
@@ -99,7 +103,7 @@ def copy(request: SignedIn, mission_id: UUID, copy_id: UUID) -> HttpResponse:
     view, key = view_of(document.page), watched.key_of(entry)
     if request.method == "POST":
         if "afresh" in request.POST:
-            row.delete()
+            confirming.discard_copy(mission, key, row)
             messages.success(request, _("The next run saves a new first copy of that page."))
             return redirect("watched_pages", mission.pk)
         boxes = {str(number): number for number in range(len(view.boxes))}
@@ -150,6 +154,28 @@ def sort_change(request: SignedIn, run_id: UUID) -> HttpResponse:
     tracking.choose_parts(run.mission, change.page, [part])
     messages.success(request, _said(part))
     return redirect(run)
+
+
+@require_POST
+def answer(request: SignedIn, run_id: UUID) -> HttpResponse:
+    """To the run's question whether what it saw is the page."""
+    run = Run.access(request.user, run_id)
+    wanted = request.POST.getlist("page")
+    if not (seen := [each for each in confirming.asked_by(run) if each.page in wanted]):
+        raise NotFound
+    if "browser" in request.POST:
+        confirming.read_in_browser(run.mission, seen[0])
+        messages.success(request, _("The next run reads that page in a browser."))
+    elif "afresh" in request.POST:
+        confirming.reject_copy(run.mission, seen[0])
+        messages.success(request, _("The next run saves a new first copy of that page."))
+    else:
+        confirming.confirm_pages(run.mission, seen)
+        said = _("Confirmed. That counts from the next run on, and you can undo it under Pages.")
+        messages.success(request, said)
+    if "listed" in request.POST:
+        return redirect("watched_pages", run.mission_id)
+    return redirect(run.mission)
 
 
 def _said(part: Part) -> str:

@@ -17,6 +17,16 @@ class Part:
     name: str = field(default="", repr=False)  # its first words
     peers: int = 1  # the boxes like it, itself included
 
+    @property
+    def is_a_confirmation(self) -> bool:
+        """It says that the page is the real one, and nothing about what counts on it."""
+        return self.is_told and not self.place
+
+
+def confirmed(parts: Sequence[Part]) -> set[str]:
+    """The keys of pages. Picking a part confirms one too, and a product's has its table's word."""
+    return {each.page for each in parts if each.is_told or not each.place}
+
 
 class Choices:
     """Where a part cannot be told from its neighbours any more, more is told and never less."""

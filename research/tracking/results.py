@@ -179,6 +179,17 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Unconfirmed:
+    """A watched page of which every copy so far might be a wall or a teaser."""
+
+    page: str  # its key
+    name: str = field(repr=False)
+    url: str = field(repr=False)
+    words: str = field(repr=False)
+    in_browser: bool = False
+
+
+@dataclass(frozen=True)
 class Tracked:
     sightings: tuple[Sighting, ...] = ()  # for each cell, the likeliest first
     other_rows: tuple[str, ...] = field(default=(), repr=False)  # that stood beside tracked ones
@@ -192,3 +203,4 @@ class Tracked:
     nearest: tuple[Sighting, ...] = ()  # for the cells without a value. The quote may be empty.
     listing: Listing | None = None
     has_read_nothing: bool = False  # of the watched pages
+    unconfirmed: tuple[Unconfirmed, ...] = ()

@@ -1,13 +1,15 @@
 """Tells a page that stands in for the watched one, in any language, by what it has lost."""
 
+from itertools import takewhile
+
 from filetext.pages import Page, view_of
-from filetext.views import Role
+from filetext.views import Role, View
 from research.tracking.differences import squeezed
 
 LONGEST = 1500  # characters, of a wall's own text
 KEPT = 0.3  # the share of its text that a page may shrink to
 KEPT_OF_A_TEXT = 0.7  # the same, if it has gained a sign of a paywall
-FEW_WORDS, QUOTED = 1000, 200  # characters
+PARAGRAPH, QUOTED, TABLE = 120, 150, 1000  # characters
 FEW_LINES = 12  # of an error's data
 
 
@@ -36,12 +38,25 @@ def is_a_wall(old: Page, new: Page) -> bool:
     return kept < KEPT and size > 100 and new_size < KEPT * size
 
 
-def few_words(page: Page) -> str:
-    """Those of a page that is short enough to be a wall, so that a person can judge."""
-    if not page.view or page.view.own_price or len(page.text) > FEW_WORDS:
+def words_to_confirm(page: Page) -> str:
+    """How it begins and ends, unless its structure shows that it is neither a wall nor a teaser."""
+    view = view_of(page)
+    in_tables = sum(len(each.text) for each in view.lines if each.header >= 0 and not each.role)
+    if not page.ending.signs and (not page.ending.is_early or in_tables > TABLE or _sells(view)):
         return ""
     words = " ".join(word for word in page.text.split() if word.strip("#"))
-    return words if len(words) <= QUOTED else f"{words[:QUOTED]}…"
+    if len(words) <= 2 * QUOTED:
+        return words
+    return f"{words[:QUOTED].rsplit(' ', 1)[0]} […] {words[-QUOTED:].split(' ', 1)[-1]}"
+
+
+def _sells(view: View) -> bool:
+    """A sum that only follows a text may be the price of reading on."""
+    if not (own := view.own_price):
+        return False
+    upwards = (each.text for each in reversed(view.lines[: own.line]) if not each.role)
+    under_the_headline = takewhile(lambda text: not text.startswith("# "), upwards)
+    return view.stock_line >= 0 or all(len(each) < PARAGRAPH for each in under_the_headline)
 
 
 def has_another_shape(old: Page, new: Page) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field, replace
 from datetime import UTC, datetime
@@ -28,8 +28,8 @@ from research.reports.links import host_of, without_sign_in
 from research.tracking import differences, values, walls
 from research.tracking.differences import squeezed
 from research.tracking.in_shops import Find, Shop
-from research.tracking.parts import Part
-from research.tracking.results import Change, ChangeKind, Sighting, Tracked, Value
+from research.tracking.parts import Part, confirmed
+from research.tracking.results import Change, ChangeKind, Sighting, Tracked, Unconfirmed, Value
 from research.tracking.tables import Alert
 from research.tracking.watched import FEED, Watched, key_of, names_of
 
@@ -46,10 +46,6 @@ ANOTHER_SHAPE = gettext_noop(
 )
 TEASER = gettext_noop(
     "It shows only the start of its text, as before a paywall. Changes to the rest are missed."
-)
-DOUBT = gettext_noop(
-    "It may be a wall, since it says only “%(words)s”. If that is the real page, pick the part to "
-    "watch in its copy."
 )
 ODD_LOOKS = 2  # after which data of another shape counts as a change
 # Copies without one hold only the main text. 1 lacks what styles strike, and 2 knows no teasers.
@@ -97,7 +93,8 @@ class Round:
         products: Container[str] = (),
     ) -> None:
         """`products` are the keys of the pages whose own price is tracked."""
-        self.parts, self.products = parts, products
+        self.parts = [each for each in parts if not each.is_a_confirmation]
+        self.confirmed, self.products = confirmed(parts), products
         self.minor: list[list[Change]] = []
         self.names: dict[str, str] = {}
         self.titles: list[tuple[str, str]] = []
@@ -111,8 +108,8 @@ class Round:
         self.restated: dict[str, tuple[Document, list[Change]]] = {}  # by the keys of pages
         self.good: list[str] = []
         self.first_copies = 0
-        self.in_part: list[str] = []  # the keys of pages that are not to be called unchanged
-        self.short: list[str] = []  # what each page says that says little
+        self.teasers: set[str] = set()  # their keys
+        self.unconfirmed: dict[str, Unconfirmed] = {}
 
     def look_at(self, entries: Sequence[str]) -> None:
         count = _("%(count)s of them") % {"count": len(entries)}
@@ -150,6 +147,11 @@ class Round:
                 if any(hits):  # the table tells it
                     minor.remove(change)
 
+    def note_sources(self, keys: Iterable[str]) -> None:
+        """A page on which the table finds a value is the real one."""
+        for key in keys:
+            self.unconfirmed.pop(key, None)
+
     def note_stock(self, key: str, shop: Shop, known: Sequence[Sighting]) -> None:
         """New words for the stock are told, unless the table tells of another value already."""
         columns = [each for each in shop.stock_columns if each.alert != Alert.NEVER]
@@ -186,9 +188,6 @@ class Round:
             lines = (f"- {escape(each.name)}: {escape(each.cause)}" for each in self.unread)
             blocks += ["## " + _("Could not be read"), "\n".join(lines)]
             blocks += [_(COPY_IS_KEPT)] * self.has_kept_a_copy
-        if self.short:
-            blocks += ["## " + _("Short pages, as they were read")]
-            blocks += ["\n".join(f"- {escape(each)}" for each in self.short)]
         tracked = Tracked(
             changes=tuple(
                 in_turns([changes for __, changes in self.changed])[
@@ -200,13 +199,14 @@ class Round:
             names=tuple(self.titles),
             unread_pages=tuple(self.unread_pages),
             has_read_nothing=not self.good,
+            unconfirmed=tuple(self.unconfirmed.values()),
         )
         content = Content(
             "\n\n".join(blocks),
             tuple(sources),
             unread=tuple(self.unread),
             tracked=tracked,
-            own_lines=(blocks[0], _(COPY_IS_KEPT), *self.short),
+            own_lines=(blocks[0], _(COPY_IS_KEPT)),
         )
         return Finished(
             content, documents={n: each for n, (each, __) in enumerate(self.changed, 1)}
@@ -240,12 +240,17 @@ class Round:
         digest = hashlib.sha256(repr((page.text, page.view and astuple(page.view))).encode())
         name = (page.view.subject if page.view else "") or page.title
         stamp = replace(stamp, text=digest.hexdigest(), edition=EDITION, title=name[:120])
+        # A change proves nothing, since a queue moves and a teaser's neighbours take turns.
+        is_open = (since.words or since.edition < EDITION) and not (
+            watched.heading or watched.selector
+        )
+        words = walls.words_to_confirm(page) if is_open else ""
         is_unproven = since.may_be_a_wall or since.edition < EDITION
         stamp = replace(
             stamp,
             is_a_teaser=page.is_a_teaser,
-            may_be_a_wall=page.may_be_a_wall and is_unproven and bool(walls.few_words(page)),
-            words="" if watched.selector else walls.few_words(page),
+            may_be_a_wall=page.may_be_a_wall and is_unproven and bool(words),
+            words=words,
         )
         is_as_it_was = (stamp.text, stamp.is_a_teaser) == (since.text, since.is_a_teaser)
         fresh = None if is_as_it_was else replace(page, links=())
@@ -258,11 +263,13 @@ class Round:
         page, since, key = result.page, self.copies.stamp(entry), key_of(entry)
         last = self.copies.last(entry) if page else None
         is_whole = not (entry.startswith(FEED) or _watched(entry).selector)
-        is_trusted = is_whole and not since.may_be_a_wall
+        is_trusted = is_whole and (key in self.confirmed or not since.may_be_a_wall)
         is_walled = is_trusted and last and page and walls.is_a_wall(last.page, page)
         if cause := result.failure or (_(causes.WALL) if is_walled else ""):
             self.has_kept_a_copy |= since != Stamp()
             self._note_unread(entry, cause)
+            if is_walled:  # the last copy may have been the wall, and this one the page
+                self._note_doubt(entry, since)
             return
         is_odd = is_whole and last and page and walls.has_another_shape(last.page, page)
         if is_odd and since.odd_looks < ODD_LOOKS and not _watched(entry).heading:
@@ -274,8 +281,11 @@ class Round:
         self.good.append(entry)
         if result.lacks_its_price:
             self._note_unread(entry, _(NO_BROWSER), lacks_a_value=True)
-        elif not self._is_picked(key):
-            self._note_how_much(entry, result.stamp, is_first=bool(page and not last))
+        elif result.stamp.is_a_teaser and not self._is_picked(key):
+            self._note_unread(entry, _(TEASER))
+            self.teasers.add(key)
+        else:
+            self._note_doubt(entry, result.stamp)
         if page is None or result.at is None:
             self.copies.keep(entry, result.stamp)
             return
@@ -309,13 +319,12 @@ class Round:
         own = [each for each in self.parts if each.page == key]
         return any(e.is_told for e in own) and any(not (e.place or e.is_told) for e in own)
 
-    def _note_how_much(self, entry: str, stamp: Stamp, *, is_first: bool) -> None:
-        if stamp.is_a_teaser or stamp.may_be_a_wall:
-            doubt = _(DOUBT) % {"words": stamp.words}
-            self._note_unread(entry, _(TEASER) if stamp.is_a_teaser else doubt)
-            self.in_part += [] if is_first else [key_of(entry)]
-        elif stamp.words:
-            self.short.append(f"{self.names[entry]}: “{stamp.words}”")
+    def _note_doubt(self, entry: str, stamp: Stamp) -> None:
+        if stamp.words and (key := key_of(entry)) not in self.confirmed:
+            page = _watched(entry)
+            self.unconfirmed[key] = Unconfirmed(
+                key, self.names[entry], without_sign_in(page.url), stamp.words, page.in_browser
+            )
 
     def _note_unread(self, entry: str, cause: str, *, lacks_a_value: bool = False) -> None:
         name, url = self.names[entry], without_sign_in(_watched(entry).url)
@@ -326,8 +335,9 @@ class Round:
     def _summary(self) -> str:
         told = {changes[0].page for __, changes in self.changed}
         changed = len(self.changed) + len(self.revalued - told)
-        in_part = len({*self.in_part} - told - self.revalued)
-        same = len(self.good) - changed - self.first_copies - in_part
+        calm = {*map(key_of, self.good)} - told - self.revalued - dict(self.titles).keys()
+        in_part, unconfirmed = len(calm & self.teasers), len(calm & self.unconfirmed.keys())
+        same = len(calm) - in_part - unconfirmed
         first, unread = self.first_copies, len(self.names) - len(self.good)
         counts = {
             _("%(count)s changed"): changed,
@@ -336,6 +346,7 @@ class Round:
                 "%(count)s saved for the first time", "%(count)s saved for the first time", first
             ): first,
             _("%(count)s perhaps read only in part"): in_part,
+            _("%(count)s not yet confirmed"): unconfirmed,
             ngettext("%(count)s could not be read", "%(count)s could not be read", unread): unread,
         }
         listed = ", ".join(said % {"count": grouped(n)} for said, n in counts.items() if n)

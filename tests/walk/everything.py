@@ -149,6 +149,9 @@ class Everything:
         self.feed.publish(f"Heat pump news in {SECRET}")
         feeds = f"{self.feed.url}\n{self.page}"
         self._again(self._finish("news", provider="feeds", feeds=feeds, **YEARLY))
+        short = self._mission("short page", provider="feeds", pages=self.page)
+        self.work.until_idle()
+        self.starts += [short.get_absolute_url()]
 
     def _consents(self):
         owner = self.owner

@@ -31,6 +31,11 @@ class Watch:
         self.work.until_idle()
         return self.run()["changes"]
 
+    def confirm(self):
+        """Says yes to all that the latest run asks about."""
+        ids = [each["id"] for each in self.run()["changes"]["unconfirmed"]]
+        return self.person.api("POST", f"{self.path}/pages/confirm", {"ids": ids}).status_code
+
     def run(self, **options):
         return self.person.api("GET", self.path, **options).json()["runs"][0]
 

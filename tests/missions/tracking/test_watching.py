@@ -40,7 +40,7 @@ def url(web):
 @pytest.fixture
 def watch(ada, work, url, feed):
     watch = Watch(ada, work, depth="feeds", pages=[url])
-    assert watch.next_day()["changed"] is False
+    assert (watch.next_day()["changed"], watch.confirm()) == (False, 204)
     return watch
 
 

@@ -2,19 +2,16 @@
 
 import re
 from dataclasses import replace
-from unittest import mock
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.models import User
 from missions.models import Run
-from openweb import walls
 from research.models import Copy
 from tests.forms import OpenForm
 from tests.missions.tracking.conftest import Watch
 from tests.missions.tracking.products.conftest import copy_path
-from tests.missions.tracking.products.test_picked_parts import pick
 from tests.openweb.test_teasers import CUT, PAID, story
 from tests.research.tracking.shop_pages import html
 
@@ -149,30 +146,3 @@ def test_a_teaser_that_earlier_rules_saved_is_found_though_its_bytes_stay(ada, w
     changes = watch.next_day()
 
     assert (changes["items"], changes["unread"]) == ([], [url])
-
-
-def test_each_run_shows_what_a_short_page_says(ada, work, web, url):
-    web.serve(url, WALL)
-    watch = Watch(ada, work, depth="feeds", pages=[url])
-    for _ in range(2):
-        watch.next_day()
-        assert "“Huoltokatko Palaamme pian.”" in watch.page()
-
-
-@pytest.mark.parametrize("how", ["the page comes", "a part is picked"])
-def test_a_doubtful_first_copy_is_quoted_until_it_is_settled(
-    small_models, ada, work, web, url, shop, alerts, how
-):
-    web.serve(url, "<p>Estás en la cola.</p>")
-    watch = Watch(ada, work, depth="feeds", pages=[url])
-    with mock.patch.multiple(walls, CLOSE=(1, 1), NEAR=(1, 1)):  # as for a wall that is missed
-        assert [watch.next_day()["unread"] for _ in range(2)] == [[url]] * 2
-    assert ("says only “Estás en la cola.”" in watch.page(), len(alerts)) == (True, 1)
-
-    if how == "the page comes":
-        web.serve(url, html("<p>Tickets are on sale.</p>"))
-    else:
-        pick(watch, "Estás", "only")
-    changes = watch.next_day()
-
-    assert (changes["unread"], changes["changed"]) == ([], how == "the page comes")
