@@ -60,7 +60,8 @@ class View:
     prices: tuple[Price, ...] = ()  # the likeliest first
     stock_line: int = -1
     is_in_stock: bool = False
-    awaits_script: bool = False  # it has a button to buy or a place for a price, and no price
+    has_scripts: bool = False
+    is_unfinished: bool = False  # it shows no price, and is empty, sells or has a place for one
 
     @classmethod
     def of_text(cls, text: str) -> Self:
@@ -88,6 +89,10 @@ class View:
     @property
     def own_price(self) -> Price | None:
         return self.prices[0] if self.prices and self.prices[0].is_own else None
+
+    def needs_browser(self, *, is_a_shop: bool = False) -> bool:
+        """Whether its scripts may add what it lacks. A shop's page must have its own price."""
+        return self.has_scripts and (self.is_unfinished or (is_a_shop and not self.own_price))
 
     def words(self, line: int) -> str:
         """Without the marks of a heading or a list. Empty for -1."""

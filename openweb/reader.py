@@ -113,7 +113,8 @@ class Reader:
         if format != "html":
             return self._parse(download, format)
         format = WATCHED if whole else format
-        return self._unless_shell(download, format) or self._draw(download, format, allowed)
+        page = self._unless_shell(download, format)
+        return page if page and self._will_do(page) else self._draw(download, format, allowed)
 
     def look(
         self,
@@ -124,10 +125,7 @@ class Reader:
         in_browser: bool = False,
         is_a_shop: bool = False,
     ) -> tuple[Page | None, Stamp]:
-        """A watched page, unless its server or its bytes say that it is as it was.
-
-        One that `is_a_shop` is drawn if it has scripts and no price of its own.
-        """
+        """A watched page, unless its server or its bytes say that it is as it was."""
         if (download := self._download(url, lambda url: True, since.conditions)) is None:
             return None, since
         digest = hashlib.sha256(download.data).hexdigest()
@@ -142,15 +140,9 @@ class Reader:
             return self._parse(download, format), stamp
         # Once drawn, it stays drawn: a new design can hide the signs of what its scripts add.
         was_drawn = since.text and not since.body and self._can_draw()
-        if not (in_browser or was_drawn) and (
-            page := self._unless_shell(download, WATCHED, selector)
-        ):
-            view = page.view if is_a_shop and b"<script" in download.data.lower() else None
-            if not view or view.own_price:
-                return page, stamp
-            if not self._can_draw():
-                awaits = view.awaits_script or not view.prices
-                return replace(page, view=replace(view, awaits_script=awaits)), stamp
+        page = None if in_browser or was_drawn else self._unless_shell(download, WATCHED, selector)
+        if page and self._will_do(page, is_a_shop=is_a_shop):
+            return page, stamp
         # A shell stays the same while what it shows changes, so nothing may vouch for it.
         page = self._draw(download, WATCHED, lambda url: True, selector, is_asked=in_browser)
         return page, replace(since, etag="", modified="", body="")
@@ -158,17 +150,21 @@ class Reader:
     def _unless_shell(
         self, download: Download, format: str, selector: str = "", *, is_drawn: bool = False
     ) -> Page | None:
-        """A shop's page without its price counts as one, if there is a browser."""
         try:
-            page = self._parse(download, format, selector)
+            return self._parse(download, format, selector)
         except Unreadable as cause:
             if cause.message == causes.NEEDS_JAVASCRIPT:
                 return None
-            if selector and not self._unless_shell(download, format, is_drawn=is_drawn):
-                return None
+            if selector:  # a script may yet add what it names
+                whole = self._unless_shell(download, format)
+                if not (whole and (is_drawn or self._will_do(whole))):
+                    return None
             raise
-        awaits = page.view and page.view.awaits_script and not is_drawn
-        return None if awaits and self._can_draw() else page
+
+    def _will_do(self, page: Page, *, is_a_shop: bool = False) -> bool:
+        """Without a browser, it has to."""
+        needs_one = page.view and page.view.needs_browser(is_a_shop=is_a_shop)
+        return not (needs_one and self._can_draw())
 
     def _can_draw(self) -> bool:
         return self._browser is not None and not self._browser.lack()

@@ -91,7 +91,8 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
         subject[: text.MAX_TITLE],
         tuple(prices),
         *(stock or (-1, False)),
-        awaits_script=signs.has_scripts and is_unfinished,
+        has_scripts=signs.has_scripts,
+        is_unfinished=is_unfinished,
     )
     return Page(
         url,

@@ -12,15 +12,19 @@ Rows = dict[int, dict[str, str]]  # by their lines, with the header's own
 def aligned(old: View, new: View) -> tuple[View, View]:
     """Columns that only changed places are no news, just as keys in another order are none."""
     before, after = _tables(old), _tables(new)
-    lines = list(old.lines), list(new.lines)
+    moved: tuple[dict[int, str], dict[int, str]] = {}, {}
     for names in before.keys() & after.keys():
         order = _order(before[names], after[names])
-        for own, rows in zip(lines, (before[names], after[names]), strict=True):
+        for texts, rows in zip(moved, (before[names], after[names]), strict=True):
             for number, row in rows.items():
                 if list(row) != order:
-                    text = f"| {' | '.join(row[name] for name in order)} |"
-                    own[number] = replace(own[number], text=text)
-    return replace(old, lines=tuple(lines[0])), replace(new, lines=tuple(lines[1]))
+                    texts[number] = f"| {' | '.join(row[name] for name in order)} |"
+    return _with(old, moved[0]), _with(new, moved[1])
+
+
+def _with(view: View, texts: dict[int, str]) -> View:
+    lines = (replace(e, text=texts[n]) if n in texts else e for n, e in enumerate(view.lines))
+    return replace(view, lines=tuple(lines)) if texts else view
 
 
 def _tables(view: View) -> dict[frozenset[str], Rows]:

@@ -213,7 +213,7 @@ class Round:
         )
 
     def _look(self, entry: str, since: Stamp, stop: threading.Event) -> Looked:
-        watched, as_before = _watched(entry), None
+        watched, as_before, is_a_shop = _watched(entry), None, key_of(entry) in self.products
         try:
             if entry.startswith(FEED):
                 page = self.read_feed(watched.url)
@@ -226,7 +226,7 @@ class Round:
                 known,
                 watched.selector,
                 in_browser=watched.in_browser,
-                is_a_shop=key_of(entry) in self.products,
+                is_a_shop=is_a_shop,
             )
             if found is None:
                 return Looked(stamp=stamp)
@@ -255,8 +255,10 @@ class Round:
         is_as_it_was = (stamp.text, stamp.is_a_teaser) == (since.text, since.is_a_teaser)
         fresh = None if is_as_it_was else replace(page, links=())
         lacks = False
-        if page.view and page.view.awaits_script and stamp.body:  # no browser has drawn it
-            lacks, stamp = not page.view.own_price, replace(stamp, etag="", modified="", body="")
+        # With a digest of its bytes, no browser has drawn it.
+        if (view := page.view) and view.needs_browser(is_a_shop=is_a_shop) and stamp.body:
+            lacks = not view.own_price and (view.is_unfinished or not view.prices)
+            stamp = replace(stamp, etag="", modified="", body="")
         return Looked("", fresh, datetime.now(UTC), stamp, lacks, as_before)
 
     def _compare(self, entry: str, result: Looked) -> None:

@@ -260,7 +260,7 @@ def test_a_shop_that_sells_at_no_price_is_drawn_whatever_its_markup_is_called(dr
 @pytest.mark.quick
 def test_without_a_browser_its_button_says_nothing_of_the_stock(reader, site):
     page, __ = reader.look(scripted_shop(site), Stamp())
-    assert (page.view.awaits_script, page.view.stock_line) == (True, -1)
+    assert (page.view.needs_browser(), page.view.stock_line) == (True, -1)
 
 
 def test_a_page_that_was_drawn_is_drawn_again_when_its_signs_are_gone(drawer, site):
