@@ -58,7 +58,7 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
     changes = list(watch.tracked.changes) if watch else []
     not_watched = Unread(_("The watched pages"), _("The look at them did not finish."))
     unread = list(watch.unread) if watch else [not_watched] if has_watched else []
-    summaries: list[Callable[[], str]] = [partial(_of_pages, run, watch)] if watch else []
+    summaries: list[Callable[[], str]] = [partial(_of_pages, watch)] if watch else []
     table = run.mission.brief.table
     has_read_nothing = bool(watch and watch.tracked.has_read_nothing and found is None)
     if seen:
@@ -154,11 +154,9 @@ def _read(content: Content, table: Table, is_private: bool) -> Tracked:
     return in_reports.read(content, table, is_private=is_private)
 
 
-def _of_pages(run: Run, watch: Content) -> str:
-    """Its report counts the pages, but only in the language that the run began in."""
-    if began_in_this_language(run):
-        return watch.text.partition("\n")[0]
-    return _("A watched page has changed.") if watch.tracked.changes else ""
+def _of_pages(watch: Content) -> str:
+    """A report of 0.2.0 counts them only in its first line."""
+    return tally.sentence if (tally := watch.tracked.tally) else watch.text.partition("\n")[0]
 
 
 def _summary(changes: list[Change]) -> str:

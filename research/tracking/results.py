@@ -9,7 +9,7 @@ from decimal import Decimal
 from enum import StrEnum
 
 from language import sentences
-from language.translation import current_language, gettext_noop
+from language.translation import current_language, gettext_noop, grouped, ngettext
 from language.translation import gettext as _
 from research.tracking.tables import Row
 
@@ -190,6 +190,34 @@ class Unconfirmed:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """What became of the watched pages."""
+
+    changed: int
+    same: int
+    first: int
+    in_part: int
+    unconfirmed: int
+    unread: int
+
+    @property
+    def sentence(self) -> str:
+        same, first, unread = self.same, self.first, self.unread
+        counts = {
+            _("%(count)s changed"): self.changed,
+            ngettext("%(count)s unchanged", "%(count)s unchanged", same): same,
+            ngettext(
+                "%(count)s saved for the first time", "%(count)s saved for the first time", first
+            ): first,
+            _("%(count)s perhaps read only in part"): self.in_part,
+            _("%(count)s not yet confirmed"): self.unconfirmed,
+            ngettext("%(count)s could not be read", "%(count)s could not be read", unread): unread,
+        }
+        listed = ", ".join(said % {"count": grouped(n)} for said, n in counts.items() if n)
+        return _("Watched pages: %(counts)s.") % {"counts": listed}
+
+
+@dataclass(frozen=True)
 class Tracked:
     sightings: tuple[Sighting, ...] = ()  # for each cell, the likeliest first
     other_rows: tuple[str, ...] = field(default=(), repr=False)  # that stood beside tracked ones
@@ -204,3 +232,4 @@ class Tracked:
     listing: Listing | None = None
     has_read_nothing: bool = False  # of the watched pages
     unconfirmed: tuple[Unconfirmed, ...] = ()
+    tally: Tally | None = None

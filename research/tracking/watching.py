@@ -15,7 +15,7 @@ from filetext import causes
 from filetext.pages import Link, Page, Unreadable, view_of
 from language import stock
 from language.translation import gettext as _
-from language.translation import gettext_noop, grouped, ngettext
+from language.translation import gettext_noop
 from language.turns import in_turns
 from openweb.stamps import Stamp
 from research.engine.documents import Document
@@ -29,7 +29,15 @@ from research.tracking import differences, values, walls
 from research.tracking.differences import squeezed
 from research.tracking.in_shops import Find, Shop
 from research.tracking.parts import Part, confirmed
-from research.tracking.results import Change, ChangeKind, Sighting, Tracked, Unconfirmed, Value
+from research.tracking.results import (
+    Change,
+    ChangeKind,
+    Sighting,
+    Tally,
+    Tracked,
+    Unconfirmed,
+    Value,
+)
 from research.tracking.tables import Alert
 from research.tracking.watched import FEED, Watched, key_of, names_of
 
@@ -176,7 +184,8 @@ class Round:
 
     def report(self) -> Finished:
         sources: list[Source] = []
-        blocks = [self._summary()]
+        tally = self._tally()
+        blocks = [tally.sentence]
         for number, (document, changes) in enumerate(self.changed, 1):
             quotes = tuple(
                 each.new for each in changes if each.new and each.new in document.page.text
@@ -200,6 +209,7 @@ class Round:
             unread_pages=tuple(self.unread_pages),
             has_read_nothing=not self.good,
             unconfirmed=tuple(self.unconfirmed.values()),
+            tally=tally,
         )
         content = Content(
             "\n\n".join(blocks),
@@ -334,25 +344,18 @@ class Round:
         if last := self.copies.last(entry):
             self.unread_pages.append(last.page.url)
 
-    def _summary(self) -> str:
-        told = {changes[0].page for __, changes in self.changed}
-        changed = len(self.changed) + len(self.revalued - told)
-        calm = {*map(key_of, self.good)} - told - self.revalued - dict(self.titles).keys()
-        in_part, unconfirmed = len(calm & self.teasers), len(calm & self.unconfirmed.keys())
-        same = len(calm) - in_part - unconfirmed
-        first, unread = self.first_copies, len(self.names) - len(self.good)
-        counts = {
-            _("%(count)s changed"): changed,
-            ngettext("%(count)s unchanged", "%(count)s unchanged", same): same,
-            ngettext(
-                "%(count)s saved for the first time", "%(count)s saved for the first time", first
-            ): first,
-            _("%(count)s perhaps read only in part"): in_part,
-            _("%(count)s not yet confirmed"): unconfirmed,
-            ngettext("%(count)s could not be read", "%(count)s could not be read", unread): unread,
-        }
-        listed = ", ".join(said % {"count": grouped(n)} for said, n in counts.items() if n)
-        return _("Watched pages: %(counts)s.") % {"counts": listed}
+    def _tally(self) -> Tally:
+        changed = {changes[0].page for __, changes in self.changed}
+        revalued = self.revalued - changed
+        calm = {*map(key_of, self.good)} - changed - revalued - dict(self.titles).keys()
+        return Tally(
+            changed=len(self.changed) + len(revalued),
+            same=len(calm - self.teasers - self.unconfirmed.keys()),
+            first=self.first_copies,
+            in_part=len(calm & self.teasers),
+            unconfirmed=len(calm & self.unconfirmed.keys()),
+            unread=len(self.names) - len(self.good),
+        )
 
 
 def _of_the_stock(

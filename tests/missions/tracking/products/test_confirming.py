@@ -5,6 +5,7 @@ from unittest import mock
 
 import pytest
 
+from accounts.models import User
 from filetext.web.whole import read_whole
 from missions.models import Mission, Run
 from openweb import walls
@@ -83,6 +84,13 @@ def test_a_missed_wall_is_never_unchanged_and_is_mailed_once(ada, queued, url, a
         assert ("Not yet confirmed" in shown, "No change" in shown) == (True, False)
     (mail,) = alerts
     assert f"{ASKS} “Jono Olet sijalla 12.”" in mail.get_body("plain").get_content()
+
+
+def test_the_count_of_pages_follows_the_readers_language(ada, queued):
+    queued.next_day()
+    User.objects.update(language="de")
+
+    assert "Beobachtete Seiten: 1 noch nicht bestätigt." in queued.page()
 
 
 def test_a_wall_that_changes_stays_unconfirmed_until_the_page_comes(queued, web, url, shop):

@@ -53,7 +53,7 @@ def test_a_change_is_shown_in_the_readers_language_and_sent_in_one(ada, pasted, 
     }
     pages = "".join(map(ada.read, ["/", "/missions/", f"{watch.path}/"]))
     assert "<del>yes</del>" in pages
-    assert "Tracked values: 2 changed." in pages
+    assert "Tracked values: 2 changed. Watched pages: 1 changed." in pages
     assert re.findall(r".{,80}\b(?:nein|Verfolgte|79,50)\b", pages) == []
     assert "geändert" not in ada.read("/"), "only the run's own report keeps its language"
 
