@@ -31,7 +31,7 @@ def why_not(shared: Job | Mission, stored: cells.Stored | None = None) -> str:
         return _("An operator has switched off shared links on this site.")
     if isinstance(shared, Job):
         return _against_a_report(shared)
-    return _against_a_table(shared, stored or cells.stored(shared))
+    return _against_a_table(shared, cells.stored(shared) if stored is None else stored)
 
 
 def _against_a_report(job: Job) -> str:
