@@ -95,6 +95,15 @@ class Cue(Enum):
     )
     SINCE = "from,since,start*,begin*,commenc*,ab,seit,vom,depuis,à partir,desde,dal,vanaf"
     UNTIL = "until,till,through,to,end,ends,ending,expir*,deadline,bis,ablauf*,jusqu*,hasta,fino"
+    IS = (  # between a thing's name and its value
+        "is,are,was,were,will be,shall be,remains,amounts to,comes to,ist,sind,war,bleibt,beträgt,"
+        "betragen,betrug,liegt bei,lag bei,beläuft sich auf,in höhe von,est de,est,s'élève à,es de,"
+        "es,è di,è,é de,é,bedraagt,är,er,wynosi,составляет"
+    )
+    OF = "of,for,from,von,für,de,di,van,på"
+    REACHED = "to,at,auf"  # after a verb, as in "rose to" and "is fixed at"
+    NET_OR_GROSS = "net,gross,netto,brutto"
+    EACH = "per,each,pro,je,par,por"
     COMPARED = "than,unlike,compared,versus,vs,against,same as,as much as,als,gegenüber,verglichen"
     NOTIFY = (
         "notif*,alert*,email me,e-mail me,tell me,let me know,let you know,benachrichtig*,"

@@ -24,6 +24,8 @@ _OPENS_A_NAME = re.compile(r"[^\W\d]\.[^\W\d]\b|(?<= )[^\W\d][-&'’][^\W\d]")  
 _CENTS = re.compile(  # 8€90 and 8 € 90
     r"(?:[€$£]|(?P<apart> ?€ ))(?P<cents>\d\d)(?![.,:/-]?\d|[%€$£])"
 )
+# Not the code 3E5, nor the unit in "5.2 x 10^9/L".
+_EXPONENT = re.compile(r"(?:[eE]([+-]\d\d?)| ?[x×*·] ?10\^([+-]?\d\d?))(?![\w/])")
 COMMONEST_WORDS = 100
 
 
@@ -177,6 +179,9 @@ def _read(
     elif not is_negative and (is_negative := _has_minus(text, done, first)):
         first -= 1
 
+    if exponent := _EXPONENT.match(text, end):
+        times = int(exponent[1] or exponent[2])
+        readings, end = {"": min(readings.values()).scaleb(times)}, exponent.end()
     power, end = _scale(text, end, bool(unit), language)
     values = [n.scaleb(power) for n in _likely(readings, language)]
     above = power

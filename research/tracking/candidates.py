@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
@@ -18,7 +19,9 @@ from research.tracking.tables import Column, Type
 
 CONTEXT_WORDS = 8
 MOST_ADDENDS = 60
+SERIAL_YEARS = range(1990, 2060)
 
+_DAY_ZERO = date(1899, 12, 30)
 _COLON = re.compile(r"(?:[:：](?!(?<=\d.)\d\d|//)|\.{3,})[\s.]*")
 _CLAUSE_START = re.compile(r"; |\. (?=[A-Z])")
 _FILLER = " \t\n:：.,;|-–*="
@@ -111,6 +114,7 @@ class _Finder:
             if not (said := self.lines.words(cell)):
                 continue
             header = self.lines.words(headers[place]) if place < len(headers) else ""
+            yield from self._as_a_serial_day(line, cell, header or label)
             inside = list(self._in_words(line, cell))
             yield from (each for each in inside if each.is_labelled)
             bare = next((each.span for each in inside if not each.label), None)
@@ -123,6 +127,16 @@ class _Finder:
             if not bare and _WORD.search(said) and (self.column.is_a_figure or not label):
                 label = said.strip(_FILLER)
         yield from _named_by_their_label(following)
+
+    def _as_a_serial_day(self, line: Line, cell: Span, label: str) -> Iterator[Candidate]:
+        """A spreadsheet's count of days, but only under the column's own name."""
+        said = self.lines.words(cell)
+        if self.column.type != Type.DATE or not (len(said) == 5 and said.isdecimal()):
+            return
+        day = _DAY_ZERO + timedelta(int(said))
+        if day.year in SERIAL_YEARS and meaning(label) == meaning(self.column.name):
+            value = Value(said, day.isoformat(), edition=values.EDITION)
+            yield Candidate(value, cell, line, label, True)
 
     def _in_words(self, line: Line, within: Span) -> Iterator[Candidate]:
         start, end = within

@@ -10,28 +10,24 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from filetext.views import STRUCK
-from language import dates, models, quantities, spelling, units, words
+from language import models, quantities, spelling, units, words
 from language.cues import Cue
 from language.index.vocabulary import Vocabulary
 from language.ranking import Entry, Query, Ranker
-from research.tracking import candidates, misfits, values
+from research.tracking import candidates, values
 from research.tracking.candidates import Candidate
 from research.tracking.lines import Line, Lines
+from research.tracking.misfits import OPENING, THE_PRICE, Misfits
 from research.tracking.naming import essence
+from research.tracking.restating import are_related
 from research.tracking.tables import Column, Type
 
 EMBEDDED_LINES, EMBEDDED_LABELS, SENTENCES, JUDGED = 10, 24, 3, 4
 SYNONYM, RELATED, AHEAD = 0.9, 0.85, 0.01  # a label's closeness to the column's name
-SUPPORTED, RESTATED = 0.9, 0.95
+SUPPORTED = 0.9
 BEFORE, AFTER = 150, 40  # characters around a value that the entailment model reads
 NEXT_TO = 5  # words between a thing's name and its value
-OPENING = 1000  # characters, in which a document says what it is
 SHORT_ANSWER, TITLE = 4, 12  # words
-BESIDE_A_LABEL = 2  # other words, up to which a heading names what follows it
-STEM = 4  # letters, from which two words that start alike are related
-OFTEN = 5  # mentions, from which a word is one of a text's subjects
-_THE_PRICE = essence("price total amount sum Gesamtpreis Gesamtbetrag Summe Betrag")
 _KINDS = ("period of time", "price", "size", "name")  # of what a column asks for
 _THE_DATE = essence("date Datum")
 
@@ -54,9 +50,8 @@ class Chooser:
         self.lines, self.column, self.about, self.by_meaning = lines, column, about, by_meaning
         self.query = Query(column.name)
         self.asked = essence(column.name)
-        self.is_the_price = values.is_money(column) and (
-            self.asked <= _THE_PRICE or Cue.PRICE.is_all_of(column.name)
-        )
+        self.misfits = Misfits(lines, column, about, by_meaning)
+        self.is_the_price = self.misfits.is_the_price
 
     @cached_property
     def nearest(self) -> list[Line]:
@@ -81,7 +76,7 @@ class Chooser:
 
     @cached_property
     def scored(self) -> list[Scored]:
-        return self._scored([each for each in self.candidates if self._may_be_meant(each)])
+        return self._scored([each for each in self.candidates if self.misfits.may_be_meant(each)])
 
     @property
     def likeliest(self) -> list[Line]:
@@ -94,7 +89,11 @@ class Chooser:
 
     def choose(self) -> Scored | None:
         best = self._choose()
-        return None if best and self._may_be_replaced(best.candidate) else best
+        if not best or self.misfits.may_be_replaced(found := best.candidate):
+            return None
+        is_settled = best.fit == Fit.EXACT or found.addends
+        is_named = self._is_named_in(found.label)
+        return None if not is_settled and self.misfits.answers_another(found, is_named) else best
 
     def _choose(self) -> Scored | None:
         scored = self.scored
@@ -108,98 +107,6 @@ class Chooser:
             return _only([Scored(each, Fit.RELATED) for each in self.candidates])
         return self._judged(named or scored)
 
-    def _may_be_replaced(self, candidate: Candidate) -> bool:
-        """By a like figure after it, as in "was 2 years and is now 12 years", or in "£90 £70"."""
-        lines, line, (start, end) = self.lines, candidate.line, candidate.span
-        if not (own := self._quantity(candidate)):
-            return False
-        is_past = Cue.FORMERLY.is_all_of("".join(lines.words((line.start, start)).split()[-1:]))
-        following = next((each for each in lines.all if each.start >= line.end), line)
-        rest = lines.words((end, following.end if is_past else line.end))
-        rest = STRUCK.sub("", rest).partition("|")[0]
-        for each in quantities.find(rest, lines.language):
-            are_durations = units.is_duration(own.unit) and units.is_duration(each.unit)
-            is_alike = each.unit == own.unit and (own.unit or each.counted == own.counted)
-            if (are_durations or is_alike) and each.text != own.text:
-                between = rest[: each.start].strip(" ,->→")
-                is_next = not between or Cue.PRICE.is_all_of(between)
-                return is_past or is_next or not (candidate.is_labelled or self.column.is_numeric)
-        return False
-
-    def _quantity(self, candidate: Candidate) -> quantities.Quantity | None:
-        text, language = candidate.value.text, self.lines.language
-        if self.column.type == Type.DATE or any(each.month for each in dates.find(text, language)):
-            return None
-        return next(iter(quantities.find(text, language)), None)
-
-    def _may_be_meant(self, candidate: Candidate) -> bool:
-        """Not a sum for shipping, nor one that is denied or past, unless the column asks for it."""
-        if self._is_said_of_another(candidate) or self._points_elsewhere(candidate):
-            return False
-        if self._is_misplaced(candidate):
-            return False
-        if not self.column.is_numeric and (candidate.is_labelled or not self._quantity(candidate)):
-            return True
-        opening = self.lines.words((candidate.line.start, candidate.span[0])).split()[:3]
-        said = " ".join([*opening * (not candidate.is_labelled), candidate.label])
-        cues = [Cue.QUALIFIED, *[Cue.OTHER_SUM] * self.is_the_price]
-        if any(cue.is_in(said) and not cue.is_in(self.column.name) for cue in cues):
-            return False
-        after = self.lines.words((candidate.span[1], candidate.line.end)).split()[:2]
-        # "100 EUR less than" is a difference, and "100 EUR plus tax" a sum.
-        is_a_difference = Cue.QUALIFIED.is_in("".join(after[:1])) and all(
-            map(words.is_stop_word, after[1:])
-        )
-        return candidate.is_labelled or not (is_a_difference or words.denials(" ".join(after)))
-
-    def _points_elsewhere(self, candidate: Candidate) -> bool:
-        """As "Valid from" does for "Valid until", though only small words tell them apart."""
-        own, asked = _particles(candidate.label), _particles(self.column.name)
-        return candidate.is_labelled and bool(own and asked) and own.isdisjoint(asked)
-
-    def _is_misplaced(self, candidate: Candidate) -> bool:
-        """A day at the wrong end of a span, or what follows a title that has the column's word."""
-        lines, line, text = self.lines, candidate.line, candidate.value.text
-        before = lines.words((line.start, candidate.span[0]))
-        if self.about and not (candidate.is_labelled or line.is_row) and self.column.is_numeric:
-            context = lines.document.page.title
-            return misfits.is_anothers(before, self.asked, self.about, context)
-        if self.column.type == Type.DATE or (not self.column.is_numeric and dates.parse(text)):
-            said = candidate.label if candidate.is_labelled else before
-            if any(
-                misfits.is_another_day(e, self.column.name, lines.language) for e in {said, before}
-            ):
-                return True
-        if not candidate.is_labelled or self.column.is_a_figure:
-            return False
-        label = lines.words(line.lead) if candidate.by_lead else lines.said(line)
-        others = essence(candidate.label) - self.asked
-        if label == lines.document.page.title:
-            return bool(others)
-        return candidate.by_lead and not label.endswith(":") and len(others) > BESIDE_A_LABEL
-
-    def _is_said_of_another(self, candidate: Candidate) -> bool:
-        """As in "Viewings are available from 8 January", unless the text is about viewings."""
-        needs_a_subject = words.is_stop_word(self.column.name.split()[-1])
-        # In "The tiles cost 40 EUR", the column's word is the verb.
-        is_a_verb = (
-            self.is_the_price and essence("".join(candidate.label.split()[-1:])) & self.asked
-        )
-        is_prose = (is_a_verb or self.column.type == Type.DATE) and not candidate.is_labelled
-        if not (is_prose or (needs_a_subject and not self.column.is_numeric)):
-            return False
-        start = self.lines.words((candidate.line.start, candidate.span[0]))
-        subject = misfits.subject_of(start, self.asked)
-        opening = (self.lines.said(e) for e in self.lines.all[:3] if e.start < candidate.line.start)
-        own = essence(" ".join([self.about, self.lines.document.page.title, *opening]))
-        if not subject or subject[-1] & own:
-            return False
-        if is_a_verb and any(word & (own | _THE_PRICE) for word in subject):
-            return False
-        return (
-            sum(term in subject[-1] for term in words.terms(self.lines.text[: 5 * OPENING])) < OFTEN
-        )
-
     def _scored(self, found: Sequence[Candidate]) -> list[Scored]:
         """Where no label has the column's words, the one that is clearly closest in meaning."""
         fits = {each: self._fit_by_words(each) for each in found}
@@ -208,22 +115,12 @@ class Chooser:
             near = self._closest([each for each in labelled if not each.is_bare] or labelled)
             for each, own in near.items():
                 rivals = (near[e] for e in near if not values.are_same(e.value, each.value))
-                said = essence(each.label) | (essence(each.value.text) & self.asked)
-                is_a_sibling = said & self.asked and said - self.asked  # "Delivery address"
-                is_closest = own >= max(SYNONYM, AHEAD + max(rivals, default=0))
-                if is_closest and (not is_a_sibling or self._restates(each)):
+                is_a_sentence = each.by_lead and self.lines.said(each.line).endswith(".")
+                if own >= max(SYNONYM, AHEAD + max(rivals, default=0)) and not is_a_sentence:
                     fits[each] = Fit.NAMED
                 elif own >= RELATED:
                     fits[each] = Fit.RELATED
         return [Scored(each, fit) for each, fit in fits.items() if fit]
-
-    def _restates(self, candidate: Candidate) -> bool:
-        """As "Travel time" does "Journey time". Opposites are as close, but entail nothing."""
-        names = candidate.label.lower(), self.column.name.lower()
-        if len({name.split()[-1] for name in names if name}) > 1 or not self._is_english:
-            return False
-        said, asked = (f"The {name} is {candidate.value.text[:AFTER]}." for name in names)
-        return all(e.supports >= RESTATED for e in models.entail([(said, asked), (asked, said)]))
 
     @property
     def _is_english(self) -> bool:
@@ -272,10 +169,9 @@ class Chooser:
         said = essence(candidate.label)
         if self.is_the_price:
             last = candidate.label if candidate.is_labelled else candidate.label.rpartition(" ")[2]
-            return bool(said & _THE_PRICE) or Cue.PRICE.is_in(last)
+            return bool(said & THE_PRICE) or Cue.PRICE.is_in(last)
         own = essence(self.column.name.split()[0])  # not the "period" of "Notice period"
-        pairs = (sorted((one, other), key=len) for one in said for other in own)
-        return any(len(short) >= STEM and long.startswith(short) for short, long in pairs)
+        return are_related(said, own)
 
     def _is_named_in(self, text: str) -> bool:
         """Also within a compound, as "Preis" is in "Gesamtpreis"."""
@@ -361,7 +257,7 @@ class Chooser:
         if not scored:
             return None
         if scored[0].fit >= Fit.NAMED:
-            are_figures = all(self._quantity(each.candidate) for each in scored)
+            are_figures = all(self.misfits.quantity(each.candidate) for each in scored)
             if self.column.type == Type.TEXT and not are_figures:  # the value follows its name
                 places = {line: n for n, line in enumerate(self.nearest)}
                 scored = [min(scored, key=lambda e: places.get(e.candidate.line, len(places)))]
@@ -401,12 +297,6 @@ class Chooser:
     def _asks_how_long(self) -> bool:
         vectors = models.embed([self.column.name, *_KINDS])
         return int((vectors[1:] @ vectors[0]).argmax()) == 0
-
-
-def _particles(name: str) -> set[str]:
-    """The small words that end it or hang on a word, as in "Check-in time"."""
-    ends = re.findall(r"(?<=-)[^\W\d]+|(?<= )[^\W\d]+$", name.lower())
-    return set(filter(words.is_stop_word, ends))
 
 
 def _is_a_part(one: Scored, scored: Sequence[Scored]) -> bool:

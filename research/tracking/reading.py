@@ -8,6 +8,7 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from language import models
 from language.passages import Span
@@ -21,13 +22,14 @@ from research.engine.steps import Result, Step, StepKind
 from research.tracking import asking, candidates, conditions, values
 from research.tracking.choosing import Chooser, Fit
 from research.tracking.lines import Line, Lines
+from research.tracking.misfits import OPENING
 from research.tracking.naming import essence
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
 
 TOKENS_FOR_A_CELL, SECONDS_FOR_A_CELL = 2500, 60
 WHOLE = 3000  # characters, up to which the model sees all of a text
-NEAREST, CANDIDATES, OPENING = 5, 6, 3  # the lines that it sees of a longer one
+NEAREST, CANDIDATES = 5, 6  # the lines that it sees of a longer one, beside its opening
 BASIS_WORDS = 4
 
 _CLAUSE_END = re.compile(
@@ -124,7 +126,7 @@ class CellReader:
                 standing := asking.standing_in(lines, line, column, said.answer)
             ):
                 return Reading(standing[0], passage, _basis(lines, line, standing[1], column))
-        return replace(by_code, has_failed=said.is_garbled)
+        return _across_lines(said, shown, column) or replace(by_code, has_failed=said.is_garbled)
 
     def give_up(self, cause: ModelFailed) -> None:
         self.calls = None
@@ -178,6 +180,25 @@ def _by_code(lines: Lines, column: Column, about: str, by_meaning: bool) -> Chos
     return replace(chosen, nearest=tuple(places[each] for each in nearest))
 
 
+def _across_lines(
+    said: asking.Said, shown: dict[Passage, tuple[Lines, Line]], column: Column
+) -> Reading | None:
+    """A value that a line break cuts in two, at either end of the model's passage."""
+    if not said.named or column.type in (Type.YESNO, Type.CHOICE):
+        return None
+    lines, line = shown[said.named]
+    place = lines.all.index(line)
+    for first, last in pairwise(lines.all[max(place - 1, 0) : place + 2]):
+        if lines.text[first.end : last.start].strip() or first.is_row or last.is_row:
+            continue
+        if standing := asking.standing_in(
+            lines, both := Line(first.start, last.end), column, said.answer
+        ):
+            is_split = standing[1][0] < first.end < standing[1][1]
+            return Reading(standing[0], lines.passage(both)) if is_split else None
+    return None
+
+
 def _yes_or_no(holds: bool) -> Value:
     answer = "yes" if holds else "no"
     return Value(answer, answer, edition=values.EDITION)
@@ -209,7 +230,8 @@ def _to_show(
     first = in_turns([list(chosen.nearest), list(chosen.with_candidates[:CANDIDATES])])
     first = [chosen.line, *first] if chosen.line is not None else first
     is_short = sum(each.end - each.start for each in lines.all) <= WHOLE
-    rest = range(len(lines.all) if is_short else OPENING)
+    opened = lines.all[0].start + OPENING
+    rest = (n for n, line in enumerate(lines.all) if is_short or line.start < opened)
     beside = (place + step for place in first[:3] for step in (1, -1))
     places = (n for n in dict.fromkeys([*first, *beside, *rest]) if 0 <= n < len(lines.all))
     found = [lines.all[place] for place in places]

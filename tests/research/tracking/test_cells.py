@@ -360,3 +360,35 @@ def test_names_of_one_thing_are_merged_and_others_are_not():
 def test_brackets_that_make_no_column_are_part_of_its_name(brief):
     (column,) = proposals.table_for(brief, RowsFrom.DOCUMENTS).columns
     assert (column.name, column.type) == (brief.capitalize(), "text")
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "answer", "expected"),
+    [
+        ("| To pay | 31-40 |", "Total (money)", "31.40", "31.4"),
+        ("To pay 31 .40", "Total (money)", "31.40", "31.4"),
+        ("To pay 31. 40", "Total (money)", "31. 40", "31.4"),
+        ("To pay\n\n31.40", "Total (money)", "31.40", "31.4"),
+        ("To pay 131-40", "Total (money)", "31.40", None),
+        ("Paid on 31-10-2026", "Total (money)", "31.10", None),
+        ("Signed\nMay 6th\n, 2027, in Leeds", "Start (date)", "May 6th, 2027", "2027-05-06"),
+        ("Signed\nMay 6th\n, 2027, in Leeds", "Start (date)", "May 7th, 2027", None),
+    ],
+)
+def test_a_models_value_is_found_where_a_scan_has_torn_it(text, column, answer, expected):
+    assert key(text, column, {"answer": answer, "passage": 2}) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "column", "expected"),
+    [
+        ("Due date", "46146", "Due date (date)", "2026-05-04"),
+        ("Postcode", "46146", "Due date (date)", None),
+        ("Due date", "12345", "Due date (date)", None),
+        ("Count", "1.5E+03", "Count (number)", "1500"),
+        ("Count", "1,234E-02", "Count (number)", "0.01234"),
+        ("Count", "2 × 10^6", "Count (number)", "2000000"),
+    ],
+)
+def test_a_spreadsheets_own_spellings_are_read(header, cell, column, expected):
+    assert key(f"| Name | {header} |\n|---|---|\n| Tern | {cell} |", column) == expected

@@ -117,3 +117,78 @@ def test_the_words_beside_a_sum_are_not_cut_at_a_figure(text, basis):
 def test_a_proposed_column_keeps_the_word_that_says_which_end_is_meant(brief, expected):
     columns = proposals.table_for(brief, RowsFrom.DOCUMENTS).columns
     assert list(map(typed.label_of, columns)) == expected
+
+
+@pytest.mark.usefixtures("small_models")
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("List price: 899 EUR", "Selling price (money)", None),
+        ("The list price is 899 EUR.", "Selling price (money)", None),
+        ("Listenpreis: 899 €", "Verkaufspreis (money)", None),
+        ("Unit price: 89 EUR", "Total price (money)", None),
+        ("Price per person: €80", "Total price (money)", None),
+        ("Peak torque: 60 Nm", "Rated torque", None),
+        ("HDL cholesterol: 52 mg/dL", "LDL cholesterol", None),
+        ("Vitamin B12: 410 pg/mL", "Vitamin D", None),
+        ("Collection date: 4 May 2027", "Report date (date)", None),
+        ("Production time: 10 days", "Delivery time", None),
+        ("Previous result: 12", "Result", None),
+        ("Bruttogehalt: 48.000 €", "Nettogehalt (money)", None),
+        ("Mieterhöhung: 25 €", "Miete (money)", None),
+        ("Weight limit: 120 kg", "Weight (number, kg)", None),
+        ("Width: 160 cm", "Seat width (number, cm)", None),
+        ("Delivery: free", "Delivery time", None),
+        ("List price: 899 EUR", "Price (money)", "899"),
+        ("Price: 899 EUR", "Selling price (money)", "899"),
+        ("Price net: 899 EUR", "Price (money)", "899"),
+        ("Hepatitis A: negative\nHepatitis B: positive", "Hepatitis B", "positive"),
+        ("Kaltmiete: 780 €", "Miete (money)", "780"),
+        ("Mietpreis: 780 €", "Miete (money)", "780"),
+        ("Lieferfrist: 2 Wochen", "Lieferzeit", "2 wochen"),
+        ("Commencement date: 4 May 2027", "Start date (date)", "2027-05-04"),
+        ("Delivery: 2 weeks", "Delivery time", "2 weeks"),
+    ],
+)
+def test_a_label_with_another_qualifier_is_another_quantity(text, column, expected):
+    assert key(text, column) == expected
+
+
+@pytest.mark.usefixtures("small_models")
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("The battery is full after 3 hours.", "Battery life", None),
+        ("The battery charges in 2 hours.", "Battery life", None),
+        ("Battery life drops after 2 years.", "Battery life", None),
+        ("The rent is due within 5 days.", "Rent", None),
+        ("Late rent incurs a fee of £50.", "Rent (money)", None),
+        ("The fee for early repayment is £200.", "Repayment (money)", None),
+        ("Room service costs €15.", "Room price (money)", None),
+        ("The weight limit is 120 kg.", "Weight (number, kg)", None),
+        ("Glucose was measured after 8 hours of fasting.", "Glucose (number)", None),
+        ("Das Gehalt wird nach 6 Monaten überprüft.", "Gehalt", None),
+        ("Die Akkulaufzeit sinkt nach 2 Jahren.", "Akkulaufzeit", None),
+        ("The battery lasts 12 hours.", "Battery life", "12 hours"),
+        ("The rent for the flat is £900.", "Rent (money)", "900"),
+        ("The interest rate is fixed at 4.5%.", "Interest rate (number, %)", "4.5"),
+        ("Revenue rose to $9 million.", "Revenue (money)", "9000000"),
+        ("Die Miete beträgt monatlich 780 €.", "Miete (money)", "780"),
+        ("Die Probezeit dauert 6 Monate.", "Probezeit", "6 monate"),
+    ],
+)
+def test_a_sentence_must_state_the_value_and_not_just_share_a_word(text, column, expected):
+    reading = read(text, column)
+    assert (reading.value and reading.value.key, bool(reading.passage)) == (expected, True)
+
+
+@pytest.mark.usefixtures("small_models")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Sublease\n\nIt follows from the Master Plan dated as of 4 May 2026.", None),
+        ("This licence is made effective as of 4 May 2026.", "2026-05-04"),
+    ],
+)
+def test_a_document_has_its_own_date_and_not_that_of_one_which_it_cites(text, expected):
+    assert key(text, "Effective date (date)") == expected
