@@ -74,6 +74,9 @@ class ModelChoice:
         return Server(self.url, self.name, self.key, self.context_tokens, proxy, TRIAL_SECONDS)
 
 
+NO_MODEL = ModelChoice("")
+
+
 @dataclass(frozen=True)
 class SearchChoice:
     """With neither SearXNG nor Tavily, it is the free sources alone."""

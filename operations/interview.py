@@ -8,7 +8,7 @@ from typing import TypeVar
 from django.conf import settings
 
 from operations import choices
-from operations.choices import ModelChoice, SearchChoice
+from operations.choices import NO_MODEL, ModelChoice, SearchChoice
 from operations.local_servers import Found
 from plumbing.errors import Refusal
 from research import engine_settings
@@ -21,13 +21,13 @@ T = TypeVar("T")
 def ask_model(found: Found) -> ModelChoice | None:
     offers = [(server, name) for server in found.model_servers for name in server.models]
     labels = [f"{name}, in {server.name} at {server.url}" for server, name in offers]
-    other, keep = "A hosted model, or a server at another address", "No model for now"
+    labels.append("A hosted model, or a server at another address")
     if engine_settings.has_model():
-        keep = f"Keep {settings.LLM_MODEL or 'the model'} at {settings.LLM_BASE_URL}"
+        labels += [f"Keep {settings.LLM_MODEL or 'the model'} at {settings.LLM_BASE_URL}"]
     default = 0 if offers and not engine_settings.has_model() else len(offers) + 1
-    picked = _pick("Which model writes the reports?", [*labels, other, keep], default)
+    picked = _pick("Which model writes the reports?", [*labels, "No model for now"], default)
     if picked > len(offers):
-        return None
+        return NO_MODEL if engine_settings.has_model() and picked == len(labels) else None
     if picked < len(offers):
         server, name = offers[picked]
         choice = replace(ModelChoice.at(server.url), name=name)

@@ -126,6 +126,15 @@ def test_the_questions_lead_from_what_is_running_to_a_file(setup, start, typing,
         assert words in said
 
 
+def test_a_model_that_is_set_can_be_given_up(setup, typing, file, settings, closed):
+    settings.LLM_BASE_URL = closed
+    file.write_text(f"{KEPT}LLM_BASE_URL={closed}\nLLM_API_KEY=secret\n")
+    typing("3", "4")
+
+    assert "made of quotes" in setup()
+    assert (added(file).get("LLM_BASE_URL", ""), "secret" in file.read_text()) == ("", False)
+
+
 def test_a_refused_key_is_asked_for_again_and_never_shown(setup, start, typing, file, settings):
     hosted, key = start("other", "large"), "k$1 #'\"x"
     settings.LOCAL_SERVERS, hosted.replies = [], [error(401, "no"), completion()]

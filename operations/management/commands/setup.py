@@ -10,7 +10,7 @@ from django.conf import settings
 
 from accounts.commands import NightbriefCommand
 from operations import choices, env_file, interview, local_servers
-from operations.choices import ModelChoice, SearchChoice
+from operations.choices import NO_MODEL, ModelChoice, SearchChoice
 from operations.findings import Finding, Level
 from plumbing.errors import Refusal
 
@@ -98,6 +98,9 @@ class Command(NightbriefCommand):
                 self.show(Finding(Level.FAIL, str(refusal)))
 
     def tried(self, choice: Choice) -> dict[str, str]:
+        if choice == NO_MODEL:
+            self.stdout.write("Without a model, reports are made of quotes.")
+            return choice.values()
         is_model = isinstance(choice, ModelChoice)
         self.stdout.write("Trying the model, which may have to load." if is_model else "Searching.")
         self.stdout.flush()
@@ -130,7 +133,7 @@ def _notes(values: dict[str, str]) -> Iterable[str]:
     for name, value in values.items():
         if name in settings.SET_BY_ENVIRONMENT and choices.from_environment(name) != value:
             yield f"{name} is also set in the environment, which wins over the file. Unset it."
-    if "LLM_BASE_URL" not in values:
+    if not values.get("LLM_BASE_URL"):
         return
     is_local = values["LLM_IS_LOCAL"] == "true"
     if not is_local:
