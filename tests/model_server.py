@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
 
+from research.engine import opinions
 from tests.loopback import LoopbackServer
 
 PURPOSES = {
@@ -25,6 +26,8 @@ class Call:
 
     @property
     def purpose(self):
+        if opinions.SAMPLE in self.material:
+            return "sample"
         return next((v for k, v in PURPOSES.items() if self.instructions.startswith(k)), "write")
 
     @property
@@ -60,6 +63,9 @@ def faithful(call):
     """Plans nothing of its own, and repeats the first sentence of each passage."""
     if call.purpose == "drive":
         return diligent(call)
+    if call.purpose == "sample":
+        [verdict] = (v for said, v in opinions.SAMPLE_VERDICTS.items() if said in call.material)
+        return json.dumps({"verdict": verdict, "passage": 1})
     if call.purpose != "write":
         return "{}"
     if not call.passages:  # the opening, which is shown the sections

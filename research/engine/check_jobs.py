@@ -218,6 +218,8 @@ def _ask_the_model(
     for done, n in enumerate(unclear):
         cause = _("It is asked about %(most)s at most.") % {"most": opinions.MOST_SENTENCES}
         try:
+            if not done:
+                opinions.try_out(calls)
             if done < opinions.MOST_SENTENCES:
                 judged[n] = opinions.ask(calls, judged[n], judge)
                 continue

@@ -226,8 +226,18 @@ def test_only_unclear_sentences_go_to_the_model_which_must_name_a_passage(
     found = check(ada, work, text=text)
 
     assert verdicts(found) == [verdict, "differs", "matches"]
-    assert (len(model.calls), PRICE in found["claims"][0]["quote"]) == (1, True)
+    assert (len(model.asked_to("write")), PRICE in found["claims"][0]["quote"]) == (1, True)
     assert ("A model read" in found["claims"][0]["reason"]) == (verdict != "unclear")
+
+
+@pytest.mark.parametrize("always", ["supported", "contradicted"])
+def test_a_model_that_says_the_same_of_anything_decides_nothing(ada, work, plans, model, always):
+    model.script["sample"] = model.script["write"] = json.dumps({"verdict": always, "passage": 1})
+
+    found = check(ada, work, text=f"{VAGUE} ({plans.price}).")
+
+    assert (verdicts(found), model.asked_to("write")) == (["unclear"], [])
+    assert "misjudged a sample sentence" in found["notices"][0]
 
 
 def test_no_model_makes_up_for_a_figure_and_a_dead_one_costs_no_verdict(ada, work, web, model):
