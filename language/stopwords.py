@@ -29,3 +29,4 @@ zum zur zwischen
 """
 
 STOP_WORDS = frozenset(split(_ENGLISH + _GERMAN))
+ONLY_IN_GERMAN = frozenset({"bin", "hat", "war"})

@@ -3,6 +3,8 @@
 import re
 
 from language import spelling
+from language.detection import language_of
+from language.stopwords import ONLY_IN_GERMAN
 from language.words import TOKEN, is_stop_word, keywords, names
 from research.reports.links import ADDRESS
 
@@ -22,7 +24,10 @@ def without_addresses(text: str) -> str:
 
 
 def without_filler(text: str) -> str:
-    return _FILLER.sub(" ", text)
+    rest = _FILLER.sub(" ", text)
+    if language_of(text) != "de":
+        return rest
+    return " ".join(word for word in rest.split(" ") if word.lower() not in ONLY_IN_GERMAN)
 
 
 def search_words(text: str, limit: int = MAX_QUERY_WORDS) -> str:

@@ -43,8 +43,9 @@ class CodeDriver:
             self.corpus.left_out = [
                 each for each in self.corpus.left_out if not omissions.mentions(text, [each])
             ]
-            notebook.sections += map(Section, questions.in_brief(text, notebook.assignment.topic))
-        self.rounds_left += 1
+            added = questions.in_brief(text, notebook.assignment.topic)
+            notebook.sections += [Section(each, is_added=True) for each in added]
+        self.rounds_left = max(self.rounds_left + 1, 2)  # a first search may find nothing
 
     def take_a_turn(self) -> bool:
         """Returns whether another is worth taking."""
@@ -55,6 +56,7 @@ class CodeDriver:
         if is_first:
             self._follow_own_links()
         before = [] if is_first else self.found()
+        has_new = not self.started.issuperset(notebook.sections)
         # The first round gets half, since every later one builds on it.
         share = 0.5 if is_first else 1 / self.rounds_left
         notebook.search(self._searches(), math.ceil(notebook.searcher.left * share))
@@ -64,7 +66,7 @@ class CodeDriver:
             self._follow_contents(math.ceil(most / 2))
         notebook.open(unread, notebook.pages_left - spared)
         self.rounds_left -= 1
-        if self.rounds_left and (is_first or not all(before) or self.found() != before):
+        if self.rounds_left and (has_new or not all(before) or self.found() != before):
             return True
         if len(notebook.trail.read) < len(notebook.trail.skipped):
             # Where most pages were dead or walled, the next results get one more chance.

@@ -78,7 +78,9 @@ def next_searches(corpus: Corpus, question: Question, number: int) -> list[Searc
     named = [Search(f"{name} {candidates[name][1]}".strip(), number, name=name) for name in best]
     theirs = words.keywords(" ".join(f"{each.section} {each.text}" for each in anchors[:2]), 4)
     again = " ".join(dict.fromkeys([*words.names(question.text), *theirs]))
-    return [Search(again, number), *named] if theirs else named
+    # The brief's subject, which a short question is searched with, can crowd out its own words.
+    alone = [] if any(map(corpus.has, asked)) else [Search(" ".join(asked), number)]
+    return [*alone, *([Search(again, number)] if theirs else []), *named]
 
 
 def in_contents(

@@ -30,6 +30,7 @@ class Section:
     question: Question
     kept: list[Passage] = field(default_factory=list)
     sums: list[str] = field(default_factory=list)  # each written out, with its result
+    is_added: bool = False  # by its owner, during the run
 
 
 class Notebook:

@@ -82,7 +82,8 @@ class Composer:
         plain, quoted = planning.plain_plan(self.assignment), None
         if not any(each.kept for each in self.sections):
             # The model's questions are a last resort, as when the pages are in another language.
-            quoted = self._quoted(title and plain.title, [*map(Section, plain.questions)], preface)
+            own = [*map(Section, plain.questions), *(e for e in self.sections if e.is_added)]
+            quoted = self._quoted(title and plain.title, own, preface)
         quoted = quoted or self._quoted(title, self.sections, preface)
         return quoted and replace(quoted, content=replace(quoted.content, setback=setback))
 

@@ -6,7 +6,7 @@ import pytest
 
 from filetext.web.documents import read_html
 from language import models
-from research.engine import passages
+from research.engine import passages, questions
 from research.engine.documents import Document
 from research.models import Step
 from research.worker.journal import Interrupted
@@ -50,8 +50,8 @@ def test_it_opens_with_the_answer_in_other_words(research, manual, small_models)
 def test_it_says_first_that_nothing_answers(research, manual, small_models):
     job = research("Who founded the maker of the Borealis?", "engine-quick")
 
-    assert "clearly answers" not in research("How is the Borealis delivered?", "engine-quick").text
-    assert job.text.index("Nothing that was read clearly answers") < job.text.index("\n> ")
+    assert "may not be in" not in research("How is the Borealis delivered?", "engine-quick").text
+    assert job.text.index("The answer may not be in these") < job.text.index("\n> ")
 
 
 @pytest.mark.parametrize("place", ["to Tolsk", "by eCargo"])
@@ -60,7 +60,7 @@ def test_nothing_answers_a_question_that_names_what_no_page_has(
 ):
     job = research(f"Is the Borealis delivered on a pallet {place}?", "engine-quick")
 
-    assert job.text.index("Nothing that was read clearly answers") < job.text.index("\n> ")
+    assert job.text.index("The answer may not be in these") < job.text.index("\n> ")
 
 
 def test_a_section_that_opens_with_the_problem_is_quoted_on_to_its_solution(research, web):
@@ -223,3 +223,14 @@ def test_a_chapters_page_leads_to_its_section_and_does_not_open_the_brief(resear
     job = research("What is the noise level of the Borealis?", "engine-quick")
 
     assert "35 dB" in first_quote(job)
+
+
+@pytest.mark.parametrize(
+    ("asked", "searched"),
+    [
+        ("Wie viele Fahrgäste hat die Fähre?", "Fahrgäste Fähre"),
+        ("Which hat did they wear in the war?", "hat wear war"),
+    ],
+)
+def test_a_word_that_is_filler_in_german_is_searched_only_in_english(asked, searched):
+    assert questions.question(asked).searches[0] == searched

@@ -107,6 +107,28 @@ def test_without_a_model_a_message_becomes_a_question(ada, result, web, pumps, b
     assert "38 decibels" in result(job).text.split("\n## ")[2]
 
 
+@pytest.mark.parametrize("turn", [1, 2])
+def test_a_topic_that_the_subject_crowds_out_is_searched_alone(
+    ada, result, web, pumps, between_turns, monkeypatch, turn
+):
+    web.publish("Noise", "The noise of an outdoor unit is 38 decibels at night.")
+    monkeypatch.setattr(web, "search", lambda words, search=web.search: search(words)[:1])
+    job = ada.ask(QUESTION, provider="engine-quick")
+    between_turns(turn, lambda: steer(ada, job, message="Noise"))
+
+    assert "38 decibels" in result(job).text.partition("\n## Noise")[2]
+
+
+def test_an_added_topic_stays_when_quotes_replace_the_models_text(
+    ada, result, web, pumps, model, between_turns
+):
+    model.script["write"] = "{}"
+    job = ada.ask(QUESTION, provider="engine-quick")
+    between_turns(1, lambda: steer(ada, job, message="Warranty"))
+
+    assert "seven years" in result(job).text.partition("\n## Warranty")[2]
+
+
 @pytest.mark.parametrize(
     "body",
     [
