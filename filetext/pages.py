@@ -21,6 +21,7 @@ class Ending:
     signs: int = 0  # that the rest is withheld
     is_early: bool = False
     blocks: tuple[str, ...] = field(default=(), repr=False)  # kept until they have been judged
+    is_rounded_off: bool = False  # nothing follows an article's last paragraph, and nothing can
 
 
 @dataclass(frozen=True)

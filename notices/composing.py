@@ -9,7 +9,7 @@ from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop, ngettext
 
 from language.translation import grouped
 from notices.models import Channel, Notice
@@ -17,6 +17,9 @@ from notices.news import Item, News
 
 SHORT_ITEMS, SHORT_LINE = 5, 240  # for a chat or a phone
 AROUND = 3  # words
+PLEASE_ANSWER = gettext_noop(
+    "Please answer in Nightbrief. Until then, figures that move at every run are told only once:"
+)
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,9 @@ def subject(found: Sequence[Entry]) -> str:
     if not (first.news and items):
         return f"Nightbrief: {first.headline}"[:200]
     more = len(items) + first.news.more - 1
-    line = f"{first.title}: {_in_short(items[0])}"
+    line = _in_short(items[0])
+    if not line.startswith((f"{first.title}: ", f"{first.title} › ")):
+        line = f"{first.title}: {line}"
     line = Truncator(" ".join(line.split())).chars(160)
     if not more:
         return line
@@ -93,6 +98,8 @@ def as_text(found: Sequence[Entry], *, is_short: bool = False) -> str:
             lines += [
                 _("Not checked: %(what)s") % {"what": each} for each in news.unread if not is_short
             ]
+            if news.unconfirmed and not is_short:
+                lines += [_(PLEASE_ANSWER), *news.unconfirmed]
         blocks.append("\n".join([*filter(None, lines), entry.url]))
     return "\n\n".join(blocks)
 
@@ -136,6 +143,7 @@ def _changes(news: News) -> dict[str, object]:
         "items": items,
         "more": news.more,
         "unread": news.unread,
+        "unconfirmed": news.unconfirmed,
     }
 
 

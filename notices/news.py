@@ -23,3 +23,4 @@ class News:
     items: tuple[Item, ...] = ()
     more: int = 0  # items that were left out for their number
     unread: tuple[str, ...] = field(default=(), repr=False)
+    unconfirmed: tuple[str, ...] = field(default=(), repr=False)  # a question for each page

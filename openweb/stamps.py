@@ -13,6 +13,7 @@ class Stamp:
     text: str = ""  # and one of the text that counts
     edition: int = 0  # of the rules that read it
     title: str = ""
+    given_name: str = field(default="", repr=False)  # the title that things were named after
     odd_looks: int = 0  # in a row, at which it gave data of another shape
     is_a_teaser: bool = False
     may_be_a_wall: bool = False  # ever since its first copy

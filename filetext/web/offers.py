@@ -21,9 +21,10 @@ from language.cues import Cue
 from language.quantities import Quantity
 from language.stock import Stock
 
-MOST_PRICES, LONGEST_LINE = 60, 300
+MOST_PRICES, LONGEST_LINE, PROSE = 60, 300, 60
 SURE, LEAD = 1.0, 0.02  # the score of a selling price, and its lead over any other sum
 OUTRANKS_THE_DATA = 3.0
+MARKS = "-#:–| "  # around a name
 STOCK_REACH = 40  # lines from the price
 FORMER = (
     "old", "was", "compare", "list price", "listprice", "rrp", "msrp", "uvp", "original",
@@ -44,6 +45,7 @@ CURRENT = (
 class _Candidate:
     price: Price
     score: float
+    element: HtmlElement
 
 
 def find_prices(
@@ -100,12 +102,14 @@ def find_prices(
                     is_declared=offer is not None,
                     is_reduced=number - last_struck < 2,
                 )
-                found.append(_Candidate(price, _score(price, element, others, lines, headline)))
+                score = _score(price, element, others, lines, headline)
+                found.append(_Candidate(price, score, element))
     _mark_rivals(found, lines, headline)
     found.sort(key=lambda each: -each.score)
     prices = [each.price for each in found[:MOST_PRICES]]
     rival = next((e.score for e in found if e.price.amount != prices[0].amount), -99)
     is_sure = bool(found) and found[0].score >= SURE and found[0].score - rival >= LEAD
+    is_sure = is_sure and (prices[0].is_declared or not _is_anothers(found[0], lines, headline))
     # A script may draw the price that the data gives. A figure nearby must then be a plain price.
     unseen = declared.keys() - former - {Decimal(each.amount) for each in prices}
     if is_sure and (prices[0].is_declared or not unseen or found[0].score >= OUTRANKS_THE_DATA):
@@ -292,6 +296,36 @@ def _is_in_another_card(line: Written, lines: Sequence[Written], headline: int) 
     is_inside = card is not None and card in line.element.iterancestors()
     is_apart = is_inside and card not in lines[headline].element.iterancestors()
     return is_apart and size(card) < 300 and not Cue.PRICE.is_all_of(title.text)
+
+
+def _is_anothers(found: _Candidate, lines: Sequence[Written], headline: int) -> bool:
+    """Whether it stands in a later section than the headline's, or after a link that names it."""
+    at = found.price.line
+    if at <= headline:
+        return False
+    around = {lines[headline].element, *lines[headline].element.iterancestors()}
+    boxes = [e for e in (found.element, *found.element.iterancestors()) if e not in around]
+    start = next((n for n in range(at - 1, headline, -1) if lines[n].text[0] == "#"), None)
+    if start and not _goes_on_selling(lines[start].text, lines[headline].text):
+        # A subtitle follows the headline at once, and shares its box.
+        follows_prose = any(len(e.text) > PROSE and not e.role for e in lines[headline + 1 : start])
+        if follows_prose or lines[start].element.getparent() in boxes:
+            return True
+    before = STRUCK.sub("", lines[at].text).partition(found.price.text)[0].strip(MARKS)
+    named = lines[at if before else at - 1]
+    # A link in a line of its own may lead to the maker, unless it shares a box with the price.
+    if not (before or {named.element, *named.element.iterancestors()}.intersection(boxes[:2])):
+        return False
+    name = before or named.text.strip(MARKS)
+    links = named.element.xpath("descendant-or-self::a[@href][not(starts-with(@href, '#'))]")
+    is_linked = any(each.text_content().split() == name.split() for each in links)
+    return is_linked and not _goes_on_selling(name, lines[headline].text)
+
+
+def _goes_on_selling(words: str, headline: str) -> bool:
+    words, name = words.lstrip("# "), headline.lstrip("# ")
+    is_of_the_offer = Cue.PRICE.is_in(words) or Cue.BUY.is_in(words) or stock.stated(words)
+    return bool(is_of_the_offer or not any(map(str.isalpha, words)) or (name and name in words))
 
 
 def _mark_rivals(found: list[_Candidate], lines: Sequence[Written], headline: int) -> None:

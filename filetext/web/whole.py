@@ -19,7 +19,7 @@ from filetext.web.metadata import read_metadata
 from filetext.web.roles import Roles, has_name, names_of, size
 from filetext.web.stubs import Signs
 from filetext.web.styles import Styles
-from filetext.web.teasers import Promise
+from filetext.web.teasers import PARAGRAPH, Promise
 from language import spelling
 from language.cues import Cue
 from language.detection import language_of
@@ -27,6 +27,7 @@ from language.translation import gettext_noop
 
 MOST_LINES = 20_000
 CARD_LINES, LONGEST_LABEL = 12, 100
+PARAGRAPHS, ARTICLE = 6, 1000  # the fewest of a whole text, and its bytes
 SEEN = {"select", "input", "dialog"}
 FOR_SCREEN_READERS = (
     "offscreen", "off screen", "sr only", "visually hidden", "visuallyhidden", "screen reader",
@@ -63,6 +64,7 @@ def read_whole(source: str, url: str, selector: str = "") -> Page:
         signs.refuse_stub(content)
     is_a_text = not (selector or (declared.offers and not promise.is_paid))
     ending = promise.held_against(tree, lines) if is_a_text else Ending()
+    ending = replace(ending, is_rounded_off=not signs.has_scripts and _ends_an_article(lines))
     price_line = own.line if own else -1
     if own or declared.offers:
         _set_apart(lines)
@@ -219,6 +221,21 @@ def _blocks(lines: list[Written]) -> list[str]:
             blocks.append(line.text)
         last = line
     return blocks
+
+
+def _ends_an_article(lines: list[Written]) -> bool:
+    """A teaser is there to lead on, so a link, a form or a box of another kind follows its text."""
+    content = [each for each in lines if not each.role]
+    if not content or (last := content[-1].element).xpath("not(ancestor::article) or .//a"):
+        return False
+    own = [each.text for each in content if each.element.getparent() is last.getparent()]
+    sizes = [len(each.encode(errors="replace")) for each in own if each[0] not in "#-|"]
+    is_a_text = len(sizes) >= PARAGRAPHS and sum(sizes) > ARTICLE and sizes[-1] > 2 * PARAGRAPH
+    leads_on = last.xpath(
+        "//dialog | //*[contains(@role, 'dialog')]"
+        " | (following::a | following::button | following::input)[not(ancestor::footer)]"
+    )
+    return is_a_text and last.tag == "p" and not leads_on
 
 
 def _has_an_empty_price(tree: HtmlElement) -> bool:

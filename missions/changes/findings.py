@@ -157,6 +157,11 @@ class Findings:
         return not (self.is_first or self.new or self.changed or self.dropped or self.tracked)
 
     @property
+    def held(self) -> list[Change]:
+        """The changes of unconfirmed pages that call for no message."""
+        return [each for each in self.tracked if each.kind == ChangeKind.PAGE and not each.alerts]
+
+    @property
     def has_gaps(self) -> bool:
         """Whether a change may lie in what could not be read, compared or confirmed."""
         return bool(self.uncompared or self.unconfirmed) or any(e.is_relied_on for e in self.unread)

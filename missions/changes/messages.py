@@ -32,13 +32,14 @@ def news_of(run: Run) -> News | None:
         f"{e.name}: {e.cause}" if is_worded else e.name for e in found.unread if e.is_relied_on
     ]
     asked = _("%(name)s: Is this the page? “%(words)s”")
-    unread += [asked % {"name": each.name, "words": each.words} for each in found.unconfirmed]
+    questions = [asked % {"name": each.name, "words": each.words} for each in found.unconfirmed]
     return News(
         summary=found.summary + tally,
         changed=has_changed(run),
         items=tuple(_item(each, doubted) for each in changes[:MOST_ITEMS]),
         more=len(changes[MOST_ITEMS:]),
         unread=tuple(unread[:MOST_UNREAD]),
+        unconfirmed=tuple(questions[:MOST_UNREAD]),
     )
 
 

@@ -1,6 +1,7 @@
 """How a run ends or comes to wait, and what the person is told."""
 
 import logging
+from dataclasses import replace
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -195,7 +196,8 @@ def _calls_for_no_alert(run: Run) -> bool:
     if found is None or found.doubt or (found.has_gaps and not found.gaps_are_known):
         return False
     if not found.is_of_tracking:
-        return found.nothing_changed and not run.fell_back
+        told = tuple(each for each in found.tracked if each not in found.held)
+        return replace(found, tracked=told).nothing_changed and not run.fell_back
     if found.is_first:
         return not run.research_jobs()
     return not any(change.alerts for change in found.changes)

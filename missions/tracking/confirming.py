@@ -44,14 +44,24 @@ def confirm_pages(mission: Mission, seen: Sequence[Unconfirmed]) -> None:
 @transaction.atomic
 def read_in_browser(mission: Mission, seen: Unconfirmed) -> None:
     mission = Mission.lock(mission.pk)
+    if copy := still_open(mission, [seen]).get(seen):
+        editing.take_back_names(mission, {seen.page: copy.stamp.given_name})
     brief = mission.brief
     drawn = {entry: str(replace(Watched.of(entry), in_browser=True)) for entry in brief.pages}
     plain = (str(replace(Watched.of(e), in_browser=False)) for e in drawn if e == drawn[e])
-    if not (still_open(mission, [seen]) or seen.page in map(key_of, plain)):  # or it is done
+    if not (copy or seen.page in map(key_of, plain)):  # or it is done
         raise _outdated()
     pages = dict.fromkeys(drawn[e] if key_of(e) == seen.page else e for e in brief.pages)
-    parts = tuple(each for each in brief.parts if each.page != seen.page)
-    mission.brief = replace(brief, pages=tuple(pages), parts=parts)
+    key = next((key_of(drawn[e]) for e in brief.pages if key_of(e) == seen.page), seen.page)
+    # A product's row follows its page, as does the choice to leave that page to the table.
+    rows = tuple(replace(e, page=key) if e.page == seen.page else e for e in brief.table.rows)
+    parts = tuple(
+        replace(each, page=key) if each.page == seen.page else each
+        for each in brief.parts
+        if each.page != seen.page or not each.place
+    )
+    table = replace(brief.table, rows=rows)
+    mission.brief = replace(brief, pages=tuple(pages), parts=parts, table=table)
     mission.save(update_fields=["sealed_brief"])
     copies.drop_all_but(mission.owner_id, mission.pk, copies.entries(pages, brief.feeds))
 
@@ -60,7 +70,7 @@ def read_in_browser(mission: Mission, seen: Unconfirmed) -> None:
 def reject_copy(mission: Mission, seen: Unconfirmed) -> None:
     mission = Mission.lock(mission.pk)
     if copy := still_open(mission, [seen]).get(seen):
-        copy.delete()
+        discard_copy(mission, seen.page, copy)
     elif _copies(mission, {seen.page}):
         raise _outdated()
 
@@ -71,6 +81,8 @@ def discard_copy(mission: Mission, page: str, copy: Copy) -> None:
     mission = Mission.lock(mission.pk)
     kept = [e for e in mission.brief.parts if not (e.page == page and e.is_a_confirmation)]
     editing.save_parts(mission, kept)
+    if copy.stamp.words:  # so it may have been a wall
+        editing.take_back_names(mission, {page: copy.stamp.given_name})
     copy.delete()
 
 

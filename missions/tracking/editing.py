@@ -86,23 +86,33 @@ def undo_part(mission: Mission, page: str, place: str) -> None:
 
 def name_after_pages(mission: Mission, names: dict[str, str]) -> None:
     """What bears a page's address for want of a name gets the page's. Call under the lock."""
-    brief, title = mission.brief, mission.title
-    if not any(names.values()):
-        return
-    entries = watched.names_of(brief.pages)
-    addresses = {watched.key_of(entry): name for entry, name in entries.items()}
-    rows = list(brief.table.rows)
+    if any(names.values()):
+        _rename(mission, _addresses(mission), names)
+
+
+def take_back_names(mission: Mission, names: dict[str, str]) -> None:
+    """What still bears the name that a page gave it gets the address. Call under the lock."""
+    if any(names.values()):
+        _rename(mission, names, _addresses(mission))
+
+
+def _addresses(mission: Mission) -> dict[str, str]:
+    names = watched.names_of(mission.brief.pages)
+    return {watched.key_of(entry): name[:MAX_NAME] for entry, name in names.items()}
+
+
+def _rename(mission: Mission, old: dict[str, str], new: dict[str, str]) -> None:
+    """Both are by the keys of pages."""
+    brief, rows = mission.brief, list(mission.brief.table.rows)
     for place, row in enumerate(rows):
-        name = names.get(row.page, "")[:MAX_NAME]
+        name = new.get(row.page, "")[:MAX_NAME]
         is_free = any(map(str.isalnum, name)) and folded(name) not in (folded(r.name) for r in rows)
-        if is_free and row.name == addresses.get(row.page, "")[:MAX_NAME]:
+        if is_free and row.name == old.get(row.page, "")[:MAX_NAME]:
             rows[place] = replace(row, name=name)
-    if brief.pages and title == title_for(brief.pages):
-        title = title_for(brief.pages, names.get(watched.key_of(brief.pages[0]), ""))
-    mission.title, mission.brief = (
-        title,
-        replace(brief, table=replace(brief.table, rows=tuple(rows))),
-    )
+    first = watched.key_of(brief.pages[0]) if brief.pages else ""
+    if first in old and mission.title == title_for(brief.pages, old[first]):
+        mission.title = title_for(brief.pages, new.get(first, ""))
+    mission.brief = replace(brief, table=replace(brief.table, rows=tuple(rows)))
     mission.save(update_fields=["sealed_title", "sealed_brief"])
 
 

@@ -54,6 +54,7 @@ def add_to(found: Findings | None, run: Run) -> Findings | None:
     if not (watch or seen or (has_watched and found)):
         return found
     if watch:
+        editing.take_back_names(run.mission, dict(watch.tracked.wrong_names))
         editing.name_after_pages(run.mission, dict(watch.tracked.names))
     changes = list(watch.tracked.changes) if watch else []
     not_watched = Unread(_("The watched pages"), _("The look at them did not finish."))
@@ -123,7 +124,30 @@ def with_known_gaps(found: Findings, run: Run) -> Findings:
     is_new = found.uncompared or any(e.is_relied_on and e.name not in told for e in unread)
     # The first run asks on its page. Whoever has not answered by the second is told, once.
     is_unanswered = found.unconfirmed and before and before.is_first and before.unconfirmed
-    return replace(found, unread=unread, gaps_are_known=not (is_new or is_unanswered))
+    found = _without_restless_alerts(found, before) if before else found
+    # So is whoever was spared a page's changes, once it has come to rest.
+    resting = {e.page for e in found.unconfirmed} - {each.page for each in found.tracked}
+    has_settled = before and any(each.page in resting for each in before.held)
+    is_known = not (is_new or is_unanswered or has_settled)
+    return replace(found, unread=unread, gaps_are_known=is_known)
+
+
+def _without_restless_alerts(found: Findings, before: Findings) -> Findings:
+    """On an unconfirmed page, figures that move in a second run in a row may be a queue's."""
+
+    def wording(text: str) -> str:
+        return "".join(filter(str.isalpha, text))
+
+    pages = {e.page for e in found.unconfirmed} & {e.page for e in before.unconfirmed}
+    moved = {(each.page, each.text, wording(each.new)) for each in before.tracked}
+
+    def is_restless(change: Change) -> bool:
+        is_of_figures = change.old and change.new and wording(change.old) == wording(change.new)
+        has_moved = (change.page, change.text, wording(change.new)) in moved
+        return bool(is_of_figures) and has_moved and change.page in pages
+
+    tracked = (replace(e, alerts=False) if is_restless(e) else e for e in found.tracked)
+    return replace(found, tracked=tuple(tracked))
 
 
 def _is_among(of_a_page: Change, of_cells: list[Change], table: Table) -> bool:

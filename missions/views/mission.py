@@ -102,11 +102,21 @@ def _has_no_result(earlier: Submission) -> bool:
     return not Run.objects.filter(pk=earlier.pk, status__in=good).exists()
 
 
+def _is_harmless_to_repeat(earlier: Submission) -> bool:
+    was_free = not Job.objects.filter(run_id=earlier.pk, price__gt=0).exists()
+    is_over = Run.objects.filter(pk=earlier.pk, status=Run.Status.COMPLETED).exists()
+    return (was_free and is_over) or _has_no_result(earlier)
+
+
 _run_guard = partial(priced_guard, by=(), came_to_nothing=_has_no_result)
 
 
 @require_POST
-@_run_guard(gettext_lazy("You ran this mission"), gettext_lazy("Run it again"))
+@_run_guard(
+    gettext_lazy("You ran this mission"),
+    gettext_lazy("Run it again"),
+    came_to_nothing=_is_harmless_to_repeat,
+)
 def run_now(request: SignedIn, mission_id: UUID) -> HttpResponse:
     mission = Mission.access(request.user, mission_id)
     shown = prices.shown_in(request.POST)

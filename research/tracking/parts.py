@@ -24,8 +24,8 @@ class Part:
 
 
 def confirmed(parts: Sequence[Part]) -> set[str]:
-    """The keys of pages. Picking a part confirms one too, and a product's has its table's word."""
-    return {each.page for each in parts if each.is_told or not each.place}
+    """The keys of pages. Picking a part confirms one too."""
+    return {each.page for each in parts if each.is_told}
 
 
 class Choices:
@@ -34,7 +34,7 @@ class Choices:
     def __init__(self, view: View, parts: Sequence[Part]) -> None:
         self.view = view
         self.of_box: dict[int, bool] = {}
-        for part in sorted(parts, key=lambda part: part.is_told):
+        for part in sorted((e for e in parts if not e.is_a_confirmation), key=lambda e: e.is_told):
             place, box = part.place, view.box_at(part.place)
             is_sure = box is not None and (not place or view.peers(box) == part.peers)
             while part.is_told and not is_sure:

@@ -228,6 +228,8 @@ class Tracked:
     gone: tuple[tuple[str, str], ...] = ()  # the cells whose place a page no longer has
     unread_pages: tuple[str, ...] = field(default=(), repr=False)  # as their last copies name them
     names: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # new pages', by their keys
+    # Those that were taken from what has turned out to be a wall.
+    wrong_names: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     nearest: tuple[Sighting, ...] = ()  # for the cells without a value. The quote may be empty.
     listing: Listing | None = None
     has_read_nothing: bool = False  # of the watched pages

@@ -48,6 +48,10 @@ NO_BROWSER = gettext_noop(
     "It shows no price without its scripts. To read that, the operator must install "
     "the browser extra and Chromium."
 )
+NO_SURE_PRICE = gettext_noop(
+    "No price on it is surely its own. If its scripts draw that, the operator must install "
+    "the browser extra and Chromium. Otherwise, open the cell to pick one."
+)
 COPY_IS_KEPT = gettext_noop("Where there is a last good copy, it is kept.")
 ANOTHER_SHAPE = gettext_noop(
     "It gave a little data of another shape, such as an error. If that lasts, you are told of it."
@@ -67,6 +71,7 @@ class Looked(Read):
     stamp: Stamp = field(default_factory=Stamp)
     lacks_its_price: bool = False
     as_before: Page | None = None  # read as its last copy was, if that is of an older edition
+    is_undrawn: bool = False  # though its scripts may add its own price
 
 
 class Looker(Protocol):
@@ -105,7 +110,9 @@ class Round:
         self.confirmed, self.products = confirmed(parts), products
         self.minor: list[list[Change]] = []
         self.names: dict[str, str] = {}
-        self.titles: list[tuple[str, str]] = []
+        self.titles: list[tuple[str, str]] = []  # of first copies
+        self.renamed: dict[str, tuple[str, str]] = {}  # by their keys, from what to what
+        self.unpriced: dict[str, str] = {}  # the entries of products that need a browser or a pick
         self.upgraded: set[str] = set()
         self.has_kept_a_copy = False
         self.looker, self.read_feed, self.copies, self.journal = looker, read_feed, copies, journal
@@ -116,7 +123,7 @@ class Round:
         self.restated: dict[str, tuple[Document, list[Change]]] = {}  # by the keys of pages
         self.good: list[str] = []
         self.first_copies = 0
-        self.teasers: set[str] = set()  # their keys
+        self.in_part: set[str] = set()  # the keys of teasers, and of pages without their price
         self.unconfirmed: dict[str, Unconfirmed] = {}
 
     def look_at(self, entries: Sequence[str]) -> None:
@@ -155,10 +162,12 @@ class Round:
                 if any(hits):  # the table tells it
                     minor.remove(change)
 
-    def note_sources(self, keys: Iterable[str]) -> None:
+    def note_source(self, key: str, finds: Iterable[Find]) -> None:
         """A page on which the table finds a value is the real one."""
-        for key in keys:
+        for find in (each for each in finds if not each.value.doubt):
             self.unconfirmed.pop(key, None)
+            if find.column.is_numeric:
+                self.unpriced.pop(key, None)
 
     def note_stock(self, key: str, shop: Shop, known: Sequence[Sighting]) -> None:
         """New words for the stock are told, unless the table tells of another value already."""
@@ -184,6 +193,8 @@ class Round:
 
     def report(self) -> Finished:
         sources: list[Source] = []
+        for entry in self.unpriced.values():
+            self._note_unread(entry, _(NO_SURE_PRICE), lacks_a_value=True)
         tally = self._tally()
         blocks = [tally.sentence]
         for number, (document, changes) in enumerate(self.changed, 1):
@@ -205,7 +216,8 @@ class Round:
             ),
             first_copies=self.first_copies,
             minor=tuple(in_turns(self.minor)[:MOST_CHANGES]),
-            names=tuple(self.titles),
+            names=(*self.titles, *((key, new) for key, (__, new) in self.renamed.items())),
+            wrong_names=tuple((key, old) for key, (old, __) in self.renamed.items()),
             unread_pages=tuple(self.unread_pages),
             has_read_nothing=not self.good,
             unconfirmed=tuple(self.unconfirmed.values()),
@@ -254,7 +266,7 @@ class Round:
         is_open = (since.words or since.edition < EDITION) and not (
             watched.heading or watched.selector
         )
-        words = walls.words_to_confirm(page) if is_open else ""
+        words = walls.words_to_confirm(page, is_a_shop=is_a_shop) if is_open else ""
         is_unproven = since.may_be_a_wall or since.edition < EDITION
         stamp = replace(
             stamp,
@@ -264,17 +276,21 @@ class Round:
         )
         is_as_it_was = (stamp.text, stamp.is_a_teaser) == (since.text, since.is_a_teaser)
         fresh = None if is_as_it_was else replace(page, links=())
-        lacks = False
+        lacks = is_undrawn = False
         # With a digest of its bytes, no browser has drawn it.
         if (view := page.view) and view.needs_browser(is_a_shop=is_a_shop) and stamp.body:
             lacks = not view.own_price and (view.is_unfinished or not view.prices)
+            is_undrawn = is_a_shop and not view.own_price
             stamp = replace(stamp, etag="", modified="", body="")
-        return Looked("", fresh, datetime.now(UTC), stamp, lacks, as_before)
+        return Looked("", fresh, datetime.now(UTC), stamp, lacks, as_before, is_undrawn)
 
     def _compare(self, entry: str, result: Looked) -> None:
         page, since, key = result.page, self.copies.stamp(entry), key_of(entry)
         last = self.copies.last(entry) if page else None
         is_whole = not (entry.startswith(FEED) or _watched(entry).selector)
+        if is_whole and since.words and last and page and walls.has_given_way(last.page, page):
+            self.renamed[key] = since.given_name or since.title, result.stamp.title
+            last = last if key in self.confirmed else None
         is_trusted = is_whole and (key in self.confirmed or not since.may_be_a_wall)
         is_walled = is_trusted and last and page and walls.is_a_wall(last.page, page)
         if cause := result.failure or (_(causes.WALL) if is_walled else ""):
@@ -289,13 +305,18 @@ class Round:
             self.has_kept_a_copy = True
             self._note_unread(entry, _(ANOTHER_SHAPE))
             return
-        result = replace(result, stamp=replace(result.stamp, odd_looks=0))
+        name = since.given_name if since.given_name and key not in self.renamed else ""
+        stamp = replace(result.stamp, odd_looks=0, given_name=name or result.stamp.title)
+        result = replace(result, stamp=stamp)
         self.good.append(entry)
         if result.lacks_its_price:
             self._note_unread(entry, _(NO_BROWSER), lacks_a_value=True)
+            self.in_part.add(key)
+        elif result.is_undrawn:
+            self.unpriced[key] = entry
         elif result.stamp.is_a_teaser and not self._is_picked(key):
             self._note_unread(entry, _(TEASER))
-            self.teasers.add(key)
+            self.in_part.add(key)
         else:
             self._note_doubt(entry, result.stamp)
         if page is None or result.at is None:
@@ -348,11 +369,12 @@ class Round:
         changed = {changes[0].page for __, changes in self.changed}
         revalued = self.revalued - changed
         calm = {*map(key_of, self.good)} - changed - revalued - dict(self.titles).keys()
+        in_part = self.in_part | self.unpriced.keys()
         return Tally(
             changed=len(self.changed) + len(revalued),
-            same=len(calm - self.teasers - self.unconfirmed.keys()),
+            same=len(calm - in_part - self.unconfirmed.keys()),
             first=self.first_copies,
-            in_part=len(calm & self.teasers),
+            in_part=len(calm & in_part),
             unconfirmed=len(calm & self.unconfirmed.keys()),
             unread=len(self.names) - len(self.good),
         )

@@ -162,8 +162,10 @@ def _watch(job: Job, reader: "Reader", journal: Journal) -> None:
         filler.choose_prices([each for each in filler.pages if each.key in new])
         for page in filler.pages:
             looking.note_stock(page.key, page.shop, order.known)
-        sure = {each.passage.document.page.url for each in filler.finds if not each.value.doubt}
-        looking.note_sources(each.key for each in filler.pages if each.document.page.url in sure)
+            url = page.document.page.url
+            looking.note_source(
+                page.key, (each for each in filler.finds if each.passage.document.page.url == url)
+            )
         looking.note_values(order.known, filler.finds)
         finished = filler.added_to(looking.report())
     else:

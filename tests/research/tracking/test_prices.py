@@ -257,3 +257,22 @@ def test_the_lower_of_two_prices_does_not_move_unnoticed():
     pages = map(page, [TWO, TWO, TWO.replace("48", "40")])
 
     assert followed(*pages) == ["60 EUR", "60 EUR", "€40"]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_own"),
+    [
+        ("<section><h2>Related items</h2><a href=/b>Bulb</a> €4.00</section>", False),
+        ("<div><h2>Passt dazu</h2><p>Birne</p><p class=price>€4.00</p></div>", False),
+        (f"<p>{'Oak and linen. ' * 6}</p><h2>Passt dazu</h2><p>Birne</p><p>€4.00</p>", False),
+        ("<p><a href=/b>Bulb</a> <span class=price>€4.00</span></p>", False),
+        ("<div><p><a href=/b>Bulb</a></p><p class=price>€4.00</p></div>", False),
+        ("<h2>In oak</h2><p class=price>€4.00</p>", True),
+        ("<p><a href=/maker>Nordlys</a></p><p class=price>€4.00</p>", True),
+        ("<div><h2>Price</h2><p>€4.00</p></div>", True),
+    ],
+)
+def test_a_price_in_a_later_section_or_after_a_link_is_left_to_the_browser(body, is_own):
+    view = page(f"{body}<script src=/shop.js></script>").page.view
+
+    assert (bool(view.own_price), view.needs_browser(is_a_shop=True)) == (is_own, not is_own)

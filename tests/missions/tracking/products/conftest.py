@@ -47,7 +47,7 @@ def pasted(ada, work, url, shop, alerts):
 
 
 def subjects(alerts):
-    return [mail["Subject"].partition(": ")[2] for mail in alerts]
+    return [mail["Subject"].strip().removeprefix("Nightbrief: ") for mail in alerts]
 
 
 def copy_path(watch):

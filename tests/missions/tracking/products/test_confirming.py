@@ -12,8 +12,10 @@ from openweb import walls
 from openweb.stamps import Stamp
 from research.models import Copy
 from research.tracking.walls import words_to_confirm
+from research.tracking.watched import key_of
+from tests.forms import OpenForm
 from tests.missions.tracking.conftest import Watch
-from tests.missions.tracking.products.conftest import TABLE, copy_path
+from tests.missions.tracking.products.conftest import TABLE, copy_path, subjects
 from tests.missions.tracking.products.test_picked_parts import pick
 from tests.openweb.test_teasers import CUT, REST, story
 from tests.research.tracking.shop_pages import CART, PRICE, URL, declaring, html, page
@@ -93,12 +95,15 @@ def test_the_count_of_pages_follows_the_readers_language(ada, queued):
     assert "Beobachtete Seiten: 1 noch nicht bestätigt." in queued.page()
 
 
-def test_a_wall_that_changes_stays_unconfirmed_until_the_page_comes(queued, web, url, shop):
+def test_a_wall_that_changes_stays_unconfirmed_until_the_page_comes(queued, web, url, shop, alerts):
     web.serve(url, QUEUE.format(11))
     assert (queued.next_day()["changed"], len(queued.next_day()["unconfirmed"])) == (True, 1)
 
     shop()
-    assert queued.next_day()["changed"] is True
+    changes = queued.next_day()
+    assert (changes["items"], changes["minor"], changes["unconfirmed"]) == ([], [], [])
+    assert "1 saved for the first time" in changes["summary"]
+    assert (len(alerts), Mission.objects.get().title) == (2, "Heat pump prices"), "as it was typed"
     assert queued.next_day()["summary"] == "Watched pages: 1 unchanged."
 
 
@@ -166,13 +171,17 @@ def test_a_copy_that_reads_like_a_wall_gives_way_by_itself(small_models, ada, wo
     ("body", "kind", "part", "expected"),
     [
         ("Palaamme pian.", "text/plain", "", 1),
-        ('{"seats": 5}', "application/json", "", 0),
+        ('{"note": "Too many calls"}', "application/json", "", 1),
+        ("<fault><code>7</code></fault>", "application/xml", "", 1),
+        (str(list(range(6))), "application/json", "", 0),
         ("plan,seats\npro,5", "text/csv", "", 0),
         (QUEUE, "text/html", " Jono", 0),
         (QUEUE, "text/html", " css: p", 0),
     ],
 )
-def test_data_and_named_parts_need_no_answer(ada, work, web, url, body, kind, part, expected):
+def test_named_parts_and_all_but_the_least_data_need_no_answer(
+    ada, work, web, url, body, kind, part, expected
+):
     web.serve(url, body, Content_Type=kind)
     changes = Watch(ada, work, depth="feeds", pages=[url + part]).next_day()
 
@@ -198,3 +207,92 @@ def test_a_watch_from_before_the_upgrade_is_asked_about_without_a_mail(queued, a
     for _ in range(2):
         changes = queued.next_day()
         assert (changes["changed"], len(changes["unconfirmed"]), alerts) == (False, 1, [])
+
+
+@pytest.mark.parametrize(
+    ("head", "end", "expected"),
+    [
+        ("", "</article><aside class=ad>Boots</aside><footer><a href=/i>Imprint</a>", False),
+        ("<script src=/a.js></script>", "", True),
+        ("", "</article><div class=newsletter><a href=/t>Tilaa</a></div>", True),
+        ("", "</article><dialog>Tilaa</dialog>", True),
+        ("", f"<p>{'Lue koko juttu heti. ' * 8}<a href=/t>Tilaa</a></p>", True),
+    ],
+)
+def test_an_article_is_spared_only_if_nothing_can_follow_it(head, end, expected):
+    assert is_asked(story(head, end)) == expected
+    assert is_asked(story(head, end, paragraphs=4))
+
+
+def test_a_table_is_quoted_without_its_marks():
+    rows = "<tr><th>Weekdays<td>8 to 5<tr><th>Sunday<td>closed"
+    words = words_to_confirm(read_whole(f"<h1>Sauna</h1><table>{rows}</table>", URL))
+
+    assert words == "Sauna Weekdays: 8 to 5 · Sunday: closed"
+
+
+def test_a_moving_queue_is_told_once_and_again_when_it_rests(queued, web, url, alerts):
+    def day(body):
+        web.serve(url, body)
+        return len(queued.next_day()["items"]), len(alerts)
+
+    days = [day(QUEUE.format(place)) for place in (11, 9, 4, 4, 4)]
+    assert days == [(1, 1), (1, 1), (1, 1), (0, 2), (0, 2)]
+    for kind in ("plain", "html"):
+        text = alerts[0].get_body(kind).get_content()
+        assert ("Please answer" in text, ASKS in text, "Not checked" in text) == (True, True, False)
+    assert subjects(alerts)[0].count("Jono") == 1
+
+    assert [day(QUEUE.format(each))[1] for each in (3, 2, "yksi")] == [3, 3, 4]
+
+
+def test_each_move_of_a_confirmed_page_is_told(queued, web, url, alerts):
+    queued.confirm()
+    for place in (11, 9, 4):
+        web.serve(url, QUEUE.format(place))
+        queued.next_day()
+
+    assert len(alerts) == 3
+
+
+@pytest.mark.parametrize("head", ["", "<script src=/a.js></script>"])
+def test_a_mistaken_yes_does_not_keep_the_real_page_out(queued, web, url, head):
+    queued.confirm()
+    web.serve(url, story(head))
+    changes = queued.next_day()
+
+    assert (changes["unread"], changes["changed"]) == ([], True)
+
+
+@pytest.mark.parametrize("button", [None, "afresh", "yes"])
+def test_a_product_behind_a_queue_is_asked_about_and_named_anew(pasted, web, url, shop, button):
+    web.serve(url, QUEUE.format(12))
+    watch = pasted()
+    assert "1 not yet confirmed" in watch.next_day()["summary"]
+    if button:
+        answer_form(watch)(**{button: ""})
+
+    shop()
+    changes = watch.next_day()
+
+    assert ("1 saved for the first time" in changes["summary"]) == (button != "yes")
+    assert (Mission.objects.get().title, watch.history("Fjord Lamp")) == ("Fjord Lamp", [84.9])
+
+
+def test_a_products_row_follows_its_page_into_the_browser(pasted, web, url):
+    web.serve(url, QUEUE.format(12))
+    answer_form(pasted())(browser="")
+    brief = Mission.objects.get().brief
+
+    assert brief.table.rows[0].page == brief.parts[0].page == key_of(f"{url} [browser]")
+
+
+def test_a_free_run_is_repeated_without_a_question(queued, work):
+    for _ in range(2):
+        form = OpenForm(queued.person, "/", "objective")
+        form.path = f"{queued.path}/run/"
+        assert "Do it again?" not in form.send(shown_price=0).text
+        work.until_idle()
+        work.wait(seconds=90)
+
+    assert Run.objects.count() == 3

@@ -146,3 +146,13 @@ def test_a_teaser_that_earlier_rules_saved_is_found_though_its_bytes_stay(ada, w
     changes = watch.next_day()
 
     assert (changes["items"], changes["unread"]) == ([], [url])
+
+
+def test_without_a_browser_a_neighbours_price_is_not_taken(pasted, web, url):
+    more = "<section><h2>Goes with it</h2><a href=/b>Bulb</a> €4.00</section>"
+    web.serve(url, html(f"<div id=app></div>{more}<script src=/shop.js></script>"))
+    watch = pasted()
+    changes = watch.next_day()
+
+    assert (watch.history("Fjord Lamp"), changes["unread"]) == ([], [url])
+    assert ("unchanged" in changes["summary"], "browser extra" in watch.page()) == (False, True)
