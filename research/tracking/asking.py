@@ -60,15 +60,21 @@ class Said:
         return self.answer.casefold() == "unknown"
 
 
-def ask_for(calls: Calls, column: Column, about: str, passages: Sequence[Passage]) -> Said:
-    """Raises `ModelFailed`."""
+def ask_for(
+    calls: Calls,
+    column: Column,
+    about: str,
+    passages: Sequence[Passage],
+    last: Passage | None = None,
+) -> Said:
+    """With `last`, the passages that follow it are shown first. Raises `ModelFailed`."""
     if column.name.endswith("?") or column.type == Type.YESNO:
         label = f"does this hold: {column.label}?" if column.is_a_condition else column.label
         question = f"About {about or 'this document'}: {label}"
     else:
         question = f"What is the “{column.label}”{f' of {about}' if about else ''}?"
     kind = KINDS[Type.MONEY] if values.is_money(column) else KINDS.get(column.type)
-    return _ask(calls, question, kind or f"one of: {'; '.join(column.choices)}", passages)
+    return _ask(calls, question, kind or f"one of: {'; '.join(column.choices)}", passages, last)
 
 
 def choose(calls: Calls, row: Row, column: Column, offered: Sequence[Find]) -> Find | None:
@@ -118,7 +124,9 @@ def _as_printed(scanned: str, column: Column) -> str:
     return re.sub(r"(?<![\d.,-])(\d+)-(?=\d\d(?![\w.,-]))", r"\1.", text)
 
 
-def _ask(calls: Calls, question: str, kind: str, passages: Sequence[Passage]) -> Said:
+def _ask(
+    calls: Calls, question: str, kind: str, passages: Sequence[Passage], last: Passage | None = None
+) -> Said:
     """As many as fit, in their order of worth, are shown in the order of their text."""
 
     def fill(room: int) -> Material:
@@ -129,6 +137,9 @@ def _ask(calls: Calls, question: str, kind: str, passages: Sequence[Passage]) ->
                 left -= size
         documents = [id(each.document) for each in kept]
         kept.sort(key=lambda each: (documents.index(id(each.document)), each.start))
+        if last and last in kept:
+            cut = kept.index(last) + 1
+            kept = kept[cut:] + kept[:cut]
         listed = (
             f"[{n}] {_told(each, with_title=n == 1 or kept[n - 2].document is not each.document)}"
             for n, each in enumerate(kept, 1)

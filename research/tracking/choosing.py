@@ -28,7 +28,8 @@ SUPPORTED = 0.9
 BEFORE, AFTER = 150, 40  # characters around a value that the entailment model reads
 NEXT_TO = 5  # words between a thing's name and its value
 SHORT_ANSWER, TITLE = 4, 12  # words
-_KINDS = ("period of time", "price", "size", "name")  # of what a column asks for
+_TIME, _NAME = "period of time", "name"
+_KINDS = (_TIME, "price", "size", _NAME)  # of what a column asks for
 _THE_DATE = essence("date Datum")
 
 
@@ -92,7 +93,7 @@ class Chooser:
         if not best or self.misfits.may_be_replaced(found := best.candidate):
             return None
         is_settled = best.fit == Fit.EXACT or found.addends
-        is_named = self._is_named_in(found.label)
+        is_named = self.is_named_in(found.label)
         return None if not is_settled and self.misfits.answers_another(found, is_named) else best
 
     def _choose(self) -> Scored | None:
@@ -143,7 +144,7 @@ class Chooser:
             said = essence(re.sub(r"\S*\d\S*", " ", candidate.label))
             if said == self.asked and not re.search(r"\(.*\w{4}", candidate.label):
                 return Fit.EXACT
-            if self._is_named_in(candidate.label) or (
+            if self.is_named_in(candidate.label) or (
                 said and said <= _THE_DATE and self._asks_its_date
             ):
                 return Fit.NAMED
@@ -152,9 +153,9 @@ class Chooser:
         before = " ".join(candidate.label.split()[-NEXT_TO:])
         after = " ".join(self.lines.words((candidate.span[1], line.end)).split()[:3])
         beside = essence(before if self.column.type == Type.TEXT else f"{before} {after}")
-        is_named = self._is_named_in(f"{self.lines.words(line.lead)} {self.lines.said(line)}")
+        is_named = self.is_named_in(f"{self.lines.words(line.lead)} {self.lines.said(line)}")
         is_the_name = essence(candidate.value.text) & self.asked and self.column.type == Type.TEXT
-        is_beside = beside & self.asked or self._is_named_in(before)
+        is_beside = beside & self.asked or self.is_named_in(before)
         return Fit.NAMED if is_named and is_beside and not is_the_name else Fit.RELATED
 
     @cached_property
@@ -173,7 +174,7 @@ class Chooser:
         own = essence(self.column.name.split()[0])  # not the "period" of "Notice period"
         return are_related(said, own)
 
-    def _is_named_in(self, text: str) -> bool:
+    def is_named_in(self, text: str) -> bool:
         """Also within a compound, as "Preis" is in "Gesamtpreis"."""
         if self.asked <= essence(text):
             return bool(self.asked)
@@ -190,7 +191,7 @@ class Chooser:
             or (are_bare and each.candidate.addends)
         ]
         if self.is_the_price:
-            scored = [each for each in scored if not _is_a_part(each, scored)]
+            scored = [each for each in scored if not is_a_part(each, scored)]
         best = self._best(scored)
         if not (first := _only(best)):
             return self._the_whole(scored) if self.is_the_price else None
@@ -201,7 +202,7 @@ class Chooser:
         is_backed = found.addends or (not others and self._is_hinted_at(found))
         if first.fit == Fit.RELATED and not (self.is_the_price and is_backed):
             return None
-        if first.fit < Fit.EXACT and self._is_also_answered_in_words():
+        if first.fit < Fit.EXACT and self.is_also_answered_in_words():
             return None
         if any(each.candidate.is_labelled for each in best):
             return first
@@ -225,15 +226,21 @@ class Chooser:
         namesakes = [each for each in named if each.candidate.label == top.candidate.label]
         return _only(namesakes) if is_backed else None
 
-    def _is_also_answered_in_words(self) -> bool:
+    def is_also_answered_in_words(self) -> bool:
         """As by "Security deposit: none", beside "Pet deposit: $300", or "Price on request."."""
-        sentences = (self.lines.said(e).split() for e in self.lines.all if not e.is_label)
+        # With its capital nouns, "Preis auf Anfrage." looks like a heading.
+        is_german, said_in = self.lines.language == "de", self.lines.said
+        sentences = (
+            said_in(each).split()
+            for each in self.lines.all
+            if not each.is_label or (is_german and said_in(each).endswith("."))
+        )
         return any(
             essence(said[0]) == self.asked and said[1].isalpha() and words.is_stop_word(said[1])
             for said in sentences
             if 1 < len(said) <= SHORT_ANSWER and not any(map(str.isdigit, "".join(said)))
         ) or any(
-            self._is_named_in(each.label) and not any(map(str.isdigit, each.value.text))
+            self.is_named_in(each.label) and not any(map(str.isdigit, each.value.text))
             for each in candidates.of(self.lines, Column(self.column.name))
             if not (each.line.is_row or each.by_lead)
         )
@@ -293,13 +300,24 @@ class Chooser:
             and units.is_duration(found[0].unit or units.named_in(text))
         )
 
-    @cached_property
+    @property
     def _asks_how_long(self) -> bool:
+        return self._kinds[0] == _TIME
+
+    @property
+    def asks_for_time(self) -> bool:
+        """Rather than for a name, as "Warranty" does and "Supplier" does not."""
+        may_tell = self.by_meaning and self.column.type == Type.TEXT
+        return may_tell and self._kinds.index(_TIME) < self._kinds.index(_NAME)
+
+    @cached_property
+    def _kinds(self) -> list[str]:
+        """The closest to the column's name first."""
         vectors = models.embed([self.column.name, *_KINDS])
-        return int((vectors[1:] @ vectors[0]).argmax()) == 0
+        return [_KINDS[place] for place in (-vectors[1:] @ vectors[0]).argsort()]
 
 
-def _is_a_part(one: Scored, scored: Sequence[Scored]) -> bool:
+def is_a_part(one: Scored, scored: Sequence[Scored]) -> bool:
     """Of a total. What is called just as the column is yields only to a total that names it too."""
     return any(
         one.candidate.value.number in each.candidate.addends

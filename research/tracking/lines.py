@@ -127,4 +127,6 @@ def _is_label(text: str) -> bool:
         and not any(map(str.isdigit, "".join(words)))
         and not _LABELLED.match(text)
         and (is_a_title or not text.endswith((".", "!", "?", "。", ",")))
+        # "Warranty 24 Months" is not numbered, as "Section 24 Notices" is.
+        and not (text[0].isalpha() and any(map(str.isdigit, text)) and _has_a_figure(text))
     )

@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from language import models
+from language import models, words
+from language.cues import Cue
 from language.passages import Span
 from language.translation import gettext as _
 from language.turns import in_turns
@@ -26,11 +27,14 @@ from research.tracking.misfits import OPENING
 from research.tracking.naming import essence
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
+from research.tracking.vetting import Pick, Vetting
 
-TOKENS_FOR_A_CELL, SECONDS_FOR_A_CELL = 2500, 60
+TOKENS_FOR_A_CELL, SECONDS_FOR_A_CELL = 5000, 120  # since it may be asked for twice
 WHOLE = 3000  # characters, up to which the model sees all of a text
 NEAREST, CANDIDATES = 5, 6  # the lines that it sees of a longer one, beside its opening
 BASIS_WORDS = 4
+
+Shown = dict[Passage, tuple[Lines, Line]]
 
 _CLAUSE_END = re.compile(
     r",(?!\d)|[;|)]|\b[au]nd\b|[.!?](?!\w|\s+(?:[a-z\d]|[A-Z]{2}))|^\W*\d|\S+ \S+:|\S+:"
@@ -56,6 +60,7 @@ class Chosen(Result):
     is_certain: bool = False
     nearest: tuple[int, ...] = ()
     with_candidates: tuple[int, ...] = ()
+    asks_for_time: bool = False
 
 
 class CellReader:
@@ -108,25 +113,46 @@ class CellReader:
         shown = dict(in_turns([_to_show(lines, chosen, column) for lines, chosen in pairs]))
         try:
             said = asking.ask_for(self.calls, column, about, list(shown))
+            if said.knows_nothing:
+                return nearest
+            if column.type in (Type.YESNO, Type.CHOICE):
+                by_model = _as_an_option(said, shown, pairs, column)
+            else:
+                by_model = self._vetted(self.calls, said, shown, pairs, column, about)
         except ModelFailed as cause:
             self.give_up(cause)
             return by_code
-        if said.knows_nothing:
-            return nearest
-        near = {(id(lines), lines.all[n]) for lines, chosen in pairs for n in chosen.nearest}
-        for passage in dict.fromkeys(filter(None, [said.named, *said.shown])):
-            lines, line = shown[passage]
-            if column.type in (Type.YESNO, Type.CHOICE):  # whose words need not be in the quote
-                is_named = passage is said.named and column.is_a_condition
-                if (is_named or (id(lines), line) in near) and (
-                    value := values.read(said.answer, column)
-                ):
-                    return Reading(value, passage)
-            elif said.answer.casefold() not in about.casefold() and (
-                standing := asking.standing_in(lines, line, column, said.answer)
-            ):
-                return Reading(standing[0], passage, _basis(lines, line, standing[1], column))
-        return _across_lines(said, shown, column) or replace(by_code, has_failed=said.is_garbled)
+        return by_model or replace(by_code, has_failed=said.is_garbled)
+
+    def _vetted(
+        self,
+        calls: Calls,
+        said: asking.Said,
+        shown: Shown,
+        pairs: Sequence[tuple[Lines, Chosen]],
+        column: Column,
+        about: str,
+    ) -> Reading | None:
+        """A weak model takes the first thing that it sees, so a loose value is asked for twice."""
+        if not (found := _picked(said, shown, column, about)):
+            return None
+        passage, pick = found
+        lines, chosen = next(pair for pair in pairs if pair[0] is pick.lines)
+        if passage in shown:
+            reading = Reading(pick.value, passage, _basis(lines, pick.line, pick.span, column))
+        else:
+            reading, passage = Reading(pick.value, passage), said.named or passage
+        if chosen.value and values.are_same(chosen.value, pick.value):
+            return reading
+        vetting = Vetting(pick, column, about, chosen.asks_for_time)
+        if vetting.is_refused:
+            return None
+        if len(said.shown) == 1 or (vetting.is_tied and not chosen.value):
+            return reading
+        last = said.shown[0] if passage == said.shown[-1] else passage
+        again = asking.ask_for(calls, column, about, said.shown, last)
+        second = _picked(replace(again, named=said.named), shown, column, about)
+        return reading if second and pick.agrees_with(second[1]) else None
 
     def give_up(self, cause: ModelFailed) -> None:
         self.calls = None
@@ -177,14 +203,37 @@ def _by_code(lines: Lines, column: Column, about: str, by_meaning: bool) -> Chos
     may_weigh = by_meaning and column.type == Type.YESNO and not best
     if may_weigh and (answer := conditions.by_its_words(lines, nearest, column, about)):
         chosen = replace(chosen, value=_yes_or_no(answer[0]), line=places[answer[1]])
-    return replace(chosen, nearest=tuple(places[each] for each in nearest))
+    near = tuple(places[each] for each in nearest)
+    return replace(chosen, nearest=near, asks_for_time=chooser.asks_for_time)
 
 
-def _across_lines(
-    said: asking.Said, shown: dict[Passage, tuple[Lines, Line]], column: Column
+def _as_an_option(
+    said: asking.Said, shown: Shown, pairs: Sequence[tuple[Lines, Chosen]], column: Column
 ) -> Reading | None:
+    """Yes, no or one of a list, whose words need not be in the quote."""
+    near = {(id(lines), lines.all[n]) for lines, chosen in pairs for n in chosen.nearest}
+    for passage in filter(None, [said.named, *said.shown]):
+        lines, line = shown[passage]
+        is_named = passage is said.named and column.is_a_condition
+        if (is_named or (id(lines), line) in near) and (value := values.read(said.answer, column)):
+            return Reading(value, passage)
+    return None
+
+
+def _picked(
+    said: asking.Said, shown: Shown, column: Column, about: str
+) -> tuple[Passage, Pick] | None:
+    """Where the answer stands, with the model's own passage tried first."""
+    if said.answer.casefold() not in about.casefold():
+        for passage in dict.fromkeys(filter(None, [said.named, *said.shown])):
+            if standing := asking.standing_in(*shown[passage], column, said.answer):
+                return passage, Pick(*standing, *shown[passage])
+    return _across_lines(said, shown, column)
+
+
+def _across_lines(said: asking.Said, shown: Shown, column: Column) -> tuple[Passage, Pick] | None:
     """A value that a line break cuts in two, at either end of the model's passage."""
-    if not said.named or column.type in (Type.YESNO, Type.CHOICE):
+    if not said.named:
         return None
     lines, line = shown[said.named]
     place = lines.all.index(line)
@@ -195,7 +244,7 @@ def _across_lines(
             lines, both := Line(first.start, last.end), column, said.answer
         ):
             is_split = standing[1][0] < first.end < standing[1][1]
-            return Reading(standing[0], lines.passage(both)) if is_split else None
+            return (lines.passage(both), Pick(*standing, lines, both)) if is_split else None
     return None
 
 
@@ -252,11 +301,19 @@ def _basis(lines: Lines, line: Line, span: Span, column: Column) -> str:
     label = next((each.label for each in own if each.is_labelled), "")
     is_plain = essence(label.replace("(", " ")) <= essence(column.name) or not essence(label)
     after = _CLAUSE_END.split(lines.words((span[1], line.end)).lstrip("( "))[0].split()
+    if lines.language == "de" and after and _ends_a_verb(after[-1]):
+        after.pop()
     said = [
         "" if is_plain else " ".join(label.split()[-2 * BASIS_WORDS :]),
         " ".join(after[:BASIS_WORDS]) + "…" * bool(after[BASIS_WORDS:]),
     ]
     return " … ".join(each for each in said if any(map(str.isalpha, each)))
+
+
+def _ends_a_verb(word: str) -> bool:
+    """A German clause closes with the rest of its verb, as in "bieten wir für 90 Euro an"."""
+    is_a_part = words.is_stop_word(word) or word.endswith("en")
+    return word.islower() and is_a_part and not Cue.QUALIFIED.is_all_of(word)
 
 
 def _digest(*parts: object) -> str:

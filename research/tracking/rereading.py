@@ -46,7 +46,15 @@ def _taken_twice(columns: Sequence[Column], readings: Sequence[Reading]) -> list
         if each.value and each.passage and column.type not in (Type.YESNO, Type.CHOICE):
             said = " ".join(each.passage.text.split())
             claims.setdefault((each.passage.end, said, each.value.text), []).append(column)
-    taken = []
+    taken = [
+        column
+        for (end, said, value), rivals in claims.items()
+        for (other_end, __, other_value), others in claims.items()
+        if end == other_end and other_value in value  # as "Delivery: 3 days" holds "3 days"
+        if any(essence(each.name) <= essence(value) for each in others)
+        for column in rivals
+        if other_value != value and not essence(column.name) <= essence(said)
+    ]
     for (__, said, value), rivals in claims.items():
         if len(rivals) > max(said.count(value), 1):
             named = [each for each in rivals if essence(each.name) <= essence(said)]

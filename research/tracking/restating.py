@@ -123,9 +123,16 @@ def _only_links(link: list[str]) -> bool:
 
 
 def _without_objects(link: list[str]) -> list[str]:
-    """Of "deliver the chairs within", the chairs are no part of the question."""
+    """Of "deliver the chairs within", the chairs are no part of the question.
+
+    Nor are the parts, of "covers parts and labour for". The model lets "requires" pass as well, so
+    no other verb loses a bare object.
+    """
     for place, word in enumerate(link[:-2]):
         if word in ("the", "your", "all"):
             start = place - 1 if place and words.is_stop_word(link[place - 1]) else place
             return [*link[:start], *link[place + 2 :]]
+    if link[:1] == ["covers"] and link[-1] == "for":
+        is_bare = not any(words.is_stop_word(each) for each in link[:-1] if each != "and")
+        return [link[0], link[-1]] if is_bare else link
     return link

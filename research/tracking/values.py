@@ -15,7 +15,7 @@ from research.tracking.results import OTHER_UNIT, Value
 from research.tracking.tables import Column, Type
 
 # Raised whenever the same words may be read as another value than before.
-EDITION = 5
+EDITION = 6
 LONGEST = 200
 RANGE = gettext_noop("It is a range.")
 SEVERAL = gettext_noop("It has several figures.")

@@ -241,10 +241,12 @@ def test_a_models_value_must_stand_in_its_quote_and_is_not_asked_for_again(
     watch = Watch(ada, work, depth="quick", provider="engine-quick", table=TABLE)
 
     watch.next_day()
+    at_first = model.received.count("“Stage” of Aira")
     second = watch.next_day()
 
     assert (watch.cell("Aira", "Stage")["value"], second["changed"]) == (kept, False)
-    assert model.received.count("“Stage” of Aira") == (1 if kept else 2)
+    later = model.received.count("“Stage” of Aira") - at_first
+    assert (at_first, later) == ((2, 0) if kept else (1, 1))  # a loose value is confirmed once
 
 
 def test_a_value_from_notes_is_private_and_enters_no_web_brief_or_message(ada, work, web, alerts):
