@@ -24,8 +24,8 @@ from plumbing.errors import Conflict, NotFound
 from plumbing.forms import bound
 from plumbing.repeats import Guard
 from research.tracking import watched
+from research.tracking.looking import EDITION
 from research.tracking.parts import Part
-from research.tracking.watching import EDITION
 from research.worker import copies
 
 ACTIONS = {

@@ -1,25 +1,21 @@
 """One round over a mission's watched pages. It is free."""
 
-import hashlib
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import astuple, dataclass, field, replace
-from datetime import UTC, datetime
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Protocol
 
 from filetext import causes
-from filetext.pages import Link, Page, Unreadable, view_of
+from filetext.pages import Link, Page, view_of
 from language import stock
 from language.translation import gettext as _
 from language.translation import gettext_noop
 from language.turns import in_turns
 from openweb.stamps import Stamp
 from research.engine.documents import Document
-from research.engine.steps import Journal, Read, Step, StepKind
+from research.engine.steps import Journal, Step, StepKind
 from research.engine.writing.citing import described
 from research.engine.writing.composing import Finished
 from research.reports.content import Content, Source, Unread, marker
@@ -28,6 +24,7 @@ from research.reports.links import host_of, without_sign_in
 from research.tracking import differences, values, walls
 from research.tracking.differences import squeezed
 from research.tracking.in_shops import Find, Shop
+from research.tracking.looking import KEPT_LINKS, Looked, Looker, address_of, look
 from research.tracking.parts import Part, confirmed
 from research.tracking.results import (
     Change,
@@ -39,11 +36,10 @@ from research.tracking.results import (
     Value,
 )
 from research.tracking.tables import Alert
-from research.tracking.watched import FEED, Watched, key_of, names_of
+from research.tracking.watched import FEED, key_of, names_of
 
 BATCH = 100
 MOST_CHANGES = 200
-KEPT_LINKS = 500  # of a feed
 NO_BROWSER = gettext_noop(
     "It shows no price without its scripts. To read that, the operator must install "
     "the browser extra and Chromium."
@@ -60,28 +56,6 @@ TEASER = gettext_noop(
     "It shows only the start of its text, as before a paywall. Changes to the rest are missed."
 )
 ODD_LOOKS = 2  # after which data of another shape counts as a change
-# Copies without one hold only the main text. 1 lacks what styles strike, and 2 knows no teasers.
-EDITION = 3
-
-
-@dataclass(frozen=True)
-class Looked(Read):
-    """Without a `page` or a `failure`, it is as it was."""
-
-    stamp: Stamp = field(default_factory=Stamp)
-    lacks_its_price: bool = False
-    as_before: Page | None = None  # read as its last copy was, if that is of an older edition
-    is_undrawn: bool = False  # though its scripts may add its own price
-
-
-class Looker(Protocol):
-    def look(
-        self, url: str, since: Stamp, selector: str = "", *, in_browser: bool, is_a_shop: bool
-    ) -> tuple[Page | None, Stamp]:
-        """No page if it is as it was. Raises only `Unreadable`."""
-
-    def read(self, url: str) -> Page:
-        """Its main text."""
 
 
 class Copies(Protocol):
@@ -133,17 +107,13 @@ class Round:
         self.names = names_of(entries)
 
         def host(entry: str) -> str:
-            return host_of(_watched(entry).url)
+            return host_of(address_of(entry).url)
 
         # Hosts take turns, since each is asked only a few times a second.
         ordered = in_turns([list(group) for __, group in groupby(sorted(entries, key=host), host)])
         for start in range(0, len(ordered), BATCH):
             batch = ordered[start : start + BATCH]
-            work = (partial(self._look, entry, self.copies.stamp(entry)) for entry in batch)
-            steps = [
-                Step(StepKind.READ, f"watch {e}", Looked, w)
-                for e, w in zip(batch, work, strict=True)
-            ]
+            steps = list(map(self._step, batch))
             for entry, result in zip(batch, self.journal.run(steps), strict=True):
                 self._compare(entry, result)
 
@@ -234,60 +204,15 @@ class Round:
             content, documents={n: each for n, (each, __) in enumerate(self.changed, 1)}
         )
 
-    def _look(self, entry: str, since: Stamp, stop: threading.Event) -> Looked:
-        watched, as_before, is_a_shop = _watched(entry), None, key_of(entry) in self.products
-        try:
-            if entry.startswith(FEED):
-                page = self.read_feed(watched.url)
-                return Looked(
-                    page=replace(page, links=page.links[:KEPT_LINKS]), at=datetime.now(UTC)
-                )
-            known = since if since.edition == EDITION else Stamp()
-            found, stamp = self.looker.look(
-                watched.url,
-                known,
-                watched.selector,
-                in_browser=watched.in_browser,
-                is_a_shop=is_a_shop,
-            )
-            if found is None:
-                return Looked(stamp=stamp)
-            page = watched.part_of(found)
-        except Unreadable as cause:
-            return Looked(str(cause))
-        is_of_main_text = known != since and not since.edition
-        if is_of_main_text and found.view and stamp.body != since.body and not watched.selector:
-            with suppress(Unreadable):
-                as_before = watched.part_of(self.looker.read(watched.url))
-        digest = hashlib.sha256(repr((page.text, page.view and astuple(page.view))).encode())
-        name = (page.view.subject if page.view else "") or page.title
-        stamp = replace(stamp, text=digest.hexdigest(), edition=EDITION, title=name[:120])
-        # A change proves nothing, since a queue moves and a teaser's neighbours take turns.
-        is_open = (since.words or since.edition < EDITION) and not (
-            watched.heading or watched.selector
-        )
-        words = walls.words_to_confirm(page, is_a_shop=is_a_shop) if is_open else ""
-        is_unproven = since.may_be_a_wall or since.edition < EDITION
-        stamp = replace(
-            stamp,
-            is_a_teaser=page.is_a_teaser,
-            may_be_a_wall=page.may_be_a_wall and is_unproven and bool(words),
-            words=words,
-        )
-        is_as_it_was = (stamp.text, stamp.is_a_teaser) == (since.text, since.is_a_teaser)
-        fresh = None if is_as_it_was else replace(page, links=())
-        lacks = is_undrawn = False
-        # With a digest of its bytes, no browser has drawn it.
-        if (view := page.view) and view.needs_browser(is_a_shop=is_a_shop) and stamp.body:
-            lacks = not view.own_price and (view.is_unfinished or not view.prices)
-            is_undrawn = is_a_shop and not view.own_price
-            stamp = replace(stamp, etag="", modified="", body="")
-        return Looked("", fresh, datetime.now(UTC), stamp, lacks, as_before, is_undrawn)
+    def _step(self, entry: str) -> Step[Looked]:
+        since, is_a_shop = self.copies.stamp(entry), key_of(entry) in self.products
+        work = partial(look, self.looker, self.read_feed, entry, since, is_a_shop=is_a_shop)
+        return Step(StepKind.READ, f"watch {entry}", Looked, work)
 
     def _compare(self, entry: str, result: Looked) -> None:
         page, since, key = result.page, self.copies.stamp(entry), key_of(entry)
         last = self.copies.last(entry) if page else None
-        is_whole = not (entry.startswith(FEED) or _watched(entry).selector)
+        is_whole = not (entry.startswith(FEED) or address_of(entry).selector)
         if is_whole and since.words and last and page and walls.has_given_way(last.page, page):
             self.renamed[key] = since.given_name or since.title, result.stamp.title
             last = last if key in self.confirmed else None
@@ -300,7 +225,7 @@ class Round:
                 self._note_doubt(entry, since)
             return
         is_odd = is_whole and last and page and walls.has_another_shape(last.page, page)
-        if is_odd and since.odd_looks < ODD_LOOKS and not _watched(entry).heading:
+        if is_odd and since.odd_looks < ODD_LOOKS and not address_of(entry).heading:
             self.copies.keep(entry, replace(since, odd_looks=since.odd_looks + 1))
             self.has_kept_a_copy = True
             self._note_unread(entry, _(ANOTHER_SHAPE))
@@ -354,13 +279,13 @@ class Round:
 
     def _note_doubt(self, entry: str, stamp: Stamp) -> None:
         if stamp.words and (key := key_of(entry)) not in self.confirmed:
-            page = _watched(entry)
+            page = address_of(entry)
             self.unconfirmed[key] = Unconfirmed(
                 key, self.names[entry], without_sign_in(page.url), stamp.words, page.in_browser
             )
 
     def _note_unread(self, entry: str, cause: str, *, lacks_a_value: bool = False) -> None:
-        name, url = self.names[entry], without_sign_in(_watched(entry).url)
+        name, url = self.names[entry], without_sign_in(address_of(entry).url)
         self.unread.append(Unread(name, cause, url, lacks_a_value=lacks_a_value))
         if last := self.copies.last(entry):
             self.unread_pages.append(last.page.url)
@@ -402,10 +327,6 @@ def _is_about(change: Change, old: Value, now: Find | None) -> bool:
 def _is_restyled(change: Change) -> bool:
     old, new = ("".join(each.replace("~~", "").split()) for each in (change.old, change.new))
     return bool(old) and old == new
-
-
-def _watched(entry: str) -> Watched:
-    return Watched.of(entry.removeprefix(FEED))
 
 
 def _since_the_upgrade(last: Document, now: Document, as_before: Page | None) -> list[Change]:
