@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 from language.index.bm25 import Bm25
-from language.index.postings import Counting, Postings
+from language.index.postings import Occurrences, Postings
 from language.words import query_words
 
 K = TypeVar("K", bound=Hashable)
@@ -34,17 +34,23 @@ class Index(Generic[K]):
 
     def add(self, documents: Iterable[Document[K]]) -> None:
         """A key given again replaces the earlier one."""
-        count, numbers = Counting(), {}
+        keys, lengths, occurrences, counted = [], [], Occurrences(), []
         with self._lock:
-            for number, (key, title, body, *counted) in enumerate(documents, len(self._keys)):
-                self._bm25 = None
-                words = count(*[title] * self._title_weight, body)
-                length = self._postings.add(number, words, *counted)
-                self._keys.append(key)
-                self._lengths.append(len(title) + len(body) + length)
-                numbers[key] = number
-            if numbers:  # only now, since loading a document can fail
-                self._numbers |= numbers
+            first = len(self._keys)
+            for number, (key, title, body, *rest) in enumerate(documents, first):
+                keys.append(key)
+                lengths.append(len(title) + len(body))
+                found = Occurrences() if rest else occurrences
+                found.collect(number, title, times=self._title_weight)
+                found.collect(number, body)
+                counted += [(number, words, found) for words in rest]
+            if keys:
+                self._keys += keys
+                self._lengths += lengths
+                self._numbers.update((key, number) for number, key in enumerate(keys, first))
+                for number, words, found in counted:
+                    self._lengths[number] += self._postings.add_counted(number, words, found)
+                self._postings.extend(occurrences)
                 self._changed()
 
     def discard(self, keys: Iterable[K]) -> None:

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from itertools import chain, compress, repeat
 
 from language import spelling
@@ -13,28 +13,36 @@ BYTES_FOR_A_WORD = 220
 _GAPS = bytes.maketrans(b'.,:;!?()[]"*', b" " * 12)
 
 
-class Counting:
-    """Counts the words of texts.
+class Occurrences:
+    """Collects a document's number once for each time it uses a word.
 
-    They are only cut into rough chunks, by loops that run in C. Each distinct chunk is then folded
-    once, however many texts have it.
+    Texts are only cut into rough chunks, by loops that run in C. Each distinct chunk is then folded
+    once, however often it occurs.
     """
 
     def __init__(self) -> None:
-        self._words_of = cache(lambda chunk: spelling.findable(chunk.decode()))
+        self._by_chunk: defaultdict[bytes, list[int]] = defaultdict(list)
 
-    def __call__(self, *texts: str) -> Counter[str]:
-        text = " ".join(texts)
+    def collect(self, number: int, text: str, times: int = 1) -> None:
         text = " ".join([text, *spelling.plain_figures(text)])
-        chunks = text.encode(errors="replace").lower().translate(_GAPS).split()
-        return Counter(chain.from_iterable(map(self._words_of, chunks)))
+        chunks = text.encode(errors="replace").lower().translate(_GAPS).split() * times
+        deque(map(list.append, map(self._by_chunk.__getitem__, chunks), repeat(number)), maxlen=0)
+
+    def by_word(self) -> dict[str, list[int]]:
+        by_word: defaultdict[str, list[int]] = defaultdict(list)
+        while self._by_chunk:
+            chunk, numbers = self._by_chunk.popitem()
+            for word in spelling.findable(chunk.decode()):
+                by_word[word] += numbers
+        return by_word
 
 
 def count_words(text: str) -> str:
     """All that an index needs of a text: its length, then a line of words for each frequency."""
-    by_count = defaultdict(list)
-    for word, count in Counting()(text).items():
-        by_count[count].append(word)
+    occurrences, by_count = Occurrences(), defaultdict(list)
+    occurrences.collect(0, text)
+    for word, numbers in occurrences.by_word().items():
+        by_count[len(numbers)].append(word)
     lines = (f"{count} {' '.join(words)}" for count, words in by_count.items())
     return "\n".join([str(len(text)), *lines])
 
@@ -47,20 +55,26 @@ class Postings:
     def __iter__(self) -> Iterator[str]:
         return iter(self._arrays)
 
-    def add(self, number: int, counts: Counter[str], counted: str = "0") -> int:
-        """Add a document's words, with what `count_words` gave. Returns the counted length."""
+    def extend(self, occurrences: Occurrences) -> None:
+        for word, numbers in occurrences.by_word().items():
+            if len(numbers) == 1:  # as half of all words are, and a Counter is slow to make
+                self._arrays[word].extend((numbers[0], 1))
+            else:
+                self._arrays[word].fromlist(list(chain.from_iterable(Counter(numbers).items())))
+
+    def add_counted(self, number: int, counted: str, more: Occurrences) -> int:
+        """Add what `count_words` gave, and `more` of that document. Returns the counted length."""
         length, *lines = counted.split("\n")
         for line in lines:
             count, *words = line.split(" ")
-            self._append(words, repeat(array("I", (number, int(count)))))
-        for word in list(counts) if lines else ():
-            if (entries := self._arrays.get(word)) and entries[-2] == number:
-                entries[-1] += counts.pop(word)
-        self._append(counts, zip(repeat(number), counts.values()))
+            entry = array("I", (number, int(count)))
+            deque(map(array.extend, map(self._arrays.__getitem__, words), repeat(entry)), maxlen=0)
+        for word, numbers in more.by_word().items():
+            entries = self._arrays[word]
+            if not entries or entries[-2] != number:
+                entries.extend((number, 0))
+            entries[-1] += len(numbers)
         return int(length)
-
-    def _append(self, words: Iterable[str], entries: Iterable[Iterable[int]]) -> None:
-        deque(map(array.extend, map(self._arrays.__getitem__, words), entries), maxlen=0)
 
     def size(self) -> int:
         """Roughly, in bytes."""
