@@ -131,10 +131,10 @@ def _versions(reports: list[Job]) -> list[Job]:
         Q(pk__in=[each.pk for each in reports]) | Q(parent__in=reports),
         parent__kind=Kind.RESEARCH,
         kind=Kind.RESEARCH,
-        state=State.COMPLETED,
         erased_at=None,
-    )
-    return [each for each in later.defer("sealed_thoughts") if each.is_a_new_version]
+    ).defer("sealed_thoughts")
+    # With the state in the query, SQLite would go through every completed job by that index.
+    return [each for each in later if each.state == State.COMPLETED and each.is_a_new_version]
 
 
 def _lines(runs: QuerySet[Run]) -> list[list[Line]]:
