@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from language.tags import tagged
 from research.engine.calls import Material
 from research.engine.documents import Document
 from research.engine.llm import tokens
@@ -90,17 +91,14 @@ what they need: cite the right passage, correct the figure, write out the sum, m
 judgement with [0], or leave the sentence out."""
 CITES_NOTHING = "Nothing in the draft rests on the passages. Keep to them, and cite them."
 
-_TAGS = re.compile(
-    r"</?(?:brief|earlier|passages|sections|sentence|notebook|results|run|draft|doubts)>"
-)
 _FOOTNOTE = re.compile(r"(?<![\w\]])\[\d{1,3}\]")
 _TAGGED = re.compile(r"(?<=>\n).*?(?=\n</\w+>(?:\n\n|\Z))", re.DOTALL)
 
 
 def part(tag: str, text: str, room: int) -> str:
     """The start of `text` in a tag, or nothing if there is no text or no room."""
-    inside = tokens.shorten(_TAGS.sub("", text), room - 16) if room > 24 else ""
-    return f"<{tag}>\n{inside}\n</{tag}>\n\n" if inside else ""
+    inside = tokens.shorten(text, room - 16) if room > 24 else ""
+    return f"{tagged(tag, inside)}\n\n" if inside else ""
 
 
 def with_passages(
@@ -124,13 +122,13 @@ def with_passages(
         if (size := tokens.estimate(text)) <= left:
             shown[passage], left = text, left - size
     listed = "".join(reversed(shown.values()) if is_short else shown.values()).rstrip()
-    return Material(f"{before}<passages>\n{listed}\n</passages>\n\n{after}".rstrip(), tuple(shown))
+    return Material(f"{before}{tagged('passages', listed)}\n\n{after}".rstrip(), tuple(shown))
 
 
 def describe(passage: Passage, *, with_site: bool = True) -> str:
     """A page's own footnote marks go, or the model would take them for passages' numbers."""
     title = byline(passage.document, passage.heading, passage.label, with_site=with_site)
-    return _TAGS.sub("", _FOOTNOTE.sub("", f"{title}\n{passage.text}"))
+    return _FOOTNOTE.sub("", f"{title}\n{passage.text}")
 
 
 def byline(document: Document, *headings: str, with_site: bool = True) -> str:

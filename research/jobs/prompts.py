@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
+from language.tags import tagged
 from research.jobs import storage
 from research.models import Job, Order
 from research.providers.contract import Task, Tools
@@ -76,12 +77,10 @@ def earlier_turns(job: Job) -> str:
             # Links to notes and to the library would tell the site's own address.
             answer = with_source_list(report.content).replace(f"]({settings.PUBLIC_URL}/", "](/")
             answer = answer[:room]
-            turns.append(
-                f"<asked>\n{ancestor.order.brief}\n</asked>\n<answer>\n{answer}\n</answer>"
-            )
+            turns.append(f"{tagged('asked', ancestor.order.brief)}\n{tagged('answer', answer)}")
             room -= len(turns[-1])
         ancestor = ancestor.parent
-    opening = f"<asked>\n{job.order.first_brief}\n</asked>"
+    opening = tagged("asked", job.order.first_brief)
     if job.order.first_brief and not any(turn.startswith(opening) for turn in turns):
         turns.append(opening)  # the plan's first version was deleted
     return "\n\n".join(reversed(turns))

@@ -1,12 +1,13 @@
 """The chat model reads a value and names its quote. Code checks that the value stands there."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel
 
 from language.passages import Span
+from language.tags import tagged
 from research.engine import schemas
 from research.engine.calls import Calls, Material
 from research.engine.llm import tokens
@@ -38,7 +39,6 @@ KINDS = {
 }
 SCHEMA = schemas.record(answer=schemas.TEXT, passage={"type": "integer"})
 
-_TAGS = re.compile(r"</?passages>", re.IGNORECASE)
 # As a scan leaves them, in "22 .60", "22. 60" and "May 6th , 2027".
 _STRAY_SPACE = re.compile(r"(?<=\w) +(?=[.,] ?\d)|(?<=\d[.,]) (?=\d\d\b)")
 
@@ -102,18 +102,18 @@ def standing_in(lines: Lines, line: Line, column: Column, answer: str) -> tuple[
         spans = [each.span() for each in found if is_a_value]
     else:
         spans = candidates.spans_in(text, column, lines.language)
-    for start, end in spans:
-        own = values.read(text[start:end], column, language=language)
-        if own and (own.key or own.text) == (claimed.key or claimed.text):
-            return own, (line.start + start, line.start + end)
-    if not (column.is_a_figure and claimed.key):
-        return None
+
+    def claimed_in(text: str, spans: Iterable[Span]) -> Iterator[tuple[Value, Span]]:
+        for start, end in spans:
+            own = values.read(text[start:end], column, language=language)
+            if own and (own.key or own.text) == (claimed.key or claimed.text):
+                yield own, (line.start + start, line.start + end)
+
+    if (exact := next(claimed_in(text, spans), None)) or not (column.is_a_figure and claimed.key):
+        return exact
     mended = _as_printed(" ".join(text.split()), column)
-    for start, end in candidates.spans_in(mended, column, lines.language):
-        own = values.read(mended[start:end], column, language=language)
-        if own and own.key == claimed.key:
-            return own, (line.start, line.end)
-    return None
+    loose = claimed_in(mended, candidates.spans_in(mended, column, lines.language))
+    return next(((own, (line.start, line.end)) for own, __ in loose), None)
 
 
 def _as_printed(scanned: str, column: Column) -> str:
@@ -144,7 +144,7 @@ def _ask(
             f"[{n}] {_told(each, with_title=n == 1 or kept[n - 2].document is not each.document)}"
             for n, each in enumerate(kept, 1)
         )
-        text = "\n".join(["<passages>", *listed, "</passages>", "", question])
+        text = "\n\n".join([tagged("passages", "\n".join(listed)), question])
         return Material(text, tuple(kept))
 
     if not passages:
@@ -158,4 +158,4 @@ def _ask(
 
 def _told(passage: Passage, *, with_title: bool) -> str:
     title = f"(from “{passage.document.page.title}”)" if with_title else ""
-    return _TAGS.sub("", " ".join(f"{title} {passage.section} {passage.text}".split()))
+    return " ".join(f"{title} {passage.section} {passage.text}".split())
