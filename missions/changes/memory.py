@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from language import spelling
 from missions import routing
-from missions.changes import findings
+from missions.changes import comparing, findings
 from missions.models import Mission, Run
 from plumbing.errors import Refusal
 from plumbing.models import only_row
@@ -214,7 +214,7 @@ def _points(mission: Mission, earlier: Earlier, age: int) -> Iterator[tuple[int,
     if len(opening) > OPENING:
         opening = opening[:OPENING].rpartition("\n")[0] or opening[:OPENING]
     content = replace(earlier.content, text=opening)
-    for point in findings.key_points(content, POINTS_OF_A_REPORT, mission.brief.objective):
+    for point in comparing.key_points(content, POINTS_OF_A_REPORT, mission.brief.objective):
         yield age, point.text
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
+from language.tags import tagged
 from missions import routing
-from missions.changes import findings, memory, statements
+from missions.changes import comparing, memory, statements, verdicts
 from missions.changes.findings import Findings, Footing
 from missions.models import Run
 from research.jobs import catalogue, storage
@@ -55,9 +56,9 @@ def draft(run: Run, job: Job) -> Draft | None:
     previous = f"{known.text}\n\n{last.content.text[:MAX_EARLIER] if last else ''}".strip()
     text = "\n\n".join(
         [
-            f"<objective>\n{objective}\n</objective>",
-            f"<previous>\n{previous or 'None.'}\n</previous>",
-            f"<report>\n{report.content.text[:MAX_REPORT]}\n</report>",
+            tagged("objective", objective),
+            tagged("previous", previous or "None."),
+            tagged("report", report.content.text[:MAX_REPORT]),
             *_web_research(run, job),
             INSTRUCTIONS,
         ]
@@ -74,7 +75,7 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     content, objective = report.content, run.mission.brief.objective
     if job.provider.scans_feeds:
         reviewed = _reviewed(run, review, content, is_first=False)
-        found = findings.with_review(findings.from_digest(content), reviewed, is_digest=True)
+        found = verdicts.with_review(comparing.from_digest(content), reviewed, is_digest=True)
         return replace(found, unread=content.unread)
     earlier = _answers(run, job.consent)
     web, read = _beneath(job) or (job, content)
@@ -84,7 +85,7 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     if web != job and found.nothing_changed:
         found = _news_beneath(run, read, has_gaps=has_gaps) or found
     reviewed = _reviewed(run, review, content, is_first=not earlier)
-    found = replace(findings.with_review(found, reviewed, is_digest=False), unread=unread)
+    found = replace(verdicts.with_review(found, reviewed, is_digest=False), unread=unread)
     if found.nothing_changed and _left_out_notes(run, job):
         notes = Unread(_("Your notes"), _("They were left out of this run."))
         found = replace(found, unread=(notes, *found.unread))
@@ -104,7 +105,7 @@ def _news_in(
             if not (each.findings and each.findings.has_gaps):
                 break
     before = before or [each.content for each in earlier[:1]]
-    return findings.news_in(report, before, objective, has_gaps=has_gaps)
+    return comparing.news_in(report, before, objective, has_gaps=has_gaps)
 
 
 def _beneath(job: Job) -> tuple[Job, Content] | None:
@@ -120,8 +121,8 @@ def _web_research(run: Run, job: Job) -> list[str]:
     earlier = memory.reports(run.mission, None)
     last = (e.content for e in earlier if not _says_nothing(e.jobs[0], e.content))
     reports = {"previous_web_research": next(last, Content("None.")), "web_research": beneath[1]}
-    texts = ((tag, plain_text(each.text[:MAX_EARLIER])) for tag, each in reports.items())
-    return [*(f"<{tag}>\n{text}\n</{tag}>" for tag, text in texts), WITH_THE_WEB]
+    parts = (tagged(tag, plain_text(each.text[:MAX_EARLIER])) for tag, each in reports.items())
+    return [*parts, WITH_THE_WEB]
 
 
 def _news_beneath(run: Run, web: Content, *, has_gaps: bool) -> Findings | None:
@@ -149,7 +150,7 @@ def _reviewed(run: Run, review: Job | None, report: Content, *, is_first: bool) 
     if review is None:
         return None
     answer = storage.report_of(review) if review.state == State.COMPLETED else None
-    if answer and (found := findings.from_review(answer.content.text, report, is_first=is_first)):
+    if answer and (found := verdicts.from_review(answer.content.text, report, is_first=is_first)):
         return found
     run.add_remark(_("The review gave no usable answer, so a plain comparison stands in."))
     return None

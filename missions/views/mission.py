@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.middleware import SignedIn
 from missions import editing, losses, morning, routing
-from missions.changes import findings
+from missions.changes import comparing
 from missions.changes.findings import Findings
 from missions.forms.columns_form import ColumnsForm
 from missions.models import Mission, Run
@@ -88,10 +88,10 @@ def compare(request: SignedIn, mission_id: UUID) -> HttpResponse:
     if any(run.report_job and run.report_job.kind == Kind.WATCH for run in pair):
         found = Findings(_("What the runs in between found."), (), (), ())
     elif are_digests:
-        found = findings.compare_digests(readings[0].content, readings[1].content)
+        found = comparing.compare_digests(readings[0].content, readings[1].content)
     else:
-        found = findings.compare(readings[0].content, readings[1].content, of_runs)
-    tracked = findings.net_changes(of_runs)
+        found = comparing.compare(readings[0].content, readings[1].content, of_runs)
+    tracked = comparing.net_changes(of_runs)
     context = {"tab": "timeline", "readings": readings, "findings": replace(found, tracked=tracked)}
     return render(request, "missions/compare.html", header(mission) | context)
 

@@ -25,9 +25,8 @@ def without_addresses(text: str) -> str:
 
 def without_filler(text: str) -> str:
     rest = _FILLER.sub(" ", text)
-    if language_of(text) != "de":
-        return rest
-    return " ".join(word for word in rest.split(" ") if word.lower() not in ONLY_IN_GERMAN)
+    german = " ".join(word for word in rest.split(" ") if word.lower() not in ONLY_IN_GERMAN)
+    return german if german != rest and language_of(text) == "de" else rest
 
 
 def search_words(text: str, limit: int = MAX_QUERY_WORDS) -> str:

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from accounts.models import Site
-from missions.changes import findings
+from missions.changes import comparing, findings, verdicts
 from missions.models import Mission, Run
 from missions.running import runs
 from missions.running.tick import tick
@@ -279,7 +279,7 @@ def test_a_review_that_fails_gives_way_to_a_plain_comparison(ada, sim, work, ans
 def test_nothing_has_changed_or_gone_in_a_first_report(is_first):
     answer = review(changed=[{"text": "It rose."}], dropped=[{"text": "It fell."}])
 
-    found = findings.from_review(answer, Content("A report."), is_first=is_first)
+    found = verdicts.from_review(answer, Content("A report."), is_first=is_first)
 
     assert len(found.changed + found.dropped) == (0 if is_first else 2)
 
@@ -292,13 +292,13 @@ def test_the_plain_comparison_tells_new_changed_and_gone():
         (Source(2, "https://ens.example/a", "Agency"),),
     )
 
-    found = findings.compare(earlier, later)
+    found = comparing.compare(earlier, later)
 
     assert found.new == (findings.Point("Austria copied it."),)
     assert found.changed == (findings.Point("The pool holds 650 million kroner this year.", (2,)),)
     assert found.dropped == (findings.Point("Oil boilers remain."),)
     assert "Newly cited: ens.example" in found.summary
-    assert findings.compare(later, later).nothing_changed
+    assert comparing.compare(later, later).nothing_changed
 
 
 def test_the_timeline_shows_costs_and_any_two_runs_side_by_side(ada, sim, next_night):

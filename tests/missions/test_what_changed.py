@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from language import models
-from missions.changes import findings
+from missions.changes import comparing
 from missions.models import Mission, Run
 from research.reports import remarks
 from research.reports.content import Content
@@ -53,10 +53,10 @@ def test_a_changed_word_figure_name_negation_or_condition_is_a_change(request, w
     if with_models:
         request.getfixturevalue("small_models")
     for old, new in [*CHANGES, *(pair[::-1] for pair in CHANGES)]:
-        found = findings.news_in(Content(new), [Content(old)])
+        found = comparing.news_in(Content(new), [Content(old)])
         assert (found.nothing_changed, found.minor) == (False, ()), new
         assert all(point.old != point.text for point in found.changed)
-        assert findings.news_in(Content(new), [Content(new)]).nothing_changed
+        assert comparing.news_in(Content(new), [Content(new)]).nothing_changed
 
 
 @pytest.mark.parametrize("said", remarks.BY_LANGUAGE.values(), ids=remarks.BY_LANGUAGE)
@@ -69,12 +69,12 @@ def test_what_the_engine_says_of_its_work_is_no_news_in_any_language(said):
         f"## {said.not_found}\n\n- {gap}\n"
     )
 
-    assert findings.news_in(new, [old]).nothing_changed
-    assert [point.text for point in findings.news_in(new, []).new] == [GRANT]
+    assert comparing.news_in(new, [old]).nothing_changed
+    assert [point.text for point in comparing.news_in(new, []).new] == [GRANT]
 
 
 def test_without_the_models_rewording_is_a_change():
-    assert not findings.news_in(Content(REWORDED), [Content(WAIT)]).nothing_changed
+    assert not comparing.news_in(Content(REWORDED), [Content(WAIT)]).nothing_changed
 
 
 def test_rewording_is_minor_everywhere_and_can_be_opened(ada, sim, work, small_models, monkeypatch):
