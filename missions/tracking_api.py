@@ -17,6 +17,7 @@ from missions.tracking import confirming, exports
 from plumbing import rest
 from plumbing.errors import Refusal
 from research.api import A_FILE
+from research.checks.claims import Verdict
 from research.jobs.clearance import Clearance
 from research.reports.links import is_web_url
 from research.tracking import proposals
@@ -89,6 +90,7 @@ class ChangeOut(rest.Camel):
     old: str | None
     new: str | None
     url: str | None
+    verdict: Verdict | None = Field(description="Of a finding that its report doubts.")
 
 
 class UnconfirmedOut(rest.Camel):
@@ -223,7 +225,12 @@ def changes_of(run: Run, clearance: Clearance) -> ChangesOut | None:
     def told(changes: Iterable[Change]) -> list[ChangeOut]:
         return [
             ChangeOut(
-                kind=c.kind, text=c.text, old=c.old or None, new=c.new or None, url=_web(c.url)
+                kind=c.kind,
+                text=c.text,
+                old=c.old or None,
+                new=c.new or None,
+                url=_web(c.url),
+                verdict=c.verdict,
             )
             for c in ([] if is_withheld else changes)
             if not c.is_private or (clearance.reads_private and not (hides_old and c.old))

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 def ask_model(found: Found) -> ModelChoice | None:
     offers = [(server, name) for server in found.model_servers for name in server.models]
-    labels = [f"{name}, in {server.name} at {server.url}" for server, name in offers]
+    labels = [f"{name} ({server.name} at {server.url})" for server, name in offers]
     labels.append("A hosted model, or a server at another address")
     if engine_settings.has_model():
         labels += [f"Keep {settings.LLM_MODEL or 'the model'} at {settings.LLM_BASE_URL}"]
@@ -38,7 +38,12 @@ def ask_model(found: Found) -> ModelChoice | None:
     return replace(choice, is_local=is_local)
 
 
-def ask_search(found: Found) -> SearchChoice | None:
+def ask_contact() -> str:
+    print(f"Every site that the engine reads sees your contact, if you give one. {CONTACT_GAIN}")
+    return _ask("Contact (email or web address)", choices.read_contact, settings.ENGINE_CONTACT)
+
+
+def ask_search(found: Found, contact: str) -> SearchChoice | None:
     now = ", ".join(each.name for each in engine_settings.listings()) or "no source"
     labels = [
         f"Free sources only: {', '.join(LISTINGS[id].name for id in choices.FREE_SOURCES)}",
@@ -59,8 +64,6 @@ def ask_search(found: Found) -> SearchChoice | None:
         url = _ask("SearXNG's address", choices.read_address, known)
     if picked == 2 and not (key := _ask_key("Tavily's key", settings.SOURCE_KEYS["tavily"])):
         raise Refusal("Tavily needs a key.")
-    print(f"Every site that the engine reads sees your contact, if you give one. {CONTACT_GAIN}")
-    contact = _ask("Contact (email or web address)", choices.read_contact, settings.ENGINE_CONTACT)
     return SearchChoice(contact, url, key)
 
 

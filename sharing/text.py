@@ -17,6 +17,7 @@ from sharing.repeats import Repeats
 GAP = "[…]"
 _LANGUAGES = remarks.BY_LANGUAGE.values()
 _NOT_FOUND = {each.not_found for each in _LANGUAGES}
+_NOTHING_FOUND = {each.nothing_found for each in _LANGUAGES}
 _ONLY_QUOTES = {each.no_model[:35] for each in _LANGUAGES}  # as every release has begun it
 _FIXED = {
     remark
@@ -66,6 +67,8 @@ class Text:
                 pair = [block, waiting.pop(0)]
                 words = f"{text_of(block)}: {' '.join(map(text_of, pair[1]))}"
                 blocks += pair if self.allows_derived(words, Reason.NOT_FOUND) else []
+            elif text_of(block) in _NOTHING_FOUND and blocks and blocks[-1].tag == "hr":
+                blocks.pop()  # in place of the heading that it speaks of
             else:
                 blocks += self._block(block)
         return _holding(parent, _without_double_gaps(blocks))

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from accounts.languages import in_every_language
 from language.translation import current_language
+from research.checks.claims import Verdict
 from research.reports.content import Content, Unread
 from research.reports.links import is_web_url
 from research.tracking import differences
@@ -45,6 +46,7 @@ class Point:
     sources: tuple[int, ...] = ()
     old: str = field(default="", compare=False)  # what an earlier report said in its place
     url: str = field(default="", compare=False)  # of its first source
+    verdict: Verdict | None = field(default=None, compare=False)  # if the report doubts it
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,9 @@ class Findings:
         return [
             *(each.for_the_reader for each in self.tracked),
             *(
-                Change(kind, _("Changed"), p.old, p.text, p.url)
+                Change(kind, _("Changed"), p.old, p.text, p.url, verdict=p.verdict)
                 if p.old
-                else Change(kind, p.text, url=p.url)
+                else Change(kind, p.text, url=p.url, verdict=p.verdict)
                 for kind, _label, p in self.points
             ),
         ]

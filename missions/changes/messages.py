@@ -1,14 +1,11 @@
 """A run's changes as a message may carry them, to the addresses that asked for findings."""
 
-from collections.abc import Sequence
-
 from language.translation import current_language
 from language.translation import gettext as _
+from missions.changes import doubts
 from missions.models import Run
 from notices.news import Item, News
 from research.checks import claims
-from research.checks.claims import Claim, Verdict
-from research.jobs import checking, storage
 from research.reports.links import REDIRECT_HOST, host_of
 from research.tracking import differences
 from research.tracking.results import Change, ChangeKind
@@ -21,12 +18,9 @@ def news_of(run: Run) -> News | None:
     if (found := run.findings) is None or run.is_private or found.doubt:
         return None
     changes = sorted((c for c in found.changes if not c.is_private), key=lambda c: not c.alerts)
-    judged = _claims_of(run)
-    doubted = [
-        e for e in judged if e.is_checked and e.verdict in (Verdict.DIFFERS, Verdict.UNCLEAR)
-    ]
     # A review has its own words, which cannot be tied to the report's sentences.
-    tally = f" {claims.summary(judged)}" if doubted and found.by_model else ""
+    judged = doubts.claims_of(run) if found.by_model else ()
+    tally = f" {claims.summary(judged)}" if doubts.among(judged) else ""
     is_worded = began_in_this_language(run)  # its jobs worded the causes
     unread = [
         f"{e.name}: {e.cause}" if is_worded else e.name for e in found.unread if e.is_relied_on
@@ -36,7 +30,7 @@ def news_of(run: Run) -> News | None:
     return News(
         summary=found.summary + tally,
         changed=has_changed(run),
-        items=tuple(_item(each, doubted) for each in changes[:MOST_ITEMS]),
+        items=tuple(map(_item, changes[:MOST_ITEMS])),
         more=len(changes[MOST_ITEMS:]),
         unread=tuple(unread[:MOST_UNREAD]),
         unconfirmed=tuple(questions[:MOST_UNREAD]),
@@ -57,33 +51,11 @@ def has_changed(run: Run) -> bool:
     return any(each.old or each.kind != ChangeKind.VALUE for each in found.changes)
 
 
-def _claims_of(run: Run) -> tuple[Claim, ...]:
-    report = storage.report_of(job) if (job := run.report_job) else None
-    checked = checking.latest(job, report, report.content) if job and report else None
-    return checked.claims if checked else ()
-
-
-def _mark(change: Change, doubted: Sequence[Claim]) -> str:
-    """The report's verdict. It stands first, as a long line is cut."""
-    if change.kind not in (ChangeKind.NEW, ChangeKind.CHANGED):
-        return ""
-    said = _letters(change.new or change.text)
-    is_cut = "…" in (change.new or change.text)
-    for each in doubted:
-        if (own := _letters(each.text)) and (own in said or (is_cut and said in own)):
-            return f"[{each.verdict.label}] "
-    return ""
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text))
-
-
-def _item(change: Change, doubted: Sequence[Claim]) -> Item:
+def _item(change: Change) -> Item:
     """Google's links are for the person on our page, and not for another program."""
     url = change.url if host_of(change.url) not in ("", REDIRECT_HOST) else ""
     pieces = differences.pieces_of(change)
-    mark = _mark(change, doubted)
+    mark = f"[{change.verdict.label}] " if change.verdict else ""  # first, as a long line is cut
     return Item(
         change.kind, mark + change.text, mark + change.sentence, change.old, change.new, url, pieces
     )

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from language.tags import tagged
 from missions import routing
-from missions.changes import comparing, memory, statements, verdicts
+from missions.changes import comparing, memory, review_answers, statements
 from missions.changes.findings import Findings, Footing
 from missions.models import Run
 from research.jobs import catalogue, storage
@@ -75,7 +75,7 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     content, objective = report.content, run.mission.brief.objective
     if job.provider.scans_feeds:
         reviewed = _reviewed(run, review, content, is_first=False)
-        found = verdicts.with_review(comparing.from_digest(content), reviewed, is_digest=True)
+        found = review_answers.with_review(comparing.from_digest(content), reviewed, is_digest=True)
         return replace(found, unread=content.unread)
     earlier = _answers(run, job.consent)
     web, read = _beneath(job) or (job, content)
@@ -85,7 +85,7 @@ def conclude(run: Run, job: Job, review: Job | None) -> Findings | None:
     if web != job and found.nothing_changed:
         found = _news_beneath(run, read, has_gaps=has_gaps) or found
     reviewed = _reviewed(run, review, content, is_first=not earlier)
-    found = replace(verdicts.with_review(found, reviewed, is_digest=False), unread=unread)
+    found = replace(review_answers.with_review(found, reviewed, is_digest=False), unread=unread)
     if found.nothing_changed and _left_out_notes(run, job):
         notes = Unread(_("Your notes"), _("They were left out of this run."))
         found = replace(found, unread=(notes, *found.unread))
@@ -150,7 +150,9 @@ def _reviewed(run: Run, review: Job | None, report: Content, *, is_first: bool) 
     if review is None:
         return None
     answer = storage.report_of(review) if review.state == State.COMPLETED else None
-    if answer and (found := verdicts.from_review(answer.content.text, report, is_first=is_first)):
+    if answer and (
+        found := review_answers.from_review(answer.content.text, report, is_first=is_first)
+    ):
         return found
     run.add_remark(_("The review gave no usable answer, so a plain comparison stands in."))
     return None

@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from missions.changes import messages, reviews
+from missions.changes import doubts, messages, reviews
 from missions.models import Mission, Run
 from missions.running import plans
 from missions.tracking import news
@@ -131,7 +131,7 @@ def _conclude(run: Run, review: Job | None) -> None:
     assert job
     found = None if job.kind == Kind.WATCH else reviews.conclude(run, job, review)
     if found and (report := storage.report_of(job)):
-        found = found.linked_to(report.content)
+        found = doubts.marked(found.linked_to(report.content), run)
     found = news.add_to(found, run)
     run.findings = found and news.with_known_gaps(found, run)
     if job.kind != Kind.WATCH and not run.fell_back:

@@ -70,8 +70,10 @@ def check(
     """Open the pages that `content` cites, and judge its sentences by them."""
     cited = statements.of_content(content, marks)
     documents, unread = _open(content.sources, {n for s in cited for n in s.sources}, kit)
+    count = len(documents)
     kit.journal.say(
-        _("Comparing"), _("sentences with %(count)s saved pages") % {"count": len(documents)}
+        _("Comparing"),
+        ngettext("sentences with %d saved page", "sentences with %d saved pages", count) % count,
     )
     pages = {number: CitedPage(document.page) for number, document in documents.items()}
     written = written or Written()
@@ -211,9 +213,10 @@ def _ask_the_model(
     assert kit.model
     calls = Calls(kit.model, assignment, kit)
     unclear = [n for n, claim in enumerate(judged) if opinions.is_worth_asking(claim)]
-    if unclear:
+    if count := len(unclear):
         kit.journal.say(
-            _("Asking the model"), _("about %(count)s unclear sentences") % {"count": len(unclear)}
+            _("Asking the model"),
+            ngettext("about %d unclear sentence", "about %d unclear sentences", count) % count,
         )
     for done, n in enumerate(unclear):
         cause = _("It is asked about %(most)s at most.") % {"most": opinions.MOST_SENTENCES}

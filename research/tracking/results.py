@@ -11,6 +11,7 @@ from enum import StrEnum
 from language import sentences
 from language.translation import current_language, gettext_noop, grouped, ngettext
 from language.translation import gettext as _
+from research.checks.claims import Verdict
 from research.tracking.tables import Row
 
 OTHER_UNIT = gettext_noop("It is in %(unit)s, not in %(wanted)s.")
@@ -116,6 +117,7 @@ class Change:
     url: str = field(default="", repr=False)
     alerts: bool = True  # unlike a value that moved by less than its column's alert asks for
     is_private: bool = False
+    verdict: Verdict | None = None  # of a finding that its report doubts
     # On a watched page, the part that a click would ignore or tell, as in `parts.Part`.
     page: str = ""
     place: str = field(default="", repr=False)

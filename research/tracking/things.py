@@ -100,7 +100,7 @@ def find(
         "pages": len(trail.read),
     }
     summary = _(
-        "Candidates: %(all)s, from %(pages)s pages. Kept: %(kept)s. Rejected: %(rejected)s. "
+        "Candidates: %(all)s. Pages read: %(pages)s. Kept: %(kept)s. Rejected: %(rejected)s. "
         "Not confirmed: %(open)s. There may be others that these searches did not find."
     ) % (counts | {"open": len(listing.left_out) - rejected})
     if untested:

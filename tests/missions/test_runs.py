@@ -6,7 +6,7 @@ import re
 import pytest
 
 from accounts.models import Site
-from missions.changes import comparing, findings, verdicts
+from missions.changes import comparing, findings, review_answers
 from missions.models import Mission, Run
 from missions.running import runs
 from missions.running.tick import tick
@@ -279,7 +279,7 @@ def test_a_review_that_fails_gives_way_to_a_plain_comparison(ada, sim, work, ans
 def test_nothing_has_changed_or_gone_in_a_first_report(is_first):
     answer = review(changed=[{"text": "It rose."}], dropped=[{"text": "It fell."}])
 
-    found = verdicts.from_review(answer, Content("A report."), is_first=is_first)
+    found = review_answers.from_review(answer, Content("A report."), is_first=is_first)
 
     assert len(found.changed + found.dropped) == (0 if is_first else 2)
 

@@ -12,6 +12,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from notices.models import Channel
 from tests.forms import OpenForm
+from tests.missions.pressing import words_of
 from tests.missions.tracking.conftest import Watch
 from tests.notices.test_delivery import PAGE, mailbox  # noqa: F401
 
@@ -167,9 +168,16 @@ def test_a_sentence_that_the_report_doubts_is_sent_with_its_verdict(ada, work, w
     model.script["write"] = lambda call: (
         f"{true[:-1]} [1]. Its warranty never lasts for 7 years [1]."
     )
-    ada.start_mission("How much does the Borealis heat pump cost?", provider="engine-quick")
+    mission = ada.start_mission(
+        "How much does the Borealis heat pump cost?", provider="engine-quick"
+    )
     work.until_idle()
 
     lines = mailbox[-1].get_body(["plain"]).get_content().splitlines()
     assert f"- {true}" in lines
     assert any(re.match(r"- \[(unclear|differs)] Its warranty never", each) for each in lines)
+    home = words_of(ada.read("/"))
+    assert re.search(r"(unclear|differs) Its warranty never", home)
+    assert f"Finding{true}" in home
+    [run] = ada.api("GET", f"/missions/{mission.pk}").json()["runs"]
+    assert [bool(each["verdict"]) for each in run["changes"]["items"]] == [False, True]

@@ -107,7 +107,7 @@ def test_it_tells_each_server_by_its_answers_and_passes_over_the_rest(start, set
 
 def test_the_questions_lead_from_what_is_running_to_a_file(setup, start, typing, file):
     ollama, search = start("ollama", "large", "small"), start("searxng")
-    typing("7", "2", "y", "", "", "me", "me@example.org")
+    typing("7", "2", "y", "me", "me@example.org", "", "")
 
     said = setup()
 
@@ -129,16 +129,24 @@ def test_the_questions_lead_from_what_is_running_to_a_file(setup, start, typing,
 def test_a_model_that_is_set_can_be_given_up(setup, typing, file, settings, closed):
     settings.LLM_BASE_URL = closed
     file.write_text(f"{KEPT}LLM_BASE_URL={closed}\nLLM_API_KEY=secret\n")
-    typing("3", "4")
+    typing("3", "", "4")
 
     assert "made of quotes" in setup()
     assert (added(file).get("LLM_BASE_URL", ""), "secret" in file.read_text()) == ("", False)
 
 
+def test_a_contact_is_asked_for_although_the_search_is_kept(setup, typing, file):
+    typing("", "me@example.org", "4")
+
+    setup()
+
+    assert added(file) == {"ENGINE_CONTACT": "me@example.org"}
+
+
 def test_a_refused_key_is_asked_for_again_and_never_shown(setup, start, typing, file, settings):
     hosted, key = start("other", "large"), "k$1 #'\"x"
     settings.LOCAL_SERVERS, hosted.replies = [], [error(401, "no"), completion()]
-    typing(*["1", hosted.root, "", ""] * 2, "4", keys=["wrong", key])
+    typing(*["1", hosted.root, "", ""] * 2, "", "4", keys=["wrong", key])
 
     said = setup()
 

@@ -49,6 +49,15 @@ def vendors(ask, all_vendors):
     )
 
 
+def test_a_question_without_a_passage_goes_with_its_heading(ada, ask):
+    job = ask("How does a heat pump move heat?\nWho is Zebrafinch?")
+
+    shown = Client().get(link(ada, job)).text
+
+    assert "No passage was found" in ada.read(f"/research/{job}/")
+    assert (FACT in shown, "No passage was found" in shown) == (True, False)
+
+
 @pytest.mark.parametrize(
     "brief",
     [

@@ -88,7 +88,10 @@ class Command(NightbriefCommand):
                 "--contact, which `nightbrief setup --help` explains."
             )
         model = self.until_it_works(lambda: interview.ask_model(found))
-        return model | self.until_it_works(lambda: interview.ask_search(found))
+        contact = interview.ask_contact()
+        search = self.until_it_works(lambda: interview.ask_search(found, contact))
+        is_new = contact != settings.ENGINE_CONTACT
+        return model | search | ({"ENGINE_CONTACT": contact} if is_new else {})
 
     def until_it_works(self, ask: Callable[[], Choice | None]) -> dict[str, str]:
         while True:

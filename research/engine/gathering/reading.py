@@ -95,11 +95,11 @@ class OpenedPages:
             return []
         self.opened.update(identity(hit.url) for hit, __ in hits)
         hosts = ", ".join(list(dict.fromkeys(host_of(hit.url) for hit, __ in hits))[:8])
-        self.journal.say(
-            _("Reading"),
-            ngettext("%(count)s page on %(hosts)s", "%(count)s pages on %(hosts)s", len(hits))
-            % {"count": len(hits), "hosts": hosts},
-        )
+        said = ngettext("%(count)s page on %(hosts)s", "%(count)s pages on %(hosts)s", len(hits))
+        said %= {"count": len(hits), "hosts": hosts}
+        if read := len(self.trail.read):  # the journal says nothing twice
+            said = _("%(pages)s. Read before: %(count)s.") % {"pages": said, "count": read}
+        self.journal.say(_("Reading"), said)
         for source in dict.fromkeys(source for __, source in hits):
             if isinstance(source, Library) and source.slowness:
                 self.journal.say(_("Why this can take some minutes"), _(source.slowness))

@@ -18,13 +18,14 @@ SAME_WORDS = 0.7  # the share of its words that makes a passage a copy of anothe
 def choose(
     corpus: Corpus, questions: Sequence[Question], *, each: int, pages: int, margin: float
 ) -> list[list[Passage]]:
-    """Up to `each` passages for every question, from at most `pages` pages, and none twice.
+    """Up to `each` passages for every question, from at most `pages` pages.
 
     The questions take turns, so that the first cannot use up the pages. A passage may fall short
-    of its question's best by `margin`.
+    of its question's best by `margin`. Only a question that is left with none repeats its best.
     """
     good = (ranking.good(_with_facets(corpus, question), margin) for question in questions)
     waiting = [_with_sequel(corpus, matches) for matches in good]
+    best = [[match.key for match in matches[:1]] for matches in waiting]
     chosen: list[list[Passage]] = [[] for _ in questions]
     taken: list[set[str]] = []
     used: set[int] = set()
@@ -41,7 +42,7 @@ def choose(
                     taken.append(own)
                     used.add(id(passage.document))
                     break
-    return chosen
+    return [mine or own for mine, own in zip(chosen, best, strict=True)]
 
 
 def _with_facets(corpus: Corpus, question: Question) -> list[Match[Passage]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from language.translation import gettext as _
-from language.translation import gettext_noop
+from language.translation import gettext_noop, ngettext
 from language.turns import in_turns
 from research.engine import phrases, prompts
 from research.engine.assignment import QUICK, Assignment
@@ -89,7 +89,8 @@ class Writer:
 
     def _short_answer(self, passages: Sequence[Passage]) -> str:
         """The question comes last, since a small model answers whatever it read last."""
-        self._say(_("The answer, from %(count)s passages") % {"count": len(passages)})
+        n = len(passages)
+        self._say(ngettext("The answer, from %d passage", "The answer, from %d passages", n) % n)
         assignment = self.assignment
 
         def fill(room: int) -> Material:
@@ -150,11 +151,11 @@ class Writer:
         instructions = instructions.format(language=phrases.language_name(self.assignment))
         draft, checked, is_cut = self._draft(instructions, fill, most, level)
         if may_repair and (checked.doubts or not checked.is_usable):
-            self._say(
-                _("Going over %(count)s doubtful sentences") % {"count": len(checked.doubts)}
-                if checked.doubts
-                else _("Going over its doubtful sentences")
+            n = len(checked.doubts)
+            said = ngettext(
+                "Going over %d doubtful sentence", "Going over %d doubtful sentences", n
             )
+            self._say(said % n if n else _("Going over its doubtful sentences"))
             doubts = "\n".join(checked.doubts) if checked.is_usable else prompts.CITES_NOTHING
             again = partial(_with_doubts, fill, draft if checked.is_usable else "", doubts)
             try:

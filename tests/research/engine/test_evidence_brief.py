@@ -61,6 +61,16 @@ def test_each_question_of_a_brief_has_its_own_quotes(research, pumps):
     assert "“Portugal”" in missing
 
 
+def test_one_passage_can_answer_two_questions(research, web):
+    web.publish("Borealis", "The Borealis costs 9,400 EUR, and its warranty lasts for seven years.")
+
+    job = research("- What does the Borealis cost?\n- How long is the Borealis warranty?")
+
+    sections = job.text.split("\n## ")[1:]
+    assert ["seven years" in each for each in sections] == [True, True]
+    assert len(job.citations) == 1
+
+
 def test_it_looks_up_what_the_best_page_names(research, web):
     web.publish("Borealis", "The Borealis heat pump is made by Fjord Works.")
     maker = web.publish("Fjord Works", "Fjord Works began in Tromsø in 1961.", host=1)
