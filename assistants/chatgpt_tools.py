@@ -94,15 +94,14 @@ def _of_report(job: Job, page: int) -> tuple[list[str], int]:
 
 
 def _of_table(mission: Mission, clearance: Clearance, page: int) -> tuple[list[str], int]:
-    lines = (_line(each) for each in exports.entries(mission, clearance))
-    shown, pointer = paging.page(filter(None, lines), page, "fetch")
-    return shown, pointer["pages"]
+    shown, pointer = paging.page(map(_line, exports.entries(mission, clearance)), page, "fetch")
+    return shown or ["It has no cells."], pointer["pages"]
 
 
 def _line(entry: exports.Entry) -> str:
-    if entry.present is None:
-        return ""
     column, now = entry.column, entry.present
+    if now is None:
+        return f"{column.name} of {entry.row.name}: no value was found."
     history = "; ".join(
         f"{values.shown(each.sighting.value, column)} from {timezone.localdate(each.at)}"
         for each in entry.history[-EARLIER_VALUES:]

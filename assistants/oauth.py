@@ -1,12 +1,15 @@
 """OAuth for the research server. The MCP SDK speaks the protocol, and this is its storage."""
 
+import json
 from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.conf import settings
 from django.core import signing
+from django.template.loader import render_to_string
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 from mcp.server.auth import provider, routes
 from mcp.server.auth.handlers.authorize import AuthorizationHandler
 from mcp.server.auth.handlers.metadata import MetadataHandler
@@ -15,7 +18,7 @@ from mcp.server.transport_security import RequestBodyLimitMiddleware
 from mcp.shared.auth import InvalidRedirectUriError, OAuthClientInformationFull, OAuthToken
 from pydantic import AnyHttpUrl, AnyUrl
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route, Router, request_response
 from starlette.types import Receive, Scope, Send
 
@@ -162,6 +165,18 @@ def _router(site: str) -> Router:
 
 
 async def _authorize(request: Request) -> Response:
+    """An error that cannot go back to the assistant is put to the person, in their browser."""
+    response = await _answer(request)
+    if response.status_code != 400 or "text/html" not in request.headers.get("Accept", ""):
+        return response
+    reason = _(
+        "This site cannot use your assistant's request. Remove the site in the assistant, and add "
+        "it again. The cause: %(cause)s"
+    ) % {"cause": json.loads(bytes(response.body)).get("error_description")}
+    return HTMLResponse(render_to_string("refused.html", {"reason": reason}), 400)
+
+
+async def _answer(request: Request) -> Response:
     """An error goes back with `iss` too, but not to an address that no document has confirmed."""
     response = await AuthorizationHandler(Storage()).handle(request)
     onward = response.headers.get("Location", "")

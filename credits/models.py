@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext, gettext_noop, pgettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
@@ -95,5 +95,9 @@ class Entry(models.Model):
 
     @property
     def shown_note(self) -> str:
-        """Erasure knows these two notes by their English words, so they are stored that way."""
+        """Our own notes are stored in English, and erasure knows two of them by their words."""
+        if self.job_id and self.note != NO_REASON:
+            provider, __, step = self.note.partition(": ")
+            step = step and pgettext("kind of job", step.capitalize())
+            return ": ".join(filter(None, [gettext(provider), step]))
         return gettext(self.note) if self.note in (NO_REASON, OPENING) else self.note

@@ -135,7 +135,9 @@ def _settle_failure(message: Message, failure: Undelivered) -> None:
     state, due_at = State.UNSURE if isinstance(failure, MaybeSent) else State.FAILED, now
     waiting = channel.deliveries.filter(state=State.PENDING)
     if isinstance(failure, Gone):
-        waiting.update(state=State.FAILED, problem=problem, due_at=now)
+        with language_of(channel.owner):
+            dropped = _("It was given up when this address was switched off.")
+        waiting.update(state=State.FAILED, problem=dropped, due_at=now)
         _switch_off(channel, key=f"gone:{message.deliveries[0]}")
     elif not channel.is_off:
         not_before = now + timedelta(seconds=min(max(failure.wait or 0, 0), LONGEST_WAIT_SECONDS))

@@ -126,7 +126,8 @@ def search(listing: Listing, client: Source, level: Level) -> Finding:
         results = client.search(Query("water"))
     except SourceFailed as failure:
         cure = failure.cure or _("Check %(setting)s.") % {"setting": listing.url_setting}
-        return Finding(level, f"{listing.name}: {failure} {cure}")
+        name = "" if listing.name in str(failure) else f"{listing.name}: "
+        return Finding(level, f"{name}{failure} {cure}")
     found = ngettext(
         "%(source)s answers, with %(count)s result.",
         "%(source)s answers, with %(count)s results.",

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from uuid import uuid4
 
 import pytest
 from django.conf import settings as django_settings
@@ -10,9 +11,10 @@ from django.test import Client
 from django.utils import translation
 
 from accounts.models import User
+from credits.models import Entry
 from missions.forms.mission_form import MissionForm
 from notices.models import Channel
-from research.models import Job
+from research.models import Job, Kind
 from research.reports import references, wording
 from research.reports.content import Source
 from research.tracking import typed
@@ -201,3 +203,16 @@ def test_a_sources_dates_are_written_as_the_reader_writes_them():
     )
 
     assert references.details(source, wording.GERMAN) == "ohne Datum · gelesen 05.03.2027"
+
+
+def test_the_ledger_is_worded_for_its_reader(ada, work):
+    ada.ask("What does a heat pump cost?", provider="gemini-grounding")
+    work.until_idle()
+
+    assert "Gemini with Search" in ada.read("/credits/")
+    assert "Gemini mit Suche" in in_german(ada).read("/credits/")
+    for kind in Kind:
+        with translation.override("en"):
+            entry = Entry(job_id=uuid4(), note=f"Perplexity: {kind.label.lower()}")
+        with translation.override("de"):
+            assert entry.shown_note == f"Perplexity: {kind.label}"

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Site, User
 from credits import ledger
-from language.translation import grouped
+from language.translation import grouped, speaking
 from plumbing.errors import Conflict, Forbidden, NotFound, Paused, Refusal
 from research import leases
 from research.jobs import caps, catalogue, daily_limits, prices, provenance
@@ -141,8 +141,9 @@ def accept(owner: User, draft: Draft, intent: Intent = ANY_NEW_JOB) -> Job:
     prices.require_at_most(draft.at_most, job.price)
     if job.kind == Kind.PLAN:
         ledger.require(owner, price_with_its_research(job), is_plan=True)
-    step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
-    ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.shown_label + step)
+    with speaking("en"):  # the ledger translates it for each reader
+        step = "" if job.kind == Kind.RESEARCH else f": {job.get_kind_display().lower()}"
+    ledger.hold(owner, job.price, job_id=job.pk, note=draft.provider.label + step)
     caps.make_room(site, job.price)
     daily_limits.admit(job)
 

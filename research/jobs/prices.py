@@ -28,8 +28,8 @@ def require_at_most(shown: int | None, price: int) -> None:
     if shown is not None and price > shown:
         refusal = PriceRose(
             _(
-                "This now costs %(price)s credits, and the button said %(shown)s. Nothing "
-                "was bought. Look at the new price, and press again to agree."
+                "This now costs %(price)s credits, and you agreed to %(shown)s. Nothing "
+                "was bought. To go on, agree to the new price."
             )
             % {"price": grouped(price), "shown": grouped(shown)}
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import models
-from django.utils.translation import gettext_lazy, pgettext_lazy
+from django.utils.translation import pgettext_lazy
 
 from research.providers.contract import Task
 
@@ -11,16 +11,14 @@ from research.providers.contract import Task
 class Kind(models.TextChoices):
     RESEARCH = "research", pgettext_lazy("kind of job", "Research")
     PLAN = "plan", pgettext_lazy("kind of job", "Plan")
-    NOTES = "notes", gettext_lazy("Pass over notes")
+    NOTES = "notes", pgettext_lazy("kind of job", "Pass over notes")
     QUESTION = "question", pgettext_lazy("kind of job", "Question")
     REVIEW = "review", pgettext_lazy("kind of job", "Review")
-    TEXT = "text", gettext_lazy("Checked text")
+    TEXT = "text", pgettext_lazy("kind of job", "Checked text")
     CHECK = "check", pgettext_lazy("kind of job", "Check")  # of its parent's report
-    SOURCE = (
-        "source",
-        gettext_lazy("Search for a source"),
-    )  # for one sentence of its parent's report
-    WATCH = "watch", gettext_lazy("Look at the watched pages")
+    # For one sentence of its parent's report
+    SOURCE = "source", pgettext_lazy("kind of job", "Search for a source")
+    WATCH = "watch", pgettext_lazy("kind of job", "Look at the watched pages")
 
 
 @dataclass(frozen=True)

@@ -191,6 +191,18 @@ def test_a_refusal_and_a_forged_or_misdirected_request_give_no_code(ada, assista
     assert not connections.standing().exists()
 
 
+def test_a_browser_is_told_what_to_do_about_an_assistant_that_is_not_known(assistant, server):
+    asked = {"client_id": "<gone>", "response_type": "code", "code_challenge": "x" * 43}
+    headers = {"Accept": "text/html", "Accept-Language": "de"}
+
+    page = httpx2.get(f"{server}/authorize", params=asked, headers=headers, trust_env=False)
+    plain = httpx2.get(f"{server}/authorize", params=asked, trust_env=False)
+
+    assert (page.status_code, plain.json()["error"]) == (400, "invalid_request")
+    assert "Entfernen Sie die Instanz" in page.text
+    assert ("&lt;gone&gt;" in page.text, "<gone>" in page.text) == (True, False)
+
+
 def test_every_answer_names_the_issuer_as_discovery_promises(assistant):
     about = assistant.http.get("/.well-known/oauth-authorization-server").json()
     error = assistant.authorize(response_type="token").headers["Location"]

@@ -64,6 +64,17 @@ def test_chatgpt_searches_and_fetches_reports_and_tracked_values(ada, ben, work,
         assert "nothing with this id" in call(url, ben.token, "fetch", id=id)
 
 
+def test_a_fetched_table_names_its_empty_cells(ada, url):
+    table = {"rows": ["Aira"], "columns": [{"name": "Price", "type": "number"}]}
+    mission = ada.api(
+        "POST", "/missions", {"objective": "Rivals", "depth": "quick", "table": table}
+    ).json()
+
+    text = call(url, ada.token, "fetch", id=f"table:{mission['id']}")["text"]
+
+    assert text == "Price of Aira: no value was found."
+
+
 def test_a_valid_token_is_accepted_from_claudes_origin_and_no_other(ada, url):
     def status(token, origin):
         return rpc(url, token, headers={"Origin": origin}).status_code

@@ -70,7 +70,7 @@ def test_the_form_for_new_research_refuses_a_dearer_choice_than_its_button_showe
 
     page = start(objective="Kept", provider="gemini-deep-research-max", **schedule).text
 
-    assert ("the button said 300" in page, ">\nKept</textarea>" in page) == (True, True)
+    assert ("you agreed to 300" in page, ">\nKept</textarea>" in page) == (True, True)
     assert (Mission.objects.count(), ada.credits()) == (0, (5000, 0, 0))
 
 
@@ -140,7 +140,7 @@ def test_a_consent_is_held_to_the_price_of_the_chosen_mode(ada):
 
     reprice(answer_price=50)
 
-    assert "costs 100 credits, and the button said 20" in give(**ada.sharing("notes_only")).text
+    assert "costs 100 credits, and you agreed to 20" in give(**ada.sharing("notes_only")).text
     assert (consents.current(mission.pk), Mission.objects.get().notes_only) == (None, False)
     reprice(answer_price=10)
     give(**ada.sharing())

@@ -113,6 +113,7 @@ def test_a_410_switches_it_off_and_tells_its_owner_once(ada, ben, work, receiver
     assert "switched off" in mail["Subject"]
     assert (PAGE in mail.get_content(), receiver.url in mail.get_content()) == (True, False)
     assert ["switched off" in each.read("/") for each in (ada, ben)] == [True, False]
+    assert [ada.read(PAGE).count(each) for each in ("HTTP 410.", "was given up")] == [1, 1]
     assert "Switch it on first" in ada.submit(test).text
     assert (texts(receiver), len(mailbox)) == ([["One"]], 1)
 

@@ -222,7 +222,7 @@ def test_choosing_another_search_stops_the_paid_one_and_keeps_its_key(setup, sta
 
     said = setup("--search", "default")
 
-    assert ("ok    OpenAlex answers" in said, "note  Wikipedia: " in said) == (True, True)
+    assert ("ok    OpenAlex answers" in said, "note  Wikipedia could not" in said) == (True, True)
     assert added(file) == {"TAVILY_API_KEY": "tvly-1", "SEARCH_SOURCES": ",".join(FREE_SOURCES)}
 
 

@@ -81,7 +81,7 @@ def test_a_comparison_is_judged_by_its_sum(ada):
 
     risen, too_dear = compare(ada, shown_price=1800).text, compare(ada, shown_price=5500).text
 
-    assert "now costs 5,500 credits, and the button said 1,800" in risen
+    assert "now costs 5,500 credits, and you agreed to 1,800" in risen
     assert "Deep Research · 4,000 credits" in risen
     assert "needs 5,500 credits and 5,000 are available" in too_dear
     assert (Job.objects.count(), ledger.balance(ada.user).held) == (0, 0)

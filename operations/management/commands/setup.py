@@ -122,6 +122,8 @@ class Command(NightbriefCommand):
         for name, value in values.items():
             if value:
                 self.stdout.write(f"  {name}={'(not shown)' if name.endswith('_KEY') else value}")
+        if emptied := [name for name, value in values.items() if not value]:
+            self.stdout.write(f"  No value for {', '.join(emptied)}")
         for note in _notes(values):
             self.show(Finding(Level.NOTE, note))
         where = "" if os.environ.get("NIGHTBRIEF_ENV_FILE") else " in this folder"
