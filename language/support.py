@@ -6,7 +6,7 @@ docs/performance.md says how the thresholds were chosen, and gives the error rat
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import dropwhile
@@ -75,6 +75,14 @@ class Passage:
 
     def has(self, figure: Figure) -> bool:
         return any(figures.agrees(figure, each) for each in self.figures + self.figures_around)
+
+    def is_alike(self, own: Figure, other: Figure) -> bool:
+        """What a bare number in a table counts is said by its row and its column."""
+        if self.header and own.quantity and other.quantity and not own.quantity.counted:
+            counted = other.quantity.counted
+            if counted and self.subject_of(own).issuperset(words.terms(counted)):
+                own = replace(own, value=replace(own.quantity, counted=counted))
+        return figures.are_alike(other, own)
 
     def subject_of(self, figure: Figure) -> frozenset[str]:
         if self.header:
@@ -189,7 +197,7 @@ def other_figure(
             for passage in near
             if not any(figures.agrees(figure, each) for each in passage.figures_around)
             for given in passage.figures
-            if figures.are_alike(figure, given) and given.is_a_word <= figure.is_a_word
+            if passage.is_alike(given, figure) and given.is_a_word <= figure.is_a_word
             if not any(figures.agrees(each, given) for each in sentence.figures if not own)
             if not _is_denied(given, passage) or words.denials(sentence.text)
             if 2 * len(fit := subject & passage.subject_of(given)) >= len(subject) > 0
@@ -282,9 +290,7 @@ def _misplaced_figure(sentence: Sentence, chosen: Sequence[Passage]) -> str:
         ours -= {word for each, theirs in given if figures.agrees(figure, each) for word in theirs}
         for each, theirs in given:
             if ours & theirs and type(each.value) is type(figure.value):
-                return _("The page has another figure in the place of “%(text)s”.") % {
-                    "text": figure.text
-                }
+                return _("The page may give “%(text)s” for something else.") % {"text": figure.text}
     return ""
 
 

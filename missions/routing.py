@@ -136,7 +136,8 @@ def modes(reader: Provider) -> list[Mode]:
 
 
 def wants_review(mission: Mission, provider: Provider, *, is_first: bool) -> bool:
-    if only_watches(mission) or (provider.runs_here and not catalogue.has_model(provider)):
+    reviewer = catalogue.answerer(provider) if provider.scans_feeds else provider
+    if only_watches(mission) or (reviewer.runs_here and not catalogue.has_model(reviewer)):
         return False
     if mission.review != Mission.Review.REPEATS:
         return mission.review == Mission.Review.ALWAYS

@@ -45,8 +45,6 @@ def draft(run: Run, job: Job) -> Draft | None:
     if not routing.wants_review(run.mission, job.provider, is_first=is_first):
         return None
     reviewer = catalogue.answerer(job.provider)
-    if reviewer.is_simulated and not job.is_simulated:
-        return None  # a made-up review of real news would mislead
     objective = run.mission.brief.objective
     if _says_nothing(job, report.content):
         return None

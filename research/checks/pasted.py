@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from language.markdown import LABEL, TARGET
+from language.words import is_stop_word
 from research.checks import pointers, source_lists
 from research.checks.pointers import CLOSES, OPENS
 from research.checks.source_lists import LOWERED, RAISED, YEAR, Entry, Pages
@@ -40,7 +41,7 @@ def as_content(markdown: str) -> Content:
     text = markdown.replace("\r\n", "\n").replace(OPENS, "").replace(CLOSES, "")
     text, listed, notes = source_lists.split(_FRONT_MATTER.sub("", text))
     text = _without_our_additions(text)
-    citer = _Citer(listed, notes, bool(_ENDS_IN_ROUND_BRACKETS.search(text)))
+    citer = _Citer(text, listed, notes)
     text = pointers.resolved(_CITATION.sub(citer.replace, text))
     pages = [page for entry in listed if entry.has_an_address for page in entry.pages]
     if not citer.sources and 0 < len(pages) <= MOST_FOR_EVERY_SENTENCE:
@@ -63,10 +64,11 @@ def _without_our_additions(text: str) -> str:
 
 
 class _Citer:
-    def __init__(self, listed: Sequence[Entry], notes: Sequence[Entry], is_round: bool) -> None:
+    def __init__(self, text: str, listed: Sequence[Entry], notes: Sequence[Entry]) -> None:
         self.notes = {each.key: each.pages for each in (*listed, *notes) if each.key}
         self.works = [(*each.author_and_year, each.pages) for each in listed]
-        self.is_round = is_round
+        self.is_round = bool(_ENDS_IN_ROUND_BRACKETS.search(text))
+        self.linked_numbers = set(map(int, re.findall(r"\[(\d{1,3})\]+[(\[]", text)))
         self.sources: dict[str, Source] = {}
 
     def replace(self, found: re.Match[str]) -> str:
@@ -93,19 +95,40 @@ class _Citer:
             and is_web_url(target)
             and not (is_a_mark and "#" in target and label.strip("[]\\") in self.notes)
         ):
-            return self._linked(label, [(html.unescape(target), "")])
+            return self._linked(found, [(html.unescape(target), "")])
         own = self._footnotes(label.strip("[]\\"))
         if (own and is_a_mark) or label[:1] == "^":
             return own + self._footnotes(key or "") or found[0]
         if named := self.notes.get((key or label).lower()):
-            return self._linked(label, named)
+            return self._linked(found, named)
         return self._by_author(label, found) or found[0]
 
-    def _linked(self, label: str, pages: Pages) -> str:
+    def _linked(self, link: re.Match[str], pages: Pages) -> str:
         """A link's words stay in the sentence, unless they only name the source."""
-        bare = label.strip("*_ ").removeprefix("www.")
-        only_names = _SAYS_NOTHING.fullmatch(bare) or DOMAIN.fullmatch(bare) or is_web_url(bare)
-        return f"{OPENS}{'' if only_names else f'{label} '}{CLOSES}{self.cite(pages)}"
+        said = "" if self._only_names(link, pages) else f"{link['label']} "
+        return f"{OPENS}{said}{CLOSES}{self.cite(pages)}"
+
+    def _only_names(self, link: re.Match[str], pages: Pages) -> bool:
+        """In doubt they stay, since a claim that has lost a figure would match any other."""
+        bare = link["label"].strip("*_ ").removeprefix("www.")
+        before = link.string[max(link.start() - 40, 0) : link.start()].rstrip("*_")
+        if DOMAIN.fullmatch(bare):  # or a name, such as os.path
+            is_the_host = any(bare.lower() in host_of(url) for url, __ in pages)
+            return is_the_host or not before.rstrip()[-1:].isalnum()
+        if not bare.replace(" ", "").isdecimal():
+            return bool(_SAYS_NOTHING.fullmatch(bare) or is_web_url(bare))
+        if not bare.isdecimal() or len(bare) > 3:
+            return False
+        number, marks = int(bare), self.linked_numbers
+        goes_on = re.match(r"[*_]* ?[\w%$€£¥]", link.string[link.end() : link.end() + 8])
+        is_at_a_stop = before.rstrip(" ").endswith((*".!?)]^", "^("))
+        is_an_object = is_stop_word("".join(before.split()[-1:])) and before[-1:] == " "
+        if before[-1:].isalpha() or (is_at_a_stop and not (goes_on and goes_on[0].islower())):
+            return True
+        if number and marks.issuperset(range(1, max(number, 2) + 1)):
+            return True
+        is_counted = number == 1 or not marks.isdisjoint((number - 1, number + 1))
+        return is_counted and not (goes_on or is_an_object)
 
     def _by_author(self, inside: str, found: re.Match[str]) -> str:
         """As in "(Acme, 2026; Lee et al. 2019, p. 4)", or in "Lee and Kim (2019) found"."""

@@ -108,7 +108,9 @@ def answerer(provider: Provider) -> Provider:
     """Who answers questions about this provider's reports. A feed scan has no model of its own."""
     if provider.vendor.answer_model or provider.runs_here:
         return continuing(provider.id)
-    return min(filter(has_model, configured()), key=lambda each: each.is_simulated)
+    return next(
+        (each for each in configured() if has_model(each) and not each.is_simulated), own.QUICK
+    )
 
 
 def has_model(provider: Provider) -> bool:

@@ -15,6 +15,7 @@ from research.models import Job
 from research.reports.content import Content, Source
 from research.worker import sweep
 from simulator import Fault
+from tests.missions.pressing import button
 from tests.support import Person
 
 DAILY = {"repeat": "daily", "at": "13:00"}
@@ -207,6 +208,22 @@ def test_a_feed_scan_is_reviewed_only_when_the_mission_asks(ada, feed, next_nigh
         ("review", "gemini"),
     ]
     assert (len(next_night().jobs()), ada.credits()[2]) == (1, 10)
+
+
+@pytest.mark.parametrize("demo", [False, True])
+def test_with_no_model_a_real_scan_is_never_put_to_the_demo(ada, work, feed, settings, demo):
+    settings.VENDOR_KEYS, settings.DEMO = dict.fromkeys(settings.VENDOR_KEYS, ""), demo
+    feed.publish("Heat pump grants doubled")
+    ada.start_mission(provider="feeds", review="always")
+    work.until_idle()
+    scan = Job.objects.get()
+
+    button(ada, scan.get_absolute_url(), "Ask about this report")(text="Which grants doubled?")
+    work.until_idle()
+
+    answer = Job.objects.get(kind="question")
+    assert (answer.provider_id, answer.price) == ("engine-quick", 0)
+    assert "grants doubled" in answer.report.content.text
 
 
 def test_the_next_brief_carries_the_window_the_findings_and_the_feedback(ada, sim, next_night):

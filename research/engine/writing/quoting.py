@@ -96,7 +96,8 @@ def _block(block: str, cite: str) -> str:
         rows[-1][-1] += f" {cite}"
         rows.insert(1, ["---"] * len(rows[0]))
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return "\n".join(f"- {escape(x[2:])}" if x.startswith("- ") else escape(x) for x in lines)
+    prose = map(str.lstrip, lines)  # indented, it would be code, in which no citation opens
+    return "\n".join(f"- {escape(x[2:])}" if x.startswith("- ") else escape(x) for x in prose)
 
 
 def _byline(passage: Passage, phrases: Phrases) -> str:

@@ -118,6 +118,13 @@ def test_the_figure_of_something_else_on_the_page_is_no_match(small_models, page
     assert judged("The Basic plan costs 49 USD a month.", page).verdict == "differs"
 
 
+def test_a_bare_number_in_a_row_counts_what_the_row_names(small_models):
+    page = "| Item | Limit |\n| seats per ferry | 400 |\n| seats per tender | 12 |"
+
+    assert judged("A tender can have 400 seats.", page).verdict == "differs"
+    assert judged("A ferry can have 400 seats.", page).verdict != "differs"
+
+
 def test_a_row_is_quoted_with_its_header_whose_scale_counts(small_models):
     page = "| Line | Revenue (million EUR) |\n| North | 12.4 |\n| South | 8.1 |"
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from research.checks import pasted
@@ -21,6 +23,8 @@ def cited(markdown):
         'Basic costs [49 EUR]({a}). It has [three seats]({b} "FAQ").',
         "Basic costs 49 EUR ([a.example]({a})). It has three seats. ([Source]({b}))",
         "Basic costs 49 EUR [1]({a}). It has three seats.[[2]]({b})",
+        "Basic costs 49 EUR [7]({a}). It has three seats. [8]({b})",
+        "Basic costs 49 EUR [a.example]({a}). It has three seats[12]({b}).",
         "Basic costs 49 EUR ({a}). It has three seats <{b}>.",
         "Basic costs [49 EUR][p]. It has [three seats][].\n\n[P]: {a}\n[three seats]: <{b}> 'FAQ'",
         "Basic costs 49 EUR.[^1] It has three seats[^faq].\n\n[^1]: {a}\n[^faq]: See [it]({b}).",
@@ -49,6 +53,28 @@ def cited(markdown):
 )
 def test_each_way_of_citing_gives_the_same_sentences_and_pages(text):
     assert cited(text.format(a=A, b="https://b.example/faq")) == WANTED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It listens on port [5433]{} by default.",
+        "The limit is [25]{}.",
+        "The limit is **[1]{}**.",
+        "Seats: [12]{}.",
+        "It has [1]{} seat.",
+        "It costs $[49]{}.",
+        "It grew by [7]{}% in May.",
+        "[40]{} people came.",
+        "It holds [1 000]{} rows.",
+        "It is done by [os.path]{} alone.",
+    ],
+)
+@pytest.mark.parametrize("target", [f"({A})", "[p]"])
+def test_a_linked_figure_or_name_stays_in_its_sentence(text, target):
+    [(said, pages)] = cited(f"{text.format(target)}\n\n[p]: {A}")
+
+    assert (said.replace(" %", "%"), pages) == (re.sub(r"[][{}*]", "", text), [A])
 
 
 @pytest.mark.parametrize("marks", ["[1][2]", "[1, 2]", "[1-2]", "[^1][^2]", "[1], [2]", "^(1,2)"])

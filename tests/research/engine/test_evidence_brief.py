@@ -1,8 +1,17 @@
 """Research with no model."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from filetext.pages import Page
+from research.engine.documents import Document
+from research.engine.passages import Passage
+from research.engine.writing import quoting
 from research.models import Snapshot, Step
+from research.reports import remarks
+from research.reports.content import Content
+from research.reports.tree import parse
 from tests.small_web import article
 
 
@@ -59,6 +68,15 @@ def test_each_question_of_a_brief_has_its_own_quotes(research, pumps):
     assert "lasts for seven years" in warranty
     assert "No passage was found for this." in subsidies
     assert "“Portugal”" in missing
+
+
+def test_an_indented_passage_keeps_its_citation():
+    text = "    c) Keep the offer open\n    for three years."
+    passage = Passage(Document(Page("", "Terms", text), datetime.now(UTC)), 0, len(text))
+
+    body = parse(Content(quoting.quotes([passage], {passage: 1}, remarks.ENGLISH))).body
+
+    assert (body.find(".//pre"), body.find(".//cite") is None) == (None, False)
 
 
 def test_one_passage_can_answer_two_questions(research, web):
