@@ -46,6 +46,7 @@ _PART_BREAK = re.compile(r"[,;:?、]|\s(?:and|und|as well as|sowie|&)\s")
 _CLAUSE = re.compile(r",? (?:that|which|who|and|und|welche[rs]?) |, (?:die|der|das) |;")
 _WITH_COLUMNS = re.compile(
     r",? with (?:its|their|the) |, with |,? mit (?:ihre[mnr]?|deren) |, mit |: "
+    r"|,? (?:and|with|und) (?=whether |ob )"
 )
 
 
@@ -64,10 +65,13 @@ def table_for(brief: str, rows_from: RowsFrom) -> Table:
         kind, conditions, rest = _sought(brief)
         if rows_from == RowsFrom.PAPERS and kind:  # or whatever an index offers would be kept
             conditions.insert(0, kind)
-        asked = parts_of(rest)
+        asked = _parts(rest)
     else:
-        asked = parts_of(brief) or [" ".join(brief.split()).strip(".?") or _("Summary")]
-    columns = [_typed(name) for name in asked]
+        asked = _parts(brief) or {" ".join(brief.split()).strip(".?") or _("Summary"): ""}
+    columns = [
+        Column(_capital(name), Type.YESNO) if typed.asks_whether(whole) else _typed(name)
+        for name, whole in asked.items()
+    ]
     columns += [Column(_capital(name), Type.YESNO, is_a_condition=True) for name in conditions]
     return with_columns(rows_from, columns[: MAX_COLUMNS - len(PaperFact)])
 
@@ -99,10 +103,15 @@ def asks_for_every(text: str) -> bool:
 
 def parts_of(text: str) -> list[str]:
     """The things that are asked of each record, as typed: "total price" and "warranty"."""
+    return list(_parts(text))
+
+
+def _parts(text: str) -> dict[str, str]:
+    """Each with its words before they were trimmed."""
     said = _sentences(text)
     asking = [each for each in said if asks_for_every(each) or each.endswith(("?", "？"))]
-    parts = (_trimmed(p) for each in asking or said for p in _PART_BREAK.split(_asked(each)))
-    return list(dict.fromkeys(filter(None, parts)))
+    parts = (p for each in asking or said for p in _PART_BREAK.split(_asked(each)))
+    return {name: part.strip() for part in parts if (name := _trimmed(part))}
 
 
 def _sought(brief: str) -> tuple[str, list[str], str]:

@@ -50,16 +50,19 @@ def find(
     if not documents:
         raise GaveUp("no_sources", trail.why_nothing())
 
-    before = [*table.rows, *earlier]
-    names = in_turns([_named_in(each, assignment.topic, reader) for each in documents])
-    rows = named_things.merged(before, names, proposals.kind_in(assignment.topic))
+    before, kind = [*table.rows, *earlier], proposals.kind_in(assignment.topic)
+    names = in_turns([_named_in(each, assignment.topic, kind, reader) for each in documents])
+    rows = named_things.merged(before, (name for name, is_shown in names if is_shown), kind)
+    of_the_kind = {row.key for row in rows}
+    rows = named_things.merged(rows, (name for name, is_shown in names if not is_shown), kind)
     declined = set(map(folded, table.declined))
     rows = [row for row in rows if declined.isdisjoint(map(folded, (row.name, *row.also)))]
     most = min(len(before) + NEW_CANDIDATES, max(MAX_ROWS, len(before)))
     rows, untested = rows[:most], len(rows[most:])
 
     typed = {row.key for row in table.rows}
-    filler = Filler(replace(table, rows=tuple(rows)), known, assignment, kit, reader)
+    tested = tuple(row for row in rows if row.key in of_the_kind)
+    filler = Filler(replace(table, rows=tested), known, assignment, kit, reader)
     filler.trail = trail
     filler.read(whole)
 
@@ -68,6 +71,9 @@ def find(
         filler.table = replace(filler.table, rows=tuple(staying))
 
     def judged(row: Row) -> Listed:
+        if row.key not in of_the_kind:
+            remark = _("Nothing that was read shows that it is what you are looking for.")
+            return Listed(row, Standing.UNCONFIRMED, remark)
         answers = {
             f.column: f for f in reversed(filler.finds) if f.row == row and not f.value.doubt
         }
@@ -107,6 +113,8 @@ def find(
         summary += " " + _("Further candidates that were not tested: %(count)s.") % {
             "count": untested
         }
+    if not (listing.kept or reader.calls):
+        summary += " " + _("No row could be confirmed. A chat model does this better.")
     report = filler.report(Finished(Content("", trail=trail.as_markdown())))
     drawn = report.as_markdown(filler.table, _("Name")) if listing.kept else ""
     tracked = replace(
@@ -131,10 +139,13 @@ def searched(
     return sorted(found, key=lambda each: each.place)
 
 
-def _named_in(document: Document, brief: str, reader: CellReader) -> list[str]:
+def _named_in(
+    document: Document, brief: str, kind: str, reader: CellReader
+) -> list[tuple[str, bool]]:
+    """Each name, with whether it is known to be of the kind."""
     if reader.calls:
         try:
-            return named_things.by_model(reader.calls, brief, document)
+            return [(name, True) for name in named_things.by_model(reader.calls, brief, document)]
         except ModelFailed as cause:
             reader.give_up(cause)
-    return list(named_things.by_layout(document))
+    return list(named_things.by_layout(document, kind))

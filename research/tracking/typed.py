@@ -128,7 +128,13 @@ def choices_in(text: str) -> tuple[str, ...]:
     return tuple(each.strip() for each in re.split("[,;]", text) if each.strip())
 
 
+def asks_whether(name: str) -> bool:
+    return name.startswith(("whether ", "Whether ", "ob ", "Ob "))
+
+
 def _type_of(name: str, examples: Sequence[str]) -> Type:
+    if asks_whether(name):
+        return Type.YESNO
     given = [each for each in examples if values.read(each, Column(name))]
     for type in (Type.YESNO, Type.DATE, Type.NUMBER) if given else ():
         is_like = (_is_like(each, Column(name, type)) for each in given)

@@ -318,6 +318,39 @@ def test_it_finds_rows_rejects_with_a_quote_and_tells_of_a_new_one(ada, work, we
     assert set(grid(ada, mission)) == {"Tern Breeze 8", "Skua Mist 6"}
 
 
+def test_without_a_chat_model_a_heading_is_no_row_until_the_person_says_so(ada, work, web):
+    web.publish(
+        "4.2. Pump Care",
+        "Every heat pump needs some care, and its price says little about how much.",
+        "<h2>Winter Storage</h2><p>Price: 40 EUR</p><h2>4.3. Spare Parts</h2><p>Ask us.</p>",
+    )
+    ada.submit("/tables/things/", objective="Find every heat pump, with its price")
+    work.until_idle()
+    mission = Mission.objects.get()
+
+    found = [(each["name"], each["standing"]) for each in table(ada, mission)["found"]]
+    assert (grid(ada, mission), found) == ({}, [("Winter Storage", "unconfirmed")])
+    assert "No row could be confirmed. A chat model" in ada.read(mission.get_absolute_url())
+
+    button(ada, mission.get_absolute_url(), "Make it a row anyway")()
+    ada.submit(f"/missions/{mission.pk}/run/")
+    work.until_idle()
+    assert list(grid(ada, mission)) == ["Winter Storage"]
+    assert "No row could be" not in Mission.objects.get().listing.summary
+
+
+def test_a_row_stays_when_its_page_no_longer_says_what_it_is(ada, work, web):
+    web.publish("Tern Breeze 8", "The Tern Breeze 8 is a heat pump for flats.", "Price: 900 EUR")
+    ada.submit("/tables/things/", objective="Find every heat pump, with its price")
+    work.until_idle()
+    mission = Mission.objects.get()
+
+    web.publish("Tern Breeze 8", "Ask us about any heat pump for flats.", "Price: 800 EUR")
+    ada.submit(f"/missions/{mission.pk}/run/")
+    work.until_idle()
+    assert grid(ada, mission) == {"Tern Breeze 8": [800]}
+
+
 def test_a_name_that_the_model_invents_is_no_candidate(ada, work, web, model):
     pumps(web)
     model.script["write"] = json.dumps(

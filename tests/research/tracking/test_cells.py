@@ -294,6 +294,17 @@ def test_the_small_models_find_other_words(text, column, expected):
             "web",
             ["Price (money)", "Under 10 kW (condition)", "Is sold in Denmark (condition)"],
         ),
+        (
+            "Find every ferry, with whether it takes cars and its price",
+            "web",
+            ["Takes cars (yes/no)", "Price (money)"],
+        ),
+        ("Find every ferry and whether it costs extra", "web", ["Costs extra (yes/no)"]),
+        (
+            "Preis, und ob es Rabatt bietet",
+            "documents",
+            ["Preis (money)", "Rabatt bietet (yes/no)"],
+        ),
     ],
 )
 def test_columns_are_proposed_from_the_brief(brief, rows_from, expected):
