@@ -13,7 +13,8 @@ from research.tracking.naming import essence
 from research.tracking.results import Value
 from research.tracking.tables import Column, Type
 
-STILL_SO = 0.5
+STILL_SO, SAYS_SO = 0.5, 0.95  # the entailment model's support
+BEFORE_A_SUBJECT = 4  # words
 
 Answer = tuple[bool, Line, str]  # with the words that it rests on, if they are a figure
 
@@ -44,8 +45,9 @@ def by_its_words(
         return None
     claim = support.Sentence.of(f"{about or 'It'} {column.name.rstrip('?')}.", lines.language)
     passages = {
-        support.Passage(lines.said(line), lines.language, about, lines.words(line.header)): line
+        support.Passage(lines.said(line), lines.language, about): line
         for line in sorted(nearest, key=lambda line: line.start)
+        if not line.is_row  # whose words are those of all its columns
     }
     finding = support.weigh(claim, list(passages))
     if finding.reason == _(support.NO_MODELS):
@@ -53,9 +55,23 @@ def by_its_words(
     if finding.stance == support.Stance.OPEN or finding.passages[0] not in passages:
         return None
     holds, line = finding.stance == support.Stance.SUPPORTS, passages[finding.passages[0]]
-    if holds and _is_of_another_time(lines.said(line), column, about):
-        return None
-    return (holds, line, "") if holds or words.denials(lines.said(line)) else None
+    said = lines.said(line)
+    if holds:
+        is_sure = _says_so(said, column, about) and not _is_of_another_time(said, column, about)
+    else:
+        is_sure = bool(words.denials(said))
+    return (holds, line, "") if is_sure else None
+
+
+def _says_so(said: str, column: Column, about: str) -> bool:
+    """A check goes largely by shared words, and here the row's name gives it most of them."""
+    first, space, rest = column.name.rstrip("?").partition(" ")
+    place = said.lower().find(about.lower()) if about else -1
+    if len(said[: max(place, 0)].split()) > BEFORE_A_SUBJECT:
+        return False  # the model takes whatever is said of its subject to hold for the row too
+    subject = about if place >= 0 else "It"
+    claims = (f"{subject} {verb}{first.lower()}{space}{rest}." for verb in ("", "is "))
+    return any(each.supports >= SAYS_SO for each in models.entail([(said, c) for c in claims]))
 
 
 def _is_of_another_time(said: str, column: Column, about: str) -> bool:

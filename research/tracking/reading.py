@@ -181,7 +181,8 @@ def _by_code(lines: Lines, column: Column, about: str, by_meaning: bool) -> Chos
         holds, line, figure = answer
         return Chosen(value=_yes_or_no(holds), line=places[line], basis=figure, is_certain=True)
     chosen = Chosen(with_candidates=tuple(places[each] for each in chooser.likeliest))
-    if best := chooser.choose():
+    best = chooser.choose()
+    if best and best.candidate.value.text.casefold() != about.casefold():
         found = best.candidate
         sums = {each.value.key for each in chooser.candidates if not each.is_bare}
         chosen = replace(

@@ -30,7 +30,7 @@ WRAPPED = (
 )
 
 
-def read(text, column, answer=None):
+def read(text, column, answer=None, about=""):
     def complete(prompt, stop):
         said = json.dumps(answer)
         return SimpleNamespace(text=said, is_cut=False, input_tokens=1, output_tokens=1)
@@ -38,7 +38,7 @@ def read(text, column, answer=None):
     model = answer and SimpleNamespace(complete=complete, context_tokens=lambda: 8000)
     reader = CellReader(Assignment("", "", STANDARD), Kit(NoJournal(), model), 1)
     lines = Lines(Document(Page("", "Paper", text), datetime.now(UTC)))
-    return reader.read([lines], typed.column_named(column))
+    return reader.read([lines], typed.column_named(column), about)
 
 
 def key(*arguments):
@@ -257,6 +257,9 @@ def test_a_models_value_must_stand_in_its_quote(answer, expected):
         ("It has been sold in Denmark since 2021.", "Is sold in Denmark (condition)", "yes"),
         ("The deposit is two months' rent.", "Monthly rent", None),
         ("We followed 4,310 nurses.", "Dose", None),
+        ("Specifies that a deposit is required.", "Requires a passport (yes/no)", None),
+        ("| Line | Dogs | Cars |\n| Tern | Allowed | No |", "Allows cars (yes/no)", None),
+        ("It requires a passport.", "Requires a passport (yes/no)", "yes"),
         ("Keep away from pets.", "Pets allowed (yes/no)", None),
         ("They got 10 mg each night.", "Under 10 kW (condition)", None),
         ("It is quiet.", "Is sold in Denmark (condition)", None),
@@ -310,6 +313,22 @@ def test_the_small_models_find_other_words(text, column, expected):
 def test_columns_are_proposed_from_the_brief(brief, rows_from, expected):
     columns = proposals.table_for(brief, RowsFrom(rows_from)).columns
     assert list(map(typed.label_of, columns)) == expected
+
+
+@pytest.mark.usefixtures("small_models")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The North Gate requires a ticket.", "yes"),
+        ("A town may choose to open the north gate to all but require a ticket by night.", None),
+    ],
+)
+def test_a_yes_is_said_of_the_row_itself(text, expected):
+    assert key(text, "Requires a ticket (yes/no)", None, "North Gate") == expected
+
+
+def test_a_rows_own_name_is_no_value():
+    assert key("Size: BLOB", "Size", None, "Blob") is None
 
 
 def test_a_proposal_that_nobody_reviews_does_not_wait_for_the_small_models():
