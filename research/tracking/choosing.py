@@ -215,16 +215,22 @@ class Chooser:
         return None if rivals else first
 
     def _the_whole(self, scored: list[Scored]) -> Scored | None:
-        """The largest of the sums with this name, if it is given twice or two others make it."""
+        """The last sum if it alone is called the total, or the largest if others back it."""
         named = [e for e in scored if e.fit >= Fit.NAMED and e.candidate.is_labelled]
         sums = {e.candidate.value.number or 0: e for e in named if not e.candidate.is_bare}
         if not sums:
             return None
+        if [each for each in named if self._is_called_the_total(each.candidate)] == named[-1:]:
+            return named[-1]
         top = sums[whole := max(sums)]
         others = {e.value.number or 0 for e in self.candidates if e.line != top.candidate.line}
         is_backed = any(whole - each in (others | {0}) - {each} for each in others)
         namesakes = [each for each in named if each.candidate.label == top.candidate.label]
         return _only(namesakes) if is_backed else None
+
+    def _is_called_the_total(self, candidate: Candidate) -> bool:
+        said = essence(Cue.NET_OR_GROSS.pattern.sub("", candidate.label))
+        return said <= THE_PRICE and bool(said - self.asked) and not candidate.is_bare
 
     def is_also_answered_in_words(self) -> bool:
         """As by "Security deposit: none", beside "Pet deposit: $300", or "Price on request."."""
@@ -248,6 +254,9 @@ class Chooser:
     def _best(self, scored: list[Scored]) -> list[Scored]:
         """Of "Order date" and "Invoice date", a document means the one that names its own kind."""
         kind = essence(self.lines.said(self.lines.all[0])) - self.asked if scored else set()
+        for first in (e.candidate for e in scored if e.fit >= Fit.NAMED):
+            if first.is_labelled and first.line == self.lines.all[0]:  # a rival is no title
+                kind -= essence(first.label)
 
         def rank(each: Scored) -> tuple[int, bool, bool]:
             found = each.candidate

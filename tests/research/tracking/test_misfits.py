@@ -192,3 +192,50 @@ def test_a_sentence_must_state_the_value_and_not_just_share_a_word(text, column,
 )
 def test_a_document_has_its_own_date_and_not_that_of_one_which_it_cites(text, expected):
     assert key(text, "Effective date (date)") == expected
+
+
+@pytest.mark.usefixtures("small_models")
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        (
+            "THE BOAT COMES WITH NO WARRANTY, WHATEVER ITS AGE, AND IS SOLD AS SEEN.",
+            "Warranty",
+            None,
+        ),
+        (
+            "THE BOAT COMES WITH NO WARRANTY, WHATEVER ITS AGE, AND IS SOLD AS SEEN.",
+            "Garantie",
+            None,
+        ),
+        ("Any liability is borne by You alone.", "Liability", None),
+        ("We hire out a boat. We accept no liability for any Boat.", "Liability", None),
+        ("Moorings are let under the terms of the Harbour Charter.", "Term", None),
+        ("It is sold without warranty, such as a warranty of FITNESS.", "Warranty", None),
+        ("It uses a patent held by Tern Marine.", "Patent", None),
+        ("APPENDIX: How to apply this License to your own boat", "Licence", None),
+        ("copyright law: that is to say, a chart or any part of it", "Copyright", None),
+        ("Annex: How to read these terms", "Term", None),
+        ("The supplier is IBM.", "Supplier", "ibm"),
+        ("The supplier of the boat is Tern Marine.", "Supplier", "tern marine"),
+        ("It is governed by the laws of the Isle of Man.", "Governing law", "isle of man"),
+        ("WARRANTY: NONE", "Warranty", "none"),
+        ("THE WARRANTY IS 2 YEARS.", "Warranty", "2 years"),
+    ],
+)
+def test_a_fragment_of_prose_is_no_value(text, column, expected):
+    assert key(text, column) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("Katalogpreis: 820,00 €\nGesamtpreis netto: 700,00 €", "Preis (money)", "700"),
+        ("List price: 820 EUR\nTotal price: 700 EUR", "Price (money)", "700"),
+        ("Total price: 820 EUR\nReduced price: 700 EUR", "Price (money)", None),
+        ("Gesamtpreis netto: 700,00 €\nGesamtpreis brutto: 833,00 €", "Preis (money)", None),
+        ("Total price in oak: 820 EUR\nTotal price in pine: 700 EUR", "Price (money)", None),
+    ],
+)
+def test_of_several_prices_the_last_is_taken_if_it_alone_is_the_total(text, column, expected):
+    assert key(text, column) == expected
