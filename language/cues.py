@@ -130,9 +130,10 @@ class Cue(Enum):
         "ancora,pezz*,apenas,resta*,nog,slechts,stuk*,endast,kun,kvar,st,tylko,szt*,ks,doar,buc,"
         "adet,осталось,шт"
     )
+    WORKING = "working,business,werktag*,arbeitstag*,ouvrés,werkdag*"  # of days
     DAYS = (
-        "day,days,in,within,working,business,tag,tage*,werktag*,innerhalb,von,jour*,sous,ouvrés,"
-        "en,día*,giorn*,em,dias,binnen,dagen,werkdag*,dagar,dage*,w,dni,dnů,zile,gün*,дн*"
+        f"{WORKING},day,days,in,within,tag,tage*,innerhalb,von,jour*,sous,"
+        "en,día*,giorn*,em,dias,binnen,dagen,dagar,dage*,w,dni,dnů,zile,gün*,дн*"
     )
     ADVERT = (
         "ad,advert*,sponsored*,promoted,anzeige,werbung,gesponsert,publicité,sponsorisé,publicidad,"

@@ -8,12 +8,14 @@ from fractions import Fraction
 from django.utils.translation import gettext as _
 
 from language import quantities, spelling, units
+from language.cues import Cue
 from language.words import terms
 from plumbing.errors import Refusal
 from research.tracking import values
 from research.tracking.results import Value
 from research.tracking.tables import Column, Row, Table, Type
 
+WORKING_DAY = Fraction(7, 5)  # days, since five make a week
 _COMPARISONS = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -48,8 +50,11 @@ def in_order(rows: Sequence[Row], found: Values, column: Column, *, falling: boo
 
 def matching(
     table: Table, found: Values, shown: Words, within: Column | None, asked: str
-) -> list[Row]:
-    """`asked` is a comparison, such as "< 4,500", or words that a cell or the name must show."""
+) -> tuple[list[Row], int]:
+    """The rows, and how many others could not be compared.
+
+    `asked` is a comparison, such as "< 4,500", or words that a cell or the name must show.
+    """
     rows, columns = table.rows, [within] if within else table.columns
     asked = asked.strip()
     if not (sign := next(filter(asked.startswith, _COMPARISONS), "")):
@@ -64,7 +69,7 @@ def matching(
 
         return [
             row for row in rows if not words or any(words in spelling.fold(t) for t in texts(row))
-        ]
+        ], 0
     column = columns[0]
     limit = values.read_typed(asked.removeprefix(sign), column) if len(columns) == 1 else None
     if limit is None or limit.doubt:
@@ -74,19 +79,21 @@ def matching(
 
     other = _size(limit, column)
 
-    def holds(value: Value) -> bool:
-        own = _size(value, column)
-        if own.is_words or other.is_words:
-            return own.is_words and other.is_words and _COMPARISONS[sign](own.kind, other.kind)
+    def holds(value: Value | None) -> bool | None:
+        if value is None or (own := _size(value, column)).is_words != other.is_words:
+            return None
+        if own.is_words:
+            return bool(_COMPARISONS[sign](own.kind, other.kind))
         if (
             value.number is not None
             and limit.number is not None
             and not (value.unit and limit.unit)
         ):
             return bool(_COMPARISONS[sign](value.number, limit.number))
-        return own.kind == other.kind and _COMPARISONS[sign](own.amount, other.amount)
+        return _COMPARISONS[sign](own.amount, other.amount) if own.kind == other.kind else None
 
-    return [row for row in rows if (row, column) in found and holds(found[row, column])]
+    verdicts = {row: holds(found.get((row, column))) for row in rows}
+    return [row for row in rows if verdicts[row]], list(verdicts.values()).count(None)
 
 
 def _size(value: Value, column: Column) -> Size:
@@ -95,6 +102,10 @@ def _size(value: Value, column: Column) -> Size:
     # "Usually 3 weeks" has a size. A figure further into a sentence is about something else.
     if figures and len(terms(value.text[: figures[0].start])) <= 1:
         symbol = figures[0].unit or units.named_in(value.text)
+        after = value.text[figures[figures[0].opens_a_range].end :].split()
+        if symbol in ("", "days") and Cue.WORKING.is_in("".join(after[:1])):
+            day = units.meanings("days")[0]
+            return Size(False, day.kind, Fraction(figures[0].readings[0]) * WORKING_DAY * day.size)
         number = (
             figures[0].readings[0] if symbol or len(figures[0].text) == len(value.text) else None
         )

@@ -75,15 +75,15 @@ def rows(request: SignedIn, mission_id: UUID) -> HttpResponse:
     table = mission.table
     columns = {cells.token(mission, each.key): each for each in table.columns}
     key, __, direction = asked.get("sort", "").partition(" ")
+    context: dict[str, Any] = {"width": len(columns) + 1}
 
     def arrange(found: arranging.Values, shown: arranging.Words) -> list[Row]:
-        within = columns.get(asked.get("column", ""))
-        kept = arranging.matching(table, found, shown, within, asked.get("filter", "")[:200])
+        within, wanted = columns.get(asked.get("column", "")), asked.get("filter", "")[:200]
+        kept, context["uncompared"] = arranging.matching(table, found, shown, within, wanted)
         if key not in columns:
             return kept
         return arranging.in_order(kept, found, columns[key], falling=direction == "falling")
 
-    context: dict[str, Any] = {"width": len(columns) + 1}
     stored = cells.stored(mission)
     withheld = PassingOn(mission).withheld(stored)
     try:

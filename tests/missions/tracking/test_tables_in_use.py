@@ -184,6 +184,29 @@ def test_a_figure_deep_in_a_sentence_passes_no_comparison(ada, work):
     assert ("Auk" in rows, "Tern" in rows) == (True, False)
 
 
+def test_working_days_are_compared_and_rows_that_cannot_be_are_counted(ada, work):
+    times = {
+        "Auk": "12 days",
+        "Tern": "10 Werktage",
+        "Skua": "11-12 working days",
+        "Gull": "3 weeks",
+        "Swan": "on request",
+    }
+    files = {f"{name}.txt": f"Delivery time: {time}" for name, time in times.items()}
+    mission = make(ada, work, files | {"Coot.txt": "Hello."}, objective="Delivery time")
+    [time] = re.findall(r'<option value="(\w+) falling', ada.read(mission.get_absolute_url()))
+
+    def shown(wanted):
+        rows = ada.submit(f"/missions/{mission.pk}/table/rows/", sort=time, filter=wanted).text
+        hidden = re.findall(r"(\d) rows are hidden", rows)
+        return " ".join([*re.findall(r'nofollow">(\w+)</a>', rows), *hidden])
+
+    assert shown("") == "Auk Tern Skua Gull Swan Coot"
+    assert shown("< 3 Wochen") == shown("< 21 days") == "Auk Tern Skua 2"
+    assert shown("<= 10 business days") == "Auk Tern 2"
+    assert shown("< 3 kg") == "6"
+
+
 def test_the_first_sheet_says_why_a_doubtful_value_is_missing(ada, work):
     mission = make(ada, work, {"Auk.txt": "Due date: 04/05/2027"}, objective="Due date")
 
