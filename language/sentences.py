@@ -76,6 +76,7 @@ def _cuts(text: str, start: int, end: int, language: str) -> Iterator[int]:
 
     while start < end:
         window = text[start : min(start + WINDOW, end)].encode(errors="replace").decode()
+        window = re.sub(r"[^\S\0-\x7f]", " ", window)  # it panics at a wide space before a stop
         cuts = [start + s["start_index"] for s in get_sentence_boundaries(language, window)[1:]]
         for cut in cuts:
             before, after = text[max(cut - 40, 0) : cut], text[cut : min(cut + 40, end)]

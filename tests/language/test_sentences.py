@@ -26,6 +26,11 @@ def test_a_paragraph_longer_than_the_window():
     assert split("The bridge is long. " * 2000) == ["The bridge is long."] * 2000
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u2009", "\u3000"])
+def test_a_wide_space_before_a_stop(space):
+    assert split(f"B{space}.") == [f"B{space}."]
+
+
 @settings(deadline=None)
 @given(st.text(st.sampled_from([*'aB3.。?"([]) \n\r\t\xa0😀ß', "\ud800"])))
 def test_spans_are_trimmed_and_lose_nothing(text):
