@@ -29,8 +29,10 @@ def marked(found: Findings, run: Run) -> Findings:
                 return replace(point, verdict=each.verdict)
         return point
 
-    new, changed = (tuple(map(with_verdict, each)) for each in (found.new, found.changed))
-    return replace(found, new=new, changed=changed)
+    def doubted_last(points: Sequence[Point]) -> tuple[Point, ...]:
+        return tuple(sorted(map(with_verdict, points), key=lambda each: bool(each.verdict)))
+
+    return replace(found, new=doubted_last(found.new), changed=doubted_last(found.changed))
 
 
 def _letters(text: str) -> str:

@@ -67,9 +67,8 @@ def matching(
             worded = (shown(row, c) for c in places if not (c and c.type == Type.YESNO))
             return [*(values.shown(*each) for each in own), *worded]
 
-        return [
-            row for row in rows if not words or any(words in spelling.fold(t) for t in texts(row))
-        ], 0
+        kept = [r for r in rows if not words or any(words in spelling.fold(t) for t in texts(r))]
+        return kept, sum((r, within) not in found for r in {*rows} - {*kept}) if within else 0
     column = columns[0]
     limit = values.read_typed(asked.removeprefix(sign), column) if len(columns) == 1 else None
     if limit is None or limit.doubt:

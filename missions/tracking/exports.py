@@ -125,6 +125,8 @@ def as_xlsx(mission: Mission) -> HttpResponse:
             said[each.row.key].append(
                 f"{each.column.name}: {value.text}. {value.shown_doubt}".strip()
             )
+        elif each.nearest and each.nearest.quote and not (each.present or each.state.is_emptied):
+            said[each.row.key].append(_("Not sure: %(column)s") % {"column": each.column.name})
         if each.state.is_emptied:
             said[each.row.key].append(
                 _("Emptied by hand: %(column)s") % {"column": each.column.name}

@@ -66,6 +66,12 @@ def mentions(text: str, topics: Sequence[str]) -> bool:
     return any(_times_named(said, each) for each in topics)
 
 
+def asks_only_for(question: str, topics: Sequence[str]) -> bool:
+    """Unlike "What are the costs and the grants?", where only grants are left out."""
+    parts = list(filter(terms, _AND.split(question)))
+    return bool(parts) and all(mentions(each, topics) for each in parts)
+
+
 def heads(title: str, url: str, topics: Sequence[str]) -> bool:
     """Whether a page's title, site or path names one. Endings such as .org and .html do not."""
     site = host_of(url).rpartition(".")[0]

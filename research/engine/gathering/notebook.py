@@ -92,11 +92,13 @@ class Notebook:
         self.open([(Hit(url, ""), None) for url in urls], len(urls))
 
     def leave_out(self, topics: Sequence[str]) -> None:
-        """If every section names them, the sections stay and only lose those passages."""
+        """Where nothing else of the brief would be left, its sections only lose those passages."""
         self.corpus.left_out += topics
         numbered = list(enumerate(self.sections))
-        staying = [(n, s) for n, s in numbered if not omissions.mentions(s.question.text, topics)]
-        places = {old: new for new, (old, __) in enumerate(staying or numbered)}
+        staying = [n for n, s in numbered if not omissions.asks_only_for(s.question.text, topics)]
+        if all(self.sections[n].is_added for n in staying):
+            staying = [n for n, s in numbered if n in staying or not s.is_added]
+        places = {old: new for new, old in enumerate(staying)}
         self.sections = [self.sections[old] for old in places]
         self.found = [
             replace(each, search=replace(each.search, question=places[each.search.question]))

@@ -233,3 +233,23 @@ def test_the_values_of_a_new_column_are_news(ada, work):
 
     page = ada.read(mission.get_absolute_url())
     assert ("2 found for the first time" in page, "No change" in page) == (True, False)
+
+
+def test_an_unsure_cell_is_told_by_the_filter_and_the_workbook(ada, work):
+    texts = {"Auk.txt": "Delivery time: 3 weeks", "Tern.txt": "Ask us about the delivery time."}
+    mission = make(ada, work, texts)
+    column = cells.token(mission, mission.table.columns[1].key)
+
+    rows = ada.submit(f"/missions/{mission.pk}/table/rows/", filter="weeks", column=column).text
+
+    assert "1 row is hidden" in rows
+    assert [row[-1] for row in sheets(ada, mission)["Table"][1:]] == [
+        None,
+        "Not sure: Delivery time",
+    ]
+
+
+def test_the_page_that_deletes_it_says_that_the_files_stay(ada, work):
+    page = ada.read(f"/missions/{make(ada, work).pk}/delete/")
+
+    assert ("Files from which a table was made" in page, "it watches" in page) == (True, False)

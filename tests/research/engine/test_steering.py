@@ -186,6 +186,23 @@ def test_the_button_leaves_a_topic_out_of_the_only_section(ada, result, pumps):
     assert 'id="steering"' in page.text
 
 
+@pytest.mark.parametrize(
+    "brief",
+    [
+        "What are the grants and the cost of the Borealis heat pump? How loud is the Cirrus?",
+        "What does the Borealis heat pump cost without grants?",
+    ],
+)
+def test_the_rest_of_a_question_outlasts_a_topic_that_is_left_out(
+    ada, result, pumps, between_turns, brief
+):
+    job = ada.ask(brief, provider="engine")
+    between_turns(1, lambda: steer(ada, job, message="How loud is the Cirrus heat pump?"))
+    between_turns(2, lambda: steer(ada, job, message="grants", leaveOut=True))
+
+    assert "9,400 EUR" in result(job).text
+
+
 def test_a_page_that_keeps_naming_the_topic_goes_whole(ada, result, web, pumps):
     asides = [
         f"<h2>Part {n}</h2><p>Zephyr ships part {n} in a crate of its own.</p>" for n in "ABC"
