@@ -125,10 +125,12 @@ class _Citer:
         is_an_object = is_stop_word("".join(before.split()[-1:])) and before[-1:] == " "
         if before[-1:].isalpha() or (is_at_a_stop and not (goes_on and goes_on[0].islower())):
             return True
+        if is_an_object:
+            return False
         if number and marks.issuperset(range(1, max(number, 2) + 1)):
             return True
         is_counted = number == 1 or not marks.isdisjoint((number - 1, number + 1))
-        return is_counted and not (goes_on or is_an_object)
+        return is_counted and not goes_on
 
     def _by_author(self, inside: str, found: re.Match[str]) -> str:
         """As in "(Acme, 2026; Lee et al. 2019, p. 4)", or in "Lee and Kim (2019) found"."""

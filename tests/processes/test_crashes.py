@@ -113,10 +113,13 @@ def test_a_cluster_that_is_alive_but_deaf_is_replaced(site, ada, sim):
     eventually(lambda: site.http.get("/healthz").is_success)
     sentinel, workers = cluster_of(server)
 
-    # One of them holds the queue's lock, which its successors then wait for in vain.
+    # One of them holds the queue's lock, which its successors then wait for in vain. If one
+    # dies with its timer's lock too, the sentinel hangs before it has started them all.
     for worker in workers:
         worker.kill()
-    eventually(lambda: site.output().count("reincarnated worker") == WORKERS)
+    eventually(
+        lambda: (said := site.output()).count("reincarnated") == WORKERS or "replaced" in said
+    )
     job_id = start(site, ada)
 
     eventually(lambda: sim.billed_runs)

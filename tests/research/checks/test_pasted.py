@@ -77,6 +77,12 @@ def test_a_linked_figure_or_name_stays_in_its_sentence(text, target):
     assert (said.replace(" %", "%"), pages) == (re.sub(r"[][{}*]", "", text), [A])
 
 
+def test_a_small_figure_is_no_mark_although_the_text_numbers_its_links():
+    text = f"Basic costs 49 EUR [1]({A}). It has [2]({A}) seats."
+
+    assert cited(text) == [("Basic costs 49 EUR.", [A]), ("It has 2 seats.", [A])]
+
+
 @pytest.mark.parametrize("marks", ["[1][2]", "[1, 2]", "[1-2]", "[^1][^2]", "[1], [2]", "^(1,2)"])
 def test_a_sentence_may_cite_several_pages(marks):
     text = f"Both are cheap {marks}.\n\nSources:\n1. [A]({A})\n2. [B]({B})"
