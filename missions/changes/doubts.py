@@ -20,7 +20,7 @@ def among(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def marked(found: Findings, run: Run) -> Findings:
-    doubted = among(claims_of(run))
+    doubted = among(claims_of(run)) if found.new or found.changed else []
 
     def with_verdict(point: Point) -> Point:
         said, is_cut = _letters(point.text), "…" in point.text

@@ -120,12 +120,13 @@ def as_xlsx(mission: Mission) -> HttpResponse:
     for each in found:
         if each.present and (basis := basis_of(each.present)):
             said[each.row.key].append(f"{each.column.name}: {basis}")
-        if each.others and not (each.present or each.state.is_emptied):
+        is_open = not (each.present or each.state.is_emptied)
+        if is_open and each.others:
             value = each.others[0].value
             said[each.row.key].append(
                 f"{each.column.name}: {value.text}. {value.shown_doubt}".strip()
             )
-        elif each.nearest and each.nearest.quote and not (each.present or each.state.is_emptied):
+        elif is_open and each.nearest and each.nearest.quote:
             said[each.row.key].append(_("Not sure: %(column)s") % {"column": each.column.name})
         if each.state.is_emptied:
             said[each.row.key].append(
