@@ -111,10 +111,10 @@ class Vocabulary:
             if not before:
                 if leads:
                     yield rest
-            elif _is_part(before) and (
-                (leads and len(word) >= _SHORTEST_INNER_PART) or _has_stem(rest, english, german)
-            ):
-                yield before + rest
+            elif _is_part(before) and _is_part(rest):  # an owner is not in "downtown"
+                is_inside = leads and len(word) >= _SHORTEST_INNER_PART
+                if is_inside or _has_stem(rest, english, german):
+                    yield before + rest
             found = self._lines.find(root, found + 1)
 
 

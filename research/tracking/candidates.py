@@ -23,6 +23,7 @@ SERIAL_YEARS = range(1990, 2060)
 
 _DAY_ZERO = date(1899, 12, 30)
 _COLON = re.compile(r"(?:[:：](?!(?<=\d.)\d\d|//)|\.{3,})[\s.]*")
+_OPENS_MORE = re.compile(r"^\([a-z]\) |[:：]$")  # a subsection, or the next field of a form
 _CLAUSE_START = re.compile(r"; |\. (?=[A-Z])")
 _FILLER = " \t\n:：.,;|-–*="
 _CENTS = re.compile(r"\d[.,]\d\d$")
@@ -93,7 +94,8 @@ class _Finder:
         elif found := list(self._in_words(line, (line.start, line.end))):
             yield from found
         elif not (self.column.is_a_figure or (line.is_label and not line.lead)):
-            if line.lead and len(self.lines.said(line).split()) <= CONTEXT_WORDS:
+            said = self.lines.said(line)
+            if line.lead and len(said.split()) <= CONTEXT_WORDS and not _OPENS_MORE.search(said):
                 lead = self.lines.words(line.lead).strip(_FILLER)
                 for each in self._candidate(line, (line.start, line.end), lead, True):
                     yield replace(each, by_lead=True)
@@ -210,6 +212,8 @@ class _Finder:
             labels.append(before.end() + (capitals[-1] if capitals else len(between)))
         for first, colon, last in zip(labels, colons, [*labels[1:], end], strict=False):
             label = self.lines.words((first, colon.start())).strip(_FILLER)
+            if label.count("(") > label.count(")"):  # as in "Tern Airport (IATA: TRN)"
+                continue
             if 0 < len(label.split()) <= LABEL_WORDS:
                 yield from self._candidate(line, (colon.end(), last), label, True)
 

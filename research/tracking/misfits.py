@@ -1,16 +1,16 @@
 """Values that stand beside a column's words, and are still the answer to another question."""
 
 import re
-from itertools import dropwhile, pairwise, takewhile
+from itertools import dropwhile, takewhile
 
 from filetext.views import STRUCK
 from language import dates, quantities, units, words
 from language.cues import Cue
-from research.tracking import values
+from research.tracking import in_prose, values
 from research.tracking.candidates import Candidate
 from research.tracking.lines import LABEL_WORDS, Lines
 from research.tracking.naming import Names, essence
-from research.tracking.restating import Restating, are_related
+from research.tracking.restating import Restating
 from research.tracking.tables import Column, Type
 
 LINKING_WORDS = 3  # between a span of time and its date, as in "ten days starting on"
@@ -33,7 +33,7 @@ class Misfits:
         restating = Restating(self.column.name, candidate.value.text, self.by_meaning)
         if self.is_the_price and not is_named:
             return bool(name := self._other_price(candidate)) and not restating.by_label(name)
-        if self.column.type == Type.TEXT and self._is_a_fragment(candidate):
+        if self.column.type == Type.TEXT and self._is_another_text(candidate, is_named, restating):
             return True
         if candidate.is_labelled:
             label = _bare(candidate.label)
@@ -42,36 +42,33 @@ class Misfits:
             return bool(label) and not (is_a_part or restating.by_label(label))
         if self.column.type == Type.DATE:
             return not is_named and self._dates_a_stranger(candidate)
-        if not self.quantity(candidate) and not self.column.is_numeric:
+        if not (self._has_a_figure(candidate) or self.column.is_numeric):
             return False
         after = self.lines.words((candidate.span[1], candidate.line.end)).rstrip(".")
         is_the_verb = self.lines.language == "de" and after.isalpha() and after.islower()
         return not restating.by_sentence(candidate.label, after * is_the_verb, is_named)
 
-    def _is_a_fragment(self, candidate: Candidate) -> bool:
-        """Of running prose. In a sentence, only capitals speak for a text with no figure."""
-        lines, text, said = self.lines, candidate.value.text, candidate.label.split()
-        if quantities.find(text, lines.language) or dates.find(text, lines.language):
+    def _has_a_figure(self, candidate: Candidate) -> bool:
+        text, language = candidate.value.text, self.lines.language
+        return bool(quantities.find(text, language) or dates.find(text, language))
+
+    def _is_another_text(self, candidate: Candidate, is_named: bool, restating: Restating) -> bool:
+        """Any words could be a text, so those with no figure need more to speak for them."""
+        text, label, name = candidate.value.text, candidate.label, self.column.name
+        if not candidate.is_labelled and in_prose.is_not_the_doer(label, name):
+            return True
+        if self._has_a_figure(candidate):
             return False
-        if candidate.is_labelled:  # the colon may be that of a title, or within a sentence
-            is_long = len(text.split()) > LABEL_WORDS
-            if essence(candidate.label) & self.asked:
-                return is_long and candidate.label.islower()
-            return is_long or bool(essence(text) & self.asked)
-        is_shouted = f"{candidate.label} {text}".isupper()
-        written = {word.strip(",.;") for word in lines.text.split()}
-        is_ordinary = all(e in written or words.is_stop_word(e) for e in text.lower().split())
-        # In "the terms of the Lease", the name says whose they are.
-        *subject, of, article = ["", "", *said]
-        is_named = self.asked <= essence(" ".join(subject[-len(self.column.name.split()) :]))
-        is_the_owner = is_named and Cue.OF.is_all_of(of) and words.is_stop_word(article)
-        before = lines.words((candidate.line.start, candidate.span[0])).split()
-        is_denied = any(words.denials(a) and self.asked <= essence(b) for a, b in pairwise(before))
-        # In "the patent held by Acme", it belongs to another word.
-        link = [*takewhile(lambda word: not are_related(essence(word), self.asked), said[::-1])]
-        is_linked = all(map(words.is_stop_word, link)) or Cue.OF.is_all_of(link[-1])
-        is_loose = not (is_linked or link == said[::-1] or Cue.IS.is_in(" ".join(link[::-1])))
-        return is_shouted or is_ordinary or is_the_owner or is_denied or is_loose
+        if not candidate.is_labelled:
+            written = {word.strip(",.;") for word in self.lines.text.split()}
+            is_ordinary = all(e in written or words.is_stop_word(e) for e in text.lower().split())
+            is_shouted = f"{label} {text}".isupper()
+            return is_ordinary or is_shouted or not in_prose.gives_it_the_role(label, name)
+        is_long = len(text.split()) > LABEL_WORDS  # the colon is a title's, or within a sentence
+        if essence(label) & self.asked:
+            return is_long and label.islower()
+        is_loose = is_long or essence(text) & self.asked
+        return bool(is_loose) or not (is_named or restating.by_itself(label))
 
     def _dates_a_stranger(self, candidate: Candidate) -> bool:
         """As in "Under the Master Lease dated 4 May", where nothing earlier has that name."""

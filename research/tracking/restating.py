@@ -13,6 +13,7 @@ from research.tracking.naming import MONEY, essence, meaning
 STEM = 4  # letters, from which two words that start or end alike are related
 RESTATED, LIKELY, POSSIBLE = 0.95, 0.85, 0.5  # by the entailment model
 KINDRED, SAME = 0.875, 0.975  # the closeness of two lone words, and of two with one value
+ALIKE = 0.85  # the same for two names, which may be in different languages
 VALUE = 40  # characters of it that the models read
 _TOTAL = meaning("total")  # it qualifies the word after it
 
@@ -42,6 +43,13 @@ class Restating:
         if meaning(label) & meaning(self.name):
             return self._agrees_with(label) and self._are_synonyms(" ".join(own), " ".join(wanted))
         return all(self._fits_as_a_compound(*pair) for pair in product(own, wanted))
+
+    def by_itself(self, label: str) -> bool:
+        """With a value that both names share, even "Title" looks like "Company"."""
+        if not self.by_meaning:
+            return False
+        said, asked = models.embed([label.lower(), self.name])
+        return bool(said @ asked >= ALIKE)
 
     def by_sentence(self, before: str, after: str, is_named: bool) -> bool:
         """As "The battery lasts" does "Battery life", and "The battery is full after" does not."""

@@ -59,6 +59,7 @@ def test_a_word_is_found_however_it_is_written(query, text):
     [
         ("rent", "the current parent"),
         ("cat", "category education"),
+        ("owner", "a shop downtown"),
         ("c++", "vitamin C"),
         ("京都", "東京の都市"),
         ("2024", "20245"),

@@ -227,6 +227,36 @@ def test_a_fragment_of_prose_is_no_value(text, column, expected):
     assert key(text, column) == expected
 
 
+@pytest.mark.usefixtures("small_models")
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("The hirer shall give written notice to Tern Marine.", "Notice", None),
+        ("This is beside all remedies to which Tern Marine is entitled.", "Remedies", None),
+        ("It ends with the termination of Tern Marine.", "Term", None),
+        ("It covers any patent Licensable by the yard.", "Patent", None),
+        ("It is valid for all purposes as of 4 May 2027.", "Purpose", None),
+        ("Frisian is a language of North Holland.", "Language", None),
+        ("The yard was founded in Port Ellen.", "Founder", None),
+        ("The yard was founded on 3 June 1895.", "Founder", None),
+        ("The yard produces 12 boats.", "Producer", None),
+        ("The yard lies in downtown Port Ellen.", "Owner", None),
+        ("Tern Publishing House (Polish: Rybitwa) prints charts.", "Publisher", None),
+        ("Company\nSignature:", "Company", None),
+        ("Remedies\n(a) Arbitration", "Remedies", None),
+        ("Title: Harbour Master", "Company", None),
+        ("Vendor: Tern Marine", "Supplier", "tern marine"),
+        ("The yard was founded by Tern Marine.", "Founder", "tern marine"),
+        ("The yard was founded on 3 June 1895.", "Founded", "3 june 1895"),
+        ("The yard is located in Port Ellen.", "Location", "port ellen"),
+        ("Its headquarters are in Port Ellen.", "Headquarters", "port ellen"),
+        ("Der Lieferant bleibt die Tern Marine.", "Lieferant", "tern marine"),
+    ],
+)
+def test_a_text_needs_the_role_that_its_column_asks_for(text, column, expected):
+    assert key(text, column) == expected
+
+
 @pytest.mark.parametrize(
     ("text", "column", "expected"),
     [
