@@ -79,8 +79,14 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def _place_in_the_run(item):
+    """Tests of the small models stand together, so that one worker loads them, and once."""
+    is_long = item.path.as_posix().endswith(LONGEST_FILES)
+    return not is_long, "small_models" not in item.fixturenames
+
+
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not item.path.as_posix().endswith(LONGEST_FILES))
+    items.sort(key=_place_in_the_run)
     stories = set()
     for item in items:
         item.setup, item.runtest = partial(with_room, item.setup), partial(with_room, item.runtest)

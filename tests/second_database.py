@@ -9,6 +9,7 @@ import json
 import os
 import re
 import sys
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -17,7 +18,9 @@ from django.db.backends.signals import connection_created
 
 TESTS = Path(__file__).parent
 PRODUCT, NOT_PRODUCT = str(TESTS.parent), (str(TESTS), sys.prefix)
-VARYING = re.compile(r"(?:%s, )+|(?:, \(%s(?:, %s)*\))+|\d+")  # lists, rows and savepoints
+VARYING = re.compile(r"(?<!= )(?:%s, )+|(?:, \(%s(?:, %s)*\))+|\d+")  # lists, rows and limits
+UPDATE = re.compile(r"UPDATE (?P<table>\S+) SET (?P<columns>.*?)(?P<rows> WHERE .*|)")
+COLUMN = re.compile(r', (?="\w+" = )')
 
 
 def pytest_addoption(parser):
@@ -33,15 +36,22 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if folder := config.getoption("--note-sql"):
         config.pluginmanager.register(Noting(folder))
-
-
-@pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(config, items):
     if folder := config.getoption("--repeat-sql"):
-        marked = {item.nodeid for item in items if item.get_closest_marker("database")}
-        wanted = covering(read_notes(folder), marked)
-        config.hook.pytest_deselected(items=[item for item in items if item.nodeid not in wanted])
-        items[:] = [item for item in items if item.nodeid in wanted]
+        config.pluginmanager.register(Repeating(folder))
+
+
+class Repeating:
+    def __init__(self, folder):
+        self.tests = covering(*read_notes(folder))
+        self.files = {TESTS.parent / test.partition("::")[0] for test in self.tests}
+
+    def pytest_ignore_collect(self, collection_path):
+        return True if collection_path.is_file() and collection_path not in self.files else None
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, config, items):
+        config.hook.pytest_deselected(items=[e for e in items if e.nodeid not in self.tests])
+        items[:] = [each for each in items if each.nodeid in self.tests]
 
 
 class Noting:
@@ -68,11 +78,12 @@ class Noting:
     def pytest_runtest_protocol(self, item):
         self.statements, self.queries = set(), 0
         result = yield
+        is_marked = bool(item.get_closest_marker("database"))
         # A browser finds nothing on a second database that the other tests would miss.
-        if self.statements and TESTS / "browser" not in item.path.parents:
-            names = sorted({_name(*each) for each in self.statements.copy()})
+        if is_marked or (self.statements and TESTS / "browser" not in item.path.parents):
+            names = sorted({name for each in self.statements.copy() for name in _names(*each)})
             with self.file.open("a") as file:
-                print(json.dumps([item.nodeid, self.queries, names]), file=file)
+                print(json.dumps([item.nodeid, is_marked, self.queries, names]), file=file)
         return result
 
 
@@ -82,24 +93,37 @@ def _is_a_sender(code):
 
 
 @cache
-def _name(file, line, sql):
-    return hashlib.sha256(f"{file} {line} {VARYING.sub('', sql)}".encode()).hexdigest()[:12]
+def _names(file, line, sql):
+    return [hashlib.sha256(f"{file} {line} {e}".encode()).hexdigest()[:12] for e in parts(sql)]
+
+
+def parts(sql):
+    """What PostgreSQL could refuse. A row is saved with ever new sets of the same columns."""
+    sql = VARYING.sub("", sql) if "SAVEPOINT" not in sql else ""
+    if not (update := UPDATE.fullmatch(sql)):
+        return [sql] if sql else []
+    return [f"{update['table']} {e} {update['rows']}" for e in COLUMN.split(update["columns"])]
 
 
 def read_notes(folder):
-    """Each test's number of queries, which stands for its cost, and its statements."""
+    """Each test's number of queries, which stands for its cost, and its SQL. And the marked."""
     lines = [line for file in folder.glob("*.jsonl") for line in file.read_text().splitlines()]
     if not lines:
         raise pytest.UsageError(f"{folder} has no notes. Run the tests with --note-sql first.")
-    return {test: (queries, set(names)) for test, queries, names in sorted(map(json.loads, lines))}
+    rows = sorted(map(json.loads, lines))
+    notes = {test: (queries, set(names)) for test, _, queries, names in rows if names}
+    return notes, {test for test, is_marked, *_ in rows if is_marked}
 
 
 def covering(notes, given):
-    """The given tests, and then always the one that adds most statements for its cost."""
-    chosen, missing = set(given), set().union(*(names for _, names in notes.values()))
-    missing.difference_update(*(notes[test][1] for test in chosen & notes.keys()))
-    while missing:
-        best = max(notes, key=lambda test: len(notes[test][1] & missing) / notes[test][0])
+    """The given tests, those alone in sending a statement, and then the best for their cost."""
+    senders = Counter(name for _, names in notes.values() for name in names)
+    alone = {test for test, (_, names) in notes.items() if any(senders[e] == 1 for e in names)}
+    chosen = given | alone
+    missing = set(senders).difference(*(notes[test][1] for test in chosen & notes.keys()))
+    while gains := {t: len(n & missing) / cost for t, (cost, n) in notes.items() if n & missing}:
+        best = max(gains, key=gains.get)
         chosen.add(best)
         missing -= notes[best][1]
+        notes = {test: notes[test] for test in gains}
     return chosen

@@ -1,4 +1,4 @@
-from tests.second_database import covering
+from tests.second_database import covering, parts
 
 
 def test_postgresql_gets_the_marked_tests_and_the_cheapest_that_send_the_remaining_sql():
@@ -15,3 +15,18 @@ def test_postgresql_gets_the_marked_tests_and_the_cheapest_that_send_the_remaini
         *("marked", "real processes"),
         *("cheap", "updates", "dear but alone in deleting"),
     }
+
+
+def test_a_test_that_is_needed_anyway_spares_the_cheaper_ones():
+    notes = {"cheap": (1, {"insert"}), "alone in deleting": (9000, {"insert", "delete"})}
+
+    assert covering(notes, set()) == {"alone in deleting"}
+
+
+def test_an_update_counts_by_its_columns_and_its_condition():
+    def update(columns, rows='"id" = %s'):
+        return set(parts(f'UPDATE "job" SET {columns} WHERE {rows}'))
+
+    assert update('"a" = %s, "b" = NULL') == update('"a" = %s') | update('"b" = NULL')
+    assert update('"a" = %s').isdisjoint(update('"a" = COALESCE("b", %s)'))
+    assert update('"a" = %s').isdisjoint(update('"a" = %s', '"b" IS NULL'))

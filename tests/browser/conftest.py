@@ -6,11 +6,13 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests import environment
 
+LIGHTEST = "chromium-headless-shell"  # the same engine, with no window to draw around a page
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    "--js-flags=--no-opt --no-maglev",  # no page lives long enough to repay optimising
 ]
 # Nothing but loopback resolves, so that no test can leave this machine.
 OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -22,7 +24,7 @@ def page(request):
     """The system's Chromium. Any console error, such as a CSP violation, fails the test."""
     if "new_site" in request.fixturenames:
         request.getfixturevalue("new_site")  # first, so that it outlasts a page that still polls
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    names = (os.environ.get("CHROMIUM", LIGHTEST), "chromium", "chromium-browser", "google-chrome")
     path = environment.require(next(filter(None, map(shutil.which, names)), None), "Chromium")
     expect.set_options(timeout=60_000)
     errors = []
