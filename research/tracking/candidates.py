@@ -23,7 +23,7 @@ SERIAL_YEARS = range(1990, 2060)
 
 _DAY_ZERO = date(1899, 12, 30)
 _COLON = re.compile(r"(?:[:：](?!(?<=\d.)\d\d|//)|\.{3,})[\s.]*")
-_OPENS_MORE = re.compile(r"^\([a-z]\) |[:：]$")  # a subsection, or the next field of a form
+_NO_ENTRY = re.compile(r"^\([a-z]\) |^\(\D*\)$|[:：]$")  # a subsection, a caption, the next field
 _CLAUSE_START = re.compile(r"; |\. (?=[A-Z])")
 _FILLER = " \t\n:：.,;|-–*="
 _CENTS = re.compile(r"\d[.,]\d\d$")
@@ -95,7 +95,7 @@ class _Finder:
             yield from found
         elif not (self.column.is_a_figure or (line.is_label and not line.lead)):
             said = self.lines.said(line)
-            if line.lead and len(said.split()) <= CONTEXT_WORDS and not _OPENS_MORE.search(said):
+            if line.lead and len(said.split()) <= CONTEXT_WORDS and not _NO_ENTRY.search(said):
                 lead = self.lines.words(line.lead).strip(_FILLER)
                 for each in self._candidate(line, (line.start, line.end), lead, True):
                     yield replace(each, by_lead=True)

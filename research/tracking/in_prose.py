@@ -33,7 +33,9 @@ def is_not_the_doer(before: str, column: str) -> bool:
     """A "Founder" is neither in "founded in Texas" nor in "founded on 3 June"."""
     __, word, link = _around_its_word(before, column)
     noun = column.split()[-1].lower()
-    is_its_verb = noun.endswith(("er", "or")) and word.endswith(("ed", "es")) and noun not in word
+    if not noun.endswith(("er", "or")) or noun in word:
+        return False
+    is_its_verb = word.startswith(noun[:-2]) or word.endswith("ed")
     return is_its_verb and not (len(link) == 1 and link[0] in _BY)
 
 

@@ -239,6 +239,8 @@ def test_a_fragment_of_prose_is_no_value(text, column, expected):
         ("Frisian is a language of North Holland.", "Language", None),
         ("The yard was founded in Port Ellen.", "Founder", None),
         ("The yard was founded on 3 June 1895.", "Founder", None),
+        ("Rot has been found in 12 boats.", "Founder", None),
+        ("Company\n(Signature)", "Company", None),
         ("The yard produces 12 boats.", "Producer", None),
         ("The yard lies in downtown Port Ellen.", "Owner", None),
         ("Tern Publishing House (Polish: Rybitwa) prints charts.", "Publisher", None),
