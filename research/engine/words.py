@@ -14,8 +14,8 @@ MAX_QUERY_WORDS = 12
 _FILLER = re.compile(
     r"(?<![\w-])(?:happens?|happened|one|ones|things?|ways?|kinds?|means?|gets?|got|makes?|works?"
     r"|use|uses|used|using|needs?|many|exactly|actually|really|called|known?|like|best|good"
-    r"|passiert|wissen|man|(?<=[Hh]ow )(?:long|often|far|big|large)"
-    r"|(?<=[Ww]ie )(?:lange|oft|viele?|groß|hoch))(?![\w-])"
+    r"|passiert|wissen|man|(?<=[Hh]ow )(?:long|often|far|big|large|well)"
+    r"|(?<=[Ww]ie )(?:lange|oft|viele?|groß|hoch|gut))(?![\w-])"
 )
 
 

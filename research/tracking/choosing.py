@@ -12,6 +12,7 @@ from functools import cached_property
 
 from language import models, quantities, spelling, units, words
 from language.cues import Cue
+from language.detection import language_of
 from language.index.vocabulary import Vocabulary
 from language.ranking import Entry, Query, Ranker
 from research.tracking import candidates, values
@@ -125,7 +126,10 @@ class Chooser:
 
     @property
     def _is_english(self) -> bool:
-        return self.lines.language in ("en", None)
+        """The entailment model takes any date for a "Lieferdatum", as for any unknown word."""
+        name = self.column.name
+        is_known = self.column.type != Type.DATE or "date" in name.lower().split()
+        return self.lines.language in ("en", None) and (is_known or language_of(name) == "en")
 
     def _closest(self, found: Sequence[Candidate]) -> dict[Candidate, float]:
         """The model makes little of a lone word, so each has the value, in two spellings."""

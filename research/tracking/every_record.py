@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from language import spelling
+from language.detection import language_of
 from language.translation import gettext as _
 from language.translation import grouped
 from research.engine.assignment import Assignment, GaveUp, Kit
@@ -45,6 +46,7 @@ def read(
                 _("Reading every document"), _("%(count)s are read.") % {"count": grouped(count)}
             )
     subject = Subject([document for document, __ in done], table.columns)
+    answering = {language_of(d.page.text) for d, found in done if any(e.value for e, __ in found)}
     for document, readings in done:
         row = Row(document.page.title, document.record_id)
         if is_foreign := subject.is_foreign_to(document, [reading for reading, __ in readings]):
@@ -52,9 +54,11 @@ def read(
             readings = [(Reading(None, e.passage), "") if e.value else (e, v) for e, v in readings]
         for column, (reading, version) in zip(table.columns, readings, strict=True):
             report.add(row, column, reading, version=version, is_private=True)
-        near = sum(bool(reading.passage) for reading, __ in readings)
-        bears = any(e.value or e.has_failed for e, __ in readings) or 3 * near > len(readings)
-        remark = "" if bears and not is_foreign else report.words.something_else
+        near = any(reading.passage for reading, __ in readings)
+        is_silent = not (near or any(e.has_failed for e, __ in readings))
+        # Columns in one language find little in another, whatever the document is about.
+        is_foreign = is_foreign or (is_silent and language_of(document.page.text) in answering)
+        remark = report.words.something_else if is_foreign else ""
         if len(document.page.text) > MAX_CHARACTERS:
             remark = _("Only its first %(count)s characters were read.")
             remark %= {"count": grouped(MAX_CHARACTERS)}

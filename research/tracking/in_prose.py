@@ -20,7 +20,7 @@ def gives_it_the_role(before: str, column: str) -> bool:
     if not word:
         return False
     if word.endswith("ed"):  # "published by", "located in"
-        return len(link) == 1 and link[0] in _BY + _AT
+        return _names_the_doer(link) or (len(link) == 1 and link[0] in _AT)
     if verb := Cue.IS.pattern.search(text := " ".join(link)):  # "the supplier of the boat is"
         attribute, rest = text[: verb.start()].split(), text[verb.end() :].strip()
         return rest in ("", *_AT) and all(map(Cue.OF.is_all_of, attribute[:1]))
@@ -36,7 +36,13 @@ def is_not_the_doer(before: str, column: str) -> bool:
     if not noun.endswith(("er", "or")) or noun in word:
         return False
     is_its_verb = word.startswith(noun[:-2]) or word.endswith("ed")
-    return is_its_verb and not (len(link) == 1 and link[0] in _BY)
+    return is_its_verb and not _names_the_doer(link)
+
+
+def _names_the_doer(link: list[str]) -> bool:
+    """As "by" and "in 2014 by" do."""
+    is_dated = len(link) == 3 and link[0] in _AT and link[1].isdecimal()
+    return (len(link) == 1 or is_dated) and link[-1] in _BY
 
 
 def _around_its_word(before: str, column: str) -> tuple[list[str], str, list[str]]:

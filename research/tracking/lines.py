@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from language import dates, quantities, sentences
+from language.cues import Cue
 from language.detection import language_of
 from language.passages import PAGE_MARK, Span
 from research.engine.documents import Document
@@ -18,7 +19,7 @@ MAX_CHARACTERS = 400_000  # that are read of one document
 _LINE = re.compile(r"^[^\S\n]*+(#{1,6} |[-*•] )?(\S(?:.*\S)?)", re.MULTILINE)
 _RULE = re.compile(r"[\W_]*")
 _LABELLED = re.compile(r"[^:.,\n]{1,30}[:：]\s")
-_NUMBERING = re.compile(r"^(?:\(\w{1,4}\)|\W*\w{0,8} ?[\d.]*\d)\W*")
+NUMBERING = re.compile(r"^(?:\(\w{1,4}\)|\W*\w{0,8} ?[\d.]*\d)\W*")
 _RUN_IN = re.compile(r"(?:\(\w{1,4}\) )?[A-Z][^.\d]{3,60}[a-z]{3}\. (?=[A-Z])")  # a heading
 _CELL = re.compile(r"(?<=\|)[^\S\n]*+((?:\\\||[^|\n])*+)(?=\|)")
 
@@ -81,7 +82,7 @@ class Lines:
         said = self.text[start:end].replace("\n", " ")
         spans = [(0, len(said))] if is_heading else sentences.spans(said, self.language or "en")
         for first, last in spans:
-            if last < len(said) and not _NUMBERING.sub("", said[first:last]):
+            if last < len(said) and not NUMBERING.sub("", said[first:last]):
                 continue
             title = _RUN_IN.match(said, first, last)
             if title and _is_label(title[0].strip()):
@@ -120,8 +121,9 @@ def _has_a_figure(heading: str) -> bool:
 
 def _is_label(text: str) -> bool:
     """Such as "Delivery time:" or "12. Governing Law.", which say what follows and no more."""
-    words = _NUMBERING.sub("", text).split()
+    words = NUMBERING.sub("", text).split()
     is_a_title = all(word[0].isupper() or len(word) < 4 for word in words)
+    is_a_title &= not Cue.IS.is_in(" ".join(words[1:-1]))  # "Ihr Berater ist Jens Harms."
     return (
         0 < len(words) <= LABEL_WORDS
         and not any(map(str.isdigit, "".join(words)))

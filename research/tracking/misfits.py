@@ -8,7 +8,7 @@ from language import dates, quantities, units, words
 from language.cues import Cue
 from research.tracking import in_prose, values
 from research.tracking.candidates import Candidate
-from research.tracking.lines import LABEL_WORDS, Lines
+from research.tracking.lines import LABEL_WORDS, NUMBERING, Lines
 from research.tracking.naming import Names, essence
 from research.tracking.restating import Restating
 from research.tracking.tables import Column, Type
@@ -58,7 +58,7 @@ class Misfits:
         if not candidate.is_labelled and in_prose.is_not_the_doer(label, name):
             return True
         if self._has_a_figure(candidate):
-            return False
+            return not candidate.is_labelled and self._starts_a_name(candidate)
         if not candidate.is_labelled:
             written = {word.strip(",.;") for word in self.lines.text.split()}
             is_ordinary = all(e in written or words.is_stop_word(e) for e in text.lower().split())
@@ -69,6 +69,12 @@ class Misfits:
             return is_long and label.islower()
         is_loose = is_long or essence(text) & self.asked
         return bool(is_loose) or not (is_named or restating.by_itself(label))
+
+    def _starts_a_name(self, candidate: Candidate) -> bool:
+        """As the number of "12 Quay Street" does, which is no value by itself."""
+        said = self.lines.words((candidate.span[0], candidate.line.end)).split()
+        is_bare = (figure := self.quantity(candidate)) and not figure.unit
+        return bool(is_bare) and self.lines.language != "de" and "".join(said[1:2]).istitle()
 
     def _dates_a_stranger(self, candidate: Candidate) -> bool:
         """As in "Under the Master Lease dated 4 May", where nothing earlier has that name."""
@@ -168,7 +174,12 @@ class Misfits:
         others = essence(candidate.label) - self.asked
         if label == lines.document.page.title:
             return bool(others)
-        return candidate.by_lead and not label.endswith(":") and len(others) > BESIDE_A_LABEL
+        if not candidate.by_lead or label.endswith(":"):
+            return False
+        # "Supply agreement" may head any sentence, and as a first line any words.
+        is_a_heading = lines.said(line).endswith(".") or label == lines.said(lines.all[0])
+        says_more = bool(essence(NUMBERING.sub("", label)) - self.asked)
+        return len(others) > BESIDE_A_LABEL or (is_a_heading and says_more)
 
     def _is_said_of_another(self, candidate: Candidate) -> bool:
         """As in "Viewings are available from 8 January", unless the text is about viewings."""

@@ -58,6 +58,8 @@ class Restating:
         if not places:
             return True
         start, link = places[-1], said[places[-1] + 1 :]
+        if self._is_another_compound(said[start]):
+            return False
         while start - 1 in places:
             start -= 1
         if is_named and not all(are_related({e}, essence(" ".join(said[start:]))) for e in asked):
@@ -72,6 +74,11 @@ class Restating:
         opening = said[start : places[-1] + 1]
         stated = " ".join([*opening, *_without_objects(link), self.value, *after.split()])
         return self._entails(RESTATED, (self._statement(self.name), f"{stated}."))
+
+    def _is_another_compound(self, word: str) -> bool:
+        """As the noun "Mietbeginn" is for "Miete"."""
+        is_longer = word.istitle() and len(word) >= len(self.name) + STEM and " " not in self.name
+        return is_longer and not self._fits_as_a_compound(word.lower(), self.name)
 
     def _fits_as_a_compound(self, word: str, wanted: str) -> bool:
         """A "Kaltmiete" is a "Miete", which a "Mieterhöhung" is not. Nor is it a "Warmmiete"."""

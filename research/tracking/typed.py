@@ -26,10 +26,11 @@ _CONDITION = ("condition", "bedingung")
 _ONE_OF = re.compile(r"(?:one of|eine?s? von):? (.+)", re.IGNORECASE)
 _IN_BRACKETS = re.compile(r"(.+?) ?[(\[（]([^()\[\]（）]*)[)\]）]")
 _BY_NAME = {
-    Type.DATE: r"\b(?:date|deadline|when|launch(?:ed)?|datum|frist|wann)\b|datum\b"
+    Type.DATE: r"\b(?:date|deadline|when|launch(?:ed)?|datum|frist|wann)\b|(?:datum|beginn)\b"
     r"|\b(?:until|till|since|bis|seit)$",
     Type.NUMBER: r"price|cost|preis|kosten|\b(?:fees?|amount|number|count|how many|how much"
     r"|employees|staff|revenue|share|rate|anzahl|umsatz|mitarbeiter)\b|^(?:total|sum|summe|\w*betrag)$",
+    Type.MONEY: r"^(?:(?:monthly |security )?(?:rent|deposit)|\w*(?:miete|kaution))$",
     Type.YESNO: r"^(?:is|are|does|do|has|have|can|ist|hat|gibt|kann)\b.*\?",
 }
 

@@ -77,6 +77,18 @@ def cells_read(monkeypatch):
     return read
 
 
+def test_a_file_in_another_language_or_with_one_near_passage_is_not_called_a_stray(ada, work):
+    files = {
+        "Auk.txt": "This is our offer for the boat.\nPrice: 900 EUR\nWarranty: 2 years",
+        "Tern.txt": "Wir bieten Ihnen das Boot gern an, und melden uns in der nächsten Woche.",
+        "Skua.txt": "We cannot name a delivery time yet.",
+    }
+
+    mission = make(ada, work, files, objective="Price, colour, warranty and delivery time")
+
+    assert [each["remark"] for each in table(ada, mission)["found"]] == [None, None, None]
+
+
 def test_every_file_is_a_row_and_says_what_is_wrong_with_it(ada, work):
     mission = make(ada, work)
 

@@ -89,6 +89,14 @@ def test_one_passage_can_answer_two_questions(research, web):
     assert len(job.citations) == 1
 
 
+def test_the_word_that_only_asks_how_much_is_not_missed(research, web):
+    web.publish("Borealis", "The Borealis heats in winter, down to 25 degrees below zero.")
+
+    job = research("How well does the Borealis heat in winter?")
+
+    assert ("25 degrees" in job.text, "Not found" in job.text) == (True, False)
+
+
 def test_it_looks_up_what_the_best_page_names(research, web):
     web.publish("Borealis", "The Borealis heat pump is made by Fjord Works.")
     maker = web.publish("Fjord Works", "Fjord Works began in Tromsø in 1961.", host=1)

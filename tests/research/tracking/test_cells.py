@@ -302,6 +302,7 @@ def test_the_small_models_find_other_words(text, column, expected):
             "web",
             ["Takes cars (yes/no)", "Price (money)"],
         ),
+        ("Kaltmiete und Mietbeginn", "documents", ["Kaltmiete (money)", "Mietbeginn (date)"]),
         ("Find every ferry and whether it costs extra", "web", ["Costs extra (yes/no)"]),
         (
             "Preis, und ob es Rabatt bietet",
