@@ -10,7 +10,7 @@ from language.locales import locale_of, months
 # A single line break may be mere wrapping, unless a list item, a row or a heading follows.
 BREAK = re.compile(r"\n[^\S\n]*+(?:\n|(?=[-*+•] |\d{1,3}[.)] |\||#{1,6} ))")
 # A citation after the stop belongs to the sentence before it, and ends it for certain.
-CITED = re.compile(r"[.!?…؟।。！？][\"'”“’»«)」』）]{0,3}(?: ?\[\d[\d, –-]*+\])++")
+CITED = re.compile(r"[.!?…؟।。！？][\"'”“’»«)」』）]{0,3}(?> ?\[\d[\d, –-]*+\])++")
 LAST_WORD = re.compile(r"(?<![\w.,:/'’-])(\w+)\.$")
 # What sentencex lacks, or knows in one language only, although offers and papers mix them.
 ABBREVIATIONS = frozenset(

@@ -12,9 +12,9 @@ from language.passages import LINE, Span
 
 MOST_CELLS = 100_000  # a browser takes too long over more
 _BLOCK = re.compile(
-    r"^(?P<fence>```|~~~).*(?:\n(?!(?P=fence)).*)*+(?:\n.*)?"
+    r"^(?P<fence>```|~~~).*(?>\n(?!(?P=fence)).*)*+(?:\n.*)?"
     r"|^(?P<level>#{1,6}) ++(?P<heading>\S.*)"
-    r"|^(?P<head>\|.*)\n\|[ :|]*+-[ :|-]*+\r?$(?P<rows>(?:\n\|.*)*+)",
+    r"|^(?P<head>\|.*)\n\|[ :|]*+-[ :|-]*+\r?$(?P<rows>(?>\n\|.*)*+)",
     re.MULTILINE,
 )
 

@@ -32,7 +32,7 @@ _CITATION = re.compile(
 # Where no such number ends a sentence, they only count things off.
 _ENDS_IN_ROUND_BRACKETS = re.compile(rf"\({_NUMBERS}\)(?:[.!?]| *$)|[.!?]\({_NUMBERS}\)", re.M)
 _SAYS_NOTHING = re.compile(r"(?i)[\[^ ]*(?:\d*|source|link|quelle|ref|↩\W*)[ \d]*\]?")
-_RUN = re.compile(rf"{MARKER.pattern}(?:[ ,;]{{0,3}}{MARKER.pattern})*+")
+_RUN = re.compile(rf"{MARKER.pattern}(?>[ ,;]{{0,3}}{MARKER.pattern})*+")
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w -]*:.*\n(?:[ -].*\n)*)+---\n")
 
 

@@ -14,13 +14,13 @@ OPENS, CLOSES = "\x01", "\x02"
 MOST_LINES_BELOW = 20  # at which a citation still belongs to the claim above
 
 _LINK = rf"(?:{OPENS}[^{OPENS}{CLOSES}]*+{CLOSES})?{MARKER.pattern}"
-_LINKS = rf"{_LINK}(?:[ ,;]{{0,3}}(?:\w{{1,3}} )?{_LINK})*+"
+_LINKS = rf"{_LINK}(?>[ ,;]{{0,3}}(?:\w{{1,3}} )?{_LINK})*+"
 _SEE = r"see(?: also)?|siehe(?: auch)?|cf\.|vgl\."
 _NAMED = rf"(?:[^\n.!?{OPENS}\[]|\.(?! )){{0,120}}?"  # as in "Source: Acme's price list, <address>"
 _STARTS = r"(?:^[ >]*+(?:[-–—] )?|(?<=[.!?。]) ++|(?<=[.!?][”\"*)\]]) ++)"
 _POINTER = re.compile(
     rf"{_STARTS}[*_]{{0,2}}(?:"
-    rf"(?:{SOURCES})[*_]{{0,2}} ?[:：][*_ ]*+(?:(?: *+\n\s*+(?:[-*] )?{_LINKS}(?= *$))++"
+    rf"(?:{SOURCES})[*_]{{0,2}} ?[:：][*_ ]*+(?:(?> *+\n\s*+(?:[-*] )?{_LINKS}(?= *$))++"
     rf"|{_NAMED}{_LINKS}[^\n.!?{OPENS}]{{0,60}}+)"
     rf"|(?:{_SEE}):? {_NAMED}{_LINKS}[^\n\d.,:;!?{OPENS}]{{0,30}}+"
     rf"|\(?{_LINKS}\)?[*_]{{0,2}}(?=\.? *$)"

@@ -18,10 +18,10 @@ MAX_FORMULA_LINES = 40
 ITEM = re.compile(r" *+(?:[*+•-]|(?P<number>\d{1,3})[.)]) +(?=\S)")
 HEADING = re.compile(r" *+(#{1,6}) +(?=\S)")
 FENCE = re.compile(r" *+(`{3,}+(?!.*`)|~{3,}+) *(?P<info>.*)")
-RULE = re.compile(r" *+([*_-])(?: *+\1){2,}+ *$")
+RULE = re.compile(r" *+([*_-])(?> *+\1){2,}+ *$")
 UNDERLINE = re.compile(r" *+(?:={3,}+|-{3,}+) *$")
 QUOTE = re.compile(r" *+> ?")
-DIVIDER = re.compile(r" *+\|?+ *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|? *$")
+DIVIDER = re.compile(r" *+\|?+ *+:?-++:? *+(?>\| *+:?-++:? *+)*+\|? *$")
 LOOKS_LIKE_A_BLOCK = re.compile(r"[#>+\d-]|\* |[*_ ]*$")
 
 

@@ -198,7 +198,7 @@ def _pattern() -> re.Pattern[str]:
         with_blanks[-1] = f"(?={with_blanks[-1]}).*"
     # A shared link may show some of a remark's sentences without the others.
     sentences = (re.escape(text[a:b].strip()) for text in fixed for a, b in sentence_spans(text))
-    return re.compile("|".join([f"(?:(?:{'|'.join(sentences)}) ?)++", *with_blanks]))
+    return re.compile("|".join([f"(?>(?:{'|'.join(sentences)}) ?)++", *with_blanks]))
 
 
 def is_a_remark(paragraph: str) -> bool:

@@ -15,7 +15,7 @@ from research.reports.marks import Mark
 from research.reports.sentences import passage_text, passages, sentence_spans
 from research.reports.tree import HEADINGS, parse
 
-_CLOSING_MARKER = re.compile(rf"(?P<stop>[.!?。！？]\W{{0,3}})?(?: ?{MARKER.pattern})++\W{{0,3}}$")
+_CLOSING_MARKER = re.compile(rf"(?P<stop>[.!?。！？]\W{{0,3}})?(?> ?{MARKER.pattern})++\W{{0,3}}$")
 _WORD_BEFORE = re.compile(r"(\w+) $")
 
 

@@ -21,7 +21,7 @@ _RULE = re.compile(r"[\W_]*")
 _LABELLED = re.compile(r"[^:.,\n]{1,30}[:：]\s")
 NUMBERING = re.compile(r"^(?:\(\w{1,4}\)|\W*\w{0,8} ?[\d.]*\d)\W*")
 _RUN_IN = re.compile(r"(?:\(\w{1,4}\) )?[A-Z][^.\d]{3,60}[a-z]{3}\. (?=[A-Z])")  # a heading
-_CELL = re.compile(r"(?<=\|)[^\S\n]*+((?:\\\||[^|\n])*+)(?=\|)")
+_CELL = re.compile(r"(?<=\|)[^\S\n]*+((?>\\\||[^|\n])*+)(?=\|)")
 
 
 @dataclass(frozen=True, slots=True)
