@@ -74,7 +74,7 @@ def split(
                 heading, label = title[:LABEL_SIZE], ""
             continue
         if _is_label(words) and not any(each in f"{words} " for each in (": ", ". ")):
-            label = words
+            label = words.removeprefix("- ")
         if len(words) > SIZE:
             language = language or language_of(words[:SAMPLE]) or "en"
         for start, end, header in _pieces(block, language):
@@ -100,7 +100,7 @@ def _is_menu(block: str, signposts: Container[str]) -> bool:
 
 
 def _is_label(block: str) -> bool:
-    is_line = "\n" not in block and not block.startswith(("- ", "|"))
+    is_line = "\n" not in block and not block.startswith("|")
     is_sentence = block.rstrip("\"'”’)] ").endswith(tuple(".!?。！？"))
     return is_line and len(block) <= LABEL_SIZE and not is_sentence
 

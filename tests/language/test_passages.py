@@ -23,6 +23,15 @@ def test_a_later_paragraph_knows_the_term_that_it_defines():
     assert cut(text)[1] == ("Memory › work_mem (integer)", "It is set at start.")
 
 
+def test_a_list_item_that_is_only_a_title_ends_the_term_before_it():
+    text = "max_size\n\nIt is 1 GB.\n\n- Columns\n\nThey are limited.\n\nThe default is 2000."
+
+    assert cut(text)[1:] == [
+        ("", "- Columns\n\nThey are limited."),
+        ("Columns", "The default is 2000."),
+    ]
+
+
 def test_each_part_of_a_long_table_has_whole_rows_and_the_header():
     rows = [f"| Pump {number} | {number},000 EUR |" for number in range(200)]
 
