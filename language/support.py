@@ -33,7 +33,7 @@ NO_MODELS = gettext_noop(
     "The small models are not ready, so only a sentence that is word for word can match."
 )
 NOT_ENGLISH = gettext_noop(
-    "Only English is compared by meaning, and the page does not say this word for word."
+    "Only English is compared by meaning, and no whole sentence of the page is this one."
 )
 
 

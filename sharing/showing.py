@@ -82,6 +82,7 @@ def context(visit: Visit) -> dict[str, Any]:
     )
     return {
         "page": page,
+        "byline": shared.byline if shared.is_unwritten else _(page.provider),
         "path": visit.path,
         "reading": {"rendered": rendered, "verdicts": claims.tally(rendered.found.claims)},
         "comments": [mark for mark in marks if mark.kind == MarkKind.COMMENT],

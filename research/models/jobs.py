@@ -270,10 +270,13 @@ class Job(Owned):
         return self.consent_id is not None
 
     @property
-    def byline(self) -> str:
+    def is_unwritten(self) -> bool:
         """No provider wrote a pasted text, or the list of what changed on watched pages."""
-        is_unwritten = self.kind in (Kind.TEXT, Kind.WATCH)
-        return str(Kind(self.kind).label) if is_unwritten else self.provider.shown_label
+        return self.kind in (Kind.TEXT, Kind.WATCH)
+
+    @property
+    def byline(self) -> str:
+        return str(Kind(self.kind).label) if self.is_unwritten else self.provider.shown_label
 
     @property
     def kind_and_byline(self) -> str:

@@ -168,6 +168,17 @@ def test_a_checked_text_shows_its_cited_sentences(ada, work, web):
     assert "will sue" in everything(link(ada, job, withBrief=True))
 
 
+def test_a_checked_text_is_not_shown_as_the_work_of_the_engine(ada, work, web):
+    url = web.publish("Prices", "The plan costs 49 EUR.")
+    job = ada.api("POST", "/checks", {"text": f"The plan costs [59 EUR]({url})."}).json()["id"]
+    work.until_idle()
+
+    shown = everything(link(ada, job))
+
+    assert "Checked text ·" in shown
+    assert Job.objects.get(pk=job).provider.label not in shown
+
+
 def test_a_library_answer_shows_no_passage_or_title_of_another_report(ada, vendors, work, model):
     passage = "Aira cut its price to 21,900 EUR to undercut our bid"
     other = vendors(f"# Takeover\n\n{passage} [cite: 1].", brief="Aira, for Zorblax")
